@@ -5,6 +5,7 @@ import type { Matter } from "../../core/ports/reviewer.ts";
 import { Answer, type Authority, type Profile, reviewQuestion } from "../../core/review/prompts.ts";
 import { troublesomeParts, withParts } from "../../core/review/rules.ts";
 import { allow, deny, REVIEWER_CODES, type Ruling } from "../../core/review/ruling.ts";
+import { withTimeout } from "../../core/timeout.ts";
 import { clip } from "../../core/words.ts";
 import type { OpenModel } from "./models/index.ts";
 
@@ -41,10 +42,7 @@ export async function verdictOn(
   deadline: AbortSignal,
   { parts }: Pick<Analysis, "parts">,
 ): Promise<Ruling> {
-  const reply = await model.ask(
-    question,
-    AbortSignal.any([deadline, AbortSignal.timeout(Math.ceil(model.config.timeout * 1000))]),
-  );
+  const reply = await model.ask(question, withTimeout(deadline, model.config.timeout));
   if ("fault" in reply) return deny(reply.fault, `The reviewer gave no verdict: ${reply.detail}.`);
 
   const { data: answer } = Answer.safeParse(reply.answer);

@@ -12,6 +12,7 @@ import { permissionsOf } from "../../core/review/permissions.ts";
 import { commandQuestion, type Profile } from "../../core/review/prompts.ts";
 import { containment, exceedsCap, plainRead, touchesSkillguard } from "../../core/review/rules.ts";
 import { deny, type Ruling } from "../../core/review/ruling.ts";
+import { withTimeout } from "../../core/timeout.ts";
 import { consult, verdictOn } from "./consult.ts";
 import { openModel } from "./models/index.ts";
 import { createProfiles } from "./profiles.ts";
@@ -72,7 +73,7 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
     if (oversize)
       return ruled(deny("evidence_too_large", `The script ${oversize} is too large to be shown to the reviewer.`));
 
-    const signal = AbortSignal.any([stopping.signal, AbortSignal.timeout(Math.ceil(matter.patience * 1000))]);
+    const signal = withTimeout(stopping.signal, matter.patience);
     return {
       ruling: await consult({ ...matter, authority, analysis }, building, model, signal),
       by: "model",

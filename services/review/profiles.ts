@@ -4,6 +4,7 @@ import type { ModelFault } from "../../core/ports/model.ts";
 import type { Table } from "../../core/ports/store.ts";
 import { Profile, profileQuestion } from "../../core/review/prompts.ts";
 import type { Snapshot } from "../../core/review/snapshot.ts";
+import { withTimeout } from "../../core/timeout.ts";
 import type { OpenModel } from "./models/index.ts";
 
 const MAX_BUILDS = 4;
@@ -13,7 +14,7 @@ export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopp
   const underway = new Map<string, Promise<Profile | ModelFault>>();
 
   async function build(digest: string, snapshot: Snapshot, { ask, config }: OpenModel): Promise<Profile | ModelFault> {
-    const signal = AbortSignal.any([stopping, AbortSignal.timeout(Math.ceil(config.profile_timeout * 1000))]);
+    const signal = withTimeout(stopping, config.profile_timeout);
     const reply = await ask(profileQuestion(snapshot), signal);
     if ("fault" in reply) return reply;
     const { data: profile } = Profile.safeParse(reply.answer);
