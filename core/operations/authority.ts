@@ -5,6 +5,7 @@ import { Action, Id, MessageId } from "../names.ts";
 import { SkillPackage } from "../skill.ts";
 import { DAY, HOUR } from "../time.ts";
 import { Nothing, operation } from "./declare.ts";
+import { MAX_PAGE_ITEMS } from "./paging.ts";
 
 const LeaseView = Lease.omit({ boot: true }).extend({ status: LeaseStatus });
 const Frozen = z.object({ frozen: z.boolean() });
@@ -27,9 +28,15 @@ export const authorityOperations = {
     output: LeaseView,
   }),
   "lease.list": operation({
-    summary: "List leases that have not ended or, with `all`, those too. An agent sees its own.",
+    summary:
+      "List leases that have not ended or, with `all`, those too, oldest first. An agent sees its own. " +
+      "With `limit` or `after`, the answer is a page of at most 1 MiB: pass its last id as `after` until a page is empty.",
     roles: ["owner", "agent", "viewer"],
-    input: z.strictObject({ all: z.boolean().default(false) }),
+    input: z.strictObject({
+      all: z.boolean().default(false),
+      after: MessageId.optional(),
+      limit: z.int().min(1).max(MAX_PAGE_ITEMS).optional(),
+    }),
     output: z.array(LeaseView),
   }),
   "lease.revoke": operation({

@@ -123,6 +123,8 @@ export interface Leases {
   get(id: string): Lease | undefined;
   of(grantee: string): Lease[];
   all(): Lease[];
+  /** Reads leases one by one, oldest first, from the one that follows `after`. Write nothing until the loop has ended. */
+  scan(filter: { after?: string; grantee?: string }): Iterable<Lease>;
   put(lease: Lease): void;
   delete(id: string): void;
 }

@@ -4,6 +4,7 @@ import { SkillguardError } from "../../core/errors.ts";
 import { hasEnded, type Lease, leaseStatus, type Moment } from "../../core/lease.ts";
 import { GATEWAY } from "../../core/names.ts";
 import type { Handlers } from "../../core/operations/index.ts";
+import { firstPage, MAX_PAGE_ITEMS } from "../../core/operations/paging.ts";
 import type { Instant, Seconds } from "../../core/time.ts";
 import { findVerb } from "../../core/verbs.ts";
 import { unknown } from "../../core/words.ts";
@@ -79,10 +80,22 @@ export function createLeases({ store, journal, clock, config }: Ground) {
       return view(lease);
     },
 
-    "lease.list": ({ all }, caller) =>
-      (caller.role === "agent" ? store.leases.of(caller.id) : store.leases.all())
-        .map(view)
-        .filter(({ status }) => all || !hasEnded(status)),
+    "lease.list"({ all, after, limit }, caller) {
+      const grantee = caller.role === "agent" ? caller.id : undefined;
+      if (after !== undefined) {
+        const last = store.leases.get(after);
+        if (!last || last.grantee !== (grantee ?? last.grantee))
+          throw new SkillguardError("not_found", `there is no lease ${after}; list again without \`after\``);
+      }
+      function* matches() {
+        for (const lease of store.leases.scan({ after, grantee })) {
+          const shown = view(lease);
+          if (all || !hasEnded(shown.status)) yield shown;
+        }
+      }
+      const isPaged = after !== undefined || limit !== undefined;
+      return isPaged ? firstPage(matches(), limit ?? MAX_PAGE_ITEMS) : [...matches()];
+    },
 
     "lease.revoke"({ id }, caller) {
       const lease = store.leases.get(id);

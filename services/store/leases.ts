@@ -7,6 +7,13 @@ export function leases(db: Database): Leases {
   const upsert = db.prepare("INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data");
   const remove = db.prepare("DELETE FROM leases WHERE id = ?");
   const of = documents<Lease>(db, "SELECT data FROM leases WHERE grantee = ? ORDER BY rowid");
+  const scan = db
+    .prepare<{ after?: string; grantee?: string }, string>(
+      `SELECT data FROM leases
+       WHERE rowid > coalesce((SELECT rowid FROM leases WHERE id = :after), 0) AND grantee = coalesce(:grantee, grantee)
+       ORDER BY rowid`,
+    )
+    .pluck();
   /** By grantee, since every command reads its sender's. */
   const remembered = new Map<string, Lease[]>();
   /** A write may yet be rolled back, so nothing is remembered until its transaction is over. */
@@ -26,6 +33,9 @@ export function leases(db: Database): Leases {
       const held = remembered.get(grantee) ?? of.all(grantee);
       if (!isUnsettled) remembered.set(grantee, held);
       return held;
+    },
+    *scan({ after, grantee }) {
+      for (const data of scan.iterate({ after, grantee })) yield JSON.parse(data);
     },
     put: (lease) => change(() => upsert.run(lease.id, lease.grantee, JSON.stringify(lease))),
     delete: (id) => change(() => remove.run(id)),

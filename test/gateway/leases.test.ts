@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { openStore } from "../../services/store/index.ts";
+import { skillguard } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 
@@ -68,6 +70,42 @@ test("an agent lists only its own leases", async () => {
   await home.grant();
   await home.grant({ grantee: "butler" });
   expect(await home.call("butler", "lease.list")).toMatchObject([{ grantee: "butler" }]);
+});
+
+test("leases come a page at a time, oldest first, and ended ones take no room in a page", async () => {
+  const home = await startHome();
+  const ids = [];
+  for (const grantee of ["porter", "butler", "porter", "porter", "butler"])
+    ids.push((await home.grant({ grantee })).id);
+  await home.call("owner", "lease.revoke", { id: ids[2] });
+  const page = async (as, input) => (await home.call(as, "lease.list", input)).map(({ id }) => ids.indexOf(id));
+
+  expect(await page("owner", {})).toEqual([0, 1, 3, 4]);
+  expect(await page("owner", { limit: 3 })).toEqual([0, 1, 3]);
+  expect(await page("owner", { limit: 1, after: ids[2] })).toEqual([3]);
+  expect(await page("owner", { limit: 2, after: ids[1], all: true })).toEqual([2, 3]);
+  expect(await page("owner", { after: ids[4] })).toEqual([]);
+  expect(await page("butler", { after: ids[1] })).toEqual([4]);
+  await expect(page("butler", { after: ids[0] })).rejects.toMatchObject({ code: "not_found" });
+  await expect(page("owner", { after: "l-gone" })).rejects.toThrow("list again without `after`");
+});
+
+test("pages of large leases each fit in an answer, and together hold every lease", async () => {
+  const home = await startHome();
+  const { status: _, ...lease } = await home.grant();
+  const scope = Array.from({ length: 100 }, (_, index) => `unlock(${"door".repeat(12)}_${index})`);
+  await home.restart(() => {
+    const store = openStore(home.paths.store);
+    store.transaction("lazy", () => {
+      for (let index = 1; index < 400; index++) store.leases.put({ ...lease, id: `l-${index}`, scope, boot: "" });
+    });
+    store.close();
+  });
+
+  const page = await home.call("owner", "lease.list", { limit: 1000 });
+  expect(JSON.stringify(page).length).toBeLessThanOrEqual(1024 * 1024);
+  const { stdout } = await skillguard("lease", "list", "--json", "--credential", home.paths.credential("owner"));
+  expect(new Set(JSON.parse(stdout).map(({ id }) => id)).size).toBe(400);
 });
 
 test("removing a principal revokes the leases that it held or issued, for good", async () => {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
 import { SkillguardError } from "../../../core/errors.ts";
+import { allPages } from "../../../core/operations/paging.ts";
 import { formatInstant, type Seconds } from "../../../core/time.ts";
 import { counted, listed } from "../../../core/words.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
@@ -38,7 +39,7 @@ export function leaseCommands(program: Command): void {
     .action(
       answering<{ all?: boolean }>((options) =>
         withClient(options, async (client) => {
-          const leases = await client.call("lease.list", { all: options.all });
+          const leases = await allPages((paging) => client.call("lease.list", { all: options.all, ...paging }));
           const rows = leases.map((held) => [held.id, held.grantee, held.scope.join(" "), held.status, termsOf(held)]);
           return { json: leases, lines: table(["ID", "AGENT", "ACTIONS", "STATUS", "TERMS"], rows, "No leases.") };
         }),
