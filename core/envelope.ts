@@ -41,6 +41,8 @@ export const Envelope = z.discriminatedUnion("type", [
     type: z.literal("command"),
     parent_task_id: MessageId.optional(),
     hop_count: HopCount.optional(),
+    /** In epoch seconds on the gateway's clock. From then on the command is neither admitted nor claimed. */
+    deadline: z.number().optional(),
   }),
   z.strictObject({
     ...addressed,

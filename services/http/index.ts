@@ -17,6 +17,7 @@ import { JoinRequest } from "../../core/operations/access.ts";
 import { type Dispatch, errorReply, MAX_REQUEST_BYTES, tooLarge } from "../../core/operations/wire.ts";
 import type { Logins } from "../../core/ports/logins.ts";
 import { browserOf, serveDashboard } from "./dashboard.ts";
+import { checkDeadline } from "./deadline.ts";
 import { openApi } from "./openapi.ts";
 import { checkOrigin, isLocal } from "./origin.ts";
 
@@ -107,7 +108,11 @@ export async function startHttp(
     "/v1/:operation",
     // Once before the body is read, to spare a stranger's megabyte, and again after, in case of a revocation.
     { onRequest: async (request) => void callerOf(request) },
-    (request) => backend.dispatch(callerOf(request).id, request.params.operation, request.body ?? new Uint8Array()),
+    async (request) => {
+      const { id } = callerOf(request);
+      await checkDeadline(request, id, backend.dispatch);
+      return backend.dispatch(id, request.params.operation, request.body ?? new Uint8Array());
+    },
   );
   app.post<{ Body?: Buffer }>("/join", { bodyLimit: 4096 }, ({ body = "" }) =>
     backend.join(parseAs(JoinRequest, parseJson(body.toString(), "the request"), "join")),

@@ -27,7 +27,8 @@ export function routeDeviceCommand(
   const { failed, evidence }: Decision = malformed ? { failed: [malformed] } : decide(command, world);
 
   const policy = world.policyFor(command.action);
-  const due_at = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);
+  const expiry = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);
+  const due_at = Math.min(expiry, envelope.deadline ?? expiry);
   // The claim must rest on the lease that admitted the command, whatever others the sender holds by then.
   const bound = { ...command, lease_id: evidence?.lease_id };
   const task: DeviceTask = { kind: "device", command: bound, due_at, ...newTask(envelope, situation) };

@@ -1,6 +1,7 @@
 // Where each kind of envelope may go, and what it does to its task.
 // A route only reads: `send` commits it, and a dry run throws it away.
 import { type Config, correspondents, isCorrespondent } from "../../../core/config/resolve.ts";
+import { deadlineFailures } from "../../../core/deadline.ts";
 import type { EnvelopeOf, Mail } from "../../../core/envelope.ts";
 import { routeAgentTask } from "./agent-task.ts";
 import { devicePayloadOf, routeDeviceCommand } from "./device-command.ts";
@@ -24,7 +25,9 @@ export function route(envelope: Mail, situation: Situation): Route {
   const hops = found.stamps?.hop_count ?? 0;
   const breaches = (recipient: string) =>
     situation.world.contractFailures({ type: envelope.type, payload: envelope.payload, sender: id, recipient, hops });
-  if (envelope.type !== "broadcast") return { ...found, failed: [...found.failed, ...breaches(envelope.recipient_id)] };
+  const late = envelope.type === "command" ? deadlineFailures(envelope.deadline, situation.world.now) : [];
+  if (envelope.type !== "broadcast")
+    return { ...found, failed: [...late, ...found.failed, ...breaches(envelope.recipient_id)] };
   // A broadcast is for everyone who may hear it, so a contract takes a recipient off the list and blocks no others.
   const recipients = found.recipients.filter((recipient) => breaches(recipient).length === 0);
   return recipients.length > 0
