@@ -136,7 +136,7 @@ function blindDenies(policy: CompiledPolicy, world: World): Failure[] {
     .map((path) => ({ id: "fact", reason: `${splitFactPath(path).fact} has a value that no longer fits the config` }));
 }
 
-/** The last word of a dead sensor may go on forbidding, but it permits nothing. */
+/** When a source is offline or gives no usable value, deny rules still use its last value, but a guard that needs it fails. */
 function deafGuards(policy: CompiledPolicy, command: Command, world: World, reads: JsonObject = {}): Failure[] {
   const isUnheard = (path: string) => {
     const { fact, aspect } = splitFactPath(path);
@@ -148,7 +148,7 @@ function deafGuards(policy: CompiledPolicy, command: Command, world: World, read
   const needed = policy.guards.filter((guard) => !compileCondition(guard)(request)).flatMap(fieldsOf);
   return [...new Set(needed.filter(isUnheard).map((path) => splitFactPath(path).fact))].map((name) => ({
     id: "sensor",
-    reason: `${world.fact(name)?.source} cannot be heard, so ${name} may be out of date`,
+    reason: `${world.fact(name)?.source ?? "its source"} cannot be heard or has no usable reading, so ${name} may be out of date until it reports again`,
   }));
 }
 

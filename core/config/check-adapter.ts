@@ -1,11 +1,13 @@
 import type { Flaw, Path } from "../input/problems.ts";
+import { isAmong } from "../reading.ts";
+import { show } from "../words.ts";
 import { connectionOf } from "./connections.ts";
 import type { DeviceConfig } from "./devices.ts";
 import type { AdapterConfig } from "./schema.ts";
 
 /** What can be wrong within one adapter's section, which stands at `root`. */
 export function checkAdapter(adapter: AdapterConfig, root: Path): Flaw[] {
-  const flaws = [...checkConnections(adapter), ...checkDevices(adapter)];
+  const flaws = [...checkConnections(adapter), ...checkDevices(adapter), ...checkSensors(adapter)];
   return flaws.map((flaw) => ({ ...flaw, path: [...root, ...flaw.path] }));
 }
 
@@ -48,6 +50,17 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Flaw> {
     const twin = holders.get(address);
     if (twin) yield { path: at("driver"), message: `${id} is the same device as ${twin}, and would bypass its policy` };
     holders.set(address, id);
+  }
+}
+
+function* checkSensors({ sensors }: AdapterConfig): Generator<Flaw> {
+  for (const [id, { true_when, false_when }] of sensors) {
+    if (!false_when) continue;
+    const path = ["sensors", id, "false_when"];
+    if (!true_when) yield { path, message: "false_when needs true_when, which names the readings that mean true" };
+    const both = false_when.find((reading) => isAmong(true_when ?? [], reading));
+    if (both !== undefined)
+      yield { path, message: `${show(both)} is in both true_when and false_when; keep it in one` };
   }
 }
 

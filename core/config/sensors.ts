@@ -2,10 +2,14 @@ import { z } from "zod";
 import { homeAssistant, mqtt, nuki, Scalar, zigbee2mqtt } from "./drivers.ts";
 import { Duration } from "./duration.ts";
 
+const Readings = z.union([Scalar.transform((one) => [one]), z.array(Scalar).min(1)]);
+
 const sensor = {
   fact: z.string(),
   /** For a boolean fact: the readings that mean true. */
-  true_when: z.union([Scalar.transform((one) => [one]), z.array(Scalar).min(1)]).optional(),
+  true_when: Readings.optional(),
+  /** The readings that mean false. With it, a reading that is in neither list is ignored. */
+  false_when: Readings.optional(),
   silent_after: Duration.optional(),
 };
 

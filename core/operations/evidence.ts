@@ -9,7 +9,7 @@ const Fact = z.object({
   value: AnyJson.optional(),
   source: z.string().optional(),
   observed_at: z.number().optional(),
-  /** Its source is a sensor that cannot be heard now. */
+  /** Its source cannot be heard now, or has sent something unusable since. */
   unheard: z.literal(true).optional(),
 });
 
@@ -38,6 +38,7 @@ export const evidenceOperations = {
     input: z.strictObject({
       sensor: Id,
       available: z.boolean(),
+      /** Null, or anything else that does not fit the fact, is refused and stops the last reading from passing guards. */
       reading: AnyJson.optional(),
       previous: AnyJson.optional(),
       /** On the gateway's clock. Without it, the reading is of unknown age. */

@@ -4,10 +4,10 @@ import { equal, type Json, type JsonObject } from "../../core/json.ts";
 import { dateOf, latest, type Observation } from "../../core/observation.ts";
 import type { Handlers } from "../../core/operations/index.ts";
 import { factPath } from "../../core/policy/paths.ts";
-import { readingAs } from "../../core/reading.ts";
+import { isForAnother, readingAs } from "../../core/reading.ts";
 import type { Instant } from "../../core/time.ts";
 import { misfit } from "../../core/value-type.ts";
-import { listed, unknown } from "../../core/words.ts";
+import { listed, show, unknown } from "../../core/words.ts";
 import type { Ground } from "./ground.ts";
 import type { Roster } from "./roster.ts";
 import type { Skills } from "./skills.ts";
@@ -41,19 +41,19 @@ export function createFacts(
     if (!fact || !seen) return fact?.initial === undefined ? undefined : { value: fact.initial };
     // Not the initial value, which is usually the one that forbids nothing.
     if (misfit(fact, seen.value)) return undefined;
-    if (!fact.sources.includes(seen.source ?? "")) return { value: seen.value };
+    if (!fact.sources.includes(seen.source ?? "")) return { value: seen.value, unheard: seen.unheard };
     return isUnheard(seen.source) ? { ...seen, unheard: true } : seen;
   }
 
   function save(): void {
-    for (const [name, { value, source = "" }] of unsaved) {
+    for (const [name, { value, source = "", unheard }] of unsaved) {
       const stored = store.facts.get(name);
       const changed = !equal(stored?.value, value);
       // Losing such a change to a power cut would lift a prohibition, or leave a Skill behind.
       const matters = changed && skills.isWatched(factPath(name, "value"));
-      if (changed || stored?.source !== source) {
+      if (changed || stored?.source !== source || stored.unheard !== unheard) {
         journal.write(matters ? "synced" : "lazy", () => {
-          store.facts.put(name, { value, source });
+          store.facts.put(name, { value, source, unheard });
           if (!matters) return;
           journal.record({ kind: "fact_changed", actor: source, fact: name, value });
           if (stored || !equal(value, config().facts.get(name)?.initial)) onChange({ fact: name, value });
@@ -76,13 +76,35 @@ export function createFacts(
       throw new SkillguardError("forbidden", `${source} is not a source of ${name}; ${only}`);
     }
     const fault = misfit(fact, value);
-    if (fault) throw new SkillguardError("invalid", `${name} ${fault}`);
+    if (fault) {
+      withdraw(name, source);
+      throw new SkillguardError("invalid", `${name} ${fault}`);
+    }
 
     const now = clock.now();
     const observation = { value, source, observed_at: dateOf(claimed, now) };
-    const standing = latest(get(name), observation, now);
+    const standing = latest(rivalOf(name, observation), observation, now);
     const bySource = reports.get(name) ?? new Map<string, Observation>();
     reports.set(name, bySource.set(source, latest(bySource.get(source), observation, now)));
+    setStanding(name, standing);
+  }
+
+  /** The observation that `next` has to outdate. An undated repeat of an unheard value makes that value count again. */
+  function rivalOf(name: string, next: Observation): Observation | undefined {
+    const current = get(name);
+    if (!current?.unheard) return current;
+    if (next.observed_at !== undefined) return observations.get(name);
+    return current.source === next.source ? { ...current, unheard: undefined } : undefined;
+  }
+
+  /** Stops a source's last value from passing guards, until a usable one arrives. Deny rules still use the last value. */
+  function withdraw(name: string, source: string): void {
+    reports.get(name)?.delete(source);
+    const standing = observations.get(name);
+    if (standing?.source === source && !standing.unheard) setStanding(name, { ...standing, unheard: true });
+  }
+
+  function setStanding(name: string, standing: Observation): void {
     // Memory first: "nobody is here" must take effect even when the disk is full.
     observations.set(name, standing);
     unsaved.set(name, standing);
@@ -110,10 +132,14 @@ export function createFacts(
       if (sensor?.adapter !== caller.id) throw new SkillguardError("forbidden", `${caller.id} has no sensor ${id}`);
       if (available) audible.add(id);
       else audible.delete(id);
-      if (reading === undefined) return {};
+      if (reading === undefined || isForAnother(sensor, reading)) return {};
 
       const fact = factNamed(sensor.fact);
       const value = readingAs(fact, sensor, reading);
+      if (value === null) {
+        withdraw(sensor.fact, id);
+        throw new SkillguardError("invalid", `${show(reading)} is not a reading of ${sensor.fact}`);
+      }
       // Only here is it known that ON and on are the same, or that what came before was no reading at all.
       const before = previous === undefined ? undefined : readingAs(fact, sensor, previous);
       const isNoChange = before !== undefined && (equal(before, value) || misfit(fact, before) !== undefined);
@@ -125,7 +151,12 @@ export function createFacts(
   return {
     handlers,
     get,
-    isUnheard,
+    /** Whether a sensor is out of reach, or has withdrawn the value in force. */
+    isUnheard(id: string): boolean {
+      const standing = observations.get(config().sensors.get(id)?.fact ?? "");
+      return isUnheard(id) || (standing?.source === id && standing.unheard === true);
+    },
+    withdraw,
     /** Throws unless every value in force is in the store. */
     save,
     list: () => [...config().facts].map(([name, fact]) => view(name, fact)),
@@ -141,7 +172,7 @@ export function createFacts(
 
     forgetAges(): void {
       reports.clear();
-      for (const [name, { value, source }] of observations) observations.set(name, { value, source });
+      for (const [name, { value, source, unheard }] of observations) observations.set(name, { value, source, unheard });
     },
   };
 }
