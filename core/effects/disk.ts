@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_PATH_CHARACTERS } from "./budget.ts";
 import { ANYTHING, isExact, isGlob, overlap, splitAtHole } from "./pattern.ts";
 
 /** Stands for the content of a folder that the call has made. */
@@ -27,6 +28,8 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
 
   /** Nothing, until the host has been asked. */
   function look(path: string, want: "place" | "content"): Finding | undefined {
+    // The system would refuse such a path, so the host is not asked about it.
+    if (path.length > MAX_PATH_CHARACTERS) return { kind: "missing" };
     const found = findings.get(path);
     const hasContent = found?.kind === "missing" || (found?.text ?? found?.unreadable ?? found?.entries) !== undefined;
     if (want === "place" ? found : hasContent) return found;

@@ -1,5 +1,6 @@
 // Works out what a tool call would do, without doing any of it.
 // It reads no disk: where it needs a file it says so in `wanted`, and is run again once the host has answered.
+import { LimitExceeded } from "./budget.ts";
 import { runCode } from "./code/index.ts";
 import { createDisk, type Finding } from "./disk.ts";
 import type { Part } from "./effect.ts";
@@ -9,9 +10,7 @@ import type { Process } from "./process.ts";
 import { exec } from "./programs/index.ts";
 import { runShell } from "./shell/index.ts";
 import { type ToolCall, traceTool } from "./tools.ts";
-import { createTrace, TooComplex } from "./trace.ts";
-
-const MAX_COMMAND_CHARACTERS = 200_000;
+import { createTrace } from "./trace.ts";
 
 export interface Analysis {
   action: string;
@@ -21,7 +20,15 @@ export interface Analysis {
   oversize: string[];
   /** Paths that did not exist until this call, or an earlier one, wrote them. */
   made: string[];
+}
+
+interface Progress {
+  /** What the host has yet to say about its files. */
   wanted: ReadonlyMap<string, "place" | "content">;
+  /** The limit that ended the analysis early, in words that can follow "The call". */
+  exceeded?: string;
+  /** What was given to the programs that are not understood, after expansion: arguments, input and variables. */
+  unclearInputs: ReadonlyMap<string, Part>;
 }
 
 const interpret: Process["interpret"] = (language, source, outer) => {
@@ -32,14 +39,33 @@ const interpret: Process["interpret"] = (language, source, outer) => {
   return ANYTHING;
 };
 
+function limitBehind(error: unknown): string {
+  if (error instanceof LimitExceeded) return error.message;
+  if (!(error instanceof RangeError)) throw error;
+  return error.message.includes("call stack")
+    ? "is nested more deeply than the limit of the analysis's stack"
+    : "builds a value longer than the limit of a string";
+}
+
 export function analyse(
   call: ToolCall,
   setting: Setting,
   findings: ReadonlyMap<string, Finding>,
   made: readonly string[] = [],
-): Analysis {
+): Analysis & Progress {
   const disk = createDisk(findings, made);
   const trace = createTrace(setting, disk);
+  const unclearInputs = new Map<string, Part>();
+
+  const execCounted: Process["exec"] = (argv, process) => {
+    const doubts = trace.doubts();
+    const output = exec(argv.map(trace.counted), process);
+    const part = trace.parts.at(-1);
+    if (part && trace.doubts() > doubts) {
+      for (const input of [...argv, process.stdin, ...process.env.values()]) unclearInputs.set(input, part);
+    }
+    return trace.counted(output);
+  };
   const process = {
     trace,
     cwds: [setting.cwd],
@@ -47,19 +73,18 @@ export function analyse(
     env: new Map(),
     trustsPackages: false,
     depth: 0,
-    exec,
+    exec: execCounted,
     interpret,
   };
   let action = "other";
+  let exceeded: string | undefined;
 
   trace.begin(call.tool);
   try {
-    if (String(call.params.command).length > MAX_COMMAND_CHARACTERS) throw new TooComplex();
     action = traceTool(call, process);
   } catch (error) {
-    // A parser that runs out of stack has met the same kind of input.
-    if (!(error instanceof TooComplex || error instanceof RangeError)) throw error;
-    trace.unclear("the rest of this call, which is too large or too intricate to follow");
+    exceeded = limitBehind(error);
+    trace.parts.at(-1)?.effects.push({ kind: "not_understood", target: `the rest of this call, which ${exceeded}` });
   }
 
   const [whole, ...pieces] = trace.parts;
@@ -71,5 +96,7 @@ export function analyse(
     oversize: [...trace.oversize],
     made: [...disk.made],
     wanted: disk.wanted,
+    exceeded,
+    unclearInputs,
   };
 }

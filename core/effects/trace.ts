@@ -1,13 +1,11 @@
-import type { Disk } from "./disk.ts";
+import { clip } from "../words.ts";
+import { checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
+import { type Disk, FOLDER } from "./disk.ts";
 import type { Effect, EffectKind, Part } from "./effect.ts";
 import { createInspector } from "./inspector.ts";
 import { ANYTHING, baseName, isExact, isGlob, isWithin, spelled } from "./pattern.ts";
 import { isCredential, isDerived, isGuarded, isLasting, isNullDevice, type Setting, zoneOf } from "./places.ts";
-
-/** Steps of analysis for one call. Ordinary ones take hundreds, and a device decision may be waiting its turn. */
-const BUDGET = 60_000;
-
-export class TooComplex extends Error {}
+import { isGitLock, repositoryDamagedBy } from "./repository.ts";
 
 export interface Touch {
   /** It reaches everything in a folder. */
@@ -28,25 +26,34 @@ export type Trace = ReturnType<typeof createTrace>;
 export function createTrace(setting: Setting, disk: Disk) {
   const parts: Part[] = [];
   let seen = new Set<string>();
-  let steps = 0;
+  let doubts = 0;
+  const { spend, report, counted } = createBudget();
 
   function record(effect: Effect): void {
-    const key = JSON.stringify(effect);
-    if (!seen.has(key)) parts.at(-1)?.effects.push({ ...effect, target: spelled(effect.target) });
+    if (effect.kind === "not_understood") doubts++;
+    const shown = { ...effect, target: spelled(clip(effect.target, MAX_PATH_CHARACTERS)) };
+    const key = JSON.stringify(shown);
+    if (seen.has(key)) return;
+    report(key.length);
     seen.add(key);
+    parts.at(-1)?.effects.push(shown);
   }
 
   const add = (kind: EffectKind, target: string) => record({ kind, target });
   const unclear = (what: string) => add("not_understood", what);
 
-  function spend(count = 1): void {
-    steps += count;
-    if (steps > BUDGET) throw new TooComplex();
+  function isSweeping(kind: "write" | "delete", path: string, how: Touch): boolean {
+    const takesAll = kind === "write" ? /^\*+(\.\*)?$/.test(baseName(path)) : how.recursive || isGlob(path);
+    if (takesAll && !isGitLock(path) && isWorthKeeping(path)) return true;
+    const repository = repositoryDamagedBy(path);
+    // Writing a hook or git's config is reported as persistence, which is the stricter of the two.
+    const losesNothing = kind === "write" && (how.keepsContent || how.content === FOLDER || isLasting(path));
+    return repository !== undefined && !losesNothing && isWorthKeeping(`${repository}/.git`);
   }
 
-  function isSweeping(kind: "write" | "delete", path: string, { recursive }: Touch): boolean {
-    const takesAll = kind === "write" ? /^\*+(\.\*)?$/.test(baseName(path)) : recursive || isGlob(path);
-    if (!takesAll || [...disk.made].some((own) => isWithin(own, path))) return false;
+  /** False for what the agent made, for what a build can make again, and for scratch files. */
+  function isWorthKeeping(path: string): boolean {
+    if ([...disk.made].some((own) => isWithin(own, path))) return false;
     if (isWithin(setting.workspace, path)) return !isDerived(path.slice(setting.workspace.length));
     const isAllOfIt = (dir: string) => path === dir || path.startsWith(`${dir}/*`);
     return zoneOf(path, setting) !== "temporary" || setting.temporary.some(isAllOfIt);
@@ -59,6 +66,7 @@ export function createTrace(setting: Setting, disk: Disk) {
       unclear(`a path to ${kind}: ${given}`);
       return;
     }
+    checkLimit(given.length, MAX_PATH_CHARACTERS, "names a path longer than the limit of % characters");
     const path = disk.resolve(given);
     const names = [...new Set([given, path])];
     const reaches = Boolean(how.recursive) && !how.namesOnly;
@@ -84,7 +92,10 @@ export function createTrace(setting: Setting, disk: Disk) {
     add,
     unclear,
     spend,
+    counted,
     touch,
+    /** How many times something has not been understood so far. */
+    doubts: () => doubts,
     ...createInspector(setting, disk, { touch, unclear, spend }),
     guard: (target: string) => record({ kind: "run", target, zone: "guarded" }),
     sweep: (path: string) => record({ kind: "delete", target: path, zone: zoneOf(path, setting), sweeping: true }),
@@ -98,7 +109,9 @@ export function createTrace(setting: Setting, disk: Disk) {
     },
 
     begin(text: string): void {
-      parts.push({ text, effects: [] });
+      const part = { text, effects: [] };
+      report(JSON.stringify(part).length);
+      parts.push(part);
       seen = new Set();
     },
   };

@@ -20,6 +20,8 @@ export interface History {
 
 /** One call, with all that is known of it so far. */
 export interface Matter {
+  /** The host that asks. Hosts take turns at the analysis, so that one cannot starve another. */
+  host?: string;
   call: ToolCall;
   setting: Setting;
   authority: Authority | undefined;
@@ -39,7 +41,7 @@ export interface Need {
 export interface Review {
   ruling: Ruling;
   by: "rules" | "model";
-  /** It is denied only for want of a model to judge it. */
+  /** It is denied, but an owner could allow it: there is no model to judge it, or no model may. */
   unjudged?: boolean;
   analysis: Analysis;
   skills: History["skills"];

@@ -62,3 +62,7 @@ export type Ruling = z.infer<typeof Ruling>;
 
 export const allow = (reason_code: ReasonCode, reason: string): Ruling => ({ decision: "allow", reason_code, reason });
 export const deny = (reason_code: ReasonCode, reason: string): Ruling => ({ decision: "deny", reason_code, reason });
+
+/** Denies a call that is too large to review. `complaint` names the limit, and follows "The call". */
+export const overLimit = (complaint: string): Ruling =>
+  deny("evidence_too_large", `The call ${complaint}, so it cannot be reviewed. Split it into smaller calls.`);

@@ -20,7 +20,9 @@ export function createValues(outline: Outline, args: string[], process: Process)
   const given = args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => !arg.startsWith("-"));
 
   const distinct = (values: string[]) => {
-    const kept = [...new Set(values.map((value) => (value.length > MAX_LENGTH ? ANYTHING : value)))];
+    const kept = [
+      ...new Set(values.map((value) => (value.length > MAX_LENGTH ? ANYTHING : process.trace.counted(value)))),
+    ];
     // Many plain names are as good as one. Only what could lead elsewhere has to be told apart.
     const fewer =
       kept.length > MAX_CHOICES

@@ -1,6 +1,7 @@
 // Walks a shell script as the shell would, with values in place of the things that it would do.
 // Every branch is taken, since any may be. Each command yields its output, so that pipes and substitutions carry meaning.
 import { type Assignment, type Command, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { checkLimit, MAX_COMMAND_CHARACTERS } from "../budget.ts";
 import { ANYTHING } from "../pattern.ts";
 import { noteVariable, type Process, type Source } from "../process.ts";
 import { assign, BUILTINS } from "./builtins.ts";
@@ -23,6 +24,7 @@ export function runShell(source: Source, process: Process): string {
 
 /** The call's own command line, each pipeline of which is a part. */
 export function runCommandLine(text: string, process: Process): void {
+  checkLimit(text.length, MAX_COMMAND_CHARACTERS, "has a command longer than the limit of % characters");
   const script = parse(text);
   const shell = startShell({ text, args: [] }, process);
   if (script.errors?.length || script.commands.length === 0) {
@@ -44,12 +46,14 @@ function isTooDeep({ process }: Shell): boolean {
   return process.depth > MAX_DEPTH;
 }
 
-const runAll = (nodes: readonly SyntaxNode[], shell: Shell) => nodes.map((node) => run(node, shell)).join("");
+const runAll = (nodes: readonly SyntaxNode[], shell: Shell) =>
+  nodes.reduce((output, node) => output + run(node, shell), "");
 
 function expanderFor(shell: Shell): Expander {
   return {
     variable: (name) => variableIn(shell, name),
     positional: shell.positional,
+    counted: shell.process.trace.counted,
     home: variableIn(shell, "HOME") ?? ANYTHING,
     substitute: (script) => runScript(script, fork(shell)),
   };

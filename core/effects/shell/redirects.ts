@@ -39,7 +39,7 @@ export function redirecting(
   shell.process = { ...shell.process, stdin: process.stdin };
   for (const { path, append, isStdout } of outputs) {
     const before = append ? (process.trace.disk.writtenAt(pathIn(process, path)) ?? ANYTHING) : "";
-    touch(process, "write", path, { content: isStdout ? before + output : ANYTHING });
+    touch(process, "write", path, { content: isStdout ? expander.counted(before + output) : ANYTHING });
   }
   return outputs.some(({ isStdout }) => isStdout) ? "" : output;
 }

@@ -11,6 +11,7 @@ export interface Expander {
   variable(name: string): string | undefined;
   positional: string[];
   home: string;
+  counted(value: string): string;
   /** Runs a substitution, and gives its output. */
   substitute(script: ParsedScript | undefined): string;
 }
@@ -29,12 +30,15 @@ export function expand(word: Word | undefined, shell: Expander): string {
 export function fieldsOf(word: Word, shell: Expander, isQuoted = false): string[] {
   const choices = word.parts?.map((part) => choicesFor(part, shell, isQuoted)) ?? [[word.value]];
   const whole = choices.reduce((heads, tails) => {
-    const product = heads.flatMap((head) => tails.map((tail) => head + tail));
-    return product.length > MAX_FIELDS ? [ANYTHING] : product;
+    if (heads.length * tails.length > MAX_FIELDS) return [ANYTHING];
+    return heads.flatMap((head) => tails.map((tail) => head + tail));
   });
   const withHome = (field: string) =>
     word.text.startsWith("~") ? field.replace(/^~[^/]*/, (tilde) => (tilde === "~" ? shell.home : ANYTHING)) : field;
-  return whole.flatMap((field) => (field.includes(BREAK) ? field.split(BREAK).filter(Boolean) : [field])).map(withHome);
+  return whole
+    .map(shell.counted)
+    .flatMap((field) => (field.includes(BREAK) ? field.split(BREAK).filter(Boolean) : [field]))
+    .map(withHome);
 }
 
 export function textOf(parts: readonly WordPart[], shell: Expander): string {
@@ -43,7 +47,7 @@ export function textOf(parts: readonly WordPart[], shell: Expander): string {
 
 function choicesFor(part: WordPart, shell: Expander, isQuoted: boolean): string[] {
   // Unquoted, an empty value is no field at all.
-  const split = (value: string) => [isQuoted ? value : value.replace(/\s+|^$/g, BREAK)];
+  const split = (value: string) => [isQuoted ? shell.counted(value) : shell.counted(value).replace(/\s+|^$/g, BREAK)];
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
@@ -60,7 +64,7 @@ function choicesFor(part: WordPart, shell: Expander, isQuoted: boolean): string[
     case "ParameterExpansion":
       return split(operate(part, shell));
     case "CommandExpansion":
-      return split(shell.substitute(part.script).replace(/\n+$/, ""));
+      return split(shell.counted(shell.substitute(part.script)).replace(/\n+$/, ""));
     case "ProcessSubstitution":
       shell.substitute(part.script);
       return ["/dev/fd/63"];
