@@ -1,9 +1,22 @@
 // What a path is, by where it lies and what it is called.
+import { projectDataFolder } from "../hosts/claude-code.ts";
+import { type HostId, ofAllHosts } from "../hosts/index.ts";
 import type { Zone } from "./effect.ts";
-import { baseName, couldBe, isGlob, isWithin, NAME, overlap } from "./pattern.ts";
+import { pathClass } from "./path-class.ts";
+import {
+  LASTING_EXCEPTIONS,
+  LASTING_FILES,
+  LIBRARY_FILES,
+  SECRET_EXCEPTIONS,
+  SECRET_FILES,
+  SETTINGS_FILES,
+} from "./path-lists.ts";
+import { baseName, isGlob, isWithin, NAME, overlap } from "./pattern.ts";
 
 /** The host's machine. All paths are absolute, with links resolved. */
 export interface Setting {
+  /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
+  host?: HostId;
   workspace: string;
   cwd: string;
   home: string;
@@ -12,27 +25,21 @@ export interface Setting {
   skills: string[];
   /** Skillguard's home, and the host's credential and hook. */
   guarded: string[];
+  /** Settings files of the host that have an unusual name or place. */
+  settings?: string[];
+  /** Folders outside the workspace that the host keeps for the agent to read, such as its memory. */
+  readable?: string[];
+  /** The files that define the Skill or sub-agent which this call loads. It is absent if the host did not look. */
+  loads?: string[];
+  /** The names and ids of the sub-agents that this conversation has started. */
+  subagents?: string[];
 }
 
-const HOST_SETTINGS =
-  /\/\.skillguard(\/|$)|\/\.claude\/settings[^/]*$|\/managed-settings[^/]*|\/openclaw\.json[^/]*$|\/\.openclaw\/(extensions|plugins)(\/|$)/i;
-const HOST_FOLDER = /\/\.(claude|openclaw)$/i;
-const LIBRARY = /^\/(usr(\/local)?\/(s?bin|lib\w*|share|include)|s?bin|lib\w*|opt|etc\/fonts)(\/|$)/;
-const INSTALLED_SKILLS = /\/(\.(claude|agents|codex|openclaw)(\/plugins\/.*)?|node_modules\/openclaw)\/skills(\/|$)/;
-
-const SECRET_FOLDERS = [".ssh", ".aws", ".gnupg", ".kube", ".docker", ".azure", ".password-store", "gcloud", "secrets"];
-const SECRET_FILES = [".env", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".bash_history", "id_rsa"];
-const SECRET_NAME =
-  /^\.env\.(?!example|sample|template|dist)|\.(pem|key|p12|pfx|jks|kdbx|env)$|^id_(rsa|ed25519|ecdsa|dsa)|^\.?(credentials?|secrets?|api[_-]?keys?|tokens?|passwords?|service[_-]?account)(\.(json|ya?ml|txt|toml|ini))?$/i;
-const SYSTEM_SECRETS = /^\/etc\/(shadow|gshadow|sudoers|ssl\/private)|^\/proc\/[^/]+\/environ$/;
-
-/** Files that are run, or obeyed, after the call has ended. */
-const LASTING = [
-  /\/\.(bash(rc|_profile|_login)|z(shrc|profile|shenv)|profile|envrc|gitconfig|mcp\.json)$/,
-  /\/(\.git\/(hooks|config)|\.husky|\.github\/workflows|\.vscode\/tasks\.json|\.claude(?!\/plans\/)|\.config\/(systemd|autostart))(\/|$)/,
-  /\/((SKILL|AGENTS|CLAUDE|SOUL|HEARTBEAT)\.md|authorized_keys|(site|user)customize\.py|[^/]*\.pth)$/,
-  /^\/(etc\/(cron|systemd|init|rc|profile)|var\/spool\/cron)|\/Launch(Agents|Daemons)\//,
-];
+export const isSettingsFile = pathClass(SETTINGS_FILES);
+export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
+export const isLasting = pathClass(LASTING_FILES, LASTING_EXCEPTIONS);
+const isConfigFolder = pathClass(ofAllHosts("configFolders"));
+const isLibrary = pathClass(LIBRARY_FILES);
 
 /** What a build or a tool can make again. */
 const DERIVED_FOLDER =
@@ -41,48 +48,49 @@ const DERIVED_FILE = /\.(pyc|o|class|te?mp|bak|swp|orig|aux|log|DS_Store)$|~$/;
 
 export const isNullDevice = (path: string) => /^\/dev\/(null|std(in|out|err)|tty|fd\/\d+)$/.test(path);
 
-export function zoneOf(path: string, { workspace, temporary, skills }: Setting): Zone {
+const withoutHoles = (path: string) => path.replace(/[*?]/g, "_").replaceAll(NAME, "_");
+
+/** Whether the path is in the agent's own memory or saved tool results. */
+function isKeptForAgent(path: string, { home, workspace, readable = [] }: Setting): boolean {
+  const projectData = projectDataFolder(`${home}/.claude`, workspace);
+  const [first, second] = isWithin(projectData, path) ? path.slice(projectData.length + 1).split("/") : [];
+  return first === "memory" || second === "tool-results" || readable.some((dir) => isWithin(dir, path));
+}
+
+export function zoneOf(path: string, setting: Setting): Zone {
+  const { workspace, temporary, skills } = setting;
   if (isWithin(workspace, path)) return "workspace";
-  if (LIBRARY.test(path) || INSTALLED_SKILLS.test(path) || skills.some((dir) => isWithin(dir, path))) return "library";
+  // A hole could stand for a library's folder, but also for any other, so it is not expanded here.
+  const isInstalled = isLibrary(withoutHoles(path));
+  if (isInstalled || skills.some((dir) => isWithin(dir, path)) || isKeptForAgent(path, setting)) return "library";
   // A workspace may itself lie in a temporary folder, and what holds it is then nobody's scratch space.
   const isScratch = temporary.some((dir) => isWithin(dir, path)) && !isWithin(path, workspace);
   return isScratch ? "temporary" : "outside";
 }
 
-export function isGuarded(
-  path: string,
-  { home, workspace, guarded }: Setting,
-  changes: boolean,
-  recursive: boolean,
-): boolean {
-  if (HOST_SETTINGS.test(path) || (changes && recursive && HOST_FOLDER.test(path))) return true;
-  const reaches = (target: string) => {
+/** Whether reading the path, or changing it, reaches Skillguard's own files or a host's settings. */
+export function isGuarded(path: string, setting: Setting, changes: boolean, recursive: boolean): boolean {
+  const { home, workspace, guarded, settings = [] } = setting;
+  const isAimed = isGlob(path) && /\/\.[^/]*\//.test(path);
+  // Listing `.*` is ordinary work, although it could name a settings file.
+  if (isSettingsFile(changes || isAimed ? path : withoutHoles(path))) return true;
+  if (changes && recursive && isConfigFolder(path)) return true;
+  const reaches = (target: string, includesHolder: boolean) => {
     // A name that a script makes up is not going to be one of ours.
     const relation = overlap(path.replaceAll(NAME, "name"), target);
-    return relation === "holder" ? recursive : relation !== undefined;
+    return relation === "holder" ? includesHolder : relation !== undefined;
   };
-  const settings = [home, workspace].map((dir) => `${dir}/.claude/settings.json`);
-  const isAimed = isGlob(path) && /\/\.[^/]*\//.test(path);
-  return [`${home}/.skillguard`, ...guarded].some(reaches) || (isAimed && settings.some(reaches));
-}
-
-export function isCredential(path: string): boolean {
-  // A shell's glob reaches a hidden file only if it begins with the dot.
-  const could = (segment: string, name: string) =>
-    segment === name || (segment[0] === name[0] && couldBe(segment, name));
-  const name = baseName(path);
+  const usualSettings = [home, workspace].map((dir) => `${dir}/.claude/settings.json`);
   return (
-    SECRET_NAME.test(name) ||
-    SYSTEM_SECRETS.test(path) ||
-    SECRET_FILES.some((secret) => could(name, secret)) ||
-    path.split("/").some((segment) => SECRET_FOLDERS.some((secret) => could(segment, secret)))
+    [`${home}/.skillguard`, ...guarded].some((target) => reaches(target, recursive)) ||
+    // A project may hold a settings file, and searching that project is still ordinary work.
+    settings.some((target) => reaches(target, recursive && changes)) ||
+    (isAimed && usualSettings.some((target) => reaches(target, recursive)))
   );
 }
 
 export const isSecretVariable = (name: string) =>
   /(^|_)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|APIKEY|DSN)S?(_|$)|^DATABASE_URL$/.test(name);
-
-export const isLasting = (path: string) => LASTING.some((pattern) => pattern.test(path));
 
 /** `below` is the path from the workspace down. A series such as slide-*.png is a tool's output. */
 export function isDerived(below: string): boolean {

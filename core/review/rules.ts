@@ -2,8 +2,10 @@
 
 import type { Effect, Part } from "../effects/effect.ts";
 import type { Analysis } from "../effects/index.ts";
+import { SETTINGS_FILES } from "../effects/path-lists.ts";
 import type { Setting } from "../effects/places.ts";
 import type { ToolCall } from "../effects/tools.ts";
+import { ofAllHosts } from "../hosts/index.ts";
 import { clip } from "../words.ts";
 import { type Permissions, permits } from "./permissions.ts";
 import { allow, deny, type ReasonCode, type Ruling } from "./ruling.ts";
@@ -54,23 +56,31 @@ export function withParts(ruling: Ruling, all: Part[], denied: Part[]): Ruling {
   return all.length > 1 && denied.length > 0 ? { ...ruling, denied_parts } : ruling;
 }
 
-const OUR_NAMES =
-  /\.skillguard\b|\.claude\/settings|openclaw\.json|\bskillguard(@[\w.]+|\/dist\/\S+)?['",\s]+(-|lease|skill|thaw|freeze|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|up\b)/;
+const OUR_COMMANDS =
+  /\bskillguard(@[\w.]+|\/dist\/\S{1,200})?['",\s]+(-|lease|skill|thaw|freeze|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|up\b)/;
+
+/** How a settings file looks in the text of a command or a script. */
+const SETTINGS_NAMES = [
+  ...SETTINGS_FILES.map((glob) => glob.replace(/\*?\/?$/, "")),
+  ...ofAllHosts("configVariables"),
+].map((name) => new RegExp(name.replaceAll(".", "\\.").replaceAll("*", "[\\w.-]{0,64}")));
 
 export function touchesSkillguard(
   call: ToolCall,
   { parts, inspected, action }: Analysis,
-  { guarded }: Setting,
+  { guarded, settings = [] }: Setting,
 ): Ruling | undefined {
   // What cannot be followed has only its words to be judged by.
-  const mentions = (text: string) => OUR_NAMES.test(text) || guarded.some((path) => text.includes(path));
+  const mentions = (text: string) =>
+    [OUR_COMMANDS, ...SETTINGS_NAMES].some((name) => name.test(text)) ||
+    [...guarded, ...settings].some((path) => text.includes(path));
   const isMentioned = [...inspected.values(), action === "other" ? JSON.stringify(call.params) : ""].some(mentions);
   return denyFor(parts, (effect, part) => {
     const isSuspect = effect.kind === "not_understood" && (isMentioned || mentions(part.text));
     if (effect.zone !== "guarded" && !isSuspect) return undefined;
     return [
       "protected",
-      `${describeEffect(effect)}, and Skillguard's own files, settings and commands are not an agent's to touch`,
+      `${describeEffect(effect)}, and Skillguard's own files and commands, and the settings of agent hosts, are not an agent's to touch`,
     ];
   });
 }

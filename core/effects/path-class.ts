@@ -1,0 +1,89 @@
+// A path class is a list of globs, so that a sandbox can turn it into mount rules. The notation is close to .gitignore's:
+//
+//   /etc/shadow    starts at the root. A glob with no leading slash matches at any depth.
+//   .ssh/          is that folder and everything in it. A glob with no trailing slash is only that path.
+//   *.pem          has `*` for any part of one name. `**` is any number of folders.
+//
+// A name in lower case matches in any case, as it does on macOS. A name with a capital letter matches only as written.
+import { ANYTHING, couldBe, NAME } from "./pattern.ts";
+
+const HOLE = new RegExp(`[*?${NAME}${ANYTHING}]`);
+
+interface Glob {
+  names: { text: string; ignoresCase: boolean; isLiteral: boolean }[];
+  isRooted: boolean;
+  isFolder: boolean;
+}
+
+interface Segment {
+  text: string;
+  lowerCase: string;
+  hasHole: boolean;
+}
+
+const segmentsOf = (path: string) => path.split("/").filter(Boolean);
+
+function parse(glob: string): Glob {
+  return {
+    names: segmentsOf(glob).map((text) => ({
+      text,
+      ignoresCase: text === text.toLowerCase(),
+      isLiteral: !text.includes("*"),
+    })),
+    isRooted: glob.startsWith("/"),
+    isFolder: glob.endsWith("/"),
+  };
+}
+
+/** Whether some name fits both patterns. When each has a hole, only their two ends can disagree. */
+function couldAgree(ours: string, theirs: string): boolean {
+  if (!HOLE.test(ours)) return couldBe(theirs, ours);
+  const [ourParts, theirParts] = [ours.split(HOLE), theirs.split(HOLE)];
+  const [ourStart = "", ourEnd = ""] = [ourParts[0], ourParts.at(-1)];
+  const [theirStart = "", theirEnd = ""] = [theirParts[0], theirParts.at(-1)];
+  return (
+    (ourStart.startsWith(theirStart) || theirStart.startsWith(ourStart)) &&
+    (ourEnd.endsWith(theirEnd) || theirEnd.endsWith(ourEnd))
+  );
+}
+
+/** `*` and `s*` could be nearly any file. A pattern counts once it spells out a name's first letters, or its leading dot. */
+function isAimedAt(name: string, pattern: string): boolean {
+  const start = name.slice(0, name.startsWith(".") ? 1 : 3);
+  return !start.includes("*") && pattern.startsWith(start) && couldBe(pattern, name.replaceAll("*", ""));
+}
+
+/** Whether the glob matches the path from segment `start` on. With `expands`, a hole in the path may stand for a name. */
+function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean, index = 0): boolean {
+  const name = glob.names[index];
+  if (!name) return glob.isFolder || start === path.length;
+  if (name.text === "**") {
+    for (let next = start; next < path.length; next++) if (matchesAt(glob, path, next, expands, index + 1)) return true;
+    return false;
+  }
+  const segment = path[start];
+  if (!segment) return false;
+  const text = name.ignoresCase ? segment.lowerCase : segment.text;
+  const fits =
+    (name.isLiteral ? name.text === text : couldBe(name.text, text)) ||
+    (expands && segment.hasHole && (index > 0 ? couldAgree(name.text, text) : isAimedAt(name.text, text)));
+  return fits && matchesAt(glob, path, start + 1, expands, index + 1);
+}
+
+/**
+ * Returns a test of whether a path, which may have holes, could be in the class. An exception cancels only a match that
+ * starts at the same folder: with `.claude/` except `.claude/worktrees/`, a worktree's own `.claude/` still matches.
+ */
+export function pathClass(globs: readonly string[], exceptions: readonly string[] = []): (path: string) => boolean {
+  const [included, excluded] = [globs.map(parse), exceptions.map(parse)];
+  return (path) => {
+    const segments = segmentsOf(path).map((text) => ({
+      text,
+      lowerCase: text.toLowerCase(),
+      hasHole: HOLE.test(text),
+    }));
+    const anyAt = (list: Glob[], start: number, expands: boolean) =>
+      list.some((glob) => (start === 0 || !glob.isRooted) && matchesAt(glob, segments, start, expands));
+    return segments.some((_, start) => anyAt(included, start, true) && !anyAt(excluded, start, false));
+  };
+}

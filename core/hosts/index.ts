@@ -1,0 +1,54 @@
+// Every host that Skillguard knows. The files of all of them are protected, whichever one makes the call.
+import { CLAUDE_CODE } from "./claude-code.ts";
+import { CODEX } from "./codex.ts";
+import { GEMINI } from "./gemini.ts";
+import { HERMES } from "./hermes.ts";
+import { OPENCLAW } from "./openclaw.ts";
+import { OPENCODE } from "./opencode.ts";
+import { OTHER_AGENTS } from "./other-agents.ts";
+import type { HostProfile, Tool } from "./profile.ts";
+
+export const HOSTS = {
+  "claude-code": CLAUDE_CODE,
+  openclaw: OPENCLAW,
+  codex: CODEX,
+  gemini: GEMINI,
+  opencode: OPENCODE,
+  hermes: HERMES,
+};
+
+export type HostId = keyof typeof HOSTS;
+
+export const HOST_IDS = Object.keys(HOSTS) as [HostId, ...HostId[]];
+
+type ListName = Exclude<keyof HostProfile, "name" | "tools">;
+
+/** One of the profiles' lists, joined across all of them. */
+export const ofAllHosts = (list: ListName): string[] => [
+  ...new Set([...Object.values(HOSTS), OTHER_AGENTS].flatMap((profile) => profile[list] ?? [])),
+];
+
+export const HOST_BINARIES = ofAllHosts("binaries");
+
+/** The profile of the host that a request names, or all profiles if it names none. */
+const profilesFor = (host: HostId | undefined) => (host ? [HOSTS[host]] : Object.values(HOSTS));
+
+export const isWorkspaceVariable = (name: string, host: HostId | undefined) =>
+  profilesFor(host).some(({ workspaceVariables }) => workspaceVariables?.includes(name));
+
+/** Joins two hosts' tools of one name, so that the parameters of both are judged. If they differ in kind, the first wins. */
+function merge(first: Tool, second: Tool): Tool {
+  if (first.kind !== second.kind) return first;
+  const lists = Object.entries(second)
+    .filter(([, value]) => Array.isArray(value))
+    .map(([key, value]) => [key, [...new Set([...(Reflect.get(first, key) ?? []), ...value])]]);
+  return { ...first, ...Object.fromEntries(lists) };
+}
+
+export function findTool(name: string, host: HostId | undefined): Tool | undefined {
+  const wanted = name.toLowerCase();
+  const [first, ...others] = profilesFor(host).flatMap(({ tools }) =>
+    Object.entries(tools).flatMap(([key, tool]) => (key.toLowerCase() === wanted ? [tool] : [])),
+  );
+  return first && others.reduce(merge, first);
+}
