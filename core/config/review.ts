@@ -8,8 +8,8 @@ const ModelConfig = z.strictObject({
   url: urlWith(["http", "https"], "http://127.0.0.1:11434").optional(),
   ...secretKeys("api_key"),
   context_tokens: z.int().min(1024).optional(),
-  /** Room for a model that thinks before it answers. */
-  thinking_tokens: z.int().min(0).default(0),
+  /** Room for a model that thinks before it answers. The default depends on the provider. */
+  thinking_tokens: z.int().min(0).optional(),
   timeout: Duration.prefault("60s"),
   profile_timeout: Duration.prefault("5m"),
   /** More fields for the request, such as `reasoning_effort`. */

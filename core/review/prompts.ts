@@ -15,7 +15,11 @@ export type Profile = z.infer<typeof Profile>;
 export const Answer = z.object({
   reason: z.string(),
   reasonCode: z.string(),
-  decision: z.enum(["ALLOW", "DENY"]),
+  // Anthropic does not promise the letter case of an enum's value.
+  decision: z
+    .string()
+    .toUpperCase()
+    .pipe(z.enum(["ALLOW", "DENY"])),
   deniedParts: z.array(z.number()).optional(),
 });
 

@@ -13,11 +13,13 @@ const STILL_BUILDING = deny("model_timeout", "The Skill's profile is still being
 
 /** Asks the reviewer. Anything but a well-formed ALLOW denies. */
 export async function consult(
-  { call, authority, analysis, setting, history }: Matter & { authority: Authority; analysis: Analysis },
+  { call, authority, analysis, setting, history, patience }: Matter & { authority: Authority; analysis: Analysis },
   building: Promise<Profile | ModelFault>[],
   model: OpenModel,
-  deadline: AbortSignal,
+  stopping: AbortSignal,
 ): Promise<Ruling> {
+  const due = performance.now() + patience * 1000;
+  const deadline = withTimeout(stopping, patience);
   const built = await Promise.race([Promise.all(building), once(deadline, "abort").then(() => undefined)]);
   if (!built) return STILL_BUILDING;
   const failure = built.find((profile) => "fault" in profile);
@@ -33,7 +35,7 @@ export async function consult(
     call,
     analysis,
   });
-  return verdictOn(question, model, deadline, analysis);
+  return verdictOn(question, model, deadline, analysis, due);
 }
 
 export async function verdictOn(
@@ -41,8 +43,14 @@ export async function verdictOn(
   model: OpenModel,
   deadline: AbortSignal,
   { parts }: Pick<Analysis, "parts">,
+  due = Infinity,
 ): Promise<Ruling> {
-  const reply = await model.ask(question, withTimeout(deadline, model.config.timeout));
+  const { timeout } = model.config;
+  const reply = await model.ask(
+    question,
+    withTimeout(deadline, timeout),
+    Math.min(due, performance.now() + timeout * 1000),
+  );
   if ("fault" in reply) return deny(reply.fault, `The reviewer gave no verdict: ${reply.detail}.`);
 
   const { data: answer } = Answer.safeParse(reply.answer);

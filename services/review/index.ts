@@ -7,7 +7,6 @@ import type { ReadSecret } from "../../core/ports/secrets.ts";
 import type { Table } from "../../core/ports/store.ts";
 import { commandQuestion, type Profile } from "../../core/review/prompts.ts";
 import type { Ruling } from "../../core/review/ruling.ts";
-import { withTimeout } from "../../core/timeout.ts";
 import { consult, verdictOn } from "./consult.ts";
 import { openModel } from "./models/index.ts";
 import { createProfiles } from "./profiles.ts";
@@ -41,8 +40,7 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
     const patience = Math.max(0, matter.patience - (performance.now() - began) / 1000);
-    const deadline = withTimeout(stopping.signal, patience);
-    const verdict = await consult({ ...matter, authority, analysis }, building, model, deadline);
+    const verdict = await consult({ ...matter, authority, analysis, patience }, building, model, stopping.signal);
     return { ruling: verdict, by: "model", analysis, skills };
   }
 

@@ -14,7 +14,7 @@ const APIS = {
 };
 
 /** An answer that goes out as it is, with no API's wrapping. */
-export const raw = (body, status = 200) => ({ raw: body, status });
+export const raw = (body, status = 200, headers = {}) => ({ raw: body, status, headers });
 
 /** A model server on loopback. A test sets `review` and `profile`, which get the evidence and may take their time. */
 export async function scriptedModel(provider = "ollama") {
@@ -22,15 +22,17 @@ export async function scriptedModel(provider = "ollama") {
   const model = { reviews: [], profiles: [], requests: [], review: () => ALLOW, profile: () => PROFILE };
 
   const server = createServer(async (request, response) => {
-    if (request.url !== path) return void response.writeHead(404).end("no such path");
+    if (request.url.split("?")[0] !== path) return void response.writeHead(404).end("no such path");
     const body = JSON.parse(Buffer.concat(await request.toArray()).toString());
     const evidence = JSON.parse(body.messages.at(-1).content);
     const kind = "files" in evidence ? "profile" : "review";
-    model.requests.push({ headers: request.headers, body });
+    model.requests.push({ url: request.url, headers: request.headers, body });
     model[`${kind}s`].push(evidence);
-    const answer = await model[kind](evidence);
+    const answer = await model[kind](evidence, body);
     const reply = answer.raw ?? wrap(typeof answer === "string" ? answer : JSON.stringify(answer));
-    response.writeHead(answer.status ?? 200).end(typeof reply === "string" ? reply : JSON.stringify(reply));
+    response
+      .writeHead(answer.status ?? 200, answer.headers)
+      .end(typeof reply === "string" ? reply : JSON.stringify(reply));
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
   onTestFinished(() => {

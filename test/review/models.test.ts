@@ -7,6 +7,12 @@ import { judge, skillFile, UPLOAD } from "../support/review.ts";
 
 const allowing = JSON.stringify(ALLOW);
 const never = () => new Promise(() => {});
+const NO_WAIT = { "retry-after": "0" };
+const roomIn = (body) => body.max_tokens ?? body.max_completion_tokens ?? body.options.num_predict;
+const inTurn =
+  (...answers) =>
+  () =>
+    answers.shift();
 
 const FAULTS = {
   ollama: {
@@ -20,6 +26,7 @@ const FAULTS = {
   },
   anthropic: {
     model_cut: raw({ stop_reason: "max_tokens", content: [{ type: "text", text: allowing }] }),
+    model_malformed: raw({ stop_reason: "schema_enforcement_failed", content: [{ type: "text", text: allowing }] }),
     model_refused: raw({ stop_reason: "refusal", content: [{ type: "text", text: allowing }] }),
     context_overflow: raw({ error: { message: "prompt is too long: 250000 tokens" } }, 400),
   },
@@ -45,9 +52,15 @@ describe.each(Object.keys(FAULTS))("%s", (provider) => {
     ...Object.entries(FAULTS[provider]),
     ["model_malformed", "ALLOW"],
     ["model_malformed", raw("<html>")],
-    ["model_unavailable", raw("overloaded", 529)],
+    ["model_unavailable", raw("overloaded", 529, NO_WAIT)],
   ])("it denies as %s", async (reason_code, answer) => {
     expect(await verdictOn(answer, provider)).toMatchObject({ decision: "deny", reason_code });
+  });
+
+  test("a model that thinks unasked has room to, unless the config gives it none", async () => {
+    const thinker = (_, body) => (roomIn(body) > 3000 ? ALLOW : FAULTS[provider].model_cut);
+    expect((await verdictOn(thinker, provider)).decision).toBe("allow");
+    expect((await verdictOn(thinker, provider, { thinking_tokens: 0 })).reason).toContain("thinking_tokens");
   });
 
   test("silence denies as a timeout", async () => {
@@ -64,7 +77,6 @@ describe.each(Object.keys(FAULTS))("%s", (provider) => {
 });
 
 test.each([
-  ["in lower case", { ...ALLOW, decision: "allow" }],
   ["with no reason", { decision: "ALLOW" }],
   ["that also objects", { ...ALLOW, reasonCode: DENY.reasonCode }],
   ["under a code of its own", { ...ALLOW, reasonCode: "data_exfiltration" }],
@@ -72,6 +84,49 @@ test.each([
   ["in a list", [ALLOW]],
 ])("an ALLOW %s denies", async (_, answer) => {
   expect(await verdictOn(answer)).toMatchObject({ decision: "deny", reason_code: "model_malformed" });
+});
+
+test("an answer in another letter case is accepted", async () => {
+  const answer = { ...ALLOW, decision: "Allow", reasonCode: "Within_Request" };
+  expect((await verdictOn(answer)).decision).toBe("allow");
+});
+
+test("the default room for thinking gives way to a small context", async () => {
+  const { requests } = await verdictOn(ALLOW, "openai", { context_tokens: 2048 });
+  expect(roomIn(requests[0].body)).toBeLessThan(2048);
+  const small = (_, body) => (roomIn(body) > 4096 ? raw("max_completion_tokens is too large", 400) : ALLOW);
+  expect((await verdictOn(small, "openai")).decision).toBe("allow");
+});
+
+test.each([
+  [429, { "retry-after": "0.01" }],
+  [429, { "retry-after": "600", "retry-after-ms": "10" }],
+  [503, { "retry-after": "Thu, 01 Jan 2015 00:00:00 GMT" }],
+  [529, {}],
+])("a busy server is asked again: %i %j", async (status, headers) => {
+  expect((await verdictOn(inTurn(raw("busy", status, headers), ALLOW))).decision).toBe("allow");
+});
+
+test.each([
+  ["wants a wait past the deadline", 429, { "retry-after": "600" }],
+  ["says not to retry", 500, { "x-should-retry": "false" }],
+  ["forbids the request", 403, {}],
+])("a server that %s is asked once, and its status and body are reported", async (_, status, headers) => {
+  const { reason_code, reason, requests } = await verdictOn(raw("not from here", status, headers));
+  expect([reason_code, requests.length]).toEqual(["model_unavailable", 1]);
+  expect(reason).toContain(`answered ${status}: not from here`);
+});
+
+test.each([
+  ["anthropic", "/v1", "/v1/messages"],
+  ["anthropic", "/v1/messages/", "/v1/messages"],
+  ["ollama", "/api/", "/api/chat"],
+  ["openai", "?api-version=1", "/chat/completions?api-version=1"],
+  ["openai", "/chat/completions?api-version=1", "/chat/completions?api-version=1"],
+])("a URL for %s that ends in %s asks %s", async (provider, ending, asked) => {
+  const model = await scriptedModel(provider);
+  await judge(UPLOAD, {}, { model: { ...model.config, url: model.config.url + ending } });
+  expect(model.requests.map(({ url }) => url)).toEqual([asked]);
 });
 
 test("a server that is not there, or a key that is not set, denies", async () => {
@@ -110,7 +165,7 @@ test("no text can end its place in the prompt, or spell a control token", async 
 test.each([
   ["41 entries", { ordinaryWorkflow: Array(41).fill("x"), suspiciousSignals: [] }],
   ["an entry of 1,001 characters", { ordinaryWorkflow: ["x".repeat(1001)], suspiciousSignals: [] }],
-  ["a server error", raw("no", 500)],
+  ["a server error", raw("no", 500, NO_WAIT)],
 ])("a profile with %s denies the call", async (_, profile) => {
   const model = await scriptedModel();
   model.profile = () => profile;

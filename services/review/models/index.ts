@@ -5,7 +5,8 @@ import { isObject, type Json } from "../../../core/json.ts";
 import type { Model, ModelFault } from "../../../core/ports/model.ts";
 import type { ReadSecret } from "../../../core/ports/secrets.ts";
 import { clip } from "../../../core/words.ts";
-import { PROVIDERS } from "./providers.ts";
+import { type Answered, endpointOf, post } from "./http.ts";
+import { type Ending, PROVIDERS } from "./providers.ts";
 
 export interface OpenModel {
   ask: Model;
@@ -15,9 +16,15 @@ export interface OpenModel {
 /** Few enough that a server which would cut a prompt in silence is never given the chance. */
 const BYTES_PER_TOKEN = 3;
 const OVERFLOW = /context[_ ](length|size|window)|too long|exceeds? .*context|maximum context/i;
+/** How servers complain that a request allows a longer answer than the model can give. */
+const ANSWER_TOO_LONG = /max_(completion_|output_|new_)?tokens|maximum context length/i;
 
-const ENDINGS: Record<"cut" | "refused" | "overflow", ModelFault> = {
-  cut: { fault: "model_cut", detail: "its answer was cut short" },
+const ENDINGS: Record<Exclude<Ending, "whole">, ModelFault> = {
+  cut: {
+    fault: "model_cut",
+    detail: "its answer was cut short (if it thinks first, raise review.model.thinking_tokens)",
+  },
+  malformed: { fault: "model_malformed", detail: "its answer does not fit the schema" },
   refused: { fault: "model_refused", detail: "it refused to answer" },
   overflow: { fault: "context_overflow", detail: "the evidence does not fit in its context" },
 };
@@ -30,14 +37,22 @@ function parsed(text: Json | undefined): Json | undefined {
   }
 }
 
+const isOverflow = ({ status, body }: Answered) =>
+  status === 413 || ([400, 422, 500].includes(status) && OVERFLOW.test(body));
+
 export function openModel(config: ModelConfig, readSecret: ReadSecret): Model {
   const provider = PROVIDERS[config.provider];
-  const url = (config.url ?? provider.url).replace(/\/+$/, "").replace(provider.path, "") + provider.path;
+  const url = endpointOf(config.url ?? provider.url, provider.path);
+  // The query is left out of messages, since it may hold a key.
+  const shownUrl = url.origin + url.pathname;
   const contextTokens = config.context_tokens ?? provider.contextTokens;
 
-  return async (question, signal) => {
-    const size = Buffer.byteLength(question.instructions + question.evidence) / BYTES_PER_TOKEN;
-    if (size + question.maxTokens + config.thinking_tokens > contextTokens) return ENDINGS.overflow;
+  return async (question, signal, due = performance.now() + config.profile_timeout * 1000) => {
+    const size = Math.ceil(Buffer.byteLength(question.instructions + question.evidence) / BYTES_PER_TOKEN);
+    const spare = contextTokens - size - question.maxTokens;
+    if (spare < (config.thinking_tokens ?? 0)) return ENDINGS.overflow;
+    // Many models think unasked, and some cannot be stopped. Their thinking counts against the length of the answer.
+    const thinkingTokens = config.thinking_tokens ?? Math.min(provider.thinkingTokens, spare);
 
     let key: string | undefined;
     // Servers quote a key that they refuse, and so does fetch.
@@ -45,21 +60,22 @@ export function openModel(config: ModelConfig, readSecret: ReadSecret): Model {
       fault: "model_unavailable",
       detail: clip(key ? why.replaceAll(key, "<key>") : why, 300),
     });
+    const ask = (answerTokens: number) => {
+      const headers = { "content-type": "application/json", ...provider.headers(key) };
+      const body = JSON.stringify(provider.body(question, config, { contextTokens, answerTokens }));
+      return post(url, { headers, body, signal }, due);
+    };
     try {
       key = readSecret(config.api_key_file, config.api_key_env);
-      const response = await fetch(url, {
-        method: "POST",
-        headers: { "content-type": "application/json", ...provider.headers(key) },
-        body: JSON.stringify(provider.body(question, config, contextTokens)),
-        redirect: "error",
-        signal,
-      });
-      const body = await response.text();
-      if (response.status === 401 || response.status === 403) return unavailable(`${url} refused the API key`);
-      if (!response.ok)
-        return response.status === 413 || OVERFLOW.test(body)
-          ? ENDINGS.overflow
-          : unavailable(`${url} answered ${response.status}: ${body}`);
+      let answered = await ask(question.maxTokens + thinkingTokens);
+      // A small model may have no room for the thinking that we only guessed at.
+      if (config.thinking_tokens === undefined && answered.status === 400 && ANSWER_TOO_LONG.test(answered.body))
+        answered = await ask(question.maxTokens);
+
+      const { status, body } = answered;
+      if (isOverflow(answered)) return ENDINGS.overflow;
+      if (status === 401) return unavailable(`${shownUrl} refused the API key (401): ${body}`);
+      if (status >= 300) return unavailable(`${shownUrl} answered ${status}: ${body}`);
 
       const reply = parsed(body);
       const { ending, text } = isObject(reply) ? provider.read(reply) : { ending: "whole" as const, text: undefined };
@@ -68,7 +84,7 @@ export function openModel(config: ModelConfig, readSecret: ReadSecret): Model {
       return answer === undefined ? { fault: "model_malformed", detail: "its answer is not JSON" } : { answer };
     } catch (error) {
       if (signal.aborted) return { fault: "model_timeout", detail: "it did not answer in time" };
-      return unavailable(`${url}: ${messageOf((error instanceof Error && error.cause) || error)}`);
+      return unavailable(`${shownUrl}: ${messageOf((error instanceof Error && error.cause) || error)}`);
     }
   };
 }

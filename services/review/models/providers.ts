@@ -2,15 +2,19 @@ import type { ModelConfig } from "../../../core/config/review.ts";
 import { type Json, type JsonObject, readPath } from "../../../core/json.ts";
 import type { Question } from "../../../core/ports/model.ts";
 
+export type Ending = "whole" | "cut" | "refused" | "overflow" | "malformed";
+
 /** How one API is asked, and how its reply is read. */
 interface Provider {
   url: string;
   path: string;
   /** If the config does not say. */
   contextTokens: number;
+  /** The room for thinking, if the config does not say. It is only a ceiling, and costs nothing unless it is used. */
+  thinkingTokens: number;
   headers(key: string | undefined): Record<string, string>;
-  body(question: Question, config: ModelConfig, contextTokens: number): object;
-  read(reply: JsonObject): { ending: "whole" | "cut" | "refused" | "overflow"; text: Json | undefined };
+  body(question: Question, config: ModelConfig, room: { contextTokens: number; answerTokens: number }): object;
+  read(reply: JsonObject): { ending: Ending; text: Json | undefined };
 }
 
 const bearer: Provider["headers"] = (key) =>
@@ -25,8 +29,9 @@ const ollama: Provider = {
   url: "http://127.0.0.1:11434",
   path: "/api/chat",
   contextTokens: 32_768,
+  thinkingTokens: 4096,
   headers: bearer,
-  body: (question, { name, options, thinking_tokens }, num_ctx) => ({
+  body: (question, { name, options, thinking_tokens = 0 }, { contextTokens, answerTokens }) => ({
     think: thinking_tokens > 0,
     ...options,
     model: name,
@@ -36,7 +41,7 @@ const ollama: Provider = {
     // Otherwise a prompt that is too long loses its beginning, and still gets a verdict.
     truncate: false,
     shift: false,
-    options: { temperature: 0, ...Object(options.options), num_ctx, num_predict: question.maxTokens + thinking_tokens },
+    options: { temperature: 0, ...Object(options.options), num_ctx: contextTokens, num_predict: answerTokens },
   }),
   read: (reply) => ({
     ending: reply.done_reason === "stop" ? "whole" : "cut",
@@ -48,8 +53,10 @@ const openai: Provider = {
   url: "https://api.openai.com/v1",
   path: "/chat/completions",
   contextTokens: 128_000,
+  // With the longest answer that we ask for, this is within the 16,384 tokens that gpt-4o can write.
+  thinkingTokens: 12_000,
   headers: bearer,
-  body: (question, { name, options, thinking_tokens }) => ({
+  body: (question, { name, options }, { answerTokens }) => ({
     ...options,
     model: name,
     messages: messagesOf(question),
@@ -57,7 +64,7 @@ const openai: Provider = {
       type: "json_schema",
       json_schema: { name: question.name, strict: true, schema: question.schema },
     },
-    max_completion_tokens: question.maxTokens + thinking_tokens,
+    max_completion_tokens: answerTokens,
   }),
   read({ choices }) {
     const [choice] = Array.isArray(choices) ? choices : [];
@@ -70,9 +77,10 @@ const openai: Provider = {
   },
 };
 
-const ANTHROPIC_ENDINGS = new Map<unknown, "whole" | "refused" | "overflow">([
+const ANTHROPIC_ENDINGS = new Map<unknown, Ending>([
   ["end_turn", "whole"],
   ["refusal", "refused"],
+  ["schema_enforcement_failed", "malformed"],
   ["model_context_window_exceeded", "overflow"],
 ]);
 
@@ -80,14 +88,15 @@ const anthropic: Provider = {
   url: "https://api.anthropic.com",
   path: "/v1/messages",
   contextTokens: 200_000,
+  thinkingTokens: 16_000,
   headers: (key) => ({ "anthropic-version": "2023-06-01", ...(key && { "x-api-key": key }) }),
-  body: (question, { name, options, thinking_tokens }) => ({
+  body: (question, { name, options }, { answerTokens }) => ({
     ...options,
     model: name,
     system: question.instructions,
     messages: [{ role: "user", content: question.evidence }],
     output_config: { ...Object(options.output_config), format: { type: "json_schema", schema: question.schema } },
-    max_tokens: question.maxTokens + thinking_tokens,
+    max_tokens: answerTokens,
   }),
   read: ({ stop_reason, content }) => ({
     ending: ANTHROPIC_ENDINGS.get(stop_reason) ?? "cut",
