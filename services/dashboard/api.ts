@@ -2,6 +2,16 @@ import type { Input, OperationName, Output } from "../../core/operations/index.t
 
 const KEY = "skillguard-key";
 
+/** How long after a tap the gateway may still act on it, unless the tap makes the home safer. */
+export const DEADLINE_MS = 10_000;
+/** How long the answer to a request that met its deadline may take to come back. */
+const ANSWER_MS = 5000;
+
+/** The gateway's time less the page's monotonic time, in seconds. The phone's own clock may be wrong, so it is not used. */
+let clockOffset = 0;
+
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+
 /** A login link ends here with the page's half of the login, which must not stay in the address bar. */
 export function adoptKey(): void {
   const [, key] = /^#key=(.+)$/.exec(location.hash) ?? [];
@@ -10,8 +20,8 @@ export function adoptKey(): void {
   history.replaceState(null, "", "/");
 }
 
-function post(path: string, input: object, signal?: AbortSignal): Promise<Response> {
-  const headers = { "skillguard-key": localStorage.getItem(KEY) ?? "" };
+function post(path: string, input: object, signal?: AbortSignal, moreHeaders = {}): Promise<Response> {
+  const headers = { "skillguard-key": localStorage.getItem(KEY) ?? "", ...moreHeaders };
   return fetch(path, { method: "POST", headers, body: JSON.stringify(input), signal });
 }
 
@@ -25,14 +35,36 @@ export async function call<Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
   signal?: AbortSignal,
+  headers?: Record<string, string>,
 ): Promise<Output<Name>> {
-  const response = await post(`/v1/${operation}`, input, signal).catch(() => {
-    throw new Error("The gateway did not answer.");
+  const response = await post(`/v1/${operation}`, input, signal, headers).catch(() => {
+    throw new Error("The gateway did not answer. Once it is back, check what happened and try again.");
   });
   if (response.status === 401) await signOut();
   const reply = await response.json();
   if (!response.ok) throw new Error(reply.error.message);
   return reply;
+}
+
+/** Calls `hello`, and sets `gatewayNow` by it. The answer's time in transit makes deadlines earlier, and never later. */
+export async function hello(signal: AbortSignal): Promise<Output<"hello">> {
+  const me = await call("hello", {}, signal);
+  clockOffset = me.now - performance.now() / 1000;
+  return me;
+}
+
+/** The time on the gateway's clock, in epoch seconds. */
+export const gatewayNow = () => performance.now() / 1000 + clockOffset;
+
+/** The deadline of a request that is sent now, on the gateway's clock. */
+export const nextDeadline = () => gatewayNow() + DEADLINE_MS / 1000;
+
+/** A signal that gives up on such a request once the gateway can no longer act on it. */
+export const untilTooLate = () => AbortSignal.timeout(DEADLINE_MS + ANSWER_MS);
+
+/** Calls an operation that permits more. The gateway refuses the call if it arrives late. */
+export function callInTime<Name extends OperationName>(operation: Name, input: Input<Name>): Promise<Output<Name>> {
+  return call(operation, input, untilTooLate(), { "skillguard-deadline": String(nextDeadline()) });
 }
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

@@ -20,7 +20,7 @@ export const title = (id: string) => id.replaceAll(/[_-]/g, " ").replace(/^./, (
 /** An agent's text must not reorder what stands around it, or hide part of itself. */
 export const plain = (text: string) =>
   text.replace(
-    /(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu,
+    /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
 

@@ -1,27 +1,22 @@
 // Keeps the page in step with the gateway.
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
-import { call } from "./api.ts";
+import { call, gatewayNow, hello, pause } from "./api.ts";
 import type { Line } from "./stories.ts";
 
 const REFRESH_MS = 2000;
 const FEED_ROWS = 1000;
 
-const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-
 async function readHome() {
   const signal = AbortSignal.timeout(5000);
-  const [me, status, state, holds, leases, skills, roster] = await Promise.all([
-    call("hello", {}, signal),
+  const [me, status, state, holds, skills, roster] = await Promise.all([
+    hello(signal),
     call("status", {}, signal),
     call("state", {}, signal),
     call("approval.list", {}, signal),
-    call("lease.list", {}, signal),
     call("skill.list", {}, signal),
     call("roster", {}, signal),
   ]);
-  // Ages go by the gateway's clock, whatever the phone thinks the time is.
-  const skew = state.now - performance.now() / 1000;
-  return { ...state, me, isOwner: me.role === "owner", status, holds, leases, skills, roster, skew };
+  return { ...state, me, isOwner: me.role === "owner", status, holds, skills, roster };
 }
 
 export type Home = Awaited<ReturnType<typeof readHome>>;
@@ -43,7 +38,11 @@ export function useLive() {
 
   useEffect(() => {
     const stopping = new AbortController();
-    const timer = setInterval(() => document.hidden || void refresh(), REFRESH_MS);
+    // A browser has six connections to a host. Reads that piled up behind a stalled gateway would leave none for Lock.
+    const isIdle = () => asked.current.shown === asked.current.begun;
+    const timer = setInterval(() => !document.hidden && isIdle() && void refresh(), REFRESH_MS);
+    // The page's monotonic clock stops while a phone sleeps, so the gateway's time must be read again on waking.
+    document.addEventListener("visibilitychange", () => document.hidden || void refresh(), stopping);
 
     async function follow(): Promise<void> {
       for (let after: number | undefined; !stopping.signal.aborted; await pause(200)) {
@@ -66,11 +65,11 @@ export function useLive() {
 }
 
 /** The gateway's time, ticking. */
-export function useNow({ skew }: Home): number {
+export function useNow(): number {
   const [, setTick] = useState(0);
   useEffect(() => {
     const timer = setInterval(() => setTick(performance.now()), 1000);
     return () => clearInterval(timer);
   }, []);
-  return performance.now() / 1000 + skew;
+  return gatewayNow();
 }

@@ -1,11 +1,15 @@
 // The dashboard: a page over the same operations that every other client uses. It imports only types from core.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { adoptKey, call, signOut } from "./api.ts";
-import { title } from "./format.ts";
+import { adoptKey, signOut } from "./api.ts";
+import { useAttempt } from "./attempt.tsx";
+import { plain, title } from "./format.ts";
 import { type Home, useLive } from "./live.ts";
+import { announce, Notice } from "./notice.tsx";
 import { Approvals } from "./panels/approvals.tsx";
-import { useAttempt } from "./parts.tsx";
+import { FreezeSwitch } from "./panels/freeze.tsx";
+import { OpenQuestion } from "./question.tsx";
+import { guardTaps } from "./tap-guard.ts";
 import { VIEWS } from "./views.tsx";
 
 const NAMES = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
@@ -23,14 +27,16 @@ function warningsAbout(home: Home | undefined, isReachable: boolean): string[] {
     frozen && "The home is frozen. Only owners can send commands.",
     observing && "Observe mode: tool calls are recorded, and none is blocked.",
     !clock_synchronised && "The gateway's clock has not synchronised, so older leases wait.",
-    ...parts.map(({ name, ready }) => !ready && `The ${name} is not ready.`),
+    ...parts.map(
+      ({ name, ready, detail }) => !ready && plain(`The ${name} is not ready${detail ? ` (${detail})` : ""}.`),
+    ),
   ].filter((warning) => typeof warning === "string");
 }
 
 function App() {
   const { home, lines, isReachable, refresh: reread } = useLive();
   const refresh = () => void reread();
-  const { attempt, trouble } = useAttempt(refresh);
+  const attempts = useAttempt(refresh);
   const view = useView();
   const View = VIEWS[view];
   return (
@@ -47,16 +53,8 @@ function App() {
             </a>
           ))}
         </nav>
-        {home?.isOwner && (
-          <button
-            type="button"
-            role="switch"
-            aria-checked={home.frozen}
-            onClick={() => attempt(() => call(home.frozen ? "thaw" : "freeze", {}))}
-          >
-            Freeze
-          </button>
-        )}
+        {home?.isOwner && <FreezeSwitch isFrozen={home.frozen} attempts={attempts} />}
+        <Notice />
       </header>
       <main class={isReachable ? "sections" : "sections stale"}>
         <div role="status" class="stack">
@@ -66,19 +64,21 @@ function App() {
             </p>
           ))}
         </div>
-        {trouble}
+        {attempts.trouble}
         {home && <Approvals home={home} refresh={refresh} />}
         {home && <View home={home} lines={lines} refresh={refresh} />}
       </main>
       <footer>
         <small>{home && `Signed in as ${home.me.id}. Skillguard ${home.status.version}`}</small>
-        <button type="button" onClick={() => attempt(() => signOut().then(() => ({})))}>
+        <button type="button" onClick={() => attempts.attempt("Sign out", () => signOut().then(() => ({})))}>
           Sign out
         </button>
       </footer>
+      <OpenQuestion />
     </>
   );
 }
 
 adoptKey();
+guardTaps(() => announce("Tap ignored: the page had just changed. Look, then tap again."));
 render(<App />, document.body);

@@ -4,16 +4,16 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { signedIn } from "../support/browser.ts";
-import { devices, simulated, UNLOCK } from "../support/config.ts";
+import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 
-const MARKUP = '=1+1<img src=x onerror="document.title=1">\u202e';
+const MARKUP = '=1+1<img src=x onerror="document.title=1">\u202e\u009b\u2028';
 
 test("a button sends a command as whoever is signed in, through policy, and shows the device's own word", async () => {
   const home = await startHome(devices({ lamp: simulated("relay", { fault: "offline" }) }));
   const { page, button, textOf } = await signedIn(home);
   await button("Unlock front door").focus();
-  await page.keyboard.press("Enter");
+  for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
   await expect.poll(textOf("Devices")).toContain("unlocked");
   expect(await home.audit({ kind: "decision" })).toMatchObject([{ actor: "owner", action: UNLOCK }]);
 
@@ -23,6 +23,7 @@ test("a button sends a command as whoever is signed in, through policy, and show
     .toMatch(/allowed unlock.*granted house's claim.*ended as confirmed.*deny_mode\s+none/s);
   await home.observe("owner", "deny_mode", "lockdown");
   await button("Unlatch front door").click();
+  await button("Yes, unlatch").click();
   await button("On lamp").click();
   await expect.poll(textOf("Devices")).toContain('deny_mode is "lockdown"');
   await button("Off lamp").click();
@@ -66,7 +67,7 @@ test("a viewer sees ages tick and history filter, has no buttons, and agents' te
   await page.getByLabel("Verdict").selectOption("stopped");
   await expect.poll(() => page.locator("summary").count()).toBe(1);
   await page.locator("summary").click();
-  await expect.poll(textOf("History")).toContain(MARKUP.replace("\u202e", "\\u202e"));
+  await expect.poll(textOf("History")).toContain(MARKUP.replace("\u202e\u009b\u2028", "\\u202e\\u009b\\u2028"));
   expect(await page.locator("main img").count()).toBe(0);
   expect(await textOf("Blocks by reason")()).toMatch(/lease\s+1/);
 
@@ -76,6 +77,29 @@ test("a viewer sees ages tick and history filter, has no buttons, and agents' te
   await expect.poll(() => mail).toHaveLength(1);
   await button("Sign out").click();
   await page.getByRole("heading", { name: "Sign in to Skillguard" }).waitFor();
+});
+
+test("leases are read a page at a time, and one for an action with no policy is marked", async () => {
+  const home = await startHome({}, { skills: ["lock"] });
+  for (let count = 0; count < 50; count++) await home.grant();
+  await home.grant({ grantee: "butler", scope: ["on(lamp)"] });
+  const { page, panel, button, textOf } = await signedIn(home);
+  const asked = page.waitForRequest("**/v1/lease.list");
+  await page.getByRole("link", { name: "Access" }).click();
+  expect((await asked).postDataJSON()).toHaveProperty("limit");
+  await expect.poll(() => panel("Leases").getByRole("listitem").count()).toBe(50);
+  expect(await textOf("Leases")()).not.toContain("no policy");
+
+  await button("Newer leases").click();
+  await expect.poll(textOf("Leases")).toMatch(/butler.*no policy\s+on\(lamp\) stays blocked/s);
+  await button("Revoke butler's lease").click();
+  await expect.poll(() => panel("Leases").getByRole("listitem").count()).toBe(50);
+});
+
+test("a part that is not ready is named at the top of the page", async () => {
+  const home = await startHome(ADAPTER_AWAY);
+  const { page } = await signedIn(home);
+  await expect.poll(() => page.getByRole("status").innerText()).toBe("The adapter house is not ready (remote).");
 });
 
 /** A morning's worth of goings-on in the example home. */
@@ -108,7 +132,7 @@ test.each([
 ])("every view fits a %s", async (name, width, colorScheme) => {
   const { page, panel } = await signedIn(await livedIn(), { viewport: { width, height: 800 }, colorScheme });
   await page.locator("summary", { hasText: "unlatch" }).click();
-  await page.locator(".approval .primary:enabled").waitFor();
+  await page.locator(".approval .primary").click({ trial: true });
   for (const [view, region] of [
     ["Home", "Live"],
     ["History", "History"],

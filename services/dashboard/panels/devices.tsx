@@ -1,9 +1,10 @@
-import type { JsonObject } from "../../../core/json.ts";
 import type { ValueType } from "../../../core/value-type.ts";
-import { call } from "../api.ts";
+import { useAttempt } from "../attempt.tsx";
+import { isSafe, opensUp, perform } from "../commands.ts";
 import { plain, title } from "../format.ts";
 import type { Home } from "../live.ts";
-import { Badge, Panel, useAttempt } from "../parts.tsx";
+import { Badge, Panel } from "../parts.tsx";
+import { ask } from "../question.tsx";
 import type { Tone } from "../stories.ts";
 
 type Device = Home["devices"][number];
@@ -13,28 +14,6 @@ const TONES: Record<string, Tone> = {
   ...{ locked: "good", closed: "good", on: "wait", unlocked: "wait", unlatched: "wait", open: "wait", moving: "wait" },
   ...{ jammed: "bad", offline: "bad", unknown: "bad" },
 };
-
-/** It is sent as whoever is signed in, and passes through policy like any other. */
-async function command(sender_id: string, recipient_id: string, action: string, args: JsonObject) {
-  // randomUUID is missing on plain HTTP, which is how a tailnet address is reached.
-  const id = `web-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
-  const address = { sender_id, recipient_id, task_id: id };
-  const sent = await call("send", {
-    v: 1,
-    id,
-    type: "command",
-    ...address,
-    timestamp: Date.now() / 1000,
-    payload: { action, args },
-  });
-  const {
-    outcome,
-    reason = "no outcome yet",
-    failed,
-  } = sent.decision === "allow" ? await call("task.get", { id, wait_sec: 25 }) : sent;
-  const isAmiss = sent.decision === "allow" && outcome !== "confirmed" && failed.length === 0;
-  return { failed: isAmiss ? [{ id: outcome ?? "waiting", reason }] : failed };
-}
 
 function Field({
   name,
@@ -79,25 +58,31 @@ function DeviceCard({
   home: Home;
   refresh(): void;
 }) {
-  const { attempt, isBusy, trouble } = useAttempt(refresh);
+  const { attempt, insist, isUnderWay, trouble } = useAttempt(refresh);
   const skill = home.skills.find(({ actions }) => actions.some((action) => action.endsWith(`(${id})`)));
 
   function control(verb: string) {
     const required = Object.entries((args[verb] ?? {}) as Record<string, Argument>).filter(
       ([, { optional }]) => !optional,
     );
+    const deed = `${title(verb)} ${title(id).toLowerCase()}`;
     function submit(event: SubmitEvent): void {
       event.preventDefault();
-      const form = new FormData(event.currentTarget as HTMLFormElement);
+      const element = event.currentTarget as HTMLFormElement;
+      const form = new FormData(element);
       const given = Object.fromEntries(required.map(([name, type]) => [name, valueFrom(form, name, type)]));
-      attempt(() => command(home.me.id, id, `${verb}(${id})`, given));
+      const work = () => perform({ sender: home.me.id, device: id, verb, args: given });
+      if (isSafe(verb)) insist(deed, work);
+      else if (opensUp(verb))
+        ask({ asker: event.submitter ?? element, deed, yes: verb, onYes: () => attempt(deed, work) });
+      else attempt(deed, work);
     }
     return (
       <form key={verb} onSubmit={submit}>
         {required.map(([name, type]) => (
           <Field key={name} name={name} type={type} />
         ))}
-        <button type="submit" aria-disabled={isBusy} aria-label={`${title(verb)} ${title(id).toLowerCase()}`}>
+        <button type="submit" aria-busy={isUnderWay(deed)} aria-label={deed}>
           {title(verb)}
         </button>
       </form>

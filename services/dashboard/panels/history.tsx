@@ -1,8 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Input } from "../../../core/operations/index.ts";
 import { call } from "../api.ts";
+import { useAttempt } from "../attempt.tsx";
 import type { Home } from "../live.ts";
-import { Panel, useAttempt } from "../parts.tsx";
+import { Panel } from "../parts.tsx";
 import { type Line, type Story, storiesIn } from "../stories.ts";
 import { Stories } from "./story.tsx";
 
@@ -62,14 +63,14 @@ export function History({ home }: { home: Home }) {
 
   useEffect(() => {
     const outdated = new AbortController();
-    load([], outdated.signal).catch(() => outdated.signal.aborted || attempt(() => load([])));
+    load([], outdated.signal).catch(() => outdated.signal.aborted || attempt("Search", () => load([])));
     return () => outdated.abort();
   }, [filter]);
 
   const senders = [...home.roster.map(({ id }) => [id]), ...home.skills.map(({ name }) => [`skill:${name}`])];
   const actions = home.devices.flatMap(({ id, verbs }) => verbs.map((verb) => [`${verb}(${id})`]));
   const exporter = (
-    <button type="button" onClick={() => attempt(() => download(filter))}>
+    <button type="button" onClick={() => attempt("Export CSV", () => download(filter))}>
       Export CSV
     </button>
   );
@@ -91,7 +92,7 @@ export function History({ home }: { home: Home }) {
         empty="Nothing on record matches."
       />
       {hasMore && (
-        <button type="button" class="more" onClick={() => attempt(() => load(lines))}>
+        <button type="button" class="more" onClick={() => attempt("Show older", () => load(lines))}>
           Show older
         </button>
       )}

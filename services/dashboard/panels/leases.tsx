@@ -1,120 +1,91 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Output } from "../../../core/operations/index.ts";
 import { call } from "../api.ts";
+import { useAttempt } from "../attempt.tsx";
 import { span } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { Badge, Panel, Rows, useAttempt } from "../parts.tsx";
+import { Badge, Failures, Panel, Rows } from "../parts.tsx";
+import { ask } from "../question.tsx";
 
-const DURATIONS = {
-  "1 hour": 3600,
-  "15 minutes": 900,
-  "8 hours": 28_800,
-  "1 day": 86_400,
-  "1 week": 604_800,
-  "30 days": 2_592_000,
-};
+/** So many of the largest leases still fit in one answer, so a short page is the last. */
+const PAGE = 50;
 
-export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
-  const { attempt, trouble } = useAttempt(refresh);
+type Lease = Output<"lease.list">[number];
 
-  function submit(event: SubmitEvent): void {
-    event.preventDefault();
-    const element = event.currentTarget as HTMLFormElement;
-    const form = new FormData(element);
-    const [grantee = "", duration, uses, hours] = ["grantee", "duration", "uses", "hours"].map((name) =>
-      String(form.get(name)),
-    );
-    const terms = {
-      duration_sec: Number(duration),
-      uses: uses ? Number(uses) : undefined,
-      hours: hours ? [hours] : undefined,
+/** Reads one page of the living leases, and reads it again whenever `home` has been read again. */
+function useLeasePage(home: Home) {
+  // The id of the last lease on each earlier page.
+  const [cursors, setCursors] = useState<string[]>([]);
+  const [found, setFound] = useState<Lease[]>();
+  const back = () => setCursors(cursors.slice(0, -1));
+
+  useEffect(() => {
+    let isWanted = true;
+    void call("lease.list", { after: cursors.at(-1), limit: PAGE + 1 }, AbortSignal.timeout(5000))
+      .catch(() => undefined)
+      .then((leases) => {
+        if (!isWanted) return;
+        if (!leases?.length && cursors.length > 0) back();
+        else if (leases) setFound(leases);
+      });
+    return () => {
+      isWanted = false;
     };
-    const scope = form.getAll("scope").map(String);
-    attempt(async () => {
-      if (scope.length === 0) throw new Error("Choose at least one action.");
-      const lease = await call("lease.grant", { grantee, scope, ...terms });
-      element.reset();
-      return lease;
-    });
-  }
+  }, [home, cursors]);
 
+  const last = found?.[PAGE] && found[PAGE - 1];
+  return {
+    leases: found?.slice(0, PAGE),
+    previous: cursors.length > 0 ? back : undefined,
+    next: last && last.id !== cursors.at(-1) ? () => setCursors([...cursors, last.id]) : undefined,
+  };
+}
+
+function Terms({ lease, home, now }: { lease: Lease; home: Home; now: number }) {
+  const { grantee, scope, expires_at, uses_left, hours = [] } = lease;
+  const uses = uses_left ? [uses_left > 1 ? `${uses_left} uses` : "1 use"] : [];
+  const governed = home.skills.flatMap(({ actions, problems }) => (problems.length === 0 ? actions : []));
+  const blocked = scope.filter((action) => !governed.includes(action)).join(", ");
   return (
-    <Panel name="Grant a lease">
-      <form class="card stack" onSubmit={submit}>
-        <div class="fields">
-          <label>
-            Agent
-            <select name="grantee">
-              {home.roster.map(({ id, role }) => role === "agent" && <option key={id}>{id}</option>)}
-            </select>
-          </label>
-          <label>
-            For
-            <select name="duration">
-              {Object.entries(DURATIONS).map(([label, seconds]) => (
-                <option key={label} value={seconds}>
-                  {label}
-                </option>
-              ))}
-            </select>
-          </label>
-          <label>
-            Uses
-            <input name="uses" type="number" min="1" placeholder="any" />
-          </label>
-          <label>
-            Hours
-            <input name="hours" placeholder="08:00-18:00" />
-          </label>
-        </div>
-        <fieldset>
-          <legend>Actions</legend>
-          {home.skills
-            .flatMap(({ actions }) => actions)
-            .map((action) => (
-              <label key={action} class="chip">
-                <input type="checkbox" name="scope" value={action} />
-                <code>{action}</code>
-              </label>
-            ))}
-        </fieldset>
-        {trouble}
-        <button type="submit" class="primary">
-          Grant
-        </button>
-      </form>
-    </Panel>
+    <div>
+      <strong>{grantee}</strong> <code>{scope.join(" ")}</code>
+      <small>{[`${span(expires_at - now)} left`, ...uses, ...hours].join(", ")}</small>
+      {blocked && <Failures failed={[{ id: "no policy", reason: `${blocked} stays blocked until you add a Skill` }]} />}
+    </div>
   );
 }
 
 export function Leases({ home, refresh }: { home: Home; refresh(): void }) {
-  const { attempt, trouble } = useAttempt(refresh);
-  const now = useNow(home);
-  const revokeAll = home.isOwner && home.leases.length > 1 && (
-    <button type="button" class="danger" onClick={() => attempt(() => call("lease.revoke_all", {}))}>
+  const { insist, trouble } = useAttempt(refresh);
+  const { leases, previous, next } = useLeasePage(home);
+  const now = useNow();
+
+  const askToRevokeAll = (asker: HTMLElement) =>
+    ask({
+      asker,
+      deed: "Revoke all leases",
+      consequence: "Every agent loses its leases. This cannot be undone.",
+      yes: "revoke all",
+      onYes: () => insist("Revoke all", () => call("lease.revoke_all", {})),
+    });
+  const revokeAll = home.isOwner && (previous || leases?.[1]) && (
+    <button type="button" class="danger" onClick={({ currentTarget }) => askToRevokeAll(currentTarget)}>
       Revoke all
     </button>
   );
   return (
     <Panel name="Leases" aside={revokeAll}>
       {trouble}
-      <Rows empty="No agent holds a lease.">
-        {home.leases.map(({ id, grantee, scope, status, expires_at, uses_left, hours = [] }) => (
-          <li key={id} class="line">
-            <div>
-              <strong>{grantee}</strong> <code>{scope.join(" ")}</code>
-              <small>
-                {[
-                  `${span(expires_at - now)} left`,
-                  ...(uses_left ? [uses_left > 1 ? `${uses_left} uses` : "1 use"] : []),
-                  ...hours,
-                ].join(", ")}
-              </small>
-            </div>
-            {status !== "active" && <Badge tone="wait">{status.replace("_", " ")}</Badge>}
+      <Rows empty={leases ? "No agent holds a lease." : "Reading the leases…"}>
+        {(leases ?? []).map((lease) => (
+          <li key={lease.id} class="line">
+            <Terms lease={lease} home={home} now={now} />
+            {lease.status !== "active" && <Badge tone="wait">{lease.status.replace("_", " ")}</Badge>}
             {home.isOwner && (
               <button
                 type="button"
-                aria-label={`Revoke ${grantee}'s lease`}
-                onClick={() => attempt(() => call("lease.revoke", { id }))}
+                aria-label={`Revoke ${lease.grantee}'s lease`}
+                onClick={() => insist("Revoke", () => call("lease.revoke", { id: lease.id }))}
               >
                 Revoke
               </button>
@@ -122,6 +93,16 @@ export function Leases({ home, refresh }: { home: Home; refresh(): void }) {
           </li>
         ))}
       </Rows>
+      {(previous || next) && (
+        <div class="controls more">
+          <button type="button" disabled={!previous} onClick={previous}>
+            Older leases
+          </button>
+          <button type="button" disabled={!next} onClick={next}>
+            Newer leases
+          </button>
+        </div>
+      )}
     </Panel>
   );
 }

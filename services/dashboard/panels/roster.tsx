@@ -3,7 +3,7 @@ import { type Home, useNow } from "../live.ts";
 import { Badge, Panel, Rows } from "../parts.tsx";
 
 export function Roster({ home }: { home: Home }) {
-  const now = useNow(home);
+  const now = useNow();
   return (
     <Panel name="Roster">
       <Rows empty="Nobody.">

@@ -1,0 +1,73 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Failure } from "../../core/task.ts";
+import { messageOf } from "./api.ts";
+import { announce } from "./notice.tsx";
+import { Failures } from "./parts.tsx";
+import { withdrawQuestion } from "./question.tsx";
+
+/** After this long with no answer, the page says that it is still waiting. */
+const SLOW_MS = 2000;
+
+/** Resolves to an answer, which has `failed` if something stood in the way. */
+type Work = () => Promise<object>;
+
+async function failuresOf(name: string, work: Work): Promise<Failure[]> {
+  const answer = await work().catch((error) => ({ failed: [{ id: name, reason: messageOf(error) }] }));
+  return "failed" in answer ? (answer.failed as Failure[]) : [];
+}
+
+/**
+ * Runs what a panel's buttons ask for, and gives `trouble`, which shows what stood in the way.
+ * One attempt never waits for another. Each has a name, such as "Lock front door", for the messages about it.
+ */
+export function useAttempt(afterwards: () => void) {
+  const [failed, setFailed] = useState<Failure[]>([]);
+  const [underWay, setUnderWay] = useState<{ name: string }[]>([]);
+  const latest = useRef<{ name: string } | undefined>(undefined);
+  const isShown = useRef(true);
+  useEffect(
+    () => () => {
+      isShown.current = false;
+    },
+    [],
+  );
+
+  async function run(name: string, work: Work): Promise<void> {
+    const mine = { name };
+    latest.current = mine;
+    withdrawQuestion();
+    setFailed([]);
+    setUnderWay((others) => [...others, mine]);
+    const slow = setTimeout(announce, SLOW_MS, `${name} is under way, with no answer yet.`);
+    const failures = await failuresOf(name, work);
+    clearTimeout(slow);
+    if (latest.current === mine) latest.current = undefined;
+    setUnderWay((all) => all.filter((other) => other !== mine));
+    setFailed((earlier) => [...earlier, ...failures]);
+    // The panel may be gone, or off the screen.
+    if (failures.length > 0)
+      announce(
+        isShown.current ? `${name} did not succeed.` : `${name}: ${failures.map(({ reason }) => reason).join("; ")}`,
+      );
+    afterwards();
+  }
+
+  return {
+    isUnderWay: (name: string) => underWay.some((attempt) => attempt.name === name),
+
+    /** Runs `work`, unless this repeats the latest attempt and that has not ended. */
+    attempt(name: string, work: Work): void {
+      if (latest.current?.name === name) announce(`${name} is already under way.`);
+      else void run(name, work);
+    },
+
+    /** Runs `work` in any case. It is for what makes the home safer, where the first request may have been lost. */
+    insist: (name: string, work: Work) => void run(name, work),
+
+    trouble: (
+      <div role="alert">
+        <Failures failed={failed} />
+      </div>
+    ),
+  };
+}

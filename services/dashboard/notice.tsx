@@ -1,0 +1,24 @@
+// A short message about a tap. It lies over the page's title, so that it neither moves nor hides a control.
+import { useEffect } from "preact/hooks";
+import { plain } from "./format.ts";
+import { createShared } from "./shared.ts";
+
+const SHOWN_FOR_MS = 6000;
+
+const current = createShared<{ text: string; at: number }>();
+
+export const announce = (text: string) => current.set({ text, at: performance.now() });
+
+export function Notice() {
+  const notice = current.use();
+  useEffect(() => {
+    const timer = setTimeout(() => current.set(undefined), SHOWN_FOR_MS);
+    return () => clearTimeout(timer);
+  }, [notice]);
+  // The key makes a screen reader say a repeated message again.
+  return (
+    <div class="notice" aria-live="assertive">
+      {notice && <p key={notice.at}>{plain(notice.text)}</p>}
+    </div>
+  );
+}

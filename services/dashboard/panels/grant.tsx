@@ -1,0 +1,88 @@
+import { callInTime } from "../api.ts";
+import { useAttempt } from "../attempt.tsx";
+import type { Home } from "../live.ts";
+import { announce } from "../notice.tsx";
+import { Panel } from "../parts.tsx";
+
+const DURATIONS = {
+  "1 hour": 3600,
+  "15 minutes": 900,
+  "8 hours": 28_800,
+  "1 day": 86_400,
+  "1 week": 604_800,
+  "30 days": 2_592_000,
+};
+
+export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
+  const { attempt, trouble } = useAttempt(refresh);
+
+  function submit(event: SubmitEvent): void {
+    event.preventDefault();
+    const element = event.currentTarget as HTMLFormElement;
+    const form = new FormData(element);
+    const [grantee = "", duration, uses, hours] = ["grantee", "duration", "uses", "hours"].map((name) =>
+      String(form.get(name)),
+    );
+    const terms = {
+      duration_sec: Number(duration),
+      uses: uses ? Number(uses) : undefined,
+      hours: hours ? [hours] : undefined,
+    };
+    const scope = form.getAll("scope").map(String);
+    attempt("Grant", async () => {
+      if (scope.length === 0) throw new Error("Choose at least one action.");
+      const lease = await callInTime("lease.grant", { grantee, scope, ...terms });
+      element.reset();
+      announce(`Granted a lease to ${grantee}.`);
+      return lease;
+    });
+  }
+
+  return (
+    <Panel name="Grant a lease">
+      <form class="card stack" onSubmit={submit}>
+        <div class="fields">
+          <label>
+            Agent
+            <select name="grantee">
+              {home.roster.map(({ id, role }) => role === "agent" && <option key={id}>{id}</option>)}
+            </select>
+          </label>
+          <label>
+            For
+            <select name="duration">
+              {Object.entries(DURATIONS).map(([label, seconds]) => (
+                <option key={label} value={seconds}>
+                  {label}
+                </option>
+              ))}
+            </select>
+          </label>
+          <label>
+            Uses
+            <input name="uses" type="number" min="1" placeholder="any" />
+          </label>
+          <label>
+            Hours
+            <input name="hours" placeholder="08:00-18:00" />
+          </label>
+        </div>
+        <fieldset>
+          <legend>Actions</legend>
+          {home.skills
+            .flatMap(({ actions }) => actions)
+            .map((action) => (
+              <label key={action} class="chip">
+                <input type="checkbox" name="scope" value={action} />
+                <code>{action}</code>
+              </label>
+            ))}
+        </fieldset>
+        {trouble}
+        <button type="submit" class="primary">
+          Grant
+        </button>
+      </form>
+    </Panel>
+  );
+}

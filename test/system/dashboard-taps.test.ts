@@ -1,0 +1,300 @@
+// The dashboard does what the owner meant, however the page shifts and however late a request arrives.
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { signedIn } from "../support/browser.ts";
+import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
+import { startHome } from "../support/home.ts";
+
+const LOCK = "lock(front_door)";
+const IGNORED = /Tap ignored/;
+const SCREENS = [
+  ["phone", { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true }],
+  ["desktop", { viewport: { width: 1280, height: 800 } }],
+];
+
+/** A signed-in page, with a finger that taps a place on the screen whatever has come to be there. */
+async function openPage(home, screen, view = "Home") {
+  const opened = await signedIn(home, screen);
+  const { page } = opened;
+  const sent = [];
+  page.on("request", (request) => {
+    const operation = request.url().split("/v1/")[1];
+    if (/^(send|freeze|thaw|lease\.(?!list)|approval\.(?!list))/.test(operation))
+      sent.push(request.postDataJSON().payload?.action ?? operation);
+  });
+  await page.getByRole("link", { name: view }).click();
+
+  /** Waits until the control is ready for a tap, and gives its centre. */
+  async function aimAt(control) {
+    await control.click({ trial: true });
+    const { x, y, width, height } = await control.boundingBox();
+    return [x + width / 2, y + height / 2];
+  }
+  const tapAt = (point) => (screen.hasTouch ? page.touchscreen.tap(...point) : page.mouse.click(...point));
+
+  /** Keeps the next request for this operation in the network. Resolves to a function that lets it arrive. */
+  async function delay(operation) {
+    const caught = [];
+    await page.route(`**/v1/${operation}`, (route) => void caught.push(route), { times: 1 });
+    return async () => {
+      await expect.poll(() => caught.length).toBe(1);
+      await caught[0].continue();
+    };
+  }
+
+  return {
+    ...opened,
+    sent,
+    aimAt,
+    tapAt,
+    delay,
+    tap: async (control) => tapAt(await aimAt(control)),
+    freeze: page.getByRole("switch", { name: "Freeze" }),
+    question: page.getByRole("alertdialog"),
+    text: () => page.locator("body").innerText(),
+  };
+}
+
+/** A home in which porter's commands for the lamp wait for an owner. */
+async function homeWithHolds(count) {
+  const home = await startHome({}, { skills: ["lock"] });
+  await home.install({ action: "on(lamp)", lease: "required", approval: "required" });
+  await home.grant({ scope: ["on(lamp)"] });
+  const hold = (id) => home.command("porter", "on(lamp)", { id, wait: false });
+  for (let index = 0; index < count; index++) await hold(`r-${index}`);
+  return { home, hold };
+}
+
+const isFrozen = async (home) => (await home.call("owner", "state")).frozen;
+
+describe.each(SCREENS)("on a %s", (name, screen) => {
+  test.each(["Reject", "Approve"])(
+    "a second tap on %s does not answer the card that takes its place",
+    async (answer) => {
+      const { home } = await homeWithHolds(2);
+      const { page, button, aimAt, tapAt, sent, text } = await openPage(home, screen);
+      const point = await aimAt(button(answer).first());
+      await tapAt(point);
+      await page.locator(".approval").nth(1).waitFor({ state: "detached" });
+      await tapAt(point);
+      await tapAt(point);
+      await expect.poll(text).toMatch(IGNORED);
+      expect(sent).toEqual([`approval.${answer.toLowerCase()}`]);
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-ignored.png`) });
+    },
+  );
+
+  test("a tap on a card that another owner has just answered does nothing, and says so", async () => {
+    const { home } = await homeWithHolds(1);
+    const { page, button, aimAt, tapAt, sent, text, question } = await openPage(home, screen);
+    const point = await aimAt(button("Reject"));
+    await home.call("owner", "approval.reject", { id: "r-0" });
+    await page.locator(".approval").waitFor({ state: "detached" });
+    await tapAt(point);
+    await expect.poll(text).toMatch(IGNORED);
+    expect([sent, await question.count()]).toEqual([[], 0]);
+  });
+
+  test("a button that has just moved ignores a tap, whatever moved it, and takes the next", async () => {
+    const { home, hold } = await homeWithHolds(0);
+    const { page, button, aimAt, tapAt, tap, sent } = await openPage(home, screen);
+    const lock = button("Lock front door");
+    for (const shift of [
+      () => hold("r-1").then(() => button("Reject").waitFor()),
+      () => home.call("owner", "freeze").then(() => page.getByText("The home is frozen").waitFor()),
+      () => page.evaluate(() => document.styleSheets[0].insertRule("body main { margin-top: 90px }")),
+    ]) {
+      await aimAt(lock);
+      await shift();
+      const { x, y } = await lock.boundingBox();
+      await tapAt([x + 20, y + 20]);
+    }
+    await tap(lock);
+    await expect.poll(home.moves).toEqual([LOCK]);
+    expect(sent).toEqual([LOCK]);
+  });
+
+  test("scrolling, and news that moves nothing, delay no tap", async () => {
+    const home = await startHome();
+    const short = { ...screen, viewport: { ...screen.viewport, height: 400 } };
+    const { page, button, aimAt, tapAt, textOf } = await openPage(home, short);
+    const [x, y] = await aimAt(button("Lock front door"));
+    await page.evaluate(() => scrollBy(0, 60));
+    await tapAt([x, y - 60]);
+    await expect.poll(textOf("Live")).toContain("confirmed");
+    await tapAt([x, y - 60]);
+    await expect.poll(home.moves).toEqual([LOCK, LOCK]);
+  });
+
+  test("no run of taps in one place opens a lock: the answer to its question is elsewhere", async () => {
+    const home = await startHome();
+    const { page, button, aimAt, tapAt, tap, sent, question } = await openPage(home, screen);
+    for (const verb of ["Unlatch", "Unlock"]) {
+      const point = await aimAt(button(`${verb} front door`));
+      for (let taps = 0; taps < 3; taps++) await tapAt(point);
+      await aimAt(button(`Yes, ${verb.toLowerCase()}`));
+      await tapAt(point);
+    }
+    expect(sent).toEqual([]);
+    expect(await question.innerText()).toContain("Unlock front door?");
+    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-question.png`) });
+    await tap(button("Yes, unlock"));
+    await expect.poll(home.moves).toEqual([UNLOCK]);
+  });
+
+  test("one tap freezes, more taps do not thaw, and thawing asks first", async () => {
+    const home = await startHome();
+    const { page, button, freeze, aimAt, tapAt, tap, sent, text } = await openPage(home, screen);
+    const point = await aimAt(freeze);
+    await tapAt(point);
+    await page.getByText("The home is frozen").waitFor();
+    await tapAt(point);
+    await expect.poll(text).toMatch(IGNORED);
+    await tap(freeze);
+    await tapAt(point);
+    expect(sent).toEqual(["freeze"]);
+    await tap(button("Yes, thaw"));
+    await expect.poll(() => isFrozen(home)).toBe(false);
+  });
+
+  test("a second tap on Revoke spares the next lease, and Revoke all asks first", async () => {
+    const home = await startHome();
+    for (const grantee of ["porter", "butler", "butler"]) await home.grant({ grantee });
+    const { button, aimAt, tapAt, tap, sent } = await openPage(home, screen, "Access");
+    const point = await aimAt(button("Revoke porter's lease"));
+    await tapAt(point);
+    await button("Revoke porter's lease").waitFor({ state: "detached" });
+    await tapAt(point);
+    const all = await aimAt(button("Revoke all"));
+    for (let taps = 0; taps < 3; taps++) await tapAt(all);
+    expect(sent).toEqual(["lease.revoke"]);
+    await tap(button("Yes, revoke all"));
+    await expect.poll(() => home.call("owner", "lease.list")).toEqual([]);
+  });
+
+  test("Lock is sent while a slow Unlock is under way, and the door ends locked", async () => {
+    const home = await startHome(devices({ front_door: simulated("lock", { moves_in: "2s" }) }));
+    const { button, tap } = await openPage(home, screen);
+    await tap(button("Unlock front door"));
+    await tap(button("Yes, unlock"));
+    await expect.poll(home.moves).toEqual([UNLOCK]);
+    await tap(button("Lock front door"));
+    await expect.poll(home.moves).toEqual([UNLOCK, LOCK]);
+    await expect.poll(() => home.deviceState("front_door")).toBe("locked");
+  });
+});
+
+const [[, PHONE], [, DESKTOP]] = SCREENS;
+
+test("by keyboard, repeating a key opens nothing, and the question can be answered or left", async () => {
+  const home = await startHome();
+  const { page, button, sent, question } = await openPage(home, DESKTOP);
+  const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+  await button("Unlock front door").focus();
+  for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Enter");
+  expect(await question.ariaSnapshot()).toContain('alertdialog "Unlock front door?"');
+  expect(await focused()).toBe("Cancel");
+  await page.keyboard.press("Escape");
+  expect([await focused(), await question.count(), sent]).toEqual(["Unlock front door", 0, []]);
+
+  for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
+  await expect.poll(home.moves).toEqual([UNLOCK]);
+});
+
+test("a question that is left unanswered goes away, and says that nothing was done", async () => {
+  const home = await startHome();
+  const { page, button, tap, question, text } = await openPage(home, PHONE);
+  await page.clock.install();
+  await page.reload();
+  await tap(button("Unlock front door"));
+  await button("Yes, unlock").click({ trial: true });
+  await page.clock.fastForward(60_000);
+  await expect.poll(text).toContain("nothing was done");
+  expect(await question.count()).toBe(0);
+});
+
+test("the door ends locked when Lock overtakes an Unlock in the network", async () => {
+  const home = await startHome();
+  const { button, tap, delay } = await openPage(home, PHONE);
+  const arrive = await delay("send");
+  await tap(button("Unlock front door"));
+  await tap(button("Yes, unlock"));
+  await tap(button("Lock front door"));
+  await expect.poll(home.moves).toEqual([LOCK]);
+  await arrive();
+  await expect.poll(home.moves).toEqual([LOCK, UNLOCK, LOCK]);
+});
+
+test("a repeat of a command that is still under way is not sent, and says so", async () => {
+  const home = await startHome(ADAPTER_AWAY);
+  const { button, tap, sent, text } = await openPage(home, PHONE);
+  await tap(button("Pulse lamp"));
+  await tap(button("Pulse lamp"));
+  await expect.poll(text).toContain("Pulse lamp is already under way");
+  expect(sent).toEqual(["pulse(lamp)"]);
+});
+
+test.each([-3600, 3600])("a phone whose clock is %i s out gets the same deadline as any other", async (error) => {
+  const home = await startHome(ADAPTER_AWAY);
+  home.clock.step(-error);
+  const { page, button, tap } = await openPage(home, PHONE);
+  await tap(button("Unlock front door"));
+  const [answer] = await Promise.all([page.waitForResponse("**/v1/send"), tap(button("Yes, unlock"))]);
+  const { id, decision } = await answer.json();
+  expect(decision).toBe("allow");
+  home.clock.advance(11);
+  expect((await home.call("house", "claim", { requester_id: "owner", task_id: id })).kind).not.toBe("granted");
+});
+
+describe("a request that arrives a minute late", () => {
+  /** Makes these taps, and lets the request that they cause reach the gateway 70 s later. */
+  async function late(home, operation, taps) {
+    const opened = await openPage(home, PHONE, operation.startsWith("lease.") ? "Access" : "Home");
+    const { page, button, freeze, tap, delay } = opened;
+    const arrive = await delay(operation);
+    const controls = { Freeze: freeze, [UNLOCK]: page.getByLabel(UNLOCK) };
+    const leaving = page.waitForRequest(`**/v1/${operation}`);
+    for (const name of taps) await tap(controls[name] ?? button(name));
+    await leaving;
+    await home.pass(70);
+    await Promise.all([page.waitForResponse(`**/v1/${operation}`), arrive()]);
+    return opened;
+  }
+
+  test.each([
+    ["send", ["Unlock front door", "Yes, unlock"], "claim"],
+    ["approval.approve", ["Approve"], "approval"],
+    ["thaw", ["Freeze", "Yes, thaw"], "thawed"],
+    ["lease.grant", [UNLOCK, "Grant"], "lease_granted"],
+  ])("does nothing if it permits more, and the page says why: %s", async (operation, taps, kind) => {
+    const { home } = await homeWithHolds(1);
+    if (operation === "thaw") await home.call("owner", "freeze");
+    const before = await home.audit({ kind });
+    const { text } = await late(home, operation, taps);
+    await expect.poll(text).toContain("after its deadline");
+    expect(await home.audit({ kind })).toEqual(before);
+  });
+
+  test.each([
+    ["send", ["Lock front door"], { kind: "outcome", action: LOCK, outcome: "confirmed" }],
+    ["approval.reject", ["Reject"], { kind: "approval", approved: false }],
+    ["freeze", ["Freeze"], { kind: "frozen" }],
+    ["lease.revoke", ["Revoke porter's lease"], { kind: "lease_revoked" }],
+  ])("still takes effect if it makes the home safer: %s", async (operation, taps, row) => {
+    const { home } = await homeWithHolds(1);
+    await late(home, operation, taps);
+    await expect.poll(() => home.audit({ kind: row.kind })).toMatchObject([row]);
+  });
+
+  test("is still reported if its card has gone meanwhile", async () => {
+    const { home } = await homeWithHolds(1);
+    const { page, button, tap, delay, text } = await openPage(home, PHONE);
+    const arrive = await delay("approval.reject");
+    await tap(button("Reject"));
+    await home.call("owner", "approval.approve", { id: "r-0" });
+    await page.locator(".approval").waitFor({ state: "detached" });
+    await arrive();
+    await expect.poll(text).toContain("it may have been answered");
+  });
+});
