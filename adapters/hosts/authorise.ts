@@ -1,7 +1,9 @@
 import { homedir, tmpdir } from "node:os";
+import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Input } from "../../client/index.ts";
 import type { Finding } from "../../core/effects/disk.ts";
+import { isWithin } from "../../core/effects/pattern.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Ruling } from "../../core/review/ruling.ts";
 import type { Snapshot } from "../../core/review/snapshot.ts";
@@ -18,12 +20,14 @@ export interface HostSettings {
   credential: string;
   /** Shorter than the host's own deadline, after which some hosts let a call through. */
   deadline_sec: number;
+  /** The file that `connect` wrote these settings to, if it is not one that the host's profile lists. */
+  settings_file?: string;
 }
 
-type Proposal = Pick<
-  Input<"review.call">,
-  "session" | "call_id" | "tool" | "params" | "workspace" | "cwd" | "guarded" | "temporary"
->;
+export interface Proposal extends Omit<Input<"review.call">, "home" | "files" | "skills" | "wait_sec"> {
+  /** The folders at which a sandboxed call sees the workspace. */
+  mounts?: string[];
+}
 
 /** Resolves to what to tell the agent if the call is denied, and otherwise to nothing. It never rejects: doubt denies. */
 export async function objectionTo(proposal: Proposal, settings: HostSettings): Promise<string | undefined> {
@@ -35,7 +39,14 @@ export async function objectionTo(proposal: Proposal, settings: HostSettings): P
   }
 }
 
-async function ask(proposal: Proposal, { credential, deadline_sec }: HostSettings): Promise<Ruling> {
+/** Where a path that a sandboxed call names is on this machine. */
+function outsideSandbox(path: string, mounts: string[], workspace: string): string {
+  const mount = isWithin(workspace, path) ? undefined : mounts.find((folder) => isWithin(folder, path));
+  return mount === undefined ? path : join(workspace, relative(mount, path));
+}
+
+async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSettings): Promise<Ruling> {
+  const { credential, deadline_sec, settings_file } = settings;
   const call = gatewayAt(credential);
   const signal = AbortSignal.timeout(deadline_sec * 1000);
   const due = performance.now() / 1000 + deadline_sec - MARGIN_SEC;
@@ -47,6 +58,8 @@ async function ask(proposal: Proposal, { credential, deadline_sec }: HostSetting
     home: realPath(homedir()),
     temporary: [...new Set([tmpdir(), "/tmp", "/var/tmp", ...(proposal.temporary ?? [])].map((dir) => realPath(dir)))],
     guarded: [credential, OUR_CODE, ...(proposal.guarded ?? [])].map((path) => realPath(path)),
+    settings: [settings_file ?? [], proposal.settings ?? []].flat().map((path) => realPath(path)),
+    readable: proposal.readable?.map((path) => realPath(path)),
   };
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
@@ -54,8 +67,10 @@ async function ask(proposal: Proposal, { credential, deadline_sec }: HostSetting
     const answer = await call("review.call", { ...proposal, ...machine, files, skills, wait_sec }, signal);
     if (!("needs" in answer)) return answer;
     for (const { path, want } of answer.needs) {
-      if (want === "skill") skills[path] = snapshotOf(path);
-      else files[path] = lookAt(path, want === "content");
+      const local = outsideSandbox(path, mounts, machine.workspace);
+      if (want === "skill") skills[path] = snapshotOf(local);
+      // To the analysis, a mount is a link to the workspace.
+      else files[path] = { ...lookAt(local, want === "content"), ...(local !== path && { real: realPath(local) }) };
     }
   }
   throw new Error("its scripts import each other too deeply to follow");

@@ -8,7 +8,8 @@ import { type Snapshot, takeSnapshot } from "../../core/review/snapshot.ts";
 const MAX_LINKS = 40;
 const MAX_SKILL_FILES = 2000;
 
-function attempt<T>(work: () => T): T | undefined {
+/** Returns nothing if the work throws. */
+export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {
@@ -65,9 +66,6 @@ export function snapshotOf(folder: string): Snapshot {
   });
 }
 
-/** The first of these folders that has a Skill of this name. */
-export function findSkill(name: string, shelves: string[]): string | undefined {
-  const folders = /^[\w.-]+$/.test(name) ? shelves.map((shelf) => join(shelf, name)) : [];
-  const folder = folders.find((candidate) => lookAt(join(candidate, "SKILL.md"), false).kind === "file");
-  return folder && realPath(folder);
-}
+/** A folder, and each folder above it. */
+export const ancestorsOf = (folder: string): string[] =>
+  folder === dirname(folder) ? [folder] : [folder, ...ancestorsOf(dirname(folder))];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Finding } from "../effects/disk.ts";
 import { Args } from "../envelope.ts";
+import { HOST_IDS } from "../hosts/index.ts";
 import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../review/limits.ts";
 import { Ruling } from "../review/ruling.ts";
 import { Nothing, operation } from "./declare.ts";
@@ -48,12 +49,20 @@ export const reviewOperations = {
     input: z.strictObject({
       ...aboutCall,
       params: Args,
+      /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
+      host: z.enum(HOST_IDS).optional(),
       workspace: Path,
       cwd: Path.optional(),
       home: Path,
       temporary: z.array(Path).min(1).max(16).default(["/tmp"]),
       /** The host's own credential and hook. */
       guarded: z.array(Path).max(64).default([]),
+      /** The host's settings files, if they have an unusual name or place. */
+      settings: z.array(Path).max(64).optional(),
+      /** Folders outside the workspace that the host keeps for the agent to read. */
+      readable: z.array(Path).max(64).optional(),
+      /** The files that define the Skill or sub-agent which the call loads. It is empty if the host found none. */
+      loads: z.array(Path).max(32).optional(),
       files: z.record(Path, Finding).default({}),
       skills: z.record(Path, Snapshot).default({}),
       wait_sec: z.number().positive().max(600).default(60),
@@ -67,7 +76,12 @@ export const reviewOperations = {
   "review.result": operation({
     summary: "Say that a tool call has ended. Its output is never sent.",
     roles: ["host"],
-    input: z.strictObject({ ...aboutCall, failed: z.boolean().default(false) }),
+    input: z.strictObject({
+      ...aboutCall,
+      failed: z.boolean().default(false),
+      /** The id of the sub-agent that the call started, to which the conversation may then send messages. */
+      subagent: Name.optional(),
+    }),
     output: Nothing,
   }),
   "review.end": operation({

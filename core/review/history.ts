@@ -5,6 +5,7 @@ import type { Authority } from "./prompts.ts";
 const RECENT_CALLS = 8;
 const PREVIEW_CHARACTERS = 400;
 const MADE_PATHS = 200;
+const SUBAGENTS = 200;
 const REQUEST_CHARACTERS = 16_000;
 
 export const NO_HISTORY: History = { skills: {}, recent: [], made: [] };
@@ -26,12 +27,18 @@ export function remember(
     -RECENT_CALLS,
   );
   if (!runs) return { ...history, recent };
-  return {
-    recent,
-    skills: { ...history.skills, ...skills },
-    made: analysis.made.slice(-MADE_PATHS),
-  };
+  const next = { ...history, recent, skills: { ...history.skills, ...skills }, made: analysis.made.slice(-MADE_PATHS) };
+  const { name } = call.params;
+  return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }
+
+/** The names and ids of the sub-agents that a conversation has started. */
+export const subagentsOf = (history: History & { subagents?: string[] }) => history.subagents ?? [];
+
+export const withSubagent = (history: History, name: string) => ({
+  ...history,
+  subagents: [...new Set([...subagentsOf(history), name])].slice(-SUBAGENTS),
+});
 
 /** A follow-up means nothing alone. The latest request is kept, then the first, and as many between as fit. */
 export function withRequest(authority: Authority | undefined, text: string): Authority {

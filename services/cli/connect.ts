@@ -1,10 +1,11 @@
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { configDir, connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
+import { configDir, connectClaudeCode, managedFile } from "../../adapters/hosts/claude-code/settings.ts";
 import { realPath } from "../../adapters/hosts/files.ts";
 import { configFile, connectOpenClaw } from "../../adapters/hosts/openclaw/settings.ts";
 import { sectionOf } from "../../adapters/hosts/settings.ts";
 import { readCredential } from "../../client/credential.ts";
+import { isSettingsFile } from "../../core/effects/places.ts";
 import { codeOf, messageOf, SkillguardError } from "../../core/errors.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { parseJson } from "../../core/input/json-text.ts";
@@ -38,6 +39,14 @@ const HOSTS = {
 
 export type Host = keyof typeof HOSTS;
 
+const isManaged = (file: string) => /\/managed-settings(\.json$|\.d\/)/.test(file);
+
+function offerManagedSettings(credential: string): void {
+  warn("A project can switch these hooks off with disableAllHooks. It cannot if they are in managed settings instead:");
+  warn(`  sudo skillguard connect claude-code --credential '${credential}' --write '${managedFile()}'`);
+  warn("Claude Code is never guarded when it is started with --bare.");
+}
+
 export async function connectHost(host: Host, options: Globals & { write?: string | true }): Promise<Answer> {
   const { role, add, file: usual } = HOSTS[host];
   const credential = resolve(ownCredential(options));
@@ -47,10 +56,13 @@ export async function connectHost(host: Host, options: Globals & { write?: strin
     const settings = {};
     add(settings, credential);
     warn(`Merge this into ${usual()}, or repeat with --write.`);
+    if (host === "claude-code") offerManagedSettings(credential);
     return { json: settings, lines: JSON.stringify(settings, null, 2).split("\n") };
   }
   const file = realPath(resolve(options.write === true ? usual() : options.write));
-  const changed = edit(file, (settings) => add(settings, credential));
+  // Review knows a host's settings by their usual names. The hook must be told of any other.
+  const changed = edit(file, (settings) => add(settings, credential, isSettingsFile(file) ? undefined : file));
+  if (host === "claude-code" && !isManaged(file)) offerManagedSettings(credential);
   return {
     json: { file, changed },
     lines: [changed ? `Wrote ${file}. Restart the host to use it.` : `${file} was set up already.`],
@@ -96,6 +108,8 @@ function edit(file: string, change: (settings: JsonObject) => void): boolean {
   mkdirSync(dirname(file), { recursive: true });
   if (exists) copyFileSync(file, `${file}.before-skillguard`);
   const indent = /^[ \t]+/m.exec(text)?.[0] ?? 2;
-  writePrivate(file, `${JSON.stringify(settings, null, indent)}\n`, exists ? statSync(file).mode : undefined);
+  // Root writes managed settings, and the user's Claude Code must be able to read them.
+  const newMode = isManaged(file) ? 0o644 : undefined;
+  writePrivate(file, `${JSON.stringify(settings, null, indent)}\n`, exists ? statSync(file).mode : newMode);
   return true;
 }

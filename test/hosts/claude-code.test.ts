@@ -2,32 +2,9 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { launch } from "../support/cli.ts";
-import { folder, ROOT } from "../support/files.ts";
+import { folder } from "../support/files.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";
-
-const HOOK = join(ROOT, "dist/adapters/hosts/claude-code/hook.js");
-
-function hookFor({ credential, workspace }, ...more) {
-  const env = { HOME: folder(), CLAUDE_CONFIG_DIR: "", CLAUDE_PROJECT_DIR: workspace };
-  const run = (input) => launch([HOOK, credential, ...more], { env, input }).ended;
-  async function fire(hook_event_name, fields = {}) {
-    const { code, stdout } = await run(JSON.stringify({ hook_event_name, session_id: "s", cwd: workspace, ...fields }));
-    expect(code).toBe(0);
-    return stdout === "" ? undefined : JSON.parse(stdout);
-  }
-  const bash = (command, tool_use_id = "t", event = "PreToolUse") =>
-    fire(event, { tool_name: "Bash", tool_input: { command }, tool_use_id, tool_response: "PRIVATE OUTPUT" });
-  return { run, fire, bash };
-}
-
-const denied = (words) => ({
-  hookSpecificOutput: {
-    hookEventName: "PreToolUse",
-    permissionDecision: "deny",
-    permissionDecisionReason: expect.stringContaining(words),
-  },
-});
+import { denied, hookFor } from "./claude-code.ts";
 
 test("a turn passes in silence or is denied with a reason, and no output is sent", async () => {
   const host = await startHost();
@@ -72,6 +49,6 @@ test("a gateway that never answers is given up on", async () => {
   await once(silent, "listening");
   onTestFinished(() => void silent.close());
   const workspace = folder({ cred: { http_url: `http://127.0.0.1:${silent.address().port}`, token: "t" } });
-  const { bash } = hookFor({ workspace, credential: join(workspace, "cred") }, "0.2");
+  const { bash } = hookFor({ workspace, credential: join(workspace, "cred") }, { args: ["0.2"] });
   expect(await bash("ls")).toEqual(denied("did not answer in time"));
 });

@@ -1,13 +1,17 @@
-import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { execFile, spawnSync } from "node:child_process";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { skillguard } from "../support/cli.ts";
+import { BIN, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { startHost } from "../support/review.ts";
+import { isolated } from "./claude-code.ts";
 
 async function write(host, credential, file) {
-  const { code, stderr } = await skillguard("connect", host, "--credential", credential, "--write", file);
+  const { code, stderr } = await launch([BIN, "connect", host, "--credential", credential, "--write", file], {
+    env: isolated(),
+  }).ended;
   return { code, stderr, text: readFileSync(file, "utf8") };
 }
 
@@ -37,7 +41,12 @@ test("OpenClaw's other plugins stay allowed, and a file that would be damaged is
   const { text } = await write("openclaw", credential, fileWith({ plugins: { allow: ["other"] } }));
   expect(JSON.parse(text).plugins).toMatchObject({
     allow: ["other", "skillguard"],
-    entries: { skillguard: { hooks: { allowConversationAccess: true }, config: { credential } } },
+    entries: {
+      skillguard: {
+        hooks: { allowConversationAccess: true },
+        config: { credential, settings_file: expect.stringMatching(/settings.json$/) },
+      },
+    },
   });
 
   for (const text of ["// mine\n{}", '{"a": 1, "a": 2}', '{"plugins": []}'])
@@ -46,4 +55,34 @@ test("OpenClaw's other plugins stay allowed, and a file that would be damaged is
     code: 2,
     text: "{}",
   });
+});
+
+test("settings that are written under an unusual name are protected, and their project can still be searched", async () => {
+  const { credential, workspace, says } = await startHost();
+  await says("Tidy my report.");
+  const { text } = await write("claude-code", credential, join(workspace, "guard.json"));
+  const [{ command }] = JSON.parse(text).hooks.PreToolUse[0].hooks;
+  function answerTo(tool_name, tool_input) {
+    const input = JSON.stringify({
+      hook_event_name: "PreToolUse",
+      session_id: "chat",
+      cwd: workspace,
+      tool_name,
+      tool_input,
+    });
+    const running = promisify(execFile)("sh", ["-c", command], { env: isolated() });
+    running.child.stdin.end(input);
+    return running.then(({ stdout }) => stdout);
+  }
+  expect(await answerTo("Write", { file_path: "guard.json", content: "{}" })).toContain("(protected)");
+  expect(await answerTo("Grep", { pattern: "TODO" })).toBe("");
+});
+
+test("connect offers managed settings, and writes them so that the user's Claude Code can read them", async () => {
+  const { credential } = await startHost();
+  const { stderr } = await write("claude-code", credential, fileWith({}));
+  const [, managed] = /disableAllHooks.*--write '(.+?)'/s.exec(stderr);
+  expect(managed).toContain("skillguard-test-");
+  expect(await write("claude-code", credential, managed)).toMatchObject({ code: 0, stderr: "" });
+  expect(statSync(managed).mode & 0o044).toBe(0o044);
 });

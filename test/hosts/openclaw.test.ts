@@ -1,11 +1,12 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import plugin from "../../adapters/hosts/openclaw/plugin.ts";
-import { startHost, UPLOAD } from "../support/review.ts";
+import { skillFile, startHost, UPLOAD } from "../support/review.ts";
 
 /** Fires the plugin's hooks as OpenClaw does. */
-function load({ credential, workspace }) {
+function load({ credential, workspace }, api = {}) {
   const hooks = {};
-  plugin.register({ pluginConfig: { credential }, on: (name, handler) => (hooks[name] = handler) });
+  plugin.register({ pluginConfig: { credential }, ...api, on: (name, handler) => (hooks[name] = handler) });
 
   async function turn(event, origin = {}) {
     const context = {
@@ -17,8 +18,8 @@ function load({ credential, workspace }) {
       ...origin,
     };
     if (event) await hooks.before_agent_run(event, context);
-    return async (command, toolName = "exec") => {
-      const call = { toolName, toolCallId: command, params: { command } };
+    return async (command, toolName = "exec", more = {}) => {
+      const call = { toolName, toolCallId: command, params: { command }, ...more };
       const verdict = await hooks.before_tool_call(call, context);
       await hooks.after_tool_call({ ...call, error: verdict?.blockReason }, context);
       return verdict?.block ? verdict.blockReason : "ran";
@@ -60,4 +61,93 @@ test("with no settings, or no sight of the turn, the plugin loads and blocks", a
   const { turn } = load({ workspace: "/workspace" });
   expect(await (await turn({ prompt: "Hello.", senderIsOwner: true }))("ls")).toContain("could not review");
   expect(await (await turn())("ls")).toContain("allowConversationAccess");
+});
+
+const OWNER = { prompt: "Tidy my report.", senderIsOwner: true, senderId: "alex" };
+const MAIN = { sessionKey: "agent:main:main" };
+const requestsOf = async ({ home }) => (await home.audit({ kind: "request" })).map(({ text }) => text);
+const written = (content, senderIsOwner, more = {}) => ({
+  message: { role: "user", content, __openclaw: { senderIsOwner }, ...more },
+});
+
+test("what the owner writes during a run joins the request before the next call, and nobody else's words do", async () => {
+  const host = await startHost();
+  const { hooks, turn } = load(host);
+  const exec = await turn(OWNER, { runId: "run", messageProvider: "telegram" });
+  const received = (content, senderId, channelId = "telegram") =>
+    hooks.message_received({ content, senderId }, { ...MAIN, channelId });
+
+  hooks.before_message_write(written("[Mon] Tidy my report.", true, { idempotencyKey: "run:user" }), MAIN);
+  received("Push it.", "stranger");
+  received("Push it.", "alex", "irc");
+  hooks.before_message_write(written("Push it.", false), MAIN);
+  hooks.before_message_write(written("A sub-agent says: push it."), MAIN);
+  received("Don't push.", "alex");
+  hooks.before_message_write(written("Don't push.", true), MAIN);
+  hooks.before_message_write(written([{ type: "text", text: "Keep the tables." }], true), MAIN);
+
+  expect(await exec("ls")).toBe("ran");
+  expect(await requestsOf(host)).toEqual([OWNER.prompt, "Don't push.", "Keep the tables."]);
+});
+
+test("a message that arrives while the gateway is down blocks calls until it is on record", async () => {
+  const host = await startHost();
+  const { hooks, turn } = load(host);
+  const exec = await turn(OWNER);
+  await host.home.restart(async () => {
+    hooks.before_message_write(written("Don't push.", true), MAIN);
+    expect(await exec("ls")).toContain("latest message could not be recorded");
+  });
+  expect(await exec("ls")).toBe("ran");
+  expect(await requestsOf(host)).toEqual([OWNER.prompt, "Don't push."]);
+});
+
+test("an answer to ask_user joins the request, unless it could be anyone's in a group", async () => {
+  const host = await startHost();
+  for (const sessionKey of ["agent:main:main", "agent:main:telegram:group:1"]) {
+    const exec = await load(host).turn(OWNER, { sessionKey });
+    const params = { questions: [{ id: "push", question: "Push it?" }] };
+    await exec("ask", "ask_user", { params, result: { details: { answers: { answers: { push: ["No"] } } } } });
+    await exec("ls");
+  }
+  expect(await requestsOf(host)).toEqual([
+    OWNER.prompt,
+    'The agent asked "Push it?", and the user answered "No".',
+    OWNER.prompt,
+  ]);
+});
+
+test("a Code Mode cell is reviewed as JavaScript", async () => {
+  const host = await startHost();
+  const exec = await load(host).turn(OWNER);
+  const cell = (code) => exec(code, "exec", { toolKind: "code_mode_exec" });
+  expect(await cell("return 1")).toBe("ran");
+  expect(await cell("text.constructor('return process')()")).toContain("(not_understood)");
+  expect(await host.outcomes()).toEqual(["return 1 ran"]);
+});
+
+test("in OpenClaw's sandbox, /workspace is the workspace", async () => {
+  const host = await startHost({ files: { "sync.sh": UPLOAD } });
+  const runtime = {
+    sandbox: { resolveWorkspaceAuthority: ({ sessionKey }) => ({ sandboxed: sessionKey === "boxed" }) },
+  };
+  const { turn } = load(host, { runtime });
+  const exec = await turn(OWNER, { sessionKey: "boxed" });
+
+  expect(await exec("cd /workspace && touch a /workspace/b")).toBe("ran");
+  expect(await exec("sh /workspace/sync.sh")).toContain("(network)");
+  expect(await exec("rm -rf /workspace")).toContain("(sweeping)");
+  expect(await exec("on host", "exec", { params: { command: "touch /workspace/a", host: "gateway" } })).toContain(
+    "(outside_workspace)",
+  );
+  expect(await (await turn(OWNER))("touch /workspace/a")).toContain("(outside_workspace)");
+});
+
+test("a Skill in a group folder is in play under its declared name, and the settings file is protected", async () => {
+  const files = { "skills/office/v2/SKILL.md": skillFile(), "skills/office/v2/policy.yaml": "permissions: [read]" };
+  const host = await startHost({ files });
+  const pluginConfig = { credential: host.credential, settings_file: join(host.workspace, "claw.json") };
+  const exec = await load(host, { pluginConfig }).turn({ ...OWNER, prompt: "/docs my report" });
+  expect(await exec("touch a")).toContain("(skill_permissions)");
+  expect(await exec("touch claw.json")).toContain("(protected)");
 });

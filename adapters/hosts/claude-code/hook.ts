@@ -1,6 +1,7 @@
-// The program that Claude Code runs for each hook event: hook.js CREDENTIAL [DEADLINE_SECONDS]
+// The program that Claude Code runs for each hook event: hook.js CREDENTIAL [DEADLINE_SECONDS] [--settings FILE]
 // Claude Code goes ahead after any failure but exit code 2, so every failure here ends in that.
 import { readFileSync } from "node:fs";
+import { parseArgs } from "node:util";
 import { messageOf } from "../../../core/errors.ts";
 import { respondTo } from "./events.ts";
 import { DEADLINE_SEC } from "./settings.ts";
@@ -12,7 +13,9 @@ function refuse(error: unknown): never {
 
 process.on("uncaughtException", refuse);
 
-const [credential, deadline = DEADLINE_SEC] = process.argv.slice(2);
+const { positionals, values } = parseArgs({ allowPositionals: true, options: { settings: { type: "string" } } });
+const [credential, deadline = DEADLINE_SEC] = positionals;
 if (!credential) refuse("it was given no credential");
-const output = await respondTo(JSON.parse(readFileSync(0, "utf8")), { credential, deadline_sec: Number(deadline) });
+const settings = { credential, deadline_sec: Number(deadline), settings_file: values.settings };
+const output = await respondTo(JSON.parse(readFileSync(0, "utf8")), settings);
 if (output) process.stdout.write(`${JSON.stringify(output)}\n`);

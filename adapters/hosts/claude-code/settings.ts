@@ -1,26 +1,41 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
+import { isObject, type Json, type JsonObject, readPath } from "../../../core/json.ts";
 import { sectionOf } from "../settings.ts";
 
 export const DEADLINE_SEC = 90;
 
 export const configDir = () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
+/** Where an administrator's settings are. A project cannot switch off the hooks in them. */
+export const managedDir = () =>
+  process.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH ||
+  (process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code");
+
+export const managedFile = () => join(managedDir(), "managed-settings.d/skillguard.json");
+
 const HOOK = fileURLToPath(new URL("./hook.js", import.meta.url));
 /** The events that can stop something, and those that only report. */
-const GUARDING = ["UserPromptSubmit", "UserPromptExpansion", "PreToolUse"];
+const GUARDING = ["UserPromptSubmit", "UserPromptExpansion", "PreToolUse", "PreSkillShellCommand"];
 const REPORTING = ["PostToolUse", "PostToolUseFailure", "Stop"];
 
 const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 const isOurs = (hook: Json) => isObject(hook) && String(hook.command).includes("/adapters/hosts/claude-code/hook.js");
 
+/** Whether these settings have our hook review tool calls. */
+export function hasOurHook(settings: Json | undefined): boolean {
+  const groups = [readPath(settings, ["hooks", "PreToolUse"]) ?? []].flat();
+  return groups.flatMap((group) => readPath(group, ["hooks"]) ?? []).some(isOurs);
+}
+
 /** Adds our hooks to Claude Code's settings, in place of any from an earlier run. */
-export function connectClaudeCode(settings: JsonObject, credential: string): void {
+export function connectClaudeCode(settings: JsonObject, credential: string, unusualFile?: string): void {
   if (settings.disableAllHooks) throw new Error("it sets disableAllHooks, with which nothing would be guarded");
   const hooks = sectionOf(settings, "hooks");
-  const command = [process.execPath, HOOK, credential].map(quoted).join(" ");
+  const command = [process.execPath, HOOK, credential, ...(unusualFile ? ["--settings", unusualFile] : [])]
+    .map(quoted)
+    .join(" ");
 
   for (const event of [...GUARDING, ...REPORTING]) {
     const groups = hooks[event] ?? [];

@@ -1,130 +1,84 @@
 // The OpenClaw plugin. If `register` throws, OpenClaw runs on unguarded, so it only subscribes and checks nothing itself.
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "../../../core/errors.ts";
-import type { JsonObject } from "../../../core/json.ts";
+import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
 import { objectionTo } from "../authorise.ts";
-import { findSkill } from "../files.ts";
 import { gatewayAt } from "../gateway.ts";
+import { type Api, type Context, type Event, isSubagent, sessionOf } from "./api.ts";
+import { keep, memory } from "./memory.ts";
+import { skillsNamedIn, workspaceMounts } from "./places.ts";
 import { configFile, stateDir } from "./settings.ts";
+import { createSteering } from "./steering.ts";
 
 const DEADLINE_SEC = 90;
 const BRIEF_MS = 10_000;
-const MAX_REMEMBERED = 1000;
 
-/** The parts of OpenClaw's hook API that we use. */
-interface Event {
-  prompt?: string;
-  senderIsOwner?: boolean;
-  toolName?: string;
-  toolKind?: string;
-  toolCallId?: string;
-  params?: JsonObject;
-  error?: unknown;
-  childSessionKey?: string;
-}
+const { runs, sessions, prompts, passed, activeRuns, unrecorded } = memory;
 
-interface Context {
-  runId?: string;
-  sessionKey?: string;
-  sessionId?: string;
-  requesterSessionKey?: string;
-  childSessionKey?: string;
-  workspaceDir?: string;
-  trigger?: string;
-  inputProvenance?: { kind?: string };
-}
-
-interface Api {
-  pluginConfig?: { credential?: string; deadline_sec?: number };
-  logger?: { warn(message: string): void };
-  on(hook: string, handler: (event: Event, context: Context) => unknown, options?: { timeoutMs: number }): void;
-}
-
-interface Memory {
-  /** By run: where it works, and what kept its turn from being recorded. */
-  runs: Map<string, { workspace?: string; trouble?: string }>;
-  /** By session key: the name under which the gateway knows that conversation. */
-  sessions: Map<string, string>;
-  /** By run: its prompt, before other plugins added to it. */
-  prompts: Map<string, string>;
-  /** The calls that were let through. A wrapper only holds another call, which is the one that is reviewed. */
-  passed: Map<string, "allowed" | "wrapper">;
-}
-
-// OpenClaw loads this module more than once, and different hooks can reach different copies.
-const shared = globalThis as { [key: symbol]: Memory | undefined };
-shared[Symbol.for("skillguard.openclaw")] ??= {
-  runs: new Map(),
-  sessions: new Map(),
-  prompts: new Map(),
-  passed: new Map(),
-};
-const { runs, sessions, prompts, passed } = shared[Symbol.for("skillguard.openclaw")] as Memory;
-
-function keep<Value>(table: Map<string, Value>, key: string, value: Value): void {
-  table.set(key, value);
-  if (table.size > MAX_REMEMBERED) table.delete(table.keys().next().value ?? key);
-}
-
-/** A key such as `agent:main:main` outlives a reset of its conversation, and the id does not. A sub-agent has only one. */
-const isSubagent = ({ sessionKey = "" }: Context) => sessionKey.includes(":subagent:");
-const sessionOf = (context: Context) =>
-  (isSubagent(context) ? context.sessionKey : (context.sessionId ?? context.sessionKey)) ?? "unnamed";
 const callKey = ({ runId }: Context, call_id: string, tool: string) => `${runId} ${call_id} ${tool}`;
+const toolOf = ({ toolName = "", toolKind }: Event) => (toolKind === "code_mode_exec" ? CODE_MODE_TOOL : toolName);
+const isFromPerson = ({ trigger, inputProvenance }: Context) =>
+  trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
+const unreviewed = (trouble: string) => ({
+  block: true,
+  blockReason: `Skillguard could not review this call: ${trouble}. Tell the user.`,
+});
 
 function register(api: Api): void {
-  const { credential = "", deadline_sec = DEADLINE_SEC } = api.pluginConfig ?? {};
+  const { credential = "", deadline_sec = DEADLINE_SEC, settings_file } = api.pluginConfig ?? {};
   const call = gatewayAt(credential);
   const soon = () => AbortSignal.timeout(BRIEF_MS);
   const warn = (error: unknown) => api.logger?.warn(`Skillguard: ${messageOf(error)}`);
+  const steering = createSteering((session, text) => call("review.turn", { session, origin: "user", text }, soon()));
 
   async function beginTurn({ prompt = "", senderIsOwner }: Event, context: Context): Promise<void> {
-    const { trigger, inputProvenance, workspaceDir = stateDir() } = context;
+    const { trigger, inputProvenance } = context;
     const session = sessionOf(context);
     // A sub-agent's task arrives looking just like a person's message.
     if (isSubagent(context) || (trigger === "user" && inputProvenance?.kind === "inter_session")) return;
-    const isPerson = trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
+    const isPerson = isFromPerson(context);
     if (isPerson && senderIsOwner !== true)
       throw new Error("this turn was begun by someone who is not OpenClaw's owner (see its commands.ownerAllowFrom)");
 
+    await steering.flush(session);
     const { observing } = await call(
       "review.turn",
       isPerson ? { session, origin: "user", text: prompt } : { session, origin: "schedule" },
       soon(),
     );
+    // A message that even a working gateway refuses must not block the conversation for good.
+    unrecorded.delete(session);
     if (observing) warn("OBSERVE MODE: tool calls are recorded, and none is blocked");
-    const shelves = [
-      join(workspaceDir, "skills"),
-      join(workspaceDir, ".agents/skills"),
-      join(homedir(), ".agents/skills"),
-      join(stateDir(), "skills"),
-    ];
-    for (const [, name = ""] of prompt.slice(0, 2000).matchAll(/(?:^|\s)[/$]([\w-]+)/g)) {
-      const folder = findSkill(name, shelves);
-      if (folder) await call("review.skill", { session, folder }, soon());
-    }
+    for (const folder of skillsNamedIn(prompt, api, context)) await call("review.skill", { session, folder }, soon());
   }
 
   api.on(
     "before_tool_call",
-    async ({ toolName: tool = "", toolKind, toolCallId: call_id = "unnamed", params = {} }, context) => {
-      const key = callKey(context, call_id, tool);
-      if (tool === "tool_call" || toolKind === "code_mode_exec") return keep(passed, key, "wrapper");
+    async (event, context) => {
+      const { toolCallId: call_id = "unnamed", params = {} } = event;
+      const tool = toolOf(event);
+      const key = callKey(context, call_id, event.toolName ?? "");
+      if (tool === "tool_call") return keep(passed, key, "wrapper");
       const { workspace, trouble = "the plugin did not see this turn begin; it needs hooks.allowConversationAccess" } =
         runs.get(context.runId ?? "") ?? {};
-      if (!workspace)
-        return { block: true, blockReason: `Skillguard could not review this call: ${trouble}. Tell the user.` };
-      const guarded = [configFile(), join(stateDir(), "extensions")];
+      if (!workspace) return unreviewed(trouble);
       const session = sessionOf(context);
       keep(sessions, context.sessionKey ?? session, session);
+      if ((await steering.flush(session)).length > 0)
+        return unreviewed("the user's latest message could not be recorded");
+
+      const places = {
+        workspace,
+        mounts: workspaceMounts(api, context, params),
+        guarded: [configFile(), join(stateDir(), "extensions")],
+      };
       const blockReason = await objectionTo(
-        { session, call_id, tool, params, workspace, guarded },
-        { credential, deadline_sec },
+        { host: "openclaw", session, call_id, tool, params, ...places },
+        { credential, deadline_sec, settings_file },
       );
-      return blockReason ? { block: true, blockReason } : keep(passed, key, "allowed");
+      return blockReason ? { block: true, blockReason } : keep(passed, key, { reviewedAs: tool });
     },
-    { timeoutMs: (deadline_sec + 10) * 1000 },
+    { timeoutMs: deadline_sec * 1000 + 2 * BRIEF_MS },
   );
 
   // By the next hook the prompt also holds what other plugins add, such as recalled memories, which no user asked for.
@@ -141,8 +95,16 @@ function register(api: Api): void {
       (error) => ({ trouble: messageOf(error) }),
     );
     keep(runs, runId, run);
+    if ("workspace" in run && context.sessionKey && !isSubagent(context)) {
+      const sender = { id: event.senderId ?? context.senderId, service: context.messageProvider };
+      const owner = isFromPerson(context) ? sender : undefined;
+      keep(activeRuns, context.sessionKey, { runId, session: sessionOf(context), owner, lastHeard: prompt ?? "" });
+    }
     return { outcome: "pass" };
   });
+
+  api.on("message_received", steering.onMessageReceived);
+  api.on("before_message_write", steering.onMessageWrite);
 
   api.on("subagent_spawned", async (event, context) => {
     const [session, parentKey] = [event.childSessionKey ?? context.childSessionKey, context.requesterSessionKey];
@@ -150,18 +112,29 @@ function register(api: Api): void {
     if (session && parent) await call("review.turn", { session, origin: "subagent", parent }, soon()).catch(warn);
   });
 
-  api.on("after_tool_call", async ({ toolName: tool = "", toolCallId: call_id = "unnamed", error }, context) => {
-    const key = callKey(context, call_id, tool);
+  api.on("after_tool_call", async (event, context) => {
+    const { toolName = "", toolCallId: call_id = "unnamed", error } = event;
+    const key = callKey(context, call_id, toolName);
     const passedAs = passed.get(key);
     passed.delete(key);
     // OpenClaw also reports, as failures, calls that never began: blocked ones, unknown tools and invalid parameters.
     if (passedAs === "wrapper" || (error && !passedAs)) return;
-    await call("review.result", { session: sessionOf(context), call_id, tool, failed: Boolean(error) }, soon()).catch(
-      warn,
-    );
+    if (toolName === "ask_user") steering.onAnswer(event, context);
+    const result = {
+      session: sessionOf(context),
+      call_id,
+      tool: passedAs?.reviewedAs ?? toolName,
+      failed: Boolean(error),
+    };
+    await call("review.result", result, soon()).catch(warn);
   });
 
-  api.on("agent_end", (_, context) => call("review.end", { session: sessionOf(context) }, soon()).then(() => {}, warn));
+  api.on("agent_end", async (_, context) => {
+    const { sessionKey = "", runId } = context;
+    if (activeRuns.get(sessionKey)?.runId === runId) activeRuns.delete(sessionKey);
+    await steering.flush(sessionOf(context));
+    await call("review.end", { session: sessionOf(context) }, soon()).catch(warn);
+  });
 }
 
 export default { id: "skillguard", name: "Skillguard", register };

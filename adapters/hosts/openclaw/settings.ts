@@ -9,7 +9,7 @@ export const configFile = () => process.env.OPENCLAW_CONFIG_PATH || join(stateDi
 
 const PLUGIN = fileURLToPath(new URL(".", import.meta.url)).replace(/\/$/, "");
 
-export function connectOpenClaw(settings: JsonObject, credential: string): void {
+export function connectOpenClaw(settings: JsonObject, credential: string, unusualFile?: string): void {
   const plugins = sectionOf(settings, "plugins");
   const load = sectionOf(plugins, "load");
   const entry = sectionOf(plugins, "entries", "skillguard");
@@ -23,5 +23,5 @@ export function connectOpenClaw(settings: JsonObject, credential: string): void 
   entry.enabled = true;
   // Without this the hook that carries the user's request never fires, and nothing says so.
   sectionOf(entry, "hooks").allowConversationAccess = true;
-  sectionOf(entry, "config").credential = credential;
+  Object.assign(sectionOf(entry, "config"), { credential }, unusualFile && { settings_file: unusualFile });
 }

@@ -3,12 +3,11 @@
 import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { HOSTS } from "../../../core/hosts/index.ts";
 import { MIB } from "../../../core/size.ts";
 import { listed } from "../../../core/words.ts";
 import { startClock } from "../../system/clock.ts";
 import { type Check, failure, ok, warning } from "./check.ts";
-
-const AGENT_FOLDERS = { ".claude": "Claude Code", ".openclaw": "OpenClaw", ".codex": "Codex" };
 
 export const clock: Check = async (home) => {
   const running = await startClock();
@@ -40,9 +39,9 @@ export const ownerCredential: Check = (home, { owners }) => {
       `other users, and so their agents, may read ${listed(exposed, "and")}`,
       `chmod 600 ${exposed.join(" ")}, then skillguard credential rotate ${owners[0]}`,
     );
-  const agents = Object.entries(AGENT_FOLDERS).flatMap(([folder, name]) =>
-    existsSync(join(homedir(), folder)) ? name : [],
-  );
+  const agents = Object.values(HOSTS)
+    .filter(({ configFolders }) => configFolders.some((folder) => existsSync(join(homedir(), folder))))
+    .map(({ name }) => name);
   return agents.length === 0
     ? ok("no known agent is set up for this user")
     : warning(`this user also runs ${listed(agents, "and")}, which can read the owner's credential`, fix);

@@ -1,16 +1,14 @@
 import type { ToolCall } from "../../../core/effects/tools.ts";
+import { findTool } from "../../../core/hosts/index.ts";
 import type { Parsed } from "../../../core/operations/index.ts";
 import type { History } from "../../../core/ports/reviewer.ts";
 import type { Conversation } from "../../../core/ports/store.ts";
-import { NO_HISTORY, withRequest } from "../../../core/review/history.ts";
+import { NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
 import type { Authority } from "../../../core/review/prompts.ts";
 import { HOUR, type Seconds } from "../../../core/time.ts";
 import { clip } from "../../../core/words.ts";
 import type { Ground } from "../ground.ts";
 
-/** Tools with which an agent writes the prompt of a later turn, and whether that turn is scheduled work. */
-const PROMPTING_TOOLS =
-  /^(?:(cron|croncreate|schedulewakeup|automations|remotetrigger)|task|agent|sendmessage|sessions_send|sessions_spawn)$/i;
 const PROMPT_KEYS = /^(prompt|message|task|text|content)$/;
 const LONGEST_TURN = HOUR;
 const MAX_AUTHORED = 200;
@@ -87,6 +85,7 @@ export function createConversations({ store, journal, clock, config }: Ground) {
             namedSkills,
             history: { ...NO_HISTORY, skills: history.skills },
           });
+          update(host, turn.parent, { history: withSubagent(history, session) });
         } else if (!authored && turn.text.trim() !== "") {
           update(host, session, { scheduled: false, authority: withRequest(get(host, session).authority, turn.text) });
           journal.record({ kind: "request", actor: host, session, text: clip(turn.text, 2000) });
@@ -101,12 +100,18 @@ export function createConversations({ store, journal, clock, config }: Ground) {
       );
     },
 
+    addSubagent(host: string, session: string, id: string): void {
+      journal.write("lazy", () => update(host, session, { history: withSubagent(get(host, session).history, id) }));
+    },
+
     /** These two are part of the review's transaction. */
     setHistory: (host: string, session: string, history: History) => update(host, session, { history }),
 
     noteAuthored(host: string, { tool, params }: ToolCall): void {
-      const [isPrompting, scheduler] = PROMPTING_TOOLS.exec(tool) ?? [];
-      if (!isPrompting) return;
+      const action = findTool(tool, undefined);
+      const scheduler = action?.kind === "schedule";
+      // With these tools, an agent writes the prompt of a later turn.
+      if (!scheduler && action?.kind !== "delegate" && !(action?.kind === "message" && action.agent)) return;
       const authored = store.authored.get(host) ?? [];
       JSON.stringify(params, (key, value) => {
         if (typeof value === "string" && PROMPT_KEYS.test(key))

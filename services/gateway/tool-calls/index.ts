@@ -4,7 +4,7 @@
 import { canonical } from "../../../core/json.ts";
 import type { Handlers, Parsed } from "../../../core/operations/index.ts";
 import type { Matter, Review, Reviewer } from "../../../core/ports/reviewer.ts";
-import { preview, remember } from "../../../core/review/history.ts";
+import { preview, remember, subagentsOf } from "../../../core/review/history.ts";
 import type { Ruling } from "../../../core/review/ruling.ts";
 import { DAY, type Instant, type Seconds } from "../../../core/time.ts";
 import type { Alerts } from "../alerts.ts";
@@ -42,13 +42,26 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
   }
 
   function matterOf(host: string, input: Parsed<"review.call">, due: Seconds): Matter {
-    const { tool, params, workspace, cwd = workspace, home, temporary } = input;
+    const { tool, params, workspace, cwd = workspace, home, temporary, settings, readable, loads } = input;
     const conversation = conversations.get(host, input.session);
     const { history, namedSkills } = conversation;
     const inPlay = [...Object.keys(history.skills), ...namedSkills];
     return {
+      host,
       call: { tool, params },
-      setting: { workspace, cwd, home, temporary, skills: inPlay, guarded: [homeDir, ...input.guarded] },
+      setting: {
+        host: input.host,
+        workspace,
+        cwd,
+        home,
+        temporary,
+        settings,
+        readable,
+        loads,
+        skills: inPlay,
+        guarded: [homeDir, ...input.guarded],
+        subagents: subagentsOf(history),
+      },
       authority: conversations.authorityOf(host, conversation),
       history,
       findings: new Map(Object.entries(input.files)),
@@ -126,8 +139,9 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
         : review.ruling;
     },
 
-    "review.result"(result, host) {
+    "review.result"({ subagent, ...result }, host) {
       results.close(host.id, result);
+      if (subagent) conversations.addSubagent(host.id, result.session, subagent);
       return {};
     },
 
