@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { createMcpServer } from "../../adapters/hosts/mcp.ts";
 import { readCredential } from "../../client/credential.ts";
 import { type Client, connect } from "../../client/index.ts";
@@ -36,8 +36,9 @@ export async function serveMcp(options: Globals): Promise<undefined> {
   }
 
   await gateway().catch((error) => codeOf(error) === "unavailable" || Promise.reject(error));
-  await createMcpServer(gateway, VERSION).connect(new StdioServerTransport());
+  const server = serveStdio(() => createMcpServer(gateway, VERSION));
   await once(process.stdin, "end");
+  await server.close();
   await connecting?.then(
     (client) => client.close(),
     () => {},

@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, onTestFinished, test } from "vitest";
-import { skillguard } from "../support/cli.ts";
+import { BIN, skillguard } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 
@@ -34,6 +34,16 @@ test("an agent finds, tries and works its devices through the settings that conn
 
   await home.restart(async () => expect((await use("read_state")).isError).toBe(true));
   await expect.poll(async () => (await use("read_state")).isError).toBeFalsy();
+});
+
+test("a client of protocol 2026-07-28 is served too", async () => {
+  const home = await startHome();
+  const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode: { pin: "2026-07-28" } } });
+  const args = [BIN, "mcp", "--credential", home.paths.credential("porter")];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args }));
+  onTestFinished(() => client.close());
+  const { structuredContent } = await client.callTool({ name: "dry_run", arguments: { action: UNLOCK } });
+  expect(structuredContent.decision).toBe("block");
 });
 
 test("the server never acts as an owner", async () => {
