@@ -15,13 +15,22 @@ const PLACEHOLDERS = /^(|unavailable|unknown|offline|undefined|null|nil|n\/a|[+-
 
 const textOf = (reading: Json) => (typeof reading === "string" ? reading : JSON.stringify(reading));
 
-export function isAmong(choices: Json[], reading: Json): boolean {
-  return choices.some((choice) => textOf(choice) === textOf(reading));
+/**
+ * Finds the choice, as the config has it, that a device's word stands for. Text must be the same text, so `0101` is not
+ * `101`. A number in a JSON payload has no spelling, so it matches `1.50` as well as `1.5`.
+ */
+export function matchOf<Choice extends Json>(choices: Choice[], reading: Json): Choice | undefined {
+  const text = textOf(reading);
+  const meansTheSame = (written: string) =>
+    typeof reading === "number"
+      ? written.trim() !== "" && Number(written) === reading
+      : (text === "true" || text === "false") && written.toLowerCase() === text;
+  return choices.find((choice) => textOf(choice) === text) ?? choices.find((choice) => meansTheSame(textOf(choice)));
 }
 
 /** Whether a sensor's `true_when` or `false_when` names this reading. */
-function isNamed({ true_when = [], false_when = [] }: SensorConfig, reading: Json): boolean {
-  return reading !== null && isAmong([...true_when, ...false_when], reading);
+export function isNamed({ true_when = [], false_when = [] }: SensorConfig, reading: Json): boolean {
+  return reading !== null && matchOf([...true_when, ...false_when], reading) !== undefined;
 }
 
 /** Whether a sensor is saying that it has no reading. A word that its config names is a reading like any other. */
@@ -49,7 +58,9 @@ export function readingAs({ type, values }: ValueType, sensor: SensorConfig, rea
 
 function asBoolean(sensor: SensorConfig, reading: Json): Json {
   const text = textOf(reading);
-  if (isNamed(sensor, reading)) return isAmong(sensor.true_when ?? [], reading);
+  const { true_when = [], false_when = [] } = sensor;
+  const named = matchOf([...true_when, ...false_when], reading);
+  if (named !== undefined) return true_when.includes(named);
   if (isButton(sensor)) return !sensor.true_when;
   // Any other word means false below, but a structure or an oversized text is not a word.
   if (typeof reading === "object" || misfit({ type: "string" }, text)) return reading;

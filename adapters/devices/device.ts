@@ -4,10 +4,10 @@ import type { JsonObject } from "../../core/json.ts";
 import { formatDuration, type Seconds } from "../../core/time.ts";
 import { canPerform, meets, type Target, targetOf, verbsOf } from "../../core/verbs.ts";
 import { listed } from "../../core/words.ts";
-import { type Driver, NotMoved, offline, type Report, type Tell } from "./driver.ts";
+import { type Driver, NotMoved, offline, type Report, type Tell, UNKNOWN } from "./driver.ts";
 import { createLookout } from "./lookout.ts";
 
-const NEVER_HEARD = ", nor any state since its adapter started; check its topic or name";
+const NEVER_HEARD = ", nor any state since its adapter started";
 
 interface Order {
   verb: string;
@@ -24,7 +24,7 @@ export interface Ending {
 
 export interface Device {
   id: string;
-  hasTimer: boolean;
+  canTime(seconds: Seconds): boolean;
   state(): string;
   /** Why it cannot be told anything now. */
   obstacle(): string | undefined;
@@ -68,6 +68,12 @@ export function openDevice(
   // A question that fails needs no handling: the silence that follows does the same work.
   const refresh = () => void (async () => driver.refresh?.())().catch(() => {});
 
+  function describeSilence(target: Target): string {
+    const silence = `${id} did not report ${describe(target)} within ${formatDuration(config.confirm_within)}`;
+    const hint = driver.explainSilence?.(isEverHeard) ?? (isEverHeard ? undefined : "check its topic or name");
+    return `${silence}${isEverHeard ? "" : NEVER_HEARD}${hint ? `; ${hint}` : ""}`;
+  }
+
   function drive({ goodUntil = Infinity, ...move }: Order, target: Target): Promise<Ending> {
     return new Promise((resolve) => {
       /** The last report from before the write, once there has been one. */
@@ -75,10 +81,8 @@ export function openDevice(
       let fault = "";
       let settle = () => {};
       const isReached = ({ state, attributes }: Report) => meets(target, { ...attributes, state });
-      const silence = () =>
-        `${id} did not report ${describe(target)} within ${formatDuration(config.confirm_within)}${isEverHeard ? "" : NEVER_HEARD}`;
       const nudge = setTimeout(refresh, config.confirm_within * 500);
-      const deadline = setTimeout(() => giveUp(silence() + fault), config.confirm_within * 1000);
+      const deadline = setTimeout(() => giveUp(describeSilence(target) + fault), config.confirm_within * 1000);
 
       function begin(): void {
         if (!unfinished.has(giveUp) || performance.now() >= goodUntil) {
@@ -91,6 +95,7 @@ export function openDevice(
 
       function onReport(report: Report): void {
         if (report.state === "offline") giveUp(whyOffline());
+        else if (before && report.refusal) end({ outcome: "failed", reason: `${id} refused: ${report.refusal}` });
         else if (!before || !report.live) return;
         else if (isReached(report)) end({ outcome: "confirmed" });
         else if (report.state === "jammed") end({ outcome: "failed", reason: `${id} is jammed` });
@@ -100,7 +105,7 @@ export function openDevice(
       function giveUp(reason: string): void {
         end({ outcome: before ? "unknown" : "failed", reason });
         // What it said before the write may no longer be so.
-        if (before === last) tell({ state: "unknown", live: false, door: last.door });
+        if (before === last) tell({ ...UNKNOWN, door: last.door });
       }
 
       function end(ending: Ending): void {
@@ -130,7 +135,7 @@ export function openDevice(
 
   return {
     id,
-    hasTimer: driver.hasTimer ?? false,
+    canTime: (seconds) => driver.canTime?.(seconds) ?? false,
     state: () => last.state,
     obstacle: () => (last.state === "offline" ? whyOffline() : undefined),
     refresh,

@@ -9,6 +9,8 @@ export interface Report {
   secondHand?: boolean;
   /** Why it is offline or, in a live report, why it will not do as it was told. */
   trouble?: string;
+  /** The device has just turned a command down, for this reason. `state` is only what it reported before. */
+  refusal?: string;
   door?: "open" | "closed" | "unknown";
   attributes?: JsonObject;
 }
@@ -16,6 +18,9 @@ export interface Report {
 export type Tell = (report: Report) => void;
 
 export const offline = (trouble: string): Report => ({ state: "offline", live: false, trouble });
+
+/** For a device that is between two states, or whose last message could not be used. It can still be commanded. */
+export const UNKNOWN: Report = { state: "unknown", live: false };
 
 export interface Move {
   /** A relay's driver sees only `on` and `off`. */
@@ -33,8 +38,10 @@ export interface Driver {
   write(move: Move): void | Promise<void>;
   /** Asks the device to report its state, if it can be asked. */
   refresh?(): void | Promise<void>;
-  /** Whether the device can be relied on to honour `offAfter`. */
-  hasTimer?: boolean;
+  /** Whether the device can be relied on to switch itself off after just this long, when given it as `offAfter`. */
+  canTime?(seconds: Seconds): boolean;
+  /** A likely reason why the last write got no report, with what to do about it. */
+  explainSilence?(isEverHeard: boolean): string | undefined;
   stop?(): void | Promise<void>;
 }
 

@@ -1,9 +1,12 @@
-import type { Client } from "../../client/index.ts";
+import type { Client, Input } from "../../client/index.ts";
+import type { SensorConfig } from "../../core/config/sensors.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
+import { isPlaceholder } from "../../core/reading.ts";
 import { isPassing } from "./reporter.ts";
 
 export interface Reading {
+  /** Null if the sensor has no usable reading. */
   reading: Json;
   /** Of a press or a change, by `performance.now()`. Any other reading is of unknown age. */
   seenAt?: number;
@@ -11,20 +14,46 @@ export interface Reading {
   previous?: Json;
 }
 
-/** Carries one sensor's news to the gateway, in order. Only the newest reading ever waits, and it ages while it does. */
-export function carryEvidence(sensor: string, gateway: () => Client, complain: (text: string) => void) {
+/**
+ * Carries one sensor's news to the gateway, in order. Only the newest reading ever waits, and it ages while it does.
+ * `judged` gets the gateway's answer to each reading: why it was refused, or nothing if it was accepted.
+ */
+export function carryEvidence(
+  sensor: string,
+  config: SensorConfig,
+  gateway: () => Client,
+  judged: (refusal: string | undefined) => void,
+) {
   let available = false;
   let waiting: Partial<Reading> | undefined;
+  /** The newest reading that is not a placeholder, until the gateway has had it. */
+  let undelivered: Json | undefined;
   let underway: Promise<void> | undefined;
 
+  async function report(news: Omit<Input<"sensor.report">, "sensor">): Promise<void> {
+    let refusal: string | undefined;
+    try {
+      await gateway().call("sensor.report", { sensor, ...news });
+    } catch (error) {
+      if (isPassing(error)) throw error;
+      refusal = messageOf(error);
+    }
+    if (news.reading === undelivered) undelivered = undefined;
+    if (news.reading !== undefined || refusal) judged(refusal);
+  }
+
   async function send({ reading, seenAt, previous }: Partial<Reading>): Promise<void> {
+    // Deny rules use a sensor's last value, so a placeholder must not take its place in the queue.
+    if (reading !== undefined && undelivered !== undefined && isPlaceholder(config, reading)) {
+      await report({ available: false, reading: undelivered });
+    }
     let observed_at: number | undefined;
     if (seenAt !== undefined) {
       // On the gateway's clock, with the round trip counted, so that a reading that stalls on the way arrives old.
       const { now } = await gateway().call("hello");
       observed_at = now - (performance.now() - seenAt) / 1000;
     }
-    await gateway().call("sensor.report", { sensor, available, reading, previous, observed_at });
+    await report({ available, reading, previous, observed_at });
   }
 
   async function drain(): Promise<void> {
@@ -34,10 +63,11 @@ export function carryEvidence(sensor: string, gateway: () => Client, complain: (
       try {
         await send(news);
       } catch (error) {
-        if (!isPassing(error)) complain(`the gateway refused a reading from ${sensor}: ${messageOf(error)}`);
+        if (!isPassing(error)) judged(messageOf(error));
         else {
           // The observation is lost for good. Only its value goes later, undated, so that the fact is not left wrong.
-          waiting = { reading: (waiting as Partial<Reading> | undefined)?.reading ?? news.reading };
+          const { reading = news.reading } = (waiting as Partial<Reading> | undefined) ?? {};
+          waiting = { reading };
           return;
         }
       }
@@ -55,7 +85,10 @@ export function carryEvidence(sensor: string, gateway: () => Client, complain: (
 
   return {
     catchUp: () => tell(),
-    observe: (reading: Reading) => void tell(reading),
+    observe(news: Reading): void {
+      if (!isPlaceholder(config, news.reading)) undelivered = news.reading;
+      void tell(news);
+    },
     setAvailable(now: boolean): void {
       if (now === available) return;
       available = now;

@@ -50,7 +50,10 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   });
 
   const sensors = [...config.sensors].map(([id, settings]) => {
-    const evidence = carryEvidence(id, gateway, site.complain);
+    const evidence = carryEvidence(id, settings, gateway, (refusal) => {
+      if (refusal) site.complain(`the gateway refused a reading from ${id}: ${refusal}`);
+      sensor.judged(refusal);
+    });
     const silent = (reason: string) => reporter.alert({ cause: "sensor_silent", subject: id, reason });
     const sensor = openSensor(id, settings, { ...evidence, silent });
     startFeed(settings, site, sensor);

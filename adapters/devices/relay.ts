@@ -7,6 +7,9 @@ import { type Cause, createSwitchOff, type SafetyMove } from "./switch-off.ts";
 /** How long to leave a relay's own timer before we write to it. */
 const GRACE: Seconds = 0.5;
 
+/** The longest wait that `setTimeout` can count. Given more, it fires at once. */
+const LONGEST_TIMER: Seconds = 2_147_483;
+
 const now = (): Seconds => performance.now() / 1000;
 
 /** Adds `pulse` and `max_on` to a relay. They are timed here, so they work while the gateway is out of reach. */
@@ -18,13 +21,19 @@ export function limitRelay(relay: Device, config: RelayConfig, record: (move: Sa
   let previous = relay.state();
   let stopping = false;
 
-  /** Only ever brings the end nearer, so that repeating a command cannot hold the relay on. */
+  /** Only ever brings the end nearer, so that repeating a command cannot hold the relay on. Returns the time left. */
   function offWithin(seconds: Seconds, cause: Cause, grace: Seconds = 0): Seconds {
     if (deadline && deadline.due <= now() + seconds) return Math.max(0.1, deadline.due - now());
     clearDeadline();
-    const timer = setTimeout(() => void expire(cause), (seconds + grace) * 1000);
-    deadline = { due: now() + seconds, cause, timer };
+    deadline = { due: now() + seconds, cause, timer: expireAfter(seconds + grace, cause) };
     return seconds;
+  }
+
+  function expireAfter(seconds: Seconds, cause: Cause): NodeJS.Timeout {
+    if (seconds <= LONGEST_TIMER) return setTimeout(() => void expire(cause), seconds * 1000);
+    return setTimeout(() => {
+      if (deadline) deadline.timer = expireAfter(seconds - LONGEST_TIMER, cause);
+    }, LONGEST_TIMER * 1000);
   }
 
   function clearDeadline(): void {
@@ -62,10 +71,12 @@ export function limitRelay(relay: Device, config: RelayConfig, record: (move: Sa
     async perform(order) {
       await switchOff.finished();
       if (stopping) return { outcome: "failed", reason: "the adapter is stopping" };
-      const limit = timeLimitOf(config, order.verb, order.args);
-      const cause = order.verb === "pulse" ? "pulse" : "max_on";
+      // An `on` during a pulse keeps the pulse's end. A write with no time would cancel the relay's own timer.
+      const isOnDuringPulse = order.verb === "on" && deadline !== undefined;
+      const limit = isOnDuringPulse ? Infinity : timeLimitOf(config, order.verb, order.args);
+      const cause = order.verb === "pulse" ? "pulse" : (deadline?.cause ?? "max_on");
       // The clock starts before the write, and runs whatever the outcome: the relay may be on all the same.
-      const offAfter = limit && offWithin(limit, cause, relay.hasTimer ? GRACE : 0);
+      const offAfter = limit && offWithin(limit, cause, relay.canTime(limit) ? GRACE : 0);
       if (order.verb !== "off" && relay.state() !== "offline") switchOff.forget();
       const ending = await relay.perform({ ...order, verb: order.verb === "off" ? "off" : "on", offAfter });
 

@@ -1,5 +1,4 @@
 import type { Flaw, Path } from "../input/problems.ts";
-import { isAmong } from "../reading.ts";
 import { show } from "../words.ts";
 import { connectionOf } from "./connections.ts";
 import type { DeviceConfig } from "./devices.ts";
@@ -58,7 +57,7 @@ function* checkSensors({ sensors }: AdapterConfig): Generator<Flaw> {
     if (!false_when) continue;
     const path = ["sensors", id, "false_when"];
     if (!true_when) yield { path, message: "false_when needs true_when, which names the readings that mean true" };
-    const both = false_when.find((reading) => isAmong(true_when ?? [], reading));
+    const both = false_when.find((reading) => true_when?.map(String).includes(String(reading)));
     if (both !== undefined)
       yield { path, message: `${show(both)} is in both true_when and false_when; keep it in one` };
   }

@@ -59,7 +59,13 @@ export const DeviceConfig = z.discriminatedUnion("kind", [
     z.strictObject({ ...lock, ...simulated }),
   ]),
   z.discriminatedUnion("driver", [
-    z.strictObject({ ...relay, ...zigbee2mqtt, property: z.string().default("state") }),
+    z.strictObject({
+      ...relay,
+      ...zigbee2mqtt,
+      property: z.string().default("state"),
+      /** False for a switch that refuses a command with `on_time`. */
+      on_time: z.boolean().optional(),
+    }),
     z.strictObject({ ...relay, ...tasmota }),
     z.strictObject({ ...relay, ...shelly }),
     z.strictObject({ ...relay, ...gpio }),

@@ -32,11 +32,20 @@ export const nuki = {
     .toUpperCase(),
 };
 
+const DEVICE_TOKEN =
+  "holds a % token that only the device can fill in; write what it stands for, as Tasmota's Information page shows it";
+
+/** Tasmota fills in `%hostname%` and `%id%`, and formats such as `%06X`, from what it knows of itself. */
+const TasmotaTopic = Topic.refine(
+  (topic) => !/%\w+%|%\d+[Xd]/.test(topic.replace(/%prefix%|%topic%/g, "")),
+  DEVICE_TOKEN,
+);
+
 export const tasmota = {
   driver: z.literal("tasmota"),
-  topic: Topic,
+  topic: TasmotaTopic,
   relay: z.int().min(1).max(32).optional(),
-  full_topic: Topic.includes("%prefix%", "must hold %prefix%").default("%prefix%/%topic%/"),
+  full_topic: TasmotaTopic.includes("%prefix%", "must hold %prefix%").default("%prefix%/%topic%/"),
 };
 
 export const mqtt = {

@@ -62,3 +62,10 @@ test.each([
   });
   expect(gpio.levels()).toEqual([]);
 });
+
+test("a max_on that is longer than libgpiod 2.1 can count is left to the adapter", async () => {
+  const gpio = fakeGpio(2);
+  const site = await startSite(board({ max_on: "1h" }));
+  for (const action of ["on(lamp)", "off(lamp)"]) expect(await site.outcomeOf(action)).toBe("confirmed");
+  expect(gpio.levels()).toEqual(["high", "low", "high"]);
+});

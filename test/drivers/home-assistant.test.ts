@@ -1,5 +1,8 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { entity, fakeHomeAssistant, startHubSite } from "../fakes/home-assistant.ts";
+import { standing } from "../adapter/standing.ts";
+import { entity, fakeHomeAssistant, startHubSite, TOKEN } from "../fakes/home-assistant.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf } from "../support/home.ts";
@@ -9,8 +12,8 @@ const LOCK = "lock(front_door)";
 const door = (more = {}) => ({ devices: { front_door: real(entity("lock.front", more)) } });
 const presence = (id, more = {}) => ({ sensors: { robin: entity(id, { fact: "presence", ...more }) } });
 
-function fail(code) {
-  throw Object.assign(new Error("it went wrong"), { code });
+function fail(code, details = {}) {
+  throw Object.assign(new Error("it went wrong"), { code, ...details });
 }
 
 test("a lock's verbs are its services, and it is confirmed by its state, also when it was there already", async () => {
@@ -227,4 +230,87 @@ test("a command to an offline lock costs no use of the lease, and sets no relock
   await site.pass(10);
   expect((await site.command("porter", UNLOCK)).outcome).toBe("confirmed");
   expect(ha.calls).toMatchObject([{ service: "unlock" }]);
+});
+
+test("a lock that stays in unlocking is unknown, and is relocked after a restart", async () => {
+  const ha = await fakeHomeAssistant({ "lock.front": "locked" });
+  const obey = ha.onCall;
+  ha.onCall = (call) => (call.service === "unlock" ? ha.set("lock.front", "unlocking") : obey(call));
+  const site = await startHubSite(ha, door({ relock_after: "20s", confirm_within: "300ms" }));
+  ha.set("lock.front", "unlocking");
+  await site.reaches("front_door", "unknown");
+  expect(await site.outcomeOf(UNLOCK)).toBe("unknown");
+
+  await site.restart();
+  expect(await site.deviceState("front_door")).toBe("unknown");
+  await site.pass(20);
+  await site.reaches("front_door", "locked");
+});
+
+test("an error from a later step of a template leaves the outcome to the lock, and a missing code is a failure", async () => {
+  const ha = await fakeHomeAssistant({ "lock.front": "locked" });
+  const site = await startHubSite(ha, door());
+  const needsCode = (entity_id) => ({ translation_key: "add_default_code", translation_placeholders: { entity_id } });
+  for (const [code, details] of [
+    ["service_validation_error", needsCode("lock.other")],
+    ["invalid_format"],
+    ["unauthorized"],
+  ]) {
+    ha.set("lock.front", "locked");
+    ha.onCall = () => {
+      setImmediate(ha.set, "lock.front", "unlocked");
+      fail(code, details);
+    };
+    expect(await site.outcomeOf(UNLOCK), code).toBe("confirmed");
+  }
+
+  ha.onCall = () => fail("service_validation_error", needsCode("lock.front"));
+  expect(await site.command("owner", LOCK)).toMatchObject({
+    outcome: "failed",
+    reason: expect.stringContaining("Give the lock a default code"),
+  });
+});
+
+test("a refused token is not sent again, a new one is, and a ban is named", async () => {
+  const ha = await fakeHomeAssistant({ "lock.front": "locked" });
+  const site = await startHubSite(ha, door(), { token: "stale" });
+  const reason = async () => (await site.command("owner", LOCK)).reason;
+  const writeToken = (token) => writeFileSync(join(site.paths.dir, "token"), token);
+  // The file is read at each attempt, so its absence shows that the adapter has come round again.
+  rmSync(join(site.paths.dir, "token"));
+  await expect.poll(reason).toContain("cannot read token");
+  writeToken("stale");
+  await expect.poll(reason).toContain("it refused the token");
+  expect(ha.failedLogins).toBe(1);
+
+  writeToken(TOKEN);
+  await site.reaches("front_door", "locked");
+  ha.failedLogins = 5;
+  await site.restart();
+  expect(await reason()).toContain("banned this address");
+});
+
+test("an attribute or entity that has gone, or a state that is no reading, passes no guard until a good one comes", async () => {
+  const ha = await fakeHomeAssistant();
+  const sensors = {
+    probe: entity("sensor.probe", { fact: "heat" }),
+    hall: entity("climate.hall", { fact: "warmth", attribute: "now" }),
+  };
+  const site = await startHubSite(ha, { sensors }, { facts: { heat: { type: "number" }, warmth: { type: "number" } } });
+  const garble = (entity_id) =>
+    ha.broadcast({ type: "event", event: { data: { entity_id, new_state: { entity_id, state: null } } } });
+  const faults = [
+    ["heat", () => ha.set("sensor.probe", "None")],
+    ["heat", () => ha.remove("sensor.probe")],
+    ["heat", () => garble("sensor.probe")],
+    ["warmth", () => ha.set("climate.hall", "heat", {})],
+    ["warmth", () => ha.set("climate.hall", "heat", { now: null })],
+  ];
+  for (const [turn, [fact, fault]] of faults.entries()) {
+    ha.set("sensor.probe", 19.5, { turn });
+    ha.set("climate.hall", "heat", { now: 19.5, turn });
+    await expect.poll(() => standing(site, fact)).toEqual({ value: 19.5 });
+    fault();
+    await expect.poll(() => standing(site, fact), { message: `${fault}` }).toEqual({ value: 19.5, unheard: true });
+  }
 });

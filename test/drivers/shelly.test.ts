@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { fakeShelly } from "../fakes/shelly.ts";
+import { jsonServer } from "../fakes/websocket.ts";
 import { real, startSite } from "../support/site.ts";
 
 const siteFor = ({ url }, password, more = {}) =>
@@ -58,4 +59,29 @@ test("it comes back after losing its connection", async () => {
   shelly.drop();
   shelly.output = true;
   await site.reaches("lamp", "on");
+});
+
+test("a Gen1 Shelly, which has no /rpc, is named", async () => {
+  const site = await siteFor(await jsonServer("/rpc", undefined, () => 404));
+  expect((await site.command("owner", "on(lamp)")).reason).toContain("It may be a Gen1 Shelly");
+});
+
+test("a status with no usable output leaves the state unknown, and one about something else does not", async () => {
+  const shelly = await fakeShelly();
+  const site = await siteFor(shelly);
+  const notify = (params, method = "NotifyStatus") => shelly.broadcast({ method, params });
+  for (const [params, method] of [
+    [{ "switch:0": { output: null } }],
+    [{ "switch:0": null }],
+    [{}, "NotifyFullStatus"],
+  ]) {
+    notify({ "switch:0": { output: true } });
+    notify({ "switch:0": { apower: 3 }, "switch:1": { output: null } });
+    await site.reaches("lamp", "on");
+    notify(params, method);
+    await site.reaches("lamp", "unknown");
+  }
+
+  shelly.broadcast('{"method":"NotifySta');
+  await site.reaches("lamp", "off");
 });

@@ -1,5 +1,6 @@
 #!/bin/sh
 # A model of libgpiod's three tools, of either generation, under the name by which it is called.
+# Like versions 2.0 and 2.1, it refuses a period whose microseconds do not fit in an int.
 # Like a Pi, it leaves a line at its last level however gpioset ends. `levels` gets each electrical level that is set.
 dir=$(dirname "$0")
 generation=$(cat "$dir/generation")
@@ -19,14 +20,15 @@ invert=0 seconds=forever toggles=
 [ "$generation" = 1 ] && seconds=0
 while [ $# -gt 0 ]; do
   case $generation$1 in
-  ?--version) echo "gpioset (libgpiod) v$generation.6"; exit ;;
+  ?--version) echo "gpioset (libgpiod) v$generation.1"; exit ;;
   ?--active-low) invert=1 ;;
   1--mode=exit | 1--mode=time | 1gpiochip4) ;;
   1--mode=signal) seconds=forever ;;
   1--sec=*) seconds=${1#*=} ;;
   1--usec=*) seconds=$seconds.$(printf %06d "${1#*=}") ;;
   2--chip) shift; [ "$1" = gpiochip4 ] || refuse "wrong chip $1" ;;
-  2--toggle) shift; seconds=0; [ "$1" = 0 ] || { seconds=${1%ms,0}e-3 toggles=yes; } ;;
+  2--toggle) shift; seconds=0; [ "$1" = 0 ] || { seconds=${1%ms,0}e-3 toggles=yes; }
+    [ "${1%ms,0}" -le 2147483 ] || refuse "invalid period: ${1%,0}" ;;
   ?22=[01]) value=${1#*=} ;;
   *) refuse "unrecognized option $1" ;;
   esac

@@ -12,6 +12,8 @@ export async function fakeHomeAssistant(initial = {}) {
     phase: "RUNNING",
     calls: [],
     configReads: 0,
+    /** Since the last good one. At five the address is banned, as with `login_attempts_threshold: 5`. */
+    failedLogins: 0,
     onCall: ({ service, target }) => ha.set(target.entity_id, EFFECTS[service]),
 
     set(entity_id, state, attributes = {}) {
@@ -19,12 +21,16 @@ export async function fakeHomeAssistant(initial = {}) {
       const new_state = { entity_id, state: `${state}`, attributes, last_changed: new Date().toISOString() };
       if (old_state?.state === state && JSON.stringify(old_state.attributes) === JSON.stringify(attributes)) return;
       states.set(entity_id, new_state);
-      ha.broadcast({
-        type: "event",
-        event: { event_type: "state_changed", data: { entity_id, old_state, new_state } },
-      });
+      announce({ entity_id, old_state, new_state });
+    },
+
+    remove(entity_id) {
+      announce({ entity_id, old_state: states.get(entity_id), new_state: null });
+      states.delete(entity_id);
     },
   };
+
+  const announce = (data) => ha.broadcast({ type: "event", event: { event_type: "state_changed", data } });
 
   const answers = {
     get_config: () => ++ha.configReads && { state: ha.phase },
@@ -33,17 +39,22 @@ export async function fakeHomeAssistant(initial = {}) {
     call_service: (call) => void ha.onCall(ha.calls[ha.calls.push(call) - 1]),
   };
 
-  const server = await jsonServer("/api/websocket", (send) => {
+  function onConnect(send) {
     send({ type: "auth_required" });
     return ({ id, type, ...frame }) => {
-      if (type === "auth") return send({ type: frame.access_token === TOKEN ? "auth_ok" : "auth_invalid" });
+      if (type === "auth") {
+        ha.failedLogins = frame.access_token === TOKEN ? 0 : ha.failedLogins + 1;
+        return send({ type: ha.failedLogins === 0 ? "auth_ok" : "auth_invalid" });
+      }
       try {
         send({ id, type: "result", success: true, result: answers[type](frame) });
-      } catch ({ code, message }) {
-        send({ id, type: "result", success: false, error: { code, message } });
+      } catch (error) {
+        send({ id, type: "result", success: false, error: { ...error, message: error.message } });
       }
     };
-  });
+  }
+
+  const server = await jsonServer("/api/websocket", onConnect, () => (ha.failedLogins >= 5 ? 403 : undefined));
   Object.assign(ha, server);
   for (const [id, state] of Object.entries(initial)) ha.set(id, ...[state].flat());
   return ha;

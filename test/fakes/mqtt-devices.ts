@@ -16,6 +16,20 @@ export const zigbeeLock = (broker, name) =>
     lock.publish({ state, lock_state: state === "LOCK" ? "locked" : "unlocked" }),
   );
 
+/**
+ * A plug behind a bridge with the default settings. As in the bridge's `on_off` converter, a plain command is echoed,
+ * a command with `on_time` is not, and one with too long a time is dropped. The plug itself reports each change.
+ */
+export async function zigbeePlug(broker, name, { refusesOnTime = false } = {}) {
+  const plug = await zigbeeDevice(broker, name, { state: "OFF" }, async ({ state, on_time }) => {
+    if (on_time * 10 > 0xfffe || (on_time && refusesOnTime)) return;
+    if (on_time === undefined) await plug.publish({ state });
+    await plug.publish({ state });
+  });
+  await plug.peer.say("zigbee2mqtt/bridge/info", { config: { devices: { "0x1": { friendly_name: name } } } }, true);
+  return plug;
+}
+
 export async function nukiLock(broker, id) {
   const peer = await broker.peer();
   const say = (topic, value) => peer.say(`nuki/${id}/${topic}`, value, true);
@@ -29,25 +43,33 @@ export async function nukiLock(broker, id) {
   return lock;
 }
 
-/** Old firmware, on which an empty Power cancels the timer. */
+/** Old firmware, on which an empty Power cancels the timer. Setting PulseTime starts the timer again, or stops it. */
 export async function tasmotaRelay(broker, topic, power = "OFF") {
   const peer = await broker.peer();
   const relay = { peer, power, pulseTime: 0, switched: [], press: set };
   let timer = null;
   onTestFinished(() => clearTimeout(timer));
 
-  function set(state) {
+  function startTimer() {
     clearTimeout(timer);
+    const seconds = relay.pulseTime > 111 ? relay.pulseTime - 100 : relay.pulseTime / 10;
+    if (seconds > 0) timer = setTimeout(set, seconds * 1000, "OFF");
+  }
+
+  function set(state) {
     if (state !== relay.power) relay.switched.push(state);
     relay.power = state;
-    const seconds = relay.pulseTime > 111 ? relay.pulseTime - 100 : relay.pulseTime / 10;
-    if (state === "ON" && seconds > 0) timer = setTimeout(set, seconds * 1000, "OFF");
+    if (state === "ON") startTimer();
+    else clearTimeout(timer);
     void peer.say(`stat/${topic}/RESULT`, { POWER: state });
     void peer.say(`stat/${topic}/POWER`, state);
   }
 
   peer.on(`cmnd/${topic}/POWER`, (text) => (text === "" ? clearTimeout(timer) : set(text)));
-  peer.on(`cmnd/${topic}/PulseTime1`, (text) => (relay.pulseTime = Number(text)));
+  peer.on(`cmnd/${topic}/PulseTime1`, (text) => {
+    relay.pulseTime = Number(text);
+    startTimer();
+  });
   peer.on(`cmnd/${topic}/Status`, () => peer.say(`stat/${topic}/STATUS11`, { StatusSTS: { POWER: relay.power } }));
   await peer.say(`tele/${topic}/LWT`, "Online", true);
   return relay;

@@ -2,9 +2,13 @@ import { once } from "node:events";
 import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
 
-/** A loopback server of JSON frames. `onConnect` gets the way to send, and returns the handler for that connection. */
-export async function jsonServer(path, onConnect) {
-  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, path });
+/**
+ * A loopback server of JSON frames. `onConnect` gets the way to send, and returns the handler for that connection.
+ * `refusal` gives the HTTP status with which to turn a connection down.
+ */
+export async function jsonServer(path, onConnect, refusal = () => undefined) {
+  const verifyClient = (_, done) => done(refusal() === undefined, refusal());
+  const server = new WebSocketServer({ host: "127.0.0.1", port: 0, path, verifyClient });
   await once(server, "listening");
   const drop = () => {
     for (const socket of server.clients) socket.terminate();

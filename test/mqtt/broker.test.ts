@@ -128,3 +128,11 @@ test("a slow relay that speaks only of changes raises one alert at start-up, and
   await site.stop();
   await expect.poll(() => site.peer.heard(/set$/)).toEqual(["lamp/set OFF", "lamp/set ON", "lamp/set OFF"]);
 });
+
+test("mqtts:// on a port without TLS says to write mqtt://", async () => {
+  const broker = await startBroker();
+  const site = await plainLock(broker, { mqtt: { url: `mqtts://127.0.0.1:${broker.port}` } });
+  await expect
+    .poll(async () => (await site.command("owner", UNLOCK)).reason)
+    .toContain(`if port ${broker.port} has no TLS, start the URL with mqtt://`);
+});

@@ -102,3 +102,29 @@ test("a door that is locked by hand is not relocked", async () => {
   await site.outcomeOf(UNLATCH);
   expect(lock.actions).toEqual([1, 3]);
 });
+
+test("an error code leaves the last reported state standing, and confirms nothing", async () => {
+  const { lock, site } = await nukiSite();
+  lock.paths = { 1: [2, 254] };
+  await site.outcomeOf(UNLOCK);
+  await lock.say("commandResponse", 66);
+  await site.settle();
+  expect(await site.deviceState("front_door")).toBe("jammed");
+
+  await lock.say("state", 1);
+  await site.reaches("front_door", "locked");
+  site.peer.on(`nuki/${ID}/lockAction`, () => lock.say("commandResponse", 69));
+  expect(await site.outcomeOf("lock(front_door)")).toBe("failed");
+  await site.settle();
+  expect(await site.deviceState("front_door")).toBe("locked");
+});
+
+test("a door sensor that stops making sense holds up a relock", async () => {
+  const { lock, site } = await nukiSite({ relock_after: "20s" });
+  await site.outcomeOf(UNLOCK);
+  for (const door of [2, "None"]) await lock.say("doorsensorState", door);
+  await site.settle();
+  await site.pass(20);
+  await expect.poll(site.alerts).toEqual(["safety_waiting front_door"]);
+  expect(lock.actions).toEqual([1]);
+});

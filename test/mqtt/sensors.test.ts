@@ -117,7 +117,7 @@ test.each([
   }
 });
 
-test("a reading becomes its fact's type, and one that does not fit is logged and changes nothing", async () => {
+test("a reading becomes its fact's type, and one that does not fit is logged and leaves the value as it was", async () => {
   const thermometer = { fact: "heat", driver: "mqtt", state_topic: "t", property: "inside.celsius" };
   const site = await startMqttSite(
     await startBroker(),
@@ -134,9 +134,16 @@ test("a reading becomes its fact's type, and one that does not fit is logged and
   );
 });
 
-test("a sensor that says nothing for too long is an alert", async () => {
+test("a sensor that says nothing for too long is an alert, and its last reading stops counting", async () => {
   const site = await startMqttSite(await startBroker(), { sensors: { porch: porch({ silent_after: "500ms" }) } });
+  await site.peer.say(PORCH, { occupancy: false });
   await expect.poll(site.alerts).toContain("sensor_silent porch");
+  await expect.poll(site.fact).toMatchObject({ value: false, unheard: true });
+
+  await site.peer.say(PORCH, { occupancy: true });
+  await expect
+    .poll(site.fact, { message: "a change is still fresh" })
+    .toMatchObject({ observed_at: expect.any(Number) });
 });
 
 test("an adapter speaks only for its own sensors, and an agent for none", async () => {

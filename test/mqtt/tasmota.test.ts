@@ -71,3 +71,28 @@ test("a second relay, under another FullTopic, is confirmed only by its own repo
   answer = { POWER2: "ON" };
   expect(await site.outcomeOf("on(lamp)")).toBe("confirmed");
 });
+
+test("an on during a pulse sends the time that remains, so the relay's own timer still ends it", async () => {
+  const broker = await startBroker();
+  const relay = await tasmotaRelay(broker, "side-gate");
+  const site = await startMqttSite(broker, gate());
+  await site.outcomeOf("pulse(lamp)", { seconds: 50 });
+  await site.outcomeOf("on(lamp)");
+  expect(relay.pulseTime).toBeGreaterThan(111);
+  expect(relay.pulseTime).toBeLessThanOrEqual(150);
+});
+
+test("a time that PulseTime cannot count is rounded up, so that the adapter ends the pulse", async () => {
+  const broker = await startBroker();
+  const relay = await tasmotaRelay(broker, "side-gate");
+  const site = await startMqttSite(broker, gate({ max_on: "30d" }));
+  for (const seconds of [11.1, 11.9, 60.2, 2_500_000]) {
+    await site.pass(10);
+    expect(await site.outcomeOf("pulse(lamp)", { seconds })).toBe("confirmed");
+    await site.settle();
+    expect(relay.power, `in a pulse of ${seconds} s`).toBe("ON");
+    await site.outcomeOf("off(lamp)");
+  }
+  const settings = relay.peer.heard(/PulseTime/).map((message) => Number(message.split(" ")[1]));
+  expect(settings.filter(Boolean)).toEqual([111, 112, 161]);
+});

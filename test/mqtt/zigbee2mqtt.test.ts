@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { zigbeeDevice, zigbeeLock } from "../fakes/mqtt-devices.ts";
+import { zigbeeDevice, zigbeeLock, zigbeePlug } from "../fakes/mqtt-devices.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { real, startMqttSite } from "../support/site.ts";
@@ -101,12 +101,51 @@ test("a movement that no command caused is an alert", async () => {
   await expect.poll(site.alerts).toEqual(["unexpected_move front_door"]);
 });
 
-test("a malformed message is logged and changes nothing", async () => {
-  const { site } = await lockThat();
-  const garbage = ["{", "[]", "null", '{"lock_state":7}', '{"lock_state":"constructor"}', "[".repeat(100_000)];
-  for (const payload of garbage) await site.peer.say("zigbee2mqtt/Front door", payload);
-  await site.peer.say("zigbee2mqtt/bridge/state", "{");
+test("a max_on that is too long for on_time is left to the adapter, and a timed command's first report confirms it", async () => {
+  const broker = await startBroker();
+  const plug = await zigbeePlug(broker, "lamp");
+  const site = await startMqttSite(broker, lamp({ max_on: "2h", confirm_within: "2s" }));
+  for (const action of ["on(lamp)", "off(lamp)"]) expect(await site.outcomeOf(action)).toBe("confirmed");
   await site.settle();
-  expect(await site.deviceState("front_door")).toBe("locked");
-  expect(site.log.lines.filter(({ event }) => event === "bad_message").length).toBeGreaterThanOrEqual(5);
+  plug.answers = false;
+  expect(await site.outcomeOf("pulse(lamp)", { seconds: 6553 })).toBe("confirmed");
+  expect(site.peer.heard(/set$/).filter((command) => command.includes("ON"))).toEqual([
+    'zigbee2mqtt/lamp/set {"state":"ON"}',
+    'zigbee2mqtt/lamp/set {"state":"ON","on_time":6553}',
+  ]);
+});
+
+test("a Tuya switch's echo of a timed command confirms nothing", async () => {
+  const broker = await startBroker();
+  const plug = await zigbeeDevice(broker, "lamp", { state: "OFF" }, ({ state }) => plug.publish({ state }));
+  plug.truth = { state: "OFF" };
+  await plug.peer.say("zigbee2mqtt/bridge/info", { config: {} }, true);
+  await plug.peer.say("zigbee2mqtt/bridge/devices", [{ friendly_name: "lamp", model_id: "TS0601" }], true);
+  const site = await startMqttSite(broker, lamp({ confirm_within: "300ms" }));
+  expect(await site.outcomeOf("pulse(lamp)", { seconds: 30 })).toBe("unknown");
+});
+
+test("a switch that refuses on_time is said to need on_time: false, and then comes on", async () => {
+  const broker = await startBroker();
+  await zigbeePlug(broker, "lamp", { refusesOnTime: true });
+  const site = await startMqttSite(broker, lamp({ confirm_within: "300ms" }));
+  await site.reaches("lamp", "off");
+  expect((await site.command("owner", "pulse(lamp)", { args: { seconds: 30 } })).reason).toContain("on_time: false");
+  await site.reload({ adapters: { house: lamp({ on_time: false, confirm_within: "5s" }) } });
+  await site.pass(10);
+  expect(await site.outcomeOf("pulse(lamp)", { seconds: 30 })).toBe("confirmed");
+});
+
+test("a bridge with output: attribute is named, from its answers or its settings, and its old JSON does not stand", async () => {
+  const broker = await startBroker();
+  const site = await startMqttSite(broker, lamp({ confirm_within: "500ms" }));
+  site.peer.on("zigbee2mqtt/lamp/set", () => site.peer.say("zigbee2mqtt/lamp/state", "ON"));
+  const { reason } = await site.command("owner", "on(lamp)");
+  expect(reason).toContain("set its advanced.output to attribute_and_json");
+  expect(reason).not.toContain("topic or name");
+
+  await site.peer.say("zigbee2mqtt/lamp", { state: "OFF" }, true);
+  await site.reaches("lamp", "off");
+  await site.peer.say("zigbee2mqtt/bridge/info", { config: { advanced: { output: "attribute" } } }, true);
+  await site.reaches("lamp", "unknown");
 });

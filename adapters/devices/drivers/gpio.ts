@@ -67,7 +67,7 @@ export function gpioRelay(config: DeviceOn<"gpio">, surroundings: Surroundings, 
   });
 
   return {
-    hasTimer: true,
+    canTime: (seconds) => current?.line.canTime(seconds) ?? false,
     write: (move) => inTurn(() => drive(move.verb === "on", move)),
     refresh: () => inTurn(async () => speak()),
     stop() {

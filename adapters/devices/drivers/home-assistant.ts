@@ -1,7 +1,7 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { isButton, type SensorOn } from "../../../core/config/sensors.ts";
 import { type JsonObject, readPath } from "../../../core/json.ts";
-import { type Driver, type Move, offline, type Tell } from "../driver.ts";
+import { type Driver, type Move, offline, type Tell, UNKNOWN } from "../driver.ts";
 import type { Entity, Hub } from "../links/home-assistant.ts";
 import type { Feed } from "../sensor.ts";
 
@@ -11,7 +11,6 @@ const STATES = new Map([
   ["lock", new Map(Object.entries({ locked: "locked", unlocked: "unlocked", open: "unlatched", jammed: "jammed" }))],
   ["relay", new Map(Object.entries({ on: "on", off: "off" }))],
 ]);
-const TURNING = ["locking", "unlocking", "opening"];
 const PRESS_WITHIN_MS = 5000;
 
 function serviceFor(config: Config, { verb, args }: Move): { service: string; data: JsonObject } {
@@ -35,10 +34,11 @@ export function homeAssistantDevice(config: Config, hub: Hub, tell: Tell): Drive
 
   function report({ state, attributes }: Entity, live: boolean, secondHand = false): void {
     previous = state;
-    if (kind === "lock" && TURNING.includes(state)) return;
-    const ours = kind === "generic" ? state : (STATES.get(kind)?.get(state) ?? "unknown");
+    const ours = kind === "generic" ? state : STATES.get(kind)?.get(state);
     // An assumed state is Home Assistant repeating the last command, and not the device speaking.
-    tell({ state: ours, attributes, secondHand, live: live && attributes.assumed_state !== true });
+    const isOwnWord = live && attributes.assumed_state !== true;
+    // A lock that is turning is unknown. Some locks say "unlocking" for good.
+    tell(ours === undefined ? UNKNOWN : { state: ours, attributes, secondHand, live: isOwnWord });
   }
 
   hub.watch(id, (entity, isEvent) => {
@@ -79,12 +79,13 @@ export function homeAssistantSensor(config: SensorOn<"home_assistant">, hub: Hub
     if ("trouble" in entity) return feed.lost(entity.trouble);
     const { state, attributes } = entity;
     if (state === "unknown" && !isButton(config)) return feed.lost(`${config.entity} is unknown in Home Assistant`);
-    feed.found();
 
     if (isButton(config)) {
       const isPress = isEvent && state !== lastPress && wasJustPressed(entity);
       lastPress = state;
       feed.heard(isPress ? (attributes.event_type ?? "press") : undefined, isEvent);
-    } else feed.heard(config.attribute ? (readPath(attributes, [config.attribute]) ?? undefined) : state, isEvent);
+    } else feed.heard(config.attribute ? (readPath(attributes, [config.attribute]) ?? null) : state, isEvent);
+    // After the reading, so that the one from before an outage does not count again for a moment.
+    feed.found();
   });
 }

@@ -1,16 +1,29 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
-import type { Json } from "../../../core/json.ts";
-import type { Driver, Tell } from "../driver.ts";
+import { type Json, readPath } from "../../../core/json.ts";
+import { matchOf } from "../../../core/reading.ts";
+import { unknown } from "../../../core/words.ts";
+import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
 import type { Broker } from "../links/mqtt.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
-import { fieldOf, meaningOf, objectIn } from "./payload.ts";
+import { meaningOf, objectIn } from "./payload.ts";
 
-/** The whole payload or, with `property`, one field of its JSON. An empty one only clears a retained message. */
-function valueIn(text: string, property: string | undefined): Json | undefined {
-  if (text.trim() === "") return undefined;
-  return property === undefined ? text.trim() : fieldOf(objectIn(text), property);
+/** What ESPHome and other firmware publish while a bolt is moving. */
+const TURNING = /^(locking|unlocking|opening|unlatching)$/i;
+
+/**
+ * Returns the whole payload or, with `property`, one field of its JSON. An empty payload gives null.
+ * A missing field throws, because firmware such as Tasmota leaves out a probe that has failed.
+ * On a topic that `isShared` with other kinds of message, a missing field gives undefined.
+ */
+function valueIn(text: string, property: string | undefined, isShared = false): Json | undefined {
+  if (text.trim() === "") return null;
+  if (property === undefined) return text.trim();
+  const fields = objectIn(text);
+  const value = readPath(fields, property.split("."));
+  if (value === undefined && !isShared) throw new Error(unknown("property", property, Object.keys(fields)));
+  return value;
 }
 
 export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker, tell: Tell): Driver {
@@ -20,11 +33,15 @@ export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker,
   const refresh = () => query && broker.say(query.topic, query.payload);
   const report = whileAvailable(broker, availability ? [availability] : [], tell, refresh);
 
+  function hear(text: string, live: boolean): void {
+    const said = valueIn(text, property) ?? null;
+    const word = matchOf(Object.keys(states), said);
+    if (word === undefined && (said === null || (typeof said === "string" && TURNING.test(said)))) report(UNKNOWN);
+    else report({ state: meaningOf(states, word ?? said), live });
+  }
+
   broker.reportRetained(command_topic, id);
-  broker.listen(state_topic, (text, live) => {
-    const said = valueIn(text, property);
-    if (said !== undefined) report({ state: meaningOf(states, said), live });
-  });
+  broker.listen(state_topic, hear, () => report(UNKNOWN));
 
   return {
     refresh,
@@ -32,11 +49,15 @@ export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker,
   };
 }
 
-export function mqttSensor(
-  { state_topic, property, availability }: SensorOn<"mqtt">,
-  broker: Broker,
-  feed: Feed,
-): void {
+export function mqttSensor(config: SensorOn<"mqtt">, broker: Broker, feed: Feed): void {
+  const { state_topic, property, availability, false_when } = config;
   feedAvailability(broker, availability ? [availability] : [], feed);
-  broker.listen(state_topic, (text, live) => feed.heard(valueIn(text, property), live));
+  broker.listen(
+    state_topic,
+    (text, live) => {
+      const reading = valueIn(text, property, false_when !== undefined);
+      if (reading !== undefined) feed.heard(reading, live);
+    },
+    () => feed.heard(null, false),
+  );
 }

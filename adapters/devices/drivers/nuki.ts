@@ -6,17 +6,17 @@ import type { Feed } from "../sensor.ts";
 import { feedAvailability, type Sign, whileAvailable } from "./availability.ts";
 import { meaningOf } from "./payload.ts";
 
-// The two tables differ: action 1 unlocks, and state 1 is locked.
+// The two tables differ: action 1 unlocks, and state 1 is locked. In states 2, 4 and 7 the motor is turning.
 const ACTIONS = { unlock: "1", lock: "2", unlatch: "3" };
 const STATES = {
   0: "unknown",
   1: "locked",
-  2: "turning",
+  2: "unknown",
   3: "unlocked",
-  4: "turning",
+  4: "unknown",
   5: "unlatched",
   6: "unlocked",
-  7: "turning",
+  7: "unknown",
   253: "unknown",
   254: "jammed",
   255: "unknown",
@@ -34,29 +34,50 @@ function doorOf(text: string): Report["door"] {
 export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broker, tell: Tell): Driver {
   const report = whileAvailable(broker, signsOf(id), tell);
   let state = "unknown";
+  /** The state from before our last write, until the lock reports another. It stands again if the lock refuses. */
+  let beforeWrite: string | undefined;
   let door: Report["door"];
+
+  function setState(said: string, live: boolean): void {
+    state = said;
+    beforeWrite = undefined;
+    report({ state, live: live && state !== "unknown", door });
+  }
+
+  function setDoor(said: Report["door"]): void {
+    door = said;
+    report({ state, live: false, door });
+  }
 
   for (const topic of ["lockAction", "lock", "unlock"]) broker.reportRetained(`nuki/${id}/${topic}`, device);
 
-  broker.listen(`nuki/${id}/state`, (text, live) => {
-    const said = meaningOf(STATES, text);
-    if (said === "turning") return;
-    state = said;
-    report({ state, live, door });
-  });
-  broker.listen(`nuki/${id}/doorsensorState`, (text) => {
-    door = doorOf(text);
-    report({ state, live: false, door });
-  });
+  broker.listen(
+    `nuki/${id}/state`,
+    (text, live) => setState(meaningOf(STATES, text), live),
+    () => setState("unknown", false),
+  );
+  broker.listen(
+    `nuki/${id}/doorsensorState`,
+    (text) => setDoor(doorOf(text)),
+    () => setDoor("unknown"),
+  );
   broker.listen(`nuki/${id}/commandResponse`, (text, live) => {
     if (!/^\d{1,3}$/.test(text)) throw new Error("the payload is not a number");
-    if (live && text !== "0") report({ state: "unknown", live, door, trouble: `it answered with error ${text}` });
+    if (!live) return;
+    if (text !== "0") {
+      state = beforeWrite ?? state;
+      report({ state, live: false, door, refusal: `it answered with error ${text}` });
+    }
+    beforeWrite = undefined;
   });
 
   return {
+    explainSilence: (isEverHeard) =>
+      isEverHeard && beforeWrite ? 'check that "Allow locking" is on in the Nuki app\'s MQTT settings' : undefined,
     // Not the topic `unlock`, which unlatches a door that has a knob.
     async write(move) {
       await broker.command(move, [`nuki/${id}/lockAction`, meaningOf(ACTIONS, move.verb)]);
+      beforeWrite = state;
       state = "unknown";
     },
   };
@@ -65,10 +86,12 @@ export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broke
 /** True while the door is closed. */
 export function nukiDoor({ id }: SensorOn<"nuki">, broker: Broker, feed: Feed): void {
   feedAvailability(broker, signsOf(id), feed);
-  broker.listen(`nuki/${id}/doorsensorState`, (text, live) => {
-    const door = doorOf(text);
-    if (door !== "closed" && door !== "open") return feed.lost(`its door sensor is in state ${text}`);
-    if (live) feed.found();
-    feed.heard(door === "closed", live);
-  });
+  broker.listen(
+    `nuki/${id}/doorsensorState`,
+    (text, live) => {
+      const door = doorOf(text);
+      feed.heard(door === "closed" || door === "open" ? door === "closed" : null, live);
+    },
+    () => feed.heard(null, false),
+  );
 }

@@ -1,30 +1,54 @@
 import { z } from "zod";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { parseAs } from "../../../core/input/shape.ts";
+import { conform } from "../../../core/input/shape.ts";
 import { type Json, readPath } from "../../../core/json.ts";
-import { type Driver, offline, type Tell } from "../driver.ts";
+import { type Driver, offline, type Tell, UNKNOWN } from "../driver.ts";
 import { promptly } from "../links/dial.ts";
+import { oneAtATime } from "../links/link.ts";
+import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../links/login.ts";
 import { openRpc, type Rpc } from "../links/shelly.ts";
-import type { Surroundings } from "../links/surroundings.ts";
+import { readSecret, type Surroundings } from "../links/surroundings.ts";
 
-/** A notification holds only what changed. */
 const Switch = z.object({ output: z.boolean().optional(), errors: z.array(z.string()).nullish() });
 
 export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Surroundings, tell: Tell): Driver {
   const id = config.channel;
+  const readPassword = () => readSecret(surroundings.dir, config.password_file, config.password_env);
+  const login = createLogin(readPassword, RETRY_PASSWORD_AFTER_MS);
   let rpc: Rpc | undefined;
 
-  function hear(status: Json | undefined): void {
-    const { output, errors } = parseAs(Switch, status ?? {}, "the switch's status");
+  /** A status that is not `isFull` holds only what has changed, so it need not mention the output. */
+  function hear(status: Json | undefined, isFull: boolean): void {
+    const parsed = conform(Switch, status === undefined ? {} : status);
+    if ("flaws" in parsed) {
+      surroundings.complain(`could not use a status from ${config.url}: ${parsed.flaws[0]?.message}`);
+      tell(UNKNOWN);
+      return;
+    }
+    const { output, errors } = parsed.data;
     if (output !== undefined) tell({ state: output ? "on" : "off", live: true, trouble: errors?.join(", ") });
+    else if (isFull) tell(UNKNOWN);
   }
 
-  const refresh = async () => hear(await rpc?.("Switch.GetStatus", { id }));
+  async function refresh(): Promise<void> {
+    if (rpc) hear(await rpc("Switch.GetStatus", { id }), true);
+  }
+
+  /** The frame may have told of a change, so the state is unknown until the Shelly has answered for it. */
+  function onMalformed(): void {
+    if (!rpc) return;
+    tell(UNKNOWN);
+    askAgain();
+  }
+
+  const askAgain = oneAtATime(refresh);
+  const onStatus = (components: Json | undefined, isFull: boolean) =>
+    hear(readPath(components, [`switch:${id}`]), isFull);
 
   surroundings.connect({
     peer: `the Shelly at ${config.url}`,
     async open(session) {
-      rpc = await openRpc(session, config, surroundings, (components) => hear(readPath(components, [`switch:${id}`])));
+      rpc = await openRpc(session, config, surroundings, login, { onStatus, onMalformed });
       await promptly(session, refresh());
     },
     onDown(trouble) {
@@ -34,7 +58,7 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Surroundin
   });
 
   return {
-    hasTimer: true,
+    canTime: () => true,
     refresh,
     async write(move) {
       if (!rpc) throw new Error("the Shelly is not connected");

@@ -1,21 +1,31 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { type Json, readPath } from "../../../core/json.ts";
 import type { Seconds } from "../../../core/time.ts";
-import type { Driver, Tell } from "../driver.ts";
+import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
 import type { Broker } from "../links/mqtt.ts";
 import { whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF, objectIn } from "./payload.ts";
 
-/** Up to 111 counts tenths of a second, and from there seconds plus 100. 0 is no timer, as for a time it cannot count. */
-function pulseTime(seconds: Seconds | undefined): string {
-  if (seconds === undefined || seconds > 64_800) return "0";
-  return String(seconds < 12 ? Math.min(111, Math.max(1, Math.round(seconds * 10))) : Math.floor(seconds) + 100);
+const LONGEST_PULSE: Seconds = 64_800;
+/** Older firmware has eight pulse timers, and ignores PulseTime for any later relay. */
+const SURE_TIMERS = 8;
+
+/**
+ * Returns the shortest PulseTime that lasts at least this long. Up to 111 counts tenths of a second, and from there
+ * seconds plus 100. 0 is no timer, as for a time that is too long to count.
+ */
+function pulseTime(seconds: Seconds | undefined): number {
+  if (seconds === undefined || seconds > LONGEST_PULSE) return 0;
+  const tenths = Math.max(1, Math.ceil(Math.round(seconds * 1000) / 100));
+  return tenths <= 111 ? tenths : Math.ceil(tenths / 10) + 100;
 }
+
+const lengthOf = (setting: number): Seconds => (setting <= 111 ? setting / 10 : setting - 100);
 
 export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Broker, tell: Tell): Driver {
   const { topic, full_topic, relay, max_on, pulse_for } = config;
   const at = (prefix: string, leaf: string) =>
-    `${full_topic.replace("%prefix%", prefix).replace("%topic%", topic).replace(/\/$/, "")}/${leaf}`;
+    `${full_topic.replace(/%prefix%|%topic%/g, (token) => (token === "%topic%" ? topic : prefix)).replace(/\/$/, "")}/${leaf}`;
   const timerTopic = at("cmnd", `PulseTime${relay ?? 1}`);
   const restingTimer = pulseTime(max_on ?? pulse_for);
   // A lone relay answers as POWER, unless SetOption26 is on.
@@ -32,39 +42,48 @@ export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Br
   let timer = restingTimer;
   let wasOn = false;
 
-  function hear(said: Json | undefined, live: boolean): void {
-    if (said === undefined) return;
+  function hear(said: Json, live: boolean): void {
     const state = meaningOf(ON_OFF, said);
     // PulseTime is a setting, and would otherwise cut short whoever next presses the relay's button.
     if (live && wasOn && state === "off" && timer !== restingTimer) {
       timer = restingTimer;
-      broker.say(timerTopic, timer);
+      broker.say(timerTopic, String(timer));
     }
     wasOn = state === "on";
     report({ state, live });
   }
 
-  function listenForPower(topic: string, ...within: string[]): void {
-    broker.listen(topic, (text, live) => {
-      const fields = objectIn(text);
-      for (const name of names) hear(readPath(fields, [...within, name]), live);
-    });
+  /** Hears the relay's state in a JSON payload. A full status always has it, and the result of another command does not. */
+  function hearFields(fields: Json | undefined, live: boolean, isFullStatus: boolean): void {
+    const said = names.map((name) => readPath(fields, [name])).find((value) => value !== undefined);
+    if (said !== undefined) hear(said, live);
+    else if (isFullStatus) throw new Error(`it has no ${names.join(" or ")}`);
   }
 
+  const listen = (topic: string, listener: (text: string, live: boolean) => void) =>
+    broker.listen(topic, listener, () => report(UNKNOWN));
+
   broker.reportRetained(at("cmnd", "+"), id);
-  for (const name of names) broker.listen(at("stat", name), (text, live) => text.startsWith("{") || hear(text, live));
-  listenForPower(at("stat", "RESULT"));
-  listenForPower(at("tele", "STATE"));
-  listenForPower(at("stat", "STATUS11"), "StatusSTS");
+  for (const name of names) {
+    // With SetOption4, a command's JSON result comes here and not to RESULT.
+    listen(at("stat", name), (text, live) =>
+      text.startsWith("{") ? hearFields(objectIn(text), live, false) : hear(text, live),
+    );
+  }
+  listen(at("stat", "RESULT"), (text, live) => hearFields(objectIn(text), live, false));
+  listen(at("tele", "STATE"), (text, live) => hearFields(objectIn(text), live, true));
+  listen(at("stat", "STATUS11"), (text, live) => hearFields(objectIn(text).StatusSTS, live, true));
 
   return {
-    hasTimer: true,
+    canTime: (seconds) => (relay ?? 1) <= SURE_TIMERS && Math.abs(lengthOf(pulseTime(seconds)) - seconds) < 0.05,
     refresh,
     async write(move) {
       const power = at("cmnd", `POWER${relay ?? ""}`);
       if (move.verb === "off") return broker.command(move, [power, "OFF"]);
-      await broker.command(move, [timerTopic, pulseTime(move.offAfter)], [power, "ON"]);
+      await broker.command(move, [timerTopic, String(pulseTime(move.offAfter))], [power, "ON"]);
       timer = pulseTime(move.offAfter);
+      // Setting PulseTime restarts the timer, so an OFF from before this write must not make us set it back.
+      wasOn = false;
     },
   };
 }

@@ -16,8 +16,8 @@ export interface Endpoint {
 }
 
 /** Ends the session if its peer takes too long over a step of connecting. */
-export async function promptly<T>(session: Session, step: Promise<T>): Promise<T> {
-  const timer = setTimeout(() => session.abort(new Error("it did not answer")), CONNECT_MS);
+export async function promptly<T>(session: Session, step: Promise<T>, reason = "it did not answer"): Promise<T> {
+  const timer = setTimeout(() => session.abort(new Error(reason)), CONNECT_MS);
   return during(session, step).finally(() => clearTimeout(timer));
 }
 
@@ -31,21 +31,34 @@ export async function dial(session: Session, endpoint: Endpoint, dir: string): P
   );
   session.signal.throwIfAborted();
 
-  const plain = connect({ host, port: Number(url.port) || (PORTS[scheme] ?? 0), noDelay: true });
+  const port = Number(url.port) || (PORTS[scheme] ?? 0);
+  const plain = connect({ host, port, noDelay: true });
   // A reset, because after an ordinary close the kernel would go on trying to deliver a command that we have given up.
   session.signal.addEventListener("abort", () =>
     plain.connecting || plain.destroyed || plain.writableEnded ? plain.destroy() : plain.resetAndDestroy(),
   );
-  plain.on("error", (error) => session.abort(error));
-  plain.on("close", () => session.abort(new Error("it closed the connection")));
+  /** Says what to check if the connection breaks now. Peers hang up without a word when they disagree about TLS. */
+  let advice: () => string | undefined = () => undefined;
+  function fail(error: Error): void {
+    const next = advice();
+    session.abort(next ? new Error(`${codeOf(error) ?? messageOf(error)}; ${next}`, { cause: error }) : error);
+  }
+  plain.on("error", fail);
+  plain.on("close", () => fail(new Error("it closed the connection")));
   await promptly(session, once(plain, "connect"));
-  if (!["mqtts", "https", "wss"].includes(scheme)) return plain;
+  if (!["mqtts", "https", "wss"].includes(scheme)) {
+    advice = () => (plain.bytesRead === 0 ? `if port ${port} uses TLS, start the URL with ${scheme}s://` : undefined);
+    return plain;
+  }
 
+  advice = () => `the TLS handshake failed; if port ${port} has no TLS, start the URL with ${scheme.slice(0, -1)}://`;
   const secured = secure({ socket: plain, host, servername: isIP(host) ? undefined : host, ca, cert, key });
   secured.on("error", (error) => {
     const isCertificate = /CERT|VERIFY/.test(String(codeOf(error)));
-    session.abort(isCertificate ? new Misconfigured(`TLS failed: ${messageOf(error)}; check ca_file`) : error);
+    if (isCertificate) session.abort(new Misconfigured(`TLS failed: ${messageOf(error)}; check ca_file`));
+    else fail(error);
   });
-  await promptly(session, once(secured, "secureConnect"));
+  await promptly(session, once(secured, "secureConnect"), `it did not answer; ${advice()}`);
+  advice = () => undefined;
   return secured;
 }

@@ -27,8 +27,15 @@ const FIRST_GENERATION = {
   once: "--mode=exit",
   untilKilled: "--mode=signal",
   timed: (ms: number) => `--mode=time --sec=${Math.floor(ms / 1000)} --usec=${(ms % 1000) * 1000}`,
+  longest: Infinity,
 };
-const SECOND_GENERATION = { once: "--toggle 0", untilKilled: "", timed: (ms: number) => `--toggle ${ms}ms,0` };
+const SECOND_GENERATION = {
+  once: "--toggle 0",
+  untilKilled: "",
+  timed: (ms: number) => `--toggle ${ms}ms,0`,
+  // Versions 2.0 and 2.1 count a period in microseconds, in an int, and refuse a longer one.
+  longest: 2147,
+};
 
 const POLL_MS = 10;
 
@@ -41,7 +48,9 @@ export interface Hold {
 }
 
 export interface Line {
+  /** Drives the line for `seconds` if gpioset can count that long, and otherwise until the hold is released. */
   hold(active: boolean, seconds?: Seconds): Hold;
+  canTime(seconds: Seconds): boolean;
 }
 
 async function run(program: string, ...args: string[]): Promise<string> {
@@ -70,8 +79,11 @@ export async function findLine({ chip: wanted, line, active: polarity }: DeviceO
   const argumentsFor = (active: boolean, mode: string) =>
     [polarity === "low" ? "--active-low" : "", mode, ...onChip, `${line}=${Number(active)}`].join(" ");
 
+  const canTime = (seconds: Seconds) => seconds <= modes.longest;
+
   function hold(active: boolean, seconds?: Seconds): Hold {
-    const holding = argumentsFor(active, seconds ? modes.timed(Math.ceil(seconds * 1000)) : modes.untilKilled);
+    const mode = seconds && canTime(seconds) ? modes.timed(Math.ceil(seconds * 1000)) : modes.untilKilled;
+    const holding = argumentsFor(active, mode);
     // In a process group of its own, so that Ctrl-C cannot kill the shell before it has made the line safe.
     const shell = spawn("/bin/sh", ["-c", TETHER, "sh", holding, argumentsFor(false, modes.once)], {
       detached: true,
@@ -105,5 +117,5 @@ export async function findLine({ chip: wanted, line, active: polarity }: DeviceO
     };
   }
 
-  return { hold };
+  return { hold, canTime };
 }

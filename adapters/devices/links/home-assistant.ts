@@ -6,7 +6,8 @@ import { type Json, type JsonObject, readPath } from "../../../core/json.ts";
 import { type Move, NotMoved } from "../driver.ts";
 import { promptly } from "./dial.ts";
 import { type JsonSocket, openJsonSocket } from "./json-socket.ts";
-import { Misconfigured, type Session } from "./link.ts";
+import { oneAtATime, type Session } from "./link.ts";
+import { createLogin, type Login } from "./login.ts";
 import { readSecret, type Surroundings } from "./surroundings.ts";
 
 const STARTING_POLL_MS = 250;
@@ -30,16 +31,33 @@ export interface Hub {
   call(move: Move, service: string, entityId: string, data: JsonObject): Promise<void>;
 }
 
-/** With any other error, an integration may have reached its device before it gave up. */
-const NEVER_RAN: unknown[] = ["not_found", "invalid_format", "service_validation_error", "unauthorized"];
+const BANNED =
+  "Home Assistant has probably banned this address after failed logins. Remove it from ip_bans.yaml there, and restart Home Assistant";
+
+/** By translation key, the checks that Home Assistant makes on an entity before it runs a service, with what to do. */
+const PRECHECKS = new Map<unknown, string>([
+  ["add_default_code", ". Give the lock a default code in its entity settings in Home Assistant"],
+  ["service_not_supported", ""],
+]);
+
+/**
+ * Turns a refusal into an error, which is `NotMoved` only if the service cannot have run. Any other error, even one of
+ * validation, can come from a later step of a template's script, after an earlier step has moved the device.
+ */
+function errorOf(refusal: Json | undefined, entityId: Json | undefined): Error {
+  const code = readPath(refusal, ["code"]);
+  const answer = `Home Assistant answered ${code}: ${readPath(refusal, ["message"])}`;
+  const isAboutTarget = readPath(refusal, ["translation_placeholders", "entity_id"]) === entityId;
+  const advice = isAboutTarget ? PRECHECKS.get(readPath(refusal, ["translation_key"])) : undefined;
+  if (advice !== undefined) return new NotMoved(answer + advice);
+  // A script's call to a missing service is reported as home_assistant_error.
+  return code === "not_found" ? new NotMoved(answer) : new Error(answer);
+}
 
 async function ask(socket: JsonSocket, request: JsonObject): Promise<Json | undefined> {
   const { success, result, error } = await socket.request(request);
   if (success === true) return result;
-  const code = readPath(error, ["code"]);
-  throw new (NEVER_RAN.includes(code) ? NotMoved : Error)(
-    `Home Assistant answered ${code}: ${readPath(error, ["message"])}`,
-  );
+  throw errorOf(error, readPath(request, ["target", "entity_id"]));
 }
 
 async function snapshot(socket: JsonSocket): Promise<Entity[]> {
@@ -49,6 +67,8 @@ async function snapshot(socket: JsonSocket): Promise<Entity[]> {
 
 export function openHub(config: HomeAssistantConfig, surroundings: Surroundings): Hub {
   const watchers = new Map<string, EntityWatcher[]>();
+  // Home Assistant counts failed logins until one succeeds, however far apart they are, and then bans the address.
+  const login = createLogin(() => readSecret(surroundings.dir, config.token_file, config.token_env)?.trim(), Infinity);
   let current: JsonSocket | undefined;
 
   function announce(id: string, entity: Entity | undefined, isEvent: boolean): void {
@@ -60,20 +80,32 @@ export function openHub(config: HomeAssistantConfig, surroundings: Surroundings)
   function onEvent(frame: JsonObject): void {
     const { entity_id, new_state } = Object(readPath(frame, ["event", "data"]));
     if (!current || !watchers.has(entity_id)) return;
-    announce(entity_id, parseAs(Entity.nullish(), new_state, entity_id) ?? undefined, true);
+    const parsed = conform(Entity.nullish(), new_state);
+    if ("data" in parsed) announce(entity_id, parsed.data ?? undefined, true);
+    else {
+      surroundings.complain(`could not use a state of ${entity_id}: ${parsed.flaws[0]?.message}`);
+      announce(entity_id, { entity_id, state: "unknown", attributes: {} }, false);
+    }
   }
 
+  async function announceAll(socket: JsonSocket): Promise<void> {
+    const entities = new Map((await snapshot(socket)).map((entity) => [entity.entity_id, entity]));
+    current = socket;
+    for (const id of watchers.keys()) announce(id, entities.get(id), false);
+  }
+
+  // An unreadable frame may have told of a change to any entity.
+  const onMalformed = oneAtATime(async () => announceAll(connected()));
+
   async function open(session: Session): Promise<void> {
-    const socket = await logIn(session, config, surroundings, onEvent);
+    const socket = await logIn(session, config, surroundings, login, { onEvent, onMalformed });
     // While it starts, entities go from placeholders to restored values to real ones, and none of that is news.
     while (readPath(await ask(socket, { type: "get_config" }), ["state"]) !== "RUNNING") {
       onDown("Home Assistant is starting");
       await sleep(STARTING_POLL_MS, undefined, { signal: session.signal });
     }
     await ask(socket, { type: "subscribe_events", event_type: "state_changed" });
-    const entities = new Map((await snapshot(socket)).map((entity) => [entity.entity_id, entity]));
-    current = socket;
-    for (const id of watchers.keys()) announce(id, entities.get(id), false);
+    await announceAll(socket);
   }
 
   function onDown(trouble: string): void {
@@ -106,15 +138,25 @@ async function logIn(
   session: Session,
   config: HomeAssistantConfig,
   surroundings: Surroundings,
-  onEvent: (frame: JsonObject) => void,
+  login: Login,
+  { onEvent, onMalformed }: { onEvent(frame: JsonObject): void; onMalformed(): void },
 ): Promise<JsonSocket> {
-  const access_token = readSecret(surroundings.dir, config.token_file, config.token_env)?.trim();
+  const access_token = login.secret();
+  const remedy = config.token_file
+    ? `write a valid one to ${config.token_file}`
+    : `set ${config.token_env} and restart`;
+  const refusal = `it refused the token, which is not sent again, to avoid a ban; ${remedy}`;
   const accepted = new Promise<JsonSocket>((resolve, reject) => {
-    openJsonSocket(session, { ...config, path: "/api/websocket" }, surroundings, (frame, socket) => {
-      if (frame.type === "auth_required") socket.send({ type: "auth", access_token });
-      if (frame.type === "auth_invalid") session.abort(new Misconfigured("it refused the token"));
-      if (frame.type === "auth_ok") resolve(socket);
-      if (frame.type === "event") onEvent(frame);
+    openJsonSocket(session, config, surroundings, {
+      path: "/api/websocket",
+      onMalformed,
+      onFrame(frame, socket) {
+        if (frame.type === "auth_required") socket.send({ type: "auth", access_token });
+        if (frame.type === "auth_invalid") session.abort(login.refuse(refusal));
+        if (frame.type === "auth_ok") resolve(socket);
+        if (frame.type === "event") onEvent(frame);
+      },
+      explainStatus: (status) => (status === 403 ? BANNED : undefined),
     }).catch(reject);
   });
   return promptly(session, accepted);

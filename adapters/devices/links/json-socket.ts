@@ -3,7 +3,7 @@ import { messageOf } from "../../../core/errors.ts";
 import { isObject, type JsonObject } from "../../../core/json.ts";
 import { dial, type Endpoint, promptly } from "./dial.ts";
 import { startHeartbeat } from "./heartbeat.ts";
-import { during, type Session } from "./link.ts";
+import { during, Misconfigured, type Session } from "./link.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const ANSWER_MS = 60_000;
@@ -15,16 +15,27 @@ export interface JsonSocket {
   prove(): Promise<void>;
 }
 
-/** A WebSocket of JSON frames at `path`. Those that answer no request go to `onFrame`, which throws if one is malformed. */
+/** How to speak to one kind of peer. */
+interface Protocol {
+  path: string;
+  /** Gets each frame that answers no request, and throws if it is malformed. */
+  onFrame(frame: JsonObject, socket: JsonSocket): void;
+  /** Runs after a malformed frame, which may have held news that we have now missed. */
+  onMalformed(): void;
+  /** Explains an HTTP status with which the peer turns the WebSocket down, if it has a known cause. */
+  explainStatus(status: number | undefined): string | undefined;
+}
+
+/** Opens a WebSocket of JSON frames. */
 export async function openJsonSocket(
   session: Session,
-  endpoint: Endpoint & { path: string },
+  endpoint: Endpoint,
   { dir, complain }: Surroundings,
-  onFrame: (frame: JsonObject, socket: JsonSocket) => void,
+  { path, onFrame, onMalformed, explainStatus }: Protocol,
 ): Promise<JsonSocket> {
   const { WebSocket } = await import("ws");
   const dialled = await dial(session, endpoint, dir);
-  const url = endpoint.url.replace(/\/+$/, "").replace(endpoint.path, "") + endpoint.path;
+  const url = endpoint.url.replace(/\/+$/, "").replace(path, "") + path;
   // One frame a turn, so that whoever awaits an answer has dealt with it before the next event arrives.
   const ws = new WebSocket(url, { createConnection: () => dialled, allowSynchronousEvents: false });
   const heartbeat = startHeartbeat(session, () => ws.readyState === ws.OPEN && ws.ping());
@@ -50,6 +61,11 @@ export async function openJsonSocket(
   };
 
   ws.on("pong", heartbeat.onPong);
+  ws.on("unexpected-response", (_, { statusCode }) => {
+    const answer = `it answered ${path} with HTTP ${statusCode}`;
+    const cause = explainStatus(statusCode);
+    session.abort(cause ? new Misconfigured(`${answer}. ${cause}`) : new Error(answer));
+  });
   ws.on("error", (error) => session.abort(error));
   ws.on("close", () => session.abort(new Error("it closed the connection")));
   ws.on("message", (data) => {
@@ -59,7 +75,8 @@ export async function openJsonSocket(
       if (!isObject(frame)) throw new Error("it is not an object");
       (pending.get(frame.id) ?? onFrame)(frame, socket);
     } catch (error) {
-      complain(`ignored a message from ${endpoint.url}: ${messageOf(error)}`);
+      complain(`could not use a message from ${endpoint.url}: ${messageOf(error)}`);
+      onMalformed();
     }
   });
   await promptly(session, once(ws, "open"));

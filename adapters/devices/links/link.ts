@@ -4,8 +4,6 @@ import type { Log } from "../../../core/ports/log.ts";
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 10_000;
-/** Home Assistant can ban an address that keeps trying a wrong token. */
-const LONGEST_WAIT_IF_REFUSED_MS = 60_000;
 const OUTAGE_MS = 60_000;
 
 /** A fault that waiting will not mend, such as a wrong password. */
@@ -37,6 +35,20 @@ export function during<T>({ signal }: Session, work: Promise<T>): Promise<T> {
     signal.addEventListener("abort", fail);
     work.then(resolve, reject).finally(() => signal.removeEventListener("abort", fail));
   });
+}
+
+/** Returns a way to start `ask` in the background. A call does nothing while an earlier one is still waiting for its answer. */
+export function oneAtATime(ask: () => Promise<void>): () => void {
+  let isWaiting = false;
+  const finish = () => {
+    isWaiting = false;
+  };
+  return () => {
+    if (isWaiting) return;
+    isWaiting = true;
+    // A question that fails needs no handling here, because the heartbeat ends a session whose peer has gone.
+    void ask().then(finish, finish);
+  };
 }
 
 /** Connects for ever, with backoff. Each attempt starts from nothing, so no write can wait in it for a later one. */
@@ -81,8 +93,7 @@ export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => v
       if (stopping.signal.aborted) return;
 
       const wasSteady = trouble === undefined && performance.now() - began > LONGEST_WAIT_MS;
-      const longest = error instanceof Misconfigured ? LONGEST_WAIT_IF_REFUSED_MS : LONGEST_WAIT_MS;
-      wait = wasSteady ? FIRST_WAIT_MS : Math.min(wait, longest);
+      wait = wasSteady ? FIRST_WAIT_MS : Math.min(wait, LONGEST_WAIT_MS);
       noteFailure(error);
       await sleep(wait, undefined, { signal: stopping.signal }).catch(() => {});
     }

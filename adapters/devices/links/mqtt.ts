@@ -5,7 +5,8 @@ import { codeOf, messageOf } from "../../../core/errors.ts";
 import type { Move } from "../driver.ts";
 import { dial, promptly } from "./dial.ts";
 import { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
-import { Misconfigured, type Session } from "./link.ts";
+import type { Session } from "./link.ts";
+import { createLogin, type Login, RETRY_PASSWORD_AFTER_MS } from "./login.ts";
 import { readSecret, type Surroundings } from "./surroundings.ts";
 
 /** `live` is false if the broker had the message retained. */
@@ -14,8 +15,8 @@ type Listener = (text: string, live: boolean, topic: string) => void;
 export interface Broker {
   config: MqttConfig;
   complain: Surroundings["complain"];
-  /** A filter may end in `/+`. A listener that throws has found a malformed message, which is logged. */
-  listen(filter: string, listener: Listener): void;
+  /** A filter may end in `/+`. A listener that throws has found a malformed message: it is logged, and `onMalformed` runs. */
+  listen(filter: string, listener: Listener, onMalformed?: () => void): void;
   /** Raises an alert for a retained message there, which a device would obey each time it connects. */
   reportRetained(filter: string, device: string): void;
   /** With no trouble, the broker is connected and has sent what it had retained. */
@@ -32,16 +33,25 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
   const listeners = new Map<string, Listener[]>();
   const watchers: ((trouble: string | undefined) => void)[] = [];
   const reported = new Set<string>();
+  const login = createLogin(() => readSecret(dir, config.password_file, config.password_env), RETRY_PASSWORD_AFTER_MS);
   let current: { client: MqttClient; heartbeat: Heartbeat } | undefined;
 
   function receive(topic: string, text: string, live: boolean): void {
-    for (const listener of [topic, topic.replace(/[^/]*$/, "+")].flatMap((filter) => listeners.get(filter) ?? [])) {
+    for (const filter of [topic, topic.replace(/[^/]*$/, "+")]) {
+      for (const listener of listeners.get(filter) ?? []) listener(text, live, topic);
+    }
+  }
+
+  function listen(filter: string, listener: Listener, onMalformed?: () => void): void {
+    const guarded: Listener = (text, live, topic) => {
       try {
         listener(text, live, topic);
       } catch (error) {
-        complain(`ignored a message on ${topic}: ${messageOf(error)}`);
+        complain(`could not use a message on ${topic}: ${messageOf(error)}`);
+        onMalformed?.();
       }
-    }
+    };
+    listeners.set(filter, [...(listeners.get(filter) ?? []), guarded]);
   }
 
   const subscribe = (client: MqttClient, filter: string) =>
@@ -50,7 +60,7 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
       .catch(() => client.connected && !client.disconnecting && complain(`the broker refused to subscribe ${filter}`));
 
   async function open(session: Session): Promise<void> {
-    const client = await logIn(session, config, dir);
+    const client = await logIn(session, config, dir, login);
     const heartbeat = startHeartbeat(session, () => client.sendPing());
     client.on("packetreceive", ({ cmd }) => cmd === "pingresp" && heartbeat.onPong());
     client.on("message", (topic, bytes, { retain }) => heartbeat.isCurrent() && receive(topic, `${bytes}`, !retain));
@@ -66,9 +76,6 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
   }
 
   connect({ peer: `the MQTT broker at ${config.url}`, open, onDown });
-
-  const listen: Broker["listen"] = (filter, listener) =>
-    void listeners.set(filter, [...(listeners.get(filter) ?? []), listener]);
 
   // At most once, because a broker may keep anything better for a device that is away, and deliver it later.
   const publish = (client: MqttClient, topic: string, payload: string) =>
@@ -106,9 +113,9 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
   };
 }
 
-async function logIn(session: Session, config: MqttConfig, dir: string): Promise<MqttClient> {
+async function logIn(session: Session, config: MqttConfig, dir: string, login: Login): Promise<MqttClient> {
   const { MqttClient } = await import("mqtt");
-  const password = readSecret(dir, config.password_file, config.password_env);
+  const password = login.secret();
   const socket = await dial(session, config, dir);
   const client = new MqttClient(() => socket, {
     clientId: `skillguard${randomBytes(6).toString("hex")}`,
@@ -123,8 +130,8 @@ async function logIn(session: Session, config: MqttConfig, dir: string): Promise
   });
   session.signal.addEventListener("abort", () => client.end(true));
   client.on("error", (error) => {
-    const login = config.username ? `the password of ${config.username}` : "a client with no username and password";
-    session.abort(REFUSALS.includes(codeOf(error)) ? new Misconfigured(`it refused ${login}`) : error);
+    const refused = config.username ? `the password of ${config.username}` : "a client with no username and password";
+    session.abort(REFUSALS.includes(codeOf(error)) ? login.refuse(`it refused ${refused}`) : error);
   });
   await promptly(session, new Promise((resolve) => client.once("connect", resolve)));
   return client;

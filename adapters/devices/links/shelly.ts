@@ -7,8 +7,9 @@ import { parseAs } from "../../../core/input/shape.ts";
 import { type Json, type JsonObject, readPath } from "../../../core/json.ts";
 import { type Move, NotMoved } from "../driver.ts";
 import { openJsonSocket } from "./json-socket.ts";
-import { Misconfigured, type Session } from "./link.ts";
-import { readSecret, type Surroundings } from "./surroundings.ts";
+import type { Session } from "./link.ts";
+import type { Login } from "./login.ts";
+import type { Surroundings } from "./surroundings.ts";
 
 const Challenge = z.object({
   realm: z.string(),
@@ -27,17 +28,35 @@ function digest({ realm, nonce, nc }: Challenge, password: string) {
   return { realm, username: "admin", nonce, nc, cnonce, response: sha256(parts.join(":")), algorithm: "SHA-256" };
 }
 
+const GEN1 =
+  "It may be a Gen1 Shelly, and this driver needs Gen2 or later. Check the URL, or drive it with the mqtt or home_assistant driver";
+/** The error code for a call that ran out of time, and so may have had its effect. */
+const DEADLINE_EXCEEDED = -104;
+
+interface Listener {
+  /** `isFull` is false if the status holds only what has changed. Throws if the status is malformed. */
+  onStatus(components: Json | undefined, isFull: boolean): void;
+  onMalformed(): void;
+}
+
 /** Gen2 RPC over a WebSocket, on which the device also tells of changes once we have made a call. */
 export async function openRpc(
   session: Session,
   config: DeviceOn<"shelly">,
   surroundings: Surroundings,
-  onStatus: (components: Json | undefined) => void,
+  login: Login,
+  { onStatus, onMalformed }: Listener,
 ): Promise<Rpc> {
-  const password = readSecret(surroundings.dir, config.password_file, config.password_env);
+  const password = login.secret();
   const src = `skillguard-${randomBytes(6).toString("hex")}`;
-  const socket = await openJsonSocket(session, { ...config, path: "/rpc" }, surroundings, ({ method, params }) => {
-    if (method === "NotifyStatus" || method === "NotifyFullStatus") onStatus(params);
+  const socket = await openJsonSocket(session, config, surroundings, {
+    path: "/rpc",
+    onMalformed,
+    onFrame({ method, params }) {
+      if (method === "NotifyStatus" || method === "NotifyFullStatus") onStatus(params, method === "NotifyFullStatus");
+    },
+    // A Gen1 with a password asks for it over HTTP. Later generations ask inside the WebSocket.
+    explainStatus: (status) => (status === 404 || status === 401 ? GEN1 : undefined),
   });
   let challenge: Challenge | undefined;
   let queue: Promise<unknown> = Promise.resolve();
@@ -61,9 +80,10 @@ export async function openRpc(
       ({ result, error } = await send(method, params, move));
     }
     if (error === undefined) return result;
+    if (readPath(error, ["code"]) === DEADLINE_EXCEEDED) throw new Error(`${method} timed out: ${textOf(error)}`);
     if (!isChallenge(error)) throw new NotMoved(`the Shelly refused ${method}: ${textOf(error)}`);
     const why = password ? "refused the password" : "needs a password; set password_file or password_env";
-    session.abort(new Misconfigured(`it ${why}`));
+    session.abort(login.refuse(`it ${why}`));
     throw new NotMoved(`the Shelly ${why}`);
   };
 

@@ -1,0 +1,133 @@
+// What all of Zigbee2MQTT's devices and sensors share: the bridge's topics, its settings and its replays.
+import { parseJson } from "../../../core/input/json-text.ts";
+import { isObject, type Json, type JsonObject, readPath } from "../../../core/json.ts";
+import { unknown } from "../../../core/words.ts";
+import type { Broker } from "../links/mqtt.ts";
+import type { Sign } from "./availability.ts";
+import { objectIn } from "./payload.ts";
+
+const REPLAY_WITHIN_MS = 60_000;
+
+const ATTRIBUTE_OUTPUT =
+  "Zigbee2MQTT is set to output: attribute, which Skillguard cannot read; set its advanced.output to attribute_and_json";
+
+export function signsOf(base: string, name: string): Sign[] {
+  const read = (text: string) => (text.startsWith("{") ? String(objectIn(text).state) : text);
+  const topics = [`${base}/bridge/state`, `${base}/${name}/availability`];
+  return topics.map((topic) => ({ topic, online: "online", offline: "offline", read }));
+}
+
+interface Message {
+  fields: JsonObject;
+  /** The value of the property that was asked for. It is absent from a partial update, such as a battery report. */
+  value: Json | undefined;
+  live: boolean;
+  /** The bridge repeats its cache, unmarked, when it starts and when Home Assistant does. */
+  mayBeReplay: boolean;
+}
+
+interface Listener {
+  /** Throws if the message makes no sense. */
+  onMessage(message: Message): void;
+  /** What the device last said no longer stands: its message was unreadable, or no more can come. */
+  onUnusable(): void;
+}
+
+/** What the bridge has said about one device. */
+interface BridgeView {
+  /** Whether the bridge publishes a commanded state before the device has reported it. */
+  isOptimistic: boolean;
+  isTuya: boolean;
+  /** The setting of the bridge that keeps us from hearing the device, and how to change it. */
+  wrongSetting?: string;
+}
+
+/** Listens for one property of one device, and for what the bridge says about that device. */
+export function listenToDevice(broker: Broker, name: string, property: string, listener: Listener): BridgeView {
+  const base = broker.config.zigbee2mqtt_topic;
+  const view: BridgeView = { isOptimistic: false, isTuya: false };
+  let replayUntil = 0;
+  let isPaired = false;
+  let hasSentJson = false;
+  let hasSentProperty = false;
+
+  function noteAttributeOutput(): void {
+    view.wrongSetting = ATTRIBUTE_OUTPUT;
+    broker.complain(ATTRIBUTE_OUTPUT);
+    listener.onUnusable();
+  }
+
+  function onState(text: string, live: boolean): void {
+    // A retained message may be from before the bridge stopped sending JSON.
+    if (!live && view.wrongSetting) return;
+    if (text === "") throw new Error("it is empty, as when a device is removed or renamed");
+    const fields = objectIn(text);
+    const value = readPath(fields, property.split("."));
+    const mayBeReplay = performance.now() < replayUntil;
+    if (live) {
+      replayUntil = 0;
+      view.wrongSetting = undefined;
+    }
+    hasSentJson = true;
+    hasSentProperty ||= value !== undefined || property === "action";
+    if (!hasSentProperty) broker.complain(`${base}/${name}: ${unknown("property", property, Object.keys(fields))}`);
+    listener.onMessage({ fields, value, live, mayBeReplay });
+  }
+
+  for (const topic of [`${base}/bridge/state`, "homeassistant/status"]) {
+    broker.listen(topic, (text, live) => {
+      if (live && text.includes("online")) replayUntil = performance.now() + REPLAY_WITHIN_MS;
+    });
+  }
+  watchBridge(broker, {
+    onInfo(info) {
+      view.isOptimistic = isOptimistic(info, name);
+      if (readPath(info, ["config", "advanced", "output"]) === "attribute") noteAttributeOutput();
+      else view.wrongSetting = undefined;
+    },
+    onDevices(devices) {
+      const device = devices.get(name);
+      if (!device) broker.complain(`Zigbee2MQTT: ${unknown("device", name, devices.keys())}`);
+      if (!device && isPaired) listener.onUnusable();
+      isPaired = device !== undefined;
+      view.isTuya = /^_T[YZ]/.test(String(device?.manufacturer)) || /^TS\d/.test(String(device?.model_id));
+    },
+  });
+  // For a broker that withholds bridge/info. A bridge that sends both forms sends the JSON first.
+  broker.listen(`${base}/${name}/${property}`, (_, live) => live && !hasSentJson && noteAttributeOutput());
+  broker.listen(`${base}/${name}`, onState, listener.onUnusable);
+  return view;
+}
+
+interface BridgeWatcher {
+  onInfo(info: JsonObject): void;
+  /** Gets the paired devices, by friendly name. */
+  onDevices(devices: Map<string, JsonObject>): void;
+}
+
+const watchersOf = new WeakMap<Broker, BridgeWatcher[]>();
+
+/** Parses each of the bridge's listings once for all devices, since one can be a megabyte long. */
+function watchBridge(broker: Broker, watcher: BridgeWatcher): void {
+  const watchers = watchersOf.get(broker) ?? [];
+  watchersOf.set(broker, watchers);
+  if (watchers.push(watcher) > 1) return;
+
+  const base = broker.config.zigbee2mqtt_topic;
+  broker.listen(`${base}/bridge/info`, (text) => {
+    const info = objectIn(text);
+    for (const { onInfo } of watchers) onInfo(info);
+  });
+  broker.listen(`${base}/bridge/devices`, (text) => {
+    const listing = parseJson(text, "the payload");
+    if (!Array.isArray(listing)) throw new Error("the payload is not a list");
+    const devices = new Map(listing.filter(isObject).map((device) => [String(device.friendly_name), device]));
+    for (const { onDevices } of watchers) onDevices(devices);
+  });
+}
+
+function isOptimistic(info: JsonObject, name: string): boolean {
+  const devices = Object.values(Object(readPath(info, ["config", "devices"]))).filter(isObject);
+  const own = devices.find(({ friendly_name }) => friendly_name === name)?.optimistic;
+  return (own ?? readPath(info, ["config", "device_options", "optimistic"])) !== false;
+}
