@@ -1,6 +1,7 @@
 import type { DeviceConfig, RelayConfig } from "./config/devices.ts";
 import { argumentNamed } from "./config/generic.ts";
-import { equal, type Json, type JsonObject, readPath } from "./json.ts";
+import { type Json, type JsonObject, readPath } from "./json.ts";
+import { matchOf } from "./reading.ts";
 import { MINUTE, type Seconds } from "./time.ts";
 import { misfit, type ValueType } from "./value-type.ts";
 import { splitAction } from "./vocabulary.ts";
@@ -62,7 +63,7 @@ export function targetOf({ until }: Verb, args: JsonObject): Target {
 }
 
 export function meets(target: Target, reported: JsonObject): boolean {
-  return [...target].every(([field, values]) => values.some((value) => equal(value, readPath(reported, [field]))));
+  return [...target].every(([field, values]) => matchOf(values, readPath(reported, [field]) ?? null) !== undefined);
 }
 
 /** How long a move may leave a relay on. */

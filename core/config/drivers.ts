@@ -7,7 +7,7 @@ export const Scalar = z.union([z.string(), z.number(), z.boolean()], {
   error: "must be text, a number, true or false",
 });
 
-/** YAML reads `1` and `true` as other types, but on MQTT they are text. */
+/** YAML reads `1` and `true` as other types, but on MQTT they are text. `verbatim.ts` keeps spellings such as `0101`. */
 export const Payload = Scalar.transform(String);
 
 export const simulated = {

@@ -1,6 +1,19 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from "yaml";
+import {
+  type Document,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  visit,
+  type YAMLError,
+} from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../errors.ts";
+import { show } from "../words.ts";
 import { findHazard, MAX_DEPTH } from "./hazards.ts";
 import { FileError, type Flaw, type Problem } from "./problems.ts";
 import { conform } from "./shape.ts";
@@ -13,8 +26,11 @@ interface Source {
   as<T>(schema: z.ZodType<T>): T;
 }
 
+/** Says whether an unquoted number or boolean under these keys is to be kept as the text that was written. */
+type IsVerbatim = (keys: string[], written: string) => boolean;
+
 /** JSON is read as the YAML subset that it is, so both get positions and both refuse duplicate keys. */
-export function parseSource(text: string, file: string): Source {
+export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim): Source {
   const lines = new LineCounter();
   const document = parseDocument(text, {
     lineCounter: lines,
@@ -29,12 +45,17 @@ export function parseSource(text: string, file: string): Source {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col, severity, message };
   }
-  const locate = (flaw: Flaw) => at(offsetOf(document, flaw), flaw.message, flaw.severity);
+
+  function locate(flaw: Flaw): Problem {
+    const node = nodeAt(document, flaw);
+    return at(node?.range?.[0] ?? 0, withQuotingAdvice(flaw.message, node), flaw.severity);
+  }
 
   // The first syntax error is the cause, and the rest are its echoes.
   const [error] = [...document.errors, ...document.warnings];
   if (error) throw new FileError([at(error.pos[0], syntaxMessage(error, text))]);
 
+  if (isVerbatim) keepAsWritten(document, isVerbatim);
   let value: unknown;
   try {
     value = document.toJS();
@@ -65,8 +86,29 @@ function syntaxMessage(error: YAMLError, text: string): string {
   return /INDENT|IMPLICIT_KEY/.test(error.code) ? `${error.message}; check the indentation` : error.message;
 }
 
-/** Where the path leads or, if it leads nowhere, where its nearest parent starts. */
-function offsetOf(document: Document, { path, inKey }: Flaw): number {
+/** Turns numbers and booleans back into text where that is wanted, and where YAML's reading would change their spelling. */
+function keepAsWritten(document: Document, isVerbatim: IsVerbatim): void {
+  visit(document, {
+    Scalar(_, scalar, ancestors) {
+      const { value, source } = scalar;
+      if ((typeof value !== "number" && typeof value !== "boolean") || !source || source === String(value)) return;
+      const keys = ancestors.filter(isPair).map(({ key }) => String(isScalar(key) && key.source));
+      const withoutMerges = keys.filter((key) => key !== "<<");
+      if (isVerbatim(withoutMerges, source)) scalar.value = source;
+    },
+  });
+}
+
+/** Complaints that mean, when they are about an unquoted value, that YAML did not take it for text. */
+const WANTS_TEXT = /must be (a string|text)|a number is out of range/;
+
+function withQuotingAdvice(message: string, node: Node | undefined): string {
+  const written = isScalar(node) && typeof node.value !== "string" && node.source;
+  return written && WANTS_TEXT.test(message) ? `${message}. If it is text, quote it: ${show(written)}` : message;
+}
+
+/** The node that the path leads to or, if it leads nowhere, its nearest parent. */
+function nodeAt(document: Document, { path, inKey }: Flaw): Node | undefined {
   let node: unknown = document.contents;
   for (const [depth, key] of path.entries()) {
     const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;
@@ -74,5 +116,5 @@ function offsetOf(document: Document, { path, inKey }: Flaw): number {
     if (!isNode(child)) break;
     node = child;
   }
-  return (isNode(node) && node.range?.[0]) || 0;
+  return isNode(node) ? node : undefined;
 }
