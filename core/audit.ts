@@ -80,7 +80,8 @@ interface Events {
   credential_revoked: { principal: string };
   signed_in: object;
   signed_out: { count: number };
-  restored: { as_of: Instant };
+  /** With `lost_through`, the store had gone back in time by itself, from a point at which that row was its last. */
+  restored: { as_of: Instant; lost_through?: number };
   config_changed: { digest: string };
   forbidden: { operation: string; reason: string };
   rate_limited: { count: number; limit: string };

@@ -77,8 +77,10 @@ export function narrate(entry: AuditEntry): string {
       return `${actor} signed in to the dashboard`;
     case "signed_out":
       return `${actor} signed out ${counted(entry.count, "browser")}`;
-    case "restored":
-      return `restored from a backup as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
+    case "restored": {
+      const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
+      return `${cause} as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
+    }
     case "config_changed":
       return `applied config ${entry.digest.slice(0, 12)}`;
     case "forbidden":

@@ -9,15 +9,24 @@ import type { Reporter } from "./reporter.ts";
 
 const BUSY_RETRY_MS = 250;
 
+interface TaskKey {
+  requester_id: string;
+  task_id: string;
+}
+
+export interface ClaimLoop {
+  /** Claims a safety move now, whatever is ahead of it in the inbox. */
+  takeSafetyMove(task: TaskKey): void;
+  stop(): Promise<void>;
+}
+
 /** One loop per device, so that a slow lock delays nothing else. */
-export async function startClaimLoop(client: Client, device: Device, reporter: Reporter, log: Log) {
+export async function startClaimLoop(client: Client, device: Device, reporter: Reporter, log: Log): Promise<ClaimLoop> {
   let stopping = false;
+  let safetyMove: Promise<void> | undefined;
 
-  /** The envelope only says which task to ask about. What to do comes from the gateway's own record. */
-  async function wake(envelope: Delivered): Promise<void> {
-    if (envelope.type !== "command") return;
-    const task = { requester_id: envelope.sender_id, task_id: envelope.task_id };
-
+  /** What to do comes from the gateway's own record, which grants each task once, and one task at a time. */
+  async function claimAndPerform(task: TaskKey): Promise<void> {
     while (!stopping) {
       const obstacle = device.obstacle();
       const asked = performance.now();
@@ -33,19 +42,32 @@ export async function startClaimLoop(client: Client, device: Device, reporter: R
     throw new Error("the adapter is stopping");
   }
 
-  const reading = await client.receive(wake, {
-    inbox: device.id,
-    onError: (error) =>
-      log.warn(
-        { event: "claim_delayed", device: device.id },
-        `a command for ${device.id} must wait: ${messageOf(error)}`,
-      ),
-  });
+  /** The envelope only says which task to ask about. */
+  async function wake(envelope: Delivered): Promise<void> {
+    if (envelope.type === "command")
+      await claimAndPerform({ requester_id: envelope.sender_id, task_id: envelope.task_id });
+  }
+
+  const onError = (error: unknown) =>
+    log.warn(
+      { event: "claim_delayed", device: device.id },
+      `a command for ${device.id} must wait: ${messageOf(error)}`,
+    );
+
+  const reading = await client.receive(wake, { inbox: device.id, onError });
 
   return {
-    stop(): Promise<void> {
+    takeSafetyMove(task) {
+      safetyMove ??= claimAndPerform(task)
+        .catch(onError)
+        .finally(() => {
+          safetyMove = undefined;
+        });
+    },
+
+    async stop() {
       stopping = true;
-      return reading.stop();
+      await Promise.all([reading.stop(), safetyMove]);
     },
   };
 }

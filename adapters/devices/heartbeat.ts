@@ -13,9 +13,12 @@ export function createHeartbeat(config: AdapterConfig) {
     superseded: new Promise<void>((resolve) => {
       giveWay = resolve;
     }),
-    async beat(client: Client): Promise<void> {
+    /** Resolves to the safety moves that wait for this adapter. */
+    async beat(client: Client) {
       const uptime_sec = (performance.now() - startedAt) / 1000;
-      if ((await client.call("adapter.heartbeat", { ...run, uptime_sec })).superseded) giveWay();
+      const { superseded, safety_moves = [] } = await client.call("adapter.heartbeat", { ...run, uptime_sec });
+      if (superseded) giveWay();
+      return safety_moves;
     },
   };
 }

@@ -5,8 +5,8 @@ import type { Client } from "../../client/index.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import { SkillguardError } from "../../core/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
-import { startClaimLoop } from "./claim-loop.ts";
-import { openDevice } from "./device.ts";
+import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
+import { type Device, openDevice } from "./device.ts";
 import type { Report, Tell } from "./driver.ts";
 import { startDriver, startFeed } from "./drivers/index.ts";
 import { carryEvidence } from "./evidence.ts";
@@ -17,6 +17,8 @@ import { openSensor } from "./sensor.ts";
 import { openSite } from "./site.ts";
 
 const CATCH_UP_MS = 5000;
+/** How often to ask for safety moves while a relock may fall due. */
+const RELOCK_POLL_MS = 1000;
 
 interface Adapter {
   /** Starts taking commands. Relays are kept within their limits before this, and whenever the gateway is away. */
@@ -30,7 +32,7 @@ interface Adapter {
 
 /** Relative paths in the config start at `dir`. */
 export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adapter {
-  const loops: { stop(): Promise<void> }[] = [];
+  const loops = new Map<string, ClaimLoop>();
   let client: Client | undefined;
 
   function gateway(): Client {
@@ -68,7 +70,21 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   }
 
   const heartbeat = createHeartbeat(config);
-  const repeater = setInterval(() => void (client && heartbeat.beat(client).then(catchUp, () => {})), CATCH_UP_MS);
+
+  async function beat(): Promise<void> {
+    for (const { device, ...task } of await heartbeat.beat(gateway())) loops.get(device)?.takeSafetyMove(task);
+  }
+
+  const mayNeedRelock = ({ id, state }: Device) => {
+    const settings = config.devices.get(id);
+    return settings?.kind === "lock" && settings.relock_after !== undefined && state() !== "locked";
+  };
+
+  // A beat that fails needs no handling, since another follows.
+  const timers = [
+    setInterval(() => void beat().then(catchUp, () => {}), CATCH_UP_MS),
+    setInterval(() => void (devices.some(mayNeedRelock) && beat().catch(() => {})), RELOCK_POLL_MS),
+  ];
 
   return {
     troubles: site.troubles,
@@ -80,13 +96,13 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
       client = connected;
       await catchUp();
       // A call that was cut short can be made again.
-      for (const device of devices.slice(loops.length))
-        loops.push(await startClaimLoop(connected, device, reporter, log));
+      for (const device of devices)
+        if (!loops.has(device.id)) loops.set(device.id, await startClaimLoop(connected, device, reporter, log));
     },
 
     async stop() {
-      clearInterval(repeater);
-      await Promise.all([...loops, ...devices].map((part) => part.stop()));
+      timers.forEach(clearInterval);
+      await Promise.all([...loops.values(), ...devices].map((part) => part.stop()));
       await site.stop();
       for (const sensor of sensors) sensor.stop();
       await reporter.flushed();

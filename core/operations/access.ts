@@ -16,6 +16,7 @@ export const accessOperations = {
   "login.revoke_all": operation({
     summary: "Sign every browser out.",
     roles: ["owner"],
+    urgent: true,
     input: Nothing,
     output: z.object({ revoked: z.number() }),
   }),
@@ -42,6 +43,7 @@ export const accessOperations = {
   "credential.revoke": operation({
     summary: "End a principal's credential. It has none until it is rotated or invited.",
     roles: ["owner"],
+    urgent: true,
     input: z.strictObject({ id: Id }),
     output: z.object({ id: z.string() }),
   }),

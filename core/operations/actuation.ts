@@ -52,7 +52,11 @@ export const actuationOperations = {
       "Say which run of an adapter this is, and on what config. Of two that run at once, the older is `superseded`.",
     roles: ["adapter"],
     input: z.strictObject({ instance: MessageId, uptime_sec: z.number().min(0), digest: z.string().max(64) }),
-    output: z.object({ superseded: z.boolean() }),
+    output: z.object({
+      superseded: z.boolean(),
+      /** Safety moves that wait for a claim. They are named here too, since an inbox can be full, slow or unwritable. */
+      safety_moves: z.array(z.object({ device: Id, ...task })).optional(),
+    }),
   }),
   "adapter.alert": operation({
     summary: "Put on record something amiss with this adapter, or with one of its devices or sensors.",

@@ -40,6 +40,7 @@ export const approvalOperations = {
   "approval.reject": operation({
     summary: "Refuse what is held.",
     roles: ["owner"],
+    urgent: true,
     input: z.strictObject({ id: MessageId, reason: z.string().max(500).optional() }),
     output: Hold,
   }),

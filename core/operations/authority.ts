@@ -42,18 +42,21 @@ export const authorityOperations = {
   "lease.revoke": operation({
     summary: "Revoke one lease.",
     roles: ["owner"],
+    urgent: true,
     input: z.strictObject({ id: MessageId }),
     output: LeaseView,
   }),
   "lease.revoke_all": operation({
     summary: "Supersede every lease by changing the current commit.",
     roles: ["owner"],
+    urgent: true,
     input: Nothing,
     output: z.object({ revoked: z.number(), commit: z.string() }),
   }),
   freeze: operation({
     summary: "Stop every command but an owner's, including those already queued.",
     roles: ["owner"],
+    urgent: true,
     input: z.strictObject({ reason: z.string().max(500).optional() }),
     output: Frozen,
   }),
@@ -97,6 +100,7 @@ export const authorityOperations = {
   "skill.remove": operation({
     summary: "Remove a Skill, which blocks its actions.",
     roles: ["owner"],
+    urgent: true,
     input: z.strictObject({ name: Id }),
     output: z.object({ name: z.string(), actions: z.array(z.string()) }),
   }),

@@ -15,9 +15,32 @@ import type { History } from "./reviewer.ts";
 /** `synced` is on disk when the transaction returns. `lazy` outlives the process at once, and the power within a second. */
 export type Durability = "synced" | "lazy";
 
-export interface Store {
-  /** A transaction inside another joins it, so the outer one must be at least as durable. */
-  transaction<T>(durability: Durability, work: () => T): T;
+/** A transaction inside another joins it. If either is `synced`, the whole is. */
+export type Transaction = <T>(durability: Durability, work: () => T) => T;
+
+export interface Store extends Records {
+  /** Throws `unavailable`, and changes nothing, if the changes cannot be written. */
+  transaction: Transaction;
+  /**
+   * For changes that make the home safer. If they cannot be written, they join a backlog in memory, and every read
+   * sees them all the same. Ordinary transactions are refused until the backlog has been written.
+   */
+  urgentTransaction: Transaction;
+  hasBacklog(): boolean;
+  /** Why the store cannot be written, if that is so. */
+  trouble(): string | undefined;
+  /** After a failure, tries the disk again, and writes the backlog if it can. */
+  recover(): void;
+  position(): StorePosition;
+}
+
+/** How far a store has come: the number of its synced transactions, and the `seq` of its last audit row. */
+export interface StorePosition {
+  revision: number;
+  seq: number;
+}
+
+export interface Records {
   audit: AuditLog;
   tasks: Tasks;
   messages: Messages;
@@ -41,7 +64,7 @@ export interface Store {
   openCalls: Table<OpenCall>;
   /** By host: prompts that its agents wrote, which must never pass for a user's. A schedule's has no end. */
   authored: Table<{ prompt: string; until?: Instant }[]>;
-  settings: Table<string, "commit" | "frozen_by" | "config_digest">;
+  settings: Table<string, "commit" | "frozen_by" | "config_digest" | "revision">;
 }
 
 export interface Machine extends Standing {
@@ -141,6 +164,8 @@ export interface AuditLog {
   /** The first matches above `after` if it is given, else the last; oldest first either way. */
   list(filter: AuditFilter): AuditEntry[];
   rows(after: number, limit: number): AuditRow[];
+  /** What the next row will follow. */
+  head(): { seq: number; hash: string };
   /** The highest `seq` ever committed, which outlives its row. */
   highestSeq(): number;
   /** The last of the oldest `limit` rows that is older than `before`, or does not fit in `maxBytes`. */

@@ -23,7 +23,7 @@ import { type Answer, warn } from "./output.ts";
 import { holdHome } from "./run/hold.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
-const LEFT_OUT = /^(\.git$|\.cache$|data$|creds$|node_modules$|before-restore-)/;
+const LEFT_OUT = /^(\.git$|\.cache$|data$|creds$|store-marks$|node_modules$|before-restore-)/;
 
 function whyNot(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -59,6 +59,7 @@ export function backup(home: Home, given: string): Answer {
     writeBackup(home.store, draft, filesIn(home));
     renameSync(draft, file);
   } catch (cause) {
+    if (cause instanceof SkillguardError) throw cause;
     throw new SkillguardError("unavailable", `cannot write ${file}: ${messageOf(cause)}`, { cause });
   } finally {
     rmSync(draft, { force: true });
@@ -106,9 +107,8 @@ export async function restore(home: Home, file: string, force: boolean): Promise
       `before-restore-${formatInstant(Date.now() / 1000).replaceAll(":", "")}-${process.pid}`,
     );
     const places = files.map(({ path }) => join(home.dir, path));
-    const old = [home.store, `${home.store}-wal`, `${home.store}-shm`, home.mesh, home.creds, ...places].filter(
-      existsSync,
-    );
+    const storeFiles = [home.store, `${home.store}-wal`, `${home.store}-shm`, home.marks];
+    const old = [...storeFiles, home.mesh, home.creds, ...places].filter(existsSync);
     for (const path of old) {
       const kept = join(aside, relative(home.dir, path));
       mkdirSync(dirname(kept), { recursive: true });

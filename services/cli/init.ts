@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "../../core/config/load.ts";
 import { SkillguardError } from "../../core/errors.ts";
@@ -32,6 +32,8 @@ export function initHome(home: Home): string[] {
           `${home.data} holds the data of a home. Restore its skillguard.yaml, or choose another folder`,
         );
       }
+      // Any marks here are those of a home that has been deleted.
+      rmSync(home.marks, { recursive: true, force: true });
       cpSync(SHIPPED_SKILLS, home.skills, { recursive: true, force: false });
       cpSync(SCHEMAS, join(home.dir, "schemas"), { recursive: true });
       for (const name of STARTER_SKILLS) installStarter(name, home, store);

@@ -12,7 +12,7 @@ import type { Home } from "../home/layout.ts";
 import { accountsFor } from "../mesh/accounts.ts";
 import { gatewayKey } from "../mesh/gateway-key.ts";
 import { lockHome, openStore } from "../store/index.ts";
-import type { Answer } from "./output.ts";
+import { type Answer, warn } from "./output.ts";
 
 /** A running gateway has issued every credential. With none running, that has to be done here, or it could never start. */
 function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verifier> {
@@ -22,7 +22,7 @@ function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verif
   try {
     if (!release) return store.verifiers.all();
     const { verifiers, save } = openKeyring(home, config, store.verifiers.all());
-    const journal = createJournal(store, { now: () => Date.now() / 1000 });
+    const journal = createJournal(store, { now: () => Date.now() / 1000 }, { error: (_, message) => warn(message) });
     journal.write("synced", () => enrol({ store, journal }, verifiers, GATEWAY));
     save({
       mesh_url: config.mesh.url?.join() ?? "",

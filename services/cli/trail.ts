@@ -44,14 +44,8 @@ async function openTrail(options: Globals): Promise<Trail> {
       close,
     };
   } catch (error) {
-    const file = homeAt(options.home).store;
-    if (codeOf(error) !== "unavailable" || options.credential || !existsSync(file)) throw error;
-    const { openStore } = await import("../store/index.ts");
-    const { verifyAudit } = await import("../gateway/verify.ts");
-    const { parseAs } = await import("../../core/input/shape.ts");
-    const { OPERATIONS } = await import("../../core/operations/index.ts");
-    const { audit, close } = openStore(file, { readonly: true });
-    const list = async (filter: unknown) => audit.list(parseAs(OPERATIONS["audit.list"].input, filter, "audit.list"));
-    return { list, verify: () => verifyAudit(audit), close };
+    const home = homeAt(options.home);
+    if (codeOf(error) !== "unavailable" || options.credential || !existsSync(home.store)) throw error;
+    return (await import("./stored-trail.ts")).openStoredTrail(home);
   }
 }

@@ -54,11 +54,12 @@ export function actuationHandlers(
     return machines.isOvertaken(task) ? "its Skill has moved on" : undefined;
   }
 
-  /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. */
+  /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. Only a safety move may skip the disk. */
   function grant(task: DeviceTask, device: Device, decision: Decision, actor: string): void {
     const now = clock.now();
     const due_at = now + GRANT_SECONDS + device.confirm_within + RESULT_GRACE;
-    journal.write("synced", () => {
+    const write = task.safety ? journal.writeUrgently : journal.write;
+    write("synced", () => {
       store.tasks.put({ ...task, state: "working", claimed_at: now, due_at, step: machines.onClaim(task) });
       if (decision.evidence?.lease_id) leases.spend(decision.evidence.lease_id);
       if (!task.safety) store.lastClaims.put(task.command.action, now);
@@ -70,10 +71,10 @@ export function actuationHandlers(
 
   return {
     claim({ requester_id, task_id, unable }, caller) {
-      facts.save();
       const found = commandOf(caller, requester_id, task_id);
       if (!found) return { kind: "closed" };
       const { task, device } = found;
+      if (!task.safety) facts.save();
 
       const verdict = claim(task, devices.isMoving(task.worker), world());
       const objection = "decision" in verdict && whyNeedless(task, device);

@@ -31,7 +31,11 @@ export function adapterHandlers(
         alerts.raise({ cause: "config_differs", subject: id, reason });
         run.complainedOf = ours;
       }
-      return { superseded: false };
+      const safety_moves = safety
+        .waiting()
+        .filter(({ worker }) => section?.devices.has(worker))
+        .map((task) => ({ device: task.worker, requester_id: task.requester, task_id: task.id }));
+      return { superseded: false, safety_moves };
     },
   };
 }

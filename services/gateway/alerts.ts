@@ -18,7 +18,9 @@ export function createAlerts({ journal, clock, config }: Ground, roster: Pick<Ro
   const expectedSince = new Map<string, Seconds>();
   const silent = new Set<string>();
 
-  const raise = (alert: Alert, actor = GATEWAY) => void journal.record({ kind: "alert", actor, ...alert });
+  function raise(alert: Alert, actor = GATEWAY): void {
+    journal.writeUrgently("lazy", () => journal.record({ kind: "alert", actor, ...alert }));
+  }
 
   const handlers: Handlers<"adapter.alert"> = {
     "adapter.alert"({ cause, subject, reason }, caller) {
@@ -26,7 +28,8 @@ export function createAlerts({ journal, clock, config }: Ground, roster: Pick<Ro
       if (subject !== undefined && (devices.get(subject) ?? sensors.get(subject))?.adapter !== caller.id) {
         throw new SkillguardError("forbidden", `${subject} does not belong to ${caller.id}`);
       }
-      raise({ cause, subject: subject ?? caller.id, reason }, caller.id);
+      // Not urgent, since an adapter keeps an alert that is refused, and sends it again.
+      journal.write("lazy", () => raise({ cause, subject: subject ?? caller.id, reason }, caller.id));
       return {};
     },
   };

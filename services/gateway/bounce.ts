@@ -14,11 +14,12 @@ export function isDeviceCommand(store: Store, delivery: Delivery): boolean {
 
 /**
  * Turns the answer to a message that no inbox took into a block, and puts its task back as it was.
- * It is too late for a command that has been claimed or closed.
+ * It is too late for a command that has been claimed or closed, and for a safety move, which its adapter can claim
+ * without the inbox.
  */
 export function bounce({ store, journal }: Ground, delivery: Delivery, failed: Failure[]): "bounced" | "too-late" {
   const { message, task } = trace(store, delivery);
-  if (task?.kind === "device" && task.state !== "submitted") return "too-late";
+  if (task?.kind === "device" && (task.state !== "submitted" || task.safety)) return "too-late";
 
   const action = task?.kind === "device" ? task.command.action : undefined;
   const { was, became } = message?.task ?? {};

@@ -67,14 +67,19 @@ export function createCourier(ground: Ground, mailboxes: Mailboxes, run: number)
   }
 
   function tidy(): void {
-    if (arrived.size === 0) return;
-    journal.write("lazy", () => arrived.forEach((key) => void store.deliveries.delete(key)));
+    if (arrived.size === 0 || store.hasBacklog()) return;
+    journal.writeUrgently("lazy", () => arrived.forEach((key) => void store.deliveries.delete(key)));
     arrived.clear();
   }
 
   function carry(delivery: Delivery): void {
     const key = deliveryKey(delivery);
     if (underway.has(key)) return;
+    // Its audit row may never be written, and then the outbox must hold no copy of it.
+    if (store.hasBacklog()) {
+      nextRetry ??= clock.monotonic();
+      return;
+    }
     const trip = attempt(delivery)
       .catch((error) => {
         log.error({ event: "delivery_fault", key }, `could not record a delivery: ${messageOf(error)}`);
@@ -104,6 +109,7 @@ export function createCourier(ground: Ground, mailboxes: Mailboxes, run: number)
     retry(): void {
       tidy();
       if (nextRetry === undefined || clock.monotonic() < nextRetry || !mailboxes.isReachable()) return;
+      if (store.hasBacklog()) return;
       nextRetry = undefined;
       for (const delivery of store.deliveries.all().values()) carry(delivery);
     },

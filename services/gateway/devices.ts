@@ -21,7 +21,9 @@ export type Devices = ReturnType<typeof createDevices>;
 export function createDevices({ store, clock, config }: Ground, roster: Pick<Roster, "isOnline">) {
   const beliefs = new Map<string, Belief>();
 
-  const isMoving = (id: string) => store.tasks.inHand().some((task) => task.worker === id && task.state === "working");
+  /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
+  const isMoving = (id: string) =>
+    store.tasks.inHand().some((task) => task.worker === id && task.state === "working" && clock.now() < task.due_at);
 
   /** A report is only as good as the adapter that would correct it. */
   function reported(id: string): Belief | undefined {

@@ -8,6 +8,7 @@ import { listed, unknown } from "../../core/words.ts";
 import type { Ground } from "./ground.ts";
 import type { Metrics } from "./metrics.ts";
 import type { RateLimit } from "./rate-limit.ts";
+import type { StoreWatch } from "./store-watch.ts";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -17,10 +18,11 @@ export function createDispatch(
   handlers: Handlers,
   metrics: Metrics,
   rateLimit: Pick<RateLimit, "spendTime" | "spendRoom">,
+  storeWatch: Pick<StoreWatch, "markIfUnsaved">,
   onRequest: (caller: Caller) => void,
 ): Dispatch {
-  function handle(caller: Caller, name: OperationName, body: Uint8Array): unknown {
-    const { roles, input } = OPERATIONS[name];
+  async function handle(caller: Caller, name: OperationName, body: Uint8Array): Promise<unknown> {
+    const { roles, input, urgent } = OPERATIONS[name];
     const given = decode(body);
     rateLimit.spendRoom(caller, name, given, body.length);
     if (!roles.includes(caller.role)) {
@@ -31,7 +33,9 @@ export function createDispatch(
     }
     // The table pairs each schema with its handler, which the compiler cannot follow through a variable name.
     const handler = handlers[name] as (input: unknown, caller: Caller) => unknown;
-    return handler(parseAs<unknown>(input, given, name), caller);
+    const output = await handler(parseAs<unknown>(input, given, name), caller);
+    if (urgent) storeWatch.markIfUnsaved(name, given, caller);
+    return output;
   }
 
   return async (principal, name, body) => {

@@ -50,6 +50,12 @@ export function createEnrolment(ground: Ground) {
 
     keyOf: (id: string) => current.get(id)?.public_key,
 
+    /** Whether any of these keys is new. A key is only issued if that can be written, while ending one cannot wait. */
+    wouldIssue: (verifiers: Verifiers) =>
+      [...verifiers].some(
+        ([id, { public_key }]) => public_key && public_key !== ground.store.verifiers.get(id)?.public_key,
+      ),
+
     replace(verifiers: Verifiers, actor: string): Output<"reload"> {
       ground.journal.afterCommit(() => {
         current = verifiers;

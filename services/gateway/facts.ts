@@ -15,8 +15,8 @@ import type { Skills } from "./skills.ts";
 export type Facts = ReturnType<typeof createFacts>;
 
 export function createFacts(
-  { store, journal, clock, config }: Ground,
-  skills: Pick<Skills, "isWatched">,
+  { store, marks, journal, clock, config }: Ground,
+  skills: Pick<Skills, "isWatched" | "readsFact">,
   roster: Pick<Roster, "isOnline">,
   /** Part of the transaction that saves a watched fact's new value. */
   onChange: (change: { fact: string; value: Json }) => void,
@@ -49,12 +49,12 @@ export function createFacts(
     for (const [name, { value, source = "", unheard }] of unsaved) {
       const stored = store.facts.get(name);
       const changed = !equal(stored?.value, value);
-      // Losing such a change to a power cut would lift a prohibition, or leave a Skill behind.
-      const matters = changed && skills.isWatched(factPath(name, "value"));
+      const isWatched = changed && skills.isWatched(factPath(name, "value"));
       if (changed || stored?.source !== source || stored.unheard !== unheard) {
-        journal.write(matters ? "synced" : "lazy", () => {
+        // The old value may permit more, so it must not come back after a power cut.
+        journal.write(skills.readsFact(name) ? "synced" : "lazy", () => {
           store.facts.put(name, { value, source, unheard });
-          if (!matters) return;
+          if (!isWatched) return;
           journal.record({ kind: "fact_changed", actor: source, fact: name, value });
           if (stored || !equal(value, config().facts.get(name)?.initial)) onChange({ fact: name, value });
         });
@@ -111,6 +111,8 @@ export function createFacts(
     try {
       save();
     } catch (cause) {
+      if (skills.readsFact(name))
+        marks.addUnsaved({ operation: "observe", actor: standing.source ?? "", subject: name });
       const message = `${name} is in force, but the store cannot be written; no device moves until it can`;
       throw new SkillguardError("unavailable", message, { cause });
     }
@@ -159,6 +161,7 @@ export function createFacts(
     withdraw,
     /** Throws unless every value in force is in the store. */
     save,
+    areSaved: () => unsaved.size === 0,
     list: () => [...config().facts].map(([name, fact]) => view(name, fact)),
 
     reports(name: string): JsonObject {

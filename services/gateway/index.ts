@@ -2,12 +2,13 @@
 // It reaches the store, the broker, the clock and the log only through the interfaces in core/ports.
 
 import type { Setup } from "../../core/credential.ts";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
+import { SkillguardError } from "../../core/errors.ts";
 import { GATEWAY } from "../../core/names.ts";
 import type { Handlers } from "../../core/operations/index.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Mailboxes } from "../../core/ports/mailboxes.ts";
+import type { Marks } from "../../core/ports/marks.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { Reviewer } from "../../core/ports/reviewer.ts";
 import type { Store } from "../../core/ports/store.ts";
@@ -27,6 +28,7 @@ import { createFacts } from "./facts.ts";
 import type { Ground } from "./ground.ts";
 import { createHistory } from "./history.ts";
 import { installationHandlers } from "./installation.ts";
+import { startJobs } from "./jobs.ts";
 import { createJournal } from "./journal.ts";
 import { createJustifier } from "./justify.ts";
 import { createLeases } from "./leases.ts";
@@ -39,21 +41,22 @@ import { createOutcomes } from "./outcomes.ts";
 import { createOwnCommands } from "./own-commands.ts";
 import { createRateLimit } from "./rate-limit.ts";
 import { settleConfig } from "./reconfigure.ts";
+import { announceRollback, createLockCheck } from "./restoration.ts";
 import { createRetention } from "./retention.ts";
 import { createRoster } from "./roster.ts";
 import { createSafetyTimers } from "./safety.ts";
 import { sendHandlers } from "./send.ts";
 import { createSkills } from "./skills.ts";
+import { createStoreWatch } from "./store-watch.ts";
 import { createTasks } from "./tasks.ts";
 import { createTimekeeper } from "./timekeeper.ts";
 import { createConversations } from "./tool-calls/conversations.ts";
 import { createReviews } from "./tool-calls/index.ts";
 import { createWorld } from "./world.ts";
 
-const TICK_MS = 250;
-
 interface Ports {
   store: Store;
+  marks: Marks;
   mailboxes: Mailboxes;
   clock: Clock;
   log: Log;
@@ -67,24 +70,27 @@ interface Ports {
 }
 
 export function startGateway(
-  { store, mailboxes, clock, log, reviewer, notifier, homeDir, baseUrl, host }: Ports,
+  { store, marks, mailboxes, clock, log, reviewer, notifier, homeDir, baseUrl, host }: Ports,
   setup: Setup,
 ) {
   let { config } = setup;
-  const journal = createJournal(store, clock);
-  const ground: Ground = { store, journal, clock, log, config: () => config };
+  const journal = createJournal(store, clock, log);
+  const ground: Ground = { store, marks, journal, clock, log, config: () => config };
   journal.listen((entry) => logEntry(log, entry));
   notifyOwners(ground, notifier);
 
   const [lastRow] = store.audit.list({ limit: 1 });
   const [lastStart] = store.audit.list({ kind: "started", limit: 1 });
   const after_clean_stop = lastStart === undefined || lastRow?.kind === "stopped" || lastRow?.kind === "restored";
-  const run = journal.write("synced", () => journal.record({ kind: "started", actor: GATEWAY, after_clean_stop })).seq;
+  const run = journal.writeUrgently("synced", () =>
+    journal.record({ kind: "started", actor: GATEWAY, after_clean_stop }),
+  ).seq;
 
   const enrolment = createEnrolment(ground);
   const roster = createRoster(ground);
   const skills = createSkills(ground);
   const alerts = createAlerts(ground, roster);
+  announceRollback(lastRow, alerts);
   const courier = createCourier(ground, mailboxes, run);
   const commit = createCommit(ground, courier, skills);
   // A Skill's own command is judged by a world that holds the Skill's state, so this one link has to be made late.
@@ -109,6 +115,7 @@ export function startGateway(
   const logins = createLogins(ground, baseUrl);
   const reviews = createReviews(ground, { reviewer, skills, conversations, heldCalls, alerts, homeDir });
   const sweep = createRetention(ground, { leases, reviews }, timekeeper.cautiousNow);
+  const storeWatch = createStoreWatch(ground, alerts, facts);
 
   const handlers: Handlers = {
     ...host,
@@ -133,7 +140,8 @@ export function startGateway(
     const before = config;
     try {
       config = next.config;
-      const changes = journal.write("synced", () => {
+      const write = enrolment.wouldIssue(next.verifiers) ? journal.write : journal.writeUrgently;
+      const changes = write("synced", () => {
         const enrolled = enrolment.replace(next.verifiers, actor);
         settleConfig(ground, before, enrolled.revoked, { leases, outcomes, safety, devices, roster });
         return enrolled;
@@ -151,30 +159,29 @@ export function startGateway(
   courier.retry();
   timekeeper.resume(lastRow?.at ?? 0);
   reconfigure(setup);
+  storeWatch.redoUnsaved(handlers);
 
   let isStopped = false;
-  let lastFault: string | undefined;
-  const ticker = setInterval(() => {
-    try {
-      timekeeper.check();
-      outcomes.closeOverdue();
-      safety.fireDue();
-      machines.fireDue();
-      alerts.checkAdapters();
-      facts.save();
-      courier.retry();
-      rateLimit.recordRefusals();
-      sweep();
-      lastFault = undefined;
-    } catch (error) {
-      if (messageOf(error) !== lastFault)
-        log.error({ event: "fault", err: error }, `the timers are stuck: ${messageOf(error)}`);
-      lastFault = messageOf(error);
-    }
-  }, TICK_MS);
+  const stopJobs = startJobs(
+    {
+      // Safety comes first. Only the clock is checked before it, since the safety timers read the clock.
+      "clock steps": timekeeper.check,
+      "safety timers": safety.fireDue,
+      "locks after a restore": createLockCheck(ground, { devices, safety, alerts }),
+      "overdue commands": outcomes.closeOverdue,
+      "store health": storeWatch.check,
+      facts: facts.save,
+      "Skill timers": machines.fireDue,
+      "silent adapters": alerts.checkAdapters,
+      deliveries: courier.retry,
+      refusals: rateLimit.recordRefusals,
+      retention: sweep,
+    },
+    log,
+  );
 
   return {
-    dispatch: createDispatch(ground, handlers, metrics, rateLimit, (caller) => {
+    dispatch: createDispatch(ground, handlers, metrics, rateLimit, storeWatch, (caller) => {
       if (isStopped) throw new SkillguardError("unavailable", "the gateway is stopping");
       roster.heardFrom(caller.id);
       timekeeper.check();
@@ -195,17 +202,19 @@ export function startGateway(
 
     async stop(): Promise<void> {
       isStopped = true;
-      clearInterval(ticker);
+      stopJobs();
       tasks.releaseWaiters();
       history.stop();
       reviewer.stop();
       notifier.stop();
       heldCalls.voidAll();
       await courier.drain();
-      journal.write("synced", () => {
+      // Closing the store syncs it.
+      journal.writeUrgently("lazy", () => {
         rateLimit.recordRefusals(0);
         journal.record({ kind: "stopped", actor: GATEWAY });
       });
+      storeWatch.stop();
     },
   };
 }

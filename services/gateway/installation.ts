@@ -65,7 +65,7 @@ export function installationHandlers(
 
     "skill.remove"({ name }, caller) {
       const skill = skills.named(name);
-      journal.write("synced", () => {
+      journal.writeUrgently("synced", () => {
         journal.afterCommit(() => skills.replace(name));
         store.skills.delete(name);
         store.machines.delete(name);

@@ -46,7 +46,7 @@ export function createLeases({ store, journal, clock, config }: Ground) {
 
   function revoke(lease: Lease, actor: string, reason?: string): Lease {
     const revoked = { ...lease, revoked_at: clock.now() };
-    journal.write("synced", () => {
+    journal.writeUrgently("synced", () => {
       store.leases.put(revoked);
       journal.record({ kind: "lease_revoked", actor, lease_id: lease.id, reason });
     });
@@ -105,7 +105,7 @@ export function createLeases({ store, journal, clock, config }: Ground) {
 
     "lease.revoke_all"(_, caller) {
       const revoked = living().length;
-      commit = journal.write("synced", () => {
+      commit = journal.writeUrgently("synced", () => {
         const next = newCommit();
         journal.record({ kind: "leases_superseded", actor: caller.id, commit: next });
         return next;

@@ -29,7 +29,7 @@ export function createLogins({ store, journal, clock, config }: Ground, baseUrl:
     },
 
     "login.revoke_all": (_, caller) =>
-      journal.write("synced", () => {
+      journal.writeUrgently("synced", () => {
         const all = [...store.logins.all().keys()];
         for (const hash of all) store.logins.delete(hash);
         links.voidWhere(() => true);

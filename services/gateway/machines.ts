@@ -20,6 +20,7 @@ import { MINUTE, type Seconds } from "../../core/time.ts";
 import { unknown } from "../../core/words.ts";
 import type { Alerts } from "./alerts.ts";
 import type { Ground } from "./ground.ts";
+import { tryEach } from "./jobs.ts";
 import type { LoadedSkill, Skills } from "./skills.ts";
 
 /** Bounds a loop that runs through the world, as when a Skill's own move changes the fact that sets it off. */
@@ -55,7 +56,11 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
   ): string {
     const [from, visit] = [machineOf(skill).state, randomUUID()];
     update(skill, { state, since, spent, tried_at, visit, alerted: undefined });
-    if (from !== state) journal.record({ kind: "skill_state", actor, name: skill.name, from, to: state, reason });
+    // Synced, since the state that it leaves may permit more, and must not come back after a power cut.
+    if (from !== state)
+      journal.write("synced", () =>
+        journal.record({ kind: "skill_state", actor, name: skill.name, from, to: state, reason }),
+      );
     return visit;
   }
 
@@ -174,7 +179,7 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
     },
 
     fireDue(): void {
-      for (const skill of running()) {
+      tryEach(running(), (skill) => {
         const machine = machineOf(skill);
         const due =
           machine.alerted !== "skill_loop" || machine.steps < MAX_STEPS
@@ -182,7 +187,7 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
             : undefined;
         const isAsking = due?.run && store.tasks.inHand().some(({ cause }) => cause?.visit === machine.visit);
         if (due && !isAsking) journal.write("lazy", () => take(skill, due));
-      }
+      });
     },
 
     /** Moves the timers with the clock. None is left with longer to run than if it had been set now. */

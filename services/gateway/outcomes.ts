@@ -60,7 +60,8 @@ export function createOutcomes(
     const recipients = isCorrespondent(config().principals.get(task.requester)?.role) ? [task.requester] : [];
     const seconds = Math.max(0, clock.now() - task.created_at);
 
-    journal.write("lazy", () => {
+    // Urgent, because a command that is left open keeps its device from being relocked.
+    journal.writeUrgently("lazy", () => {
       store.tasks.put(closed);
       const entry = journal.record({
         kind: "outcome",
@@ -82,7 +83,7 @@ export function createOutcomes(
   /** Goes beside the outcome, which stands: somebody may already have acted on it. */
   function noteLate(task: DeviceTask, report: string, actor: string): DeviceTask {
     const noted = { ...task, late_report: report };
-    journal.write("lazy", () => {
+    journal.writeUrgently("lazy", () => {
       store.tasks.put(noted);
       journal.record({ kind: "late_report", actor, ...aboutCommand(task), report });
     });
@@ -115,7 +116,7 @@ export function createOutcomes(
 
     closeOverdue(): void {
       const overdue = store.tasks.dueBy(clock.now(), CLOSE_AT_ONCE);
-      if (overdue.length > 0) journal.write("lazy", () => overdue.forEach(expire));
+      if (overdue.length > 0) journal.writeUrgently("lazy", () => overdue.forEach(expire));
     },
   };
 }

@@ -17,7 +17,7 @@ const VERBS = { relock: "lock", switch_off: "off" };
 
 export type OwnCommands = ReturnType<typeof createOwnCommands>;
 
-export function createOwnCommands({ store, clock, config }: Ground, commit: Commit, world: () => World) {
+export function createOwnCommands({ store, journal, clock, config }: Ground, commit: Commit, world: () => World) {
   function envelopeOf(sender_id: string, purpose: string, action: string, args?: JsonObject): EnvelopeOf<"command"> {
     const id = `${purpose}-${randomUUID()}`;
     const address = { sender_id, recipient_id: splitAction(action).device, task_id: id };
@@ -35,7 +35,7 @@ export function createOwnCommands({ store, clock, config }: Ground, commit: Comm
     return failed;
   };
 
-  /** It is the owner's configuration at work, and skips both. */
+  /** It is the owner's configuration at work, so it skips both, and goes ahead on a full disk. */
   function orderSafetyMove(device: string, safety: Safety): void {
     const action = `${VERBS[safety]}(${device})`;
     const envelope = envelopeOf(GATEWAY, safety, action);
@@ -52,7 +52,7 @@ export function createOwnCommands({ store, clock, config }: Ground, commit: Comm
       decision: "allow",
       failed: [],
     };
-    commit(envelope, GATEWAY, { failed: [], recipients: [device], task });
+    journal.writeUrgently("lazy", () => commit(envelope, GATEWAY, { failed: [], recipients: [device], task }));
   }
 
   return { runForSkill, orderSafetyMove };

@@ -9,6 +9,7 @@ import type { Alerts } from "./alerts.ts";
 import type { Devices } from "./devices.ts";
 import type { Facts } from "./facts.ts";
 import type { Ground } from "./ground.ts";
+import { tryEach } from "./jobs.ts";
 import type { OwnCommands } from "./own-commands.ts";
 
 /** Each attempt that fails raises an alert, and a jammed bolt is not worth grinding for ever. */
@@ -46,7 +47,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
   }
 
   function cancel(id: string): void {
-    if (store.safetyTimers.get(id)) journal.write("lazy", () => store.safetyTimers.delete(id));
+    if (store.safetyTimers.get(id)) journal.writeUrgently("lazy", () => store.safetyTimers.delete(id));
   }
 
   function doorObstacle(id: string, device: Device): string | undefined {
@@ -65,9 +66,16 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     heldUp.set(id, isTime ? "alerted" : since);
   }
 
+  /** The safety moves that have been ordered, and can still be claimed. */
+  function waiting(): DeviceTask[] {
+    return store.tasks
+      .inHand()
+      .filter((task) => task.safety && task.state === "submitted" && clock.now() < task.due_at);
+  }
+
   function fire(id: string, device: Device): void {
     const { state = "offline", since = 0 } = devices.reported(id) ?? {};
-    const isBusy = store.tasks.inHand().some((task) => task.worker === id && (task.safety || task.state === "working"));
+    const isBusy = devices.isMoving(id) || waiting().some(({ worker }) => worker === id);
     const obstacle = doorObstacle(id, device);
     // "locked" is not enough, since it may be a bridge's memory of the time before the unlock.
     const isSafe = state === "off";
@@ -80,6 +88,9 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
   }
 
   return {
+    waiting,
+    relockNow: (id: string) => journal.writeUrgently("synced", () => set(id, 0)),
+
     /** Why a safety move that was ordered should not be made after all. */
     objectionTo({ worker: id }: DeviceTask, device: Device): string | undefined {
       const isDue = (store.safetyTimers.get(id)?.due_at ?? Infinity) <= clock.now();
@@ -115,7 +126,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
       const timer = store.safetyTimers.get(id);
       const isOrphaned = timer?.attempts === 0 && timer.due_at - timer.delay < clock.now() - uptime;
       if (!isOrphaned || config().devices.get(id)?.kind !== "relay") return;
-      journal.write("lazy", () => {
+      journal.writeUrgently("lazy", () => {
         alerts.raise({
           cause: "interrupted",
           subject: id,
@@ -126,11 +137,11 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     },
 
     fireDue(): void {
-      for (const [id, { due_at }] of store.safetyTimers.all()) {
+      tryEach(store.safetyTimers.all(), ([id, { due_at }]) => {
         const device = config().devices.get(id);
         if (!device || !(device.kind === "relay" || (device.kind === "lock" && device.relock_after))) cancel(id);
         else if (due_at <= clock.now()) fire(id, device);
-      }
+      });
     },
 
     /** After a change of clock or config, no timer has longer to run than it would if it were set now. */

@@ -45,7 +45,9 @@ export function sendHandlers(
   }
 
   function settle(envelope: Mail, caller: Caller, planned: Route): void {
-    journal.write("lazy", () => {
+    // A task that came back after a power cut would let its worker act in the requester's name again.
+    const endsDelegation = envelope.type === "cancel" && planned.task?.kind === "agent" && planned.failed.length === 0;
+    journal.write(endsDelegation ? "synced" : "lazy", () => {
       commit(envelope, caller.id, planned);
       if (planned.withdraws && planned.failed.length === 0)
         outcomes.close(planned.withdraws, { outcome: "canceled" }, caller.id);

@@ -5,7 +5,7 @@ import { errorsAmong, formatProblem } from "../../core/input/problems.ts";
 import type { CompiledPolicy } from "../../core/policy/compile.ts";
 import { contractFailures, type Exchange } from "../../core/policy/contracts.ts";
 import { fitSkill } from "../../core/policy/fit.ts";
-import { factPath } from "../../core/policy/paths.ts";
+import { factPath, splitFactPath } from "../../core/policy/paths.ts";
 import { fieldsOf } from "../../core/policy/predicate.ts";
 import type { Artifact } from "../../core/policy/schema.ts";
 import { digestOfSkill, type InstalledSkill } from "../../core/skill.ts";
@@ -25,6 +25,7 @@ export function createSkills({ store, log, config }: Ground) {
   let underContract: LoadedSkill[] = [];
   let byAction = new Map<string, { skill: LoadedSkill; policy: CompiledPolicy }>();
   let watched = new Set<string>();
+  let factsRead = new Set<string>();
 
   function adopt(loaded: LoadedSkill[]): void {
     const entries = loaded.flatMap((skill) => skill.policies.map((policy) => ({ skill, policy })));
@@ -38,6 +39,8 @@ export function createSkills({ store, log, config }: Ground) {
       ...entries.flatMap(({ policy }) => policy.deny.flatMap(fieldsOf)),
       ...triggers.map((fact) => factPath(fact, "value")),
     ]);
+    const paths = [...watched, ...entries.flatMap(({ policy }) => policy.paths)];
+    factsRead = new Set(paths.map((path) => splitFactPath(path).fact));
   }
 
   const find = (name: string) => skills.find((skill) => skill.name === name);
@@ -50,6 +53,8 @@ export function createSkills({ store, log, config }: Ground) {
     ownerOf: (action: string) => byAction.get(action)?.skill,
     /** Whether a deny reads this path, or a transition waits for it. */
     isWatched: (path: string) => watched.has(path),
+    /** Whether any guard, deny or transition reads this fact. */
+    readsFact: (fact: string) => factsRead.has(fact),
     contractFailures: (exchange: Exchange) =>
       underContract.flatMap(({ name, contracts }) => contractFailures(name, contracts, exchange)),
     replace: (name: string, next?: LoadedSkill) =>

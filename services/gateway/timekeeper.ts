@@ -40,7 +40,7 @@ export function createTimekeeper(
     /** `lastRecord` is the time of the last audit row of the run before. */
     resume(lastRecord: Instant): void {
       const wentBack = clock.synchronised() && clock.now() < lastRecord - STEP;
-      journal.write("synced", () => {
+      journal.writeUrgently("synced", () => {
         shiftTimers(wentBack ? clock.now() - lastRecord : 0);
         for (const task of store.tasks.dueBy(Infinity)) outcomes.abandon(task, "the gateway restarted");
       });
@@ -51,7 +51,7 @@ export function createTimekeeper(
       const step = offsetNow() - offset;
       if (Math.abs(step) > STEP) {
         facts.forgetAges();
-        journal.write("synced", () => {
+        journal.writeUrgently("synced", () => {
           shiftTimers(step);
           if (step > 0) for (const records of [store.messages, store.tasks]) records.redate(startedAt, step);
           for (const task of store.tasks.dueBy(Infinity)) {

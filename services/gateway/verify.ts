@@ -5,7 +5,9 @@ import { readPath } from "../../core/json.ts";
 import type { Output } from "../../core/operations/index.ts";
 import type { OutboxCopy } from "../../core/ports/mailboxes.ts";
 import type { AuditLog, AuditRow } from "../../core/ports/store.ts";
+import { describeRollback } from "../../core/rollback.ts";
 import type { Seconds } from "../../core/time.ts";
+import { rollbackIn } from "./restoration.ts";
 
 type Report = Output<"audit.verify">;
 type Finding = Report["tampered"][number];
@@ -46,6 +48,8 @@ async function verifyChain(audit: AuditLog) {
           link: `${seq - 1}:${entry.prev}`,
         });
       } else if (entry.prev !== last.hash) breaks.push({ seq, reason: "the row does not follow from the one before" });
+      const rollback = rollbackIn(entry);
+      if (rollback && rollback.lost_through > rollback.kept) breaks.push({ seq, reason: describeRollback(rollback) });
       if (entry?.kind === "pruned") anchors.add(`${entry.through_seq}:${entry.through_hash}`);
       last = row;
       rows++;

@@ -43,7 +43,7 @@ export function createWorld(
     state: () => ({ now: clock.now(), frozen: isFrozen(), facts: facts.list(), devices: devices.list() }),
 
     freeze: ({ reason }, caller) =>
-      journal.write("synced", () => {
+      journal.writeUrgently("synced", () => {
         store.settings.put("frozen_by", caller.id);
         journal.record({ kind: "frozen", actor: caller.id, reason });
         return { frozen: true };

@@ -1,4 +1,15 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { codeOf, messageOf, SkillguardError } from "../../core/errors.ts";
 import { decodeText } from "../../core/input/text.ts";
 import { MIB } from "../../core/size.ts";
@@ -24,9 +35,24 @@ export function readText(file: string, maxMib = 4): string {
   return decodeText(bytes, file);
 }
 
+/** Where `writePrivate` writes a file before it takes the file's place. */
+export const draftOf = (file: string) => `${file}.new`;
+
+/** Throws, with the way out, if this user cannot write one of these paths. A path that does not exist is passed over. */
+export function checkWritable(paths: string[]): void {
+  for (const path of paths.filter(existsSync)) {
+    try {
+      accessSync(path, constants.W_OK);
+    } catch (cause) {
+      const advice = "Check its owner and mode, and how its disk is mounted. Backup and audit verify still work";
+      throw new SkillguardError("unavailable", `${path} is read-only for this user. ${advice}`, { cause });
+    }
+  }
+}
+
 /** Private from its first byte unless `mode` says otherwise, and whole or absent after a power cut. */
 export function writePrivate(file: string, text: string, mode = 0o600): void {
-  const draft = `${file}.new`;
+  const draft = draftOf(file);
   const descriptor = openSync(draft, "w", mode);
   try {
     writeFileSync(descriptor, text);

@@ -12,6 +12,8 @@ export function homeAt(given: string | undefined) {
     skills: join(dir, "skills"),
     creds: join(dir, "creds"),
     credential: (id: string) => join(dir, "creds", `${id}.json`),
+    /** Outside `data`, so that it does not go back in time with that folder. */
+    marks: join(dir, "store-marks"),
     data,
     store: join(data, "skillguard.db"),
     lock: join(data, "lock"),

@@ -1,5 +1,5 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
-import { writePrivate } from "./files.ts";
+import { existsSync, readFileSync, renameSync } from "node:fs";
+import { draftOf, writePrivate } from "./files.ts";
 import type { Home } from "./layout.ts";
 
 /** Left by a running gateway, so that commands work even while the config is being edited. */
@@ -19,6 +19,7 @@ export function writeRunNote(home: Home, note: RunNote): void {
   writePrivate(home.run, `${JSON.stringify(note)}\n`);
 }
 
+/** The note becomes the draft of the next one, which keeps its room on the disk. So a gateway can start on a full disk. */
 export function removeRunNote(home: Home): void {
-  rmSync(home.run, { force: true });
+  if (existsSync(home.run)) renameSync(home.run, draftOf(home.run));
 }

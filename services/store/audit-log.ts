@@ -1,9 +1,10 @@
 import type { Database } from "better-sqlite3";
-import { type AuditEntry, GENESIS } from "../../core/audit.ts";
+import { type AuditEntry, type AuditEvent, GENESIS } from "../../core/audit.ts";
 import { sha256 } from "../../core/digest.ts";
 import { canonical } from "../../core/json.ts";
 import type { AuditFilter } from "../../core/operations/audit.ts";
 import type { AuditLog, AuditRow } from "../../core/ports/store.ts";
+import type { Instant } from "../../core/time.ts";
 
 type Findable = { action?: string; task_id?: string; call_id?: string; decision?: string; failed?: unknown[] };
 
@@ -16,6 +17,28 @@ const CONDITIONS = {
   kind: "kind = @kind",
   actor: "actor = @actor",
 };
+
+/** Makes the audit row that follows `head`, and the canonical JSON that its hash covers. */
+export function nextEntry(event: AuditEvent, at: Instant, head: { seq: number; hash: string }) {
+  // On Node 20, a spread that is followed by new keys costs more than hashing the row.
+  const row = Object.assign({}, event, { seq: head.seq + 1, at, prev: head.hash });
+  const body = canonical(row);
+  return { entry: Object.assign(row, { hash: sha256(body) }), body };
+}
+
+/** The columns by which a row is found. */
+function columnsOf(event: AuditEvent) {
+  const { action, task_id, call_id, decision, failed = [] } = event as Findable;
+  return { action, task_id, call_id, stopped: decision === "deny" || failed.length > 0 };
+}
+
+/** Whether `list` would find this row, were it in the store. */
+export function matches(entry: AuditEntry, filter: AuditFilter): boolean {
+  const columns = { ...columnsOf(entry), kind: entry.kind, actor: entry.actor };
+  const keys = Object.keys(CONDITIONS) as (keyof typeof CONDITIONS)[];
+  const isInRange = entry.seq > (filter.after ?? 0) && entry.seq < (filter.before ?? Infinity);
+  return isInRange && keys.every((key) => filter[key] === undefined || filter[key] === columns[key]);
+}
 
 export function auditLog(db: Database): AuditLog {
   const head = db.prepare<[], { hash: string; bytes: number }>(
@@ -34,27 +57,23 @@ export function auditLog(db: Database): AuditLog {
 
   return {
     append(event, at) {
-      const { hash: prev, bytes } = head.get() ?? { hash: GENESIS, bytes: 0 };
-      // On Node 20, a spread that is followed by new keys costs more than hashing the row.
-      const row = Object.assign({}, event, { seq: highestSeq() + 1, at, prev });
-      const body = canonical(row);
-      const hash = sha256(body);
-      const { action, task_id, call_id, decision, failed = [] } = event as Findable;
-      const stopped = decision === "deny" || failed.length > 0 ? 1 : null;
+      const { hash, bytes } = head.get() ?? { hash: GENESIS, bytes: 0 };
+      const { entry, body } = nextEntry(event, at, { seq: highestSeq(), hash });
+      const { action, task_id, call_id, stopped } = columnsOf(event);
       insert.run(
-        row.seq,
+        entry.seq,
         body,
-        hash,
+        entry.hash,
         bytes + Buffer.byteLength(body),
         at,
-        row.kind,
-        row.actor,
+        entry.kind,
+        entry.actor,
         action,
         task_id,
         call_id,
-        stopped,
+        stopped ? 1 : null,
       );
-      return Object.assign(row, { hash });
+      return entry;
     },
 
     list(filter) {
@@ -73,6 +92,7 @@ export function auditLog(db: Database): AuditLog {
     },
 
     rows: (after, limit) => page.all(after, limit),
+    head: () => ({ seq: highestSeq(), hash: head.get()?.hash ?? GENESIS }),
     highestSeq,
 
     surplus(before, maxBytes, limit) {

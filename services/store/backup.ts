@@ -1,14 +1,16 @@
 // A backup is one SQLite file: the store as of one moment, and a table of the home's own files.
 import Sqlite from "better-sqlite3";
 import { messageOf, SkillguardError } from "../../core/errors.ts";
-import { openDatabase } from "./database.ts";
+import { openToRead } from "./database.ts";
+import { checkPages, explained } from "./health.ts";
 
 export type HomeFile = { path: string; mode: number; content: Buffer };
 
 /** It only reads the store, so a gateway may be running. */
 export function writeBackup(store: string, backup: string, files: HomeFile[]): void {
-  const source = openDatabase(store, true);
+  const source = openToRead(store);
   try {
+    explained(store, () => checkPages(source));
     source.prepare("VACUUM INTO ?").run(backup);
   } finally {
     source.close();

@@ -1,14 +1,19 @@
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
+import { codeOf, SkillguardError } from "../../core/errors.ts";
+import { checkAtStart, explainFailure, RESTORE_ADVICE } from "./health.ts";
 import { MIGRATIONS } from "./migrations.ts";
 
-export function openDatabase(file: string, readonly: boolean): Database {
-  let db: Database | undefined;
-  try {
-    db = new Sqlite(file, { readonly });
-    // Before any write, so that a file we do not understand is left as it was.
+/** How long to wait for another program's lock on the store. Every request waits meanwhile. */
+const LOCK_TIMEOUT_MS = 200;
+
+/** Opens a store to write it, creating or migrating it as needed. A damaged store is refused, and left as it is. */
+export function openDatabase(file: string): Database {
+  return open(file, { readonly: false }, (db) => {
     const format = formatOf(db, file);
-    if (readonly) return db;
+    checkAtStart(db);
     // A commit writes a page for each table and index that it touches, so small pages spare an SD card.
     db.pragma("page_size = 2048");
     db.pragma("cache_size = -4096");
@@ -17,11 +22,46 @@ export function openDatabase(file: string, readonly: boolean): Database {
     db.pragma("synchronous = FULL");
     migrate(db, format);
     db.pragma("synchronous = NORMAL");
+    db.pragma(`busy_timeout = ${LOCK_TIMEOUT_MS}`);
+  });
+}
+
+/** Opens a store to read it. It needs no write access to the home, and a gateway may be running. */
+export function openToRead(file: string): Database {
+  function checkFormat(db: Database): void {
+    if (formatOf(db, file) === 0) throw new SkillguardError("unavailable", `${file} is empty. ${RESTORE_ADVICE}`);
+  }
+
+  try {
+    return open(file, { readonly: true }, checkFormat);
+  } catch (error) {
+    // Even to read a store that has a log, SQLite must create an index of that log beside it.
+    const cannotIndex = /^SQLITE_(CANTOPEN|READONLY|IOERR_SHM)/.test(String(codeOf(Object(error).cause)));
+    if (!cannotIndex || !existsSync(file)) throw error;
+  }
+
+  const folder = mkdtempSync(join(tmpdir(), "skillguard-"));
+  try {
+    const copy = join(folder, "store");
+    for (const suffix of ["", "-wal"]) if (existsSync(file + suffix)) copyFileSync(file + suffix, copy + suffix);
+    return open(copy, { readonly: true, name: file }, checkFormat);
+  } finally {
+    // The open files outlive their names.
+    rmSync(folder, { recursive: true });
+  }
+}
+
+function open(file: string, options: { readonly: boolean; name?: string }, prepare: (db: Database) => void): Database {
+  let db: Database | undefined;
+  try {
+    db = new Sqlite(file, { readonly: options.readonly });
+    prepare(db);
     return db;
   } catch (cause) {
     db?.close();
     if (cause instanceof SkillguardError) throw cause;
-    throw new SkillguardError("unavailable", `cannot open the store ${file}: ${messageOf(cause)}`, { cause });
+    const why = explainFailure(cause, options.name ?? file);
+    throw new SkillguardError("unavailable", `cannot open the store: ${why}`, { cause });
   }
 }
 

@@ -4,6 +4,13 @@ import type { DeviceTask, Task } from "../../core/task.ts";
 import { isFinal } from "../../core/vocabulary.ts";
 import { documents, forgetting } from "./table.ts";
 
+/** Whether `dueBy` can find this task. */
+export const isOpenCommand = (task: Task): task is DeviceTask => task.kind === "device" && !isFinal(task.state);
+
+/** Whether `inHand` lists this task. */
+export const isInHand = (task: Task): task is DeviceTask =>
+  isOpenCommand(task) && Boolean(task.state !== "submitted" || task.safety || task.cause);
+
 export function tasks(db: Database): Tasks {
   const upsert = db.prepare(
     "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET (created_at, due_at, in_hand, data) = (excluded.created_at, excluded.due_at, excluded.in_hand, excluded.data)",
@@ -16,9 +23,8 @@ export function tasks(db: Database): Tasks {
     inHand: documents<DeviceTask>(db, "SELECT data FROM tasks WHERE in_hand = 1").all,
     dueBy: (time, limit = -1) => dueBy.all(time, limit),
     put(task) {
-      const open = task.kind === "device" && !isFinal(task.state) ? task : undefined;
-      const isInHand = open && (open.state !== "submitted" || open.safety || open.cause);
-      upsert.run(task.id, task.requester, task.created_at, open?.due_at, isInHand ? 1 : null, JSON.stringify(task));
+      const due_at = isOpenCommand(task) ? task.due_at : null;
+      upsert.run(task.id, task.requester, task.created_at, due_at, isInHand(task) ? 1 : null, JSON.stringify(task));
     },
   };
 }

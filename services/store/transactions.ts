@@ -1,20 +1,30 @@
+import { closeSync, fdatasyncSync, openSync } from "node:fs";
 import { open } from "node:fs/promises";
-import Sqlite, { type Database } from "better-sqlite3";
-import { SkillguardError } from "../../core/errors.ts";
-import type { Durability, Store } from "../../core/ports/store.ts";
+import type { Database } from "better-sqlite3";
+import type { Durability, Transaction } from "../../core/ports/store.ts";
 
 const FLUSH_AFTER_MS = 1000;
 
-export function transactions(db: Database): { transaction: Store["transaction"]; stop(): void } {
+interface SyncHooks {
+  /** Runs as the last step inside each synced transaction. */
+  beforeCommit(): void;
+  /** Runs once that transaction is on disk. */
+  afterSync(): void;
+}
+
+/** Runs SQLite transactions, and syncs each as its durability demands. SQLite's errors are thrown as they come. */
+export function transactions(db: Database, hooks: SyncHooks): { transaction: Transaction; stop(): void } {
   const atomically = db.transaction((work: () => unknown) => work()).immediate as <T>(work: () => T) => T;
-  let current: Durability | undefined;
+  // SQLite keeps no lock on its log, so closing a descriptor of our own drops none.
+  const logFile = `${db.name}-wal`;
+  let current: { mustSync: boolean } | undefined;
   let flushTimer: NodeJS.Timeout | undefined;
 
-  /** Off the main thread, unlike a checkpoint. SQLite keeps no lock on its log, so ours can be closed. */
+  /** Syncs the log off the main thread, unlike a checkpoint. */
   async function flush(): Promise<void> {
     flushTimer = undefined;
     try {
-      const log = await open(`${db.name}-wal`, "r");
+      const log = await open(logFile, "r");
       await log.datasync().finally(() => log.close());
     } catch {
       // The disk is full or failing. The next write tells its caller so, and we try again meanwhile.
@@ -26,25 +36,54 @@ export function transactions(db: Database): { transaction: Store["transaction"];
     flushTimer ??= setTimeout(() => void flush(), FLUSH_AFTER_MS).unref();
   }
 
-  function transaction<T>(durability: Durability, work: () => T): T {
-    if (current === "lazy" && durability === "synced") throw new Error("a synced transaction cannot join a lazy one");
-    if (current) return work();
-
+  /** Syncs the log of a transaction that began as lazy. SQLite's own setting cannot change once one has begun. */
+  function flushNow(): boolean {
     try {
-      current = durability;
+      const log = openSync(logFile, "r");
+      try {
+        fdatasyncSync(log);
+      } finally {
+        closeSync(log);
+      }
+      return true;
+    } catch {
+      // The transaction has committed, so its caller must not be told that nothing was done.
+      return false;
+    }
+  }
+
+  function commit<T>(durability: Durability, work: () => T): { result: T; mustSync: boolean } {
+    const state = { mustSync: durability === "synced" };
+    try {
+      current = state;
       if (durability === "synced") db.exec("PRAGMA synchronous = FULL");
-      return atomically(work);
-    } catch (cause) {
-      if (!(cause instanceof Sqlite.SqliteError)) throw cause;
-      throw new SkillguardError("unavailable", `nothing was done, because it could not be recorded: ${cause.message}`, {
-        cause,
+      return atomically(() => {
+        const result = work();
+        if (state.mustSync) hooks.beforeCommit();
+        return { result, mustSync: state.mustSync };
       });
     } finally {
       current = undefined;
       if (durability === "synced") db.exec("PRAGMA synchronous = NORMAL");
-      else flushSoon();
     }
   }
 
-  return { transaction, stop: () => clearTimeout(flushTimer) };
+  function transaction<T>(durability: Durability, work: () => T): T {
+    if (current) {
+      current.mustSync ||= durability === "synced";
+      return work();
+    }
+    const { result, mustSync } = commit(durability, work);
+    if (durability === "synced" || (mustSync && flushNow())) hooks.afterSync();
+    else flushSoon();
+    return result;
+  }
+
+  return {
+    transaction,
+    stop(): void {
+      if (flushTimer) flushNow();
+      clearTimeout(flushTimer);
+    },
+  };
 }

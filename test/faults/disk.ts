@@ -22,6 +22,9 @@ export function mountDisk(dir) {
   const ballast = join(dir, "ballast");
 
   return {
+    write: (name, text) => writeFileSync(join(dir, name), text),
+    makeReadOnly: () => execFileSync(...mount("remount,ro")),
+
     /** Shrinks it to little more than it holds, and takes the rest. Returns the way to make room again. */
     fill() {
       const { blocks, bfree, bsize } = statfsSync(dir);

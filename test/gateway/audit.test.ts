@@ -1,11 +1,11 @@
 import { copyFileSync } from "node:fs";
-import Sqlite from "better-sqlite3";
 import { expect, test } from "vitest";
 import { sha256 } from "../../core/digest.ts";
 import { canonical } from "../../core/json.ts";
 import { inspectBroker } from "../support/broker.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
+import { withStore } from "../support/store.ts";
 
 const verify = (home) => home.call("screen", "audit.verify");
 
@@ -14,15 +14,6 @@ async function usedHome(changes = {}) {
   await home.command("owner", UNLOCK, { id: "r-1" });
   await home.command("owner", "lock(front_door)", { id: "r-2" });
   return home;
-}
-
-function withStore(home, work) {
-  const db = new Sqlite(home.paths.store);
-  try {
-    return work(db);
-  } finally {
-    db.close();
-  }
 }
 
 const tamper = (home, work) =>

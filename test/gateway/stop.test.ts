@@ -2,6 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startGateway } from "../../services/gateway/index.ts";
 import { readConfig } from "../../services/home/config.ts";
 import { openKeyring } from "../../services/home/keyring.ts";
+import { openMarks } from "../../services/home/marks.ts";
 import { createNotifier } from "../../services/notify/index.ts";
 import { createReviewer } from "../../services/review/index.ts";
 import { openStore } from "../../services/store/index.ts";
@@ -18,6 +19,7 @@ test("a request that comes after the stop is refused, and leaves no row", async 
   const gateway = startGateway(
     {
       store,
+      marks: openMarks(paths, log),
       mailboxes: { isReachable: () => false },
       clock,
       log,

@@ -6,6 +6,7 @@ import { type Answer, columns, EXIT } from "../output.ts";
 import { type Check, failure } from "./check.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
+import { store } from "./store.ts";
 
 const CHECKS: Record<string, Check> = {
   server_version: serverVersion,
@@ -16,6 +17,7 @@ const CHECKS: Record<string, Check> = {
   mqtt_anonymous: mqttAnonymous,
   reviewer,
   disk,
+  store,
 };
 
 export async function doctor(home: Home): Promise<Answer> {

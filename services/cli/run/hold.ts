@@ -1,11 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { SkillguardError } from "../../../core/errors.ts";
+import { checkWritable } from "../../home/files.ts";
 import type { Home } from "../../home/layout.ts";
 import { readRunNote } from "../../home/run-note.ts";
 import { lockHome } from "../../store/index.ts";
 
 /** Takes the home for this process alone, and returns the way to let go. */
 export function holdHome(home: Home): () => void {
+  checkWritable([home.data, home.store]);
   mkdirSync(home.data, { recursive: true, mode: 0o700 });
   const unlock = lockHome(home.lock);
   if (unlock) return unlock;

@@ -4,8 +4,9 @@ import { realpathSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../../core/config/resolve.ts";
 import type { Endpoints, Verifier } from "../../../core/credential.ts";
-import { SkillguardError } from "../../../core/errors.ts";
+import { messageOf, SkillguardError } from "../../../core/errors.ts";
 import { canonical } from "../../../core/json.ts";
+import { GATEWAY } from "../../../core/names.ts";
 import type { Output } from "../../../core/operations/index.ts";
 import type { Clock } from "../../../core/ports/clock.ts";
 import type { Log } from "../../../core/ports/log.ts";
@@ -20,15 +21,16 @@ import { startHttp } from "../../http/index.ts";
 import { startMesh } from "../../mesh/index.ts";
 import { createNotifier } from "../../notify/index.ts";
 import { createReviewer } from "../../review/index.ts";
-import { openStore } from "../../store/index.ts";
 import { DASHBOARD, VERSION } from "../../system/installation.ts";
 import { createCredentials } from "./credentials.ts";
 import { holdHome } from "./hold.ts";
 import { openTailnet, publicUrl } from "./listeners.ts";
 import { createLocalAdapters } from "./local-adapters.ts";
+import { openStorage, verifiersAtStart } from "./storage.ts";
 import { createTeardown, type Teardown } from "./teardown.ts";
 
 const LAST_ANSWER_MS = 100;
+const RETRY_MS = 5000;
 
 interface RunningHome {
   status(): Output<"status">;
@@ -49,15 +51,15 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   const first = readConfig(home);
   const tls = readTls(first, home.dir);
   teardown.add(holdHome(home));
+  removeRunNote(home);
   teardown.add(() => removeRunNote(home));
-  const store = openStore(home.store);
-  teardown.add(store.close);
+  const { store, marks } = openStorage(home, clock, log, teardown);
 
   const prepare = (config: Config, known = store.verifiers.all()) => ({
     config,
     ...openKeyring(home, config, known),
   });
-  let setup = prepare(first);
+  let setup = prepare(first, verifiersAtStart(store, marks));
   const mesh = await startMesh(home.mesh, setup, log, tls);
   teardown.add(mesh.stop);
   // An outside cluster still has the mail of the home that a restore has replaced.
@@ -65,6 +67,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
 
   const adapters = createLocalAdapters(home, log);
   let started = false;
+  let retryTimer: NodeJS.Timeout | undefined;
   let changing: Promise<unknown> = Promise.resolve();
 
   const baseUrl = (): string => publicUrl(first, http, tls);
@@ -73,6 +76,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   const gateway = startGateway(
     {
       store,
+      marks,
       mailboxes: mesh.mailboxes,
       clock,
       log,
@@ -100,7 +104,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   if (Buffer.byteLength(home.socket) < 100) await http.listenAt(home.socket).catch(() => {});
   teardown.add(openTailnet(first, http, mesh, log));
   teardown.add(adapters.stop);
-  teardown.add(() => changing);
+  teardown.add(() => changing.finally(() => clearTimeout(retryTimer)));
 
   async function publish(): Promise<void> {
     const { config, verifiers } = setup;
@@ -109,8 +113,10 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   }
 
   function status(): Output<"status"> {
+    const trouble = store.trouble();
     const parts = [
       { name: "gateway", ready: started },
+      { name: "store", ready: trouble === undefined, detail: trouble },
       { name: "mesh", ready: mesh.mailboxes.isReachable(), detail: `nats-server ${mesh.version}` },
       ...adapters.parts(),
     ];
@@ -142,6 +148,15 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
     });
   }
 
+  /** A change stands whatever the broker says, so the adapters that it stopped must not be left down. */
+  async function announce(next: typeof setup): Promise<void> {
+    try {
+      await mesh.apply(next);
+    } finally {
+      await publish();
+    }
+  }
+
   async function apply(next: typeof setup, actor: string, answer: (changes: Output<"reload">) => void): Promise<void> {
     // While they can still report it: a relay whose adapter is going away must be switched off.
     await adapters.retire(next);
@@ -153,11 +168,14 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
       answer(changes);
       await sleep(LAST_ANSWER_MS);
     }
-    // The change stands whatever the broker says, so the adapters that it stopped must not be left down.
     try {
-      await mesh.apply(next);
-    } finally {
-      await publish();
+      await announce(next);
+    } catch (error) {
+      log.warn({ event: "change_delayed" }, `the broker or an adapter has yet to follow a change: ${messageOf(error)}`);
+      clearTimeout(retryTimer);
+      retryTimer = setTimeout(() => void change(GATEWAY, () => prepare(setup.config)).catch(() => {}), RETRY_MS);
+      // The gateway already refuses a revoked credential, so a revoke has not failed.
+      if (changes.issued.length > 0 || changes.revoked.length === 0) throw error;
     }
     answer(changes);
   }

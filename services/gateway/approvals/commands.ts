@@ -89,7 +89,7 @@ export function heldCommands(
       },
       approve,
       reject: (actor, why) =>
-        journal.write("synced", () => {
+        journal.writeUrgently("synced", () => {
           journal.record({ kind: "approval", actor, ...about, approved: false, failed: [], reason: why });
           refuse(task, { id: "approval", reason: `${actor} rejected it${why ? `: ${why}` : ""}` }, actor);
         }),

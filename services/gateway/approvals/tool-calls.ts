@@ -57,7 +57,8 @@ export function createHeldCalls({ journal, clock, config }: Ground) {
     const { id: approval_id, requester_id, action } = call.hold;
     function settle(actor: string, answer: Ruling, reason?: string): [] {
       const approved = answer.decision === "allow";
-      journal.write("synced", () =>
+      const write = approved ? journal.write : journal.writeUrgently;
+      write("synced", () =>
         journal.record({ kind: "approval", actor, approval_id, requester_id, action, approved, failed: [], reason }),
       );
       call.answer = answer;

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { messageOf } from "../../../core/errors.ts";
+import { describeRollback, findRollback } from "../../../core/rollback.ts";
+import { awaitsThaw } from "../../gateway/restoration.ts";
+import { checkWritable } from "../../home/files.ts";
+import { markedPosition } from "../../home/marks.ts";
+import { RESTORE_ADVICE } from "../../store/health.ts";
+import { openStore } from "../../store/index.ts";
+import { type Check, failure, ok, warning } from "./check.ts";
+
+const START_OR_RESTORE = `${RESTORE_ADVICE}. Without one, skillguard up starts frozen, on what is left`;
+
+/** Looks for a store that is damaged, empty, behind its mark or read-only. */
+export const store: Check = (home) => {
+  // The mark is read first, since a running gateway moves it only after the store.
+  const mark = markedPosition(home);
+  if (!existsSync(home.store))
+    return mark
+      ? failure(describeRollback({ kept: 0, lost_through: mark.seq }), START_OR_RESTORE)
+      : ok("there is none yet");
+
+  try {
+    const opened = openStore(home.store, { readonly: true });
+    try {
+      opened.checkPages();
+      const rollback = findRollback(opened.position(), mark);
+      if (rollback) return failure(describeRollback(rollback), START_OR_RESTORE);
+      checkWritable([home.dir, home.data, home.store, home.marks]);
+      return awaitsThaw(opened) ? STILL_FROZEN : ok("it is whole, and has lost nothing");
+    } finally {
+      opened.close();
+    }
+  } catch (error) {
+    // The store's errors say what is wrong, and then what to do.
+    const [, detail = messageOf(error), fix = RESTORE_ADVICE] = /^(.*?)\. ([A-Z].*)$/s.exec(messageOf(error)) ?? [];
+    return failure(detail, fix);
+  }
+};
+
+const STILL_FROZEN = warning(
+  "the store was restored or had gone back in time, so the home is frozen",
+  "Check skillguard state and skillguard skill list, then run skillguard thaw",
+);

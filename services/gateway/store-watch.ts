@@ -1,0 +1,100 @@
+// What the gateway does about a store that cannot be written: it tells the owner, keeps trying, and marks what is unsaved.
+import { codeOf } from "../../core/errors.ts";
+import { readPath } from "../../core/json.ts";
+import { type Caller, GATEWAY } from "../../core/names.ts";
+import type { Handlers, OperationName } from "../../core/operations/index.ts";
+import type { UnsavedChange } from "../../core/ports/marks.ts";
+import { MINUTE, type Seconds } from "../../core/time.ts";
+import type { Alerts } from "./alerts.ts";
+import type { Facts } from "./facts.ts";
+import type { Ground } from "./ground.ts";
+
+/** A disk that is nearly full takes one write and refuses the next. That is one alert, and not one for each write. */
+const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
+
+const MEANWHILE = "Until then no command is taken, but freezes, revokes and relocks still work";
+
+type Withdrawals = Handlers<"freeze" | "lease.revoke" | "lease.revoke_all" | "login.revoke_all" | "skill.remove">;
+
+export interface StoreWatch {
+  /** Raises an alert when the store stops taking writes, and writes the backlog when it takes them again. */
+  check(): void;
+  /** Call it after an urgent operation. If its change is not on disk, the next start will make it again. */
+  markIfUnsaved(operation: OperationName, input: unknown, caller: Caller): void;
+  /** Makes again the withdrawals that the last run could not write. */
+  redoUnsaved(handlers: Withdrawals): void;
+  /** Call it after the last write. */
+  stop(): void;
+}
+
+export function createStoreWatch(
+  { store, marks, clock, log }: Ground,
+  alerts: Pick<Alerts, "raise">,
+  facts: Pick<Facts, "areSaved">,
+): StoreWatch {
+  let troubledAt: Seconds = -Infinity;
+
+  const alert = (reason: string) => alerts.raise({ cause: "store_unwritable", subject: "store", reason });
+
+  function clearMarksIfSaved(): void {
+    if (!store.hasBacklog() && facts.areSaved()) marks.clearUnsaved();
+  }
+
+  /** A revoked credential is not here, since it has to be ended before the broker starts. */
+  function redo({ operation, actor, subject }: UnsavedChange, handlers: Withdrawals): unknown {
+    const owner: Caller = { id: actor, role: "owner" };
+    switch (operation) {
+      case "freeze":
+        return handlers.freeze({}, owner);
+      case "lease.revoke":
+        return handlers[operation]({ id: subject }, owner);
+      case "lease.revoke_all":
+      case "login.revoke_all":
+        return handlers[operation]({}, owner);
+      case "skill.remove":
+        return handlers[operation]({ name: subject }, owner);
+      case "observe": {
+        const reason = `the last value of ${subject} could not be written before the gateway stopped`;
+        alert(`The home is frozen, because ${reason}. Check skillguard state, then run skillguard thaw`);
+        return handlers.freeze({ reason }, { ...owner, id: GATEWAY });
+      }
+      default:
+        return undefined;
+    }
+  }
+
+  return {
+    check() {
+      const trouble = store.trouble();
+      if (trouble !== undefined) {
+        if (clock.monotonic() - troubledAt > SAME_TROUBLE_WITHIN) alert(`${trouble}. ${MEANWHILE}`);
+        troubledAt = clock.monotonic();
+      }
+      store.recover();
+      clearMarksIfSaved();
+    },
+
+    stop() {
+      clearMarksIfSaved();
+      if (!store.hasBacklog()) return;
+      const loss = "the last audit rows are lost. Any freeze or revoke among them is made again at the next start";
+      log.error({ event: "backlog_lost" }, `the store still cannot be written, so ${loss}`);
+    },
+
+    markIfUnsaved(operation, input, caller) {
+      const subject = readPath(input, ["id"]) ?? readPath(input, ["name"]) ?? "";
+      if (store.hasBacklog()) marks.addUnsaved({ operation, actor: caller.id, subject: String(subject) });
+    },
+
+    redoUnsaved(handlers) {
+      for (const change of marks.unsaved()) {
+        try {
+          redo(change, handlers);
+        } catch (error) {
+          // The change was written after all, just before the last run ended.
+          if (codeOf(error) !== "not_found") throw error;
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,170 @@
+// A view of the store's records, with changes that have not been written laid over them.
+import type { AuditEntry } from "../../core/audit.ts";
+import type { Lease } from "../../core/lease.ts";
+import type { AuditLog, Leases, Message, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
+import type { Task } from "../../core/task.ts";
+import { matches, nextEntry } from "./audit-log.ts";
+import { isInHand, isOpenCommand } from "./tasks.ts";
+
+export interface Overlay {
+  records: Records;
+  /** How many changes have not been written. */
+  size(): number;
+  /** Makes those changes on the disk, in order. Call it in a transaction, and `truncate(0)` once that has committed. */
+  write(): void;
+  /** Forgets all but the first `size` changes. */
+  truncate(size: number): void;
+}
+
+/** Makes a change on the disk now. While changes are deferred, it calls `show` instead, which returns its own undo. */
+type Change = (write: () => void, show?: () => () => void) => void;
+
+/** While `isDeferring` is false, the records read and write the disk directly. */
+export function createOverlay(disk: Records, isDeferring: () => boolean): Overlay {
+  const deferred: { write(): void; undo?(): void }[] = [];
+  const change: Change = (write, show) => void (isDeferring() ? deferred.push({ write, undo: show?.() }) : write());
+
+  return {
+    records: {
+      audit: auditOver(disk.audit, change, isDeferring),
+      tasks: tasksOver(disk.tasks, change),
+      messages: messagesOver(disk.messages, change),
+      leases: leasesOver(disk.leases, change),
+      deliveries: tableOver(disk.deliveries, change),
+      facts: tableOver(disk.facts, change),
+      skills: tableOver(disk.skills, change),
+      machines: tableOver(disk.machines, change),
+      logins: tableOver(disk.logins, change),
+      verifiers: tableOver(disk.verifiers, change),
+      lastClaims: tableOver(disk.lastClaims, change),
+      safetyTimers: tableOver(disk.safetyTimers, change),
+      profiles: tableOver(disk.profiles, change),
+      conversations: tableOver(disk.conversations, change),
+      openCalls: tableOver(disk.openCalls, change),
+      authored: tableOver(disk.authored, change),
+      settings: tableOver(disk.settings, change),
+    },
+    size: () => deferred.length,
+    write() {
+      for (const { write } of deferred) write();
+    },
+    truncate(size) {
+      for (const { undo } of deferred.splice(size).reverse()) undo?.();
+    },
+  };
+}
+
+/** The unwritten rows of one table, by key. `undefined` stands for a deleted row. */
+function createLayer<Row>(change: Change) {
+  const rows = new Map<string, Row | undefined>();
+
+  /** Lays the unwritten rows over stored ones. A row keeps its place, and new rows come last. */
+  function over(stored: Map<string, Row>): Map<string, Row> {
+    for (const [key, row] of rows) {
+      if (row === undefined) stored.delete(key);
+      else stored.set(key, row);
+    }
+    return stored;
+  }
+
+  return {
+    over,
+    size: () => rows.size,
+    get: (key: string, stored: () => Row | undefined) => (rows.has(key) ? rows.get(key) : stored()),
+    /** Adds every unwritten row to the result of a query, so the caller must apply the query's condition again. */
+    overList: (stored: Row[], keyOf: (row: Row) => string) =>
+      rows.size === 0 ? stored : [...over(new Map(stored.map((row) => [keyOf(row), row]))).values()],
+    set: (key: string, row: Row | undefined, write: () => void) =>
+      change(write, () => {
+        const [wasSet, before] = [rows.has(key), rows.get(key)];
+        rows.set(key, row);
+        return () => (wasSet ? rows.set(key, before) : rows.delete(key));
+      }),
+  };
+}
+
+function tableOver<Value, Key extends string>(table: Table<Value, Key>, change: Change): Table<Value, Key> {
+  const layer = createLayer<Value>(change);
+  return {
+    get: (key) => layer.get(key, () => table.get(key)),
+    all: () => layer.over(table.all()),
+    put: (key, value) => layer.set(key, value, () => table.put(key, value)),
+    delete: (key) => layer.set(key, undefined, () => table.delete(key)),
+  };
+}
+
+function leasesOver(leases: Leases, change: Change): Leases {
+  const layer = createLayer<Lease>(change);
+  const over = (stored: Lease[]) => layer.overList(stored, ({ id }) => id);
+  return {
+    get: (id) => layer.get(id, () => leases.get(id)),
+    of: (grantee) => over(leases.of(grantee)).filter((lease) => lease.grantee === grantee),
+    all: () => over(leases.all()),
+    // A grant is never deferred, so the disk knows every lease.
+    *scan(filter) {
+      for (const stored of leases.scan(filter)) {
+        const lease = layer.get(stored.id, () => stored);
+        if (lease) yield lease;
+      }
+    },
+    put: (lease) => layer.set(lease.id, lease, () => leases.put(lease)),
+    delete: (id) => layer.set(id, undefined, () => leases.delete(id)),
+  };
+}
+
+function tasksOver(tasks: Tasks, change: Change): Tasks {
+  const layer = createLayer<Task>(change);
+  const keyOf = ({ requester, id }: Pick<Task, "requester" | "id">) => `${requester}/${id}`;
+  const over = (stored: Task[]) => layer.overList(stored, keyOf);
+  return {
+    get: (requester, id) => layer.get(keyOf({ requester, id }), () => tasks.get(requester, id)),
+    named: (id) => over(tasks.named(id)).filter((task) => task.id === id),
+    inHand: () => over(tasks.inHand()).filter(isInHand),
+    // The layer may have closed some of the stored tasks, so that many more are read.
+    dueBy: (time, limit) =>
+      over(tasks.dueBy(time, limit && limit + layer.size()))
+        .filter(isOpenCommand)
+        .filter(({ due_at }) => due_at <= time)
+        .sort((a, b) => a.due_at - b.due_at)
+        .slice(0, limit),
+    put: (task) => layer.set(keyOf(task), task, () => tasks.put(task)),
+    redate: (since, by) => change(() => tasks.redate(since, by)),
+    forgetBefore: tasks.forgetBefore,
+  };
+}
+
+function messagesOver(messages: Messages, change: Change): Messages {
+  const layer = createLayer<Message>(change);
+  return {
+    get: (sender, id) => layer.get(`${sender}/${id}`, () => messages.get(sender, id)),
+    put: (message) => layer.set(`${message.sender}/${message.id}`, message, () => messages.put(message)),
+    redate: (since, by) => change(() => messages.redate(since, by)),
+    forgetBefore: messages.forgetBefore,
+  };
+}
+
+/** Nothing is appended on the disk while rows wait here, so each keeps its `seq` and hash when it is written. */
+function auditOver(audit: AuditLog, change: Change, isDeferring: () => boolean): AuditLog {
+  const entries: AuditEntry[] = [];
+  const head = () => entries.at(-1) ?? audit.head();
+  return {
+    ...audit,
+    head,
+    append(event, at) {
+      if (!isDeferring()) return audit.append(event, at);
+      const { entry } = nextEntry(event, at, head());
+      change(
+        () => audit.append(event, at),
+        () => {
+          entries.push(entry);
+          return () => entries.pop();
+        },
+      );
+      return entry;
+    },
+    list(filter) {
+      const found = [...audit.list(filter), ...entries.filter((entry) => matches(entry, filter))];
+      return filter.after === undefined ? found.slice(-filter.limit) : found.slice(0, filter.limit);
+    },
+  };
+}
