@@ -1,7 +1,7 @@
 import type { AuditEntry } from "./audit.ts";
 import { canonical } from "./json.ts";
 import type { Instant } from "./time.ts";
-import { clip } from "./words.ts";
+import { clip, printable } from "./words.ts";
 
 export interface Notification {
   event: "hold" | "alert";
@@ -20,12 +20,12 @@ export function notificationOf(entry: AuditEntry): Notification | undefined {
   const { at, seq } = entry;
   if (entry.kind === "alert") {
     const { cause, subject, reason } = entry;
-    return { event: "alert", title: `Skillguard: ${subject}`, message: reason, at, seq, cause, subject };
+    return { event: "alert", title: `Skillguard: ${subject}`, message: printable(reason), at, seq, cause, subject };
   }
   if (entry.kind !== "held") return undefined;
   const { actor, approval_id, action, args = {}, origin_id = actor } = entry;
   const details = Object.keys(args).length > 0 ? ` with ${clip(canonical(args), 200)}` : "";
   const asked = `${actor} asks for ${action}${details}${origin_id === actor ? "" : `, on behalf of ${origin_id}`}.`;
-  const message = `${asked}\nTo allow it: skillguard approval approve ${approval_id}`;
+  const message = `${printable(asked)}\nTo allow it: skillguard approval approve ${approval_id}`;
   return { event: "hold", title: "Skillguard: approval needed", message, at, seq, approval_id };
 }

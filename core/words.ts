@@ -28,7 +28,10 @@ export function unknown(what: string, name: string, known: Iterable<string>): st
   return choices.length > 12 ? complaint : `${complaint}. Expected ${listed(choices, "or")}`;
 }
 
-/** Agents' text must not move the cursor, start a line or reorder what a person reads. */
+/**
+ * Escapes the characters with which an agent's text could move the cursor, start a line or reorder what a person reads.
+ * The escapes are JSON's own, so a line of JSON still parses to the same value.
+ */
 export function printable(text: string): string {
   return text.replace(
     /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,

@@ -24,21 +24,22 @@ export interface Answer {
 
 export const logFormat = (json: boolean | undefined) => (json || !process.stdout.isTTY ? "json" : "text");
 
+/** Prints one line of text or of JSON. Any line may hold an agent's words, so none reaches the terminal unescaped. */
 export function say(line: string): void {
-  process.stdout.write(`${line}\n`);
+  process.stdout.write(`${printable(line)}\n`);
 }
 
 export function warn(text: string): void {
   process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
 }
 
-/** Any line may hold an agent's words, so none reaches the terminal unescaped. */
 export function print({ json, lines, exit = EXIT.yes }: Answer, asJson: boolean | undefined): void {
   process.exitCode = exit;
-  for (const line of asJson ? [JSON.stringify(json)] : lines.map(printable)) say(line);
+  for (const line of asJson ? [JSON.stringify(json)] : lines) say(line);
 }
 
-export function columns(rows: string[][], indent = ""): string[] {
+export function columns(cells: string[][], indent = ""): string[] {
+  const rows = cells.map((row) => row.map(printable));
   const widths: number[] = [];
   for (const row of rows)
     for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, cell.length);

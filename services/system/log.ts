@@ -18,14 +18,15 @@ export function createLog(level: LogLevel, format: "json" | "text"): Log {
   const stdout = destination({ fd: 1, sync: true, maxLength: 1024 * 1024 });
   // A log that cannot be written must not stop a door from locking. The audit trail is the record.
   stdout.on("error", () => {});
-  const text: DestinationStream = { write: (line) => void stdout.write(asText(JSON.parse(line))) };
+  const render = (line: string) => (format === "json" ? `${printable(line.trimEnd())}\n` : asText(JSON.parse(line)));
+  const stream: DestinationStream = { write: (line) => void stdout.write(render(line)) };
   const options = {
     level,
     base: null,
     timestamp: stdTimeFunctions.isoTime,
     formatters: { level: (label: string) => ({ level: label }) },
   };
-  return pino(options, format === "json" ? stdout : text);
+  return pino(options, stream);
 }
 
 function asText({ level, time, msg, failed = [] }: Line): string {

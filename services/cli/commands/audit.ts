@@ -5,7 +5,7 @@ import { CSV_HEADER, csvLine } from "../../../core/csv.ts";
 import { canonical } from "../../../core/json.ts";
 import { failuresIn, narrate } from "../../../core/narrate.ts";
 import { formatInstant } from "../../../core/time.ts";
-import { clip, counted } from "../../../core/words.ts";
+import { clip, counted, printable } from "../../../core/words.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
 import { rowsIn, withTrail } from "../trail.ts";
@@ -76,5 +76,6 @@ function quotedIn(entry: AuditEntry): string[] {
 async function exportRows(rows: AsyncIterable<AuditEntry>, asCsv = false): Promise<undefined> {
   if (asCsv) process.stdout.write(CSV_HEADER);
   for await (const entry of rows)
-    if (!process.stdout.write(asCsv ? csvLine(entry) : `${canonical(entry)}\n`)) await once(process.stdout, "drain");
+    if (!process.stdout.write(asCsv ? csvLine(entry) : `${printable(canonical(entry))}\n`))
+      await once(process.stdout, "drain");
 }
