@@ -6,10 +6,11 @@ import type { Notification } from "../../core/notification.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
+import type { Seconds } from "../../core/time.ts";
+import { withTimeout } from "../../core/timeout.ts";
 
-const TIMEOUT_MS = 10_000;
 const RETRY_AFTER_MS = [1000, 5000, 30_000];
-/** So that a target that hangs cannot use up the gateway's sockets, nor holds the room for alerts. */
+/** For each target, so that one that hangs cannot use up the gateway's sockets. Holds leave room for alerts. */
 const MAX_UNDERWAY = { hold: 25, alert: 50 };
 
 function requestFor(
@@ -26,9 +27,11 @@ function requestFor(
   };
 }
 
-export function createNotifier(readSecret: ReadSecret, log: Log): Notifier {
+export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Seconds = 10): Notifier {
   const stopping = new AbortController();
-  let underway = 0;
+  /** By URL: how many notifications are being sent, or are waiting to be tried again. */
+  const underway = new Map<string, number>();
+  const count = (url: string, change: number) => underway.set(url, (underway.get(url) ?? 0) + change);
 
   async function deliver(target: Target, notification: Notification, [wait, ...later] = RETRY_AFTER_MS): Promise<void> {
     const { url, headers, body } = requestFor(target, notification);
@@ -38,7 +41,7 @@ export function createNotifier(readSecret: ReadSecret, log: Log): Notifier {
       headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
       body,
       redirect: "manual",
-      signal: AbortSignal.any([stopping.signal, AbortSignal.timeout(TIMEOUT_MS)]),
+      signal: withTimeout(stopping.signal, timeout),
     }).then(
       async (response) => (await response.body?.cancel()) ?? response.status,
       () => undefined,
@@ -58,11 +61,15 @@ export function createNotifier(readSecret: ReadSecret, log: Log): Notifier {
       const { event, seq } = notification;
       const giveUp = (why: string) => log.error({ event: "notify_failed", seq }, `no notification was sent: ${why}`);
       for (const target of targets.filter(({ events }) => events.includes(event))) {
-        if (underway >= MAX_UNDERWAY[event]) return giveUp("too many are waiting");
-        underway++;
+        const url = "webhook" in target ? target.webhook : target.ntfy;
+        if ((underway.get(url) ?? 0) >= MAX_UNDERWAY[event]) {
+          giveUp(`too many are waiting for ${new URL(url).host}`);
+          continue;
+        }
+        count(url, 1);
         void deliver(target, notification)
           .catch((error) => stopping.signal.aborted || giveUp(messageOf(error)))
-          .finally(() => underway--);
+          .finally(() => count(url, -1));
       }
     },
     stop: () => stopping.abort(),
