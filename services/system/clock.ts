@@ -2,44 +2,70 @@ import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import type { Clock } from "../../core/ports/clock.ts";
+import { MINUTE, type Seconds } from "../../core/time.ts";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
-const POLL_MS = 2000;
+const SLOWEST_POLL: Seconds = 10 * MINUTE;
+const TIMEDATED = ["org.freedesktop.timedate1", "/org/freedesktop/timedate1", "org.freedesktop.timedate1"];
 
-/** The real clock. It keeps asking the time service until that has synchronised once. */
-export async function startClock(): Promise<Clock & { stop(): void }> {
-  let waiting = await isWaitingForTime();
+/** The ways to ask whether a time service is on, and whether it has synchronised. */
+const QUERIES = [
+  { program: "timedatectl", args: ["show"], answer: /^NTP=(yes|no)$.*^NTPSynchronized=(yes|no)$/ms },
+  // timedatectl also reads the battery clock, and fails if that battery is flat (systemd/systemd#31854).
+  {
+    program: "busctl",
+    args: ["get-property", ...TIMEDATED, "NTP", "NTPSynchronized"],
+    answer: /^b (true|false)\nb (true|false)$/m,
+  },
+];
+
+/** `settled` means that the time service has synchronised, or is switched off. */
+type TimeService = "settled" | "waiting" | "no_answer";
+
+/**
+ * Starts the real clock, and asks the time service every `pollEvery` until that has settled.
+ * On a machine with no time service to ask, the clock is trusted. Only an answer ends a wait that has begun.
+ */
+export async function startClock(pollEvery: Seconds = 2): Promise<Clock & { stop(): void }> {
+  let isWaiting = false;
+  let isStopped = false;
   let timer: NodeJS.Timeout | undefined;
-  let stopped = false;
 
-  function poll(): void {
-    if (!waiting || stopped) return;
-    timer = setTimeout(() => {
-      void isWaitingForTime().then((still) => {
-        waiting = still;
-        poll();
-      });
-    }, POLL_MS).unref();
+  async function poll(lastDelay: Seconds): Promise<void> {
+    const service = await askTimeService();
+    if (service !== "no_answer") isWaiting = service === "waiting";
+    if (service === "settled" || isStopped) return;
+    // A container never gets an answer, so it asks less and less often.
+    const delay = isWaiting ? pollEvery : Math.min(2 * lastDelay, SLOWEST_POLL);
+    timer = setTimeout(() => void poll(delay), delay * 1000).unref();
   }
-  poll();
+  await poll(pollEvery);
 
   return {
     now: () => Date.now() / 1000,
     monotonic: () => performance.now() / 1000,
     boot: existsSync(BOOT_ID) ? readFileSync(BOOT_ID, "utf8").trim() : randomUUID(),
-    synchronised: () => !waiting,
+    synchronised: () => !isWaiting,
     stop() {
-      stopped = true;
+      isStopped = true;
       clearTimeout(timer);
     },
   };
 }
 
-/** With no time service to ask, the clock is all there is, and is trusted. One that hangs may just be booting. */
-function isWaitingForTime(): Promise<boolean> {
+async function askTimeService(): Promise<TimeService> {
+  for (const { program, args, answer } of QUERIES) {
+    const { output, hung } = await run(program, args);
+    // A service that hangs may still be booting.
+    if (hung) return "waiting";
+    const [, isOn, isSynchronised] = answer.exec(output)?.map((word) => word === "yes" || word === "true") ?? [];
+    if (isOn !== undefined) return isOn && !isSynchronised ? "waiting" : "settled";
+  }
+  return "no_answer";
+}
+
+function run(program: string, args: string[]): Promise<{ output: string; hung: boolean }> {
   return new Promise((resolve) => {
-    execFile("timedatectl", ["show"], { timeout: 5000 }, (error, stdout) => {
-      resolve(error ? Boolean(error.killed) : /^NTP=yes$/m.test(stdout) && /^NTPSynchronized=no$/m.test(stdout));
-    });
+    execFile(program, args, { timeout: 5000 }, (error, output) => resolve({ output, hung: Boolean(error?.killed) }));
   });
 }
