@@ -62,6 +62,22 @@ tests:
               description: Look at the door, which may not be locked
       - { alertname: SkillguardDeviceJammed, eval_time: 2m }
 
+  - name: a device alerts after five minutes offline, and one that comes back sooner does not
+    interval: 1m
+    input_series:
+      - { series: 'skillguard_device_state{device="front_door", state="offline"}', values: _ 1x6 stale }
+      - { series: 'skillguard_device_state{device="lamp", state="offline"}', values: _ 1 1 stale 1 1 1 1 stale }
+    alert_rule_test:
+      - { alertname: SkillguardDeviceOffline, eval_time: 5m }
+      - alertname: SkillguardDeviceOffline
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: { severity: critical, device: front_door, state: offline }
+            exp_annotations:
+              summary: front_door is offline, so it cannot be commanded, relocked or switched off
+              description: Check its power or battery, and its bridge
+      - { alertname: SkillguardDeviceOffline, eval_time: 8m }
+
   - name: the first unknown outcome alerts for a quarter of an hour, and a restart does not repeat it
     interval: 1m
     input_series:

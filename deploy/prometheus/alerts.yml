@@ -25,6 +25,14 @@ groups:
           summary: "{{ $labels.device }} is jammed"
           description: Look at the door, which may not be locked
 
+      - alert: SkillguardDeviceOffline
+        expr: skillguard_device_state{state="offline"} == 1
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: "{{ $labels.device }} is offline, so it cannot be commanded, relocked or switched off"
+          description: Check its power or battery, and its bridge
+
       - alert: SkillguardOutcomeUnknown
         expr: increase(skillguard_outcomes_total{outcome="unknown"}[15m]) > 0
         labels: { severity: critical }

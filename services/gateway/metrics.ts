@@ -3,16 +3,16 @@ import type { AuditEntry } from "../../core/audit.ts";
 import type { ErrorCode } from "../../core/errors.ts";
 import { failuresIn, isBlock } from "../../core/narrate.ts";
 import type { OperationName } from "../../core/operations/index.ts";
-import { Outcome, Verdict } from "../../core/task.ts";
 import { actionsIn, findVerb } from "../../core/verbs.ts";
 import { type Gauged, registerGauges } from "./gauges.ts";
 import type { Ground } from "./ground.ts";
+import { foreseenLabels } from "./metric-labels.ts";
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
 /** Every label's values come from the code, the config or an installed policy, and never from a message. */
 export function createMetrics(ground: Ground, gauged: Gauged) {
-  const { journal, config } = ground;
+  const { store, journal, config } = ground;
   const registry = new Registry();
   const named = (name: string, help: string, ...labelNames: string[]) => ({
     name: `skillguard_${name}`,
@@ -47,12 +47,28 @@ export function createMetrics(ground: Ground, gauged: Gauged) {
   );
   registerGauges(registry, ground, gauged);
 
-  /** Prometheus cannot see the first step of a counter that it has not seen at zero. */
+  for (const operation of ["send", "claim"]) deciding.zero({ operation });
+  for (const by of ["rules", "model"]) reviewing.zero({ by });
+  /** The actions that `actuating` has a series for. Its `zero` would wipe one that exists. */
+  const timedActions = new Set<string>();
+
+  /** Adds the series that are missing. It runs at each scrape, because the config and the Skills can change. */
   function startAtZero(): void {
-    for (const decision of Verdict.options) decisions.inc({ type: "command", decision }, 0);
+    const foreseen = foreseenLabels(config(), [...store.skills.all().keys()], gauged.world().policyFor);
+    const counters = [
+      [requests, foreseen.requests],
+      [decisions, foreseen.decisions],
+      [blocks, foreseen.blocks],
+      [outcomes, foreseen.outcomes],
+      [alerts, foreseen.alerts],
+      [reviews, foreseen.reviews],
+      [toolResults, foreseen.toolResults],
+      [stale, foreseen.actions],
+    ] as const;
+    for (const [counter, series] of counters) for (const labels of series) counter.inc(labels, 0);
     for (const action of actionsIn(config().devices)) {
-      stale.inc({ action }, 0);
-      for (const outcome of Outcome.options) outcomes.inc({ action, outcome }, 0);
+      if (!timedActions.has(action)) actuating.zero({ action });
+      timedActions.add(action);
     }
   }
 
@@ -72,7 +88,10 @@ export function createMetrics(ground: Ground, gauged: Gauged) {
     if (entry.kind === "outcome") {
       const action = actionLabel(entry);
       outcomes.inc({ action, outcome: entry.outcome });
-      if (entry.outcome === "confirmed") actuating.observe({ action }, entry.seconds);
+      if (entry.outcome === "confirmed") {
+        actuating.observe({ action }, entry.seconds);
+        timedActions.add(action);
+      }
     }
     if (!isBlock(entry)) return;
     const agent = entry.kind === "claim" ? entry.requester_id : entry.actor;

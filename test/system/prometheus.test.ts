@@ -5,11 +5,12 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { objectionTo } from "../../adapters/hosts/authorise.ts";
-import { simulated, UNLOCK } from "../support/config.ts";
+import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder, ROOT } from "../support/files.ts";
 import { startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { freePort } from "../support/net.ts";
+import { http } from "../support/raw.ts";
 import { exec } from "../support/review.ts";
 
 const MISSING = "these tests need Prometheus and promtool: apt-get install prometheus";
@@ -120,6 +121,22 @@ test("every query of the dashboard finds data, with the labels of its legend", {
   expect(await query(selector)).toEqual([expect.objectContaining({ [label]: expect.any(String) })]);
 });
 
+test("the first command after a start gives each of its latency panels a number", async () => {
+  const home = await startHome();
+  const { query } = await startPrometheus(home);
+  await home.command("owner", UNLOCK);
+  const queries = DASHBOARD.panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
+  const latencies = queries.filter((expr) => /(decision|actuation)_duration/.test(expr));
+  expect(latencies).toHaveLength(4);
+  for (const expr of latencies) await expect.poll(() => query(expr), PATIENCE).not.toEqual([]);
+});
+
+test("the gateway's metrics pass promtool's checks", async () => {
+  const { body } = await http(await startHome(), "/metrics");
+  const { status, stderr } = spawnSync("promtool", ["check", "metrics"], { input: body });
+  expect(status, String(stderr)).toBe(0);
+});
+
 test("each alert fires on the real fault, and none on a healthy home", { timeout: 120_000 }, async () => {
   const { home, broker } = await startWatchedHome({
     front_door: simulated("lock", { fault: "jam" }),
@@ -131,10 +148,15 @@ test("each alert fires on the real fault, and none on a healthy home", { timeout
   expect(await firing()).toEqual([]);
 
   const faults = {
-    SkillguardBlockBurst: () => Promise.all(Array.from({ length: 12 }, () => home.command("porter", UNLOCK))),
+    // The first blocks of their type since the start.
+    SkillguardBlockBurst: async () => {
+      const delegation = { type: "delegation", recipient_id: "porter", context_id: "c", hop_count: 0 };
+      await Promise.all(Array.from({ length: 20 }, (_, n) => home.send("butler", { ...delegation, task_id: `t${n}` })));
+    },
     SkillguardDeviceJammed: () => home.command("owner", "lock(front_door)"),
     SkillguardOutcomeUnknown: () => home.command("owner", "on(lamp)"),
     SkillguardSensorDown: () => broker.stop(),
+    SkillguardDeviceOffline: () => home.reload(devices({ fan: simulated("relay", { fault: "offline" }) })),
     SkillguardAdapterDown: async () => {
       await home.reload({ adapters: { shed: { remote: true, devices: { pump: simulated("relay") } } } });
     },
