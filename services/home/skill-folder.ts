@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SkillguardError } from "../../core/errors.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { readPath } from "../../core/json.ts";
+import { Id } from "../../core/names.ts";
 import { POLICY_FILES, type SkillPackage } from "../../core/skill.ts";
 import { listed } from "../../core/words.ts";
 import { readText } from "./files.ts";
@@ -17,19 +18,32 @@ export function policyFileAt(path: string): string {
   return file;
 }
 
-/** A Skill is named by its SKILL.md, or else by its folder. */
+/** Reads a Skill from its folder. It is named after the `name` in its SKILL.md, or else after the folder. */
 export function readSkill(path: string): SkillPackage {
   const policy_file = policyFileAt(path);
   const policy = readText(policy_file);
   const manual = join(dirname(policy_file), "SKILL.md");
   const instructions = existsSync(manual) ? readText(manual) : "";
-  const name = declaredName(instructions, manual) ?? basename(resolve(dirname(policy_file)));
+  const name = fitName(declaredName(instructions, manual) || basename(resolve(dirname(policy_file))));
   return { name, instructions, policy_file, policy, bind: {} };
 }
 
 function declaredName(instructions: string, file: string): string | undefined {
   // Only this line is parsed: descriptions in the wild are often not valid YAML.
-  const line = /^name:.*$/m.exec(/^---\n(.*?)\n---/s.exec(instructions)?.[1] ?? "")?.[0];
-  const name = line && readPath(parseSource(line, file).value, ["name"]);
-  return typeof name === "string" ? name : undefined;
+  const [line, written] = /^name:(.*)$/m.exec(/^---\n(.*?)\n---/s.exec(instructions)?.[1] ?? "") ?? [];
+  if (line === undefined) return undefined;
+  try {
+    const name = readPath(parseSource(line, file).value, ["name"]);
+    return typeof name === "string" ? name : undefined;
+  } catch {
+    // Nor is a name such as `home: porch`.
+    return written?.trim();
+  }
+}
+
+/** Makes an id of a name, such as `porch-light` of "Porch Light". A name that would lose letters is left as it is. */
+function fitName(name: string): string {
+  const unaccented = name.normalize("NFKD").replace(/\p{Mark}/gu, "");
+  const fitted = (unaccented.toLowerCase().match(/[\p{Letter}\p{Number}]+/gu) ?? []).join("-");
+  return [name, fitted].find((candidate) => Id.safeParse(candidate).success) ?? name;
 }

@@ -2,7 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
-import { listed } from "../../../core/words.ts";
+import { SkillguardError } from "../../../core/errors.ts";
+import { ID } from "../../../core/vocabulary.ts";
+import { listed, show } from "../../../core/words.ts";
 import { SHIPPED_SKILLS } from "../../system/installation.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, EXIT, table, warn } from "../output.ts";
@@ -11,6 +13,12 @@ import { withClient } from "../session.ts";
 /** A path that exists wins. Otherwise the name of a shipped Skill stands for its folder. */
 export function locateSkill(given: string): string {
   return !existsSync(given) && readdirSync(SHIPPED_SKILLS).includes(given) ? join(SHIPPED_SKILLS, given) : given;
+}
+
+function checkName(name: string): void {
+  if (new RegExp(`^${ID}$`).test(name)) return;
+  const advice = "Give --name, with 1 to 64 of a-z, 0-9, _ and -, starting with a letter or digit";
+  throw new SkillguardError("invalid", `a Skill cannot be installed as ${show(name)}. ${advice}`);
 }
 
 export function skillCommands(program: Command): void {
@@ -31,6 +39,7 @@ export function skillCommands(program: Command): void {
         const { readSkill } = await import("../../home/skill-folder.ts");
         const found = readSkill(locateSkill(dir));
         const offer = { ...found, name: options.name ?? found.name, bind: Object.fromEntries(options.bind ?? []) };
+        checkName(offer.name);
         return withClient(options, async (client) => {
           const first = await client.call("skill.add", { ...offer, confirm: options.yes });
           if (first.installed || options.json || !process.stdin.isTTY) return describe(first);
