@@ -8,7 +8,8 @@ import type { Log } from "../../core/ports/log.ts";
 import { PINNED } from "./versions.ts";
 
 const RELEASES = "https://github.com/nats-io/nats-server/releases/download";
-const ARCHITECTURES: Record<string, string> = { x64: "amd64", arm64: "arm64", arm: "arm6", ia32: "386" };
+/** nats-server's name for each of Node's architectures, where the two differ. */
+const ARCHITECTURES: Record<string, string> = { x64: "amd64", arm: "arm6", ia32: "386", ppc64: "ppc64le" };
 
 const run = promisify(execFile);
 

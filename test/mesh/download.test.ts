@@ -30,9 +30,9 @@ async function releaseSite(files) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
-function release(checksumOf) {
-  const archive = execFileSync("tar", ["-cz", NAME], { cwd: folder({ [`${NAME}/nats-server`]: fakeServer(PINNED) }) });
-  return releaseSite({ [`${NAME}.tar.gz`]: archive, SHA256SUMS: `${checksumOf(archive)}  ${NAME}.tar.gz\n` });
+function release(checksumOf, name = NAME) {
+  const archive = execFileSync("tar", ["-cz", name], { cwd: folder({ [`${name}/nats-server`]: fakeServer(PINNED) }) });
+  return releaseSite({ [`${name}.tar.gz`]: archive, SHA256SUMS: `${checksumOf(archive)}  ${name}.tar.gz\n` });
 }
 
 test("the config wins over NATS_SERVER_BIN, which wins over PATH", async () => {
@@ -51,6 +51,15 @@ test("the config wins over NATS_SERVER_BIN, which wins over PATH", async () => {
 test("a release that matches its checksum is installed", async () => {
   const target = join(folder(), "cache/nats-server");
   await fetchServer(target, memoryLog(), await release(sha256));
+  expect((await findServer(target, memoryLog())).version).toBe(PINNED);
+});
+
+test("on a POWER machine the release is looked for under nats-server's name for it", async () => {
+  vi.spyOn(process, "arch", "get").mockReturnValue("ppc64");
+  const target = join(folder(), "nats-server");
+  const site = await release(sha256, `nats-server-v${PINNED}-${process.platform}-ppc64le`);
+  vi.stubEnv("PATH", `${programs({ "apt-get": "#!/bin/sh\nexit 1\n" })}:${process.env.PATH}`);
+  await fetchServer(target, memoryLog(), site);
   expect((await findServer(target, memoryLog())).version).toBe(PINNED);
 });
 
