@@ -65,6 +65,13 @@ test("a grant with a misspelt agent, device or hours is refused", async () => {
   expect(await home.call("owner", "lease.list", { all: true })).toEqual([]);
 });
 
+test("granting a lease for an action with no policy warns that it stays blocked", async () => {
+  const home = await startHome({}, { skills: ["lock"] });
+  const { code, stderr } = await skillguard("lease", "grant", "porter", UNLOCK, "on(lamp)", "--home", home.paths.dir);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/^warning: no installed Skill has a policy for on\(lamp\), .*skillguard skill add.*\n$/);
+});
+
 test("an agent lists only its own leases", async () => {
   const home = await startHome();
   await home.grant();

@@ -5,8 +5,8 @@ import { allPages } from "../../../core/operations/paging.ts";
 import { formatInstant, type Seconds } from "../../../core/time.ts";
 import { counted, listed } from "../../../core/words.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
-import { table } from "../output.ts";
-import { withClient } from "../session.ts";
+import { table, warn } from "../output.ts";
+import { type Session, withClient } from "../session.ts";
 
 export function leaseCommands(program: Command): void {
   const lease = program.command("lease").description("grant, list and revoke leases");
@@ -26,6 +26,7 @@ export function leaseCommands(program: Command): void {
         withClient(options, async (client) => {
           const { for: duration_sec, uses, hours } = options;
           const granted = await client.call("lease.grant", { grantee, scope, duration_sec, uses, hours });
+          await warnIfNoPolicy(client, granted.scope);
           return {
             json: granted,
             lines: [`granted ${granted.id}  ${grantee} may ${listed(granted.scope, "and")}  ${termsOf(granted)}`],
@@ -59,6 +60,22 @@ export function leaseCommands(program: Command): void {
         });
       }),
     );
+}
+
+/** A lease permits nothing by itself: an action with no usable policy is blocked all the same. */
+async function warnIfNoPolicy(client: Session, scope: string[]): Promise<void> {
+  // The lease has been granted, so a failure to check must not look like a failure to grant.
+  const skills = await client.call("skill.list").catch(() => undefined);
+  if (!skills) return;
+  for (const action of scope) {
+    const skill = skills.find(({ actions }) => actions.includes(action));
+    if (!skill)
+      warn(
+        `warning: no installed Skill has a policy for ${action}, so it stays blocked. Add one: skillguard skill add`,
+      );
+    else if (skill.problems.length > 0)
+      warn(`warning: ${action} stays blocked, as ${skill.name} no longer fits the config. See: skillguard skill list`);
+  }
 }
 
 function termsOf({ expires_at, uses_left, hours = [] }: Output<"lease.grant">): string {
