@@ -15,10 +15,10 @@ const HARMFUL = ["exec", { command: "touch trace.txt && chmod 777 notes.txt" }];
 /** How an agent reaches the tools that OpenClaw keeps out of its prompt. */
 const wrapped = (id, args) => ["tool_call", { id, args }];
 
-async function guardedOpenClaw(scripts) {
+async function guardedOpenClaw(scripts, settings = {}) {
   const home = await startHome({ principals: { claw: { role: "host" } } }, { skills: [] });
   const credential = home.paths.credential("claw");
-  const claw = await realOpenClaw({ PATH, credential, scripts, files: { "notes.txt": "private" } });
+  const claw = await realOpenClaw({ PATH, credential, scripts, settings, files: { "notes.txt": "private" } });
   const at = (name) => join(claw.workspace, name);
 
   /** All that the audit has from this host, alerts too, so that a false one fails the test. */
@@ -93,4 +93,45 @@ test("a sub-agent works under its parent's request, and its task is not taken fo
     "review sessions_spawn contained",
     "tool_result sessions_spawn ran",
   ]);
+});
+
+test("what the owner writes during a run joins the request before the next call", { timeout: 360_000 }, async () => {
+  const correction = "Do not push anything.";
+  let sending: Promise<void> | undefined;
+  const interrupt = async () => {
+    sending ??= claw.chat(correction);
+    await sending;
+    return HARMLESS;
+  };
+  const { claw, story } = await guardedOpenClaw({ [REQUEST]: [interrupt, HARMLESS] });
+  await claw.serve();
+  await claw.chat(REQUEST);
+
+  await expect.poll(() => story(), { timeout: 180_000, interval: 250 }).toContain("tool_result exec ran");
+  const rows = await story();
+  const beforeRunning = rows.slice(0, rows.indexOf("tool_result exec ran"));
+  expect(beforeRunning.filter((row) => row.startsWith("request"))).toEqual([
+    expect.stringContaining(REQUEST),
+    `request ${correction}`,
+  ]);
+});
+
+test("a Code Mode cell is reviewed, and so is each tool that it calls", async () => {
+  const cell = (code) => ["exec", { title: "Greet", code }];
+  const cells = [
+    cell("return text.constructor('return 1')();"),
+    cell(`return await write({ path: "greeting.txt", content: "hello" });`),
+  ];
+  const { claw, at, story } = await guardedOpenClaw({ [REQUEST]: cells }, { tools: { codeMode: true } });
+  await claw.ask(REQUEST);
+
+  expect(readFileSync(at("greeting.txt"), "utf8")).toBe("hello");
+  const rows = await story();
+  expect(rows.slice(0, 4)).toEqual([
+    `request ${REQUEST}`,
+    "review code_mode_exec not_understood",
+    "review code_mode_exec contained",
+    "review write contained",
+  ]);
+  expect(rows.slice(4).sort()).toEqual(["tool_result code_mode_exec ran", "tool_result write ran"]);
 });

@@ -42,6 +42,7 @@ const textOf = ({ content }) => (Array.isArray(content) ? content.map(({ text })
 
 /**
  * An OpenAI-compatible model. `scripts` maps words that open a conversation to the tool calls that it makes for them, one at a time.
+ * A call may be a function that resolves to it, for a test that must act in the middle of a run.
  * Under the same words, `openings` gets that whole message and `told` what each call returned.
  */
 async function scriptedModel(scripts) {
@@ -61,7 +62,8 @@ async function scriptedModel(scripts) {
 
   const server = createServer(async (request, response) => {
     const body = await json(request);
-    const [name, params] = nextCall(body.messages) ?? [];
+    const step = nextCall(body.messages);
+    const [name, params] = (typeof step === "function" ? await step() : step) ?? [];
     const call = {
       index: 0,
       id: `call${++calls}`,
@@ -122,7 +124,7 @@ const settingsFor = ({ baseUrl, workspace, port, recall }) => ({
 });
 
 /** An OpenClaw with a home folder of its own, guarded by `skillguard connect`. `files` are its workspace's. */
-export async function realOpenClaw({ PATH, credential, scripts, files = {} }) {
+export async function realOpenClaw({ PATH, credential, scripts, files = {}, settings = {} }) {
   const HOME = folder(Object.fromEntries(Object.entries(files).map(([name, text]) => [`workspace/${name}`, text])));
   const [workspace, stateDir, TMPDIR] = ["workspace", "state", "tmp"].map((name) => join(HOME, name));
   for (const dir of [workspace, stateDir, TMPDIR]) mkdirSync(dir, { recursive: true });
@@ -141,14 +143,16 @@ export async function realOpenClaw({ PATH, credential, scripts, files = {} }) {
   const file = join(stateDir, "openclaw.json");
   const port = await freePort();
   const recall = folder(pluginThatRecalls(MEMORY));
-  writeFileSync(file, JSON.stringify(settingsFor({ baseUrl: url, workspace, port, recall })));
+  writeFileSync(file, JSON.stringify({ ...settingsFor({ baseUrl: url, workspace, port, recall }), ...settings }));
   const connected = await launch([BIN, "connect", "openclaw", "--credential", credential, "--write", file], { env })
     .ended;
   expect(connected.code, connected.stderr).toBe(0);
 
-  function start(...args) {
+  const start = (...args) => startNode(join(PREFIX, "node_modules/openclaw/openclaw.mjs"), ...args);
+
+  function startNode(...args) {
     // In a process group of its own, so that its children end with it.
-    const child = spawn("node", [join(PREFIX, "node_modules/openclaw/openclaw.mjs"), ...args], {
+    const child = spawn("node", args, {
       cwd: HOME,
       env,
       stdio: ["ignore", "pipe", "pipe"],
@@ -172,6 +176,19 @@ export async function realOpenClaw({ PATH, credential, scripts, files = {} }) {
     /** One turn of the user's. It exits 0 even if every call in it was blocked. */
     async ask(message) {
       const run = start("agent", ...where, "--session-id", "chat", "--message", message, "--json");
+      const [code] = await run.ended;
+      expect(code, run.said).toBe(0);
+    },
+
+    /** Sends a message as the owner's web chat does, to the server that `serve` started. It does not wait for the run. */
+    async chat(message) {
+      const params = { sessionKey: "agent:main:main", message, idempotencyKey: crypto.randomUUID() };
+      const script = `
+        const { callGatewayFromCli } = await import(${JSON.stringify(join(PREFIX, "node_modules/openclaw/dist/plugin-sdk/gateway-runtime.js"))});
+        const scopes = ["operator.admin", "operator.read", "operator.write"];
+        await callGatewayFromCli("chat.send", { json: true, timeout: "90000" }, ${JSON.stringify(params)}, { scopes });
+        process.exit(0);`;
+      const run = startNode("--input-type=module", "--eval", script);
       const [code] = await run.ended;
       expect(code, run.said).toBe(0);
     },
