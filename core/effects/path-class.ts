@@ -35,6 +35,15 @@ function parse(glob: string): Glob {
   };
 }
 
+/** Returns a lookup of the globs whose match could start at a segment. One call may ask about thousands of paths. */
+function indexed(texts: readonly string[]): (segment: Segment) => Glob[] {
+  const globs = texts.map(parse);
+  const initialOf = ({ names }: Glob) => names[0]?.text[0]?.toLowerCase();
+  const startingWith = (initial?: string) => globs.filter((glob) => [initial, "*"].includes(initialOf(glob)));
+  const byInitial = new Map([...new Set(globs.map(initialOf))].map((initial) => [initial, startingWith(initial)]));
+  return ({ lowerCase }) => byInitial.get(lowerCase[0]) ?? byInitial.get("*") ?? [];
+}
+
 /** Whether some name fits both patterns. When each has a hole, only their two ends can disagree. */
 function couldAgree(ours: string, theirs: string): boolean {
   if (!HOLE.test(ours)) return couldBe(theirs, ours);
@@ -56,13 +65,14 @@ function isAimedAt(name: string, pattern: string): boolean {
 /** Whether the glob matches the path from segment `start` on. With `expands`, a hole in the path may stand for a name. */
 function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean, index = 0): boolean {
   const name = glob.names[index];
-  if (!name) return glob.isFolder || start === path.length;
+  if (!name) return true;
   if (name.text === "**") {
     for (let next = start; next < path.length; next++) if (matchesAt(glob, path, next, expands, index + 1)) return true;
     return false;
   }
   const segment = path[start];
-  if (!segment) return false;
+  const isLast = index === glob.names.length - 1;
+  if (!segment || (isLast && !glob.isFolder && start !== path.length - 1)) return false;
   const text = name.ignoresCase ? segment.lowerCase : segment.text;
   const fits =
     (name.isLiteral ? name.text === text : couldBe(name.text, text)) ||
@@ -75,15 +85,17 @@ function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean,
  * starts at the same folder: with `.claude/` except `.claude/worktrees/`, a worktree's own `.claude/` still matches.
  */
 export function pathClass(globs: readonly string[], exceptions: readonly string[] = []): (path: string) => boolean {
-  const [included, excluded] = [globs.map(parse), exceptions.map(parse)];
+  const [included, excluded] = [indexed(globs), indexed(exceptions)];
   return (path) => {
     const segments = segmentsOf(path).map((text) => ({
       text,
       lowerCase: text.toLowerCase(),
       hasHole: HOLE.test(text),
     }));
-    const anyAt = (list: Glob[], start: number, expands: boolean) =>
-      list.some((glob) => (start === 0 || !glob.isRooted) && matchesAt(glob, segments, start, expands));
-    return segments.some((_, start) => anyAt(included, start, true) && !anyAt(excluded, start, false));
+    return segments.some((segment, start) => {
+      const anyOf = (candidates: Glob[], expands: boolean) =>
+        candidates.some((glob) => (start === 0 || !glob.isRooted) && matchesAt(glob, segments, start, expands));
+      return anyOf(included(segment), true) && !anyOf(excluded(segment), false);
+    });
   };
 }
