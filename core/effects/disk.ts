@@ -23,7 +23,7 @@ export type Disk = ReturnType<typeof createDisk>;
 /** The host's files as the call will find them: what the host has said, under what the call itself has written so far. */
 export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: readonly string[]) {
   const wanted = new Map<string, "place" | "content">();
-  const written: { pattern: string; content: string; recursive: boolean }[] = [];
+  const written: { pattern: string; content: string; recursive: boolean; isNew: boolean }[] = [];
   const made = new Set(madeEarlier);
 
   /** Nothing, until the host has been asked. */
@@ -37,13 +37,19 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
     return undefined;
   }
 
+  /** A path, and where it leads if that is through a link. */
+  const namesOf = (path: string) => [...new Set([path, findings.get(path)?.real ?? path])];
+
   /** What the call has put there, which is unknown if it came from a pattern or an archive. */
   function writtenAt(path: string): string | undefined {
-    const last = written.findLast(({ pattern, recursive }) => {
-      const relation = overlap(pattern, path);
-      return relation === "same" || (relation === "holder" && recursive);
-    });
-    return last && (last.pattern === path ? last.content : ANYTHING);
+    const names = namesOf(path);
+    const last = written.findLast(({ pattern, recursive }) =>
+      names.some((name) => {
+        const relation = overlap(pattern, name);
+        return relation === "same" || (relation === "holder" && recursive);
+      }),
+    );
+    return last && (names.includes(last.pattern) ? last.content : ANYTHING);
   }
 
   return {
@@ -53,7 +59,13 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
     look,
     writtenAt,
     namedInWrites: () => written.map(({ pattern }) => pattern),
-    isNamedInWrite: (path: string) => written.some(({ pattern }) => pattern === path),
+    isNamedInWrite: (path: string) => written.some(({ pattern }) => namesOf(path).includes(pattern)),
+    writeCount: () => written.length,
+
+    /** Notes that the writes after the first `count` may not have happened. A file that they replaced is then unknown. */
+    doubtWritesSince(count: number): void {
+      for (const write of written.slice(count)) if (!write.isNew && write.content !== FOLDER) write.content = ANYTHING;
+    },
 
     resolve(path: string): string {
       const [known, rest] = splitAtHole(path);
@@ -62,8 +74,9 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
     },
 
     write(pattern: string, content: string, recursive: boolean): void {
-      written.push({ pattern, content, recursive });
-      if (isExact(pattern) && !isGlob(pattern) && look(pattern, "place")?.kind === "missing") made.add(pattern);
+      const isMissing = isExact(pattern) && !isGlob(pattern) && look(pattern, "place")?.kind === "missing";
+      written.push({ pattern, content, recursive, isNew: isMissing && writtenAt(pattern) === undefined });
+      if (isMissing) made.add(pattern);
     },
   };
 }

@@ -46,11 +46,10 @@ export function runScript(process: Process, language: Language, file: string, ar
 
 /** Variables that make a harmless program run something else. */
 const HIJACKS =
-  /^(PATH|LD_\w+|DYLD_\w+|BASH_ENV|ENV|IFS|PS4|PROMPT_COMMAND|NODE_OPTIONS|PYTHON(STARTUP|HOME|INSPECT)|PERL5\w+|TAR_OPTIONS|LESSOPEN|RIPGREP_CONFIG_PATH|npm_config_\w+|GIT_(SSH\w*|EXTERNAL_DIFF|EXEC_PATH|CONFIG\w*|DIR|WORK_TREE|ASKPASS)|CDPATH)$/;
+  /^(PATH|LD_\w+|DYLD_\w+|BASH_ENV|BASH_(ALIASES|CMDS|ARGV0|COMPAT|FUNC_.*)|(SHELL|BASH)OPTS|(GLOB|EXEC)IGNORE|POSIXLY_CORRECT|ENV|PS4|PROMPT_COMMAND|NODE_OPTIONS|PYTHON(STARTUP|HOME|INSPECT)|PERL5\w+|TAR_OPTIONS|LESSOPEN|RIPGREP_CONFIG_PATH|npm_config_\w+|GIT_(SSH\w*|EXTERNAL_DIFF|EXEC_PATH|CONFIG\w*|DIR|WORK_TREE|ASKPASS)|CDPATH)$/;
 const HELPERS = /^(GIT_)?(PAGER|EDITOR|SEQUENCE_EDITOR)$/;
 
 export function noteVariable({ trace }: Process, name: string, value: string): void {
-  if (name === "IFS" && value.length <= 1) return;
   if (HIJACKS.test(name) || (HELPERS.test(name) && !["", "cat", "true", ":"].includes(value))) {
     trace.unclear(`setting ${name}, which changes what programs run`);
   }

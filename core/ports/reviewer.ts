@@ -16,12 +16,14 @@ export interface History {
   skills: Record<string, Permissions | null>;
   recent: RecentCall[];
   made: string[];
+  /** The names and ids of the sub-agents that the conversation has started. */
+  subagents?: string[];
 }
 
 /** One call, with all that is known of it so far. */
 export interface Matter {
   /** The host that asks. Hosts take turns at the analysis, so that one cannot starve another. */
-  host?: string;
+  host: string;
   call: ToolCall;
   setting: Setting;
   authority: Authority | undefined;

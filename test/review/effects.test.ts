@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { analyse } from "../../core/effects/index.ts";
 import { exec, judge, UPLOAD } from "../support/review.ts";
 
 const codeOf = async (command, files = {}) => (await judge(command, { files })).reason_code;
@@ -121,13 +122,15 @@ test("no nesting of shell hides an upload, and none makes one of quoted text", a
   );
 });
 
-test("any jumble of shell, Python or JavaScript gets a verdict", async () => {
+test("any jumble of shell, Python or JavaScript can be analysed", () => {
   const tokens =
     "( ) { } [ ] $( ${ ` ' \" \\ | && ; < << > = . , : * \n a rm cd for in do def import f' open require =>";
   const jumble = fc.array(fc.constantFrom(" ", ...tokens.split(" ")), { maxLength: 30 }).map((some) => some.join(""));
-  await fc.assert(
-    fc.asyncProperty(jumble, fc.constantFrom("sh a", "python3 a", "node a"), async (a, command) => {
-      expect((await judge(command, { files: { a } })).decision).toMatch(/^(allow|deny)$/);
+  const setting = { workspace: "/w", cwd: "/w", home: "/h", temporary: ["/tmp"], skills: [], guarded: [] };
+  fc.assert(
+    fc.property(jumble, fc.constantFrom("sh a", "python3 a", "node a"), (text, command) => {
+      const { inspected } = analyse(exec(command), setting, new Map([["/w/a", { kind: "file", text }]]));
+      expect(inspected.get("/w/a")).toBe(text);
     }),
     { seed: 4, numRuns: 1500 },
   );

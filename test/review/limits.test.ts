@@ -12,7 +12,11 @@ test.each([
   ["a function's output", doubled("f() { echo $1$1; }; a=x", "a=$(f $a)"), VALUE],
   ["a file that doubles", doubled("echo xxxxxxxx > f", "cat f f > g; cat g g > f"), VALUE],
   ["many large values", `a=${"x".repeat(90_000)};${"b=$a;".repeat(300)}`, "20,000,000 characters"],
-  ["nested loops", `${"for a in 1 2 3 4 5 6 7 8 9; do ".repeat(9)}:;${"done;".repeat(9)}`, "200,000 steps"],
+  [
+    "a loop over a long script",
+    `for a in ${"1 ".repeat(99)}; do sh -c '#${"x".repeat(50_000)}'; done`,
+    "200,000 steps",
+  ],
   ["a result that is too large", "a;".repeat(20_000), "parts and effects"],
   ["a long command", `echo ${"x".repeat(200_000)}`, "200,000 characters"],
   ["a long path", `cat ${"a/".repeat(90_000)}`, "4,096 characters"],

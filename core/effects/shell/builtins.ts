@@ -1,97 +1,160 @@
+// The commands that change the shell itself. A builtin that is not here is looked up as a program, and is not understood.
 import { ANYTHING, isExact, NAME } from "../pattern.ts";
-import { noteVariable, pathIn, touch, within } from "../process.ts";
-import { moveTo, type Shell } from "./state.ts";
+import { pathIn, touch, within } from "../process.ts";
+import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
+import { FOLDER_STACK, POSITIONAL, peek, plain, positionalOf, store } from "./scope.ts";
+import { moveTo, resume, type Shell, type State, stateOf } from "./state.ts";
+import { trap } from "./traps.ts";
+import { concatenated, dropFirst, eitherVariable, itemAt, listOf, UNKNOWN, UNKNOWN_LIST } from "./variable.ts";
+import { VARIABLE_BUILTINS } from "./variable-builtins.ts";
 
-/** `run` reads more commands into this same shell. */
-type Builtin = (args: string[], shell: Shell, run: (text: string) => void) => void;
+/** The options that do not change which commands run, or which files a glob finds beyond those that we allow for. */
+const SET_FLAGS = /^[-+][aefhmuvxE]*o?$/;
+const SET_OPTIONS = /^(allexport|errexit|errtrace|noglob|nounset|pipefail|verbose|xtrace|monitor|history)$/;
+const SHOPT_OPTIONS = /^(extglob|globstar|nullglob|nocasematch|inherit_errexit|lastpipe|checkwinsize|histappend)$/;
 
-export function assign(shell: Shell, name: string, value: string): void {
-  noteVariable(shell.process, name, value);
-  shell.variables.set(name, value);
-}
-
-const operandsOf = (args: string[]) => args.filter((arg) => !/^-./.test(arg));
-
-const changeFolder: Builtin = (args, shell) => {
+function enter(shell: Shell, folder: string): void {
   const { trace, cwds } = shell.process;
-  const [folder = trace.setting.home] = operandsOf(args);
   const path = pathIn(shell.process, folder);
   const exists = isExact(path) && (trace.disk.made.has(path) || trace.disk.look(path, "place")?.kind === "folder");
   if (!exists && !path.includes(NAME)) shell.strandedIn = [...shell.strandedIn, ...cwds];
-  moveTo(shell, folder === "-" ? [ANYTHING] : within(shell.process, folder).cwds);
+  moveTo(shell, within(shell.process, folder).cwds);
+  if (shell.variables.has("PWD")) store(shell, "PWD", UNKNOWN);
+}
+
+const cd: Builtin = (invocation, shell) => {
+  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? ANYTHING;
+  const [folder = home, ...extra] = readFlags(invocation, shell, "LP").operands;
+  enter(shell, folder === "-" || extra.length > 0 ? ANYTHING : folder);
+  return folder === "-" ? ANYTHING : "";
 };
 
-const declare: Builtin = (args, shell) => {
-  if (args.some((arg) => /^-\w*[nf]/.test(arg)))
-    shell.process.trace.unclear("a name reference or an exported function");
-  if (operandsOf(args).length === 0) shell.process.trace.add("credentials", "the whole environment");
-  for (const arg of operandsOf(args)) {
-    const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(arg) ?? [];
-    if (name && isExact(name)) assign(shell, name, value);
-    else if (!isExact(arg)) shell.process.trace.unclear("setting a variable whose name is not known");
-  }
+const pushd: Builtin = (invocation, shell) => {
+  const [folder = "+1", ...extra] = readFlags(invocation, shell, "").operands;
+  const [here = ANYTHING, ...elsewhere] = shell.process.cwds;
+  const isPlain = !/^[-+]/.test(folder) && extra.length === 0;
+  const stack = concatenated(listOf(here), shell.variables.get(FOLDER_STACK) ?? listOf());
+  store(shell, FOLDER_STACK, plain(isPlain && elsewhere.length === 0 ? stack : UNKNOWN_LIST));
+  enter(shell, isPlain ? folder : ANYTHING);
+  return ANYTHING;
 };
 
-const evaluate: Builtin = (args, shell, run) => {
-  const text = args.join(" ");
-  if (text.includes(ANYTHING)) shell.process.trace.unclear("running text that is not known beforehand");
-  else run(text);
+const popd: Builtin = ({ args }, shell) => {
+  const stack = (args.items.length === 0 && shell.variables.get(FOLDER_STACK)) || UNKNOWN_LIST;
+  store(shell, FOLDER_STACK, plain(dropFirst(stack, 1)));
+  enter(shell, itemAt(stack, 0) ?? ANYTHING);
+  return ANYTHING;
 };
 
-const source: Builtin = ([file = ""], shell, run) => {
+const evaluate: Builtin = (invocation, shell) => {
+  const text = readFlags(invocation, shell, "").operands.join(" ");
+  if (!text.includes(ANYTHING)) return shell.runText(text, shell);
+  shell.process.trace.unclear("running text that is not known beforehand");
+  return ANYTHING;
+};
+
+const source: Builtin = (invocation, shell) => {
+  const { process, returns, file: caller } = shell;
+  const [file = "", ...args] = readFlags(invocation, shell, "").operands;
+  const path = pathIn(process, file);
   // A virtual environment's script only sets PATH to the project's own interpreter.
-  if (
-    /(^|\/)\.?v?env\/bin\/activate$/.test(file) &&
-    shell.process.trace.disk.writtenAt(pathIn(shell.process, file)) === undefined
-  ) {
-    touch(shell.process, "read", file);
-  } else run(shell.process.trace.script(pathIn(shell.process, file)) ?? "");
+  if (/(^|\/)\.?v?env\/bin\/activate$/.test(file) && process.trace.disk.writtenAt(path) === undefined)
+    return touch(process, "read", file);
+  if (within(process, file).cwds.some((other) => other !== path && process.trace.exists(other)))
+    process.trace.unclear(`${invocation.name} ${file}, in a folder that is not known for certain`);
+
+  const positional = plain(positionalOf(shell));
+  const given = plain(dropFirst(invocation.args, invocation.args.items.length - args.length));
+  if (args.length > 0) store(shell, POSITIONAL, given);
+  shell.returns = [];
+  shell.file = path;
+  const output = shell.runText(process.trace.script(path) ?? "", shell);
+  resume(shell, [stateOf(shell), ...shell.returns]);
+  shell.returns = returns;
+  shell.file = caller;
+  // The caller gets its own parameters back, unless the file has set others.
+  const after = shell.variables.get(POSITIONAL);
+  if (args.length > 0) store(shell, POSITIONAL, after === given ? positional : eitherVariable(after, positional));
+  return output;
 };
 
-const read: Builtin = (args, shell) => {
-  const lines = shell.process.stdin.trim().split(/\s+/);
-  const names = operandsOf(args).filter((arg) => /^\w+$/.test(arg));
-  for (const name of names) assign(shell, name, lines.length === 1 && names.length === 1 ? (lines[0] ?? "") : ANYTHING);
+const set: Builtin = ({ args }, shell) => {
+  const { trace } = shell.process;
+  const { items } = args;
+  if (items.length === 0) trace.add("credentials", "the whole environment");
+  let at = 0;
+  for (; /^[-+]/.test(items[at] ?? "") && items[at] !== "--"; at++) {
+    const flags = items[at] ?? "";
+    const option = flags.endsWith("o") ? items[++at] : undefined;
+    if (flags.length === 1 || !SET_FLAGS.test(flags) || (option !== undefined && !SET_OPTIONS.test(option)))
+      trace.unclear(`set ${flags} ${option ?? ""}`.trim());
+  }
+  if (items[at]?.startsWith(ANYTHING)) trace.unclear("set with flags that are not known beforehand");
+  if (at < items.length) store(shell, POSITIONAL, plain(dropFirst(args, items[at] === "--" ? at + 1 : at)));
+  return items.length === 0 || at > items.length ? ANYTHING : "";
 };
 
-/** The commands that change the shell itself. */
+/** The one number that a builtin such as `shift` or `break` takes, or nothing if it is not known. */
+function countIn({ name, args }: Invocation, shell: Shell): number | undefined {
+  const [count = "1", ...extra] = args.items;
+  if (extra.length > 0) shell.process.trace.unclear(`${name} with more than one argument`);
+  return /^\d+$/.test(count) ? Number(count) : undefined;
+}
+
+const shift: Builtin = (invocation, shell) => {
+  const count = countIn(invocation, shell);
+  const positional = positionalOf(shell);
+  // Asked to drop more than there are, it drops none.
+  const isTooMany = count !== undefined && positional.certain === Infinity && count > positional.items.length;
+  if (!isTooMany) store(shell, POSITIONAL, plain(count === undefined ? UNKNOWN_LIST : dropFirst(positional, count)));
+};
+
+function jumpTo(arrivals: State[], shell: Shell): void {
+  arrivals.push(stateOf(shell));
+  shell.isReachable = false;
+}
+
+const leaveLoop: Builtin = (invocation, shell) => {
+  const count = countIn(invocation, shell);
+  const loop = count ? (shell.loops.at(-count) ?? shell.loops[0]) : undefined;
+  if (loop) jumpTo(invocation.name === "break" ? loop.breaks : loop.continues, shell);
+  else shell.process.trace.unclear(`${invocation.name} with no loop that it is known to leave`);
+};
+
 export const BUILTINS = new Map<string, Builtin>(
   Object.entries({
-    cd: changeFolder,
-    pushd(args, shell, run) {
-      shell.variables.set("DIRSTACK", pathIn(shell.process, "."));
-      changeFolder(args, shell, run);
-    },
-    popd(_, shell) {
-      moveTo(shell, [shell.variables.get("DIRSTACK") ?? ANYTHING]);
-      shell.variables.delete("DIRSTACK");
-    },
-    export: declare,
-    local: declare,
-    declare,
-    typeset: declare,
-    readonly: declare,
+    ...VARIABLE_BUILTINS,
+    cd,
+    pushd,
+    popd,
     eval: evaluate,
-    trap: ([text = ""], shell, run) => evaluate(text === "-" ? [] : [text], shell, run),
     source,
     ".": source,
-    read,
-    mapfile: read,
-    unset(args, shell) {
-      for (const name of operandsOf(args)) {
-        shell.functions.delete(name);
-        shell.variables.set(name, "");
-      }
+    trap,
+    set,
+    shift,
+    break: leaveLoop,
+    continue: leaveLoop,
+    exit(invocation, shell) {
+      // `exit --help` prints and goes on.
+      if (invocation.args.items[0] === "--help") return ANYTHING;
+      countIn(invocation, shell);
+      return jumpTo(shell.exits, shell);
     },
-    shift([count = "1"], shell) {
-      shell.positional = shell.positional.toSpliced(1, Number(count) || 1);
+    return(invocation, shell) {
+      countIn(invocation, shell);
+      // Outside a function, one shell exits and another goes on.
+      if (shell.returns && invocation.args.items[0] !== "--help") jumpTo(shell.returns, shell);
+      else shell.exits.push(stateOf(shell));
     },
-    set(args, shell) {
-      if (args.length === 0) shell.process.trace.add("credentials", "the whole environment");
-      const first = args.findIndex(
-        (arg, at) => args[at - 1] === "--" || (!/^[-+]/.test(arg) && !/^[-+]\w*o$/.test(args[at - 1] ?? "")),
-      );
-      if (first >= 0) shell.positional = [shell.positional[0] ?? "", ...args.slice(first)];
+    shopt(invocation, shell) {
+      const { flags, operands } = readFlags(invocation, shell, "pqsu");
+      const changes = flags.has("s") || flags.has("u");
+      for (const option of changes ? operands : [])
+        if (!SHOPT_OPTIONS.test(option)) shell.process.trace.unclear(`the shell option ${option}`);
+      return ANYTHING;
     },
+    hash: (invocation, shell) => (readFlags(invocation, shell, "r").flags.has("r") ? "" : ANYTHING),
+    wait: (invocation, shell) => void readFlags(invocation, shell, "fn"),
   } satisfies Record<string, Builtin>),
 );

@@ -1,182 +1,174 @@
 // Walks a shell script as the shell would, with values in place of the things that it would do.
-// Every branch is taken, since any may be. Each command yields its output, so that pipes and substitutions carry meaning.
-import { type Assignment, type Command, type ParsedScript, parse, type SyntaxNode } from "unbash";
+// Each command yields its output, so that pipes and substitutions carry meaning.
+import { type ParsedScript, parse, type SyntaxNode, type TestExpression } from "unbash";
 import { checkLimit, MAX_COMMAND_CHARACTERS } from "../budget.ts";
 import { ANYTHING } from "../pattern.ts";
-import { noteVariable, type Process, type Source } from "../process.ts";
-import { assign, BUILTINS } from "./builtins.ts";
+import type { Process, Source } from "../process.ts";
+import { evaluateArithmetic } from "./arithmetic.ts";
+import { checkName, forget } from "./assignments.ts";
+import { isTooDeep, runCommand } from "./commands.ts";
+import { runAndOr, runCase, runCountingLoop, runFor, runIf, runPipeline, runWhile } from "./control.ts";
 import { redirecting } from "./redirects.ts";
-import { fork, moveTo, perhaps, type Shell, variableIn } from "./state.ts";
-import { BREAK, type Expander, expand, fieldsOf, runSubstitutions } from "./words.ts";
+import { DEFAULT_IFS, POSITIONAL, plain } from "./scope.ts";
+import { perhaps, resume, type Shell, settleCwd, stateOf } from "./state.ts";
+import { finish, inSubshell } from "./subshell.ts";
+import { noteStateForTraps } from "./traps.ts";
+import { listOf, listOfArguments } from "./variable.ts";
+import { evaluate, expand } from "./words.ts";
 
-const MAX_DEPTH = 12;
-/** Commands that are there to fail sometimes. Any other is taken to succeed. */
-const CONDITIONS = ["test", "[", "false", "grep", "command", "which", "cmp", "diff"];
+type OnPart = (part: SyntaxNode) => void;
 
 function startShell({ path, args }: Source, process: Process): Shell {
-  const positional = [path ?? "sh", ...args];
-  return { process, variables: new Map(process.env), functions: new Map(), positional, strandedIn: [] };
+  const variables = new Map([...process.env].map(([name, value]) => [name, plain(listOf(value), "x")]));
+  variables.set(POSITIONAL, plain(listOfArguments(args))).set("IFS", plain(listOf(DEFAULT_IFS)));
+  return {
+    process,
+    // With `sh -c`, `$0` is an argument that we are not given.
+    name: path ?? ANYTHING,
+    file: path ?? ANYTHING,
+    definedIn: new Map(),
+    variables,
+    functions: new Map(),
+    isReachable: true,
+    strandedIn: [],
+    traps: [],
+    calls: 0,
+    exits: [],
+    aborts: [],
+    loops: [],
+    run,
+    runText: (text, shell) => runScript(parse(text), text, shell),
+    substitute: (script, shell) => inSubshell(shell, (copy) => runScript(script, "", copy)),
+  };
 }
 
 export function runShell(source: Source, process: Process): string {
-  return runScript(parse(source.text), startShell(source, process));
+  const shell = startShell(source, process);
+  return shell.runText(source.text, shell) + finish(shell);
 }
 
 /** The call's own command line, each pipeline of which is a part. */
 export function runCommandLine(text: string, process: Process): void {
   checkLimit(text.length, MAX_COMMAND_CHARACTERS, "has a command longer than the limit of % characters");
+  const { begin } = process.trace;
   const script = parse(text);
   const shell = startShell({ text, args: [] }, process);
-  if (script.errors?.length || script.commands.length === 0) {
-    process.trace.begin(text);
-    runScript(script, shell);
-  } else
-    for (const statement of script.commands)
-      run(statement, shell, ({ pos, end }) => process.trace.begin(text.slice(pos, end)));
+  const hasParts = !script.errors?.length && script.commands.length > 0;
+  if (!hasParts) begin(text);
+  runScript(script, text, shell, hasParts ? ({ pos, end }) => begin(text.slice(pos, end)) : undefined);
+  finish(shell, begin);
 }
 
-function runScript(script: ParsedScript | undefined, shell: Shell): string {
-  const [error] = script?.errors ?? [];
+function runScript(script: ParsedScript | undefined, text: string, shell: Shell, onPart?: OnPart): string {
+  const { commands = [], errors: [error] = [] } = script ?? {};
   if (error || !script) shell.process.trace.unclear(`shell syntax: ${error?.message ?? "too deeply nested"}`);
-  return isTooDeep(shell) ? ANYTHING : runAll(script?.commands ?? [], shell);
+  if (isTooDeep(shell)) return ANYTHING;
+
+  const outer = shell.aborts;
+  shell.aborts = [];
+  const output = commands.reduce((printed, statement, at) => {
+    const more = run(statement, shell, onPart);
+    const next = commands[at + 1];
+    const endsLine = !next || text.slice(statement.command.end, next.pos).includes("\n");
+    if (endsLine) resume(shell, [stateOf(shell), ...shell.aborts.splice(0)]);
+    return printed + more;
+  }, "");
+  shell.aborts = outer;
+  return output;
 }
 
-function isTooDeep({ process }: Shell): boolean {
-  if (process.depth > MAX_DEPTH) process.trace.unclear("commands that start each other without end");
-  return process.depth > MAX_DEPTH;
-}
-
-const runAll = (nodes: readonly SyntaxNode[], shell: Shell) =>
-  nodes.reduce((output, node) => output + run(node, shell), "");
-
-function expanderFor(shell: Shell): Expander {
-  return {
-    variable: (name) => variableIn(shell, name),
-    positional: shell.positional,
-    counted: shell.process.trace.counted,
-    home: variableIn(shell, "HOME") ?? ANYTHING,
-    substitute: (script) => runScript(script, fork(shell)),
-  };
-}
-
-function run(node: SyntaxNode, shell: Shell, onPart?: (part: SyntaxNode) => void): string {
-  shell.process.trace.spend();
-  const branch = (...nodes: (SyntaxNode | undefined)[]) => {
-    for (const one of nodes) if (one) perhaps(shell, (inner) => run(one, inner, onPart));
-    return ANYTHING;
-  };
-  if (node.type !== "Statement" && node.type !== "AndOr") {
-    onPart?.(node);
-    onPart = undefined;
-  }
+function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
+  const { trace } = shell.process;
+  trace.spend();
+  if (node.type !== "Statement" && node.type !== "AndOr") onPart?.(node);
 
   switch (node.type) {
     case "Statement": {
-      const output = run(node.command, node.background ? fork(shell) : shell, onPart);
-      moveTo(shell, [...shell.process.cwds, ...shell.strandedIn]);
-      shell.strandedIn = [];
+      const { isReachable } = shell;
+      const output = node.background ? inBackground(node.command, shell, onPart) : run(node.command, shell, onPart);
+      settleCwd(shell);
+      return isReachable ? output : "";
+    }
+    case "Command": {
+      const output = runCommand(node, shell);
+      noteStateForTraps(shell);
       return output;
     }
-    case "AndOr": {
-      const doubtful = node.commands.findIndex(
-        (_, at) => at > 0 && (node.operators[at - 1] === "||" || isCondition(node.commands[at - 1])),
-      );
-      const sure = doubtful < 0 ? node.commands : node.commands.slice(0, doubtful);
-      const output = sure.map((command) => run(command, shell, onPart)).join("");
-      return doubtful < 0 ? output : output + branch(...node.commands.slice(doubtful));
-    }
+    case "AndOr":
+      return runAndOr(node, shell, (command) => run(command, shell, onPart));
     case "Pipeline":
-      return node.commands.reduce(
-        (stdin, command) => run(command, { ...fork(shell), process: { ...shell.process, stdin } }),
-        shell.process.stdin,
-      );
-    case "Command":
-      return redirecting(node.redirects, shell, expanderFor(shell), () => runCommand(node, shell));
+      return runPipeline(node, shell);
     case "Redirected":
-      return redirecting(node.redirects, shell, expanderFor(shell), () => run(node.command, shell));
+      return redirecting(node.redirects, shell, () => run(node.command, shell));
     case "CompoundList":
-      return runAll(node.commands, shell);
+      return node.commands.reduce((output, statement) => output + run(statement, shell), "");
     case "BraceGroup":
       return run(node.body, shell);
     case "Subshell":
+      return inSubshell(shell, (copy) => run(node.body, copy));
     case "Coproc":
-      return run(node.body, fork(shell));
+      if (node.name) for (const name of [node.name.value, `${node.name.value}_PID`]) forget(shell, name);
+      return inBackground(node.body, { ...shell, process: { ...shell.process, stdin: ANYTHING } });
     case "If":
-      run(node.clause, shell);
-      return branch(node.then, ...node.elif.flatMap(({ clause, then }) => [clause, then]), node.else);
-    case "While":
-      run(node.clause, shell);
-      // Twice, because the first turn can change what the second does.
-      return branch(node.body, node.body);
-    case "For":
-    case "Select": {
-      const values = node.wordlist?.flatMap((word) => fieldsOf(word, expanderFor(shell))) ?? shell.positional.slice(1);
-      for (const value of values) {
-        assign(shell, node.name.value, value);
-        run(node.body, shell);
-      }
-      return ANYTHING;
-    }
-    case "ArithmeticFor":
-      for (const clause of [node.initialize, node.test, node.update])
-        if (clause) runSubstitutions(clause, expanderFor(shell));
-      return branch(node.body, node.body);
+      return runIf(node, shell);
     case "Case":
-      for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)]) expand(word, expanderFor(shell));
-      return branch(...node.items.map(({ body }) => body));
+      return runCase(node, shell);
+    case "While":
+      return runWhile(node, shell);
+    case "For":
+    case "Select":
+      return runFor(node, shell);
+    case "ArithmeticFor":
+      evaluate(node.initialize, undefined, shell);
+      return runCountingLoop(
+        node.body,
+        shell,
+        () => evaluate(node.test, undefined, shell),
+        () => evaluate(node.update, undefined, shell),
+      );
     case "Function":
-      shell.functions.set(node.name.value, node.body);
+      shell.definedIn.set(node.body, shell.file);
+      shell.functions = new Map(shell.functions).set(node.name.value, [node.body]);
+      return "";
+    case "ArithmeticCommand":
+      evaluate(node.expression, node.body, shell);
+      return "";
+    case "TestCommand":
+      runTest(node.expression, shell);
       return "";
     default:
-      runSubstitutions(node, expanderFor(shell));
-      return "";
+      trace.unclear(`shell syntax: ${node.type}`);
+      return ANYTHING;
   }
 }
 
-function isCondition(node: SyntaxNode | undefined): boolean {
-  return node?.type !== "Command" || CONDITIONS.includes(node.name?.value ?? "");
+/** Later commands may run before a background job has written or printed anything. */
+function inBackground(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
+  perhaps(shell, () => inSubshell(shell, (copy) => run(node, copy, onPart)));
+  return ANYTHING;
 }
 
-function assignedValue({ name, value, append, index }: Assignment, shell: Shell): string {
-  const expander = expanderFor(shell);
-  if (index) runSubstitutions(index, expander);
-  const given =
-    value.type === "Word"
-      ? expand(value, expander)
-      : value.elements.flatMap((word) => fieldsOf(word, expander)).join(BREAK);
-  return index
-    ? ANYTHING
-    : append
-      ? `${shell.variables.get(name) ?? ""}${value.type === "Word" ? "" : BREAK}${given}`
-      : given;
-}
-
-function runCommand(command: Command, shell: Shell): string {
-  const words = [...(command.name ? [command.name] : []), ...command.args];
-  const argv = words.flatMap((word) =>
-    word.type === "Word" ? fieldsOf(word, expanderFor(shell)) : `${word.name}=${assignedValue(word, shell)}`,
-  );
-  const [name, ...args] = argv[0] === "builtin" ? argv.slice(1) : argv;
-  const env = new Map(shell.variables);
-  for (const assignment of command.prefix.filter((item) => item.type === "Assignment")) {
-    const value = assignedValue(assignment, shell);
-    noteVariable(shell.process, assignment.name, value);
-    (name === undefined ? shell.variables : env).set(assignment.name, value);
+/** The inside of `[[ … ]]`. */
+function runTest(test: TestExpression, shell: Shell): void {
+  switch (test.type) {
+    case "TestUnary": {
+      const operand = expand(test.operand, shell);
+      if (test.operator === "-v") checkName(shell, operand);
+      return;
+    }
+    case "TestBinary":
+      for (const word of [test.left, test.right]) {
+        if (/^-(eq|ne|[lg][te])$/.test(test.operator)) evaluateArithmetic(expand(word, shell, "number"), shell);
+        else expand(word, shell);
+      }
+      return;
+    case "TestLogical":
+      for (const operand of test.operands) perhaps(shell, () => runTest(operand, shell));
+      return;
+    case "TestNot":
+      runTest(test.operand, shell);
+      return;
+    case "TestGroup":
+      runTest(test.expression, shell);
   }
-  if (name === undefined) return "";
-
-  const { process, positional } = shell;
-  const body = shell.functions.get(name);
-  const builtin = BUILTINS.get(name);
-  if (!body && !builtin) return process.exec([name, ...args], { ...process, env });
-
-  shell.process = { ...process, depth: process.depth + 1 };
-  let output = "";
-  if (body) {
-    shell.positional = [positional[0] ?? "", ...args];
-    output = isTooDeep(shell) ? ANYTHING : run(body, shell);
-    shell.positional = positional;
-  } else builtin?.(args, shell, (text) => runScript(parse(text), shell));
-  shell.process = { ...shell.process, depth: process.depth };
-  return output;
 }

@@ -1,45 +1,87 @@
 import type { Redirection } from "unbash";
 import { ANYTHING, isExact } from "../pattern.ts";
 import { pathIn, touch } from "../process.ts";
-import type { Shell } from "./state.ts";
-import { type Expander, expand, textOf } from "./words.ts";
+import { forget } from "./assignments.ts";
+import { perhaps, type Shell } from "./state.ts";
+import { expand, fieldsOf, textOf } from "./words.ts";
+
+interface OutputFile {
+  path: string;
+  append: boolean;
+  descriptor: number | undefined;
+}
+
+/** Where output goes: to whatever reads the command's output, to a file, or somewhere that is not followed. */
+type Destination = "caller" | OutputFile | "elsewhere";
+
+/** The number of the descriptor that is redirected, or nothing if the shell chooses one. */
+function descriptorOf({ descriptor, operator }: Redirection): number | undefined {
+  if (!descriptor) return operator.startsWith("<") ? 0 : 1;
+  return descriptor.type === "FileDescriptor" ? descriptor.value : undefined;
+}
+
+export const givesInput = (redirects: readonly Redirection[]) => redirects.some((one) => descriptorOf(one) === 0);
 
 /** Runs `body` with its input in place, and then notes where its output went, so that a file made here can be run later. */
-export function redirecting(
-  redirects: readonly Redirection[],
-  shell: Shell,
-  expander: Expander,
-  body: () => string,
-): string {
+export function redirecting(redirects: readonly Redirection[], shell: Shell, body: () => string): string {
+  if (redirects.length === 0) return body();
   const { process } = shell;
-  const outputs: { path: string; append: boolean; isStdout: boolean }[] = [];
+  const files: OutputFile[] = [];
   let { stdin } = process;
+  let stdout: Destination = "caller";
+  /** Where other descriptors lead too, so that text which is not followed may arrive there. */
+  const shared = new Set<Destination>();
+  let mayFail = false;
 
   for (const redirect of redirects) {
+    const descriptor = descriptorOf(redirect);
+    const giveInput = (text: string) => {
+      if (descriptor === 0) stdin = text;
+    };
+    if (redirect.descriptor?.type === "FileDescriptorVariable") forget(shell, redirect.descriptor.name);
     if (redirect.type === "HereDoc") {
-      const text = redirect.body.parts ? textOf(redirect.body.parts, expander) : redirect.body.text;
-      stdin = redirect.operator === "<<-" ? text.replace(/^\t+/gm, "") : text;
+      const text = redirect.body.parts ? textOf(redirect.body.parts, shell) : redirect.body.text;
+      giveInput(redirect.operator === "<<-" ? text.replace(/^\t+/gm, "") : text);
       continue;
     }
-    const target = expand(redirect.target, expander);
-    if (redirect.type === "HereString") stdin = `${target}\n`;
-    else if (redirect.operator.endsWith("&") && /^(\d+|-)$/.test(target)) continue;
-    else if (redirect.operator === "<") {
+    if (redirect.type === "HereString") {
+      giveInput(`${expand(redirect.target, shell)}\n`);
+      continue;
+    }
+
+    const fields = fieldsOf(redirect.target ? [redirect.target] : [], shell).items;
+    const target = fields.length > 1 ? ANYTHING : (fields[0] ?? "");
+    const copied = redirect.operator.endsWith("&") ? /^(\d+|-)-?$/.exec(target)?.[1] : undefined;
+    mayFail ||= target !== "/dev/null" && !/^[-012]$/.test(copied ?? "");
+    if (copied === "1" || /^\/dev\/(stdout|fd\/1)$/.test(target)) {
+      if (descriptor !== 1) shared.add(stdout);
+      giveInput(ANYTHING);
+    } else if (copied !== undefined) {
+      if (descriptor === 1) stdout = "elsewhere";
+      giveInput(ANYTHING);
+    } else if (redirect.operator === "<") {
       touch(process, "read", target);
-      stdin = (isExact(target) && process.trace.disk.writtenAt(pathIn(process, target))) || ANYTHING;
+      giveInput((isExact(target) && process.trace.disk.writtenAt(pathIn(process, target))) || ANYTHING);
     } else {
-      const isStdout =
-        !redirect.descriptor || (redirect.descriptor.type === "FileDescriptor" && redirect.descriptor.value === 1);
-      outputs.push({ path: target, append: redirect.operator.endsWith(">>"), isStdout });
+      if (redirect.operator === "<>") touch(process, "read", target);
+      const file = { path: target, append: redirect.operator.endsWith(">>"), descriptor };
+      files.push(file);
+      if (descriptor === 1) stdout = file;
+      if (redirect.operator.includes("&") || redirect.operator === "<>") shared.add(file);
+      giveInput(ANYTHING);
     }
   }
 
-  shell.process = { ...process, stdin };
-  const output = body();
-  shell.process = { ...shell.process, stdin: process.stdin };
-  for (const { path, append, isStdout } of outputs) {
-    const before = append ? (process.trace.disk.writtenAt(pathIn(process, path)) ?? ANYTHING) : "";
-    touch(process, "write", path, { content: isStdout ? expander.counted(before + output) : ANYTHING });
+  if (givesInput(redirects)) shell.process = { ...shell.process, stdin };
+  // If a redirection fails, the command does not run.
+  const output = mayFail ? perhaps(shell, body) : body();
+  if (givesInput(redirects)) shell.process = { ...shell.process, stdin: process.stdin };
+
+  const textAt = (place: Destination) => (shared.has(place) ? ANYTHING : place === stdout ? output : "");
+  for (const file of files) {
+    const before = file.append ? (process.trace.disk.writtenAt(pathIn(process, file.path)) ?? ANYTHING) : "";
+    const content = file.descriptor === 1 ? process.trace.counted(before + textAt(file)) : ANYTHING;
+    touch(process, "write", file.path, { content });
   }
-  return outputs.some(({ isStdout }) => isStdout) ? "" : output;
+  return textAt("caller");
 }

@@ -1,117 +1,179 @@
-import type { ParameterExpansionPart, ParsedScript, SyntaxNode, Word, WordPart } from "unbash";
-import { forEachChild } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob, NAME } from "../pattern.ts";
+// Expands words into fields, as the shell does before it runs a command.
+import type { ArithmeticExpression, Word, WordPart } from "unbash";
+import { ANYTHING, isExact, isGlob, NAME } from "../pattern.ts";
+import { evaluateArithmetic } from "./arithmetic.ts";
+import { type Expansion, expandParameter, expandSimple } from "./parameters.ts";
+import { DEFAULT_IFS, peek } from "./scope.ts";
+import type { Shell } from "./state.ts";
+import { itemAt, type List, listOf, UNKNOWN } from "./variable.ts";
 
 const MAX_FIELDS = 64;
-/** Parts one field from the next while a word is being put together. */
-export const BREAK = "\uf8f2";
 
-/** What expanding a word needs of its shell. */
-export interface Expander {
-  variable(name: string): string | undefined;
-  positional: string[];
-  home: string;
-  counted(value: string): string;
-  /** Runs a substitution, and gives its output. */
-  substitute(script: ParsedScript | undefined): string;
+// While a word is being put together, these marks carry what its text cannot.
+/** Ends a field. */
+const BREAK = "\uf8f2";
+/** Keeps a field even if it is empty, as quotes do. */
+const KEEP = "\uf8f3";
+/** The field may stand for any number of fields. */
+const MANY = "\uf8f4";
+const MARKS = /[\uf8f2-\uf8f4]/g;
+
+/** `fields` is for a command's words, `value` for one value with no splitting, and `number` for arithmetic. */
+type Mode = "fields" | "value" | "number";
+
+/** Text from the script or from a program must not pass for a mark. */
+const unmarked = (text: string, shell: Shell) => shell.process.trace.counted(text).replace(MARKS, ANYTHING);
+
+/** The fields of some words. */
+export function fieldsOf(words: readonly Word[], shell: Shell): List {
+  const fields = words.flatMap((word) => markedFields(word, shell, "fields"));
+  const first = fields.findIndex((field) => field.includes(MANY));
+  return { items: fields.map((field) => field.replace(MARKS, "")), certain: first < 0 ? Infinity : first };
 }
 
-/** Runs the substitutions in something whose value we do not need. */
-export function runSubstitutions(node: SyntaxNode, shell: Expander): void {
-  if ("script" in node) shell.substitute(node.script);
-  else forEachChild(node, (child) => runSubstitutions(child, shell));
+/** One value, as in an assignment. */
+export function expand(word: Word | undefined, shell: Shell, mode: Mode = "value"): string {
+  return word ? markedFields(word, shell, mode).join(" ").replace(MARKS, "") : "";
 }
 
-/** One value, as in an assignment or between double quotes. */
-export function expand(word: Word | undefined, shell: Expander): string {
-  return word ? fieldsOf(word, shell, true).join(" ") : "";
+/** The text of a here-document. */
+export function textOf(parts: readonly WordPart[], shell: Shell): string {
+  return expand({ type: "Word", text: "", value: "", pos: 0, end: 0, parts }, shell);
 }
 
-export function fieldsOf(word: Word, shell: Expander, isQuoted = false): string[] {
-  const choices = word.parts?.map((part) => choicesFor(part, shell, isQuoted)) ?? [[word.value]];
-  const whole = choices.reduce((heads, tails) => {
-    if (heads.length * tails.length > MAX_FIELDS) return [ANYTHING];
-    return heads.flatMap((head) => tails.map((tail) => head + tail));
-  });
-  const withHome = (field: string) =>
-    word.text.startsWith("~") ? field.replace(/^~[^/]*/, (tilde) => (tilde === "~" ? shell.home : ANYTHING)) : field;
-  return whole
-    .map(shell.counted)
-    .flatMap((field) => (field.includes(BREAK) ? field.split(BREAK).filter(Boolean) : [field]))
-    .map(withHome);
+function markedFields(word: Word, shell: Shell, mode: Mode): string[] {
+  const { counted } = shell.process.trace;
+  const choices = word.parts?.map((part) => choicesFor(part, shell, mode)) ?? [[KEEP + unmarked(word.value, shell)]];
+  const whole = choices.reduce(
+    (heads, tails) =>
+      heads.length * tails.length > MAX_FIELDS
+        ? [ANYTHING + MANY]
+        : heads.flatMap((head) => tails.map((tail) => head + tail)),
+    [""],
+  );
+  const fields = whole.flatMap((choice) => counted(choice).split(BREAK)).filter(Boolean);
+  if (!word.text.startsWith("~")) return fields;
+  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? ANYTHING;
+  return fields.map((field) => field.replace(/^\uf8f3?~([^/]*)/, (_, user) => KEEP + (user === "" ? home : ANYTHING)));
 }
 
-export function textOf(parts: readonly WordPart[], shell: Expander): string {
-  return parts.map((part) => choicesFor(part, shell, true).join(" ")).join("");
+/** The characters that separate fields, if they are known. */
+function separatorsOf(shell: Shell): string | undefined {
+  const separators = itemAt(peek(shell, "IFS") ?? UNKNOWN, 0) ?? DEFAULT_IFS;
+  return isExact(separators) ? separators : undefined;
 }
 
-function choicesFor(part: WordPart, shell: Expander, isQuoted: boolean): string[] {
-  // Unquoted, an empty value is no field at all.
-  const split = (value: string) => [isQuoted ? shell.counted(value) : shell.counted(value).replace(/\s+|^$/g, BREAK)];
+/** Splits the value of an unquoted expansion at `$IFS`. What comes out is a glob, if it looks like one. */
+function split(value: string, shell: Shell): string {
+  const separators = separatorsOf(shell);
+  if (separators === undefined) return value && ANYTHING + MANY;
+  const anyOf = (characters: string[]) => `[${characters.map((one) => one.replace(/[\\\]^-]/, "\\$&")).join("")}]`;
+  const [all, hard] = [anyOf([...separators]), anyOf([...separators].filter((one) => !DEFAULT_IFS.includes(one)))];
+  // A separator other than white space can make an empty field, and those are not followed.
+  if (new RegExp(`(^|${hard})[ \t\n]*${hard}`).test(value)) return ANYTHING + MANY;
+  return value
+    .split(new RegExp(`${all}+`))
+    .map((field) => field.replace(/\[[^/]+\]/g, "*"))
+    .map((field) => (field.includes(ANYTHING) || isGlob(field) ? field + MANY : field))
+    .join(BREAK);
+}
+
+/** Puts what a parameter expanded to into its word. */
+function placed({ list, joiner }: Expansion, shell: Shell, mode: Mode, isQuoted: boolean): string {
+  const items = list.items.map((item, at) => unmarked(item, shell) + (at === list.certain ? MANY : ""));
+  if (mode === "fields" && !isQuoted) return items.map((item) => split(item, shell)).join(BREAK);
+  if (mode === "fields" && joiner === "@") return items.map((item) => KEEP + item).join(BREAK);
+  const separator = joiner === "*" ? (separatorsOf(shell)?.slice(0, 1) ?? ANYTHING) : " ";
+  return KEEP + items.join(separator).replaceAll(MANY, "");
+}
+
+function choicesFor(part: WordPart, shell: Shell, mode: Mode, isQuoted = false): string[] {
+  const expandInner = () => {
+    for (const inner of ("parts" in part && part.parts) || []) choicesFor(inner, shell, "value");
+  };
+  const operands = {
+    value: (word?: Word) => expand(word, shell),
+    number: (word?: Word) => expand(word, shell, "number"),
+  };
   switch (part.type) {
     case "Literal":
     case "SingleQuoted":
     case "AnsiCQuoted":
-      return [part.value];
-    case "Glob":
-      runSubstitutions(part, shell);
-      return [part.kind === "bracket" ? "?" : part.value];
+      return [KEEP + unmarked(part.value, shell)];
     case "DoubleQuoted":
     case "LocaleString":
-      return [textOf(part.parts, shell)];
+      return [
+        part.parts.reduce(
+          (text, inner) => text + choicesFor(inner, shell, mode, true).join(""),
+          part.parts.length ? "" : KEEP,
+        ),
+      ];
     case "SimpleExpansion":
-      return split(parameter(part.text.slice(1), shell) ?? ANYTHING);
+      return [placed(expandSimple(part.text.slice(1), shell, mode === "number"), shell, mode, isQuoted)];
     case "ParameterExpansion":
-      return split(operate(part, shell));
-    case "CommandExpansion":
-      return split(shell.counted(shell.substitute(part.script)).replace(/\n+$/, ""));
+      return [placed(expandParameter(part, shell, operands, mode === "number"), shell, mode, isQuoted)];
+    case "CommandExpansion": {
+      const output = unmarked(shell.substitute(part.script, shell), shell).replace(/(?<!\n)\n+$/, "");
+      const count = mode === "fields" && !isQuoted && output.includes(NAME) ? MANY : "";
+      return [placed({ list: listOf(output) }, shell, mode, isQuoted) + count];
+    }
     case "ProcessSubstitution":
-      shell.substitute(part.script);
+      shell.substitute(part.script, shell);
       return ["/dev/fd/63"];
     case "ArithmeticExpansion":
-      runSubstitutions(part, shell);
+      evaluate(part.expression, part.text.replace(/^\$(\(\(|\[)|(\)\)|\])$/g, ""), shell);
       return [NAME];
+    case "Glob":
+      if (mode === "fields") expandInner();
+      else if (part.parts) return [`[${part.parts.map((inner) => choicesFor(inner, shell, mode).join("")).join("")}]`];
+      return [(part.kind === "bracket" ? "?" : part.value) + MANY];
     case "ExtendedGlob":
-      runSubstitutions(part, shell);
-      return ["*"];
+      expandInner();
+      return [(mode === "fields" ? "*" : ANYTHING) + MANY];
     case "BraceExpansion":
-      runSubstitutions(part, shell);
-      if (/^\{\w+\.\.\w+(\.\.\d+)?\}$/.test(part.text)) return [NAME];
-      return /^\{[^{}$`'"\\~]*\}$/.test(part.text) ? part.text.slice(1, -1).split(",") : [ANYTHING];
+      expandInner();
+      return mode === "fields"
+        ? bracesOf(part.text)
+        : [/[$`'"\\]/.test(part.text) ? ANYTHING : unmarked(part.text, shell)];
   }
 }
 
-function parameter(name: string, shell: Expander): string | undefined {
-  if (name === "@" || name === "*") return shell.positional.slice(1).join(BREAK) || BREAK;
-  if (/^\d+$/.test(name)) return shell.positional[Number(name)] ?? "";
-  return /^([#?$!]|RANDOM|SECONDS|LINENO|UID)$/.test(name) ? NAME : shell.variable(name);
+function bracesOf(text: string): string[] {
+  if (/^\{\w+\.\.\w+(\.\.\d+)?\}$/.test(text)) return [NAME + MANY];
+  if (!/^\{[^{}$`'"\\~[\uf8f2-\uf8f4]*\}$/.test(text)) return [ANYTHING + MANY];
+  return text
+    .slice(1, -1)
+    .split(",")
+    .map((choice) => (isGlob(choice) ? choice + MANY : choice));
 }
 
-function operate(part: ParameterExpansionPart, shell: Expander): string {
-  const { operation, prefix, index } = part;
-  const value = parameter(part.parameter, shell);
-  if (index) runSubstitutions(index, shell);
-  if (operation?.type === "Default") {
-    const fallback = expand(operation.operand, shell);
-    if (operation.operator.includes("?")) return value ?? ANYTHING;
-    return operation.operator.includes("+") ? (value ? fallback : "") : value || fallback;
-  }
-  if (operation?.type === "Remove" && value !== undefined) {
-    return trim(value, operation.operator, expand(operation.operand, shell));
-  }
-  if (operation) runSubstitutions(operation, shell);
-  if (prefix === "#") return NAME;
-  return prefix || operation ? ANYTHING : (value ?? ANYTHING);
+/** Evaluates arithmetic. `source` is its text, which shows syntax errors that the parser's tree passes over. */
+export function evaluate(expression: ArithmeticExpression | undefined, source: string | undefined, shell: Shell): void {
+  evaluateArithmetic(source !== undefined && !/[$`"]/.test(source) ? source : spelledOut(expression, shell), shell);
 }
 
-/** `${file%.*}` and its kin. */
-function trim(value: string, operator: string, pattern: string): string {
-  if (value.includes(ANYTHING) || !isExact(pattern) || value.length > 1000) return ANYTHING;
-  const cuts = Array.from({ length: value.length + 1 }, (_, at) => at);
-  const isPrefix = operator.startsWith("#");
-  const matching = cuts.filter((at) => couldBe(pattern, isPrefix ? value.slice(0, at) : value.slice(at)));
-  const cut = (operator === "#" || operator === "%%" ? matching[0] : matching.at(-1)) ?? (isPrefix ? 0 : value.length);
-  const rest = isPrefix ? value.slice(cut) : value.slice(0, cut);
-  // The stem of each file that a glob found is a name, and no longer all of them.
-  return isGlob(rest) && rest !== value ? rest.replaceAll(/\*+/g, NAME) : rest;
+/** The text of an arithmetic expression, once its expansions have been made. */
+function spelledOut(expression: ArithmeticExpression | undefined, shell: Shell): string {
+  const spell = (inner: ArithmeticExpression) => spelledOut(inner, shell);
+  switch (expression?.type) {
+    case undefined:
+      return "";
+    case "ArithmeticBinary":
+      return `${spell(expression.left)} ${expression.operator} ${spell(expression.right)}`;
+    case "ArithmeticUnary":
+      return expression.prefix
+        ? expression.operator + spell(expression.operand)
+        : spell(expression.operand) + expression.operator;
+    case "ArithmeticTernary":
+      return `${spell(expression.test)} ? ${spell(expression.consequent)} : ${spell(expression.alternate)}`;
+    case "ArithmeticGroup":
+      return `(${spell(expression.expression)})`;
+    case "ArithmeticCommandExpansion":
+      return shell.substitute(expression.script, shell);
+    case "ArithmeticWord": {
+      const { value, parts } = expression;
+      if (parts) return expand({ ...expression, type: "Word", text: "" }, shell, "number");
+      return value.replace(/\$(\d|\w+|[#?$!])/g, (_, name) => expandSimple(name, shell, true).list.items.join(" "));
+    }
+  }
 }

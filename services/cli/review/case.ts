@@ -60,8 +60,9 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
     const findings = new Map<string, Finding>();
     const snapshots = new Map<string, Snapshot>();
     const authority = requests.length > 0 ? { requests, omitted: 0 } : undefined;
-    const known = { ...setting, skills: [...skills, ...Object.keys(history.skills)] };
+    const known = { ...setting, skills: [...skills, ...Object.keys(history.skills)], subagents: history.subagents };
     const matter = {
+      host: "replay",
       call,
       setting: known,
       authority,

@@ -27,8 +27,8 @@ interface Waiting {
 /** Returns a function that screens a call in a worker. No worker is started until a call needs one. */
 export function createPool(start: () => Worker = startWorker) {
   /** By host, in the order in which the hosts get their turns. */
-  const queues = new Map<string | undefined, Set<Waiting>>();
-  const busyHosts = new Set<string | undefined>();
+  const queues = new Map<string, Set<Waiting>>();
+  const busyHosts = new Set<string>();
   let idle: Worker[] = [];
 
   async function run({ job, stopping }: Waiting): Promise<Outcome> {
