@@ -7,6 +7,7 @@ import { unknown } from "../core/words.ts";
 import { columns } from "../services/cli/output.ts";
 import { evaluation } from "./evaluation.ts";
 import { endurance, idling } from "./footprint.ts";
+import { freezing } from "./freezing.ts";
 import type { Figure } from "./measure.ts";
 import { review } from "./review.ts";
 import { cleanUp } from "./rig.ts";
@@ -15,7 +16,7 @@ import { confirming, sending } from "./sending.ts";
 import { starting } from "./starting.ts";
 
 const BENCHMARKS = new Map(
-  Object.entries({ evaluation, review, sending, confirming, starting, idling, scale, endurance }),
+  Object.entries({ evaluation, review, sending, confirming, freezing, starting, idling, scale, endurance }),
 );
 
 const TMPFS = 0x01021994;

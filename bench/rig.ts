@@ -43,6 +43,12 @@ export function makeHome(dir: string, change: (config: ConfigFile) => void = () 
   return home;
 }
 
+/** Puts the default limits back in a home's config. */
+export function restoreLimits(home: Home): void {
+  const { limits: _, ...config } = JSON.parse(readFileSync(home.config, "utf8"));
+  writeFileSync(home.config, JSON.stringify(config));
+}
+
 export async function stop(child: ChildProcess): Promise<void> {
   if (child.exitCode === null && child.signalCode === null && child.kill()) await once(child, "exit");
 }

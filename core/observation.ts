@@ -6,7 +6,7 @@ export interface Observation {
   value: Json;
   source?: string;
   observed_at?: Instant;
-  /** When an undated value arrived. It orders observations, and never makes one fresh. */
+  /** When a value arrived whose source gave no date. It orders observations, and never makes one fresh. */
   arrived_at?: Instant;
   /** Its source is a sensor that cannot be heard now, and so could not correct it. */
   unheard?: true;
@@ -15,11 +15,18 @@ export interface Observation {
 /** Clients date observations across a network, so times closer than this say nothing about order. */
 const DATING_ERROR: Seconds = 1;
 
-/** A date from the future was not read from our clock, so it dates nothing. */
-export function dateOf(claimed: Instant | null | undefined, now: Instant): Instant | undefined {
-  if (claimed === undefined) return now;
-  if (claimed === null || claimed > now + DATING_ERROR) return undefined;
-  return Math.min(claimed, now);
+/**
+ * Dates an observation. One that claims no date was made when it was sent, which may be as long ago as it has `waited`.
+ * A date from the future was not read from our clock, so it dates nothing.
+ */
+export function datesOf(
+  claimed: Instant | null | undefined,
+  now: Instant,
+  waited: Seconds,
+): Pick<Observation, "observed_at" | "arrived_at"> {
+  if (claimed === undefined) return { observed_at: now - waited, arrived_at: now };
+  if (claimed === null || claimed > now + DATING_ERROR) return {};
+  return { observed_at: Math.min(claimed, now) };
 }
 
 /** The observation that stands once `next` has arrived. */
@@ -30,5 +37,7 @@ export function latest(current: Observation | undefined, next: Observation, now:
     const isRepeat = current?.observed_at !== undefined && equal(current.value, next.value);
     return isRepeat ? current : { ...next, arrived_at: now };
   }
-  return current && next.observed_at < (standingSince ?? -Infinity) - DATING_ERROR ? current : next;
+  return current && (next.arrived_at ?? next.observed_at) < (standingSince ?? -Infinity) - DATING_ERROR
+    ? current
+    : next;
 }

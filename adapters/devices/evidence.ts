@@ -3,6 +3,7 @@ import type { SensorConfig } from "../../core/config/sensors.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Json } from "../../core/json.ts";
 import { isPlaceholder } from "../../core/reading.ts";
+import type { Seconds } from "../../core/time.ts";
 import { isPassing } from "./reporter.ts";
 
 export interface Reading {
@@ -13,6 +14,10 @@ export interface Reading {
   /** What a change is from. */
   previous?: Json;
 }
+
+/** Dates a reading from when it can have arrived, if it has `waited` in a socket while this process was stalled. */
+export const backdated = (news: Reading, waited: Seconds): Reading =>
+  news.seenAt === undefined ? news : { ...news, seenAt: news.seenAt - waited * 1000 };
 
 /**
  * Carries one sensor's news to the gateway, in order. Only the newest reading ever waits, and it ages while it does.

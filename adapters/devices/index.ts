@@ -5,11 +5,12 @@ import type { Client } from "../../client/index.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import { SkillguardError } from "../../core/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
+import { watchForStalls } from "../../core/stalls.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
 import type { Report, Tell } from "./driver.ts";
 import { startDriver, startFeed } from "./drivers/index.ts";
-import { carryEvidence } from "./evidence.ts";
+import { backdated, carryEvidence, type Reading } from "./evidence.ts";
 import { createHeartbeat } from "./heartbeat.ts";
 import { limitRelay } from "./relay.ts";
 import { createReporter } from "./reporter.ts";
@@ -51,13 +52,15 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
     return settings.kind === "relay" ? limitRelay(device, settings, reporter.safetyMove) : device;
   });
 
+  const stalls = watchForStalls();
   const sensors = [...config.sensors].map(([id, settings]) => {
     const evidence = carryEvidence(id, settings, gateway, (refusal) => {
       if (refusal) site.complain(`the gateway refused a reading from ${id}: ${refusal}`);
       sensor.judged(refusal);
     });
     const silent = (reason: string) => reporter.alert({ cause: "sensor_silent", subject: id, reason });
-    const sensor = openSensor(id, settings, { ...evidence, silent });
+    const observe = (news: Reading) => evidence.observe(backdated(news, stalls.longestWait()));
+    const sensor = openSensor(id, settings, { ...evidence, observe, silent });
     startFeed(settings, site, sensor);
     return { catchUp: evidence.catchUp, stop: sensor.stop };
   });
@@ -102,6 +105,7 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
 
     async stop() {
       timers.forEach(clearInterval);
+      stalls.stop();
       await Promise.all([...loops.values(), ...devices].map((part) => part.stop()));
       await site.stop();
       for (const sensor of sensors) sensor.stop();

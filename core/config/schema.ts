@@ -12,6 +12,8 @@ import { ReviewConfig } from "./review.ts";
 import { section } from "./section.ts";
 import { SensorConfig } from "./sensors.ts";
 
+export const DEFAULT_REQUESTS_PER_SEC = 200;
+
 const FactName = z
   .string()
   .max(128)
@@ -59,7 +61,7 @@ export const ConfigFile = z.strictObject({
     .strictObject({
       max_hops: z.int().min(0).default(8),
       hold_for: Duration.prefault("5m"),
-      requests_per_sec: z.number().positive().default(200),
+      requests_per_sec: z.number().positive().default(DEFAULT_REQUESTS_PER_SEC),
       records_per_day: z.number().min(1).default(50_000),
       inbox_messages: z.int().positive().default(10_000),
       inbox_mb: z.int().min(2).default(32),

@@ -1,4 +1,4 @@
-import type { Flaw, Path } from "./problems.ts";
+import type { Flaw } from "./problems.ts";
 
 export const MAX_DEPTH = 32;
 
@@ -7,18 +7,22 @@ export const MAX_DEPTH = 32;
  * write back, and a `__proto__` key, which a careless copy turns into inherited properties.
  */
 export function findHazard(value: unknown, { allowProto = false } = {}): Flaw | undefined {
-  function visit(node: unknown, path: Path): Flaw | undefined {
+  const path: (string | number)[] = [];
+
+  /** Leaves `path` at the hazard, if it finds one. */
+  function visit(node: unknown): Flaw | undefined {
     if (typeof node === "number" && !Number.isFinite(node)) return { path, message: "a number is out of range" };
     if (typeof node !== "object" || node === null) return undefined;
     if (path.length >= MAX_DEPTH) return { path, message: `nesting is deeper than ${MAX_DEPTH} levels` };
-    for (const [key, child] of Object.entries(node)) {
-      if (key === "__proto__" && !allowProto) {
-        return { path: [...path, key], inKey: true, message: 'the key "__proto__" is not allowed' };
-      }
-      const hazard = visit(child, [...path, Array.isArray(node) ? Number(key) : key]);
+    for (const key of Array.isArray(node) ? node.keys() : Object.keys(node)) {
+      path.push(key);
+      if (key === "__proto__" && !allowProto)
+        return { path, inKey: true, message: 'the key "__proto__" is not allowed' };
+      const hazard = visit(Reflect.get(node, key));
       if (hazard) return hazard;
+      path.pop();
     }
     return undefined;
   }
-  return visit(value, []);
+  return visit(value);
 }

@@ -2,6 +2,7 @@
 
 import type { z } from "zod";
 import type { Caller } from "../names.ts";
+import type { Seconds } from "../time.ts";
 import { accessOperations } from "./access.ts";
 import { actuationOperations } from "./actuation.ts";
 import { approvalOperations } from "./approvals.ts";
@@ -31,8 +32,9 @@ export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Na
 /** An input as a handler receives it, with its defaults filled in. */
 export type Parsed<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
 
+/** `waited` is the longest that the request can have waited for the gateway, in a queue or through a stall. */
 export type Handlers<Names extends OperationName = OperationName> = {
-  [Name in Names]: (input: Parsed<Name>, caller: Caller) => Output<Name> | Promise<Output<Name>>;
+  [Name in Names]: (input: Parsed<Name>, caller: Caller, waited?: Seconds) => Output<Name> | Promise<Output<Name>>;
 };
 
 export function isOperation(name: string): name is OperationName {

@@ -1,65 +1,73 @@
 import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
-import { parseJson } from "../../core/input/json-text.ts";
 import { parseAs } from "../../core/input/shape.ts";
-import type { Caller } from "../../core/names.ts";
+import type { Caller, Role } from "../../core/names.ts";
 import { type Handlers, isOperation, OPERATIONS, type OperationName } from "../../core/operations/index.ts";
-import { type Dispatch, MAX_REQUEST_BYTES, tooLarge } from "../../core/operations/wire.ts";
+import { parseRequest } from "../../core/operations/request.ts";
+import { type Dispatch, weightOf } from "../../core/operations/wire.ts";
+import type { StallWatch } from "../../core/stalls.ts";
+import type { Seconds } from "../../core/time.ts";
 import { listed, unknown } from "../../core/words.ts";
 import type { Ground } from "./ground.ts";
 import type { Metrics } from "./metrics.ts";
 import type { RateLimit } from "./rate-limit.ts";
+import { createRequestQueue } from "./request-queue.ts";
 import type { StoreWatch } from "./store-watch.ts";
 
-const utf8 = new TextDecoder("utf-8", { fatal: true });
+/** A freeze, a revoke and the claim of a relock come from these roles, so their requests never wait for a turn. */
+const SERVED_AT_ONCE: Role[] = ["owner", "adapter"];
 
-/** The path of every request, on either transport: who, whether, what, and then the handler. */
-export function createDispatch(
-  { journal, log, config }: Ground,
-  handlers: Handlers,
-  metrics: Metrics,
-  rateLimit: Pick<RateLimit, "spendTime" | "spendRoom">,
-  storeWatch: Pick<StoreWatch, "markIfUnsaved">,
-  onRequest: (caller: Caller) => void,
-): Dispatch {
-  async function handle(caller: Caller, name: OperationName, body: Uint8Array): Promise<unknown> {
-    const { roles, input, urgent } = OPERATIONS[name];
-    const given = decode(body);
+interface Parts {
+  handlers: Handlers;
+  metrics: Pick<Metrics, "startRequest">;
+  rateLimit: Omit<RateLimit, "recordRefusals">;
+  storeWatch: Pick<StoreWatch, "markIfUnsaved">;
+  stalls: Pick<StallWatch, "longestWait">;
+  keyOf(principal: string): string | undefined;
+  /** Runs just before each handler. */
+  onRequest(caller: Caller): void;
+}
+
+/** The path of every request, on either transport: who sent it, whether and when it is served, and then its handler. */
+export function createDispatch({ journal, log, config }: Ground, parts: Parts): Dispatch {
+  const { handlers, metrics, rateLimit, storeWatch, stalls, keyOf, onRequest } = parts;
+  const inTurn = createRequestQueue(rateLimit.chargeTime);
+
+  function identify(id: string): Caller {
+    const role = config().principals.get(id)?.role;
+    if (!role) throw new SkillguardError("unauthenticated", `${id} is not a principal of this home`);
+    return { id, role };
+  }
+
+  /** Checks the rate limit, and then serves the request at once or in its sender's turn. */
+  function admit(caller: Caller, name: string, body: Uint8Array): Promise<unknown> {
+    const isUrgent = caller.role === "owner" && isOperation(name) && OPERATIONS[name].urgent;
+    if (!isUrgent) rateLimit.countRequest(caller, body.length);
+    const waitedUnread = stalls.longestWait();
+    if (SERVED_AT_ONCE.includes(caller.role)) return handle(caller, name, body, waitedUnread);
+
+    const [key, queuedAt] = [keyOf(caller.id), performance.now()];
+    return inTurn(caller.id, weightOf(body.length), async () => {
+      if (keyOf(caller.id) !== key)
+        throw new SkillguardError("unauthenticated", `the credential of ${caller.id} has been revoked or replaced`);
+      rateLimit.checkTime(caller);
+      return handle(identify(caller.id), name, body, waitedUnread + (performance.now() - queuedAt) / 1000);
+    });
+  }
+
+  async function handle(caller: Caller, name: string, body: Uint8Array, waited: Seconds): Promise<unknown> {
+    onRequest(caller);
+    if (!isOperation(name)) throw new SkillguardError("not_found", unknown("operation", name, Object.keys(OPERATIONS)));
+    const { input, urgent } = OPERATIONS[name];
+    const given = parseRequest(body);
     rateLimit.spendRoom(caller, name, given, body.length);
-    if (!roles.includes(caller.role)) {
-      throw new SkillguardError(
-        "forbidden",
-        `${name} is for the role ${listed(roles, "or")}, and ${caller.id} has the role ${caller.role}`,
-      );
-    }
+    checkRole(caller, name);
+
     // The table pairs each schema with its handler, which the compiler cannot follow through a variable name.
-    const handler = handlers[name] as (input: unknown, caller: Caller) => unknown;
-    const output = await handler(parseAs<unknown>(input, given, name), caller);
+    const handler = handlers[name] as (input: unknown, caller: Caller, waited: Seconds) => unknown;
+    const output = await handler(parseAs<unknown>(input, given, name), caller, waited);
     if (urgent) storeWatch.markIfUnsaved(name, given, caller);
     return output;
   }
-
-  return async (principal, name, body) => {
-    const role = config().principals.get(principal)?.role;
-    if (!role) throw new SkillguardError("unauthenticated", `${principal} is not a principal of this home`);
-    const caller = { id: principal, role };
-    const finish = metrics.startRequest(isOperation(name) ? name : "other");
-    try {
-      rateLimit.spendTime(caller, body.length);
-      onRequest(caller);
-      if (!isOperation(name))
-        throw new SkillguardError("not_found", unknown("operation", name, Object.keys(OPERATIONS)));
-      const output = await handle(caller, name, body);
-      finish("ok");
-      return output;
-    } catch (cause) {
-      const error = asSkillguardError(cause);
-      finish(error.code);
-      if (error.code === "internal")
-        log.error({ event: "fault", operation: name, err: cause }, `${name} failed: ${error.message}`);
-      if (error.code === "forbidden") recordForbidden(principal, name, error.message);
-      throw error;
-    }
-  };
 
   function recordForbidden(actor: string, operation: string, reason: string): void {
     try {
@@ -71,16 +79,30 @@ export function createDispatch(
       );
     }
   }
+
+  return async (principal, name, body) => {
+    const caller = identify(principal);
+    const finish = metrics.startRequest(isOperation(name) ? name : "other");
+    try {
+      const output = await admit(caller, name, body);
+      finish("ok");
+      return output;
+    } catch (cause) {
+      const error = asSkillguardError(cause);
+      finish(error.code);
+      if (error.code === "internal")
+        log.error({ event: "fault", operation: name, err: cause }, `${name} failed: ${error.message}`);
+      if (error.code === "forbidden") recordForbidden(principal, name, error.message);
+      throw error;
+    }
+  };
 }
 
-function decode(body: Uint8Array): unknown {
-  if (body.length > MAX_REQUEST_BYTES) throw tooLarge();
-  if (body.length === 0) return {};
-  let text: string;
-  try {
-    text = utf8.decode(body);
-  } catch (cause) {
-    throw new SkillguardError("invalid", "the request is not valid UTF-8", { cause });
-  }
-  return parseJson(text, "the request");
+function checkRole({ id, role }: Caller, name: OperationName): void {
+  const { roles } = OPERATIONS[name];
+  if (roles.includes(role)) return;
+  throw new SkillguardError(
+    "forbidden",
+    `${name} is for the role ${listed(roles, "or")}, and ${id} has the role ${role}`,
+  );
 }

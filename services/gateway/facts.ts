@@ -1,7 +1,7 @@
 import type { FactConfig } from "../../core/config/schema.ts";
 import { SkillguardError } from "../../core/errors.ts";
 import { equal, type Json, type JsonObject } from "../../core/json.ts";
-import { dateOf, latest, type Observation } from "../../core/observation.ts";
+import { datesOf, latest, type Observation } from "../../core/observation.ts";
 import type { Handlers } from "../../core/operations/index.ts";
 import { factPath } from "../../core/policy/paths.ts";
 import { isForAnother, readingAs } from "../../core/reading.ts";
@@ -69,7 +69,7 @@ export function createFacts(
     return fact;
   }
 
-  function take(name: string, value: Json, source: string, claimed: Instant | null | undefined): void {
+  function take(name: string, value: Json, source: string, claimed: Instant | null | undefined, waited = 0): void {
     const fact = factNamed(name);
     if (!fact.sources.includes(source)) {
       const only = `only ${listed(fact.sources, "and")} may report it`;
@@ -82,7 +82,7 @@ export function createFacts(
     }
 
     const now = clock.now();
-    const observation = { value, source, observed_at: dateOf(claimed, now) };
+    const observation = { value, source, ...datesOf(claimed, now, waited) };
     const standing = latest(rivalOf(name, observation), observation, now);
     const bySource = reports.get(name) ?? new Map<string, Observation>();
     reports.set(name, bySource.set(source, latest(bySource.get(source), observation, now)));
@@ -124,8 +124,8 @@ export function createFacts(
   }
 
   const handlers: Handlers<"observe" | "sensor.report"> = {
-    observe({ fact: name, value, observed_at }, caller) {
-      take(name, value, caller.id, observed_at);
+    observe({ fact: name, value, observed_at }, caller, waited) {
+      take(name, value, caller.id, observed_at, waited);
       return view(name, factNamed(name));
     },
 

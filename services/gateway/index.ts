@@ -12,6 +12,7 @@ import type { Marks } from "../../core/ports/marks.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { Reviewer } from "../../core/ports/reviewer.ts";
 import type { Store } from "../../core/ports/store.ts";
+import { watchForStalls } from "../../core/stalls.ts";
 import type { World } from "../../core/world.ts";
 import { actuationHandlers } from "./actuation.ts";
 import { adapterHandlers } from "./adapters.ts";
@@ -162,6 +163,7 @@ export function startGateway(
   storeWatch.redoUnsaved(handlers);
 
   let isStopped = false;
+  const stalls = watchForStalls();
   const stopJobs = startJobs(
     {
       // Safety comes first. Only the clock is checked before it, since the safety timers read the clock.
@@ -181,10 +183,18 @@ export function startGateway(
   );
 
   return {
-    dispatch: createDispatch(ground, handlers, metrics, rateLimit, storeWatch, (caller) => {
-      if (isStopped) throw new SkillguardError("unavailable", "the gateway is stopping");
-      roster.heardFrom(caller.id);
-      timekeeper.check();
+    dispatch: createDispatch(ground, {
+      handlers,
+      metrics,
+      rateLimit,
+      storeWatch,
+      stalls,
+      keyOf: enrolment.keyOf,
+      onRequest(caller) {
+        if (isStopped) throw new SkillguardError("unavailable", "the gateway is stopping");
+        roster.heardFrom(caller.id);
+        timekeeper.check();
+      },
     }),
     callerOf: enrolment.callerOf,
     keyOf: enrolment.keyOf,
@@ -203,6 +213,7 @@ export function startGateway(
     async stop(): Promise<void> {
       isStopped = true;
       stopJobs();
+      stalls.stop();
       tasks.releaseWaiters();
       history.stop();
       reviewer.stop();

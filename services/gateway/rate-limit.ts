@@ -1,3 +1,4 @@
+import { DEFAULT_REQUESTS_PER_SEC } from "../../core/config/schema.ts";
 import { SkillguardError } from "../../core/errors.ts";
 import { readPath } from "../../core/json.ts";
 import type { Caller } from "../../core/names.ts";
@@ -7,6 +8,8 @@ import type { Ground } from "./ground.ts";
 
 /** A principal that has been quiet may send this many seconds' worth at once. */
 const BURST: Seconds = 10;
+/** The share of the gateway's processor time that one principal may take. It rises with a rate limit above the default. */
+const TIME_SHARE = 0.25;
 /** An adapter makes several requests for each command of every agent, and none of them may use up its allowance. */
 const ADAPTER_SHARE = 10;
 /** Operations and types of envelope that may overdraw the day's records, so that "nobody is here" still gets through. */
@@ -40,12 +43,14 @@ function createBuckets(now: () => Seconds, terms: () => { rate: number; size: nu
 
 export type RateLimit = ReturnType<typeof createRateLimit>;
 
-/** One limit for the gateway's time, and one for its disk. Refusals are counted, so that a flood costs one row a minute. */
+/** Limits each principal's requests, processor time and records. Refusals are counted, so that a flood costs one row a minute. */
 export function createRateLimit({ journal, clock, config }: Ground) {
   const requests = createBuckets(clock.monotonic, () => {
     const rate = config().limits.requests_per_sec;
     return { rate, size: Math.max(1, rate * BURST) };
   });
+  const timeShare = () => TIME_SHARE * Math.max(1, config().limits.requests_per_sec / DEFAULT_REQUESTS_PER_SEC);
+  const time = createBuckets(clock.monotonic, () => ({ rate: timeShare(), size: timeShare() * BURST }));
   const records = createBuckets(clock.monotonic, () => ({
     rate: config().limits.records_per_day / DAY,
     size: config().limits.records_per_day,
@@ -62,11 +67,21 @@ export function createRateLimit({ journal, clock, config }: Ground) {
 
   return {
     /** Before the request is even read. */
-    spendTime({ id, role }: Caller, bytes: number): void {
+    countRequest({ id, role }: Caller, bytes: number): void {
       const share = role === "adapter" ? ADAPTER_SHARE : 1;
       if (requests.left(id) < 1)
         refuse(id, `${config().limits.requests_per_sec * share} requests a second (limits.requests_per_sec)`);
       requests.spend(id, weightOf(bytes) / share);
+    },
+
+    chargeTime: (id: string, taken: Seconds) => time.spend(id, taken),
+
+    /** Refuses a principal whose earlier requests have taken more than its share of the processor. */
+    checkTime({ id }: Caller): void {
+      if (time.left(id) > 0) return;
+      const wait = formatDuration(Math.ceil(-time.left(id) / timeShare()) || 1);
+      const limit = `${Math.round(100 * timeShare())}% of the gateway's time (limits.requests_per_sec)`;
+      refuse(id, limit, `; try again in ${wait}`);
     },
 
     /** Before anything of it can be recorded. Its audit rows are charged as they are written. */

@@ -5,6 +5,7 @@ import type { Handlers } from "../../core/operations/index.ts";
 import { deliveryKey } from "../../core/ports/mailboxes.ts";
 import type { Message } from "../../core/ports/store.ts";
 import { type Failure, type Receipt, receiptOf } from "../../core/task.ts";
+import { formatDuration, type Seconds } from "../../core/time.ts";
 import type { World } from "../../core/world.ts";
 import { createBatch } from "./batch.ts";
 import { type Commit, contentOf, decisionRow } from "./commit.ts";
@@ -71,7 +72,7 @@ export function sendHandlers(
   }
 
   /** Runs inside a batch, with no wait between the look for a repeat and the commit. Gives the rest of the work. */
-  function admit(envelope: Mail, caller: Caller): () => Receipt | Promise<Receipt> {
+  function admit(envelope: Mail, caller: Caller, waited: Seconds): () => Receipt | Promise<Receipt> {
     const key = deliveryKey({ sender: caller.id, id: envelope.id });
     const answering = () => answer(caller.id, envelope.id);
     if (underReview.has(key)) return () => Promise.resolve(underReview.get(key)).then(() => send(envelope, caller));
@@ -79,7 +80,7 @@ export function sendHandlers(
     const clash = first && clashOf(envelope, caller, first);
     if (clash) return clash.length > 0 ? () => refuse(envelope, caller, clash) : answering;
 
-    const planned = plan(envelope, caller);
+    const planned = blockIfStale(plan(envelope, caller), envelope, waited);
     if (planned.failed.length === 0 && needsReview(planned)) {
       const reviewing = settleAfterReview(envelope, caller, planned).finally(() => underReview.delete(key));
       underReview.set(key, reviewing);
@@ -111,10 +112,10 @@ export function sendHandlers(
     throw new SkillguardError("unavailable", `${id} is admitted and on record. ${advice}`);
   }
 
-  async function send(envelope: Envelope, caller: Caller): Promise<Receipt> {
+  async function send(envelope: Envelope, caller: Caller, waited: Seconds = 0): Promise<Receipt> {
     if (!isNotice(envelope)) {
       checkForm(envelope, config());
-      return (await together(() => admit(envelope, caller)))();
+      return (await together(() => admit(envelope, caller, waited)))();
     }
     const forged = identityFailures(envelope, caller);
     if (forged.length > 0) return refuse(envelope, caller, forged);
@@ -136,6 +137,18 @@ export function sendHandlers(
 }
 
 const needsReview = ({ steps }: Route) => steps?.includes("review");
+
+/** Blocks a device command that has already waited for the gateway as long as its policy lets it wait for a claim. */
+function blockIfStale(planned: Route, { type, timestamp }: Mail, waited: Seconds): Route {
+  const { task, failed } = planned;
+  if (type !== "command" || task?.kind !== "device" || failed.length > 0) return planned;
+  const sentAt = typeof timestamp === "number" ? timestamp : Date.parse(timestamp) / 1000;
+  // The sender's clock is believed only where it makes the command younger, since a sender can always send a new one.
+  const age = Math.min(waited, task.created_at - sentAt);
+  if (age < task.due_at - task.created_at) return planned;
+  const reason = `it waited up to ${formatDuration(age)} for the gateway, so nothing was done; send a new one if it is still wanted`;
+  return { ...planned, failed: [{ id: "deadline", reason }] };
+}
 
 function bareReceipt(id: string, failed: Failure[]): Receipt {
   return { id, decision: verdictOf({ failed }), failed, outcome: null };

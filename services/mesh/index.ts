@@ -12,12 +12,13 @@ import { redialEvery } from "../../core/redial.ts";
 import { trustIn } from "../../core/trust.ts";
 import { accountsFor } from "./accounts.ts";
 import { gatewayKey } from "./gateway-key.ts";
+import { createLanes, type Lanes } from "./lanes.ts";
 import { createMailboxes } from "./mailboxes.ts";
 import { startServer } from "./server.ts";
 import type { TlsFiles } from "./server-config.ts";
 import { createStreamKeeper } from "./stream-keeper.ts";
 import { emptyInboxes } from "./streams.ts";
-import { serveOperations, type Transport } from "./transport.ts";
+import { serveOperations } from "./transport.ts";
 import { watchForHang } from "./watchdog.ts";
 
 /** Long enough for a cluster that has just started to elect its leaders. */
@@ -48,17 +49,18 @@ export async function startMesh(
   const server = mesh.url ? undefined : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(setup), log);
   const servers = server ? [urlOf(tls ? "tls" : "nats", server.address)] : (mesh.url ?? []);
   let connection: NatsConnection | undefined;
-  let transport: Transport | undefined;
+  let lanes: Lanes | undefined;
   let stopWatching = () => {};
 
   async function stop(): Promise<void> {
     stopWatching();
+    await lanes?.close();
     await connection?.close();
     await server?.stop();
   }
 
-  try {
-    const link = await connect({
+  const dial = () =>
+    connect({
       servers,
       authenticator: key.authenticator,
       tls: server && trustIn(tls?.trust),
@@ -67,6 +69,9 @@ export async function startMesh(
       pingInterval: server ? undefined : 5000,
       noAsyncTraces: true,
     });
+
+  try {
+    const link = await dial();
     connection = link;
     const manager = await jetstreamManager(link, { checkAPI: false });
     const attempts = server ? 1 : CLUSTER_ATTEMPTS;
@@ -87,14 +92,14 @@ export async function startMesh(
       version: link.info?.version ?? "",
       mailboxes: createMailboxes(link, manager, () => connected && !link.isClosed()),
       async serve(dispatch, keyOf) {
-        transport = serveOperations(link, dispatch, keyOf);
-        await transport.hear([...setup.verifiers.keys()]);
-        return transport.stop;
+        lanes = createLanes(dial, (lane, role) => serveOperations(lane, role, dispatch, keyOf));
+        await lanes.hear(setup.config);
+        return lanes.stop;
       },
       emptyInboxes: () => emptyInboxes(manager),
       async apply(next) {
         await server?.setAccounts(accountsOf(next));
-        await transport?.hear([...next.verifiers.keys()]);
+        await lanes?.hear(next.config);
         await keeper.sync(next, attempts);
       },
       stop,

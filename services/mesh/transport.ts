@@ -1,5 +1,6 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
 import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
+import type { Role } from "../../core/names.ts";
 import { type Dispatch, errorReply, weightOf } from "../../core/operations/wire.ts";
 import { provenSubject } from "./accounts.ts";
 
@@ -13,9 +14,10 @@ export interface Transport {
   stop(): void;
 }
 
-/** Serves the operations. Only a principal's own account imports its subject, so the subject proves the caller. */
+/** Serves the operations to principals of one role. Only a principal's own account imports its subject, so the subject proves the caller. */
 export function serveOperations(
   connection: NatsConnection,
+  role: Role,
   dispatch: Dispatch,
   keyOf: (id: string) => string | undefined,
 ): Transport {
@@ -53,7 +55,8 @@ export function serveOperations(
           (reply) => respond(request, reply),
           (cause) => {
             const error = asSkillguardError(cause);
-            if (error.code === "rate_limited") noteRefusal(request);
+            // An owner is always heard, since its next request may be a freeze.
+            if (error.code === "rate_limited" && role !== "owner") noteRefusal(request);
             respond(request, errorReply(error));
           },
         );

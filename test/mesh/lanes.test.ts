@@ -1,0 +1,15 @@
+import { expect, onTestFinished, test } from "vitest";
+import { loadConfig } from "../../core/config/load.ts";
+import { createLanes } from "../../services/mesh/lanes.ts";
+import { configWith } from "../support/config.ts";
+
+test("each role's requests arrive on a connection that no other role shares", async () => {
+  const heard = new Map();
+  const lanes = createLanes(
+    async () => ({ close: async () => {} }),
+    (connection) => ({ hear: async (principals) => heard.set(connection, principals), stop() {} }),
+  );
+  onTestFinished(lanes.close);
+  await lanes.hear(loadConfig(JSON.stringify(configWith()), "skillguard.yaml"));
+  expect([...heard.values()].sort()).toEqual([["house"], ["owner"], ["phone"], ["porter", "butler"], ["screen"]]);
+});
