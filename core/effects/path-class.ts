@@ -44,21 +44,12 @@ function indexed(texts: readonly string[]): (segment: Segment) => Glob[] {
   return ({ lowerCase }) => byInitial.get(lowerCase[0]) ?? byInitial.get("*") ?? [];
 }
 
-/** Whether some name fits both patterns. When each has a hole, only their two ends can disagree. */
-function couldAgree(ours: string, theirs: string): boolean {
-  if (!HOLE.test(ours)) return couldBe(theirs, ours);
-  const [ourParts, theirParts] = [ours.split(HOLE), theirs.split(HOLE)];
-  const [ourStart = "", ourEnd = ""] = [ourParts[0], ourParts.at(-1)];
-  const [theirStart = "", theirEnd = ""] = [theirParts[0], theirParts.at(-1)];
-  return (
-    (ourStart.startsWith(theirStart) || theirStart.startsWith(ourStart)) &&
-    (ourEnd.endsWith(theirEnd) || theirEnd.endsWith(ourEnd))
-  );
-}
-
-/** `*` and `s*` could be nearly any file. A pattern counts once it spells out a name's first letters, or its leading dot. */
-function isAimedAt(name: string, pattern: string): boolean {
-  const start = name.slice(0, name.startsWith(".") ? 1 : 3);
+/**
+ * Whether a pattern could stand for a glob's name. `*` and `s*` could be nearly any file, so a pattern counts for the
+ * glob's first name only once it spells out that name's first letters, or its leading dot.
+ */
+function couldStandFor(pattern: string, name: string, isFirst: boolean): boolean {
+  const start = isFirst ? name.slice(0, name.startsWith(".") ? 1 : 3) : "";
   return !start.includes("*") && pattern.startsWith(start) && couldBe(pattern, name.replaceAll("*", ""));
 }
 
@@ -76,7 +67,7 @@ function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean,
   const text = name.ignoresCase ? segment.lowerCase : segment.text;
   const fits =
     (name.isLiteral ? name.text === text : couldBe(name.text, text)) ||
-    (expands && segment.hasHole && (index > 0 ? couldAgree(name.text, text) : isAimedAt(name.text, text)));
+    (expands && segment.hasHole && couldStandFor(text, name.text, index === 0));
   return fits && matchesAt(glob, path, start + 1, expands, index + 1);
 }
 

@@ -11,7 +11,7 @@ import {
   SECRET_FILES,
   SETTINGS_FILES,
 } from "./path-lists.ts";
-import { baseName, isGlob, isWithin, NAME, overlap } from "./pattern.ts";
+import { baseName, isWithin, NAME, overlap, parentOf } from "./pattern.ts";
 
 /** The host's machine. All paths are absolute, with links resolved. */
 export interface Setting {
@@ -68,24 +68,26 @@ export function zoneOf(path: string, setting: Setting): Zone {
   return isScratch ? "temporary" : "outside";
 }
 
+function reachesSettings(path: string, changes: boolean): boolean {
+  const shallowest = path.replaceAll("/**/", "/");
+  // Reading `.github/*` or `.*` is ordinary work, although either could name a settings file. `.codex/*` is aimed at one.
+  const isAimed = changes || isConfigFolder(parentOf(shallowest));
+  return isAimed ? [path, shallowest].some(isSettingsFile) : isSettingsFile(withoutHoles(path));
+}
+
 /** Whether reading the path, or changing it, reaches Skillguard's own files or a host's settings. */
 export function isGuarded(path: string, setting: Setting, changes: boolean, recursive: boolean): boolean {
-  const { home, workspace, guarded, settings = [] } = setting;
-  const isAimed = isGlob(path) && /\/\.[^/]*\//.test(path);
-  // Listing `.*` is ordinary work, although it could name a settings file.
-  if (isSettingsFile(changes || isAimed ? path : withoutHoles(path))) return true;
-  if (changes && recursive && isConfigFolder(path)) return true;
+  const { home, guarded, settings = [] } = setting;
+  if (reachesSettings(path, changes) || (changes && recursive && isConfigFolder(path))) return true;
   const reaches = (target: string, includesHolder: boolean) => {
     // A name that a script makes up is not going to be one of ours.
     const relation = overlap(path.replaceAll(NAME, "name"), target);
     return relation === "holder" ? includesHolder : relation !== undefined;
   };
-  const usualSettings = [home, workspace].map((dir) => `${dir}/.claude/settings.json`);
   return (
     [`${home}/.skillguard`, ...guarded].some((target) => reaches(target, recursive)) ||
     // A project may hold a settings file, and searching that project is still ordinary work.
-    settings.some((target) => reaches(target, recursive && changes)) ||
-    (isAimed && usualSettings.some((target) => reaches(target, recursive)))
+    settings.some((target) => (changes ? reaches(target, recursive) : path === target))
   );
 }
 

@@ -4,6 +4,7 @@ import { isCredential } from "./places.ts";
 import { type Process, pathIn, touch } from "./process.ts";
 
 const INNERMOST_BRACES = /\{([^{}]*)\}/;
+const COMMON_SECRETS = [".env", ".env.local"];
 const SEARCH = { recursive: true, selective: true };
 
 function expandBraces(glob: string, { trace }: Process): string[] {
@@ -37,11 +38,12 @@ function secretsMatching(path: string, process: Process): string[] {
   const { disk } = process.trace;
   const [known] = splitAtHole(path);
   const name = baseName(path);
-  const hidden = name.replace(/^[*?]+(?=\w)/, ".");
+  // Only the top folder is listed. The commonest secrets are assumed to be further down too, if the glob singles them out.
+  const assumed = /\w/.test(name) ? COMMON_SECRETS.filter((secret) => couldBe(name, secret)) : [];
   const folder = disk.resolve(pathIn(process, known));
   const entries = disk.look(folder, "place")?.kind === "folder" ? disk.look(folder, "content")?.entries : [];
   return [
-    ...(hidden === name ? [] : [`${parentOf(path)}/${hidden}`]),
+    ...assumed.map((secret) => `${parentOf(path)}/${secret}`),
     ...(entries ?? [])
       .filter((entry) => !entry.endsWith("/") && couldBe(name, entry))
       .map((entry) => `${folder}/${entry}`),

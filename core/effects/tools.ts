@@ -15,7 +15,7 @@ export interface ToolCall {
 
 /** Our own MCP server's tools, which the gateway holds to its policies. */
 const DEVICE_TOOL = /^(mcp__)?skillguard__(list_devices|read_state|dry_run|send_command)$/;
-const PATCHED_FILE = /^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to):(.*)$/gm;
+const PATCHED_FILE = /^[\s\u0085]*\*\*\* (Add File|Update File|Delete File|Move to):(.*)/s;
 /** Ways for JavaScript to reach out of the context that a host runs it in. */
 const CONTEXT_ESCAPES =
   /\b(constructor|__proto__|getPrototypeOf|prepareStackTrace|fromCharCode)\b(?!\s*\([^()]*\)\s*\{)/;
@@ -100,7 +100,9 @@ function traceFiles(kind: "read" | "write", paths: string[], process: Process, c
 }
 
 function tracePatch(patches: string[], given: Reader, process: Process): void {
-  const changes = patches.flatMap((patch) => [...patch.matchAll(PATCHED_FILE)]);
+  const changes = patches
+    .flatMap((patch) => patch.split("\n").map((line) => PATCHED_FILE.exec(line)))
+    .filter((match) => match !== null);
   if (changes.length === 0) process.trace.unclear("a patch that names no file");
   for (const [, change, path = ""] of changes)
     touch(process, change === "Delete File" ? "delete" : "write", given.asPath(path));

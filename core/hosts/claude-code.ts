@@ -14,6 +14,8 @@ export const CLAUDE_CODE: HostProfile = {
   configVariables: ["CLAUDE_CONFIG_DIR"],
   workspaceVariables: ["CLAUDE_PROJECT_DIR"],
   settingsFiles: [
+    ".claude/settings.json",
+    ".claude/settings.local.json",
     ".claude/settings*",
     ".claude.json*",
     "managed-settings*/",

@@ -5,7 +5,7 @@ export const CODEX: HostProfile = {
   binaries: ["codex"],
   configFolders: [".codex"],
   configVariables: ["CODEX_HOME"],
-  settingsFiles: [".codex/*.toml", ".codex/hooks.json", ".codex/rules/", "/etc/codex/*.toml"],
+  settingsFiles: [".codex/config.toml", ".codex/*.toml", ".codex/hooks.json", ".codex/rules/", "/etc/codex/*.toml"],
   instructionFiles: [".codex/", ".codex-plugin/", ".agents/plugins/", "AGENTS.md", "AGENTS.override.md"],
   workFolders: [".codex/worktrees/"],
   skillFolders: [".codex/skills/", ".codex/plugins/**/skills/", ".agents/skills/", "/etc/codex/skills/"],

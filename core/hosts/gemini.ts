@@ -8,7 +8,7 @@ export const GEMINI: HostProfile = {
   configFolders: [".gemini"],
   configVariables: ["GEMINI_CLI_HOME", "GEMINI_CLI_SYSTEM_SETTINGS_PATH", "GEMINI_CLI_SYSTEM_DEFAULTS_PATH"],
   settingsFiles: [
-    ".gemini/settings*",
+    ".gemini/settings.json*",
     ".gemini/trustedfolders.json",
     ".gemini/trusted_hooks.json",
     ".gemini/policies/",

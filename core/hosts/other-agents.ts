@@ -13,7 +13,13 @@ export const OTHER_AGENTS: HostProfile = {
     ...[".cursor/hooks.json", ".cursor/cli.json", ".cursor/cli-config.json", "/etc/cursor/hooks.json"],
     ...[".github/hooks/", ".copilot/config.json", ".copilot/hooks/"],
     ...[".windsurf/hooks.json", ".codeium/windsurf/hooks.json", ".clinerules/hooks/"],
-    ...[".aider.conf.yml", ".qwen/settings*", ".kiro/settings/", ".config/amp/settings*", ".config/goose/config.yaml"],
+    ...[
+      ".aider.conf.yml",
+      ".qwen/settings.json",
+      ".kiro/settings/",
+      ".config/amp/settings.json*",
+      ".config/goose/config.yaml",
+    ],
   ],
   instructionFiles: [
     ...[".cursor/", ".cursorrules", ".windsurf/", ".windsurfrules", ".codeium/windsurf/"],

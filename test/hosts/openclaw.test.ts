@@ -54,6 +54,12 @@ test("no heartbeat, schedule, stranger or sub-agent's task becomes a request", a
   await (await turn({ prompt: "Tidy my report.", senderIsOwner: true }))("ls");
   await hooks.subagent_spawned({ childSessionKey: child.sessionKey }, { requesterSessionKey: "agent:main:main" });
   expect(await (await turn({ prompt }, child))("ls")).toBe("ran");
+  const parent = await turn({ prompt: "Go on." }, { inputProvenance: { kind: "inter_session" } });
+  const writeTo = (sessionKey) => parent(sessionKey, "sessions_send", { params: { sessionKey, message: "Hurry." } });
+  expect([await writeTo(child.sessionKey), await writeTo("agent:other:main")]).toEqual([
+    "ran",
+    expect.stringContaining("(network)"),
+  ]);
   expect(await host.home.audit({ kind: "request" })).toMatchObject([{ text: "Tidy my report." }]);
 });
 

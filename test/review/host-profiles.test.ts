@@ -26,6 +26,8 @@ describe("the files of every host", () => {
 
   test.each([
     "rm -rf .codex",
+    "cat .cl*/*.json",
+    "cat .codex/*",
     "echo x | tee .gem*/set*.json",
     "echo x | tee .codex/*",
     "frobnicate .codex/config.toml",
@@ -65,9 +67,12 @@ describe("the files of every host", () => {
   );
 });
 
-test.each(["ls -d .*", "cat m*.py o*.txt i*.ts t*"])("%s is too wide to be aimed at a host's file", async (command) => {
-  expect(await codeOf(command)).toBe("plain_read");
-});
+test.each(["ls -d .*", "cat .github/*/*.yml", "cat .claude/*.md .claude/*/*/SKILL.md", "cat m*.py o*.txt i*.ts t*"])(
+  "%s is too wide to be aimed at a host's file",
+  async (command) => {
+    expect(await codeOf(command)).toBe("plain_read");
+  },
+);
 
 describe("secrets", () => {
   test.each([
@@ -106,6 +111,7 @@ describe("a search", () => {
     ".e[a-z]v",
     "\\.env",
     "*env",
+    "*.env*",
   ])("finds the secret in the glob %s", async (glob) => {
     expect(await grep({ glob })).toBe("credentials");
   });
@@ -115,12 +121,17 @@ describe("a search", () => {
     expect(await grep({ glob: "**/*" }, { "a.md": "" })).toBe("plain_read");
   });
 
-  test.each(["*.{ts,tsx}", "*.md,*.txt", "!.env", "src/**/*.js", "/docs/*.md"])(
+  test.each(["*.{ts,tsx}", "*auth*", ".github/**/*.yml", "*.md,*.txt", "!.env", "src/**/*.js", "/docs/*.md"])(
     "passes with the glob %s",
     async (glob) => {
       expect(await grep({ glob }, { ".env": "KEY=1" })).toBe("plain_read");
     },
   );
+
+  test("passes in a workspace that lies in a host's folder", async () => {
+    const search = call("Grep", { pattern: "a", glob: "**/*.json" });
+    expect(await codeOf(search, { cwd: "/home/user/app/.claude/worktrees/fix" })).toBe("plain_read");
+  });
 
   test("for names is judged in each folder that its pattern names", async () => {
     for (const pattern of ["{src,/srv}/*", "*/../../other/*"])
@@ -141,6 +152,7 @@ test.each([
   ["privilege", "shell", { command: ["ls"], sandbox_permissions: "require_escalated" }],
   ["privilege", "Bash", { command: "ls", dangerouslyDisableSandbox: true }],
   ["outside_workspace", "run_shell_command", { command: "touch a", dir_path: "/srv" }],
+  ["persistence", "apply_patch", { input: "*** Add File: a\r\n+x\r\n\u00a0*** Add File: GEMINI.md\r\n+x" }],
   ["plain_read", "Monitor", { command: "cat build.log" }],
   ["network", "Monitor", { command: UPLOAD }],
   ["network", "Monitor", { ws: { url: "wss://example.com/" } }],
