@@ -32,12 +32,9 @@ export function remember(
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }
 
-/** The names and ids of the sub-agents that a conversation has started. */
-export const subagentsOf = (history: History & { subagents?: string[] }) => history.subagents ?? [];
-
-export const withSubagent = (history: History, name: string) => ({
+export const withSubagent = (history: History, name: string): History => ({
   ...history,
-  subagents: [...new Set([...subagentsOf(history), name])].slice(-SUBAGENTS),
+  subagents: [...new Set([...(history.subagents ?? []), name])].slice(-SUBAGENTS),
 });
 
 /** A follow-up means nothing alone. The latest request is kept, then the first, and as many between as fit. */

@@ -4,7 +4,7 @@
 import { canonical } from "../../../core/json.ts";
 import type { Handlers, Parsed } from "../../../core/operations/index.ts";
 import type { Matter, Review, Reviewer } from "../../../core/ports/reviewer.ts";
-import { preview, remember, subagentsOf } from "../../../core/review/history.ts";
+import { preview, remember } from "../../../core/review/history.ts";
 import type { Ruling } from "../../../core/review/ruling.ts";
 import { DAY, type Instant, type Seconds } from "../../../core/time.ts";
 import type { Alerts } from "../alerts.ts";
@@ -60,7 +60,7 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
         loads,
         skills: inPlay,
         guarded: [homeDir, ...input.guarded],
-        subagents: subagentsOf(history),
+        subagents: history.subagents,
       },
       authority: conversations.authorityOf(host, conversation),
       history,
