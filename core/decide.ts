@@ -2,7 +2,7 @@ import { isObject, type JsonObject, nest } from "./json.ts";
 import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
 import { type CompiledPolicy, noPolicy, skipsGuards } from "./policy/compile.ts";
 import { compileCondition, type Request } from "./policy/operators.ts";
-import { splitFactPath } from "./policy/paths.ts";
+import { below, splitFactPath } from "./policy/paths.ts";
 import { fieldsOf } from "./policy/predicate.ts";
 import type { Command, Failure } from "./task.ts";
 import { formatDuration } from "./time.ts";
@@ -45,6 +45,7 @@ export function decide(command: Command, world: World): Decision {
       ...failed,
       ...clockFailures(policy, guarded, world),
       ...blindDenies(policy, world),
+      ...staleDeviceDenies(policy, command, world, { failed, evidence }),
       ...(guarded ? deafGuards(policy, command, world, evidence?.reads) : []),
       ...cooldownFailures(policy, world),
     ],
@@ -134,6 +135,22 @@ function blindDenies(policy: CompiledPolicy, world: World): Failure[] {
     .flatMap(fieldsOf)
     .filter((path) => /^state\.(?!clock\.|skill$)/.test(path) && readState(world, undefined, path) === undefined)
     .map((path) => ({ id: "fact", reason: `${splitFactPath(path).fact} has a value that no longer fits the config` }));
+}
+
+/** When a device is unknown or offline, deny rules still use the last state that it reported. */
+function staleDeviceDenies(policy: CompiledPolicy, command: Command, world: World, decided: Decision): Failure[] {
+  const stale: JsonObject = {};
+  for (const path of policy.paths) {
+    const device = below("state.devices", path);
+    const state = device && world.staleDeviceState(device);
+    if (state) stale[path] = state;
+  }
+  if (policy.deny.length === 0 || Object.keys(stale).length === 0) return [];
+  const denyIds = policy.ids.slice(-policy.deny.length);
+  return policy
+    .evaluate(requestOf(command, { ...world, reads: { ...decided.evidence?.reads, ...stale } }))
+    .failed.filter(({ id }) => denyIds.includes(id) && !decided.failed.some((failure) => failure.id === id))
+    .map(({ id, reason }) => ({ id, reason: `${reason} (as last reported; this stands until it reports again)` }));
 }
 
 /** When a source is offline or gives no usable value, deny rules still use its last value, but a guard that needs it fails. */

@@ -20,6 +20,8 @@ export interface World extends Moment {
   skillState(action: string): string | undefined;
   contractFailures(exchange: Exchange): Failure[];
   deviceState(id: string): string | undefined;
+  /** The last state that a device reported, if it is now unknown or offline. */
+  staleDeviceState(id: string): string | undefined;
   lease(id: string): Lease | undefined;
   leasesOf(grantee: string): Lease[];
   lastClaimOf(action: string): Instant | undefined;

@@ -8,9 +8,10 @@ import { checkConfig } from "./check.ts";
 import { checkAdapter } from "./check-adapter.ts";
 import { type Config, resolveConfig } from "./resolve.ts";
 import { AdapterConfig, ConfigFile } from "./schema.ts";
+import { isVerbatim } from "./verbatim.ts";
 
 export function loadConfig(text: string, fileName: string): Config {
-  const source = parseSource(text, fileName);
+  const source = parseSource(text, fileName, isVerbatim);
   const file = source.as(ConfigFile);
   const flaws = checkConfig(file);
   if (flaws.length > 0) throw new FileError(flaws.map(source.locate));
@@ -19,7 +20,7 @@ export function loadConfig(text: string, fileName: string): Config {
 
 /** One adapter's section, from a file that holds just that or from a whole config. */
 export function loadAdapterConfig(text: string, fileName: string, id: string): AdapterConfig {
-  const source = parseSource(text, fileName);
+  const source = parseSource(text, fileName, isVerbatim);
   if (isObject(source.value) && "adapters" in source.value) {
     const { adapters } = loadConfig(text, fileName);
     const found = adapters.get(id);

@@ -120,7 +120,8 @@ export function actuationHandlers(
       const states = statesOf(devices.drivenBy(caller, id))?.filter((known) => known !== "moving");
       if (states?.includes(state) === false) throw new SkillguardError("invalid", unknown("state", state, states));
 
-      const before = devices.reported(id)?.state;
+      // A lock that is turned by hand is unknown for a moment on its way from unlocked to locked.
+      const before = devices.lastKnown(id);
       devices.note(id, { state, door });
       if (!live || state === "offline" || state === "unknown") return {};
       outcomes.heardFrom(id, state, caller.id);

@@ -15,11 +15,15 @@ interface Belief extends Said {
   since: Seconds;
 }
 
+const isKnown = (state: string) => state !== "unknown" && state !== "offline";
+
 export type Devices = ReturnType<typeof createDevices>;
 
 /** What the gateway believes about each device, and who may tell it. */
 export function createDevices({ store, clock, config }: Ground, roster: Pick<Roster, "isOnline">) {
   const beliefs = new Map<string, Belief>();
+  /** By device: the last state that it reported, other than unknown and offline. */
+  const lastKnown = new Map<string, string>();
 
   /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
   const isMoving = (id: string) =>
@@ -36,10 +40,13 @@ export function createDevices({ store, clock, config }: Ground, roster: Pick<Ros
     isMoving,
     reported,
     state: (id: string) => (config().devices.has(id) ? stateOf(id) : undefined),
+    lastKnown: (id: string) => lastKnown.get(id),
+    staleState: (id: string) => (isKnown(stateOf(id)) ? undefined : lastKnown.get(id)),
     forget: (id: string) => void beliefs.delete(id),
 
     note(id: string, { state, door }: Said): void {
       const before = reported(id);
+      if (isKnown(state)) lastKnown.set(id, state);
       beliefs.set(id, { state, door, since: before && before.state !== "offline" ? before.since : clock.monotonic() });
     },
 

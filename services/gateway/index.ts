@@ -42,6 +42,7 @@ import { createOutcomes } from "./outcomes.ts";
 import { createOwnCommands } from "./own-commands.ts";
 import { createRateLimit } from "./rate-limit.ts";
 import { settleConfig } from "./reconfigure.ts";
+import { withdrawingOnRefusal } from "./refused-observations.ts";
 import { announceRollback, createLockCheck } from "./restoration.ts";
 import { createRetention } from "./retention.ts";
 import { createRoster } from "./roster.ts";
@@ -182,20 +183,22 @@ export function startGateway(
     log,
   );
 
+  const dispatch = createDispatch(ground, {
+    handlers,
+    metrics,
+    rateLimit,
+    storeWatch,
+    stalls,
+    keyOf: enrolment.keyOf,
+    onRequest(caller) {
+      if (isStopped) throw new SkillguardError("unavailable", "the gateway is stopping");
+      roster.heardFrom(caller.id);
+      timekeeper.check();
+    },
+  });
+
   return {
-    dispatch: createDispatch(ground, {
-      handlers,
-      metrics,
-      rateLimit,
-      storeWatch,
-      stalls,
-      keyOf: enrolment.keyOf,
-      onRequest(caller) {
-        if (isStopped) throw new SkillguardError("unavailable", "the gateway is stopping");
-        roster.heardFrom(caller.id);
-        timekeeper.check();
-      },
-    }),
+    dispatch: withdrawingOnRefusal(dispatch, facts),
     callerOf: enrolment.callerOf,
     keyOf: enrolment.keyOf,
     logins: logins.browsers,

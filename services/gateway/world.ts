@@ -32,6 +32,7 @@ export function createWorld(
     skillState: (action) => machines.stateOf(skills.ownerOf(action)),
     contractFailures: skills.contractFailures,
     deviceState: devices.state,
+    staleDeviceState: devices.staleState,
     lease: store.leases.get,
     leasesOf: store.leases.of,
     lastClaimOf: store.lastClaims.get,
