@@ -36,6 +36,8 @@ export const messagingOperations = {
         id: z.string(),
         role: z.enum(ROLES),
         online: z.boolean(),
+        /** It has no credential: an owner revoked it. */
+        revoked: z.literal(true).optional(),
         last_seen_at: z.number().optional(),
         agent_state: z.string().optional(),
         card: z.record(z.string(), z.unknown()).optional(),

@@ -19,7 +19,7 @@ interface Replayed {
 }
 
 /** Blocks that no policy could have lifted. */
-const UNMOVED = ["identity", "frozen", "task_id", "parent_task", "recipient", "action", "args", "contract"];
+const UNMOVED = ["identity", "frozen", "task_id", "parent_task", "recipient", "action", "args", "contract", "deadline"];
 
 /** The clock can be worked out afterwards, unless the record says that it could not be trusted. */
 function withClock({ at, evidence }: Recorded, timezone: string | undefined) {

@@ -1,6 +1,7 @@
 import {
   chmodSync,
   copyFileSync,
+  cpSync,
   existsSync,
   mkdirSync,
   mkdtempSync,
@@ -90,6 +91,15 @@ async function prepare(file: string, copy: string): Promise<HomeFile[]> {
   }
 }
 
+/** The data folder may be a disk of its own, and a rename cannot cross from one disk to another. */
+function move(from: string, to: string): void {
+  if (statSync(from).dev === statSync(dirname(to)).dev) renameSync(from, to);
+  else {
+    cpSync(from, to, { recursive: true });
+    rmSync(from, { recursive: true });
+  }
+}
+
 export async function restore(home: Home, file: string, force: boolean): Promise<Answer> {
   process.umask(0o077);
   const release = holdHome(home);
@@ -112,7 +122,7 @@ export async function restore(home: Home, file: string, force: boolean): Promise
     for (const path of old) {
       const kept = join(aside, relative(home.dir, path));
       mkdirSync(dirname(kept), { recursive: true });
-      renameSync(path, kept);
+      move(path, kept);
     }
     renameSync(join(staging, "store"), home.store);
     for (const { path, mode, content } of files) {

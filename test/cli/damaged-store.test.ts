@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { commandsOn } from "../support/cli.ts";
+import { commandsOn, doctorOn } from "../support/cli.ts";
 import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder } from "../support/files.ts";
 import { idsOf, startHome } from "../support/home.ts";
@@ -27,10 +27,7 @@ async function crash(home, whileDown = () => {}) {
   });
 }
 
-async function storeCheck(home) {
-  const { json } = await commandsOn(home.paths.dir)("doctor");
-  return json.checks.find(({ name }) => name === "store");
-}
+const storeCheck = async (home) => (await doctorOn(home.paths.dir)).store;
 
 async function homeAfterRevoke() {
   const home = await startHome();

@@ -2,7 +2,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { scriptedModel } from "../fakes/model.ts";
-import { BIN, commandsOn, launch, skillguard } from "../support/cli.ts";
+import { commandsOn, doctorOn, skillguard } from "../support/cli.ts";
 import { ADAPTER_AWAY, configWith, UNLOCK } from "../support/config.ts";
 import { folder } from "../support/files.ts";
 import { idsOf, startHome } from "../support/home.ts";
@@ -54,8 +54,8 @@ test("a backup of a running home restores frozen, and revives no lease, command,
 async function examine(changes, files = {}, prepare = () => {}) {
   const dir = folder({ "skillguard.yaml": configWith(changes), ...files });
   prepare(dir);
-  const { code, stdout } = await launch([BIN, "doctor", "--home", dir, "--json"], { env: { HOME: dir } }).ended;
-  const { checks } = JSON.parse(stdout);
+  const { code, ...found } = await doctorOn(dir);
+  const checks = Object.values(found);
   expect(checks.filter(({ status, fix }) => status !== "ok" && !fix)).toEqual([]);
   return { code, ...Object.fromEntries(checks.map(({ name, status }) => [name, status])) };
 }

@@ -3,6 +3,7 @@ import { runCampaign } from "./campaign.ts";
 import { chanceFrom } from "./chance.ts";
 import { breachesIn } from "./checker.ts";
 import { deal, KINDS } from "./faults.ts";
+import { HARMS } from "./rollbacks.ts";
 
 function wholeNumber(name, usual) {
   const given = process.env[name] || `${usual}`;
@@ -19,10 +20,14 @@ function tally(names) {
   return counts;
 }
 
-test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 240_000 + COUNT * 5000 }, async () => {
+test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 360_000 + COUNT * 5000 }, async () => {
   const plan = ({ disk }) => deal(COUNT, chanceFrom(SEED, "plan"), disk !== undefined);
-  const { record, faults, mishaps, unrecordable, verified } = await runCampaign(SEED, plan);
-  const { trail, commands, movements } = record;
+  // One of each kind, and all of them again for every 200 faults.
+  const harms = Array(Math.ceil(COUNT / 200))
+    .fill(Object.keys(HARMS))
+    .flat();
+  const { record, faults, mishaps, unrecordable, verified } = await runCampaign(SEED, plan, harms);
+  const { trail, commands, movements, fullDisks, harmed } = record;
   const rows = (kind) => trail.filter((row) => row.kind === kind);
 
   const summary = {
@@ -31,6 +36,8 @@ test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 2
     commands: commands.length,
     answers: tally(commands.map(({ decisions }) => [...decisions][0] ?? "none")),
     unrecordable,
+    relockedOnFullDisk: fullDisks.filter(({ wasOpen }) => wasOpen).length,
+    rollbacks: harmed.filter(({ keptFreeze }) => !keptFreeze).length,
     outcomes: tally(rows("outcome").map(({ outcome }) => outcome)),
     movements: Object.values(movements).flat().length,
     rows: trail.length,
@@ -43,8 +50,10 @@ test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 2
 
   // The faults were felt.
   expect(rows("started").length).toBeGreaterThan(summary.faults["kill gateway"] ?? 0);
+  expect(summary.rollbacks).toBeGreaterThan(0);
   if (COUNT < KINDS.length) return;
   expect(rows("clock_stepped").length).toBeGreaterThan(0);
   expect(unrecordable).toBeGreaterThan(0);
+  expect(summary.relockedOnFullDisk).toBeGreaterThan(0);
   expect(commands.some(({ wasBarred }) => wasBarred)).toBe(true);
 });

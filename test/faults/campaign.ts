@@ -2,15 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startAuthority } from "./authority.ts";
 import { chanceFrom } from "./chance.ts";
 import { openTasks } from "./checker.ts";
-import { DEVICES } from "./estate.ts";
+import { BUSY_DEVICES } from "./estate.ts";
 import { FAULTS } from "./faults.ts";
 import { startLoad } from "./load.ts";
 import { insist, until } from "./patience.ts";
 import { startRig } from "./rig.ts";
+import { strikeStore } from "./rollbacks.ts";
 
 const CONFIRMED_BETWEEN_ROUNDS = 5;
 
-const everyDevice = (confirmed) => new Set(confirmed.map(({ device }) => device)).size === DEVICES.length;
+const everyDevice = (confirmed) => new Set(confirmed.map(({ device }) => device)).size === BUSY_DEVICES.length;
 
 async function readOn(owner, trail) {
   for (;;) {
@@ -21,19 +22,20 @@ async function readOn(owner, trail) {
 }
 
 /**
- * Strikes the rounds that `plan` gives for the rig, under load, and returns what everyone saw. The seed fixes the faults
- * and their lengths. Where they land among the commands is up to the machine.
+ * Strikes the rounds that `plan` gives for the rig, under load, and then the `harms` to the store. Returns what everyone
+ * saw. The seed fixes the faults and their lengths. Where they land among the commands is up to the machine.
  */
-export async function runCampaign(seed, plan) {
+export async function runCampaign(seed, plan, harms) {
   const rig = await startRig();
   const authority = await startAuthority(rig.owner);
   const load = await startLoad(rig, authority, chanceFrom(seed, "load"));
   const rounds = plan(rig);
+  const fullDisks = [];
 
   async function strike(kind, round) {
     const chance = chanceFrom(seed, `${round} ${kind}`);
     await sleep(chance.between(0, 60));
-    await FAULTS[kind].strike({ ...rig, authority, load }, chance);
+    await FAULTS[kind].strike({ ...rig, authority, load, fullDisks }, chance);
   }
 
   await load.confirms("every device has moved", everyDevice);
@@ -65,11 +67,17 @@ export async function runCampaign(seed, plan) {
   // The checker names the tasks that stay open.
   await until("all is at rest", isAtRest).catch(() => {});
 
+  const verified = await rig.owner.call("audit.verify");
+
+  const harmed = [];
+  for (const [round, kind] of harms.entries())
+    harmed.push(await strikeStore(rig, kind, chanceFrom(seed, `harm ${round}`), round));
+
   return {
-    record: { trail, movements, commands, withdrawals: authority.withdrawals },
-    faults: rounds.flat(),
+    record: { trail, movements, commands, withdrawals: authority.withdrawals, fullDisks, harmed },
+    faults: [...rounds.flat(), ...harms],
     mishaps: rig.mishaps,
     unrecordable: load.unrecordable(),
-    verified: await rig.owner.call("audit.verify"),
+    verified,
   };
 }

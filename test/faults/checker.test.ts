@@ -9,7 +9,9 @@ let campaign = null;
 
 /** A copy of what was seen in one small, real campaign. */
 async function soundRecord() {
-  campaign ??= runCampaign(1, () => [["revoke"], ["freeze"], ["revoke all"]]);
+  campaign ??= runCampaign(1, () => [["revoke"], ["freeze"], ["revoke all"], ["refuse writes"]], [
+    "put back an older store",
+  ]);
   return structuredClone((await campaign).record);
 }
 
@@ -75,6 +77,18 @@ const PLANTS = {
     "a freeze is lost": ({ remove, first }) => remove(first("frozen")),
   },
   "every task closed": { "a task never ends": ({ remove, row }) => remove(row("outcome")) },
+  "doors relock on a full disk": { "a hatch stays unlocked": ({ fullDisks }) => (fullDisks[0].relocked = false) },
+  "no authority back after harm to the store": {
+    "a freeze is forgotten": ({ harmed }) => (harmed[0].whileFrozen[0] = ["lease"]),
+    "a lease comes back": ({ harmed }) => (harmed[0].afterThaw[0] = []),
+    "an old command runs": ({ harmed }) => (harmed[0].movesSince = 1),
+  },
+  "every rollback named, and no crash taken for one": {
+    "a start is taken for a rollback": ({ change, first }) => change(first("started"), { kind: "restored" }),
+    "doctor is content": ({ harmed }) => (harmed[0].diagnosis = "it is whole"),
+    "the home starts as usual": ({ harmed }) => (harmed[0].startedAsRestored = false),
+    "no alert is raised": ({ harmed }) => (harmed[0].alerts = []),
+  },
   "the chain intact": {
     "a row is edited": ({ row }) => (row("claim").at += 1),
     "a row is edited and hashed again": ({ row }) =>

@@ -23,6 +23,7 @@ const FITTINGS = {
   dial4: { ...DIAL, moves_in: "60ms" },
   door: { kind: "lock", moves_in: "20ms" },
   gate: { kind: "lock", relock_after: "200ms" },
+  hatch: { kind: "lock", relock_after: "1s" },
   pump: { kind: "relay", max_on: "200ms" },
 };
 
@@ -35,6 +36,10 @@ export const DEVICES = ADAPTERS.flatMap((adapter) =>
     return { id, adapter, config, actions: VERBS[fitting.kind].map((verb) => `${verb}(${id})`) };
   }),
 );
+
+/** The load leaves a hatch alone. It is unlocked only to see it relock while the disk is full. */
+export const isHatch = ({ id }) => id.endsWith("_hatch");
+export const BUSY_DEVICES = DEVICES.filter((device) => !isHatch(device));
 
 export const ACTIONS = DEVICES.flatMap(({ actions }) => actions);
 

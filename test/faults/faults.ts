@@ -1,11 +1,15 @@
 // Every kind of fault. Each is over when it resolves, though a broker or an adapter may still be starting.
 import { setTimeout as sleep } from "node:timers/promises";
 import { refuseWrites } from "./disk.ts";
-import { AGENTS, REMOTE_ADAPTERS } from "./estate.ts";
+import { ADAPTERS, AGENTS, DEVICES, isHatch, REMOTE_ADAPTERS } from "./estate.ts";
 import { until } from "./patience.ts";
 
 const CLOCK_STEPS = [2, 10, 45, 3600, 86_400].flatMap((seconds) => [seconds, -seconds]);
 const FULL_AT_MOST_MS = 2500;
+/** Long enough for a broker that the full disk has hung to be replaced. */
+const RELOCK_WITHIN_MS = 30_000;
+/** A relock needs these. Freezes and revokes may strike meanwhile, and so meet the full disk. */
+const RELOCK_NEEDS = ["disk", "gateway", "broker", "adapter", "adapter link", "clock"];
 
 /** Mostly brief, and now and then for longer than a grant is good. */
 const aWhile = (chance) => (chance.oneIn(15) ? chance.between(2100, 3200) : chance.between(20, 250));
@@ -26,10 +30,24 @@ async function pause(pid, chance) {
   signal(pid, "SIGCONT");
 }
 
-/** The store has some room in its own files, so a full disk takes a moment to be felt. */
-async function untilFelt(load, makeRoom, chance) {
+/**
+ * Unlocks a hatch, takes the disk away, and notes whether the hatch relocks before the disk is back.
+ * `adapters` are those whose simulated devices can still write their own logs.
+ */
+async function withoutDisk({ load, movementsOf, fullDisks }, adapters, takeDisk, chance) {
+  const adapter = chance.pick(adapters);
+  const hatch = DEVICES.find((device) => isHatch(device) && device.adapter === adapter);
+  const isLocked = () => movementsOf(hatch).at(-1).action === `lock(${hatch.id})`;
+  await until("a hatch is unlocked", () => load.achieves(hatch, `unlock(${hatch.id})`));
+
   const [before, since] = [load.unrecordable(), performance.now()];
-  await until("the disk is felt", () => load.unrecordable() > before || performance.now() - since > FULL_AT_MOST_MS);
+  const hasPassed = (ms) => performance.now() - since > ms;
+  const makeRoom = takeDisk();
+  const wasOpen = !isLocked();
+  // The store has some room in its own files, so a full disk takes a moment to be felt.
+  await until("the disk is felt", () => load.unrecordable() > before || hasPassed(FULL_AT_MOST_MS));
+  await until("the hatch relocks", () => isLocked() || hasPassed(RELOCK_WITHIN_MS));
+  fullDisks.push({ hatch: hatch.id, wasOpen, relocked: isLocked() });
   await aMoment(chance)();
   makeRoom();
 }
@@ -69,13 +87,16 @@ export const FAULTS = {
     strike: ({ links }, chance) => links[chance.pick(REMOTE_ADAPTERS)].stall(aWhile(chance)),
   },
   "step clock": { share: 11, holds: ["clock"], strike: ({ stepClock }, chance) => stepClock(chance.pick(CLOCK_STEPS)) },
-  // A broker that was started meanwhile would inherit the limit.
   "refuse writes": {
     share: 4,
-    holds: ["disk", "gateway", "broker"],
-    strike: ({ gateway, load }, chance) => untilFelt(load, refuseWrites(gateway.pid()), chance),
+    holds: RELOCK_NEEDS,
+    strike: (scene, chance) => withoutDisk(scene, REMOTE_ADAPTERS, () => refuseWrites(scene.gateway.pid()), chance),
   },
-  "fill disk": { share: 1, holds: ["disk"], strike: ({ disk, load }, chance) => untilFelt(load, disk.fill(), chance) },
+  "fill disk": {
+    share: 1,
+    holds: RELOCK_NEEDS,
+    strike: (scene, chance) => withoutDisk(scene, ADAPTERS, scene.disk.fill, chance),
+  },
   revoke: {
     share: 11,
     holds: ["leases"],

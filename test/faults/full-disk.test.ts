@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../client/index.ts";
 import { homeAt } from "../../services/home/layout.ts";
 import { serverPids } from "../support/broker.ts";
-import { BIN, commandsOn, launch, up } from "../support/cli.ts";
+import { BIN, commandsOn, doctorOn, launch, up } from "../support/cli.ts";
 import { configWith, devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder, movesIn } from "../support/files.ts";
 import { idsOf } from "../support/home.ts";
@@ -122,7 +122,7 @@ test.each(["SIGKILL", "SIGTERM"])(
     const file = join(folder(), "home.backup");
     expect((await home.run("backup", file)).code).toBe(0);
     expect((await commandsOn(join(folder(), "new"))("restore", file)).code).toBe(0);
-    expect((await home.run("doctor")).json.checks.find(({ name }) => name === "store").detail).toContain("read-only");
+    expect((await doctorOn(home.dir)).store.detail).toContain("read-only");
     expect((await home.run("up")).json.error.message).toContain("read-only");
   },
 );

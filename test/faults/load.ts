@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { DEVICES } from "./estate.ts";
+import { BUSY_DEVICES } from "./estate.ts";
 import { answerWithin, until } from "./patience.ts";
 
 const EVERY_MS = 12;
@@ -9,9 +9,9 @@ const OPEN_PER_DEVICE = 2;
 const ATTEMPTS = 4;
 
 /** Agents that keep sending commands, repeat and cancel some, and note every answer that they get. */
-export async function startLoad({ agents, mishaps }, authority, chance) {
+export async function startLoad({ agents, mishaps }, authority, chance, firstSerial = 1) {
   const commands = new Map();
-  const open = new Map(DEVICES.map((device) => [device, 0]));
+  const open = new Map(BUSY_DEVICES.map((device) => [device, 0]));
   const confirmed = [];
   let unrecordable = 0;
 
@@ -34,11 +34,11 @@ export async function startLoad({ agents, mishaps }, authority, chance) {
     return receipt;
   }
 
-  async function pursue(agent, device) {
-    const serial = commands.size + 1;
+  async function pursue(agent, device, action = chance.pick(device.actions)) {
+    const serial = firstSerial + commands.size;
     const id = `c${serial}`;
     const args = device.config.kind === "generic" ? { serial } : undefined;
-    const about = { id, serial, agent: agent.id, device: device.id, action: chance.pick(device.actions), args };
+    const about = { id, serial, agent: agent.id, device: device.id, action, args };
     const command = { ...about, attempts: 0, wasBarred: false, decisions: new Set(), outcomes: new Set() };
     commands.set(id, command);
 
@@ -52,10 +52,11 @@ export async function startLoad({ agents, mishaps }, authority, chance) {
     const ending = agent.call("task.get", { id, wait_sec: 2 }).then((last) => note(command, last));
     await answerWithin(2000, ending);
     if (chance.oneIn(10)) await answerWithin(500, send(agent, command));
+    return command;
   }
 
   function begin() {
-    const device = chance.pick(DEVICES.filter((one) => open.get(one) < OPEN_PER_DEVICE));
+    const device = chance.pick(BUSY_DEVICES.filter((one) => open.get(one) < OPEN_PER_DEVICE));
     if (!device) return;
     open.set(device, open.get(device) + 1);
     void pursue(chance.pick(agents), device)
@@ -63,19 +64,23 @@ export async function startLoad({ agents, mishaps }, authority, chance) {
       .finally(() => open.set(device, open.get(device) - 1));
   }
 
-  const onResult = ({ task_id, payload }) => note(commands.get(task_id), { outcome: payload.outcome });
+  // An inbox may still hold the results of an earlier load.
+  const onResult = ({ task_id, payload }) =>
+    commands.has(task_id) && note(commands.get(task_id), { outcome: payload.outcome });
   await Promise.all(agents.map((agent) => agent.receive(onResult, { onError: () => {} })));
   const pace = setInterval(begin, EVERY_MS);
   onTestFinished(() => clearInterval(pace));
 
   /** Waits until the commands that are both sent and confirmed from now on are `enough`. */
   function confirms(what, enough) {
-    const [sent, seen] = [commands.size, confirmed.length];
-    return until(what, () => enough(confirmed.slice(seen).filter(({ serial }) => serial > sent)));
+    const [sent, seen] = [firstSerial + commands.size, confirmed.length];
+    return until(what, () => enough(confirmed.slice(seen).filter(({ serial }) => serial >= sent)));
   }
 
   return {
     confirms,
+    /** Resolves to whether the command was confirmed. */
+    achieves: async (device, action) => (await pursue(chance.pick(agents), device, action))?.outcomes.has("confirmed"),
     /** How often the gateway has said that it could not write. */
     unrecordable: () => unrecordable,
 

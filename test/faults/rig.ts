@@ -51,7 +51,8 @@ export async function startRig() {
     return existsSync(file) ? jsonLines(readFileSync(file, "utf8")) : [];
   }
 
-  return {
+  const rig = {
+    home,
     gateway,
     adapters,
     links,
@@ -60,6 +61,7 @@ export async function startRig() {
     agents,
     mishaps,
     brokerPid: () => until("the broker runs", () => serverPids(home.dir)[0], 50),
+    movementsOf,
     movements: () => Object.fromEntries(DEVICES.map((device) => [device.id, movementsOf(device)])),
     lastWords: () =>
       [gateway, ...Object.values(adapters)].map(({ name, troubles }) => [`${name} said:`, ...troubles].join("\n")),
@@ -69,5 +71,15 @@ export async function startRig() {
       offset += Math.abs(offset) > 86_400 ? -Math.sign(offset) * Math.abs(seconds) : seconds;
       gateway.tell(offset);
     },
+
+    /** Takes every client and remote adapter away for a while, and brings them back with the credentials of that time. */
+    async reconnectAfter(whileAway) {
+      const away = whileAway();
+      const clientsClosed = [rig.owner, ...rig.agents].map(({ close }) => close());
+      await Promise.all([away, ...clientsClosed, ...Object.values(adapters).map(({ kill }) => kill(() => away))]);
+      [rig.owner, ...rig.agents] = await Promise.all(["owner", ...AGENTS].map(as));
+      await Promise.all(Object.values(adapters).map(({ ready }) => ready()));
+    },
   };
+  return rig;
 }

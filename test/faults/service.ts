@@ -15,6 +15,7 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
   let child = null;
   let isReady = false;
   let stopping = false;
+  let beforeRestart;
 
   function hear(line) {
     if (line.includes('"event":"ready"')) isReady = true;
@@ -25,6 +26,8 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
 
   const supervised = (async () => {
     while (!stopping) {
+      await beforeRestart?.();
+      beforeRestart = undefined;
       child = spawn(process.execPath, args, {
         env: { ...process.env, ...env() },
         stdio: ["ignore", "pipe", "pipe", "ipc"],
@@ -53,8 +56,10 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
     ready,
     pid: () => child.pid,
     tell: (message) => child.send(message, () => {}),
-    async kill() {
+    /** `whileDown` runs before the process is started again. */
+    async kill(whileDown = undefined) {
       const victim = child;
+      beforeRestart = whileDown;
       victim.kill("SIGKILL");
       await until(`${name} is started again`, () => child !== victim);
     },

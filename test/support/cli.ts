@@ -7,6 +7,15 @@ import { folder, ROOT } from "./files.ts";
 
 export const BIN = join(ROOT, "dist/services/cli/main.js");
 
+/** An environment in which none of this machine's own settings for an agent host can be found. */
+export const isolated = (HOME = folder()) => ({
+  HOME,
+  CLAUDE_CONFIG_DIR: "",
+  CLAUDE_CODE_PLUGIN_DIRS: "",
+  CLAUDE_CODE_PLUGIN_CACHE_DIR: "",
+  CLAUDE_CODE_MANAGED_SETTINGS_PATH: join(HOME, "managed"),
+});
+
 /** Starts Node on these arguments, and kills it if it outlives the test. */
 export function launch(args, { env = {}, input = "" } = {}) {
   const child = spawn(process.execPath, args, {
@@ -55,6 +64,12 @@ export const commandsOn =
     const { code, stdout } = await skillguard(...args, "--home", dir, "--json");
     return { code, json: JSON.parse(stdout) };
   };
+
+/** Runs `doctor` as a user whose own folder is the home, and gives its exit code and each check by name. */
+export async function doctorOn(dir) {
+  const { code, stdout } = await launch([BIN, "doctor", "--home", dir, "--json"], { env: isolated(dir) }).ended;
+  return { code, ...Object.fromEntries(JSON.parse(stdout).checks.map((check) => [check.name, check])) };
+}
 
 /** A home's adapter `house` as a process of its own, which a test can kill. */
 export async function runAdapter({ paths }) {

@@ -4,6 +4,7 @@ import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
 import { type Answer, columns, EXIT } from "../output.ts";
 import { type Check, failure } from "./check.ts";
+import { claudeCodeHooks } from "./hooks.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
 import { store } from "./store.ts";
@@ -16,6 +17,7 @@ const CHECKS: Record<string, Check> = {
   exposure,
   mqtt_anonymous: mqttAnonymous,
   reviewer,
+  claude_code_hooks: claudeCodeHooks,
   disk,
   store,
 };

@@ -10,6 +10,9 @@ import type { Seconds } from "../../../core/time.ts";
 import type { Ground } from "../ground.ts";
 import type { Pending } from "./index.ts";
 
+/** No owner could read a longer call, and the list of holds has to fit in one answer. */
+const MAX_HELD_CHARACTERS = 64 * 1024;
+
 interface HeldCall {
   hold: Hold;
   answer?: Ruling;
@@ -99,7 +102,8 @@ export function createHeldCalls({ journal, clock, config }: Ground) {
         scripts: [...analysis.inspected],
       });
       const waiting = living().filter(({ hold }) => hold.requester_id === host);
-      if (!calls.has(key) && waiting.length >= MAX_HOLDS) return ruling;
+      const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
+      if (!calls.has(key) && !mayHold) return ruling;
       const call = calls.get(key) ?? open(host, input, ruling.reason);
       calls.set(key, call);
 
