@@ -1,58 +1,79 @@
-// Tools that mostly work on files, and have a language that can do more.
-import { ANYTHING, isExact } from "../pattern.ts";
-import { touch } from "../process.ts";
-import { plain } from "./plain.ts";
-import { type Program, parseArguments, programs } from "./program.ts";
+// Tools that mostly work on files, and take instructions that can do more.
+import { ANYTHING } from "../pattern.ts";
+import { type Process, pathIn, touch } from "../process.ts";
+import { GIT_DIFF_OUTPUT } from "./git/queries.ts";
+import { screenWordsOf } from "./screen.ts";
+import type { ProgramSpec, Programs } from "./spec.ts";
 
 const SQLITE_SETTINGS = /^(mode|headers?|tables|schema|separator|width|nullvalue|indexes|dump|timer|bail|quit|exit)$/;
 const SQL_REACHES_OUT = /\b(attach|vacuum\s+into|load_extension|readfile|writefile|edit|fsdir|zipfile)\b/i;
 
-const sqlite: Program = (args, process) => {
-  const given = parseArguments(args, "-separator -cmd -init");
-  const [database = ":memory:", ...statements] = given.operands;
-  const script = [...given.values("-cmd"), ...statements, process.stdin].join("\n");
-  process.trace.add("run", "sqlite3");
-  if (script.includes(ANYTHING) || SQL_REACHES_OUT.test(script) || given.has("-init -A"))
-    process.trace.unclear("SQL that may run commands or open files");
-  if (database !== ":memory:")
-    touch(process, /\b(drop|delete|update|insert|create|alter|import)\b/i.test(script) ? "write" : "read", database);
-  if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script) && database !== ":memory:")
-    process.trace.sweep(database);
-
+/** Follows `.import`, `.output` and `.once` with a plain file name. Any other command that is no setting is not understood. */
+function traceDotCommands(script: string, process: Process): void {
   for (const [line, name = "", rest = ""] of script.matchAll(/^\s*\.(\w+)(.*)$/gm)) {
-    const [path = "-"] = parseArguments(rest.trim().split(/\s+/), "--skip").operands;
-    const isFile = /^[\w./-]+$/.test(path);
+    const [path = ""] = rest
+      .replaceAll(/\s--?(csv|ascii|bom|v|skip\s+\d+)(?=\s)/g, "")
+      .trim()
+      .split(/\s+/);
+    const isFile = /^([\w./][\w./-]*)?$/.test(path);
     if (isFile && /^(import|output|once)$/.test(name) && !/ -[xew]/.test(rest))
-      touch(process, name === "import" ? "read" : "write", path);
-    else if (!SQLITE_SETTINGS.test(name)) process.trace.unclear(`the sqlite3 command ${line.trim()}`);
+      touch(process, name === "import" ? "read" : "write", path || "-");
+    else if (!SQLITE_SETTINGS.test(name)) {
+      process.trace.unclear(`the sqlite3 command ${line.trim()}`);
+      screenWordsOf(rest, process);
+    }
   }
+}
+
+/** sqlite3 takes each flag with one dash or two. */
+const withEitherDash = (names: string) => names.replaceAll(/\w+/g, "-$&|--$&");
+
+const sqlite3: ProgramSpec = {
+  isTool: true,
+  syntax: "words",
+  operands: "traced",
+  flags: {
+    switch: withEitherDash(`ascii bail batch box column csv echo header noheader html json line list markdown nofollow
+      quote readonly safe stats table tabs`).concat(" -version"),
+    value: withEitherDash("newline nullvalue separator"),
+    text: withEitherDash("cmd"),
+    runs: withEitherDash("init"),
+  },
+  trace({ values, operands: [database = ":memory:", ...statements] }, process) {
+    const script = [...values("-cmd"), ...statements, process.stdin].join("\n");
+    if (script.includes(ANYTHING) || SQL_REACHES_OUT.test(script)) {
+      process.trace.unclear("SQL that may run commands or open files");
+      screenWordsOf(script, process);
+    }
+    if (database !== ":memory:") {
+      const file = database.replace(/^file:(?!\/\/)(.*?)(\?.*)?$/s, "$1");
+      touch(process, /\b(drop|delete|update|insert|create|alter|import)\b/i.test(script) ? "write" : "read", file);
+      if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script)) process.trace.sweep(database);
+    }
+    traceDotCommands(script, process);
+  },
 };
 
-const ghostscript: Program = (args, process) => {
-  const given = parseArguments(
-    args.map((arg) => arg.replace(/^-s(OutputFile)=/, "--$1=")).filter((arg) => !/^-[dsr]/.test(arg)),
-    "-o",
-  );
-  const outputs = given.values("-o --OutputFile");
-  process.trace.add("run", "gs");
-  if (args.some((arg) => /^(-d(NO|DELAY)SAFER|--permit|-c$|@)|%pipe|(^|=)\|/.test(arg)))
-    process.trace.unclear("gs outside its sandbox");
-  for (const path of given.operands) touch(process, "read", path);
-  for (const path of outputs) touch(process, "write", path);
+const patch: ProgramSpec = {
+  syntax: "gnu",
+  operands: "write",
+  lastOperand: "read",
+  flags: {
+    switch: `-l|--ignore-whitespace -c|--context -n|--normal -u|--unified -N|--forward -R|--reverse
+      -E|--remove-empty-files -b|--backup --backup-if-mismatch --no-backup-if-mismatch -t|--batch -f|--force
+      -s|--quiet|--silent --verbose --dry-run --posix --binary`,
+    optional: "--merge",
+    value: "-p|--strip -F|--fuzz --reject-format",
+    reads: "-i|--input",
+    writes: "-o|--output -r|--reject-file",
+    folder: "-d|--directory",
+  },
+  trace({ has }, process) {
+    if (has("--dry-run")) return;
+    touch(process, "write", ".", { recursive: true });
+    // `git diff | patch -R` undoes changes that no file keeps.
+    if (has("-R") && process.stdin.includes(GIT_DIFF_OUTPUT)) process.trace.sweep(pathIn(process, "."));
+  },
 };
 
-/** A password that stands in the call locks nobody out, unless the only copy is replaced. */
-const qpdf: Program = (args, process, name) => {
-  const locks = args.includes("--encrypt") && (args.includes("--replace-input") || !args.every(isExact));
-  if (locks) process.trace.unclear("encrypting a file in place, or with a password that is not known");
-  return plain({ does: "convert", inPlace: "--replace-input", isTool: true })(args, process, name);
-};
-
-const patch: Program = (args, process) => {
-  const given = parseArguments(args, "-i --input -d --directory -o --output -p");
-  for (const path of given.values("-i --input")) touch(process, "read", path);
-  for (const path of [...given.operands.slice(0, 1), ...given.values("-o --output")]) touch(process, "write", path);
-  touch(process, "write", given.values("-d --directory")[0] ?? ".", { recursive: true });
-};
-
-export const DATA = programs({ sqlite3: sqlite, gs: ghostscript, qpdf, patch });
+export const DATA: Programs = { sqlite3, patch };

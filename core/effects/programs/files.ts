@@ -1,12 +1,17 @@
+// Utilities that make, copy, move, change and delete files.
 import { FOLDER } from "../disk.ts";
 import { ANYTHING, baseName, isExact, isGlob, isWithin, joined, NAME } from "../pattern.ts";
 import { type Process, pathIn, touch } from "../process.ts";
-import { type Program, parseArguments, programs } from "./program.ts";
+import type { Call, Flags, ProgramSpec, Programs } from "./spec.ts";
 
-const remove: Program = (args, process) => {
-  const given = parseArguments(args, "-n");
-  for (const path of given.operands) touch(process, "delete", path, { recursive: given.has("-r -R --recursive") });
-};
+function isFolder(process: Process, path: string): boolean {
+  const { disk } = process.trace;
+  const whole = pathIn(process, path);
+  const isNamed = isExact(whole) && !isGlob(whole);
+  return (
+    path.endsWith("/") || (isNamed && disk.look(whole, "place")?.kind === "folder") || disk.writtenAt(whole) === FOLDER
+  );
+}
 
 /** Copies or moves. What is known of a file's content goes with it, in case the call goes on to run the copy. */
 export function transfer(
@@ -18,8 +23,7 @@ export function transfer(
   const { disk } = process.trace;
   const [from, to] = [pathIn(process, source), pathIn(process, destination)];
   const kindOf = (path: string) => (isExact(path) && !isGlob(path) ? disk.look(path, "place")?.kind : undefined);
-  const isInto =
-    destination.endsWith("/") || isGlob(source) || kindOf(to) === "folder" || disk.writtenAt(to) === FOLDER;
+  const isInto = isGlob(source) || isFolder(process, destination);
   const recursive = how.recursive || (how.moves && kindOf(from) === "folder");
   const content = disk.writtenAt(from);
 
@@ -33,17 +37,20 @@ export function transfer(
     for (const own of disk.made) if (isWithin(own, to)) disk.made.delete(own);
 }
 
-const copy: Program = (args, process, name) => {
-  const given = parseArguments(args, "-t --target-directory -S --exclude");
-  const destination =
-    given.values("-t --target-directory").map((folder) => `${folder}/`)[0] ?? given.operands.pop() ?? ".";
-  if (given.has("-s -l --link --symbolic-link") && name === "cp") process.trace.unclear("making links");
-  for (const source of given.operands)
-    transfer(process, source, destination, {
-      moves: name === "mv",
-      recursive: given.has("-r -R -a --recursive --archive"),
-    });
-};
+/** Traces `cp`, `mv` or `git mv`: the last operand is the destination, unless -t gave one. */
+export function transferOperands({ has, values, operands }: Call, process: Process, moves: boolean): void {
+  const [folder] = values("--target-directory").slice(-1);
+  const sources = folder === undefined ? operands.slice(0, -1) : operands;
+  const destination = folder === undefined ? (operands.at(-1) ?? ".") : `${folder}/`;
+  const how = { moves, recursive: has("--recursive --archive") };
+  if (sources.length === 0) touch(process, "read", destination);
+  for (const source of sources) {
+    transfer(process, source, destination, how);
+    // These two flags choose another place inside the destination.
+    if (has("--parents")) touch(process, "write", `${destination}/${source}`, how);
+    if (has("--no-target-directory")) touch(process, "write", destination, { recursive: true });
+  }
+}
 
 /** Making a file runnable, or private, widens nothing. */
 export function widens(mode: string): boolean {
@@ -51,68 +58,165 @@ export function widens(mode: string): boolean {
   return !mode.split(",").every((clause) => /^(u[+=][rwxX]*|[ugoa]*\+[xX]|[go]+-[rwxX]+|[go]+=)$/.test(clause));
 }
 
-const changeMode: Program = (args, process) => {
-  const [mode = "", ...paths] = args.filter((arg) => !/^(-[Rvfc]+|--recursive|--verbose|--)$/.test(arg));
-  for (const path of paths) {
-    if (widens(mode) || /^0?0/.test(mode.slice(-3)))
-      process.trace.add("permissions", `${mode} on ${pathIn(process, path)}`);
-    touch(process, "write", path, { keepsContent: true });
-  }
+const chmod: ProgramSpec = {
+  syntax: "gnu",
+  operands: "traced",
+  flags: {
+    switch: "-c|--changes -f|--silent|--quiet -h -v|--verbose --preserve-root -R|--recursive",
+    // A mode such as -x or -rw looks like a flag.
+    optional: "-r|-w|-x|-X",
+  },
+  trace({ has, args, operands }, process) {
+    const [mode = "", ...paths] = has("-x") ? [args.filter((arg) => /^-[^-]/.test(arg)).join(), ...operands] : operands;
+    for (const path of paths) {
+      if (widens(mode) || /^0?0/.test(mode.slice(-3)))
+        process.trace.add("permissions", `${mode} on ${pathIn(process, path)}`);
+      touch(process, "write", path, { keepsContent: true, recursive: has("-R") });
+    }
+  },
 };
 
-const find: Program = (args, process) => {
-  const skipped = args.filter((arg) => !/^-[HLP]$/.test(arg));
-  const firstTest = skipped.findIndex((arg) => /^[-(!]/.test(arg));
-  const roots =
-    firstTest === 0 || skipped.length === 0 ? ["."] : skipped.slice(0, firstTest < 0 ? undefined : firstTest);
-  // A name narrows what is found only if nothing turns it round, and only from where it stands.
-  const firstAction = args.findIndex((arg) => /^-(delete|exec|ok)/.test(arg));
-  const tests = args.slice(0, firstAction < 0 ? undefined : firstAction);
-  const names = tests.filter(
-    (_, at) => /^-i?name$/.test(tests[at - 1] ?? "") && !["!", "-not"].includes(tests[at - 2] ?? ""),
-  );
-  const isNarrowed =
-    names.length > tests.filter((arg) => ["-o", "-or", ","].includes(arg)).length &&
-    !tests.join(" ").match(/(!|-not) \(/);
-  const found = roots.flatMap((root) => (isNarrowed ? names : ["*"]).map((name) => `${root}/**/${name}`));
-
-  for (const root of roots) touch(process, "read", root, { namesOnly: true });
-  for (const [at, arg] of args.entries()) {
-    if (arg === "-delete") for (const path of found) touch(process, "delete", path);
-    if (/^-f(print|ls)/.test(arg)) touch(process, "write", args[at + 1] ?? ANYTHING);
-    if (!/^-(exec|ok)(dir)?$/.test(arg)) continue;
-    const end = args.findIndex((word, later) => later > at && (word === ";" || word === "+"));
-    for (const path of found)
-      process.exec(
-        args.slice(at + 1, end < 0 ? undefined : end).map((word) => word.replaceAll("{}", path)),
-        process,
-      );
-  }
-  return args.includes("-printf") ? ANYTHING : `${found.join("\n")}\n`;
+const ln: ProgramSpec = {
+  syntax: "gnu",
+  operands: "traced",
+  flags: {
+    switch: `-f|--force -i|--interactive -L|--logical -n|-h|--no-dereference -P|--physical -r|--relative -s|--symbolic
+      -T|--no-target-directory -v|--verbose`,
+    names: "-t|--target-directory",
+  },
+  trace({ has, values, operands }, process) {
+    const [folder = operands.length === 1 ? "." : undefined] = values("-t");
+    const place = folder ?? operands.at(-1) ?? ".";
+    const isInto = folder !== undefined || (!has("-n -T") && isFolder(process, place));
+    for (const target of folder === undefined ? operands.slice(0, -1) : operands) {
+      const link = isInto ? `${place}/${baseName(target)}` : place;
+      // Later writes through the link would land on its target, so that counts as written now.
+      for (const path of [target, joined(`${link}/..`, target), link])
+        touch(process, "write", path, { recursive: true });
+    }
+  },
 };
 
-export const FILES = programs({
-  "rm unlink shred": remove,
-  "cp mv": copy,
-  chmod: changeMode,
-  find,
-
-  mkdir(args, process) {
-    const given = parseArguments(args, "-m --mode");
-    if (given.values("-m --mode").some(widens))
-      process.trace.add("permissions", `a folder with the mode ${given.values("-m --mode")}`);
-    for (const path of given.operands) touch(process, "write", path, { content: FOLDER });
+const mktemp: ProgramSpec = {
+  syntax: "gnu",
+  operands: "traced",
+  flags: { switch: "-d|--directory -u|--dry-run -q|--quiet -t", optional: "--tmpdir", value: "--suffix", names: "-p" },
+  trace({ has, values, operands: [template] }, process) {
+    const usual = template && !has("-t --tmpdir") ? "." : (process.trace.setting.temporary[0] ?? "/tmp");
+    const name = `${template ?? "tmp.XXXXXXXXXX"}${values("--suffix").at(-1) ?? ""}`;
+    const path = pathIn(process, joined(values("-p --tmpdir").at(-1) ?? usual, name));
+    touch(process, "write", path, { content: "" });
+    return `${path}\n`;
   },
+};
 
-  rmdir(args, process) {
-    for (const path of parseArguments(args).operands) touch(process, "write", path, { keepsContent: true });
+const COPY_FLAGS: Flags = {
+  switch: `-b -f|--force -i|--interactive -n|--no-clobber --strip-trailing-slashes -T|--no-target-directory -u
+    -v|--verbose`,
+  optional: "--backup --update",
+  names: "-t|--target-directory",
+};
+
+const changesOwner = (flags: Flags): ProgramSpec => ({ operands: "value", effect: "permissions", flags });
+const OWNER_FLAGS: Flags = {
+  switch: "-c|--changes -f|--silent|--quiet -v|--verbose -h|--no-dereference -R|--recursive -H -L -P",
+  names: "--reference",
+};
+
+export const FILES: Programs = {
+  chmod,
+  ln,
+  mktemp,
+  cp: {
+    syntax: "gnu",
+    operands: "traced",
+    flags: [
+      COPY_FLAGS,
+      {
+        switch: `-a|--archive -c -d -H -L|--dereference -P|--no-dereference -p --parents -R|-r|--recursive
+          --remove-destination -x|--one-file-system -X -l|--link -s|--symbolic-link`,
+        optional: "--preserve --reflink",
+        value: "--no-preserve --sparse",
+      },
+    ],
+    trace(call, process) {
+      if (call.has("--link --symbolic-link")) process.trace.unclear("making links");
+      transferOperands(call, process, false);
+    },
   },
-
-  /** Later writes through the link would land on its target, so that counts as written now. */
-  ln(args, process) {
-    const [target = "", link = baseName(target)] = parseArguments(args).operands;
-    for (const path of [target, joined(`${link}/..`, target), link]) touch(process, "write", path, { recursive: true });
+  mv: {
+    syntax: "gnu",
+    operands: "traced",
+    flags: COPY_FLAGS,
+    trace: (call, process) => transferOperands(call, process, true),
   },
-
-  "chown chgrp setfacl chattr": (args, { trace }, name) => trace.add("permissions", [name, ...args].join(" ")),
-});
+  rm: {
+    syntax: "gnu",
+    operands: "delete",
+    recursive: "-r",
+    flags: {
+      switch: "-f|--force -i -I --one-file-system --no-preserve-root -r|-R|--recursive -d|--dir -P -v|--verbose",
+      optional: "--interactive --preserve-root",
+    },
+  },
+  unlink: { operands: "delete" },
+  shred: {
+    syntax: "gnu",
+    operands: "delete",
+    flags: {
+      switch: "-f|--force -u -v|--verbose -x|--exact -z|--zero",
+      optional: "--remove",
+      value: "-n|--iterations -s|--size",
+      reads: "--random-source",
+    },
+  },
+  mkdir: {
+    syntax: "gnu",
+    operands: "traced",
+    flags: { switch: "-p|--parents -v|--verbose", value: "-m|--mode" },
+    trace({ values, operands }, process) {
+      if (values("-m").some(widens)) process.trace.add("permissions", `a folder with the mode ${values("-m")}`);
+      for (const path of operands) touch(process, "write", path, { content: FOLDER });
+    },
+  },
+  rmdir: {
+    syntax: "gnu",
+    operands: "traced",
+    flags: { switch: "--ignore-fail-on-non-empty -p|--parents -v|--verbose" },
+    trace({ operands }, process) {
+      for (const path of operands) touch(process, "write", path, { keepsContent: true });
+    },
+  },
+  touch: {
+    syntax: "gnu",
+    operands: "write",
+    flags: {
+      switch: "-a -c|--no-create -f -h|--no-dereference -m",
+      value: "-d|--date -t --time",
+      names: "-r|--reference",
+    },
+  },
+  truncate: {
+    syntax: "gnu",
+    operands: "write",
+    flags: { switch: "-c|--no-create -o|--io-blocks", value: "-s|--size", names: "-r|--reference" },
+  },
+  tee: {
+    syntax: "gnu",
+    operands: "traced",
+    flags: { switch: "-a|--append -i|--ignore-interrupts -p", optional: "--output-error" },
+    trace({ has, operands }, process) {
+      for (const path of operands) touch(process, "write", path, { content: has("-a") ? ANYTHING : process.stdin });
+      return process.stdin;
+    },
+  },
+  chown: changesOwner(OWNER_FLAGS),
+  chgrp: changesOwner(OWNER_FLAGS),
+  setfacl: changesOwner({
+    switch: "-b|--remove-all -d|--default -k|--remove-default -R|--recursive",
+    value: "-m|--modify -x|--remove --set",
+    reads: "-M|--modify-file -X|--remove-file --set-file",
+    lists: "--restore",
+  }),
+  chattr: changesOwner({ switch: "-R -V -f -a -i" }),
+};

@@ -1,31 +1,10 @@
-// What programs do, by name. One that is not here is not understood, so a gap in this table denies and never allows.
+// What programs do. A program or a flag that no table lists is not understood, so a gap denies and never allows.
 import { ANYTHING, baseName, isExact } from "../pattern.ts";
 import { type Process, pathIn } from "../process.ts";
-import { ARCHIVES } from "./archives.ts";
-import { DATA } from "./data.ts";
-import { FILES } from "./files.ts";
-import { GIT } from "./git.ts";
-import { INTERPRETERS, interpreterOf } from "./interpreters.ts";
-import { MAKE } from "./make.ts";
-import { OUTSIDE } from "./outside.ts";
-import { PACKAGES } from "./packages.ts";
-import { PLAIN } from "./plain.ts";
-import { TEXT } from "./text.ts";
-import { WRAPPERS } from "./wrappers.ts";
+import { PROGRAMS } from "./catalog.ts";
+import { interpreterOf } from "./interpreters.ts";
+import { screenAll, traceProgram } from "./trace-program.ts";
 
-const PROGRAMS = new Map([
-  ...PLAIN,
-  ...TEXT,
-  ...FILES,
-  ...ARCHIVES,
-  ...DATA,
-  ...MAKE,
-  ...WRAPPERS,
-  ...INTERPRETERS,
-  ...PACKAGES,
-  ...GIT,
-  ...OUTSIDE,
-]);
 const INSTALLED = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$|\/(\.?v?env\/bin|node_modules\/\.bin)\/[^/]+$/;
 const MAX_DEPTH = 24;
 
@@ -36,16 +15,20 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
   const path = pathIn(process, command);
   const name = baseName(command).replace(/^(python|pip)[\d.]+$/, "$1");
   const isInstalled = !command.includes("/") || (INSTALLED.test(path) && trace.disk.writtenAt(path) === undefined);
-  const program = isInstalled ? PROGRAMS.get(name) : undefined;
+  const spec = isInstalled && Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
   trace.spend();
 
   if (process.depth > MAX_DEPTH) trace.unclear("programs that start each other without end");
   else if (!isExact(command)) trace.unclear("a program whose name is not known beforehand");
-  else if (program) return program(args, process, name) ?? ANYTHING;
+  else if (spec) return traceProgram(spec, name, args, process);
   else if (isInstalled) trace.unclear(`the program ${name}`);
   else {
     const text = trace.script(path);
-    if (text !== undefined) exec([...interpreterOf(text), path, ...args], process);
+    if (text !== undefined) {
+      exec([...interpreterOf(text), path, ...args], process);
+      return ANYTHING;
+    }
   }
+  screenAll(process, args);
   return ANYTHING;
 }

@@ -1,6 +1,9 @@
-import { ANYTHING, isGlob } from "../pattern.ts";
+// Shells, Python and Node, whose scripts the analysis reads.
+import { FOLDER } from "../disk.ts";
+import { ANYTHING } from "../pattern.ts";
 import { type Language, type Process, pathIn, runScript, touch } from "../process.ts";
-import { type Program, parseArguments, programs } from "./program.ts";
+import { type Call, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
+import { runJavaScriptTests } from "./test-runners.ts";
 
 function runInline(process: Process, language: Language, text: string, args: string[]): string | undefined {
   if (!text.includes(ANYTHING)) return process.interpret(language, { text, args }, process);
@@ -14,19 +17,65 @@ function runOperands(process: Process, language: Language, [file = "-", ...args]
   else runScript(process, language, file, args);
 }
 
-const shell: Program = (args, process, name) => {
-  const given = parseArguments(args, "-o -O --rcfile --init-file", { inOrder: true });
-  const [text = "", , ...rest] = given.operands;
-  if (given.has("--version")) return;
-  if (given.has("--rcfile --init-file")) process.trace.unclear(`${name} with a start-up file`);
-  if (given.has("-c")) return runInline(process, "shell", text, rest);
-  if (given.has("-n")) return touch(process, "read", text);
-  process.trace.add("run", name);
-  runOperands(process, "shell", given.has("-s") ? ["-", ...given.operands] : given.operands);
+/** Settings that change neither what a script's words mean nor which of them run. */
+const SHELL_OPTIONS = /^(errexit|errtrace|nounset|pipefail|xtrace|verbose)$/;
+
+const shell: ProgramSpec = {
+  inOrder: true,
+  operands: "traced",
+  flags: {
+    switch: `-c -n -s -e -E -i -l|--login -u -v|--verbose -x +e +u +v +x --noprofile --norc`,
+    value: "-o|+o",
+    runs: "--rcfile|--init-file",
+  },
+  trace({ name, has, values, operands }, process) {
+    const [text = "", , ...rest] = operands;
+    for (const option of values("-o"))
+      if (!SHELL_OPTIONS.test(option)) process.trace.unclear(`${name} with the option ${option}`);
+    if (has("-c")) return runInline(process, "shell", text, rest);
+    // An interactive shell ignores -n.
+    if (has("-n") && !has("-i")) return touch(process, "read", text);
+    process.trace.add("run", name);
+    runOperands(process, "shell", has("-s") ? ["-", ...operands] : operands);
+  },
 };
 
-/** Modules of the standard library, and tools, that stand for a program that we know. */
-const MODULES: Record<string, string> = { "json.tool": "uniq", py_compile: "wc", compileall: "wc", venv: "mkdir" };
+const COMPILES: ProgramSpec = {
+  operands: "read",
+  flags: { switch: "-q|--quiet -f -l", value: "-j", text: "-x", lists: "-i" },
+};
+
+/** Modules of the standard library that are programs. `python -m` finds them under these names. */
+const MODULES: Programs = {
+  "python -m py_compile": COMPILES,
+  "python -m compileall": COMPILES,
+  "python -m json.tool": {
+    operands: "read",
+    lastOperand: "write",
+    flags: { switch: "--sort-keys --no-ensure-ascii --json-lines --tab --no-indent --compact", value: "--indent" },
+  },
+  "python -m venv": {
+    operands: "traced",
+    flags: { switch: "--system-site-packages --symlinks --copies --clear --upgrade --without-pip", text: "--prompt" },
+    trace({ has, operands }, process) {
+      for (const path of operands) {
+        if (has("--clear")) touch(process, "delete", path, { recursive: true });
+        touch(process, "write", path, { content: FOLDER });
+      }
+    },
+  },
+  "python -m zipfile": {
+    operands: "traced",
+    flags: { switch: "-c|--create -e|--extract -l|--list -t|--test" },
+    trace({ has, operands }, process) {
+      const [archive = "", folder = "."] = operands;
+      if (has("-c")) process.exec(["zip", "-r", "--", ...operands], process);
+      else process.exec(has("-e") ? ["unzip", archive, "-d", folder] : ["unzip", "-l", archive], process);
+    },
+  },
+};
+
+/** Modules that are the same program as the command of that name. */
 const TOOLS = ["pytest", "unittest", "pip", "markitdown", "black", "ruff", "mypy", "flake8", "isort", "pylint"];
 
 function runModule(process: Process, module: string, args: string[]): void {
@@ -35,91 +84,80 @@ function runModule(process: Process, module: string, args: string[]): void {
   const local = roots
     .flatMap((root) => [`${root}/${file}`, `${root}/${file.slice(0, -3)}/__main__.py`])
     .find((path) => process.trace.script(pathIn(process, path), { optional: true }) !== undefined);
-  const program = Object.hasOwn(MODULES, module) ? MODULES[module] : TOOLS.find((tool) => tool === module);
+  const program = TOOLS.includes(module) ? module : Object.keys(MODULES).find((name) => name === `python -m ${module}`);
   if (local !== undefined) {
     // Importing it first runs each package on the way.
     runInline(process, "python", `import ${module}`, args);
     runScript(process, "python", local, args);
   } else if (program) process.exec([program, ...args], process);
-  else if (module === "zipfile")
-    process.exec(
-      args[0] === "-c"
-        ? ["zip", "-r", ...args.slice(1)]
-        : ["unzip", ...(args[0] === "-e" ? [args[1] ?? "", "-d", args[2] ?? "."] : args)],
-      process,
-    );
   else process.trace.unclear(`the module ${module}`);
 }
 
-const python: Program = (args, process) => {
-  // Whatever follows -c or -m belongs to the program.
-  const mode = args.findIndex(
-    (arg, at) => /^-\w*[cm]$/.test(arg) && args.slice(0, at).every((before) => before.startsWith("-")),
-  );
-  const given = parseArguments(mode < 0 ? args : [], "-W -X", { inOrder: true });
-  const [subject = "", ...rest] = args.slice(mode + 1);
-  process.trace.add("run", "python");
-  if (given.has("-V --version")) return;
-  if (mode < 0) runOperands(process, "python", given.operands);
-  else if (args[mode]?.endsWith("m")) runModule(process, subject, rest);
-  else runInline(process, "python", subject, rest);
+const python: ProgramSpec = {
+  isTool: true,
+  inOrder: true,
+  lastFlags: "-c -m",
+  operands: "traced",
+  flags: { switch: "-b -B -E -h -I -O -P -q -s -S -u -v -V", value: "-m -W -X", text: "-c" },
+  trace({ has, values, operands }, process) {
+    const [subject = ""] = values("-c -m");
+    if (has("-V -h")) return;
+    if (has("-m")) runModule(process, subject, operands);
+    else if (has("-c")) runInline(process, "python", subject, operands);
+    else runOperands(process, "python", operands);
+  },
 };
 
-const node: Program = (args, process, name) => {
-  const given = parseArguments(args, "-e --eval -p --print -r --require --import --loader --env-file", {
-    inOrder: true,
-  });
-  const [code] = given.values("-e --eval -p --print");
-  process.trace.add("run", name);
-  if (given.has("-v --version")) return;
-  for (const file of given.values("--env-file")) touch(process, "read", file);
-  for (const file of given.values("-r --require --import --loader"))
+const NODE_FLAGS: Flags = {
+  switch: `-p|--print -c|--check -v -h --test --test-only --test-force-exit --watch --no-warnings --no-deprecation
+    --trace-warnings --trace-deprecation --trace-uncaught --enable-source-maps --expose-gc --preserve-symlinks
+    --experimental-strip-types --experimental-transform-types --experimental-vm-modules --experimental-modules
+    --experimental-json-modules --experimental-sqlite --experimental-test-coverage --experimental-test-module-mocks
+    --openssl-legacy-provider`,
+  // V8's own flags take a value only after `=`.
+  optional: "--max-old-space-size|--max_old_space_size --stack-size --stack-trace-limit",
+  value: `--input-type -C|--conditions --unhandled-rejections --disable-warning --experimental-specifier-resolution
+    --test-reporter --test-concurrency --test-timeout`,
+  text: "-e|--eval|-pe --test-name-pattern --test-skip-pattern",
+  names: "-r|--require --import --loader|--experimental-loader",
+  reads: "--env-file --env-file-if-exists",
+  writes: "--test-reporter-destination",
+};
+
+function traceNode({ has, values, operands }: Call, process: Process): void {
+  if (has("-v -h")) return;
+  const reporters = values("--test-reporter").filter((name) => !/^(spec|tap|dot|junit|lcov)$/.test(name));
+  for (const file of [...values("-r --import --loader"), ...reporters])
     if (file !== "tsx") runScript(process, "javascript", file, []);
-  if (given.has("--test")) process.exec(["vitest", ...given.operands], process);
-  else if (given.has("-c --check")) touch(process, "read", given.operands[0] ?? "-");
-  else if (code === undefined) runOperands(process, "javascript", given.operands);
-  else runInline(process, "javascript", code, given.operands);
-};
 
-/** A test runner runs its set-up files, and the tests that are named or else all that it finds. */
-function testRunner(language: Language, isTest: RegExp, setUp: string[], valued: string): Program {
-  return (args, outer, name) => {
-    const process = { ...outer, trustsPackages: true };
-    const { trace } = process;
-    const operands = parseArguments(args, valued).operands.filter((operand) => !["run", "discover"].includes(operand));
-    const named = operands.map((operand) => pathIn(process, operand.split("::")[0] ?? ""));
-    const isThere = (path: string) =>
-      !isGlob(path) && (trace.disk.writtenAt(path) !== undefined || trace.disk.look(path, "place")?.kind !== "missing");
-    const places = named.length > 0 && named.every(isThere) ? named : [pathIn(process, ".")];
-    trace.add("run", name);
-    for (const path of [...named, ...places]) touch(process, "read", path, { namesOnly: true });
-
-    const tests = places.flatMap((place) =>
-      /\.\w+$/.test(place) ? [place] : trace.filesIn(place, 5).filter((file) => isTest.test(file)),
-    );
-    for (const path of new Set([...setUp.map((file) => pathIn(process, file)), ...tests])) {
-      const text = trace.script(path, { optional: true });
-      if (text !== undefined) process.interpret(language, { text, path, args: [] }, process);
-    }
-  };
+  if (has("-e")) for (const code of values("-e")) runInline(process, "javascript", code, operands);
+  else if (has("-p") && operands.length > 0) runInline(process, "javascript", operands[0] ?? "", operands.slice(1));
+  else if (has("--test")) runJavaScriptTests(operands, process);
+  else if (has("-c")) touch(process, "read", operands[0] ?? "-");
+  else runOperands(process, "javascript", operands);
 }
 
-const JS_SET_UP = ["vitest.config", "vite.config", "jest.config"].flatMap((stem) =>
-  ["js", "mjs", "ts"].map((ending) => `${stem}.${ending}`),
-);
-
-export const INTERPRETERS = programs({
-  "sh bash dash zsh ksh": shell,
-  "python python3": python,
-  "node nodejs tsx ts-node": node,
-  "pytest unittest": testRunner(
-    "python",
-    /\/(test[^/]*|[^/]*_test|conftest)\.py$/,
-    ["conftest.py", "tests/conftest.py"],
-    "-k -m -p -n -s --tb",
-  ),
-  "vitest jest mocha": testRunner("javascript", /\.(test|spec)\.[cm]?[jt]sx?$/, JS_SET_UP, "-t --grep --reporter"),
+const node = (...flags: Flags[]): ProgramSpec => ({
+  isTool: true,
+  inOrder: true,
+  operands: "traced",
+  flags,
+  trace: traceNode,
 });
+
+export const INTERPRETERS: Programs = {
+  ...named("sh bash dash zsh ksh", shell),
+  python,
+  ...MODULES,
+  ...named("node nodejs", node(NODE_FLAGS)),
+  tsx: node(NODE_FLAGS, { switch: "--no-cache", reads: "--tsconfig" }),
+  "ts-node": node({
+    switch: "-p|--print -v -h -T|--transpile-only|--transpileOnly --esm --files --swc --skipProject",
+    text: "-e|--eval -O|--compiler-options|--compilerOptions",
+    names: "-r|--require",
+    reads: "-P|--project",
+  }),
+};
 
 /** The interpreter that a file's first line asks for. With no such line, the shell runs it. */
 export function interpreterOf(text: string): string[] {

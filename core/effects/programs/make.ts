@@ -1,7 +1,7 @@
 // Makefiles of plain variables and rules. One that uses make's own functions or includes is not understood.
 import { ANYTHING, couldBe, NAME } from "../pattern.ts";
-import { type Process, pathIn, within } from "../process.ts";
-import { type Program, parseArguments, programs } from "./program.ts";
+import { type Process, pathIn } from "../process.ts";
+import type { Call, Programs } from "./spec.ts";
 
 const MAX_NESTING = 8;
 
@@ -45,23 +45,25 @@ function readRules(text: string, variables: Variables, given: Variables, process
   return rules;
 }
 
-const make: Program = (args, outer) => {
-  const options = parseArguments(args, "-C --directory -f --file --makefile");
-  const process = options.values("-C --directory").reduce(within, outer);
+function traceMake(options: Call, process: Process): void {
   const { trace } = process;
-  const named = options.values("-f --file --makefile");
+  const named = options.values("-f");
   const usual = ["GNUmakefile", "makefile"].filter((name) => trace.exists(pathIn(process, name)));
-  if (named.length > 1 || options.has("-E --eval -e")) trace.unclear("make with more than one Makefile's rules");
-  trace.add("run", "make");
+  if (named.length > 1) trace.unclear("make with more than one Makefile's rules");
 
+  // The word after -j or -l is their value only if it is a number.
+  const operands = [
+    ...options.values("-j -l").filter((word) => !/^[\d.]+$/.test(word) && word !== NAME),
+    ...options.operands,
+  ];
   const given: Variables = new Map(
-    options.operands.flatMap((word) => (word.includes("=") ? [word.split(/=(.*)/s, 2) as [string, string]] : [])),
+    operands.flatMap((word) => (word.includes("=") ? [word.split(/=(.*)/s, 2) as [string, string]] : [])),
   );
   if ([...given.keys()].some((name) => !/^(?!SHELL|MAKE)\w+$/.test(name))) trace.unclear("make with its own settings");
   const variables = new Map([["CC", "cc"], ["RM", "rm -f"], ["MAKE", "make"], ["*", NAME], ...given]);
   const file = named[0] ?? usual[0] ?? "Makefile";
   const rules = readRules(trace.script(pathIn(process, file)) ?? "", variables, given, process);
-  const goals = options.operands.filter((word) => !word.includes("="));
+  const goals = operands.filter((word) => !word.includes("="));
   const first = rules.flatMap(({ targets }) => targets).find((target) => !target.startsWith("."));
 
   // Make also remakes the Makefile, if there is a rule for that.
@@ -76,6 +78,23 @@ const make: Program = (args, outer) => {
       for (const line of recipe) process.exec(["sh", "-c", expand(line, automatic, process)], process);
     }
   }
-};
+}
 
-export const MAKE = programs({ make });
+export const MAKE: Programs = {
+  make: {
+    isTool: true,
+    syntax: "gnu",
+    operands: "text",
+    flags: {
+      switch: `-B|--always-make -d -i|--ignore-errors -k|--keep-going -n|--just-print|--dry-run|--recon
+        -p|--print-data-base -q|--question -r|--no-builtin-rules -R|--no-builtin-variables -s|--silent|--quiet
+        -S|--no-keep-going|--stop --trace -w|--print-directory --no-print-directory --warn-undefined-variables`,
+      optional: "--debug -O|--output-sync",
+      maybe: "-j|--jobs -l|--load-average",
+      reads: "-f|--file|--makefile",
+      folder: "-C|--directory",
+      runs: "-E|--eval",
+    },
+    trace: traceMake,
+  },
+};

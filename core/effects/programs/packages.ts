@@ -1,86 +1,234 @@
-import { readPath } from "../../json.ts";
-import { parentOf } from "../pattern.ts";
-import { type Process, pathIn, touch, within } from "../process.ts";
-import { type Program, parseArguments, programs } from "./program.ts";
+// Package managers. Most of what they do is one of three things: install, publish, or look at what is installed.
+import { HOST_BINARIES } from "../../hosts/index.ts";
+import { type Process, touch } from "../process.ts";
+import { screen } from "./screen.ts";
+import { commandLine, type Flags, joinTables, named, type ProgramSpec, type Programs } from "./spec.ts";
 
-const INSTALLS = /^(i|install|ci|add|update|upgrade|up|download|get|sync|dlx|create|audit|outdated|view|info)$/;
-const PUBLISHES = /^(publish|unpublish|upload|deprecate|owner)$/;
-const LOOKS = /^(ls|list|show|freeze|root|prefix|why|check|version|help)$/;
-/** What npx would find installed. Anything else it would download. */
-const LOCAL_TOOLS = ["tsc", "tsx", "ts-node", "eslint", "prettier", "biome", "vitest", "jest", "mocha"];
-
-/** Returns whether it knew the subcommand. */
-function manage(name: string, [verb = "help", ...rest]: string[], { trace }: Process): boolean {
-  const what = [name, verb, ...rest].join(" ");
-  trace.add("run", name);
-  if (PUBLISHES.test(verb)) trace.add("remote_write", what);
-  if (INSTALLS.test(verb)) trace.add("fetch", `${what}, which downloads packages and may run them`);
-  return [PUBLISHES, INSTALLS, LOOKS].some((verbs) => verbs.test(verb));
-}
-
-function scriptsIn(text: string | undefined): unknown {
-  try {
-    return JSON.parse(text ?? "").scripts;
-  } catch {
-    return undefined;
-  }
-}
-
-function runPackageScript(process: Process, script: string, args: string[]): boolean {
-  const manifest = process.trace.nearest(pathIn(process, "."), "package.json");
-  const scripts = manifest && scriptsIn(process.trace.script(manifest));
-  const quoted = args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`);
-  for (const step of [`pre${script}`, script, `post${script}`]) {
-    const line = readPath(scripts, [step]);
-    if (typeof line !== "string" || !manifest) continue;
-    const text = step === script ? [line, ...quoted].join(" ") : line;
-    process.interpret("shell", { text, args: [] }, within(process, parentOf(manifest)));
-  }
-  return typeof readPath(scripts, [script]) === "string";
-}
-
-const npx: Program = (args, process) => {
-  const given = parseArguments(args, "-p --package -c --call", { inOrder: true });
-  if (LOCAL_TOOLS.includes(given.operands[0] ?? "") && given.all().length === 0) process.exec(given.operands, process);
-  else process.trace.add("fetch", `the package ${given.all()[0] ?? given.operands[0]}, to run it`);
-  if (/^skillguard(@|$)/.test(given.operands[0] ?? "")) process.exec(given.operands.with(0, "skillguard"), process);
-};
-
-const npm: Program = (args, outer, name) => {
-  const given = parseArguments(args, "--prefix --cwd -C --dir", { inOrder: true });
-  const process = given.values("--prefix --cwd -C --dir").reduce(within, outer);
-  const [verb = "", ...rest] = given.operands;
-  const isBareInstall = name === "yarn" && args.length === 0;
-  if (manage(name, isBareInstall ? ["install"] : given.operands, process)) return;
-  if (verb === "exec") return npx(rest, process, name);
-  if (verb === "init" && rest.every((arg) => arg.startsWith("-"))) return touch(process, "write", "package.json");
-
-  const [script = "", ...passed] = ["run", "run-script"].includes(verb)
-    ? rest
-    : [verb === "t" ? "test" : verb, ...rest];
-  const forwarded =
-    name === "npm" && !passed.includes("--")
-      ? passed.filter((arg) => !arg.startsWith("-"))
-      : passed.filter((arg) => arg !== "--");
-  if (script === "" || runPackageScript(process, script, forwarded)) return;
-  if (name !== "npm" && LOCAL_TOOLS.includes(script)) process.exec([script, ...passed], process);
-  else process.trace.unclear(`${name} ${script}, which no package.json explains`);
-};
-
-const other: Program = (args, process, name) => {
-  const { operands } = parseArguments(args);
-  const compilesOnly =
-    name === "go" &&
-    ["build", "vet", "fmt"].includes(operands[0] ?? "") &&
-    !args.some((arg) => /^--?(toolexec|vettool|o$)/.test(arg));
-  if (!manage(name, operands, process) && !compilesOnly)
-    process.trace.unclear([name, ...operands.slice(0, 1)].join(" "));
-};
-
-export const PACKAGES = programs({
-  "npm yarn pnpm": npm,
-  npx,
-  "pip pip3 pipx conda gem cargo go twine brew apt apt-get dnf yum apk": other,
-  "uv poetry": (args, process, name) =>
-    args[0] === "run" && !args[1]?.startsWith("-") ? process.exec(args.slice(1), process) : other(args, process, name),
+export const looks = (...flags: Flags[]): ProgramSpec => ({ operands: "value", flags });
+export const publishes = (...flags: Flags[]): ProgramSpec => ({ ...looks(...flags), effect: "remote_write" });
+export const installs = (...flags: Flags[]): ProgramSpec => ({
+  ...looks(...flags),
+  trace: (call, { trace }) => trace.add("fetch", `${commandLine(call)}, which downloads packages and may run them`),
 });
+
+/** Packages whose command has another name than the last part of their own. */
+const COMMANDS = new Map(
+  Object.entries({
+    "claude-code": "claude",
+    "gemini-cli": "gemini",
+    "opencode-ai": "opencode",
+    "qwen-code": "qwen",
+    "aider-chat": "aider",
+  }),
+);
+
+/** Downloads a package and runs its command. Skillguard and the agent hosts are still judged as themselves. */
+export function runsDownloadedPackage(packages: string[], [first = "", ...args]: string[], process: Process): void {
+  const name = first.replace(/^@[^/]+\//, "").replace(/[@=].*/s, "");
+  const command = COMMANDS.get(name) ?? name;
+  process.trace.add("fetch", `the package ${packages[0] ?? first}, to run it`);
+  if (command === "skillguard" || HOST_BINARIES.includes(command)) process.exec([command, ...args], process);
+  else for (const word of [first, ...args]) screen(process, word, { followLinks: true });
+}
+
+const downloadsAndRuns: ProgramSpec = {
+  inOrder: true,
+  operands: "traced",
+  flags: { switch: "-q|--quiet", value: "--from|--spec --with -p|--python" },
+  trace: ({ values, operands }, process) => runsDownloadedPackage(values("--from"), operands, process),
+};
+
+const manager = (flags: Flags, ...subcommands: Programs[]): ProgramSpec => ({
+  isTool: true,
+  operands: "value",
+  flags,
+  subcommands: joinTables(...subcommands),
+});
+
+const PIP: Flags = {
+  switch: "-q|--quiet -v|--verbose -V --no-cache-dir --disable-pip-version-check --no-color --no-input --isolated",
+};
+
+const PIP_SUBCOMMANDS: Programs = {
+  ...named(
+    "install download sync",
+    installs(PIP, {
+      switch: `-U|--upgrade --user --system --pre --no-deps --no-index --force-reinstall -I|--ignore-installed
+        --no-build-isolation --break-system-packages --require-hashes --dry-run --prefer-binary`,
+      value: "-i|--index-url --extra-index-url -f|--find-links --trusted-host --only-binary --no-binary --timeout",
+      names: "-e|--editable",
+      reads: "-r|--requirement -c|--constraint",
+      writes: "-t|--target -d|--dest --prefix",
+    }),
+  ),
+  list: looks(PIP, {
+    switch: "-o|--outdated -u|--uptodate -e|--editable -l|--local --user --not-required --exclude-editable",
+    value: "--format --exclude",
+  }),
+  show: looks(PIP, { switch: "-f|--files" }),
+  freeze: looks(PIP, {
+    switch: "--all -l|--local --user --exclude-editable",
+    value: "--exclude",
+    reads: "-r|--requirement",
+  }),
+  ...named("check help", looks(PIP)),
+};
+
+const UV: Flags = { switch: "-q|--quiet -v|--verbose -V --offline --no-cache", folder: "--directory" };
+const UV_PROJECT: Flags = {
+  switch: "--frozen --locked --no-sync --dev --no-dev --all-extras --all-groups --active --no-project",
+  value: "--extra --group",
+};
+
+const runsCommand = (...flags: Flags[]): ProgramSpec => ({
+  inOrder: true,
+  operands: "command",
+  flags,
+  trace: ({ operands }, process) => process.exec(operands, process),
+});
+
+const CARGO: Flags = { switch: "-q|--quiet -v|--verbose -V --locked --offline --frozen", value: "--color" };
+
+const cargoCheck = looks(CARGO, {
+  switch: `--workspace --all --all-targets --all-features --no-default-features --lib --bins --tests --examples
+    --benches -r|--release --keep-going`,
+  value: "-p|--package --exclude --bin --test --example -F|--features --target --profile -j|--jobs --message-format",
+  reads: "--manifest-path",
+  writes: "--target-dir",
+  runs: "--config",
+});
+
+const GO_BUILD: Flags = {
+  switch: "-a -n -v -x -race|--race -trimpath -cover",
+  optional: "-buildvcs",
+  value: "-p -tags|--tags -mod -buildmode",
+  folder: "-C",
+  runs: "-toolexec|--toolexec -vettool|--vettool",
+};
+
+const goCommand = (...flags: Flags[]): ProgramSpec => ({ syntax: "words", operands: "names", flags });
+
+const go = manager(
+  {},
+  {
+    build: {
+      ...goCommand(GO_BUILD, { writes: "-o", text: "-ldflags -gcflags" }),
+      // Of the linker's and the compiler's own flags, only these name no program.
+      trace({ values }, { trace }) {
+        if (values("-ldflags -gcflags").some((flags) => /(^|[\s='"])-(?![swXNlm]\b)/.test(flags)))
+          trace.unclear("go build with flags for its linker or compiler");
+      },
+    },
+    vet: goCommand(GO_BUILD, { switch: "-json -all" }),
+    fmt: {
+      ...goCommand({ switch: "-n -x" }),
+      trace({ operands }, process) {
+        for (const path of operands)
+          touch(process, "write", path.replace(/\/?\.\.\.$/, "") || ".", { keepsContent: true });
+      },
+    },
+    list: goCommand(GO_BUILD, { switch: "-m -u -e -deps -test -versions", optional: "-json", text: "-f" }),
+    ...named("version help", goCommand({ switch: "-m" })),
+    ...named("get install", { ...installs(GO_BUILD, { switch: "-u -t -d" }), syntax: "words" }),
+  },
+);
+
+/** A manager of the system's packages, or of a language's. All of its subcommands take the same flags. */
+const simpleManager = (flags: Flags, installing: string, looking: string, ...more: Programs[]) =>
+  manager(flags, named(installing, installs(flags)), named(looking, looks(flags)), ...more);
+
+const APT: Flags = {
+  switch: `-y|--yes|--assume-yes -q|--quiet -f|--fix-broken -s|--dry-run -a|--all-versions --no-install-recommends
+    --installed --upgradable --only-upgrade --reinstall --fix-missing`,
+  value: "-t|--target-release",
+  runs: "-o|--option -c|--config-file",
+};
+
+export const PACKAGES: Programs = {
+  go,
+  pip: manager(PIP, PIP_SUBCOMMANDS),
+  pipx: simpleManager({ switch: "-q|--quiet -f|--force --short --json --include-deps" }, "install upgrade", "list", {
+    run: downloadsAndRuns,
+  }),
+  uv: manager(UV, named("add sync", installs(UV, UV_PROJECT, { switch: "-U|--upgrade", reads: "-r|--requirements" })), {
+    run: runsCommand(UV, UV_PROJECT),
+    pip: { operands: "value", subcommands: PIP_SUBCOMMANDS },
+    tool: { operands: "value", subcommands: { run: downloadsAndRuns, install: installs(UV), list: looks(UV) } },
+    publish: publishes(UV),
+    ...named("version help", looks(UV)),
+  }),
+  uvx: downloadsAndRuns,
+  poetry: simpleManager(
+    {
+      switch:
+        "-q|--quiet -v|--verbose -n|--no-interaction --no-root --no-ansi -D|--dev --tree --lock --all-extras -s|--short",
+      value: "-G|--group --with --without --only -E|--extras",
+    },
+    "install add update sync",
+    "show list check version help",
+    { run: runsCommand(), publish: publishes({ switch: "--build --dry-run", value: "-r|--repository" }) },
+  ),
+  twine: manager(
+    {},
+    {
+      check: { operands: "read", flags: { switch: "--strict" } },
+      upload: {
+        ...publishes({
+          switch: "--skip-existing --non-interactive --verbose",
+          value: "-r|--repository --repository-url -u|--username",
+          text: "-p|--password",
+        }),
+        operands: "read",
+      },
+    },
+  ),
+  conda: simpleManager(
+    {
+      switch: "-y|--yes -q|--quiet --json -e|--export --explicit",
+      value: "-n|--name -c|--channel",
+      names: "-p|--prefix",
+      reads: "--file",
+    },
+    "install update upgrade create info",
+    "list",
+  ),
+  gem: simpleManager(
+    { switch: "-l|--local -a|--all -i|--installed -N|--no-document --user-install", maybe: "-v" },
+    "install update outdated info",
+    "list check help",
+    named("push owner", publishes()),
+  ),
+  cargo: manager(
+    CARGO,
+    named(
+      "install add update info audit",
+      installs(CARGO, {
+        switch: "--dev --build --force --optional --no-default-features",
+        value: "-F|--features -p|--package --git --vers --precise",
+        names: "--path",
+      }),
+    ),
+    named("publish owner", publishes(CARGO, { switch: "--dry-run --allow-dirty", value: "-p|--package" })),
+    named("version help", looks(CARGO)),
+    { check: cargoCheck },
+  ),
+  brew: simpleManager(
+    { switch: "--cask --formula --versions -q|--quiet -v|--verbose -1", optional: "--json" },
+    "install update upgrade outdated info",
+    "list ls help",
+  ),
+  ...named("apt apt-get", simpleManager(APT, "install update upgrade download", "list show check help")),
+  ...named(
+    "dnf yum",
+    simpleManager(
+      { switch: "-y|--assumeyes -q|--quiet --installed" },
+      "install update upgrade info",
+      "list check help",
+    ),
+  ),
+  apk: simpleManager(
+    { switch: "--no-cache -U|--update-cache -q|--quiet -I|--installed" },
+    "add update upgrade info",
+    "list version",
+  ),
+};
