@@ -15,7 +15,7 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
   let child = null;
   let isReady = false;
   let stopping = false;
-  let beforeRestart;
+  let beforeRestart = null;
 
   function hear(line) {
     if (line.includes('"event":"ready"')) isReady = true;
@@ -27,7 +27,7 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
   const supervised = (async () => {
     while (!stopping) {
       await beforeRestart?.();
-      beforeRestart = undefined;
+      beforeRestart = null;
       child = spawn(process.execPath, args, {
         env: { ...process.env, ...env() },
         stdio: ["ignore", "pipe", "pipe", "ipc"],
