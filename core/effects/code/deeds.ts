@@ -26,7 +26,7 @@ const KEYWORDS = ["file", "path", "filename", "fileName", "name", "src", "dst", 
 
 function argument({ call }: Scene, slot: Slot): Expr | undefined {
   if (slot === "self") return receiverOf(call);
-  const given = call.args[slot];
+  const given = call.args.slice(0, slot).find(({ kind }) => kind === "spread") ?? call.args[slot];
   return given && given.kind !== "record" ? given : KEYWORDS.map((key) => call.named.get(key)).filter(Boolean)[0];
 }
 
@@ -98,9 +98,25 @@ export const setsVariable: Deed = (scene) => {
   for (const name of textsAt(scene, 0)) noteVariable(scene.process, name, ANYTHING);
 };
 
+/** Returns the process with these variables set to unknown values. */
+export function withVariables(process: Process, names: string[]): Process {
+  for (const name of names) noteVariable(process, name, ANYTHING);
+  return { ...process, env: new Map([...process.env, ...names.map((name) => [name, ANYTHING] as const)]) };
+}
+
+/** The names that a call's own `env` may set, and those that it may drop. */
+function variablesGiven({ call, values, process }: Scene): string[] {
+  const env = call.named.get("env");
+  if (!env) return [];
+  const keys = values.keysOf(env).filter((key) => /^\w+$/.test(key));
+  return [...keys, ...[...process.env.keys()].filter((name) => !keys.includes(name) && name !== "PYTHONPATH")];
+}
+
 /** A command given as a line for the shell, as a list, or as a program and a list. */
 export function launches(style: "line" | "list"): Deed {
-  return ({ call, values, process: outer }) => {
+  return (scene) => {
+    const { call, values } = scene;
+    const outer = withVariables(scene.process, variablesGiven(scene));
     const [first = call.named.get("args"), second] = call.args;
     const [folder = ".", ...otherFolders] = values.of(call.named.get("cwd"));
     const process = { ...within(outer, folder), stdin: ANYTHING };

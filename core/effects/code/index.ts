@@ -2,12 +2,13 @@
 // Every call in it counts, reached or not. A package or a function that is in no table is not understood.
 import { absolute, isExact, parentOf } from "../pattern.ts";
 import { noteVariable, type Process, pathIn, type Source } from "../process.ts";
-import { type Deed, harmless, type Library, mayTouchFiles, readsVariable } from "./deeds.ts";
+import { type Deed, harmless, type Library, mayTouchFiles, readsVariable, withVariables } from "./deeds.ts";
 import { javascriptImport, pythonImport } from "./imports.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { readJavaScript } from "./javascript-syntax.ts";
-import { calledName, dottedNames, link, receiverOf } from "./names.ts";
-import { add, type Call, type Expr, type Outline, scopeIn, text } from "./outline.ts";
+import { link } from "./links.ts";
+import { calledName, dottedNames, receiverOf } from "./names.ts";
+import { add, type Call, createOutline, type Expr, type Outline, scopeIn, text } from "./outline.ts";
 import { PYTHON } from "./python-library.ts";
 import { readPython } from "./python-syntax.ts";
 import { createValues, type Values } from "./values.ts";
@@ -22,10 +23,11 @@ const LANGUAGES = {
 export function runCode(language: Language, source: Source, outer: Process): void {
   const { library } = LANGUAGES[language];
   const outline = load(language, source, outer);
-  link(outline);
+  link(outline, () => outer.trace.spend(0.1));
   const values = createValues(outline, source.args, outer);
   const moves = callsTo(outline, /^(os|process)\.chdir$/).flatMap(({ args }) => values.of(args[0]));
-  const process = { ...outer, cwds: [...moves.map((folder) => pathIn(outer, folder)), ...outer.cwds] };
+  const cwds = [...moves.map((folder) => pathIn(outer, folder)), ...outer.cwds];
+  const process = withVariables({ ...outer, cwds }, variablesSetIn(outline, library, values));
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
   if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0)
@@ -34,13 +36,24 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   for (const use of outline.uses) judgeUse(use, library, values, process);
 }
 
+/** The names of the environment's variables that the code may set, which the programs that it starts will see. */
+function variablesSetIn({ uses, memberAssignments }: Outline, { environment }: Library, values: Values): string[] {
+  const isEnvironment = (expr: Expr) => dottedNames(expr).includes(environment);
+  return [
+    ...memberAssignments.flatMap(({ target }) => (isEnvironment(target.of) ? target.name : [])),
+    ...uses.flatMap((use) =>
+      use.kind === "index" && use.isAssigned && isEnvironment(use.of) ? values.of(use.at) : [],
+    ),
+  ];
+}
+
 const callsTo = ({ calls }: Outline, pattern: RegExp) =>
   calls.filter(({ callee }) => dottedNames(callee).some((name) => pattern.test(name)));
 
 function load(language: Language, source: Source, process: Process): Outline {
   const { trace } = process;
   const { library, read } = LANGUAGES[language];
-  const outline: Outline = { calls: [], uses: [], fields: new Map(), functions: new Map() };
+  const outline = createOutline();
   const cwd = pathIn(process, ".");
   const searched = [
     source.path ? parentOf(source.path) : cwd,
@@ -52,6 +65,7 @@ function load(language: Language, source: Source, process: Process): Outline {
 
   for (const [path, code] of files) {
     const scope = scopeIn();
+    outline.files.push(scope);
     const self = path ?? `${cwd}/inline`;
     for (const name of ["__file__", "__filename"]) add(scope.names, name, text(self));
     add(scope.names, "__dirname", text(parentOf(self)));

@@ -2,12 +2,15 @@ import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/javascript";
 import {
   add,
+  alsoOuter,
+  assignInto,
   type Call,
   childrenOf,
   type Expr,
   either,
   inBrackets,
   interpolated,
+  isInLoop,
   noteUse,
   type Outline,
   type Reading,
@@ -27,37 +30,51 @@ const moduleNamed = (name: string): Expr => ({
   name: name.replace(/^node:/, "").replace(/^fs(\/promises|-extra)$/, "fs"),
 });
 
+/** Whether a declaration is in a block, a loop or a `catch`, and so does not cover the whole of its function. */
+function isInInnerBlock({ parent }: SyntaxNode): boolean {
+  if (!parent || FUNCTIONS.includes(parent.name)) return false;
+  if (parent.name === "Block") return !FUNCTIONS.includes(parent.parent?.name ?? "");
+  return /^(ForStatement|CatchClause|SwitchBody)$/.test(parent.name) || isInInnerBlock(parent);
+}
+
 export function readJavaScript(source: string, root: Scope, outline: Outline, path = ""): Reading {
   const reading: Reading = { imports: [] };
+  /** What has to wait until every variable of the file has been declared. */
+  const deferred: (() => void)[] = [];
   const spelling = (node: SyntaxNode | null | undefined) => (node ? source.slice(node.from, node.to) : "");
   const unquoted = (node: SyntaxNode | null) => unescaped(spelling(node).slice(1, -1));
   const all = (nodes: SyntaxNode[], scope: Scope) => either(nodes.map((node) => read(node, scope)));
+  const item = (nodes: SyntaxNode[], scope: Scope): Expr =>
+    nodes[0]?.name === "Spread" ? { kind: "spread", items: [all(nodes, scope)] } : all(nodes, scope);
 
   function load(specifier: string): Expr {
     reading.imports.push(specifier);
     return moduleNamed(specifier);
   }
 
-  function bind(target: SyntaxNode, value: Expr, scope: Scope): void {
+  function bind(target: SyntaxNode, value: Expr, scope: Scope, declares = true): void {
     const name = spelling(target);
     if (value.kind === "function" && target.name.startsWith("Variable")) add(outline.functions, name, value);
-    if (target.name === "VariableDefinition") add(scope.names, name, value);
-    else if (target.name === "VariableName") add((scopeOf(name, scope) ?? root).names, name, value);
-    else if (target.name === "MemberExpression") {
-      const field = target.getChild("PropertyName");
-      if (field) add(outline.fields, spelling(field), value);
-      else if (target.firstChild) bind(target.firstChild, value, scope);
-      read(target, scope);
-    } else if (target.name === "ObjectPattern") {
+    if (target.name === "VariableDefinition" && declares) {
+      add(scope.names, name, value);
+      if (isInInnerBlock(target)) deferred.push(() => alsoOuter(name, scope));
+    } else if (target.name.startsWith("Variable"))
+      deferred.push(() => add((scopeOf(name, scope) ?? root).names, name, value));
+    else if (target.name === "MemberExpression") assignInto(outline, read(target, scope), value);
+    else if (target.name === "ObjectPattern") {
       for (const property of target.getChildren("PatternProperty")) {
         const [pattern = [], fallback = []] = splitOn(childrenOf(property), "Equals");
         const field: Expr =
           pattern[0]?.name === "Spread" ? value : { kind: "member", of: value, name: spelling(pattern[0]) };
         for (const inner of pattern.slice(-1))
-          bind(inner, either([field, ...fallback.map((node) => read(node, scope))]), scope);
+          bind(inner, either([field, ...fallback.map((node) => read(node, scope))]), scope, declares);
       }
     } else if (target.name === "ArrayPattern")
-      for (const item of inBrackets(target)) bind(item, { kind: "index", of: value, at: undefined }, scope);
+      for (const item of splitOn(inBrackets(target), ",")) {
+        const [pattern = [], fallback = []] = splitOn(item, "Equals");
+        const element = either([{ kind: "index", of: value, at: undefined }, all(fallback, scope)]);
+        for (const inner of pattern.slice(-1)) bind(inner, element, scope, declares);
+      }
     else read(target, scope);
   }
 
@@ -117,7 +134,7 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
     const call: Call = {
       kind: "call",
       callee,
-      args: splitOn(given, ",").map((argument) => all(argument, scope)),
+      args: splitOn(given, ",").map((argument) => item(argument, scope)),
       named: new Map(),
     };
     for (const argument of call.args) if (argument.kind === "record") call.named = argument.fields;
@@ -130,7 +147,8 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
     const children = childrenOf(node);
     const [first, second, third] = children;
     const used = (expr: Expr) => (isInner ? expr : noteUse(outline, expr));
-    if (node.type.isError) reading.errorAt ??= node.from;
+    // Inside `with`, any name may be a member of its object.
+    if (node.type.isError || node.name === "WithStatement") reading.errorAt ??= node.from;
     if (FUNCTIONS.includes(node.name)) return readFunction(node, scope);
 
     switch (node.name) {
@@ -168,17 +186,17 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
         if (first) read(first, scope);
         return all(children.slice(1), scope);
       case "ArrayExpression":
-        return { kind: "list", items: splitOn(inBrackets(node), ",").map((item) => all(item, scope)) };
+        return { kind: "list", items: splitOn(inBrackets(node), ",").map((nodes) => item(nodes, scope)) };
       case "ObjectExpression": {
         const fields = node.getChildren("Property").map((property): [string, Expr] => {
           const key = spelling(property.firstChild).replace(/^["']|["']$/g, "");
           if (property.getChild("ParamList")) return [key, readFunction(property, scope)];
-          return [
-            key,
-            property.firstChild?.nextSibling
-              ? all(childrenOf(property), scope)
-              : used({ kind: "name", name: key, scope }),
-          ];
+          const value = property.firstChild?.nextSibling
+            ? all(childrenOf(property), scope)
+            : used({ kind: "name", name: key, scope });
+          if (value.kind === "function") add(outline.functions, key, value);
+          // Spreads and computed keys must not take each other's place.
+          return [/^(\.\.\.|\[)$/.test(key) ? `#${property.from}` : key, value];
         });
         return { kind: "record", fields: new Map(fields) };
       }
@@ -187,25 +205,39 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
         return either([]);
       case "AssignmentExpression": {
         const value = third ? read(third, scope) : either([]);
-        if (first)
-          bind(
-            first,
-            spelling(second) === "+=" ? { kind: "concat", items: [read(first, scope), value] } : value,
-            scope,
-          );
+        const whole: Expr =
+          first && spelling(second) === "+=" ? { kind: "concat", items: [read(first, scope), value] } : value;
+        if (isInLoop(node)) outline.looped.add(whole);
+        if (first) bind(first, whole, scope, false);
         return value;
       }
-      case "ForOfSpec": {
-        const [targets = [], iterable = []] = splitOn(inBrackets(node), "of");
+      case "ForOfSpec":
+      case "ForInSpec": {
+        const [targets = [], iterable = []] = splitOn(inBrackets(node), node.name === "ForOfSpec" ? "of" : "in");
         for (const target of targets.slice(-1))
-          bind(target, { kind: "index", of: all(iterable, scope), at: undefined }, scope);
+          bind(target, { kind: "index", of: all(iterable, scope), at: undefined }, scope, targets.length > 1);
+        return either([]);
+      }
+      case "ThrowStatement":
+        outline.thrown.push(all(children, scope));
+        return either([]);
+      case "CatchClause":
+        for (const target of inBrackets(node).slice(1, -1).slice(0, 1))
+          bind(target, { kind: "list", items: outline.thrown }, scope);
+        return all(children.slice(-1), scope);
+      case "PropertyDeclaration": {
+        const name = spelling(node.getChild("PropertyDefinition") ?? node.getChild("PrivatePropertyDefinition"));
+        add(outline.fields, name, all(children, scope));
         return either([]);
       }
       case "ImportDeclaration":
         readImport(node, scope);
         return either([]);
       case "ExportDeclaration":
-        return node.getChild("from") ? load(unquoted(node.getChild("String"))) : all(children, scope);
+        if (node.getChild("from")) return load(unquoted(node.getChild("String")));
+        add(outline.fields, "exports", all(children, scope));
+        return either([]);
+      case "YieldExpression":
       case "ReturnStatement":
         scope.returns.push(all(children, scope));
         return either([]);
@@ -222,5 +254,6 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
   }
 
   read(PARSERS[path.endsWith("x") ? "jsx" : "plain"].parse(source.replace(/^#!/, "//")).topNode, root);
+  for (const step of deferred) step();
   return reading;
 }

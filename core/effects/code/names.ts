@@ -1,4 +1,4 @@
-import { add, type Call, type Expr, type Outline, scopeOf } from "./outline.ts";
+import { type Call, type Expr, scopeOf } from "./outline.ts";
 
 const MAX_DEPTH = 12;
 /** Objects through which the same things are reached under a longer name. */
@@ -38,24 +38,3 @@ export function calledName({ callee }: Call): string {
 }
 
 export const receiverOf = ({ callee }: Call) => (callee.kind === "member" ? callee.of : undefined);
-
-/** Lets each parameter stand for whatever any call of that name passes, and each list for what is added to it. */
-export function link(outline: Outline): void {
-  for (const call of outline.calls) {
-    const name = calledName(call);
-    const receiver = receiverOf(call);
-    for (const { scope, parameters } of outline.functions.get(name) ?? []) {
-      for (const [at, value] of call.args.entries()) add(scope.names, parameters[at] ?? parameters.at(-1) ?? "", value);
-      for (const [key, value] of call.named) if (parameters.includes(key)) add(scope.names, key, value);
-    }
-    if (receiver?.kind === "name" && /^(append|extend|push|add|insert|unshift)$/.test(name)) {
-      bindingsOf(receiver)?.push({ kind: "list", items: call.args, isAddition: true });
-    }
-    // A callback gets the items of the list that it is mapped over.
-    const items = receiver && /^(forEach|map|flatMap|filter|then)$/.test(name) ? [receiver] : call.args;
-    for (const callback of call.args.filter((argument) => argument.kind === "function")) {
-      for (const item of items.filter((other) => other !== callback))
-        add(callback.scope.names, callback.parameters[0] ?? "", item);
-    }
-  }
-}

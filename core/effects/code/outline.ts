@@ -5,12 +5,13 @@ import type { SyntaxNode } from "@lezer/common";
 export type Expr =
   | { kind: "text"; text: string }
   | { kind: "concat" | "path" | "either" | "spread"; items: Expr[] }
-  | { kind: "list"; items: Expr[]; isAddition?: true }
+  | { kind: "list"; items: Expr[] }
+  | ({ kind: "change" } & Omit<Change, "target">)
   | { kind: "record"; fields: Map<string, Expr> }
   | { kind: "name"; name: string; scope: Scope }
   | { kind: "module"; name: string }
   | { kind: "member"; of: Expr; name: string }
-  | { kind: "index"; of: Expr; at: Expr | undefined }
+  | { kind: "index"; of: Expr; at: Expr | undefined; isAssigned?: true }
   | { kind: "function"; scope: Scope; parameters: string[] }
   | Call;
 
@@ -21,6 +22,15 @@ export interface Call {
   named: Map<string, Expr>;
 }
 
+/** A list or a table that is changed in place. */
+export interface Change {
+  target: Expr;
+  /** What is put in it. */
+  items: Expr[];
+  /** The items go at its end, and the rest stays as it was. */
+  appends: boolean;
+}
+
 export interface Scope {
   parent?: Scope;
   names: Map<string, Expr[]>;
@@ -29,7 +39,15 @@ export interface Scope {
 
 /** One for a script and all the local files that it imports, so that values can be followed between them. */
 export interface Outline {
+  /** The top level of each file, the script's first. */
+  files: Scope[];
   calls: Call[];
+  changes: Change[];
+  memberAssignments: { target: Extract<Expr, { kind: "member" }>; value: Expr }[];
+  /** The values that are assigned inside a loop. */
+  looped: Set<Expr>;
+  /** Whatever is raised or thrown, since any handler may catch it. */
+  thrown: Expr[];
   /** Each whole name or chain of members that is used and not called. */
   uses: Expr[];
   /** `self.x = …`, by field, whatever the object. */
@@ -60,6 +78,43 @@ export function add<Value>(table: Map<string, Value[]>, key: string, value: Valu
   else table.set(key, [value]);
 }
 
+export const createOutline = (): Outline => ({
+  files: [],
+  calls: [],
+  changes: [],
+  memberAssignments: [],
+  looped: new Set(),
+  thrown: [],
+  uses: [],
+  fields: new Map(),
+  functions: new Map(),
+});
+
+/** Notes `a.b = value` or `a[b] = value`. */
+export function assignInto(outline: Outline, target: Expr, value: Expr): void {
+  if (target.kind === "index") {
+    target.isAssigned = true;
+    outline.changes.push({ target: target.of, items: [value], appends: false });
+  }
+  if (target.kind !== "member") return;
+  add(outline.fields, target.name, value);
+  outline.memberAssignments.push({ target, value });
+}
+
+/** Blocks have no scopes here, so a name that is declared in one stands also for the outer variable that it hides. */
+export function alsoOuter(name: string, scope: Scope): void {
+  const outer = scopeOf(name, scope.parent);
+  if (outer) add(scope.names, name, { kind: "name", name, scope: outer });
+}
+
+/** A call of a method that the source spells as an operator. */
+export const operation = (of: Expr, name: string, args: Expr[]): Call => ({
+  kind: "call",
+  callee: { kind: "member", of, name },
+  args,
+  named: new Map(),
+});
+
 export function noteUse(outline: Outline, expr: Expr): Expr {
   outline.uses.push(expr);
   return expr;
@@ -68,6 +123,9 @@ export function noteUse(outline: Outline, expr: Expr): Expr {
 export function scopeOf(name: string, scope: Scope | undefined): Scope | undefined {
   return !scope || scope.names.has(name) ? scope : scopeOf(name, scope.parent);
 }
+
+export const isInLoop = ({ parent }: SyntaxNode): boolean =>
+  parent !== null && (/^(For|While|Do)Statement$/.test(parent.name) || isInLoop(parent));
 
 export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   const children = [];

@@ -85,9 +85,10 @@ export const PYTHON: Library = {
   functions: new Map([
     ...deeds({
       "open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile": opens(),
-      "eval exec compile __import__ globals breakpoint sys.modules sys.modules.* operator.attrgetter operator.methodcaller timeit.timeit cProfile.run cProfile.runctx":
+      "eval exec compile __import__ globals locals sys._getframe inspect.currentframe breakpoint sys.modules sys.modules.* operator.attrgetter operator.methodcaller timeit.timeit cProfile.run cProfile.runctx":
         unclear,
       "getattr setattr": reflects,
+      vars: (scene) => (scene.call.args.length === 0 ? unclear : harmless)(scene),
       "glob.glob glob.iglob": lists(),
       "sqlite3.connect": touches("write"),
       "mailbox.mbox mailbox.Maildir": touches("read"),

@@ -3,14 +3,18 @@ import { parser } from "@lezer/python";
 import { ANYTHING } from "../pattern.ts";
 import {
   add,
+  alsoOuter,
+  assignInto,
   type Call,
   childrenOf,
   type Expr,
   either,
   inBrackets,
   interpolated,
+  isInLoop,
   noteUse,
   type Outline,
+  operation,
   type Reading,
   type Scope,
   scopeIn,
@@ -22,24 +26,46 @@ import {
 
 /** Valid Python that the grammar stumbles over: a bare `yield`, and `1.` as a number. */
 const isForgivable = ({ from, to, parent }: SyntaxNode) =>
-  from === to && (parent?.name === "YieldExpression" || parent?.firstChild?.name === "Number");
+  from === to && (parent?.firstChild?.name === "yield" || parent?.firstChild?.name === "Number");
 
 export function readPython(source: string, root: Scope, outline: Outline): Reading {
   const reading: Reading = { imports: [] };
+  /** What has to wait until every variable of the file has been declared. */
+  const deferred: (() => void)[] = [];
   const spelling = (...nodes: SyntaxNode[]) => nodes.map(({ from, to }) => source.slice(from, to)).join("");
   const all = (nodes: SyntaxNode[], scope: Scope) => either(nodes.map((node) => read(node, scope)));
 
   function bind(target: SyntaxNode, value: Expr, scope: Scope): void {
-    const children = childrenOf(target);
-    const [holder, , field] = children;
-    if (target.name === "VariableName") add(scope.names, spelling(target), value);
-    else if (target.name !== "MemberExpression") for (const child of children) bind(child, value, scope);
+    if (target.name === "MemberExpression") assignInto(outline, read(target, scope), value);
+    else if (target.name !== "VariableName") for (const child of childrenOf(target)) bind(child, value, scope);
     else {
-      if (field) add(outline.fields, spelling(field), value);
-      else if (holder?.name === "VariableName")
-        add((scopeOf(spelling(holder), scope) ?? scope).names, spelling(holder), value);
-      read(target, scope);
+      const name = spelling(target);
+      const isInClass = target.matchContext(["ClassDefinition", "Body", ""]);
+      add(scope.names, name, value);
+      if (isInClass) add(outline.fields, name, value);
+      if (isInClass || /Comprehension|ArgList/.test(target.parent?.name ?? ""))
+        deferred.push(() => alsoOuter(name, scope));
     }
+  }
+
+  /** Binds the names that follow `as`, and those that a `case` captures. */
+  function bindCaptures(nodes: SyntaxNode[], value: Expr, scope: Scope): void {
+    for (const [at, node] of nodes.entries()) {
+      if (node.name === "CapturePattern" || nodes[at - 1]?.name === "as") bind(node, value, scope);
+      else if (/Pattern|^Match/.test(node.name)) bindCaptures(childrenOf(node), value, scope);
+    }
+  }
+
+  /** `global` and `nonlocal`: the name and the outer variable become one. */
+  function share(name: string, scope: Scope, isGlobal: boolean): void {
+    const values: Expr[] = scope.names.get(name) ?? [];
+    scope.names.set(name, values);
+    deferred.push(() => {
+      const outer = (isGlobal ? root : scopeOf(name, scope.parent)) ?? root;
+      if (outer === scope) return;
+      for (const value of values) add(outer.names, name, value);
+      scope.names.set(name, outer.names.get(name) ?? values);
+    });
   }
 
   /** Also binds the targets of any `for … in …` among the nodes, as in a loop or a comprehension. */
@@ -53,7 +79,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
       all(rest, scope);
     }
     return splitOn(head, ",").map((item) =>
-      item[0]?.name === "*" && nodes[0]?.parent?.name === "ArrayExpression"
+      /^\*\*?$/.test(item[0]?.name ?? "") && /^(ArrayExpression|ArgList)$/.test(nodes[0]?.parent?.name ?? "")
         ? { kind: "spread", items: [all(item, scope)] }
         : all(item, scope),
     );
@@ -92,7 +118,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
     const made = { kind: "function", scope, parameters } as const;
     const own = node.name === "FunctionDefinition" ? node.getChild("VariableName") : null;
     const named = own && spelling(own) === "__init__" ? node.parent?.parent?.getChild("VariableName") : own;
-    if (named) add(outline.functions, spelling(named), made);
+    for (const name of new Set([own, named])) if (name) add(outline.functions, spelling(name), made);
     return made;
   }
 
@@ -139,20 +165,28 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
         if (second?.name === ".") return used({ kind: "member", of, name: third ? spelling(third) : "" });
         const at = all(inBrackets(second), scope);
         // Text read backwards is text that somebody did not want read.
-        return second && /:.*:\s*-/.test(spelling(second)) ? text(ANYTHING) : used({ kind: "index", of, at });
+        if (second && /:.*:\s*-/.test(spelling(second))) return text(ANYTHING);
+        const element = used({ kind: "index", of, at });
+        if (
+          !second?.getChild("Slice") ||
+          node.nextSibling?.name === "AssignOp" ||
+          node.parent?.name === "DeleteStatement"
+        )
+          return element;
+        const bounds = spelling(second).slice(1, -1).split(":");
+        return operation(
+          of,
+          "slice",
+          bounds.map((bound) => text(bound.trim())),
+        );
       }
       case "CallExpression":
         return readCall(node, scope);
       case "BinaryExpression": {
         const items = [first, children.at(-1)].map((side) => (side ? read(side, scope) : either([])));
         const operator = second ? spelling(second) : "";
-        if (operator === "%")
-          return {
-            kind: "call",
-            callee: { kind: "member", of: items[0] ?? either([]), name: "format" },
-            args: items.slice(1),
-            named: new Map(),
-          };
+        if (operator === "%") return operation(items[0] ?? either([]), "format", items.slice(1));
+        if (operator === "*") return operation(either(items), "repeat", []);
         return operator === "+"
           ? { kind: "concat", items }
           : operator === "/"
@@ -185,6 +219,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
         const value = sides.length > 1 ? either(sequence(sides.pop() ?? [], scope)) : either([]);
         const whole: Expr =
           node.name === "UpdateStatement" && first ? { kind: "concat", items: [read(first, scope), value] } : value;
+        if (isInLoop(node)) outline.looped.add(whole);
         for (const target of sides.flat()) bind(target, whole, scope);
         return value;
       }
@@ -200,10 +235,21 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
         return either([]);
       case "ScopeStatement":
         for (const name of node.getChildren("VariableName").map((variable) => spelling(variable))) {
-          const shared = scopeOf(name, scope.parent)?.names.get(name) ?? root.names.set(name, []).get(name) ?? [];
-          scope.names.set(name, shared);
+          share(name, scope, first?.name === "global");
         }
         return either([]);
+      case "DeleteStatement":
+        for (const child of children) assignInto(outline, read(child, scope), either([]));
+        return either([]);
+      case "RaiseStatement":
+        outline.thrown.push(all(children, scope));
+        return either([]);
+      case "TryStatement":
+        bindCaptures(children, { kind: "list", items: outline.thrown }, scope);
+        return all(children, scope);
+      case "MatchStatement":
+        bindCaptures(children, all(children.slice(1, -1), scope), scope);
+        return all(children.slice(-1), scope);
       case "FunctionDefinition":
       case "LambdaExpression":
         return readFunction(node, scope);
@@ -219,5 +265,6 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
 
   // The grammar takes the bracket in `with (a / b).open()` for a list of items. A sign before it moves no position.
   read(parser.parse(source.replace(/\bwith \((?=.*\)\.\w)(?!.* as .* as )/g, "with+(")).topNode, root);
+  for (const step of deferred) step();
   return reading;
 }

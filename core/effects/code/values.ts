@@ -1,7 +1,11 @@
 import { ANYTHING, baseName, joined, NAME } from "../pattern.ts";
+import { isCredential } from "../places.ts";
 import { type Process, pathIn } from "../process.ts";
+import { listsOf } from "./command-lines.ts";
+import { exportedAs, followAliases, functionsOf } from "./links.ts";
 import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
 import type { Call, Expr, Outline } from "./outline.ts";
+import { applyTextMethod, isLiteralText } from "./text-methods.ts";
 
 const MAX_CHOICES = 48;
 const MAX_LENGTH = 4096;
@@ -10,6 +14,9 @@ const MAX_LENGTH = 4096;
 const OPAQUE =
   /^(read|readlines?|read_text|read_bytes|readFile(Sync)?|loads?|safe_load|input|chr|fromCharCode|fromCodePoint|atob|\w*decode\w*|unhexlify|fromhex|unquote|decompress|bytes|bytearray|reversed?|translate|check_output|getoutput|execSync)$/i;
 const STEMS = /^(stem|splitext)$/;
+
+const mayLeadElsewhere = (value: string) =>
+  /^[/~.]|\*|\.\.|:\/\//.test(value) || value.includes(ANYTHING) || isCredential(`/${value}`);
 
 export type Values = ReturnType<typeof createValues>;
 
@@ -24,10 +31,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
       ...new Set(values.map((value) => (value.length > MAX_LENGTH ? ANYTHING : process.trace.counted(value)))),
     ];
     // Many plain names are as good as one. Only what could lead elsewhere has to be told apart.
-    const fewer =
-      kept.length > MAX_CHOICES
-        ? [NAME, ...kept.filter((value) => /^[/~.]|\*|\.\.|:\/\//.test(value) || value.includes(ANYTHING))]
-        : kept;
+    const fewer = kept.length > MAX_CHOICES ? [NAME, ...kept.filter(mayLeadElsewhere)] : kept;
     return fewer.length > MAX_CHOICES ? [ANYTHING] : fewer;
   };
   const orName = (values: string[]) => (values.length > 0 ? values : [NAME]);
@@ -49,6 +53,24 @@ export function createValues(outline: Outline, args: string[], process: Process)
     return known.get(key) ?? [];
   }
 
+  /** All that a name is ever given. In `p = p + x`, `p` stands for what it has been given further up. */
+  function ofName(bindings: Expr[]): string[] {
+    for (const binding of bindings) {
+      // What a call or a lookup gives must not drop out only because nothing is known of it.
+      const isResult = /^(call|member|index|name|module)$/.test(binding.kind);
+      const values = isResult ? orName(valuesOf(binding)) : valuesOf(binding);
+      const earlier = known.get(bindings) ?? [];
+      // A loop that adds `..` to a path can climb any distance.
+      const climbs = (value: string) => earlier.some((old) => [`${old}/..`, `${old}../`, `../${old}`].includes(value));
+      const beyond = outline.looped.has(binding) && values.some(climbs) ? [ANYTHING] : [];
+      known.set(bindings, distinct([...earlier, ...values, ...beyond]));
+    }
+    return known.get(bindings) ?? [];
+  }
+
+  /** What the code itself puts in these members, of whatever object. */
+  const stored = (...members: string[]) => every(members.flatMap((member) => outline.fields.get(member) ?? []));
+
   function variable(name: string): string[] {
     const usual: Record<string, string | undefined> = {
       HOME: home,
@@ -56,19 +78,22 @@ export function createValues(outline: Outline, args: string[], process: Process)
       TMPDIR: temporary[0],
       PWD: pathIn(process, "."),
     };
-    return [process.env.get(name) ?? (Object.hasOwn(usual, name) ? usual[name] : undefined) ?? NAME];
+    const inherited = process.env.get(name) ?? (Object.hasOwn(usual, name) ? usual[name] : undefined) ?? NAME;
+    return [inherited, ...stored(name, "environ", "env")];
   }
 
   function ofMember(expr: Extract<Expr, { kind: "member" }>): string[] {
     const [dotted = ""] = dottedNames(expr);
-    if (/^(sys|process)\.argv$/.test(dotted)) return orName(given);
+    if (/^(sys|process)\.argv$/.test(dotted)) return [...orName(given), ...stored("argv")];
     if (dotted.startsWith("process.env.")) return variable(expr.name);
     if (/^import\.meta\.(url|filename|dirname)$/.test(dotted))
       return valuesOf(expr.of).map(expr.name === "dirname" ? parent : String);
     if (/^(sys\.executable|process\.execPath)$/.test(dotted)) return [dotted.startsWith("sys") ? "python" : "node"];
     if (/\.(sep|pardir)$/.test(dotted)) return [expr.name === "sep" ? "/" : ".."];
 
-    const fields = outline.fields.get(expr.name) ?? [];
+    const getters = (outline.functions.get(expr.name) ?? []).filter(({ parameters }) => parameters.length === 0);
+    const exported = dotted === "" ? [] : exportedAs(expr.name, outline);
+    const fields = [...(outline.fields.get(expr.name) ?? []), ...getters, ...exported];
     if (/^parents?$/.test(expr.name)) return valuesOf(expr.of).map(parent);
     if (/^(name|stem|suffix|length)$/.test(expr.name))
       return [
@@ -84,8 +109,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
     const [dotted] = dottedNames(of);
     const position = at?.kind === "text" ? Number(at.text) : Number.NaN;
     if (dotted === "os.environ" || dotted === "process.env") return every([at]).flatMap(variable);
-    if (dotted === "sys.argv" && position > 0) return [args[position - 1] ?? NAME];
-    if (dotted === "process.argv" && position > 1) return [args[position - 2] ?? NAME];
+    if (dotted === "sys.argv" && position > 0) return [args[position - 1] ?? NAME, ...stored("argv")];
+    if (dotted === "process.argv" && position > 1) return [args[position - 2] ?? NAME, ...stored("argv")];
     if (of.kind === "member" && of.name === "parents")
       return valuesOf(of).map((path) => path + "/..".repeat(position || 0));
     return valuesOf(of);
@@ -98,7 +123,6 @@ export function createValues(outline: Outline, args: string[], process: Process)
     const receiver = isLibrary ? undefined : receiverOf(call);
     const operands = [...(receiver ? [receiver] : []), ...call.args];
     const subject = () => orName(every(operands.slice(0, 1)));
-    const own = outline.functions.get(name);
 
     if (/^(Path|PurePath|joinpath|resolve)$/.test(name) || (name === "join" && isLibrary))
       return paths(operands).map((path) => path || ".");
@@ -131,20 +155,42 @@ export function createValues(outline: Outline, args: string[], process: Process)
             .map(({ named }) => named.get("default")),
         ),
       ]);
-    if (name === "format") return formatted(subject(), orName(every([...call.args, ...call.named.values()])));
+    if (name === "format") return formatted(subject(), [...call.args, ...call.named.values()]);
+    if (name === "repeat")
+      return subject().map((value) => (/\/|^\.\D*$/.test(value) || value.includes(ANYTHING) ? ANYTHING : NAME));
     if (/^replace(All)?$/.test(name) && call.args.length === 2) return replaced(subject(), call.args.map(valuesOf));
-    if (name === "join" && receiver) return every(operands).some((value) => value.includes("/")) ? [ANYTHING] : [NAME];
+    if (name === "join" && receiver) {
+      const pieces = every(operands);
+      const maySpellHiddenName = pieces.includes("") && pieces.some((piece) => piece.startsWith("."));
+      return maySpellHiddenName || pieces.some((piece) => piece.includes("/") || piece.includes(ANYTHING))
+        ? [ANYTHING]
+        : [NAME];
+    }
     if (/^(strftime|isoformat|toISOString|len|int|float|range|uuid4|sub)$/.test(name)) return [NAME];
-    if (own) return every(own.flatMap(({ scope }) => scope.returns));
+    const own = functionsOf(call.callee, outline);
+    if (own.length > 0) return every(own.flatMap(({ scope }) => scope.returns));
     if (OPAQUE.test(name) || (dotted === "Buffer.from" && call.args.length > 1)) return [ANYTHING];
+    if (receiver && isLiteralText(receiver)) {
+      const choices = call.args.map((arg) => (isLiteralText(arg) ? valuesOf(arg) : []));
+      const args = choices.map((values) => (values.length === 1 ? (values[0] ?? "") : ANYTHING));
+      return valuesOf(receiver).flatMap((value) => applyTextMethod(name, value, args));
+    }
     // `x.strip(" ")` is about x, and `sorted(x)` is too.
-    return receiver && !/^(get|map|concat)$/.test(name) ? valuesOf(receiver) : every(operands);
+    if (receiver && !/^(get|pop|setdefault|map|concat)$/.test(name)) return valuesOf(receiver);
+    return every([...operands, ...(receiver ? [] : call.named.values())]);
   }
 
-  function formatted(templates: string[], values: string[]): string[] {
-    return templates.flatMap((template) =>
-      values.map((value) => template.replace(/\{[^}]*\}|%[-\d.]*[a-z]/g, () => value)),
-    );
+  /** A hole such as `{}` or `%s` takes the next argument. Any other hole may take any argument. */
+  function formatted(templates: string[], given: Expr[]): string[] {
+    const fillers = given.flatMap((arg) => (arg.kind === "list" ? arg.items : arg));
+    return templates.flatMap((template) => {
+      const pieces = template.split(/(\{[^{}]*\}|%(?:\(\w+\))?[-\d.]*[a-z])/);
+      const isInOrder = pieces.length === 2 * fillers.length + 1 && !/\{\w|%\(/.test(template);
+      const choices = pieces.map((piece, at) =>
+        at % 2 === 0 ? [piece] : every(isInOrder ? [fillers[(at - 1) / 2]] : fillers),
+      );
+      return product(choices, (head, tail) => head + tail);
+    });
   }
 
   function replaced(values: string[], [olds = [], news = []]: string[][]): string[] {
@@ -163,12 +209,13 @@ export function createValues(outline: Outline, args: string[], process: Process)
       case "list":
       case "either":
       case "spread":
-        return every(expr.items);
+      case "change":
+        return once(expr, () => every(expr.items));
       case "record":
-        return every([...expr.fields.values()]);
+        return [...every([...expr.fields.values()]), ...[...expr.fields.keys()].filter((key) => /^\.|\//.test(key))];
       case "name": {
         const bindings = bindingsOf(expr) ?? [];
-        return once(bindings, () => every(bindings));
+        return once(bindings, () => ofName(bindings));
       }
       case "member":
         return once(expr, () => ofMember(expr));
@@ -177,48 +224,34 @@ export function createValues(outline: Outline, args: string[], process: Process)
       case "call":
         return once(expr, () => ofCall(expr));
       case "function":
-        return every(expr.scope.returns);
+        return once(expr, () => every(expr.scope.returns));
       case "module":
-        return expr.name === "import.meta" ? every(outline.fields.get("import.meta") ?? []) : [];
+        if (expr.name === "import.meta") return stored("import.meta");
+        return once(expr, () =>
+          /^\.{0,2}\//.test(expr.name) ? stored("exports") : every(exportedAs(expr.name, outline)),
+        );
     }
   }
 
-  /** The lists that an expression may be, such as a command line that is built up in steps. */
-  function listsOf(expr: Expr, seen: Expr[] = []): Expr[][] {
-    process.trace.spend();
-    const inner = (item: Expr) => (seen.includes(item) ? [] : listsOf(item, [...seen, item]));
-    if (expr.kind === "list")
-      return expr.items.reduce<Expr[][]>(
-        (heads, item) => {
-          const spread = item.kind === "spread" ? item.items.flatMap(inner) : [];
-          process.trace.spend(heads.length * spread.length);
-          return heads.flatMap((head) => (spread.length > 0 ? spread : [[item]]).map((tail) => [...head, ...tail]));
-        },
-        [[]],
-      );
-    if (expr.kind === "either") return expr.items.flatMap(inner);
-    if (expr.kind === "call" && calledName(expr) === "split")
-      return every([dottedNames(expr.callee)[0] === "shlex.split" ? expr.args[0] : receiverOf(expr)]).map((line) =>
-        line.split(/\s+/).map((word) => ({ kind: "text", text: word })),
-      );
-    if (expr.kind === "concat") {
-      const [heads = [], tails = []] = expr.items.map(inner);
-      return heads.flatMap((head) =>
-        (tails.length > 0 ? tails : [expr.items.slice(1)]).map((tail) => [...head, ...tail]),
-      );
-    }
-    const bindings = (expr.kind === "name" && bindingsOf(expr)) || [];
-    const isAddition = (bound: Expr) => bound.kind === "list" && bound.isAddition;
-    const added = bindings
-      .filter(isAddition)
-      .flatMap(inner)
-      .flat()
-      .flatMap((item) => inner(item)[0] ?? [item]);
-    return bindings
-      .filter((bound) => !isAddition(bound))
-      .flatMap(inner)
-      .map((list) => [...list, ...added]);
+  /** The keys that a table may have. Python's are read as if they were among its values. */
+  function keysOf(table: Expr): string[] {
+    const keys: string[] = [];
+    followAliases(outline, table, (expr) => {
+      if (expr.kind === "record") keys.push(...expr.fields.keys());
+      if (expr.kind === "call") keys.push(...expr.named.keys());
+    });
+    return [...keys, ...valuesOf(table), ...every(outline.uses.flatMap((use) => keyAssignedBy(use, table)))];
   }
 
-  return { of: (expr: Expr | undefined) => (expr ? orName(valuesOf(expr)) : []), listsOf };
+  return {
+    of: (expr: Expr | undefined) => (expr ? orName(valuesOf(expr)) : []),
+    listsOf: (expr: Expr) => listsOf(expr, valuesOf, process.trace.spend),
+    keysOf,
+  };
+}
+
+/** The `key` of `table[key] = …`, if that is what `use` is. */
+function keyAssignedBy(use: Expr, table: Expr): Expr[] {
+  if (use.kind !== "index" || !use.isAssigned || !use.at) return [];
+  return use.of.kind === "name" && table.kind === "name" && use.of.name === table.name ? [use.at] : [];
 }
