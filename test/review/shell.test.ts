@@ -127,6 +127,9 @@ test.each([
   "ls missing && x=/new",
   "unset x; if false; then x=/new; fi",
   "case a in a) y=/new;& b) x=$y;; esac",
+  "shopt -s nocasematch; case A in a) x=/new;; esac",
+  "case a in a) ;;& *) x=/new;; esac",
+  "set -- 1 2; while [[ $# -gt 0 ]]; do x=$x/$1; ls line && shift; done",
   "for i in; do x=/new; done",
   "for i in 1 2; do break; x=/new; done",
   "for i in 1; do continue; x=/new; done",
@@ -172,6 +175,7 @@ test.each([
   "f() { [ -z $1 ] && return; local x=/a; }; x=/b; f 1; probe $x",
   "if true; then x=/a; else exit 1; fi; probe $x",
   "case a in a) x=/a;; *) exit 1;; esac; probe $x",
+  "set -- -o /a /b; while [ $# -gt 0 ]; do case $1 in -o) x=$2; shift 2;; *) y=$1; shift;; esac; done; probe $x $y",
   "x=/a && y=$x/b; probe $y",
   "ls line && x=/a && probe $x",
   "x=/a; ls line || exit; probe $x",
@@ -210,7 +214,12 @@ const COMPOUND = [
   ],
   ...["if A; then B; fi", "if false; then A; else B; fi", "case 1 in 1) A;& 2) B;; esac", "{ A; } < missing; B"],
   ...["for i in 1 2; do A; B; done", "for i in {1..3}; do { A; } && break; B; done", "g() { A; }; B; g /h"],
-  ...["for ((j = 0; j < 2; j++)); do { A; } || continue; done; B", "y=$( A ); B", "! { A; }; B"],
+  ...[
+    "for ((j = 0; j < 2; j++)); do { A; } || continue; done; B",
+    "y=$( A ); B",
+    "! { A; }; B",
+    "case $x in /a) A;;& /x) B;; esac",
+  ],
 ];
 const filled = (template, holes) => template.replace(/\b[NVAB]\b/g, (hole) => holes[hole].shift());
 const simple = fc

@@ -80,12 +80,12 @@ export const PYTHON: Library = {
   powerful: POWERFUL,
   environment: "os.environ",
   escapes:
-    /^(__(subclasses|globals|builtins|import|code|loader|getattribute)__|os|subprocess|system|popen|read_pickle|unsafe_load|create_subprocess_\w+|open_connection)$/,
+    /^(__(subclasses|globals|builtins|import|code|loader|getattribute)__|f_(globals|locals)|os|subprocess|system|popen|read_pickle|unsafe_load|create_subprocess_\w+|open_connection)$/,
 
   functions: new Map([
     ...deeds({
       "open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile": opens(),
-      "eval exec compile __import__ globals locals sys._getframe inspect.currentframe breakpoint sys.modules sys.modules.* operator.attrgetter operator.methodcaller timeit.timeit cProfile.run cProfile.runctx":
+      "eval exec compile __import__ globals locals breakpoint sys.modules sys.modules.* operator.attrgetter operator.methodcaller timeit.timeit cProfile.run cProfile.runctx":
         unclear,
       "getattr setattr": reflects,
       vars: (scene) => (scene.call.args.length === 0 ? unclear : harmless)(scene),

@@ -1,16 +1,14 @@
-// Pipelines, lists, conditions and loops. Every branch is taken, since any may be, and then their states are merged.
-import type { AndOr, Case, For, If, Pipeline, Select, SyntaxNode, While } from "unbash";
-import { ANYTHING, isExact, isGlob } from "../pattern.ts";
-import { assignElement } from "./assignments.ts";
-import { runCommand } from "./commands.ts";
-import { POSITIONAL, positionalOf } from "./scope.ts";
-import { eitherState, isSameState, resume, type Shell, type State, settleCwd, stateOf } from "./state.ts";
+// Pipelines, lists and conditions. Every branch is taken, since any may be, and then their states are merged.
+import type { AndOr, Case, If, Pipeline, SyntaxNode, Word } from "unbash";
+import { ANYTHING, couldBe, isExact, isGlob } from "../pattern.ts";
+import { eitherState, resume, type Shell, type State, settleCwd, stateOf } from "./state.ts";
 import { inSubshell } from "./subshell.ts";
-import { expand, fieldsOf } from "./words.ts";
+import { expand } from "./words.ts";
 
 /** Commands that are there to fail sometimes. */
 const CONDITIONS = ["test", "[", "false", "grep", "command", "which", "cmp", "diff"];
 
+const unreachable = (state: State): State => ({ ...state, isReachable: false });
 const nameOf = (node: SyntaxNode) => (node.type === "Command" ? (node.name?.value ?? "") : undefined);
 
 export function runPipeline({ commands }: Pipeline, shell: Shell): string {
@@ -55,7 +53,7 @@ export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (nod
   for (const [at, command] of commands.entries()) {
     if (operators[at - 1] === "&&") resume(shell, succeeded.splice(0));
     if (operators[at - 1] === "||") {
-      resume(shell, failed.length > 0 ? failed.map(({ state }) => state) : [{ ...stateOf(shell), isReachable: false }]);
+      resume(shell, failed.length > 0 ? failed.map(({ state }) => state) : [unreachable(stateOf(shell))]);
       failed = [];
     }
     const isDoubtful = at > 0 && (failed.length > 0 || succeeded.length > 0);
@@ -94,102 +92,31 @@ export function runIf(node: If, shell: Shell): string {
   return ANYTHING;
 }
 
+/** Whether a `case` pattern matches, if that can be told. */
+function matches({ text }: Word, subject: string): boolean | undefined {
+  if (text === "*") return true;
+  if (!/^[\w*=./-]+$/.test(text) || !isExact(subject) || isGlob(subject)) return undefined;
+  // With `nocasematch`, a pattern also matches in another letter case.
+  return couldBe(text, subject) || (couldBe(text.toLowerCase(), subject.toLowerCase()) && undefined);
+}
+
 export function runCase({ word, items }: Case, shell: Shell): string {
-  expand(word, shell);
+  const subject = expand(word, shell);
   let unmatched = stateOf(shell);
   let fallsThrough: State[] = [];
   const ends = items.map(({ pattern, body, terminator = ";;" }) => {
     resume(shell, [unmatched]);
     for (const choice of pattern) expand(choice, shell);
     unmatched = eitherState(unmatched, stateOf(shell));
-    resume(shell, [unmatched, ...fallsThrough]);
+    const verdicts = pattern.map((choice) => matches(choice, subject));
+    const isRuledOut = verdicts.every((verdict) => verdict === false);
+    resume(shell, [isRuledOut ? unreachable(unmatched) : unmatched, ...fallsThrough]);
+    if (verdicts.includes(true)) unmatched = unreachable(unmatched);
     shell.run(body, shell);
     fallsThrough = terminator === ";;" ? [] : [stateOf(shell)];
     if (terminator === ";;&") unmatched = eitherState(unmatched, stateOf(shell));
     return stateOf(shell);
   });
-  const hasDefault = items.some(({ pattern }) => pattern.some(({ text }) => text === "*"));
-  resume(shell, hasDefault ? ends : [...ends, unmatched]);
+  resume(shell, [...ends, unmatched]);
   return ANYTHING;
-}
-
-/** Runs a loop, inside which `turn` runs the body once. Afterwards the shell may be wherever a `break` left it. */
-function inLoop(shell: Shell, body: SyntaxNode, loop: (turn: () => void) => void): string {
-  const outer = shell.loops;
-  const jumps: Shell["loops"][number] = { breaks: [], continues: [] };
-  shell.loops = [...outer, jumps];
-  loop(() => {
-    shell.run(body, shell);
-    resume(shell, [stateOf(shell), ...jumps.continues.splice(0)]);
-  });
-  shell.loops = outer;
-  resume(shell, [stateOf(shell), ...jumps.breaks, ...jumps.continues]);
-  return ANYTHING;
-}
-
-/**
- * Runs `turn` any number of times, with `condition` before each turn and after the last.
- * It goes on until a turn teaches nothing new. Merging each turn's state into the one before makes sure of that.
- */
-function repeat(shell: Shell, turn: () => void, condition = () => {}): void {
-  const ends: State[] = [];
-  const countOf = ({ variables }: State) => variables.get(POSITIONAL)?.items.length ?? 0;
-  for (let turns = 1; ; turns++) {
-    const before = stateOf(shell);
-    condition();
-    ends.unshift(stateOf(shell));
-    turn();
-    const after = stateOf(shell);
-    if (!after.isReachable) break;
-    // The first turn is followed exactly, and so is each turn of a loop that shifts through its arguments.
-    const next = turns === 1 || countOf(after) < countOf(before) ? after : eitherState(after, before);
-    // Two turns at least, because the first can write a file that the second runs.
-    if (turns > 1 && isSameState(before, next)) break;
-    resume(shell, [after.cwds[0] === before.cwds[0] ? { ...next, cwds: before.cwds } : next]);
-    if (shell.process.cwds[0] === ANYTHING && before.cwds[0] === ANYTHING && isSameState(before, stateOf(shell))) break;
-  }
-  const { cwds } = shell.process;
-  resume(shell, ends);
-  if (shell.isReachable) resume(shell, [stateOf(shell), { ...stateOf(shell), cwds }]);
-}
-
-export function runWhile({ kind, clause, body }: While, shell: Shell): string {
-  const [first, ...others] = clause.commands;
-  const read = kind === "while" && others.length === 0 && !first?.background ? first?.command : undefined;
-  return inLoop(shell, body, (turn) => {
-    if (read?.type !== "Command" || nameOf(read) !== "read")
-      return repeat(shell, turn, () => void shell.run(clause, shell));
-    // Inside the loop the variable holds a line of the input. After the loop it holds whatever was left.
-    const readLine = () => {
-      runCommand(read, shell, { ownsInput: true });
-      turn();
-    };
-    repeat(shell, readLine);
-    shell.run(clause, shell);
-  });
-}
-
-export function runCountingLoop(body: SyntaxNode, shell: Shell, test: () => void, update: () => void): string {
-  return inLoop(shell, body, (turn) => {
-    const step = () => {
-      turn();
-      update();
-    };
-    repeat(shell, step, test);
-  });
-}
-
-export function runFor({ type, name, wordlist, body }: For | Select, shell: Shell): string {
-  const { items, certain } = wordlist ? fieldsOf(wordlist, shell) : positionalOf(shell);
-  return inLoop(shell, body, (turn) => {
-    for (const [at, value] of (type === "Select" ? [ANYTHING] : items).entries()) {
-      const step = () => {
-        assignElement(shell, name.value, value);
-        turn();
-      };
-      const mayBeMany = type === "Select" || (at >= certain && (!isExact(value) || isGlob(value)));
-      if (mayBeMany) repeat(shell, step);
-      else step();
-    }
-  });
 }
