@@ -3,7 +3,7 @@ import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
 import { type CompiledPolicy, noPolicy, skipsGuards } from "./policy/compile.ts";
 import { compileCondition, type Request } from "./policy/operators.ts";
 import { below, splitFactPath } from "./policy/paths.ts";
-import { fieldsOf } from "./policy/predicate.ts";
+import { fieldsOf, type Predicate, predicatesIn } from "./policy/predicate.ts";
 import type { Command, Failure } from "./task.ts";
 import { formatDuration } from "./time.ts";
 import { LEASE, splitAction } from "./vocabulary.ts";
@@ -45,7 +45,7 @@ export function decide(command: Command, world: World): Decision {
       ...failed,
       ...clockFailures(policy, guarded, world),
       ...blindDenies(policy, world),
-      ...staleDeviceDenies(policy, command, world, { failed, evidence }),
+      ...staleDeviceFailures(policy, command, world, { failed, evidence }),
       ...(guarded ? deafGuards(policy, command, world, evidence?.reads) : []),
       ...cooldownFailures(policy, world),
     ],
@@ -137,19 +137,27 @@ function blindDenies(policy: CompiledPolicy, world: World): Failure[] {
     .map((path) => ({ id: "fact", reason: `${splitFactPath(path).fact} has a value that no longer fits the config` }));
 }
 
-/** When a device is unknown or offline, deny rules still use the last state that it reported. */
-function staleDeviceDenies(policy: CompiledPolicy, command: Command, world: World, decided: Decision): Failure[] {
+/**
+ * A device that turns unknown or offline lifts no prohibition. Its last reported state still counts for deny rules, and
+ * for guards that rule a state out with `neq` or `not_in`.
+ */
+function staleDeviceFailures(policy: CompiledPolicy, command: Command, world: World, decided: Decision): Failure[] {
   const stale: JsonObject = {};
   for (const path of policy.paths) {
     const device = below("state.devices", path);
     const state = device && world.staleDeviceState(device);
     if (state) stale[path] = state;
   }
-  if (policy.deny.length === 0 || Object.keys(stale).length === 0) return [];
-  const denyIds = policy.ids.slice(-policy.deny.length);
+  if (Object.keys(stale).length === 0) return [];
+  const rulesOut = ({ op, field }: Predicate) => (op === "neq" || op === "not_in") && field in stale;
+  // A policy's ids begin with those of its guards, and end with those of its deny rules.
+  const prohibitions = [
+    ...policy.guards.flatMap((guard, at) => (predicatesIn(guard).some(rulesOut) ? policy.ids[at] : [])),
+    ...policy.ids.slice(policy.ids.length - policy.deny.length),
+  ];
   return policy
     .evaluate(requestOf(command, { ...world, reads: { ...decided.evidence?.reads, ...stale } }))
-    .failed.filter(({ id }) => denyIds.includes(id) && !decided.failed.some((failure) => failure.id === id))
+    .failed.filter(({ id }) => prohibitions.includes(id) && !decided.failed.some((failure) => failure.id === id))
     .map(({ id, reason }) => ({ id, reason: `${reason} (as last reported; this stands until it reports again)` }));
 }
 

@@ -21,6 +21,23 @@ test("a deny still heeds the last state of a device that is unknown or offline, 
   }
 });
 
+test("a guard that rules a state out is not passed by a device that was last in that state", async () => {
+  const home = await startHome(ADAPTER_AWAY, { skills: [] });
+  await home.install({
+    action: "on(lamp)",
+    guards: [{ id: "shut", field: "state.devices.front_door", op: "neq", value: "unlocked" }],
+  });
+  for (const [state, failed] of [
+    ["unlocked", ["shut"]],
+    ["unknown", ["shut"]],
+    ["locked", []],
+    ["offline", []],
+  ]) {
+    await home.call("house", "device.report", { device: "front_door", state, live: false });
+    expect(idsOf(await home.command("porter", "on(lamp)", { dryRun: true })), state).toEqual(failed);
+  }
+});
+
 test("a lock that says that it is turning, as it is locked by hand, is not relocked", async () => {
   const broker = await startBroker();
   const lock = await nukiLock(broker, "AB");

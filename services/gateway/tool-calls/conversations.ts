@@ -95,7 +95,8 @@ export function createConversations({ store, journal, clock, config }: Ground) {
     },
 
     addSkill(host: string, session: string, folder: string): void {
-      journal.write("lazy", () =>
+      // The Skill's permissions narrow the conversation, so a power cut must not lose it.
+      journal.write("synced", () =>
         update(host, session, { namedSkills: [...new Set([...get(host, session).namedSkills, folder])].slice(-32) }),
       );
     },
