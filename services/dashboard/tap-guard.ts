@@ -24,6 +24,8 @@ interface Tracked {
   isOnTop: boolean;
   appearedAt: number;
   changedMeaningAt: number;
+  /** When it last ignored a tap because it had just changed. */
+  missedAt: number;
   vacated: Vacated[];
 }
 
@@ -74,14 +76,10 @@ export function guardTaps(onIgnored: () => void): void {
     const now = performance.now();
     const seen = { box: control.getBoundingClientRect(), meaning: meaningOf(control) };
     const before = controls.get(control);
-    if (!before)
-      return {
-        ...seen,
-        isOnTop: !!control.closest("dialog"),
-        appearedAt: now,
-        changedMeaningAt: -Infinity,
-        vacated: [],
-      };
+    if (!before) {
+      const history = { appearedAt: now, changedMeaningAt: -Infinity, missedAt: -Infinity, vacated: [] };
+      return { ...seen, ...history, isOnTop: control.closest("dialog") !== null };
+    }
     // A control in the sticky header stays where it is, and any other follows the scroll.
     const hasMoved = !isSame(seen.box, before.box) && !isSame(seen.box, scrolledBy(before.box, scroll));
     return {
@@ -106,7 +104,7 @@ export function guardTaps(onIgnored: () => void): void {
     clearTimeout(nextMeasure);
     nextMeasure = undefined;
     for (const [control, tracked] of controls) {
-      const isUnready = isMisaimed(tracked, centreOf(tracked.box));
+      const isUnready = isMisaimed(tracked, centreOf(tracked.box)) || isRecent(tracked.missedAt);
       if (isUnready) nextMeasure ??= window.setTimeout(measure, AIM_MS / 10);
       if (isUnready === control.hasAttribute("aria-disabled")) continue;
       if (isUnready) control.setAttribute("aria-disabled", "true");
@@ -118,6 +116,12 @@ export function guardTaps(onIgnored: () => void): void {
     return !wasSteadyAt(tracked, point) || vacated.some(({ box, wasOnTop }) => wasOnTop && contains(box, point));
   }
 
+  /** Whether a tap may act. The tap that follows a misaimed one is the third of a triple tap, with the same aim. */
+  function admitsTap(tracked: Tracked, point: Point): boolean {
+    if (isMisaimed(tracked, point)) tracked.missedAt = performance.now();
+    return !isRecent(tracked.missedAt);
+  }
+
   function onClick(event: MouseEvent): void {
     measure();
     const target = event.target as Element;
@@ -126,13 +130,14 @@ export function guardTaps(onIgnored: () => void): void {
     // A key goes to the control that has the focus, wherever that control has moved.
     const isByKey = event.detail === 0;
 
-    if (tracked && (isByKey ? isRecent(tracked.changedMeaningAt) : isMisaimed(tracked, point))) {
+    if (!tracked) {
+      const cameTooLate = !isByKey && !target.closest("a, label") && vacated.some(({ box }) => contains(box, point));
+      if (cameTooLate) onIgnored();
+    } else if (isByKey ? isRecent(tracked.changedMeaningAt) : !admitsTap(tracked, point)) {
       event.preventDefault();
       event.stopPropagation();
       onIgnored();
     }
-    const hitNothing = !tracked && !isByKey && !target.closest("a, label");
-    if (hitNothing && vacated.some(({ box }) => contains(box, point))) onIgnored();
   }
 
   const everything = { subtree: true, childList: true, characterData: true, attributes: true };

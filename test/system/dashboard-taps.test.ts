@@ -12,6 +12,18 @@ const SCREENS = [
   ["desktop", { viewport: { width: 1280, height: 800 } }],
 ];
 
+/** Runs in the page. It lets a test stop the clock by which taps are judged, so that a slow machine still taps quickly. */
+function installStopwatch() {
+  const real = performance.now.bind(performance);
+  let [lost, stoppedAt] = [0, undefined];
+  performance.now = () => stoppedAt ?? real() - lost;
+  globalThis.stopwatch = {
+    stop: () => (stoppedAt = performance.now()),
+    add: (ms) => (stoppedAt += ms),
+    start: () => ([lost, stoppedAt] = [real() - performance.now(), undefined]),
+  };
+}
+
 /** A signed-in page, with a finger that taps a place on the screen whatever has come to be there. */
 async function openPage(home, screen, view = "Home") {
   const opened = await signedIn(home, screen);
@@ -22,11 +34,15 @@ async function openPage(home, screen, view = "Home") {
     if (/^(send|freeze|thaw|lease\.(?!list)|approval\.(?!list))/.test(operation))
       sent.push(request.postDataJSON().payload?.action ?? operation);
   });
+  await page.addInitScript(installStopwatch);
+  await page.evaluate(installStopwatch);
   await page.getByRole("link", { name: view }).click();
 
-  /** Waits until the control is ready for a tap, and gives its centre. */
+  /** Waits until the control is ready for a tap, and gives its centre. No time passes for the page until the next aim. */
   async function aimAt(control) {
+    await page.evaluate("stopwatch.start()");
     await control.click({ trial: true });
+    await page.evaluate("stopwatch.stop()");
     const { x, y, width, height } = await control.boundingBox();
     return [x + width / 2, y + height / 2];
   }
@@ -79,7 +95,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
       await tapAt(point);
       await tapAt(point);
       await expect.poll(text).toMatch(IGNORED);
-      expect(sent).toEqual([`approval.${answer.toLowerCase()}`]);
+      await expect.poll(() => sent).toEqual([`approval.${answer.toLowerCase()}`]);
       if (process.env.SCREENSHOTS)
         await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-ignored.png`) });
     },
@@ -112,7 +128,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     }
     await tap(lock);
     await expect.poll(home.moves).toEqual([LOCK]);
-    expect(sent).toEqual([LOCK]);
+    await expect.poll(() => sent).toEqual([LOCK]);
   });
 
   test("scrolling, and news that moves nothing, delay no tap", async () => {
@@ -153,7 +169,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     await expect.poll(text).toMatch(IGNORED);
     await tap(freeze);
     await tapAt(point);
-    expect(sent).toEqual(["freeze"]);
+    await expect.poll(() => sent).toEqual(["freeze"]);
     await tap(button("Yes, thaw"));
     await expect.poll(() => isFrozen(home)).toBe(false);
   });
@@ -168,7 +184,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     await tapAt(point);
     const all = await aimAt(button("Revoke all"));
     for (let taps = 0; taps < 3; taps++) await tapAt(all);
-    expect(sent).toEqual(["lease.revoke"]);
+    await expect.poll(() => sent).toEqual(["lease.revoke"]);
     await tap(button("Yes, revoke all"));
     await expect.poll(() => home.call("owner", "lease.list")).toEqual([]);
   });
@@ -208,10 +224,24 @@ test("a question that is left unanswered goes away, and says that nothing was do
   await page.clock.install();
   await page.reload();
   await tap(button("Unlock front door"));
-  await button("Yes, unlock").click({ trial: true });
+  await question.waitFor();
   await page.clock.fastForward(60_000);
   await expect.poll(text).toContain("nothing was done");
   expect(await question.count()).toBe(0);
+});
+
+test("the third of three slow taps on Approve does not answer the next card either", async () => {
+  const { home } = await homeWithHolds(2);
+  const { page, button, aimAt, tapAt, sent } = await openPage(home, PHONE);
+  const point = await aimAt(button("Approve").first());
+  await tapAt(point);
+  await page.locator(".approval").nth(1).waitFor({ state: "detached" });
+  for (let taps = 0; taps < 2; taps++) {
+    await page.evaluate("stopwatch.add(700)");
+    await tapAt(point);
+  }
+  await aimAt(button("Approve"));
+  await expect.poll(() => sent).toEqual(["approval.approve"]);
 });
 
 test("the door ends locked when Lock overtakes an Unlock in the network", async () => {
@@ -232,7 +262,7 @@ test("a repeat of a command that is still under way is not sent, and says so", a
   await tap(button("Pulse lamp"));
   await tap(button("Pulse lamp"));
   await expect.poll(text).toContain("Pulse lamp is already under way");
-  expect(sent).toEqual(["pulse(lamp)"]);
+  await expect.poll(() => sent).toEqual(["pulse(lamp)"]);
 });
 
 test.each([-3600, 3600])("a phone whose clock is %i s out gets the same deadline as any other", async (error) => {
