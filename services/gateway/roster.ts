@@ -17,7 +17,7 @@ interface Presence {
 export type Roster = ReturnType<typeof createRoster>;
 
 /** Kept in memory only, so that heartbeats never write to disk. */
-export function createRoster({ clock, log, config }: Ground) {
+export function createRoster({ store, clock, log, config }: Ground) {
   const presences = new Map<string, Presence>();
   const update = (id: string, change: Presence) => void presences.set(id, { ...presences.get(id), ...change });
   const silenceOf = (id: string) => clock.monotonic() - (presences.get(id)?.heard ?? -Infinity);
@@ -32,7 +32,8 @@ export function createRoster({ clock, log, config }: Ground) {
         .map(([id, { role }]) => {
           const { heard, ...said } = presences.get(id) ?? {};
           const last_seen_at = heard === undefined ? undefined : clock.now() - silenceOf(id);
-          return { id, role, online: isOnline(id), last_seen_at, ...said };
+          const revoked = store.verifiers.get(id)?.status === "revoked" || undefined;
+          return { id, role, online: !revoked && isOnline(id), revoked, last_seen_at, ...said };
         });
     },
   };

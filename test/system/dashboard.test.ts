@@ -4,8 +4,9 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { signedIn } from "../support/browser.ts";
-import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
+import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
+import { refuseStoreWrites } from "../support/store.ts";
 
 const MARKUP = '=1+1<img src=x onerror="document.title=1">\u202e\u009b\u2028';
 
@@ -96,10 +97,24 @@ test("leases are read a page at a time, and one for an action with no policy is 
   await expect.poll(() => panel("Leases").getByRole("listitem").count()).toBe(50);
 });
 
-test("a part that is not ready is named at the top of the page", async () => {
-  const home = await startHome(ADAPTER_AWAY);
+test("the roster marks a principal whose credential was revoked", async () => {
+  const home = await startHome();
+  await home.call("owner", "credential.revoke", { id: "porter" });
+  const { page, textOf } = await signedIn(home);
+  await page.getByRole("link", { name: "Access" }).click();
+  await expect.poll(textOf("Roster")).toMatch(/porter\s+agent\s+revoked/);
+});
+
+test("while the store cannot be written the page says so, and Freeze still works", async () => {
+  const home = await startHome();
   const { page } = await signedIn(home);
-  await expect.poll(() => page.getByRole("status").innerText()).toBe("The adapter house is not ready (remote).");
+  const warnings = () => page.getByRole("status").innerText();
+  const makeRoom = refuseStoreWrites(home);
+  await page.getByRole("switch", { name: "Freeze" }).click();
+  await expect.poll(warnings).toMatch(/home is frozen.*The store is not ready \(.*full/s);
+  if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, "store.png") });
+  makeRoom();
+  await expect.poll(warnings).not.toContain("store");
 });
 
 /** A morning's worth of goings-on in the example home. */

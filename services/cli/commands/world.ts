@@ -52,9 +52,9 @@ export function worldCommands(program: Command): void {
     answering((options) =>
       withClient(options, async (client) => {
         const [roster, { now }] = await Promise.all([client.call("roster"), client.call("hello")]);
-        const rows = roster.map(({ id, role, last_seen_at, agent_state = "" }) => [
+        const rows = roster.map(({ id, role, revoked, last_seen_at, agent_state = "" }) => [
           id,
-          role,
+          revoked ? `${role} (revoked)` : role,
           ago(last_seen_at, now),
           agent_state,
         ]);

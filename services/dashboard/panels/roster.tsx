@@ -7,15 +7,19 @@ export function Roster({ home }: { home: Home }) {
   return (
     <Panel name="Roster">
       <Rows empty="Nobody.">
-        {home.roster.map(({ id, role, online, last_seen_at, agent_state }) => (
+        {home.roster.map(({ id, role, online, revoked, last_seen_at, agent_state }) => (
           <li key={id} class="line">
             <div>
               <strong>{id}</strong>
               <small>{agent_state ? `${role}, says ${plain(agent_state)}` : role}</small>
             </div>
-            <Badge tone={online ? "good" : "quiet"}>
-              {online ? "online" : last_seen_at ? `${span(now - last_seen_at)} ago` : "not seen"}
-            </Badge>
+            {revoked ? (
+              <Badge tone="bad">revoked</Badge>
+            ) : (
+              <Badge tone={online ? "good" : "quiet"}>
+                {online ? "online" : last_seen_at ? `${span(now - last_seen_at)} ago` : "not seen"}
+              </Badge>
+            )}
           </li>
         ))}
       </Rows>
