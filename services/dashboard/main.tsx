@@ -80,5 +80,5 @@ function App() {
 }
 
 adoptKey();
-guardTaps(() => announce("Tap ignored: the page had just changed. Look, then tap again."));
+guardTaps(() => announce("Tap ignored: the page just changed. Look, and tap again."));
 render(<App />, document.body);
