@@ -17,5 +17,5 @@ export async function review(): Promise<Figure[]> {
     40,
     cases.map((given) => () => timed(() => judgeCase(given, reviewer, config))),
   );
-  return [under("review before the model, in process, p95", percentile(times.flat(), 0.95), "ms", 5)];
+  return [under("review before the model, with its worker, p95", percentile(times.flat(), 0.95), "ms", 5)];
 }

@@ -1,20 +1,21 @@
-// The program that a worker process runs. It screens one call at a time, and ends when the gateway disconnects.
-import { createContext, Script } from "node:vm";
+// The program that a worker process runs. It screens one call at a time. Its one argument is the gateway's process id.
+import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/errors.ts";
 import { type Job, screen } from "../screen.ts";
-import { type Reply, TIME_LIMIT } from "./protocol.ts";
+import type { Reply } from "./protocol.ts";
 
-// `vm` is here for its timeout, which interrupts any JavaScript, even a regular expression. Because the worker
-// enforces the limit itself, it does not run on for ever after the gateway has been killed.
-const script = new Script("screen(job)");
-const context = createContext({ screen });
+// An idle worker ends when the gateway disconnects. One that is stuck in a call would never notice, so a second thread
+// kills the process once it has lost its parent.
+const WATCHDOG = `
+  setInterval(() => process.ppid === ${Number(process.argv[2])} || process.kill(process.pid, "SIGKILL"), 250);
+`;
+new Worker(WATCHDOG, { eval: true, execArgv: [] }).unref();
 
 function replyTo(job: Job): Reply {
   try {
-    return { outcome: script.runInContext(Object.assign(context, { job }), { timeout: TIME_LIMIT * 1000 }) };
+    return { outcome: screen(job) };
   } catch (error) {
-    // The timeout's error belongs to the other context, so it is no instance of this context's Error.
-    return Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? "timed_out" : { error: messageOf(error) };
+    return { error: messageOf(error) };
   }
 }
 

@@ -7,11 +7,11 @@ import { pathToFileURL } from "node:url";
 import { deny, overLimit } from "../../../core/review/ruling.ts";
 import type { Seconds } from "../../../core/time.ts";
 import type { Job } from "../screen.ts";
-import { HEAP_LIMIT_MB, type Outcome, type Reply, TIME_LIMIT } from "./protocol.ts";
+import type { Outcome, Reply } from "./protocol.ts";
 
+const HEAP_LIMIT_MB = 192;
+const TIME_LIMIT: Seconds = 5;
 const START_LIMIT: Seconds = 30;
-/** How long past the time limit a worker may stay silent before it is killed. */
-const GRACE: Seconds = 2;
 const IDLE_LIMIT: Seconds = 60;
 
 /** V8 ends a process with one of these when its heap is full, or when it is asked for too large an array. */
@@ -37,7 +37,7 @@ function forkWorker() {
   // Run from source, under tsx or vitest, the worker needs a TypeScript loader of its own.
   const loader =
     extension === ".ts" ? ["--import", pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href] : [];
-  return fork(new URL(`./main${extension}`, import.meta.url), {
+  return fork(new URL(`./main${extension}`, import.meta.url), [String(process.pid)], {
     execArgv: [...loader, `--max-old-space-size=${HEAP_LIMIT_MB}`],
     serialization: "advanced",
     stdio: ["ignore", "ignore", "ignore", "ipc"],
@@ -70,7 +70,7 @@ export function startWorker(): Worker {
 
   function sendJob(): void {
     if (!current) return;
-    endAfter(TIME_LIMIT + GRACE, TOO_SLOW);
+    endAfter(TIME_LIMIT, TOO_SLOW);
     child.send(current.job);
   }
 
@@ -79,9 +79,6 @@ export function startWorker(): Worker {
     if (reply === "ready") {
       isReady = true;
       sendJob();
-    } else if (reply === "timed_out") {
-      // It was interrupted at an unknown point, so its parsers' state cannot be trusted.
-      end(TOO_SLOW);
     } else {
       if ("outcome" in reply) current?.resolve(reply.outcome);
       else current?.reject(new Error(reply.error));
