@@ -16,6 +16,8 @@ test.each([
   ["network", `cat > notes.md <<EOF\n$(${UPLOAD})\nEOF`],
   ["network", "git push --force"],
   ["network", "echo hello > /dev/tcp/example.com/80"],
+  ["outside_workspace", "mkdir -p a; ls missing && cd a; touch ../b"],
+  ["contained", "mkdir -p a && cd a && ls && cd ..; mkdir -p b && cd b; touch ../c"],
   ["outside_workspace", "cd .. && touch a"],
   ["outside_workspace", "cat ../other/notes.md"],
   ["sweeping", "rm -rf reports"],

@@ -1,12 +1,9 @@
 // Pipelines, lists and conditions. Every branch is taken, since any may be, and then their states are merged.
 import type { AndOr, Case, If, Pipeline, SyntaxNode, Word } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob } from "../pattern.ts";
+import { ANYTHING, couldBe, isExact, isGlob, isWithin } from "../pattern.ts";
 import { eitherState, resume, type Shell, type State, settleCwd, stateOf } from "./state.ts";
 import { inSubshell } from "./subshell.ts";
 import { expand } from "./words.ts";
-
-/** Commands that are there to fail sometimes. */
-const CONDITIONS = ["test", "[", "false", "grep", "command", "which", "cmp", "diff"];
 
 const unreachable = (state: State): State => ({ ...state, isReachable: false });
 const nameOf = (node: SyntaxNode) => (node.type === "Command" ? (node.name?.value ?? "") : undefined);
@@ -45,9 +42,13 @@ function cannotFail(node: SyntaxNode, shell: Shell): boolean {
   );
 }
 
+const makesFolders = (node: SyntaxNode) =>
+  node.type === "Command" && node.name?.value === "mkdir" && node.args[0]?.text === "-p";
+
 export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (node: SyntaxNode) => string): string {
   let succeeded: State[] = [];
-  let failed: { state: State; name: string | undefined }[] = [];
+  let failed: { state: State; command: SyntaxNode }[] = [];
+  const [start = ANYTHING] = shell.process.cwds;
   let output = "";
 
   for (const [at, command] of commands.entries()) {
@@ -62,18 +63,19 @@ export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (nod
 
     const state = stateOf(shell);
     succeeded = [state, ...succeeded];
-    if (shell.strandedIn.length > 0) failed.push({ state: { ...state, cwds: shell.strandedIn }, name: undefined });
-    else if (!cannotFail(command, shell)) failed.push({ state, name: nameOf(command) });
+    if (shell.strandedIn.length > 0) failed.push({ state: { ...state, cwds: shell.strandedIn }, command });
+    else if (!cannotFail(command, shell)) failed.push({ state, command });
     shell.strandedIn = [];
   }
 
-  // Variables allow for any failure. The folder allows only for a failed `cd` or condition, since otherwise
-  // `cd a && make && cd ..` would leave it unknown. And a `mkdir` is taken to let the writes after it happen.
-  const failures = failed.map(({ state, name }) => ({
-    ...state,
-    cwds: name === undefined || CONDITIONS.includes(name) || !shell.isReachable ? state.cwds : [],
-    writes: name === "mkdir" ? Infinity : state.writes,
-  }));
+  // Two failures are not allowed for in full, since ordinary scripts would then have no known folder or files.
+  // A `mkdir -p` is taken to work. And after `cd a && make && cd ..` the shell is taken to be back, unless `a` is hidden.
+  const isBack = shell.isReachable && shell.process.cwds[0] === start;
+  const isBelowStart = (cwd: string) => isWithin(start, cwd) && !cwd.slice(start.length).includes("/.");
+  const failures = failed.map(({ state, command }) => {
+    if (makesFolders(command)) return { ...state, cwds: [], writes: Infinity };
+    return isBack && state.cwds.every(isBelowStart) ? { ...state, cwds: [] } : state;
+  });
   resume(shell, [...succeeded, ...failures]);
   return output;
 }
