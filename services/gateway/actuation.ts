@@ -54,11 +54,11 @@ export function actuationHandlers(
     return machines.isOvertaken(task) ? "its Skill has moved on" : undefined;
   }
 
-  /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. Only a safety move may skip the disk. */
+  /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. Only a move to safety may skip the disk. */
   function grant(task: DeviceTask, device: Device, decision: Decision, actor: string): void {
     const now = clock.now();
     const due_at = now + GRANT_SECONDS + device.confirm_within + RESULT_GRACE;
-    const write = task.safety ? journal.writeUrgently : journal.write;
+    const write = task.safety || task.urgent ? journal.writeUrgently : journal.write;
     write("synced", () => {
       store.tasks.put({ ...task, state: "working", claimed_at: now, due_at, step: machines.onClaim(task) });
       if (decision.evidence?.lease_id) leases.spend(decision.evidence.lease_id);
@@ -74,7 +74,7 @@ export function actuationHandlers(
       const found = commandOf(caller, requester_id, task_id);
       if (!found) return { kind: "closed" };
       const { task, device } = found;
-      if (!task.safety) facts.save();
+      if (!task.safety && !task.urgent) facts.save();
 
       const verdict = claim(task, devices.isMoving(task.worker), world());
       const objection = "decision" in verdict && whyNeedless(task, device);

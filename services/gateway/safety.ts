@@ -26,7 +26,9 @@ const DOORS = new Map<unknown, string>([
   [undefined, "unknown"],
 ]);
 const SAFE_STATES = ["locked", "off"];
-const isSafeVerb = ({ command }: DeviceTask) => ["lock", "off"].includes(splitAction(command.action).verb);
+/** Whether an action locks a lock, or switches a relay off. */
+export const makesSafe = (action: string) => ["lock", "off"].includes(splitAction(action).verb);
+const isSafeVerb = ({ command }: DeviceTask) => makesSafe(command.action);
 
 interface Parts {
   devices: Devices;
@@ -66,11 +68,11 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     heldUp.set(id, isTime ? "alerted" : since);
   }
 
-  /** The safety moves that have been ordered, and can still be claimed. */
+  /** The safety moves and urgent commands that can still be claimed. */
   function waiting(): DeviceTask[] {
     return store.tasks
       .inHand()
-      .filter((task) => task.safety && task.state === "submitted" && clock.now() < task.due_at);
+      .filter((task) => (task.safety || task.urgent) && task.state === "submitted" && clock.now() < task.due_at);
   }
 
   function fire(id: string, device: Device): void {

@@ -1,5 +1,5 @@
 import { type Envelope, isNotice, type Mail } from "../../core/envelope.ts";
-import { SkillguardError } from "../../core/errors.ts";
+import { codeOf, SkillguardError } from "../../core/errors.ts";
 import type { Caller } from "../../core/names.ts";
 import type { Handlers } from "../../core/operations/index.ts";
 import { deliveryKey } from "../../core/ports/mailboxes.ts";
@@ -15,6 +15,7 @@ import type { Justifier } from "./justify.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { Roster } from "./roster.ts";
 import { checkForm, type Route, route, verdictOf } from "./routing/index.ts";
+import { makesSafe } from "./safety.ts";
 
 interface Parts {
   world: () => World;
@@ -93,6 +94,22 @@ export function sendHandlers(
     return async () => ((await courier.arrives(key)) ? { ...receiptOf(opened), id: envelope.id } : answering());
   }
 
+  function isOwnersMoveToSafety(envelope: Mail, { role }: Caller): boolean {
+    const isCommand = envelope.type === "command" && config().devices.has(envelope.recipient_id);
+    return isCommand && role === "owner" && makesSafe(String(envelope.payload.action));
+  }
+
+  /** Admits a command although the store cannot be written. Its policy must hold as usual. */
+  function admitUrgently(envelope: Mail, caller: Caller, waited: Seconds): ReturnType<typeof admit> {
+    return journal.writeUrgently("lazy", () => {
+      const finish = admit(envelope, caller, waited);
+      const key = store.messages.get(caller.id, envelope.id)?.task;
+      const task = key && store.tasks.get(key.requester, key.id);
+      if (task?.kind === "device") store.tasks.put({ ...task, urgent: true });
+      return finish;
+    });
+  }
+
   /** A block that leaves no trace but its audit row, because the id is not this envelope's to keep. */
   function refuse(envelope: Envelope, caller: Caller, failed: Failure[]): Receipt {
     journal.record(decisionRow(envelope, caller.id, { failed, recipients: [] }));
@@ -115,7 +132,11 @@ export function sendHandlers(
   async function send(envelope: Envelope, caller: Caller, waited: Seconds = 0): Promise<Receipt> {
     if (!isNotice(envelope)) {
       checkForm(envelope, config());
-      return (await together(() => admit(envelope, caller, waited)))();
+      const finish = await together(() => admit(envelope, caller, waited)).catch((error) => {
+        if (codeOf(error) !== "unavailable" || !isOwnersMoveToSafety(envelope, caller)) throw error;
+        return admitUrgently(envelope, caller, waited);
+      });
+      return finish();
     }
     const forged = identityFailures(envelope, caller);
     if (forged.length > 0) return refuse(envelope, caller, forged);

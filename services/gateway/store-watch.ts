@@ -12,7 +12,8 @@ import type { Ground } from "./ground.ts";
 /** A disk that is nearly full takes one write and refuses the next. That is one alert, and not one for each write. */
 const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
 
-const MEANWHILE = "Until then no command is taken, but freezes, revokes and relocks still work";
+const MEANWHILE =
+  "Until then commands are refused, but freezes, revokes, relocks and an owner's lock and off still work";
 
 type Withdrawals = Handlers<"freeze" | "lease.revoke" | "lease.revoke_all" | "login.revoke_all" | "skill.remove">;
 

@@ -9,7 +9,7 @@ export const isOpenCommand = (task: Task): task is DeviceTask => task.kind === "
 
 /** Whether `inHand` lists this task. */
 export const isInHand = (task: Task): task is DeviceTask =>
-  isOpenCommand(task) && Boolean(task.state !== "submitted" || task.safety || task.cause);
+  isOpenCommand(task) && Boolean(task.state !== "submitted" || task.safety || task.urgent || task.cause);
 
 export function tasks(db: Database): Tasks {
   const upsert = db.prepare(

@@ -124,6 +124,18 @@ test("a door relocks, status and an alert say what is wrong, and the record catc
   expect(await home.call("owner", "audit.verify")).toMatchObject({ ok: true, lost: [] });
 });
 
+test("an owner can still lock a door, and an agent cannot", async () => {
+  const home = await startHome(devices({ front_door: simulated("lock", { relock_after: "1h" }) }));
+  await home.grant({ scope: ["lock(front_door)"] });
+  await home.command("owner", UNLOCK);
+  const makeRoom = refuseStoreWrites(home);
+  await expect(home.command("porter", "lock(front_door)")).rejects.toMatchObject({ code: "unavailable" });
+  expect((await home.command("owner", "lock(front_door)")).outcome).toBe("confirmed");
+  makeRoom();
+  await home.restart();
+  expect(await home.audit({ kind: "outcome", action: "lock(front_door)" })).toMatchObject([{ requester_id: "owner" }]);
+});
+
 test("a door relocks though its unlock never ended, a fact is unsaved and the clock has stepped", async () => {
   const home = await startHome({ adapters: { house: { remote: true, ...RELOCKING.adapters.house } } });
   await home.command("owner", UNLOCK, { id: "r-1", wait: false });
