@@ -80,10 +80,9 @@ const zip: ProgramSpec = {
 const unzip: ProgramSpec = {
   operands: "traced",
   flags: {
-    switch: "-1 -a -b -c -C -D -f -j -l -L -n -o -p -q -t -u -v -z -Z",
+    switch: "-1 -a -b -c -C -D -f -j -l -L -n -o -p -q -t -u -v -x -z -Z",
     text: "-P",
     names: "-d",
-    patterns: "-x",
   },
   trace({ has, args, values, operands: [archive = "-"] }, process) {
     touch(process, "read", archive);

@@ -25,6 +25,9 @@ const cc: ProgramSpec = {
     const passesOn = values("-W*").some((flag) => /^[lap],/.test(flag) && !PLAIN_LINKER_FLAGS.test(flag));
     if (passesOn || values("-f* -m*").some((flag) => /^(plugin|module|llvm)|^(dump|opt-info).*=|=.*[/.|]/.test(flag)))
       process.trace.unclear(`${name} with a flag that can name another program or file`);
+    const besideOutput = [...(has("-MD -MMD") && !has("-MF") ? [".d"] : []), ...(has("--coverage") ? [".gcno"] : [])];
+    for (const path of has("-o*") ? values("-o*") : operands.map(baseName))
+      for (const ending of besideOutput) touch(process, "write", path.replace(/(\.\w+)?$/, ending));
     if (has("-o*") || has("-E -M -MM") || values("-f*").includes("syntax-only") || operands.length === 0) return;
     const objects = operands.map((path) => baseName(path).replace(/\.\w+$/, has("-S") ? ".s" : ".o"));
     for (const path of has("-c -S") ? objects : ["a.out"]) touch(process, "write", path);

@@ -46,6 +46,12 @@ export function transferOperands({ has, values, operands }: Call, process: Proce
   if (sources.length === 0) touch(process, "read", destination);
   for (const source of sources) {
     transfer(process, source, destination, how);
+    if (has("-b --backup"))
+      touch(
+        process,
+        "write",
+        `${isFolder(process, destination) ? joined(destination, baseName(source)) : destination}~`,
+      );
     // These two flags choose another place inside the destination.
     if (has("--parents")) touch(process, "write", `${destination}/${source}`, how);
     if (has("--no-target-directory")) touch(process, "write", destination, { recursive: true });

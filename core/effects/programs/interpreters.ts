@@ -109,16 +109,18 @@ const python: ProgramSpec = {
 };
 
 const NODE_FLAGS: Flags = {
-  switch: `-p|--print -c|--check -v -h --test --test-only --test-force-exit --watch --no-warnings --no-deprecation
+  switch: `-p|--print -c|--check -v -h --test --test-only --test-force-exit --test-update-snapshots --watch --no-deprecation
     --trace-warnings --trace-deprecation --trace-uncaught --enable-source-maps --expose-gc --preserve-symlinks
     --experimental-strip-types --experimental-transform-types --experimental-vm-modules --experimental-modules
     --experimental-json-modules --experimental-sqlite --experimental-test-coverage --experimental-test-module-mocks
     --openssl-legacy-provider`,
   // V8's own flags take a value only after `=`.
-  optional: "--max-old-space-size|--max_old_space_size --stack-size --stack-trace-limit",
-  value: `--input-type -C|--conditions --unhandled-rejections --disable-warning --experimental-specifier-resolution
-    --test-reporter --test-concurrency --test-timeout`,
-  text: "-e|--eval|-pe --test-name-pattern --test-skip-pattern",
+  optional:
+    "--no-warnings --max-old-space-size|--max_old_space_size --stack-size --stack-trace-limit --experimental-specifier-resolution",
+  value: `--input-type -C|--conditions --unhandled-rejections --disable-warning
+    --test-reporter --test-concurrency --test-timeout --test-coverage-lines --test-coverage-branches
+    --test-coverage-functions`,
+  text: "-e|--eval|-pe --test-name-pattern --test-skip-pattern --test-coverage-include --test-coverage-exclude",
   names: "-r|--require --import --loader|--experimental-loader",
   reads: "--env-file --env-file-if-exists",
   writes: "--test-reporter-destination",

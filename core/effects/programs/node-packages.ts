@@ -54,7 +54,7 @@ const npx: ProgramSpec = {
 
 const INSTALL_FLAGS: Flags = {
   switch: `-D|--save-dev|--dev -P|--save-prod -O|--save-optional -E|--save-exact|--exact -S|--save --save-peer --prod
-    --production -f|--force --legacy-peer-deps --audit --fund --package-lock --package-lock-only --lockfile-only
+    --production -f|--force --audit --fund --package-lock --package-lock-only --lockfile-only
     --frozen-lockfile --immutable --dry-run --latest`,
   value: "--omit --include --registry --tag --audit-level",
 };
@@ -96,7 +96,7 @@ const sharedSubcommands = (flags: Flags): Programs => ({
 
 const NPM_FLAGS: Flags = {
   switch: `-s|--silent -q|--quiet -d|--verbose -g|--global -v --json --if-present --ignore-scripts --foreground-scripts
-    --offline --prefer-offline --color --progress`,
+    --offline --prefer-offline --color --progress --legacy-peer-deps`,
   value: "--loglevel",
   names: "-w|--workspace",
   folder: "--prefix|-C",
@@ -164,7 +164,8 @@ export const NODE_PACKAGES: Programs = {
     folder: "--cwd",
   }),
   pnpm: scriptRunner("pnpm", {
-    switch: "-s|--silent -g|--global -v --json --if-present --offline --prefer-offline --ignore-scripts --stream",
+    switch:
+      "-s|--silent -g|--global -v --json --if-present --offline --prefer-offline --ignore-scripts --stream --sequential",
     value: "--loglevel --reporter",
     folder: "-C|--dir|--prefix",
   }),

@@ -67,7 +67,7 @@ const qpdf: ProgramSpec = {
     }
     const inputs = has("--empty --replace-input") ? 0 : 1;
     for (const [at, path] of files.entries()) touch(process, at < inputs ? "read" : "write", path);
-    if (has("--split-pages")) touch(process, "write", `${stemOf(files.at(-1) ?? "")}-${NAME}.pdf`);
+    if (has("--split-pages")) touch(process, "write", (files.at(-1) ?? "").replace(/(\.pdf)?$/i, `-${NAME}$1`));
   },
 };
 

@@ -111,11 +111,12 @@ const vitest = javaScriptRunner(
   {
     switch: `--run -w -u|--update --globals --dom --isolate --color --cache --passWithNoTests --allowOnly --logHeapUsage
       --hideSkippedTests --disableConsoleIntercept --file-parallelism|--fileParallelism --threads --typecheck
-      --sequence.shuffle -v`,
+      --sequence.shuffle --typecheck.only --expandSnapshotDiff --printConsoleTrace --detectAsyncLeaks --clearScreen -v`,
     optional: "--watch --coverage --coverage.enabled --silent",
     maybe: "--changed",
     value: `--reporter --project --environment --pool --mode --shard --bail --retry --maxWorkers --minWorkers
-      --maxConcurrency --testTimeout|--test-timeout --hookTimeout --coverage.provider --coverage.reporter`,
+      --maxConcurrency --testTimeout|--test-timeout --hookTimeout --teardownTimeout --slowTestThreshold
+      --coverage.provider --coverage.reporter`,
     text: "-t|--testNamePattern --exclude --coverage.include --coverage.exclude",
     reads: "-c|--config",
     writes: "--outputFile",
@@ -147,7 +148,7 @@ export const TEST_RUNNERS: Programs = {
   mocha: javaScriptRunner(
     {
       switch: `--recursive --exit -b|--bail -i|--invert -p|--parallel -c|--color|--colors --check-leaks --forbid-only
-        --full-trace -w|--watch`,
+        --full-trace --throw-deprecation -w|--watch`,
       value: "-R|--reporter -t|--timeout -s|--slow -u|--ui -j|--jobs --retries --extension",
       text: "-g|--grep -f|--fgrep --ignore|--exclude",
       reads: "--config -r|--require --file",

@@ -154,7 +154,7 @@ export const QUERIES: Programs = {
     syntax: undefined,
     operands: "text",
     flags: {
-      switch: `--verify -q|--quiet --symbolic --symbolic-full-name --all --show-toplevel --show-prefix --show-cdup
+      switch: `--verify -q|--quiet --revs-only --no-revs --no-flags --sq --symbolic --symbolic-full-name --all --show-toplevel --show-prefix --show-cdup
         --git-dir --git-common-dir --absolute-git-dir --is-inside-work-tree --is-inside-git-dir --is-bare-repository
         --is-shallow-repository --show-superproject-working-tree`,
       optional: "--short --abbrev-ref --branches --tags --remotes --path-format",
