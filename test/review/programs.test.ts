@@ -6,6 +6,8 @@ const FILES = {
   ".env": "KEY=1",
   "README.md": "",
   "src/a.ts": "",
+  "wipe.sh": "rm -rf src",
+  "wipe.js": "require('fs').rmSync('src', { recursive: true })",
   "list.txt": "README.md\n.env\n",
   "package.json": JSON.stringify({ scripts: { build: "tsc", rebuild: "ls" } }),
   ".git/HEAD": "ref: refs/heads/main\n",
@@ -53,6 +55,8 @@ verdicts(
   git log -L1,9:.env
   git grep --no-index KEY
   git diff --no-index . /tmp
+  git stash -u -- .env
+  git config list -f .env
   git blame --contents .env README.md`,
 );
 
@@ -99,13 +103,15 @@ verdicts(
   git rebase --ex=ls main
   git --frobnicate status
   bash -oc pipefail ls
+  zip -f a.zip
+  git switch "$(cat README.md)" main
   npm rebuild`,
 );
 
 verdicts(
   "outside_workspace",
   "a flag hides no other file either",
-  `tail -f /var/log/syslog\nod -c ../a\ncp -t ../a README.md`,
+  `tail -f /var/log/syslog\nod -c ../a\ncp -t ../a README.md\nsed -i '' /etc/hosts`,
 );
 verdicts(
   "persistence",
@@ -139,6 +145,7 @@ verdicts(
   git log --oneline -5 --format=%h
   git stash list
   git clean -nd
+  git commit -h
   gh --version`,
 );
 
@@ -152,6 +159,7 @@ verdicts(
   sed -i '' -e '/x/d' README.md
   sed -i '/.env/d' README.md
   sha256sum README.md > sums && sha256sum -c sums
+  perl -0pe 's/a/b/' README.md > out.md
   npm run -s build
   claude --version`,
 );
@@ -222,6 +230,15 @@ verdicts(
   git branch -M main
   git merge --abort
   git gc`,
+);
+
+verdicts(
+  "sweeping",
+  "a flag hides no code and no change",
+  `node -p 1 -r ./wipe.js
+  bash - wipe.sh
+  echo 'rm -rf src' | sh --version
+  xz -t -z .git/HEAD`,
 );
 
 test("on Linux, the word that macOS takes for sed's script is a file if there is one", async () => {

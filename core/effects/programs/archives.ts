@@ -67,6 +67,7 @@ const zip: ProgramSpec = {
   },
   trace({ has, args, operands: [archive = "-", ...paths] }, process) {
     if (args.some((arg) => /^-[^-]*TT/.test(arg))) process.trace.unclear("zip -TT, which can run another program");
+    if (has("-u -f") && paths.length === 0) process.trace.unclear("zip updating whichever files the archive names");
     touch(process, "write", archive);
     if (archive !== "-" && !/\.[^/]*$/.test(archive)) touch(process, "write", `${archive}.zip`);
     // With -R the operands are patterns, which are looked for in the current folder.

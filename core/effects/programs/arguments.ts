@@ -30,8 +30,6 @@ export function readArguments(spec: ProgramSpec, name: string, args: string[]): 
 export const isOneOf = ({ flag }: Word, flags: string) =>
   flags.split(" ").some((name) => flag?.spellings.includes(name));
 
-const needsValue = ({ kind }: Flag) => kind !== "switch" && kind !== "optional";
-
 function parse(spec: ProgramSpec, table: FlagTable, name: string, args: string[]): Call {
   // Reversed, so that taking the next word is a pop.
   const pending = args.toReversed();
@@ -105,7 +103,7 @@ function matchBundle(table: FlagTable, arg: string): Match[] | undefined {
     const digits = numeric && NUMBER.exec(arg.slice(at))?.[0];
     const flag = digits ? numeric : table.get(`${arg[0]}${arg[at]}`);
     // In `head -5c file`, the letter is a unit and takes no value.
-    if (!flag || (needsValue(flag) && NUMBER.test(arg.slice(1)))) return undefined;
+    if (!flag || (flag.kind === "value" && NUMBER.test(arg.slice(1)))) return undefined;
     at += digits ? digits.length : 1;
     if (flag.kind !== "switch") return [...matches, [flag, arg.slice(at) || undefined]];
     matches.push([flag]);

@@ -14,13 +14,14 @@ function compressor(ending: string, flags: Flags, { expands = false } = {}): Pro
   return {
     syntax: "gnu",
     operands: "write",
-    operandsWith: { "-c -t -l": "read" },
+    // After -t or -l, a later -z or -d switches the changes back on.
+    operandsWith: { "-c": "read", "-z -d": "write", "-t -l": "read" },
     recursive: "-r",
     flags: [SHARED, flags],
     trace({ has, operands }, process) {
       const expanded = (path: string) =>
         path.replace(/\.t(gz|bz2?|xz)$/, ".tar.gz").replace(/[._-](gz|z|bz2?|xz|lzma)$/i, "");
-      if (!has("-c -t -l"))
+      if (!has("-c") && (has("-z -d") || !has("-t -l")))
         for (const path of operands.filter((operand) => operand !== "-"))
           touch(process, "write", expands || has("-d") ? expanded(path) : `${path}${ending}`);
     },

@@ -24,14 +24,18 @@ const shell: ProgramSpec = {
   inOrder: true,
   operands: "traced",
   flags: {
-    switch: `-c -n -s -e -E -i -l|--login -u -v|--verbose -x +e +u +v +x --noprofile --norc`,
+    switch: `-c -n -s -e -E -i -l|--login -u -v|--verbose -x +e +u +v +x --noprofile --norc --help --version`,
     value: "-o|+o",
     runs: "--rcfile|--init-file",
   },
-  trace({ name, has, values, operands }, process) {
+  trace({ name, has, values, operands: given }, process) {
+    // To a shell, a lone dash ends the flags.
+    const operands = given[0] === "-" ? given.slice(1) : given;
     const [text = "", , ...rest] = operands;
     for (const option of values("-o"))
       if (!SHELL_OPTIONS.test(option)) process.trace.unclear(`${name} with the option ${option}`);
+    // BusyBox's sh ignores these two flags, and goes on to run its input.
+    if (has("--help --version") && operands.length === 0 && (name !== "sh" || process.stdin === "")) return;
     if (has("-c")) return runInline(process, "shell", text, rest);
     // An interactive shell ignores -n.
     if (has("-n") && !has("-i")) return touch(process, "read", text);
@@ -109,7 +113,8 @@ const python: ProgramSpec = {
 };
 
 const NODE_FLAGS: Flags = {
-  switch: `-p|--print -c|--check -v -h --test --test-only --test-force-exit --test-update-snapshots --watch --no-deprecation
+  maybe: "-p|--print",
+  switch: `-c|--check -v -h --test --test-only --test-force-exit --test-update-snapshots --watch --no-deprecation
     --trace-warnings --trace-deprecation --trace-uncaught --enable-source-maps --expose-gc --preserve-symlinks
     --experimental-strip-types --experimental-transform-types --experimental-vm-modules --experimental-modules
     --experimental-json-modules --experimental-sqlite --experimental-test-coverage --experimental-test-module-mocks
@@ -132,8 +137,8 @@ function traceNode({ has, values, operands }: Call, process: Process): void {
   for (const file of [...values("-r --import --loader"), ...reporters])
     if (file !== "tsx") runScript(process, "javascript", file, []);
 
-  if (has("-e")) for (const code of values("-e")) runInline(process, "javascript", code, operands);
-  else if (has("-p") && operands.length > 0) runInline(process, "javascript", operands[0] ?? "", operands.slice(1));
+  const inline = values("-e -p");
+  if (inline.length > 0) for (const code of inline) runInline(process, "javascript", code, operands);
   else if (has("--test")) runJavaScriptTests(operands, process);
   else if (has("-c")) touch(process, "read", operands[0] ?? "-");
   else runOperands(process, "javascript", operands);

@@ -54,6 +54,7 @@ function javaScriptRunner(flags: Flags, setUpFlags: string): ProgramSpec {
       const setUp = [...JAVASCRIPT.setUp, ...values(setUpFlags).filter((file) => !file.endsWith(".json"))];
       const filters = operands.filter((operand) => !["run", "watch", "list", "related"].includes(operand));
       runTests({ ...JAVASCRIPT, setUp }, filters, process);
+      for (const folder of values("--dir --rootDir")) runTests(JAVASCRIPT, [folder], process);
     },
   };
 }
@@ -141,7 +142,7 @@ export const TEST_RUNNERS: Programs = {
       text: `-t|--testNamePattern --testPathPattern|--testPathPatterns --testPathIgnorePatterns --collectCoverageFrom`,
       reads: "-c|--config",
       writes: "--outputFile --coverageDirectory",
-      folder: "--rootDir",
+      names: "--rootDir",
     },
     "--config --reporters --env",
   ),

@@ -48,9 +48,12 @@ function sedOperands(call: Call, process: Process): { suffixes: string[]; operan
   }
   // Written for macOS. If Linux runs it all the same, the suffix or the script is taken for a file.
   const file = call.has("-e") ? suffix : first;
-  if (call.has("-e") || operands.length === 1) screen(process, file);
+  if (call.has("-e")) screen(process, file);
   else screenText(process, file);
-  if (file !== "" && (isGlob(file) ? call.has("-n") : isThere(process, file))) touch(process, "write", file);
+  const isOnlyFile = !call.has("-e") && operands.length === 1;
+  // An empty script changes nothing, unless -n makes it empty the files.
+  const couldChange = isGlob(file) ? call.has("-n") : isThere(process, file);
+  if (file !== "" && (isOnlyFile || couldChange)) touch(process, "write", file);
   return { suffixes: [suffix], operands };
 }
 

@@ -37,7 +37,7 @@ const NOT_PATHS = ["text", "pair", "patterns", "command"];
 /** Records what a program would do with these arguments, and returns its output. */
 export function traceProgram(spec: ProgramSpec, name: string, args: string[], process: Process, parent?: Call): string {
   if (spec.isTool && !parent) process.trace.add("run", name);
-  if (onlyAsksForHelp(spec, args)) return ANYTHING;
+  if (onlyAsksForHelp(spec, args, parent)) return ANYTHING;
   const [output = ANYTHING, ...others] = readArguments(spec, name, args).map((call) =>
     spec.subcommands
       ? traceSubcommand(spec, { ...call, parent }, process)
@@ -46,9 +46,11 @@ export function traceProgram(spec: ProgramSpec, name: string, args: string[], pr
   return others.every((other) => other === output) ? output : ANYTHING;
 }
 
-/** No table needs to list these two flags. A program that does real work even then lists them itself. */
-function onlyAsksForHelp(spec: ProgramSpec, [flag = "", ...rest]: string[]): boolean {
-  return ["--help", "--version"].includes(flag) && rest.length === 0 && !flagTables(spec)[0]?.has(flag);
+/** No table needs to list these flags. A program that does real work even then lists them itself. */
+function onlyAsksForHelp(spec: ProgramSpec, [flag = "", ...rest]: string[], parent?: Call): boolean {
+  // To a small utility or a shell, -h often means something else.
+  const flags = ["--help", "--version", ...(spec.isTool || spec.subcommands || parent ? ["-h"] : [])];
+  return flags.includes(flag) && rest.length === 0 && !flagTables(spec)[0]?.has(flag);
 }
 
 function traceSubcommand(spec: ProgramSpec, call: Call, outer: Process): string {

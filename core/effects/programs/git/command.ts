@@ -1,5 +1,5 @@
 // What git's subcommands have in common.
-import { isExact, isGlob } from "../../pattern.ts";
+import { ANYTHING, isExact, isGlob } from "../../pattern.ts";
 import { type Process, pathIn, touch } from "../../process.ts";
 import { screen } from "../screen.ts";
 import type { Call, ProgramSpec } from "../spec.ts";
@@ -37,6 +37,8 @@ export function gitCommand({ records, rewritesFiles, discards, hooks, trace, ...
     trace(call, process) {
       const holds = (condition?: Condition) => condition === true || Boolean(condition?.(call, process));
       const [sweeps, rewrites] = [holds(discards), holds(rewritesFiles)];
+      if (call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(ANYTHING)))
+        process.trace.unclear(`${call.name} with an argument that is not known beforehand, and could be a flag`);
       if (sweeps) process.trace.sweep(pathIn(process, "."));
       if (hooks) runHooks(hooks, call, process);
       const output = trace?.(call, process);

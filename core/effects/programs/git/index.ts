@@ -1,4 +1,5 @@
 // git itself, its settings, and the subcommands that reach another repository.
+import { ANYTHING } from "../../pattern.ts";
 import { type Process, touch, within } from "../../process.ts";
 import { type Call, commandLine, type Flags, joinTables, named, type ProgramSpec, type Programs } from "../spec.ts";
 import { gitCommand } from "./command.ts";
@@ -12,21 +13,15 @@ const HARMLESS_SETTING =
 /** For one call, these only switch a pager or an editor off. */
 const NO_HELPER = /^(core\.(pager|editor)|sequence\.editor)=(cat|true|:)?$/;
 
-function traceConfig(call: Call, process: Process): void {
-  const { has, values, operands } = call;
-  const [verb = ""] = operands;
-  const hasVerb = /^(list|get|set|unset|edit|rename-section|remove-section)$/.test(verb);
-  const [key = ""] = hasVerb ? operands.slice(1) : operands;
-  const onlyReads = has("--list --get") || (hasVerb ? /^(list|get)$/.test(verb) : operands.length < 2);
-  if (onlyReads && !has("--unset")) return;
-
+function changeSetting(call: Call, process: Process): void {
+  const { name, has, values, operands } = call;
+  const isHarmless = HARMLESS_SETTING.test(operands[0] ?? "") && !has("--rename-section") && !name.endsWith("-section");
   for (const path of values("--file")) touch(process, "write", path);
   if (has("--global --system")) touch(process, "write", `${process.trace.setting.home}/.gitconfig`);
-  else if (!HARMLESS_SETTING.test(key) || verb === "rename-section" || has("--rename-section"))
-    process.trace.add("persistence", commandLine(call));
+  else if (!isHarmless) process.trace.add("persistence", commandLine(call));
 }
 
-const config: ProgramSpec = {
+const configQuery: ProgramSpec = {
   syntax: "gnu",
   inOrder: true,
   operands: "text",
@@ -38,7 +33,22 @@ const config: ProgramSpec = {
     text: "--default",
     reads: "-f|--file",
   },
-  trace: traceConfig,
+};
+
+const config: ProgramSpec = {
+  operands: "value",
+  subcommands: {
+    ...named("get list", configQuery),
+    ...named("set unset edit rename-section remove-section", { ...configQuery, trace: changeSetting }),
+  },
+  otherwise: {
+    ...configQuery,
+    trace(call, process) {
+      const { has, operands } = call;
+      const sets = !has("--list --get") && (operands.length > 1 || operands.some((word) => word.startsWith(ANYTHING)));
+      if (sets || has("--unset")) changeSetting(call, process);
+    },
+  },
 };
 
 const TRANSFER: Flags = {

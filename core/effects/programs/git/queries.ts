@@ -28,8 +28,8 @@ export const LOG_FLAGS: Flags = {
     -F|--fixed-strings -P|--perl-regexp -g|--walk-reflogs --reflog --no-notes --show-signature --use-mailmap -m -c --cc
     -r -t --root --merge --count --objects`,
   optional: "--pretty --format --decorate --branches --tags --remotes --no-walk --ancestry-path --notes",
-  value: `-n|--max-count --skip --since|--after --until|--before --date --encoding --diff-merges -L`,
-  text: "--author --committer --grep --exclude",
+  value: `-n|--max-count --skip --since|--after --until|--before --min-parents --max-parents --date --encoding --diff-merges -L`,
+  text: "--author --committer --grep --exclude --decorate-refs --decorate-refs-exclude",
 };
 
 /** The parser for revisions and diffs takes no abbreviations. */

@@ -46,8 +46,8 @@ const checkout = gitCommand({
   // A new branch at the current commit changes no file.
   rewritesFiles: (call, process) => call.operands.length > 0 && checkedOutPaths(call, process).length === 0,
   discards: (call, process) =>
-    (call.has("-f -p") && checkedOutPaths(call, process).length === 0) ||
-    call.has("--pathspec-from-file") ||
+    call.has("-f --pathspec-from-file") ||
+    (call.has("-p") && call.operands.length === 0) ||
     resetsBranch("-B", call, process),
   trace: (call, process) => restorePaths(checkedOutPaths(call, process), process),
 });
@@ -67,16 +67,16 @@ const restore = gitCommand({
   trace: (call, process) => restorePaths(restoresFiles(call) ? call.operands : [], process),
 });
 
+const STASH_FLAGS: Flags = {
+  switch: "-k|--keep-index -S|--staged -p|--patch -q|--quiet -u|--include-untracked -a|--all",
+  text: "-m|--message",
+};
+
 const stashPush = gitCommand({
-  operands: "names",
-  flags: [
-    PATHSPEC_FILE,
-    {
-      switch: "-k|--keep-index -S|--staged -p|--patch -q|--quiet -u|--include-untracked -a|--all",
-      text: "-m|--message",
-    },
-  ],
+  operands: "traced",
+  flags: [STASH_FLAGS, PATHSPEC_FILE],
   rewritesFiles: true,
+  trace: readOperands,
 });
 
 function appliesToFiles({ has }: Call): boolean {
@@ -180,7 +180,7 @@ export const WORKING_TREE: Programs = {
     operands: "value",
     subcommands: {
       push: stashPush,
-      save: { ...stashPush, operands: "text" },
+      save: gitCommand({ operands: "text", flags: STASH_FLAGS, rewritesFiles: true }),
       list: history(LOG_FLAGS),
       show: history({ switch: "--include-untracked --only-untracked" }),
       ...named(
