@@ -9,7 +9,7 @@ import { isWithin, overlap } from "../../core/effects/pattern.ts";
 import { readArguments } from "../../core/effects/programs/arguments.ts";
 import { folder } from "../support/files.ts";
 import { COMMANDS, flagsOf, predict, withValue } from "../support/programs.ts";
-import { filesUsedBy } from "../support/strace.ts";
+import { startTracer } from "../support/strace.ts";
 import { GIT, QUICK, SLOW } from "./program-examples.ts";
 
 /** Also tries the slow programs, and every spelling of each switch. That takes several minutes. */
@@ -19,7 +19,6 @@ const UNCOMMITTED = "work that no commit holds\n";
 /** What flags are given as their value. It lies outside the working folder, where no operand reaches it. */
 const VALUE = "../side/value.txt";
 const NEVER_ENDS = /^tail .*(-[fF]|--follow)|^shuf (-r|--repeat)|--watch/;
-const NETWORK_TOOLS = ["curl", "wget", "rsync", "scp"];
 /** These open a file only to learn its kind, its identity or its file system. */
 const LEARNS_NO_CONTENT = /^(file|df|find -samefile) /;
 
@@ -125,7 +124,7 @@ function hasLostWork(root, after) {
 }
 
 /** Runs one call in `root`, and returns what it did that was not predicted. A call that would be refused is not run. */
-async function tryCall(words, root, before) {
+async function tryCall(words, root, before, filesUsedBy) {
   const argv = words.map((word) => word.replace("HERE", `${root}/work`));
   const { effects, touches } = predict(
     argv,
@@ -137,10 +136,8 @@ async function tryCall(words, root, before) {
   const seconds = NEVER_ENDS.test(argv.join(" ")) ? 1 : 20;
   const used = await filesUsedBy(argv, {
     cwd: `${root}/work`,
-    env: environment(root),
     log: `${root}/strace.log`,
     seconds,
-    offline: NETWORK_TOOLS.includes(argv[0]),
   });
   const after = snapshot(root);
   const opened = [...new Set(used)].filter((path) => before.get(path)?.isFile);
@@ -176,6 +173,7 @@ async function check(name, examples, original) {
   const pending = callsOf(name, examples);
   const results = [];
   const work = async (root) => {
+    const filesUsedBy = startTracer(environment(root));
     let before = null;
     for (let call = pending.shift(); call; call = pending.shift()) {
       if (!before) {
@@ -183,7 +181,7 @@ async function check(name, examples, original) {
         cpSync(original, root, { recursive: true, preserveTimestamps: true });
         before = snapshot(root);
       }
-      const result = await tryCall(call, root, before);
+      const result = await tryCall(call, root, before, filesUsedBy);
       results.push(result);
       if (result.isSpoilt) before = null;
     }
