@@ -1,5 +1,5 @@
 // Makes principals take turns, so that a flood delays only the one that sends it.
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { setImmediate as nextRound } from "node:timers/promises";
 import { SkillguardError } from "../../core/errors.ts";
 import type { Seconds } from "../../core/time.ts";
 
@@ -7,6 +7,8 @@ import type { Seconds } from "../../core/time.ts";
 const WEIGHT_PER_TURN = 32;
 /** A turn starts no further request after this long. */
 const TURN_MS = 2;
+/** A round of the event loop that takes less than this has found nothing to read. */
+const IDLE_ROUND_MS = 0.05;
 /** What one principal may have waiting, however high its rate limit is set. */
 const MAX_WAITING_WEIGHT = 10_000;
 
@@ -44,10 +46,13 @@ export function createRequestQueue(charge: (principal: string, time: Seconds) =>
 
   async function serve(): Promise<void> {
     isServing = true;
+    let lastTurnMs = 0;
     // A map's iterator also visits what is added meanwhile, so this goes round until no line is left.
     for (const [principal, line] of lines) {
-      await nextTurn();
+      await letSocketsBeRead(lastTurnMs);
+      const began = performance.now();
       await takeTurn(principal, line);
+      lastTurnMs = performance.now() - began;
       lines.delete(principal);
       if (line.requests.length > 0) lines.set(principal, line);
     }
@@ -64,6 +69,19 @@ export function createRequestQueue(charge: (principal: string, time: Seconds) =>
       lines.set(principal, line);
       if (!isServing) void serve();
     });
+}
+
+/**
+ * Lets the event loop go round until it has nothing to read, or for about `limitMs`.
+ * One round is too few, since it accepts only one connection, and reads that connection in the next.
+ */
+async function letSocketsBeRead(limitMs: number): Promise<void> {
+  const end = performance.now() + limitMs;
+  for (let isBusy = true; isBusy; ) {
+    const began = performance.now();
+    await nextRound();
+    isBusy = performance.now() - began > IDLE_ROUND_MS && performance.now() < end;
+  }
 }
 
 /** Resolves once all the work that promises have set off is done. A callback of `nextTick` waits for every microtask. */

@@ -9,7 +9,7 @@ import fastify, { type FastifyError, type FastifyRequest } from "fastify";
 import { type Address, formatAddress, urlOf } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Joined } from "../../core/credential.ts";
-import { type ErrorCode, messageOf, SkillguardError } from "../../core/errors.ts";
+import { codeOf, type ErrorCode, messageOf, SkillguardError } from "../../core/errors.ts";
 import { parseJson } from "../../core/input/json-text.ts";
 import { parseAs } from "../../core/input/shape.ts";
 import type { Caller } from "../../core/names.ts";
@@ -20,6 +20,7 @@ import { browserOf, serveDashboard } from "./dashboard.ts";
 import { checkDeadline } from "./deadline.ts";
 import { openApi } from "./openapi.ts";
 import { checkOrigin, isLocal } from "./origin.ts";
+import { createThrottle } from "./throttle.ts";
 
 const STATUS: Record<ErrorCode, number> = {
   invalid: 400,
@@ -104,14 +105,18 @@ export async function startHttp(
     );
   });
 
+  const throttle = createThrottle();
   app.post<{ Params: { operation: string }; Body?: Buffer }>(
     "/v1/:operation",
     // Once before the body is read, to spare a stranger's megabyte, and again after, in case of a revocation.
-    { onRequest: async (request) => void callerOf(request) },
+    { onRequest: async (request) => throttle.pauseFor(callerOf(request)) },
     async (request) => {
-      const { id } = callerOf(request);
-      await checkDeadline(request, id, backend.dispatch);
-      return backend.dispatch(id, request.params.operation, request.body ?? new Uint8Array());
+      const [caller, body] = [callerOf(request), request.body ?? new Uint8Array()];
+      await checkDeadline(request, caller.id, backend.dispatch);
+      return backend.dispatch(caller.id, request.params.operation, body).catch((error) => {
+        if (codeOf(error) === "rate_limited") throttle.noteRefusal(caller, body.length);
+        throw error;
+      });
     },
   );
   app.post<{ Body?: Buffer }>("/join", { bodyLimit: 4096 }, ({ body = "" }) =>

@@ -1,12 +1,9 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
 import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
 import type { Role } from "../../core/names.ts";
-import { type Dispatch, errorReply, weightOf } from "../../core/operations/wire.ts";
+import { createFloodCounter, DEAF_FOR_MS } from "../../core/operations/flood.ts";
+import { type Dispatch, errorReply } from "../../core/operations/wire.ts";
 import { provenSubject } from "./accounts.ts";
-
-/** Refusals with no pause of a second, a large request counting as several, past which even refusing starves the others. */
-const FLOOD = 1000;
-const DEAF_FOR_MS = 1000;
 
 export interface Transport {
   /** Listens to these principals, and to no others. */
@@ -38,12 +35,10 @@ export function serveOperations(
 
   /** While we are not subscribed, the broker drops a flood before it costs us anything. */
   function listenTo(principal: string): void {
-    let refused = { count: 0, at: 0 };
+    const isFlood = createFloodCounter(() => performance.now());
 
     function noteRefusal({ data }: Msg): void {
-      const at = performance.now();
-      refused = { count: (at - refused.at > 1000 ? 0 : refused.count) + weightOf(data.length), at };
-      if (refused.count < FLOOD || subscription.isClosed()) return;
+      if (!isFlood(data.length) || subscription.isClosed()) return;
       subscription.unsubscribe();
       setTimeout(() => subscriptions.get(principal) === subscription && listenTo(principal), DEAF_FOR_MS).unref();
     }

@@ -1,0 +1,31 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Caller } from "../../core/names.ts";
+import { createFloodCounter, DEAF_FOR_MS } from "../../core/operations/flood.ts";
+
+export interface Throttle {
+  noteRefusal(caller: Caller, bytes: number): void;
+  /** If the caller is flooding, resolves when its next request may be read. */
+  pauseFor(caller: Caller): Promise<void> | undefined;
+}
+
+/** Leaves a flooding principal's requests unread for a moment. They wait in its own connections, and cost us nothing. */
+export function createThrottle(): Throttle {
+  const counters = new Map<string, (bytes: number) => boolean>();
+  const pauses = new Map<string, Promise<void>>();
+
+  return {
+    pauseFor: ({ id }) => pauses.get(id),
+    noteRefusal({ id, role }, bytes) {
+      // An owner is always heard, since its next request may be a freeze.
+      if (role === "owner" || pauses.has(id)) return;
+      const isFlood = counters.get(id) ?? createFloodCounter(() => performance.now());
+      counters.set(id, isFlood);
+      if (!isFlood(bytes)) return;
+      counters.delete(id);
+      pauses.set(
+        id,
+        sleep(DEAF_FOR_MS, undefined, { ref: false }).then(() => void pauses.delete(id)),
+      );
+    },
+  };
+}
