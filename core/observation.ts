@@ -37,7 +37,8 @@ export function latest(current: Observation | undefined, next: Observation, now:
     const isRepeat = current?.observed_at !== undefined && equal(current.value, next.value);
     return isRepeat ? current : { ...next, arrived_at: now };
   }
-  return current && (next.arrived_at ?? next.observed_at) < (standingSince ?? -Infinity) - DATING_ERROR
-    ? current
-    : next;
+  if (!current || next.observed_at >= (standingSince ?? -Infinity) - DATING_ERROR) return next;
+  // An observation that waited through a stall may be older or newer than the current one, so neither passes a guard.
+  const isInDoubt = next.arrived_at !== undefined && !equal(current.value, next.value);
+  return isInDoubt ? { ...next, unheard: true } : current;
 }

@@ -73,7 +73,7 @@ export interface DeviceTask extends TaskBase {
   command: Command;
   /** A safety move is the owner's configuration at work, so it skips policy and freeze. */
   safety?: Safety;
-  /** An owner sent it to make a device safe while the store could not be written. It takes the path of a safety move. */
+  /** An owner sent it to make a device safe. Like a safety move, it goes ahead when the store cannot be written. */
   urgent?: true;
   /** When the gateway closes the task itself: first the end of its hold, then its expiry, then the wait for a result. */
   due_at: Instant;

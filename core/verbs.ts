@@ -97,6 +97,10 @@ export function findVerb(devices: ReadonlyMap<string, DeviceConfig>, action: str
 }
 
 /** The first thing wrong with a command's arguments. */
+/** Whether the verb locks a lock or switches a relay off. */
+export const makesSafe = ({ kind }: Pick<DeviceConfig, "kind">, verb: string) =>
+  (kind === "lock" && verb === "lock") || (kind === "relay" && verb === "off");
+
 export function argumentFault(verb: Pick<Verb, "args">, args: JsonObject): string | undefined {
   for (const [name, value] of Object.entries(args)) {
     const type = verb.args.get(name);

@@ -10,7 +10,12 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   output: Output;
 }
 
-export function operation<Input extends z.ZodType, Output extends z.ZodType>(declared: Operation<Input, Output>) {
+/** Declares an operation. Its type remembers whether it is urgent. */
+export function operation<
+  Input extends z.ZodType,
+  Output extends z.ZodType,
+  Urgent extends true | undefined = undefined,
+>(declared: Operation<Input, Output> & { urgent?: Urgent }) {
   return declared;
 }
 

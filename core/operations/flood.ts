@@ -1,3 +1,4 @@
+import type { Role } from "../names.ts";
 import { weightOf } from "./wire.ts";
 
 /** After this many refusals in a row, even refusing takes too much time from the others. A large request counts as several. */
@@ -7,6 +8,9 @@ const PAUSE_MS = 1000;
 
 /** How long a transport stops reading from a principal that floods. */
 export const DEAF_FOR_MS = 1000;
+
+/** A freeze, a revoke and the claim of a relock come from these roles. They never wait for a turn, and are never cut off. */
+export const isAlwaysHeard = (role: Role) => role === "owner" || role === "adapter";
 
 /** Counts one principal's refusals for rate. The function that it returns says whether they now amount to a flood. */
 export function createFloodCounter(now: () => number): (refusedBytes: number) => boolean {

@@ -26,6 +26,9 @@ export const OPERATIONS = {
 };
 
 export type OperationName = keyof typeof OPERATIONS;
+export type UrgentOperation = {
+  [Name in OperationName]: true extends (typeof OPERATIONS)[Name]["urgent"] ? Name : never;
+}[OperationName];
 export type Input<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
 export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
 

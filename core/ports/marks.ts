@@ -14,6 +14,7 @@ export interface Marks {
   position(): StorePosition | undefined;
   setPosition(position: StorePosition): void;
   unsaved(): UnsavedChange[];
+  /** Adding the same change again does nothing, unless the first attempt failed. */
   addUnsaved(change: UnsavedChange): void;
   clearUnsaved(): void;
 }

@@ -54,6 +54,15 @@ export function actuationHandlers(
     return machines.isOvertaken(task) ? "its Skill has moved on" : undefined;
   }
 
+  /** An urgent command can pass others in its device's inbox. One of those must not undo it when the disk has room again. */
+  function cancelOvertaken({ worker, created_at, requester, command }: DeviceTask): void {
+    for (const other of store.tasks.dueBy(Infinity)) {
+      const isEarlier = other.worker === worker && other.created_at <= created_at;
+      if (isEarlier && other.state === "submitted" && !other.urgent)
+        outcomes.close(other, { outcome: "canceled", reason: `${requester} sent ${command.action} after it` });
+    }
+  }
+
   /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. Only a move to safety may skip the disk. */
   function grant(task: DeviceTask, device: Device, decision: Decision, actor: string): void {
     const now = clock.now();
@@ -65,6 +74,7 @@ export function actuationHandlers(
       if (!task.safety) store.lastClaims.put(task.command.action, now);
       safety.onClaim(task, device);
       recordClaim(task, decision, actor);
+      if (task.urgent && store.trouble() !== undefined) cancelOvertaken(task);
     });
     outcomes.movedAgain(task.worker);
   }
@@ -101,8 +111,8 @@ export function actuationHandlers(
     },
 
     result({ requester_id, task_id, ...ending }, caller) {
-      const task = commandOf(caller, requester_id, task_id)?.task;
-      if (task?.claimed_at === undefined) {
+      const { task, device } = commandOf(caller, requester_id, task_id) ?? {};
+      if (!device || task?.claimed_at === undefined) {
         throw new SkillguardError(
           "invalid",
           `${requester_id}'s task ${task_id} was never claimed, so it has no result`,
@@ -112,7 +122,7 @@ export function actuationHandlers(
         const isNews = ending.outcome !== task.outcome && task.late_report === undefined;
         return receiptOf(isNews ? outcomes.noteLate(task, ending.outcome, caller.id) : task);
       }
-      safety.onResult(task, ending.outcome);
+      safety.onResult(task, device, ending.outcome);
       return receiptOf(outcomes.close(task, ending, caller.id));
     },
 

@@ -1,6 +1,6 @@
 // Puts a routed envelope on record: the decision, its task and its pending delivery or its hold, in one transaction.
 // A device command's delivery is fleeting and is not stored, since a restart expires the command.
-// A safety move's delivery is stored, so that it is tried again if the broker is away.
+// The delivery of a move to safety is stored, so that it is tried again if it has to wait.
 import { randomBytes } from "node:crypto";
 import type { AuditEvent } from "../../core/audit.ts";
 import { digestOf, sha256 } from "../../core/digest.ts";
@@ -70,7 +70,8 @@ export function createCommit(
             id,
             recipients,
             body,
-            fleeting: (envelope.type === "command" && task?.kind === "device" && !task.safety) || undefined,
+            fleeting:
+              (envelope.type === "command" && task?.kind === "device" && !task.safety && !task.urgent) || undefined,
           },
           entry,
         );

@@ -1,6 +1,7 @@
 import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
 import { parseAs } from "../../core/input/shape.ts";
-import type { Caller, Role } from "../../core/names.ts";
+import type { Caller } from "../../core/names.ts";
+import { isAlwaysHeard } from "../../core/operations/flood.ts";
 import { type Handlers, isOperation, OPERATIONS, type OperationName } from "../../core/operations/index.ts";
 import { parseRequest } from "../../core/operations/request.ts";
 import { type Dispatch, weightOf } from "../../core/operations/wire.ts";
@@ -12,9 +13,6 @@ import type { Metrics } from "./metrics.ts";
 import type { RateLimit } from "./rate-limit.ts";
 import { createRequestQueue } from "./request-queue.ts";
 import type { StoreWatch } from "./store-watch.ts";
-
-/** A freeze, a revoke and the claim of a relock come from these roles, so their requests never wait for a turn. */
-const SERVED_AT_ONCE: Role[] = ["owner", "adapter"];
 
 interface Parts {
   handlers: Handlers;
@@ -41,9 +39,9 @@ export function createDispatch({ journal, log, config }: Ground, parts: Parts): 
   /** Checks the rate limit, and then serves the request at once or in its sender's turn. */
   function admit(caller: Caller, name: string, body: Uint8Array): Promise<unknown> {
     const isUrgent = caller.role === "owner" && isOperation(name) && OPERATIONS[name].urgent;
-    if (!isUrgent) rateLimit.countRequest(caller, body.length);
+    if (!isUrgent) rateLimit.countRequest(caller, name, body.length);
     const waitedUnread = stalls.longestWait();
-    if (SERVED_AT_ONCE.includes(caller.role)) return handle(caller, name, body, waitedUnread);
+    if (isAlwaysHeard(caller.role)) return handle(caller, name, body, waitedUnread);
 
     const [key, queuedAt] = [keyOf(caller.id), performance.now()];
     return inTurn(caller.id, weightOf(body.length), async () => {

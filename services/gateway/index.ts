@@ -161,6 +161,7 @@ export function startGateway(
   courier.retry();
   timekeeper.resume(lastRow?.at ?? 0);
   reconfigure(setup);
+  const checkLocks = createLockCheck(ground, { devices, safety, alerts });
   storeWatch.redoUnsaved(handlers);
 
   let isStopped = false;
@@ -170,7 +171,7 @@ export function startGateway(
       // Safety comes first. Only the clock is checked before it, since the safety timers read the clock.
       "clock steps": timekeeper.check,
       "safety timers": safety.fireDue,
-      "locks after a restore": createLockCheck(ground, { devices, safety, alerts }),
+      "locks after a restore": checkLocks,
       "overdue commands": outcomes.closeOverdue,
       "store health": storeWatch.check,
       facts: facts.save,

@@ -12,6 +12,8 @@ const BURST: Seconds = 10;
 const TIME_SHARE = 0.25;
 /** An adapter makes several requests for each command of every agent, and none of them may use up its allowance. */
 const ADAPTER_SHARE = 10;
+/** An adapter has a second allowance for these, so that a chatty sensor cannot hold up a relock. */
+const FOR_MOVES = ["claim", "result", "adapter.heartbeat"];
 /** Operations and types of envelope that may overdraw the day's records, so that "nobody is here" still gets through. */
 const URGENT = [
   "hello",
@@ -67,11 +69,12 @@ export function createRateLimit({ journal, clock, config }: Ground) {
 
   return {
     /** Before the request is even read. */
-    countRequest({ id, role }: Caller, bytes: number): void {
+    countRequest({ id, role }: Caller, operation: string, bytes: number): void {
       const share = role === "adapter" ? ADAPTER_SHARE : 1;
-      if (requests.left(id) < 1)
+      const bucket = role === "adapter" && FOR_MOVES.includes(operation) ? `${id} moves` : id;
+      if (requests.left(bucket) < 1)
         refuse(id, `${config().limits.requests_per_sec * share} requests a second (limits.requests_per_sec)`);
-      requests.spend(id, weightOf(bytes) / share);
+      requests.spend(bucket, weightOf(bytes) / share);
     },
 
     chargeTime: (id: string, taken: Seconds) => time.spend(id, taken),

@@ -3,7 +3,7 @@
 import type { Device } from "../../core/config/resolve.ts";
 import { type DeviceTask, GRANT_SECONDS, type Outcome } from "../../core/task.ts";
 import { MINUTE, type Seconds } from "../../core/time.ts";
-import { timeLimitOf } from "../../core/verbs.ts";
+import { makesSafe, timeLimitOf } from "../../core/verbs.ts";
 import { splitAction } from "../../core/vocabulary.ts";
 import type { Alerts } from "./alerts.ts";
 import type { Devices } from "./devices.ts";
@@ -26,9 +26,7 @@ const DOORS = new Map<unknown, string>([
   [undefined, "unknown"],
 ]);
 const SAFE_STATES = ["locked", "off"];
-/** Whether an action locks a lock, or switches a relay off. */
-export const makesSafe = (action: string) => ["lock", "off"].includes(splitAction(action).verb);
-const isSafeVerb = ({ command }: DeviceTask) => makesSafe(command.action);
+const isSafeVerb = ({ command }: DeviceTask, device: Device) => makesSafe(device, splitAction(command.action).verb);
 
 interface Parts {
   devices: Devices;
@@ -68,11 +66,12 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     heldUp.set(id, isTime ? "alerted" : since);
   }
 
-  /** The safety moves and urgent commands that can still be claimed. */
+  /** The safety moves that can still be claimed and, while the store cannot be written, the urgent commands too. */
   function waiting(): DeviceTask[] {
     return store.tasks
       .inHand()
-      .filter((task) => (task.safety || task.urgent) && task.state === "submitted" && clock.now() < task.due_at);
+      .filter((task) => task.state === "submitted" && clock.now() < task.due_at)
+      .filter((task) => task.safety || (task.urgent && store.trouble() !== undefined));
   }
 
   function fire(id: string, device: Device): void {
@@ -108,8 +107,8 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
       else if (task.safety) cancel(task.worker);
     },
 
-    onResult(task: DeviceTask, outcome: Outcome): void {
-      if (isSafeVerb(task) && outcome === "confirmed") cancel(task.worker);
+    onResult(task: DeviceTask, device: Device, outcome: Outcome): void {
+      if (isSafeVerb(task, device) && outcome === "confirmed") cancel(task.worker);
     },
 
     /** Until we have tried to lock it, only a change counts: a repeat of "locked" may have been on its way while the door was being opened. */
@@ -158,7 +157,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
 }
 
 function delayAfter(task: DeviceTask, device: Device): Seconds | undefined {
-  if (device.kind === "lock") return isSafeVerb(task) ? undefined : device.relock_after;
+  if (device.kind === "lock") return isSafeVerb(task, device) ? undefined : device.relock_after;
   if (device.kind !== "relay") return undefined;
   const limit = timeLimitOf(device, splitAction(task.command.action).verb, task.command.args);
   // Not before the adapter, which times the relay, has had every chance to switch it off itself.

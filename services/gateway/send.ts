@@ -14,8 +14,8 @@ import type { Ground } from "./ground.ts";
 import type { Justifier } from "./justify.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { Roster } from "./roster.ts";
+import { isOwnersMoveToSafety } from "./routing/device-command.ts";
 import { checkForm, type Route, route, verdictOf } from "./routing/index.ts";
-import { makesSafe } from "./safety.ts";
 
 interface Parts {
   world: () => World;
@@ -94,22 +94,6 @@ export function sendHandlers(
     return async () => ((await courier.arrives(key)) ? { ...receiptOf(opened), id: envelope.id } : answering());
   }
 
-  function isOwnersMoveToSafety(envelope: Mail, { role }: Caller): boolean {
-    const isCommand = envelope.type === "command" && config().devices.has(envelope.recipient_id);
-    return isCommand && role === "owner" && makesSafe(String(envelope.payload.action));
-  }
-
-  /** Admits a command although the store cannot be written. Its policy must hold as usual. */
-  function admitUrgently(envelope: Mail, caller: Caller, waited: Seconds): ReturnType<typeof admit> {
-    return journal.writeUrgently("lazy", () => {
-      const finish = admit(envelope, caller, waited);
-      const key = store.messages.get(caller.id, envelope.id)?.task;
-      const task = key && store.tasks.get(key.requester, key.id);
-      if (task?.kind === "device") store.tasks.put({ ...task, urgent: true });
-      return finish;
-    });
-  }
-
   /** A block that leaves no trace but its audit row, because the id is not this envelope's to keep. */
   function refuse(envelope: Envelope, caller: Caller, failed: Failure[]): Receipt {
     journal.record(decisionRow(envelope, caller.id, { failed, recipients: [] }));
@@ -132,9 +116,12 @@ export function sendHandlers(
   async function send(envelope: Envelope, caller: Caller, waited: Seconds = 0): Promise<Receipt> {
     if (!isNotice(envelope)) {
       checkForm(envelope, config());
-      const finish = await together(() => admit(envelope, caller, waited)).catch((error) => {
-        if (codeOf(error) !== "unavailable" || !isOwnersMoveToSafety(envelope, caller)) throw error;
-        return admitUrgently(envelope, caller, waited);
+      const work = () => admit(envelope, caller, waited);
+      // The batch comes first even for an urgent command, which must not overtake one that was sent before it.
+      const finish = await together(work).catch((error) => {
+        if (codeOf(error) !== "unavailable" || !isOwnersMoveToSafety(envelope, { caller, config: config() }))
+          throw error;
+        return journal.writeUrgently("lazy", work);
       });
       return finish();
     }
@@ -162,7 +149,7 @@ const needsReview = ({ steps }: Route) => steps?.includes("review");
 /** Blocks a device command that has already waited for the gateway as long as its policy lets it wait for a claim. */
 function blockIfStale(planned: Route, { type, timestamp }: Mail, waited: Seconds): Route {
   const { task, failed } = planned;
-  if (type !== "command" || task?.kind !== "device" || failed.length > 0) return planned;
+  if (type !== "command" || task?.kind !== "device" || task.urgent || failed.length > 0) return planned;
   const sentAt = typeof timestamp === "number" ? timestamp : Date.parse(timestamp) / 1000;
   // The sender's clock is believed only where it makes the command younger, since a sender can always send a new one.
   const age = Math.min(waited, task.created_at - sentAt);

@@ -2,7 +2,7 @@
 import { codeOf } from "../../core/errors.ts";
 import { readPath } from "../../core/json.ts";
 import { type Caller, GATEWAY } from "../../core/names.ts";
-import type { Handlers, OperationName } from "../../core/operations/index.ts";
+import type { Handlers, OperationName, UrgentOperation } from "../../core/operations/index.ts";
 import type { UnsavedChange } from "../../core/ports/marks.ts";
 import { MINUTE, type Seconds } from "../../core/time.ts";
 import type { Alerts } from "./alerts.ts";
@@ -15,7 +15,22 @@ const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
 const MEANWHILE =
   "Until then commands are refused, but freezes, revokes, relocks and an owner's lock and off still work";
 
-type Withdrawals = Handlers<"freeze" | "lease.revoke" | "lease.revoke_all" | "login.revoke_all" | "skill.remove">;
+type Withdrawals = Handlers<UrgentOperation>;
+
+/** How to make each urgent change again, from the lease, principal or Skill that it names. */
+const REDO: Record<UrgentOperation, (handlers: Withdrawals, owner: Caller, subject: string) => unknown> = {
+  freeze: (handlers, owner) => handlers.freeze({}, owner),
+  "lease.revoke": (handlers, owner, id) => handlers["lease.revoke"]({ id }, owner),
+  "lease.revoke_all": (handlers, owner) => handlers["lease.revoke_all"]({}, owner),
+  "login.revoke_all": (handlers, owner) => handlers["login.revoke_all"]({}, owner),
+  "skill.remove": (handlers, owner, name) => handlers["skill.remove"]({ name }, owner),
+  // It was made before the broker started, by `verifiersAtStart`.
+  "credential.revoke"() {},
+  // A restart ends every hold.
+  "approval.reject"() {},
+};
+
+const canRedo = (operation: string): operation is UrgentOperation => Object.hasOwn(REDO, operation);
 
 export interface StoreWatch {
   /** Raises an alert when the store stops taking writes, and writes the backlog when it takes them again. */
@@ -37,31 +52,17 @@ export function createStoreWatch(
 
   const alert = (reason: string) => alerts.raise({ cause: "store_unwritable", subject: "store", reason });
 
-  function clearMarksIfSaved(): void {
+  function updateMarks(): void {
     if (!store.hasBacklog() && facts.areSaved()) marks.clearUnsaved();
+    else marks.unsaved().forEach(marks.addUnsaved);
   }
 
-  /** A revoked credential is not here, since it has to be ended before the broker starts. */
   function redo({ operation, actor, subject }: UnsavedChange, handlers: Withdrawals): unknown {
-    const owner: Caller = { id: actor, role: "owner" };
-    switch (operation) {
-      case "freeze":
-        return handlers.freeze({}, owner);
-      case "lease.revoke":
-        return handlers[operation]({ id: subject }, owner);
-      case "lease.revoke_all":
-      case "login.revoke_all":
-        return handlers[operation]({}, owner);
-      case "skill.remove":
-        return handlers[operation]({ name: subject }, owner);
-      case "observe": {
-        const reason = `the last value of ${subject} could not be written before the gateway stopped`;
-        alert(`The home is frozen, because ${reason}. Check skillguard state, then run skillguard thaw`);
-        return handlers.freeze({ reason }, { ...owner, id: GATEWAY });
-      }
-      default:
-        return undefined;
-    }
+    if (canRedo(operation)) return REDO[operation](handlers, { id: actor, role: "owner" }, subject);
+    // It is a fact, whose value no mark could hold.
+    const reason = `the last value of ${subject} could not be written before the gateway stopped`;
+    alert(`The home is frozen, because ${reason}. Check skillguard state, then run skillguard thaw`);
+    return handlers.freeze({ reason }, { id: GATEWAY, role: "owner" });
   }
 
   return {
@@ -72,11 +73,11 @@ export function createStoreWatch(
         troubledAt = clock.monotonic();
       }
       store.recover();
-      clearMarksIfSaved();
+      updateMarks();
     },
 
     stop() {
-      clearMarksIfSaved();
+      updateMarks();
       if (!store.hasBacklog()) return;
       const loss = "the last audit rows are lost. Any freeze or revoke among them is made again at the next start";
       log.error({ event: "backlog_lost" }, `the store still cannot be written, so ${loss}`);

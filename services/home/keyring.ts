@@ -1,6 +1,6 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import type { Config } from "../../core/config/resolve.ts";
-import { Credential, type Endpoints, type Verifier } from "../../core/credential.ts";
+import { Credential, type Endpoints, REVOKED, type Verifier } from "../../core/credential.ts";
 import { sha256 } from "../../core/digest.ts";
 import { canonical } from "../../core/json.ts";
 import { newSeed, nkeyFrom } from "../../core/nkey.ts";
@@ -40,6 +40,11 @@ export function openKeyring(home: Home, config: Config, known: ReadonlyMap<strin
       }
     },
   };
+}
+
+/** The keyring with one principal revoked. It makes no key and writes no file, so it works on a full disk. */
+export function withoutKeysOf(id: string, home: Home, verifiers: ReadonlyMap<string, Verifier>): Keyring {
+  return { verifiers: new Map(verifiers).set(id, REVOKED), save: () => rmSync(home.credential(id), { force: true }) };
 }
 
 export const writeCredential = (file: string, credential: Credential) =>

@@ -1,5 +1,15 @@
 // Each mark is the name of an empty file. A name takes no room on a full disk, and a power cut cannot tear it.
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../core/errors.ts";
@@ -85,9 +95,18 @@ export function openMarks(home: Home, log: Log): Marks {
     unsaved: () => [...unsaved.values()],
     addUnsaved(added) {
       const name = unsavedName(added);
-      if (unsaved.has(name)) return;
       unsaved.set(name, added);
-      change(() => create(name));
+      if (existsSync(pathOf(name))) return;
+      change(() => {
+        create(name);
+        // The owner is about to be told that the change has been made.
+        const folder = openSync(home.marks, "r");
+        try {
+          fsyncSync(folder);
+        } finally {
+          closeSync(folder);
+        }
+      });
     },
     clearUnsaved() {
       for (const name of unsaved.keys()) change(() => rmSync(pathOf(name), { force: true }));

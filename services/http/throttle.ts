@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Caller } from "../../core/names.ts";
-import { createFloodCounter, DEAF_FOR_MS } from "../../core/operations/flood.ts";
+import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/operations/flood.ts";
 
 export interface Throttle {
   noteRefusal(caller: Caller, bytes: number): void;
@@ -16,8 +16,7 @@ export function createThrottle(): Throttle {
   return {
     pauseFor: ({ id }) => pauses.get(id),
     noteRefusal({ id, role }, bytes) {
-      // An owner is always heard, since its next request may be a freeze.
-      if (role === "owner" || pauses.has(id)) return;
+      if (isAlwaysHeard(role) || pauses.has(id)) return;
       const isFlood = counters.get(id) ?? createFloodCounter(() => performance.now());
       counters.set(id, isFlood);
       if (!isFlood(bytes)) return;

@@ -1,7 +1,7 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
 import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
 import type { Role } from "../../core/names.ts";
-import { createFloodCounter, DEAF_FOR_MS } from "../../core/operations/flood.ts";
+import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/operations/flood.ts";
 import { type Dispatch, errorReply } from "../../core/operations/wire.ts";
 import { provenSubject } from "./accounts.ts";
 
@@ -50,8 +50,7 @@ export function serveOperations(
           (reply) => respond(request, reply),
           (cause) => {
             const error = asSkillguardError(cause);
-            // An owner is always heard, since its next request may be a freeze.
-            if (error.code === "rate_limited" && role !== "owner") noteRefusal(request);
+            if (error.code === "rate_limited" && !isAlwaysHeard(role)) noteRefusal(request);
             respond(request, errorReply(error));
           },
         );

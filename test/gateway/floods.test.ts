@@ -2,7 +2,7 @@
 import { expect, test, vi } from "vitest";
 import { parseRequest } from "../../core/operations/request.ts";
 import { createRequestQueue } from "../../services/gateway/request-queue.ts";
-import { UNLOCK } from "../support/config.ts";
+import { ADAPTER_AWAY, UNLOCK } from "../support/config.ts";
 import { envelope, startHome } from "../support/home.ts";
 import { http } from "../support/raw.ts";
 
@@ -92,6 +92,14 @@ test("an owner who is over the rate limit can still freeze and revoke", async ()
   expect(codes.at(-1)).toBe("rate_limited");
   expect(await home.call("owner", "freeze")).toEqual({ frozen: true });
   expect(await home.call("owner", "lease.revoke_all")).toMatchObject({ revoked: 0 });
+});
+
+test("an adapter that has used up its requests on reports can still claim", async () => {
+  const home = await startHome({ limits: { requests_per_sec: 1 }, ...ADAPTER_AWAY });
+  await home.command("owner", UNLOCK, { id: "r-1", wait: false });
+  const report = () => home.call("house", "device.report", { device: "lamp", state: "off", live: false });
+  expect(await Promise.all(times(1200, () => codeOf(report())))).toContain("rate_limited");
+  expect((await home.call("house", "claim", { requester_id: "owner", task_id: "r-1" })).kind).toBe("granted");
 });
 
 test("a principal whose role changes is served once, in its new role", async () => {

@@ -61,6 +61,23 @@ test("word that nobody is here counts, though it may have waited", async () => {
   expect(await obstacles(home)).toContain("present");
 });
 
+test("an observation that may have waited does not overrule a dated one that says otherwise", async () => {
+  const home = await startHome({}, { skills: [] });
+  await home.install({ action: UNLOCK, guards: [{ field: "state.presence", op: "eq", value: true }] });
+  holdClocks()(62);
+  await home.observe("phone", "presence", false, { age: 5 });
+  await post(home, true);
+  expect(await obstacles(home)).toEqual(["sensor"]);
+});
+
+test("an owner's lock is never too late", async () => {
+  const home = await startHome();
+  const pass = holdClocks();
+  const waited = envelope("owner", { timestamp: Date.now() / 1000, payload: { action: "lock(front_door)" } });
+  pass(62);
+  expect((await home.call("owner", "send", waited)).decision).toBe("allow");
+});
+
 test("a command that waited past its expiry is blocked, and one sent after the stall is not", async () => {
   const home = await startHome();
   const pass = holdClocks();

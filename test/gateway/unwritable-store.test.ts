@@ -1,4 +1,5 @@
 // Making the home safer works while the store cannot be written. test/faults/full-disk.test.ts fills a real disk.
+import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
@@ -134,6 +135,40 @@ test("an owner can still lock a door, and an agent cannot", async () => {
   makeRoom();
   await home.restart();
   expect(await home.audit({ kind: "outcome", action: "lock(front_door)" })).toMatchObject([{ requester_id: "owner" }]);
+});
+
+test("an owner's lock cancels the unlock that it overtakes, even if it was admitted before the disk filled", async () => {
+  const home = await startHome(ADAPTER_AWAY);
+  await home.welcome();
+  await home.command("porter", UNLOCK, { id: "r-1", wait: false });
+  await home.command("owner", "lock(front_door)", { id: "r-2", wait: false });
+  const makeRoom = refuseStoreWrites(home);
+  await home.startAdapter();
+  expect((await home.ended("r-2")).outcome).toBe("confirmed");
+  makeRoom();
+  expect([(await home.ended("r-1")).outcome, home.moves()]).toEqual(["canceled", ["lock(front_door)"]]);
+});
+
+test("a credential is revoked though another's file has been moved away", async () => {
+  const home = await homeWithLease();
+  rmSync(home.paths.credential("butler"));
+  const makeRoom = refuseStoreWrites(home);
+  await home.call("owner", "credential.revoke", { id: "porter" });
+  makeRoom();
+  expect(await refusalOfPorter(home)).toEqual(["unauthenticated"]);
+});
+
+test("a mark that could not be made is made later", async () => {
+  const home = await homeWithLease();
+  const makeRoom = refuseStoreWrites(home);
+  const aside = `${home.paths.marks}.aside`;
+  renameSync(home.paths.marks, aside);
+  writeFileSync(home.paths.marks, "");
+  await home.call("owner", "freeze");
+  rmSync(home.paths.marks);
+  renameSync(aside, home.paths.marks);
+  await home.restart(makeRoom);
+  expect(await refusalOfPorter(home)).toEqual(["frozen"]);
 });
 
 test("a door relocks though its unlock never ended, a fact is unsaved and the clock has stepped", async () => {

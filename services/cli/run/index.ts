@@ -1,18 +1,16 @@
 // Wires a home's parts together and starts them in order.
 // `up`, the demo and the tests all run a home through here.
 import { realpathSync } from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Config } from "../../../core/config/resolve.ts";
 import type { Endpoints, Verifier } from "../../../core/credential.ts";
-import { messageOf, SkillguardError } from "../../../core/errors.ts";
+import { SkillguardError } from "../../../core/errors.ts";
 import { canonical } from "../../../core/json.ts";
-import { GATEWAY } from "../../../core/names.ts";
 import type { Output } from "../../../core/operations/index.ts";
 import type { Clock } from "../../../core/ports/clock.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { startGateway } from "../../gateway/index.ts";
 import { readConfig } from "../../home/config.ts";
-import { openKeyring } from "../../home/keyring.ts";
+import { openKeyring, withoutKeysOf } from "../../home/keyring.ts";
 import type { Home } from "../../home/layout.ts";
 import { removeRunNote, writeRunNote } from "../../home/run-note.ts";
 import { secretsIn } from "../../home/secrets.ts";
@@ -22,15 +20,13 @@ import { startMesh } from "../../mesh/index.ts";
 import { createNotifier } from "../../notify/index.ts";
 import { createReviewer } from "../../review/index.ts";
 import { DASHBOARD, VERSION } from "../../system/installation.ts";
+import { createChangeQueue } from "./changes.ts";
 import { createCredentials } from "./credentials.ts";
 import { holdHome } from "./hold.ts";
 import { openTailnet, publicUrl } from "./listeners.ts";
 import { createLocalAdapters } from "./local-adapters.ts";
 import { openStorage, verifiersAtStart } from "./storage.ts";
 import { createTeardown, type Teardown } from "./teardown.ts";
-
-const LAST_ANSWER_MS = 100;
-const RETRY_MS = 5000;
 
 interface RunningHome {
   status(): Output<"status">;
@@ -67,8 +63,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
 
   const adapters = createLocalAdapters(home, log);
   let started = false;
-  let retryTimer: NodeJS.Timeout | undefined;
-  let changing: Promise<unknown> = Promise.resolve();
+  const { change, ...changes } = createChangeQueue({ retire: adapters.retire, adopt, announce }, log);
 
   const baseUrl = (): string => publicUrl(first, http, tls);
   const entrance = () => ({ url: baseUrl(), pin: tls?.fingerprint });
@@ -104,7 +99,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   if (Buffer.byteLength(home.socket) < 100) await http.listenAt(home.socket).catch(() => {});
   teardown.add(openTailnet(first, http, mesh, log));
   teardown.add(adapters.stop);
-  teardown.add(() => changing.finally(() => clearTimeout(retryTimer)));
+  teardown.add(changes.stop);
 
   async function publish(): Promise<void> {
     const { config, verifiers } = setup;
@@ -141,6 +136,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
 
   function replace(id: string, verifier: Verifier | undefined, actor: string): Promise<unknown> {
     return change(actor, () => {
+      if (verifier?.status === "revoked") return { ...setup, ...withoutKeysOf(id, home, setup.verifiers) };
       const known = store.verifiers.all();
       if (verifier) known.set(id, verifier);
       else known.delete(id);
@@ -148,48 +144,25 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
     });
   }
 
+  function adopt(next: typeof setup, actor: string): Output<"reload"> {
+    const changed = gateway.reconfigure(next, actor);
+    setup = next;
+    next.save(endpoints);
+    return changed;
+  }
+
   /** A change stands whatever the broker says, so the adapters that it stopped must not be left down. */
-  async function announce(next: typeof setup): Promise<void> {
+  async function announce(): Promise<void> {
     try {
-      await mesh.apply(next);
+      await mesh.apply(setup);
     } finally {
       await publish();
     }
   }
 
-  async function apply(next: typeof setup, actor: string, answer: (changes: Output<"reload">) => void): Promise<void> {
-    // While they can still report it: a relay whose adapter is going away must be switched off.
-    await adapters.retire(next);
-    const changes = gateway.reconfigure(next, actor);
-    setup = next;
-    next.save(endpoints);
-    // The next step ends the connection of a caller that has revoked itself, so its answer has to go first.
-    if (changes.revoked.includes(actor)) {
-      answer(changes);
-      await sleep(LAST_ANSWER_MS);
-    }
-    try {
-      await announce(next);
-    } catch (error) {
-      log.warn({ event: "change_delayed" }, `the broker or an adapter has yet to follow a change: ${messageOf(error)}`);
-      clearTimeout(retryTimer);
-      retryTimer = setTimeout(() => void change(GATEWAY, () => prepare(setup.config)).catch(() => {}), RETRY_MS);
-      // The gateway already refuses a revoked credential, so a revoke has not failed.
-      if (changes.issued.length > 0 || changes.revoked.length === 0) throw error;
-    }
-    answer(changes);
-  }
-
-  /** One at a time, each planned on what the last has left. */
-  function change(actor: string, plan: () => typeof setup): Promise<Output<"reload">> {
-    return new Promise((resolve, reject) => {
-      changing = changing.then(() => apply(plan(), actor, resolve)).catch(reject);
-    });
-  }
-
   setup.save(endpoints);
   const ready = publish();
-  changing = ready.catch(() => {});
+  changes.waitFor(ready);
   await ready;
   started = true;
   return { status };

@@ -1,10 +1,10 @@
 import type { Config } from "../../../core/config/resolve.ts";
 import { type Decision, decide } from "../../../core/decide.ts";
-import { DevicePayload, type EnvelopeOf } from "../../../core/envelope.ts";
+import { DevicePayload, type EnvelopeOf, type Mail } from "../../../core/envelope.ts";
 import { parseAs } from "../../../core/input/shape.ts";
 import { stepsFor } from "../../../core/policy/compile.ts";
 import { type Command, type DeviceTask, type Failure, MAX_HOLDS, type Step } from "../../../core/task.ts";
-import { argumentFault, canPerform, findVerb } from "../../../core/verbs.ts";
+import { argumentFault, canPerform, findVerb, makesSafe } from "../../../core/verbs.ts";
 import { splitAction } from "../../../core/vocabulary.ts";
 import { unknown } from "../../../core/words.ts";
 import { holderOfId, idTaken, lineageOf, newTask } from "./lineage.ts";
@@ -31,7 +31,8 @@ export function routeDeviceCommand(
   const due_at = Math.min(expiry, envelope.deadline ?? expiry);
   // The claim must rest on the lease that admitted the command, whatever others the sender holds by then.
   const bound = { ...command, lease_id: evidence?.lease_id };
-  const task: DeviceTask = { kind: "device", command: bound, due_at, ...newTask(envelope, situation) };
+  const urgent = isOwnersMoveToSafety(envelope, situation) || undefined;
+  const task: DeviceTask = { kind: "device", command: bound, due_at, urgent, ...newTask(envelope, situation) };
   const holder = holderOfId(envelope, situation);
   const steps = typeof policy === "object" ? stepsFor(policy, caller.id, world.owners) : [];
   const crowded = steps.includes("approval") ? holdFailures(situation) : [];
@@ -44,6 +45,15 @@ export function routeDeviceCommand(
     stamps: { origin_id: origin, hop_count: hops },
     evidence,
   };
+}
+
+/** Whether an owner sends this envelope to lock a lock or to switch a relay off. */
+export function isOwnersMoveToSafety(
+  envelope: Mail,
+  { caller, config }: Pick<Situation, "caller" | "config">,
+): boolean {
+  const device = envelope.type === "command" && caller.role === "owner" && config.devices.get(envelope.recipient_id);
+  return Boolean(device && makesSafe(device, splitAction(String(envelope.payload.action)).verb));
 }
 
 function holdFailures({ caller, tasks }: Situation): Failure[] {
