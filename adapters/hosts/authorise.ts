@@ -78,6 +78,7 @@ async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSetting
 
 function explain({ reason_code, reason, denied_parts }: Ruling): string {
   const denial = `Skillguard denied this call (${reason_code}). ${reason}`;
+  if (reason_code === "no_request") return `${denial} Ask the user to send their request again.`;
   if (!denied_parts) return `${denial} Go on with what the user asked for, without it.`;
   const parts = denied_parts.map((part) => `  ${part}`);
   return [

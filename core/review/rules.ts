@@ -136,5 +136,8 @@ export function containment({ parts }: Analysis): Ruling {
   const denial = denyFor(parts, objectionTo);
   if (!denial)
     return allow("contained", "Every effect is understood, and stays in the workspace or a temporary folder.");
-  return { ...denial, reason: `${denial.reason} With no reviewer model configured, only the user can allow that.` };
+  return {
+    ...denial,
+    reason: `${denial.reason} No reviewer model is configured, so nothing said in this conversation can allow that. The user can run it themselves, or an owner can set review.without_model: hold to approve such calls.`,
+  };
 }

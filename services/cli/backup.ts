@@ -52,7 +52,8 @@ function filesIn(home: Home, dir = home.dir): HomeFile[] {
 
 export function backup(home: Home, given: string): Answer {
   const file = resolve(given);
-  if (!existsSync(home.store)) throw new SkillguardError("invalid", `${home.dir} holds no home that has ever run`);
+  if (!existsSync(home.store))
+    throw new SkillguardError("invalid", `there is no store ${home.store}. Check --home, or run skillguard doctor`);
   if (existsSync(file)) throw new SkillguardError("invalid", `${file} already exists, and was left as it is`);
   process.umask(0o077);
   const draft = `${file}.${process.pid}.part`;

@@ -113,7 +113,7 @@ export function createFacts(
     } catch (cause) {
       if (skills.readsFact(name))
         marks.addUnsaved({ operation: "observe", actor: standing.source ?? "", subject: name });
-      const message = `${name} is in force, but the store cannot be written; no device moves until it can`;
+      const message = `${name} is in force, but the store cannot be written. See skillguard status`;
       throw new SkillguardError("unavailable", message, { cause });
     }
   }
@@ -140,7 +140,10 @@ export function createFacts(
       const value = readingAs(fact, sensor, reading);
       if (value === null) {
         withdraw(sensor.fact, id);
-        throw new SkillguardError("invalid", `${show(reading)} is not a reading of ${sensor.fact}`);
+        throw new SkillguardError(
+          "invalid",
+          `${reading === null ? "its last message" : show(reading)} is not a reading of ${sensor.fact}`,
+        );
       }
       // Only here is it known that ON and on are the same, or that what came before was no reading at all.
       const before = previous === undefined ? undefined : readingAs(fact, sensor, previous);

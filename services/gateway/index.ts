@@ -205,6 +205,7 @@ export function startGateway(
     logins: logins.browsers,
     renderMetrics: metrics.render,
     isFrozen: world.isFrozen,
+    whyFrozen: world.whyFrozen,
     isObserving: () => config.review.mode === "observe",
     remoteAdapters: () =>
       [...config.adapters]

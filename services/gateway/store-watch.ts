@@ -61,7 +61,9 @@ export function createStoreWatch(
     if (canRedo(operation)) return REDO[operation](handlers, { id: actor, role: "owner" }, subject);
     // It is a fact, whose value no mark could hold.
     const reason = `the last value of ${subject} could not be written before the gateway stopped`;
-    alert(`The home is frozen, because ${reason}. Check skillguard state, then run skillguard thaw`);
+    alert(
+      `The home is frozen, because ${reason}. Its value is now an older one. Report it again with skillguard observe, then run skillguard thaw`,
+    );
     return handlers.freeze({ reason }, { id: GATEWAY, role: "owner" });
   }
 

@@ -1,3 +1,4 @@
+import { narrate } from "../../core/narrate.ts";
 import type { Handlers } from "../../core/operations/index.ts";
 import type { World } from "../../core/world.ts";
 import type { Devices } from "./devices.ts";
@@ -58,5 +59,13 @@ export function createWorld(
       }),
   };
 
-  return { handlers, now, isFrozen };
+  /** The audit row that began the present freeze, in words. */
+  function whyFrozen(): string | undefined {
+    if (!isFrozen()) return undefined;
+    const causes = (["frozen", "restored"] as const).flatMap((kind) => store.audit.list({ kind, limit: 1 }));
+    const cause = causes.sort((a, b) => a.seq - b.seq).at(-1);
+    return cause && narrate(cause);
+  }
+
+  return { handlers, now, isFrozen, whyFrozen };
 }

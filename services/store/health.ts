@@ -1,11 +1,12 @@
 // What can be wrong with the store's file, and how to say so to an owner.
-import { statfsSync, statSync } from "node:fs";
+import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
 import { codeOf, messageOf, SkillguardError } from "../../core/errors.ts";
 import { MIB } from "../../core/size.ts";
 
-export const RESTORE_ADVICE = "Restore a backup with: skillguard restore FILE --force";
+export const RESTORE_ADVICE =
+  "Restore a backup with: skillguard restore FILE --force. With no backup, see docs/disk-faults.md";
 
 /** With less room than this, the broker and the store are both about to fail. */
 const LEAST_ROOM = MIB;
@@ -47,8 +48,10 @@ export function explained<T>(file: string, work: () => T): T {
 
 const diskIsFull = (file: string) => `the disk that holds ${dirname(file)} is full. Free some space`;
 
-/** Says that the disk is full, if it is. The store may not have felt that yet, since it reuses room in its own files. */
-export function lackOfRoom(file: string): string | undefined {
+/** Finds a fault that no write has shown yet: SQLite writes on into a deleted file, and reuses room in its own files. */
+export function hiddenFault(file: string): string | undefined {
+  if (!existsSync(file))
+    return `${file} has been deleted, so nothing since is kept. Stop the gateway. ${RESTORE_ADVICE}`;
   const { bavail, bfree, blocks, bsize } = statfsSync(dirname(file));
   const free = process.getuid?.() === 0 ? bfree : bavail;
   // Some network file systems report no sizes at all.

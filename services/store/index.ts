@@ -5,7 +5,7 @@ import type { Records, Store, StorePosition } from "../../core/ports/store.ts";
 import { auditLog } from "./audit-log.ts";
 import { createBacklog } from "./backlog.ts";
 import { openDatabase, openToRead } from "./database.ts";
-import { checkPages, explained, explainFailure, lackOfRoom } from "./health.ts";
+import { checkPages, explained, explainFailure, hiddenFault } from "./health.ts";
 import { leases } from "./leases.ts";
 import { messages } from "./messages.ts";
 import { MIGRATIONS } from "./migrations.ts";
@@ -47,7 +47,7 @@ export function openStore(file: string, { readonly = false, onSynced }: Options 
     ...records,
     ...writing,
     position,
-    trouble: () => failure() ?? lackOfRoom(file),
+    trouble: () => failure() ?? hiddenFault(file),
     checkPages: () => explained(file, () => checkPages(db)),
     close() {
       stop();

@@ -127,6 +127,13 @@ test.each([
   expect(await home.audit({ kind: "alert" })).toMatchObject([{ cause: "store_rolled_back", reason: advice }]);
 });
 
+test("a store that is deleted under a running gateway is named", async () => {
+  const home = await startHome();
+  rmSync(home.paths.store);
+  await expect.poll(home.alerts).toEqual(["store_unwritable store"]);
+  expect((await home.call("owner", "status")).ready).toBe(false);
+});
+
 test("a damaged store is named by doctor, backup and up, and a restore mends it", async () => {
   const home = await startHome();
   const run = commandsOn(home.paths.dir);

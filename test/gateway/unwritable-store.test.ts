@@ -76,7 +76,7 @@ test("a home whose prohibition could not be written starts frozen", async () => 
   await home.restart(makeRoom);
 
   expect(await refusalOfPorter(home)).toEqual(["frozen"]);
-  expect((await home.audit({ kind: "frozen" }))[0].reason).toContain("deny_mode");
+  expect((await home.call("owner", "status")).parts[0].detail).toContain("the last value of deny_mode");
 });
 
 test("nothing that gives authority is taken meanwhile", async () => {

@@ -6,10 +6,10 @@ import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts"
 import { respondTo } from "../../adapters/hosts/claude-code/events.ts";
 import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
 import { claudeCodeHooks } from "../../services/cli/doctor/hooks.ts";
-import { launch } from "../support/cli.ts";
+import { isolated, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";
-import { denied, HOOK, isolated } from "./claude-code.ts";
+import { denied, HOOK } from "./claude-code.ts";
 
 function useHome(files = {}, more = {}) {
   const HOME = folder(files);

@@ -1,18 +1,9 @@
 import { join } from "node:path";
 import { expect } from "vitest";
-import { launch } from "../support/cli.ts";
+import { isolated, launch } from "../support/cli.ts";
 import { folder, ROOT } from "../support/files.ts";
 
 export const HOOK = join(ROOT, "dist/adapters/hosts/claude-code/hook.js");
-
-/** Keeps a test away from the Claude Code settings of whoever runs it. */
-export const isolated = (HOME = folder()) => ({
-  HOME,
-  CLAUDE_CONFIG_DIR: "",
-  CLAUDE_CODE_PLUGIN_DIRS: "",
-  CLAUDE_CODE_PLUGIN_CACHE_DIR: "",
-  CLAUDE_CODE_MANAGED_SETTINGS_PATH: join(HOME, "managed"),
-});
 
 /** Sends the hook the JSON that Claude Code documents. */
 export function hookFor({ credential, workspace }, { args = [], HOME = folder() } = {}) {

@@ -3,10 +3,9 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
-import { BIN, launch } from "../support/cli.ts";
+import { BIN, isolated, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { startHost } from "../support/review.ts";
-import { isolated } from "./claude-code.ts";
 
 async function write(host, credential, file) {
   const { code, stderr } = await launch([BIN, "connect", host, "--credential", credential, "--write", file], {

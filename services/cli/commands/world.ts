@@ -33,7 +33,7 @@ export function worldCommands(program: Command): void {
         const facts = state.facts.map(({ fact, value, source = "-", observed_at, unheard }) => [
           fact,
           value === undefined ? "-" : show(value),
-          unheard ? `${source} (cannot be heard)` : source,
+          unheard ? `${source} (silent, or unusable since)` : source,
           ago(observed_at, state.now),
         ]);
         const devices = state.devices.map(({ id, kind, state, verbs }) => [id, kind, state, verbs.join(", ")]);

@@ -50,7 +50,7 @@ export const ownerCredential: Check = (home, { owners }) => {
 export const disk: Check = (home, { audit }) => {
   const { bavail, bsize } = statfsSync(home.dir);
   const free = Math.floor((bavail * bsize) / MIB);
-  const fix = "Free some space, or lower audit.max_mb. With a full disk, every command is refused";
+  const fix = "Free some space, or lower audit.max_mb. With a full disk, agents' commands are refused";
   if (free < 64) return failure(`only ${free} MiB are free`, fix);
   return free < 2 * audit.max_mb
     ? warning(`${free} MiB are free, and the audit trail may take ${audit.max_mb}`, fix)

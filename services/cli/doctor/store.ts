@@ -8,15 +8,13 @@ import { RESTORE_ADVICE } from "../../store/health.ts";
 import { openStore } from "../../store/index.ts";
 import { type Check, failure, ok, warning } from "./check.ts";
 
-const START_OR_RESTORE = `${RESTORE_ADVICE}. Without one, skillguard up starts frozen, on what is left`;
-
 /** Looks for a store that is damaged, empty, behind its mark or read-only. */
 export const store: Check = (home) => {
   // The mark is read first, since a running gateway moves it only after the store.
   const mark = markedPosition(home);
   if (!existsSync(home.store))
     return mark
-      ? failure(describeRollback({ kept: 0, lost_through: mark.seq }), START_OR_RESTORE)
+      ? failure(describeRollback({ kept: 0, lost_through: mark.seq }), RESTORE_ADVICE)
       : ok("there is none yet");
 
   try {
@@ -24,7 +22,7 @@ export const store: Check = (home) => {
     try {
       opened.checkPages();
       const rollback = findRollback(opened.position(), mark);
-      if (rollback) return failure(describeRollback(rollback), START_OR_RESTORE);
+      if (rollback) return failure(describeRollback(rollback), RESTORE_ADVICE);
       checkWritable([home.dir, home.data, home.store, home.marks]);
       return awaitsThaw(opened) ? STILL_FROZEN : ok("it is whole, and has lost nothing");
     } finally {

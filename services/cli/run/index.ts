@@ -110,7 +110,7 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   function status(): Output<"status"> {
     const trouble = store.trouble();
     const parts = [
-      { name: "gateway", ready: started },
+      { name: "gateway", ready: started, detail: gateway.whyFrozen() },
       { name: "store", ready: trouble === undefined, detail: trouble },
       { name: "mesh", ready: mesh.mailboxes.isReachable(), detail: `nats-server ${mesh.version}` },
       ...adapters.parts(),

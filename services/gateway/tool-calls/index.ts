@@ -71,9 +71,10 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
     };
   }
 
-  /** The user may say "stop" while the model thinks, and then its allow is for a request that no longer stands. */
+  /** Reviews the call again if its allow rests on something that changed meanwhile: the user said "stop", or a parallel call made files. */
   async function reviewNow(host: string, input: Parsed<"review.call">, due: Seconds): ReturnType<Reviewer["review"]> {
-    const basisOf = ({ authority, setting }: Matter) => canonical([authority ?? null, setting.skills]);
+    const basisOf = ({ authority, setting, history }: Matter) =>
+      canonical([authority ?? null, setting.skills, history.made]);
     const matter = matterOf(host, input, due);
     const review = await reviewer.review(matter, config().review);
     const isAllowed = "ruling" in review && review.ruling.decision === "allow";
