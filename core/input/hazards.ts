@@ -1,6 +1,7 @@
 import type { Flaw } from "./problems.ts";
 
 export const MAX_DEPTH = 32;
+export const TOO_DEEP = `nesting is deeper than ${MAX_DEPTH} levels`;
 
 /**
  * Finds what must never reach our recursive code or the store: runaway nesting, a number that JSON cannot
@@ -13,7 +14,7 @@ export function findHazard(value: unknown, { allowProto = false } = {}): Flaw | 
   function visit(node: unknown): Flaw | undefined {
     if (typeof node === "number" && !Number.isFinite(node)) return { path, message: "a number is out of range" };
     if (typeof node !== "object" || node === null) return undefined;
-    if (path.length >= MAX_DEPTH) return { path, message: `nesting is deeper than ${MAX_DEPTH} levels` };
+    if (path.length >= MAX_DEPTH) return { path, message: TOO_DEEP };
     for (const key of Array.isArray(node) ? node.keys() : Object.keys(node)) {
       path.push(key);
       if (key === "__proto__" && !allowProto)

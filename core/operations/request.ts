@@ -1,4 +1,5 @@
 import { SkillguardError } from "../errors.ts";
+import { MAX_DEPTH, TOO_DEEP } from "../input/hazards.ts";
 import { parseJson } from "../input/json-text.ts";
 import { MAX_REQUEST_BYTES, tooLarge } from "./wire.ts";
 
@@ -6,7 +7,7 @@ import { MAX_REQUEST_BYTES, tooLarge } from "./wire.ts";
 const MAX_KEYS = 10_000;
 const MAX_VALUES = 50_000;
 
-const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_LIST, OPEN_OBJECT] = Buffer.from('"\\:,[{');
+const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_LIST, OPEN_OBJECT, CLOSE_LIST, CLOSE_OBJECT] = Buffer.from('"\\:,[{]}');
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
@@ -26,14 +27,20 @@ export function parseRequest(body: Uint8Array): unknown {
 
 /** Outside strings, each key is followed by a colon, and each value follows a comma or an opening bracket. */
 function checkNodes(body: Uint8Array): void {
-  let [keys, values, isInString] = [0, 0, false];
+  let [keys, values, depth, isInString] = [0, 0, 0, false];
   for (let at = 0; at < body.length; at++) {
     const byte = body[at];
     if (byte === QUOTE) isInString = !isInString;
     else if (isInString) at += Number(byte === BACKSLASH);
-    else if (byte === COLON && ++keys > MAX_KEYS) throw tooMany(MAX_KEYS, "keys");
-    else if ((byte === COMMA || byte === OPEN_LIST || byte === OPEN_OBJECT) && ++values > MAX_VALUES)
-      throw tooMany(MAX_VALUES, "values");
+    else if (byte === COLON) keys++;
+    else if (byte === COMMA) values++;
+    else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
+    else if (byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      values++;
+      if (++depth > MAX_DEPTH) throw new SkillguardError("invalid", `the request: ${TOO_DEEP}`);
+    }
+    if (keys > MAX_KEYS) throw tooMany(MAX_KEYS, "keys");
+    if (values > MAX_VALUES) throw tooMany(MAX_VALUES, "values");
   }
 }
 

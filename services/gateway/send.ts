@@ -106,9 +106,16 @@ export function sendHandlers(
     return isItsTask ? { ...receiptOf(task), id } : bareReceipt(id, failed);
   }
 
+  function isUrgent({ task: key }: Message): boolean {
+    const task = key && store.tasks.get(key.requester, key.id);
+    return task?.kind === "device" && task.urgent === true;
+  }
+
   async function answer(sender: string, id: string): Promise<Receipt> {
-    const message = (await courier.settled({ sender, id })) ? store.messages.get(sender, id) : undefined;
-    if (message) return receiptNow(message);
+    const isDelivered = await courier.settled({ sender, id });
+    const message = store.messages.get(sender, id);
+    // While there is a backlog, an adapter hears of an urgent command in its heartbeat, and not in an inbox.
+    if (message && (isDelivered || isUrgent(message))) return receiptNow(message);
     const advice = "It will be delivered when the broker returns; send it again with the same id to learn its status";
     throw new SkillguardError("unavailable", `${id} is admitted and on record. ${advice}`);
   }
