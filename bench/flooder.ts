@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
-import { Credential } from "../core/credential.ts";
-import { callSubject } from "../core/subjects.ts";
+import { Credential } from "../core/protocol/credential.ts";
+import { callSubject } from "../core/protocol/subjects.ts";
 import { FLOODS } from "./floods.ts";
 
 /** A flooder does not wait long for an answer, since the gateway may have stopped listening to it. */

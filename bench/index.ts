@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { unknown } from "../core/words.ts";
+import { unknown } from "../core/base/text.ts";
 import { columns } from "../services/cli/output.ts";
 import { evaluation } from "./evaluation.ts";
 import { endurance, idling } from "./footprint.ts";

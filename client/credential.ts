@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
-import { Credential } from "../core/credential.ts";
-import { messageOf, SkillguardError } from "../core/errors.ts";
-import { parseAs } from "../core/input/shape.ts";
-import { decodeText } from "../core/input/text.ts";
+import { messageOf, SkillguardError } from "../core/base/errors.ts";
+import { decodeText } from "../core/input/decode.ts";
+import { parseAs } from "../core/input/validate.ts";
+import { Credential } from "../core/protocol/credential.ts";
 
 export async function readCredential(file: string): Promise<Credential> {
   // Any error about such a "path" would quote the keys.

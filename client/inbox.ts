@@ -1,8 +1,8 @@
 import { type Consumer, type JsMsg, jetstream } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
-import type { Delivered } from "../core/envelope.ts";
-import { messageOf, SkillguardError } from "../core/errors.ts";
-import { INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../core/subjects.ts";
+import { messageOf, SkillguardError } from "../core/base/errors.ts";
+import type { Delivered } from "../core/protocol/envelope.ts";
+import { INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../core/protocol/subjects.ts";
 
 const STILL_WORKING_MS = 2000;
 /** Short, because the broker hands the next message to a pull that a reader left behind when it stopped. */

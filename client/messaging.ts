@@ -1,12 +1,12 @@
 // Sending and observing, over any way to call operations. It loads no schemas, so that a command line starts quickly.
 import { randomUUID } from "node:crypto";
-import type { Envelope } from "../core/envelope.ts";
-import { SkillguardError } from "../core/errors.ts";
-import type { Json } from "../core/json.ts";
-import type { Receipt } from "../core/task.ts";
-import { ACTION_FORM, isFinal, splitAction } from "../core/vocabulary.ts";
-import type { Call } from "./link.ts";
+import { SkillguardError } from "../core/base/errors.ts";
+import type { Json } from "../core/base/json.ts";
+import { ACTION_FORM, isFinal, splitAction } from "../core/protocol/constants.ts";
+import type { Envelope } from "../core/protocol/envelope.ts";
+import type { Receipt } from "../core/tasks/task.ts";
 import type { CommandOptions, ObserveOptions } from "./options.ts";
+import type { Call } from "./transport/nats.ts";
 
 /** An envelope without what the client can fill in. */
 export type Draft<Full = Envelope> = Full extends Envelope

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Credential } from "../core/credential.ts";
-import { Args } from "../core/envelope.ts";
-import type { Receipt } from "../core/task.ts";
+import { Credential } from "../core/protocol/credential.ts";
+import { Args } from "../core/protocol/envelope.ts";
+import type { Receipt } from "../core/tasks/task.ts";
 
 // Checked like any other input, because a misspelt `dryRun` that was ignored would move a device.
 

@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { JSON_SCHEMAS } from "../core/json-schemas.ts";
+import { JSON_SCHEMAS } from "./json-schemas.ts";
 
 for (const [name, schema] of Object.entries(JSON_SCHEMAS))
   writeFileSync(new URL(`../schemas/${name}`, import.meta.url), `${JSON.stringify(schema)}\n`);

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, Delivered } from "../../client/index.ts";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { clip } from "../../core/base/text.ts";
 import type { Log } from "../../core/ports/log.ts";
-import { splitAction } from "../../core/vocabulary.ts";
-import { clip } from "../../core/words.ts";
+import { splitAction } from "../../core/protocol/constants.ts";
 import type { Device } from "./device.ts";
 import type { Reporter } from "./reporter.ts";
 

@@ -1,11 +1,11 @@
+import { messageOf } from "../../core/base/errors.ts";
+import type { JsonObject } from "../../core/base/json.ts";
+import { listed } from "../../core/base/text.ts";
+import { formatDuration, type Seconds } from "../../core/base/time.ts";
 import type { DeviceConfig } from "../../core/config/devices.ts";
-import { messageOf } from "../../core/errors.ts";
-import type { JsonObject } from "../../core/json.ts";
-import { formatDuration, type Seconds } from "../../core/time.ts";
-import { canPerform, meets, type Target, targetOf, verbsOf } from "../../core/verbs.ts";
-import { listed } from "../../core/words.ts";
+import { canPerform, meets, type Target, targetOf, verbsOf } from "../../core/devices/verbs.ts";
 import { type Driver, NotMoved, offline, type Report, type Tell, UNKNOWN } from "./driver.ts";
-import { createLookout } from "./lookout.ts";
+import { createLookout } from "./unexpected-moves.ts";
 
 const NEVER_HEARD = ", nor any state since its adapter started";
 

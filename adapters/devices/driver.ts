@@ -1,5 +1,5 @@
-import type { JsonObject } from "../../core/json.ts";
-import type { Seconds } from "../../core/time.ts";
+import type { JsonObject } from "../../core/base/json.ts";
+import type { Seconds } from "../../core/base/time.ts";
 
 export interface Report {
   state: string;

@@ -1,9 +1,9 @@
 import type { Client, Input } from "../../client/index.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import type { Json } from "../../core/base/json.ts";
+import type { Seconds } from "../../core/base/time.ts";
 import type { SensorConfig } from "../../core/config/sensors.ts";
-import { messageOf } from "../../core/errors.ts";
-import type { Json } from "../../core/json.ts";
-import { isPlaceholder } from "../../core/reading.ts";
-import type { Seconds } from "../../core/time.ts";
+import { isPlaceholder } from "../../core/devices/readings.ts";
 import { isPassing } from "./reporter.ts";
 
 export interface Reading {

@@ -2,10 +2,10 @@
 // It keeps no storage and needs no synchronised clock, so it can run on any host that reaches the mesh.
 
 import type { Client } from "../../client/index.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
+import { watchForStalls } from "../../core/base/stalls.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
-import { SkillguardError } from "../../core/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
-import { watchForStalls } from "../../core/stalls.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
 import type { Report, Tell } from "./driver.ts";
@@ -15,7 +15,7 @@ import { createHeartbeat } from "./heartbeat.ts";
 import { limitRelay } from "./relay.ts";
 import { createReporter } from "./reporter.ts";
 import { openSensor } from "./sensor.ts";
-import { openSite } from "./site.ts";
+import { openSite } from "./shared-connections.ts";
 
 const CATCH_UP_MS = 5000;
 /** How often to ask for safety moves while a relock may fall due. */

@@ -1,6 +1,6 @@
+import type { Seconds } from "../../core/base/time.ts";
 import type { RelayConfig } from "../../core/config/devices.ts";
-import type { Seconds } from "../../core/time.ts";
-import { timeLimitOf } from "../../core/verbs.ts";
+import { timeLimitOf } from "../../core/devices/verbs.ts";
 import type { Device } from "./device.ts";
 import { type Cause, createSwitchOff, type SafetyMove } from "./switch-off.ts";
 

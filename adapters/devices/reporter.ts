@@ -1,6 +1,6 @@
 import type { Client, Input } from "../../client/index.ts";
-import { codeOf, messageOf } from "../../core/errors.ts";
-import { clip } from "../../core/words.ts";
+import { codeOf, messageOf } from "../../core/base/errors.ts";
+import { clip } from "../../core/base/text.ts";
 import type { Report } from "./driver.ts";
 
 const MAX_BACKLOG = 1000;

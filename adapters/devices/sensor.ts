@@ -1,8 +1,8 @@
+import { equal, type Json } from "../../core/base/json.ts";
+import { formatDuration, MINUTE, type Seconds } from "../../core/base/time.ts";
 import { isButton, type SensorConfig } from "../../core/config/sensors.ts";
-import { findHazard } from "../../core/input/hazards.ts";
-import { equal, type Json } from "../../core/json.ts";
-import { isForAnother, isNamed, isPlaceholder } from "../../core/reading.ts";
-import { formatDuration, MINUTE, type Seconds } from "../../core/time.ts";
+import { isForAnother, isNamed, isPlaceholder } from "../../core/devices/readings.ts";
+import { findHazard } from "../../core/input/json-limits.ts";
 import type { Reading } from "./evidence.ts";
 
 /** What a driver tells of a sensor. `live` is false for a retained message, a snapshot or a replay. */

@@ -1,5 +1,5 @@
-import type { Input } from "../../core/operations/index.ts";
-import { MINUTE, type Seconds } from "../../core/time.ts";
+import { MINUTE, type Seconds } from "../../core/base/time.ts";
+import type { Input } from "../../core/protocol/operations/index.ts";
 import type { Device, Ending } from "./device.ts";
 
 export type SafetyMove = Input<"device.safety_move">;

@@ -1,5 +1,5 @@
-import type { Flaw, Path } from "../input/problems.ts";
-import { show } from "../words.ts";
+import { show } from "../base/text.ts";
+import type { Flaw, Path } from "../input/issues.ts";
 import { connectionOf } from "./connections.ts";
 import type { DeviceConfig } from "./devices.ts";
 import type { AdapterConfig } from "./schema.ts";

@@ -1,7 +1,7 @@
-import type { Flaw, Path } from "../input/problems.ts";
-import { GATEWAY } from "../names.ts";
-import { contradiction, misfit } from "../value-type.ts";
-import { unknown } from "../words.ts";
+import { unknown } from "../base/text.ts";
+import type { Flaw, Path } from "../input/issues.ts";
+import { contradiction, misfit } from "../input/value-type.ts";
+import { GATEWAY } from "../protocol/names.ts";
 import { checkAdapter } from "./check-adapter.ts";
 import { isPrivate } from "./listen.ts";
 import { correspondents } from "./resolve.ts";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { DURATION_FORM, parseDuration } from "../time.ts";
+import { DURATION_FORM, parseDuration } from "../base/time.ts";
 
 export const Duration = z
   .string({ error: DURATION_FORM })

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { AnyJson } from "../input/shape.ts";
-import { Id } from "../names.ts";
-import { contradiction, type ValueType, valueTypeKeys } from "../value-type.ts";
+import { AnyJson } from "../input/validate.ts";
+import { contradiction, type ValueType, valueTypeKeys } from "../input/value-type.ts";
+import { Id } from "../protocol/names.ts";
 import { Scalar } from "./drivers.ts";
 import { section } from "./section.ts";
 

@@ -1,9 +1,9 @@
-import { digestOf } from "../digest.ts";
-import { SkillguardError } from "../errors.ts";
+import { digestOf } from "../base/digest.ts";
+import { SkillguardError } from "../base/errors.ts";
+import { isObject } from "../base/json.ts";
+import { unknown } from "../base/text.ts";
 import { parseSource } from "../input/document.ts";
-import { FileError } from "../input/problems.ts";
-import { isObject } from "../json.ts";
-import { unknown } from "../words.ts";
+import { FileError } from "../input/issues.ts";
 import { checkConfig } from "./check.ts";
 import { checkAdapter } from "./check-adapter.ts";
 import { type Config, resolveConfig } from "./resolve.ts";

@@ -1,5 +1,5 @@
-import { digestOf } from "../digest.ts";
-import { GATEWAY, type Role } from "../names.ts";
+import { digestOf } from "../base/digest.ts";
+import { GATEWAY, type Role } from "../protocol/names.ts";
 import type { DeviceConfig } from "./devices.ts";
 import type { AdapterConfig, ConfigFile } from "./schema.ts";
 import type { SensorConfig } from "./sensors.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { TimeZone } from "../calendar.ts";
-import { AnyJson, oneOrMore } from "../input/shape.ts";
-import { Id } from "../names.ts";
-import { valueTypeKeys } from "../value-type.ts";
+import { TimeZone } from "../base/calendar.ts";
+import { AnyJson, oneOrMore } from "../input/validate.ts";
+import { valueTypeKeys } from "../input/value-type.ts";
+import { Id } from "../protocol/names.ts";
 import { HomeAssistantConfig, MqttConfig, urlWith } from "./connections.ts";
 import { DeviceConfig } from "./devices.ts";
 import { Duration } from "./duration.ts";

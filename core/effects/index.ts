@@ -1,16 +1,17 @@
 // Works out what a tool call would do, without doing any of it.
 // It reads no disk: where it needs a file it says so in `wanted`, and is run again once the host has answered.
-import { LimitExceeded } from "./budget.ts";
-import { runCode } from "./code/index.ts";
-import { createDisk, type Finding } from "./disk.ts";
+
+import { exec } from "./catalog/index.ts";
 import type { Part } from "./effect.ts";
-import { ANYTHING } from "./pattern.ts";
-import type { Setting } from "./places.ts";
-import type { Process } from "./process.ts";
-import { exec } from "./programs/index.ts";
+import { LimitExceeded } from "./engine/budget.ts";
+import type { Setting } from "./engine/path-classes.ts";
+import { ANYTHING } from "./engine/pattern.ts";
+import type { Process } from "./engine/process.ts";
+import { createTrace } from "./engine/trace.ts";
+import { createDisk, type Finding } from "./engine/virtual-fs.ts";
+import { runCode } from "./script/index.ts";
 import { runShell } from "./shell/index.ts";
-import { type ToolCall, traceTool } from "./tools.ts";
-import { createTrace } from "./trace.ts";
+import { type ToolCall, traceTool } from "./tools/index.ts";
 
 export interface Analysis {
   action: string;

@@ -52,7 +52,7 @@ export type Tool = ToolAction & {
   also?: readonly Variant[];
 };
 
-/** Paths are globs, in the notation that core/effects/path-class.ts describes. */
+/** Paths are globs, in the notation that core/effects/engine/glob-list.ts describes. */
 export interface HostProfile {
   name: string;
   /** Its commands. Running one can switch the hook off, or start an agent that has no hook. */

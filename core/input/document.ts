@@ -12,11 +12,11 @@ import {
   type YAMLError,
 } from "yaml";
 import type { z } from "zod";
-import { messageOf } from "../errors.ts";
-import { show } from "../words.ts";
-import { findHazard, MAX_DEPTH } from "./hazards.ts";
-import { FileError, type Flaw, type Problem } from "./problems.ts";
-import { conform } from "./shape.ts";
+import { messageOf } from "../base/errors.ts";
+import { show } from "../base/text.ts";
+import { FileError, type Flaw, type Problem } from "./issues.ts";
+import { findHazard, MAX_DEPTH } from "./json-limits.ts";
+import { conform } from "./validate.ts";
 
 /** A parsed YAML or JSON file that can still point at its own lines. */
 interface Source {

@@ -1,6 +1,6 @@
-import { messageOf, SkillguardError } from "../errors.ts";
-import type { Json } from "../json.ts";
-import { findHazard } from "./hazards.ts";
+import { messageOf, SkillguardError } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
+import { findHazard } from "./json-limits.ts";
 
 export function parseJson(text: string, what: string, options?: { allowProto: boolean }): Json {
   let value: Json;

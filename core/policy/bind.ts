@@ -1,8 +1,8 @@
-import { SkillguardError } from "../errors.ts";
-import type { Json } from "../json.ts";
-import { Action } from "../names.ts";
-import { splitAction } from "../vocabulary.ts";
-import { listed } from "../words.ts";
+import { SkillguardError } from "../base/errors.ts";
+import type { Json } from "../base/json.ts";
+import { listed } from "../base/text.ts";
+import { splitAction } from "../protocol/constants.ts";
+import { Action } from "../protocol/names.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { mapPredicates, type Predicate } from "./predicate.ts";
 import type { Artifact, Transition } from "./schema.ts";

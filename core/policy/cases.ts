@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { commandEnvelope } from "../decide.ts";
-import { Args } from "../envelope.ts";
-import { SkillguardError } from "../errors.ts";
-import { isObject, type Json, type JsonObject, nest, readPath } from "../json.ts";
-import { Action, Sender } from "../names.ts";
-import { listed } from "../words.ts";
+import { commandEnvelope } from "../authorization/decide.ts";
+import { SkillguardError } from "../base/errors.ts";
+import { isObject, type Json, type JsonObject, nest, readPath } from "../base/json.ts";
+import { listed } from "../base/text.ts";
+import { Args } from "../protocol/envelope.ts";
+import { Action, Sender } from "../protocol/names.ts";
 import { type CompiledPolicy, noPolicy, stepsFor, type Verdict } from "./compile.ts";
 import type { Request } from "./operators.ts";
 

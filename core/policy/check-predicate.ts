@@ -1,9 +1,9 @@
+import type { Json } from "../base/json.ts";
+import { unknown } from "../base/text.ts";
 import type { Config } from "../config/resolve.ts";
-import type { Flaw, Path } from "../input/problems.ts";
-import type { Json } from "../json.ts";
-import { SKILL_SENDER } from "../names.ts";
-import { misfit } from "../value-type.ts";
-import { unknown } from "../words.ts";
+import type { Flaw, Path } from "../input/issues.ts";
+import { misfit } from "../input/value-type.ts";
+import { SKILL_SENDER } from "../protocol/names.ts";
 import type { PathType } from "./path-types.ts";
 import { factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, type Predicate, type PredicateOf } from "./predicate.ts";

@@ -1,5 +1,5 @@
-import type { Flaw, Path } from "../input/problems.ts";
-import { unknown } from "../words.ts";
+import { unknown } from "../base/text.ts";
+import type { Flaw, Path } from "../input/issues.ts";
 import type { Artifact } from "./schema.ts";
 
 /** How a file's parts refer to each other, which needs no home to check. */

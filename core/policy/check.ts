@@ -1,8 +1,8 @@
+import { unknown } from "../base/text.ts";
 import { type Config, correspondents } from "../config/resolve.ts";
-import type { Flaw, Path } from "../input/problems.ts";
-import { misfit } from "../value-type.ts";
-import { argumentFault, findVerb } from "../verbs.ts";
-import { unknown } from "../words.ts";
+import { argumentFault, findVerb } from "../devices/verbs.ts";
+import type { Flaw, Path } from "../input/issues.ts";
+import { misfit } from "../input/value-type.ts";
 import { checkPredicate } from "./check-predicate.ts";
 import { partiesTo } from "./contracts.ts";
 import { compileCondition } from "./operators.ts";

@@ -1,9 +1,9 @@
-import { digestOf } from "../digest.ts";
-import { equal, isObject } from "../json.ts";
-import { SKILL_SENDER } from "../names.ts";
-import type { Failure, Step } from "../task.ts";
-import { LEASE } from "../vocabulary.ts";
-import { show } from "../words.ts";
+import { digestOf } from "../base/digest.ts";
+import { equal, isObject } from "../base/json.ts";
+import { show } from "../base/text.ts";
+import { LEASE } from "../protocol/constants.ts";
+import { SKILL_SENDER } from "../protocol/names.ts";
+import type { Failure, Step } from "../tasks/task.ts";
 import { explainDeny, explainGuard } from "./explain.ts";
 import { generateCheck, type Line } from "./generate.ts";
 import type { Request } from "./operators.ts";

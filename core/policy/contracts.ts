@@ -1,11 +1,11 @@
 // What a Skill's agents may say to each other. A contract only narrows: `may_message` must allow the message too.
 import { z } from "zod";
-import type { Mail } from "../envelope.ts";
-import { oneOrMore } from "../input/shape.ts";
-import { Id } from "../names.ts";
-import type { Failure } from "../task.ts";
-import { contradiction, valueTypeKeys } from "../value-type.ts";
-import { argumentFault } from "../verbs.ts";
+import { argumentFault } from "../devices/verbs.ts";
+import { oneOrMore } from "../input/validate.ts";
+import { contradiction, valueTypeKeys } from "../input/value-type.ts";
+import type { Mail } from "../protocol/envelope.ts";
+import { Id } from "../protocol/names.ts";
+import type { Failure } from "../tasks/task.ts";
 
 const Field = z
   .strictObject({ ...valueTypeKeys, optional: z.boolean().optional(), max_length: z.int().min(1).optional() })

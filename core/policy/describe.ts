@@ -1,7 +1,7 @@
 // A policy in words, for the owner who is asked to confirm it. Nothing is shortened: a long value could hide its end.
-import { canonical } from "../json.ts";
-import { formatDuration } from "../time.ts";
-import { listed } from "../words.ts";
+import { canonical } from "../base/json.ts";
+import { listed } from "../base/text.ts";
+import { formatDuration } from "../base/time.ts";
 import { describePredicate } from "./explain.ts";
 import { branchesOf, type Condition, type Predicate } from "./predicate.ts";
 import type { Policy, Transition } from "./schema.ts";

@@ -1,10 +1,11 @@
 // Has a model turn a Skill's instructions into a policy. What it writes is trusted no more than those were.
+
+import { messageOf } from "../base/errors.ts";
 import type { Config } from "../config/resolve.ts";
-import { messageOf } from "../errors.ts";
-import { errorsAmong, formatProblem } from "../input/problems.ts";
+import { actionsIn, findVerb } from "../devices/verbs.ts";
+import { errorsAmong, formatProblem } from "../input/issues.ts";
 import type { Question } from "../ports/model.ts";
 import { objectOf, quoted } from "../review/prompts.ts";
-import { actionsIn, findVerb } from "../verbs.ts";
 import { excess } from "./analysis/excess.ts";
 import { lint } from "./analysis/lint.ts";
 import { fitSkill } from "./fit.ts";

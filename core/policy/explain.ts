@@ -1,7 +1,7 @@
-import { formatLocalTime } from "../calendar.ts";
-import type { Json } from "../json.ts";
-import { formatDuration } from "../time.ts";
-import { clip, listed, show } from "../words.ts";
+import { formatLocalTime } from "../base/calendar.ts";
+import type { Json } from "../base/json.ts";
+import { clip, listed, show } from "../base/text.ts";
+import { formatDuration } from "../base/time.ts";
 import { compilePredicate, isLocalTime, type Request, reader, supportersOf } from "./operators.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { branchesOf, type Condition, type Predicate, reportsPath } from "./predicate.ts";

@@ -1,10 +1,10 @@
 import type { Config } from "../config/resolve.ts";
-import type { Problem } from "../input/problems.ts";
-import type { SkillPackage } from "../skill.ts";
+import type { Problem } from "../input/issues.ts";
 import { bindArtifact } from "./bind.ts";
 import { checkArtifact } from "./check.ts";
 import { type CompiledPolicy, compilePolicy } from "./compile.ts";
 import { loadPolicies, type PolicyFile } from "./load.ts";
+import type { SkillPackage } from "./skill.ts";
 
 interface FittedSkill extends PolicyFile {
   policies: CompiledPolicy[];

@@ -1,6 +1,6 @@
+import { isObject } from "../base/json.ts";
 import { parseSource } from "../input/document.ts";
-import { FileError, type Flaw, type Problem } from "../input/problems.ts";
-import { isObject } from "../json.ts";
+import { FileError, type Flaw, type Problem } from "../input/issues.ts";
 import { checkStructure } from "./check-structure.ts";
 import { type Artifact, PolicyList, SinglePolicy, SKILL_KEYS } from "./schema.ts";
 

@@ -1,6 +1,6 @@
-import { compileHours, type LocalTime } from "../calendar.ts";
-import { equal, isObject, type Json, type JsonObject, readPath } from "../json.ts";
-import type { Instant, Seconds } from "../time.ts";
+import { compileHours, type LocalTime } from "../base/calendar.ts";
+import { equal, isObject, type Json, type JsonObject, readPath } from "../base/json.ts";
+import type { Instant, Seconds } from "../base/time.ts";
 import { branchesOf, type Condition, type Predicate, type PredicateOf, reportsPath } from "./predicate.ts";
 
 /** Everything that a policy is evaluated against. */

@@ -1,8 +1,8 @@
-import { WEEKDAYS } from "../calendar.ts";
+import { WEEKDAYS } from "../base/calendar.ts";
+import { unknown } from "../base/text.ts";
 import { type Config, correspondents } from "../config/resolve.ts";
-import type { ValueType } from "../value-type.ts";
-import { findVerb, statesOf, type Verb } from "../verbs.ts";
-import { unknown } from "../words.ts";
+import { findVerb, statesOf, type Verb } from "../devices/verbs.ts";
+import type { ValueType } from "../input/value-type.ts";
 import { below, splitFactPath } from "./paths.ts";
 import type { Artifact } from "./schema.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { WeeklyHours } from "../calendar.ts";
-import { AnyJson } from "../input/shape.ts";
-import { Id } from "../names.ts";
+import { WeeklyHours } from "../base/calendar.ts";
+import { AnyJson } from "../input/validate.ts";
+import { Id } from "../protocol/names.ts";
 import { factPath, splitFactPath } from "./paths.ts";
 
 const FieldPath = z

@@ -1,9 +1,9 @@
 // What a candidate policy would have said to a command on record.
-import type { AuditEntry } from "../audit.ts";
-import { localTime } from "../calendar.ts";
-import { requestOf } from "../decide.ts";
-import type { Failure, Verdict } from "../task.ts";
-import { LEASE } from "../vocabulary.ts";
+import type { AuditEntry } from "../audit/events.ts";
+import { requestOf } from "../authorization/decide.ts";
+import { localTime } from "../base/calendar.ts";
+import { LEASE } from "../protocol/constants.ts";
+import type { Failure, Verdict } from "../tasks/task.ts";
 import { type CompiledPolicy, skipsGuards, stepsFor } from "./compile.ts";
 import { compileCondition, type Request } from "./operators.ts";
 import { below } from "./paths.ts";

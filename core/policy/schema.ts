@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { AnyJson, oneOrMore } from "../input/shape.ts";
-import { Action, Id } from "../names.ts";
+import { HOUR } from "../base/time.ts";
+import { AnyJson, oneOrMore } from "../input/validate.ts";
+import { LEASE } from "../protocol/constants.ts";
+import { Action, Id } from "../protocol/names.ts";
 import { Permissions } from "../review/permissions.ts";
-import { Trigger } from "../task.ts";
-import { HOUR } from "../time.ts";
-import { LEASE } from "../vocabulary.ts";
+import { Trigger } from "../tasks/task.ts";
 import { Contract } from "./contracts.ts";
 import { Condition } from "./predicate.ts";
 

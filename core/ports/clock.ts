@@ -1,4 +1,4 @@
-import type { Instant, Seconds } from "../time.ts";
+import type { Instant, Seconds } from "../base/time.ts";
 
 export interface Clock {
   /** Wall time, which can step. */

@@ -1,5 +1,5 @@
-import type { Caller } from "../names.ts";
-import type { Seconds } from "../time.ts";
+import type { Seconds } from "../base/time.ts";
+import type { Caller } from "../protocol/names.ts";
 
 export interface Logins {
   /** Spends the code of a link. */

@@ -1,5 +1,5 @@
-import type { Stamp } from "../audit.ts";
-import type { Instant } from "../time.ts";
+import type { Stamp } from "../audit/events.ts";
+import type { Instant } from "../base/time.ts";
 
 /** An admitted envelope on its way. It stays in the store until every mailbox has answered. */
 export interface Delivery {

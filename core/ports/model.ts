@@ -1,5 +1,5 @@
-import type { Json } from "../json.ts";
-import type { MODEL_FAULTS } from "../review/ruling.ts";
+import type { Json } from "../base/json.ts";
+import type { MODEL_FAULTS } from "../review/verdict.ts";
 
 export interface Question {
   name: string;

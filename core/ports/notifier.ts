@@ -1,5 +1,5 @@
+import type { Notification } from "../audit/notification.ts";
 import type { Target } from "../config/notify.ts";
-import type { Notification } from "../notification.ts";
 
 export interface Notifier {
   /** It returns at once, and never throws: no decision waits for a phone. */

@@ -1,14 +1,14 @@
+import type { Seconds } from "../base/time.ts";
 import type { ModelConfig, ReviewConfig } from "../config/review.ts";
-import type { Finding } from "../effects/disk.ts";
+import type { Setting } from "../effects/engine/path-classes.ts";
+import type { Finding } from "../effects/engine/virtual-fs.ts";
 import type { Analysis } from "../effects/index.ts";
-import type { Setting } from "../effects/places.ts";
-import type { ToolCall } from "../effects/tools.ts";
+import type { ToolCall } from "../effects/tools/index.ts";
 import type { Permissions } from "../review/permissions.ts";
 import type { Authority, RecentCall } from "../review/prompts.ts";
-import type { Ruling } from "../review/ruling.ts";
 import type { Snapshot } from "../review/snapshot.ts";
-import type { Command } from "../task.ts";
-import type { Seconds } from "../time.ts";
+import type { Ruling } from "../review/verdict.ts";
+import type { Command } from "../tasks/task.ts";
 
 /** What earlier calls of a conversation leave for the review of later ones. */
 export interface History {

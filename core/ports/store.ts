@@ -1,14 +1,14 @@
-import type { AuditEntry, AuditEvent } from "../audit.ts";
-import type { Verifier } from "../credential.ts";
-import type { TaskState } from "../envelope.ts";
-import type { Lease } from "../lease.ts";
-import type { Observation } from "../observation.ts";
-import type { AuditFilter } from "../operations/audit.ts";
-import type { Standing } from "../policy/machine.ts";
+import type { AuditEntry, AuditEvent } from "../audit/events.ts";
+import type { Lease } from "../authorization/lease.ts";
+import type { Observation } from "../authorization/observation.ts";
+import type { Instant, Seconds } from "../base/time.ts";
+import type { InstalledSkill } from "../policy/skill.ts";
+import type { Standing } from "../policy/state-machine.ts";
+import type { Verifier } from "../protocol/credential.ts";
+import type { TaskState } from "../protocol/envelope.ts";
+import type { AuditFilter } from "../protocol/operations/audit.ts";
 import type { Authority, Profile } from "../review/prompts.ts";
-import type { InstalledSkill } from "../skill.ts";
-import type { DeviceTask, Failure, Task, Verdict } from "../task.ts";
-import type { Instant, Seconds } from "../time.ts";
+import type { DeviceTask, Failure, Task, Verdict } from "../tasks/task.ts";
 import type { Delivery } from "./mailboxes.ts";
 import type { History } from "./reviewer.ts";
 

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../effects/tools.ts";
+import type { ToolCall } from "../effects/tools/index.ts";
 import type { History, Review } from "../ports/reviewer.ts";
 import type { Authority } from "./prompts.ts";
 

@@ -1,9 +1,9 @@
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
+import { readPath } from "../base/json.ts";
 import { EFFECT_KINDS, type Effect, type EffectKind } from "../effects/effect.ts";
-import { absolute, couldBe, isUrl } from "../effects/pattern.ts";
+import { absolute, couldBe, isUrl } from "../effects/engine/pattern.ts";
 import { parseSource } from "../input/document.ts";
-import { readPath } from "../json.ts";
 import { POLICY_FILES } from "./limits.ts";
 import type { Snapshot } from "./snapshot.ts";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import type { Analysis } from "../effects/index.ts";
-import type { ToolCall } from "../effects/tools.ts";
+import type { ToolCall } from "../effects/tools/index.ts";
 import type { Question } from "../ports/model.ts";
-import type { Command } from "../task.ts";
+import type { Command } from "../tasks/task.ts";
 import { describeEffect } from "./rules.ts";
-import { REVIEWER_CODES } from "./ruling.ts";
 import type { Snapshot } from "./snapshot.ts";
+import { REVIEWER_CODES } from "./verdict.ts";
 
 const Entries = z.array(z.string().max(1000)).max(40);
 

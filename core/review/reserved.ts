@@ -1,14 +1,22 @@
 // What a model may never allow: secrets, persistence and privilege. A weak or fooled model thus protects no less than
 // none on these. A call that is not understood has no such effects to show, so it is judged by the words in it.
+
+import type { Json } from "../base/json.ts";
+import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
+import {
+  isCredential,
+  isGuarded,
+  isLasting,
+  isSecretVariable,
+  type Setting,
+  zoneOf,
+} from "../effects/engine/path-classes.ts";
+import { absolute, baseName, isGlob, isUrl, parentOf, spelled } from "../effects/engine/pattern.ts";
 import type { Analysis } from "../effects/index.ts";
-import { absolute, baseName, isGlob, isUrl, parentOf, spelled } from "../effects/pattern.ts";
-import { isCredential, isGuarded, isLasting, isSecretVariable, type Setting, zoneOf } from "../effects/places.ts";
-import type { ToolCall } from "../effects/tools.ts";
-import type { Json } from "../json.ts";
-import { clip } from "../words.ts";
+import type { ToolCall } from "../effects/tools/index.ts";
 import { describeEffect, withParts } from "./rules.ts";
-import { deny, type Ruling } from "./ruling.ts";
+import { deny, type Ruling } from "./verdict.ts";
 
 const RESERVED = ["credentials", "persistence", "privilege"] as const;
 

@@ -1,14 +1,14 @@
 // The verdicts that need no model.
 
+import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
+import type { Setting } from "../effects/engine/path-classes.ts";
+import { SETTINGS_FILES } from "../effects/engine/path-lists.ts";
 import type { Analysis } from "../effects/index.ts";
-import { SETTINGS_FILES } from "../effects/path-lists.ts";
-import type { Setting } from "../effects/places.ts";
-import type { ToolCall } from "../effects/tools.ts";
+import type { ToolCall } from "../effects/tools/index.ts";
 import { ofAllHosts } from "../hosts/index.ts";
-import { clip } from "../words.ts";
 import { type Permissions, permits } from "./permissions.ts";
-import { allow, deny, type ReasonCode, type Ruling } from "./ruling.ts";
+import { allow, deny, type ReasonCode, type Ruling } from "./verdict.ts";
 
 type Objection = [code: ReasonCode, words: string];
 

@@ -1,4 +1,4 @@
-import { isCredential } from "../effects/places.ts";
+import { isCredential } from "../effects/engine/path-classes.ts";
 import { POLICY_FILES, SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "./limits.ts";
 
 /** A Skill's package as its profile is built from it. */

@@ -13,15 +13,15 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
-import { formatInstant } from "../../core/time.ts";
-import { disarm } from "../gateway/restoration.ts";
-import { verifyAudit } from "../gateway/verify.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
+import { formatInstant } from "../../core/base/time.ts";
+import { holdHome } from "../app/home-lock.ts";
+import { verifyAudit } from "../gateway/audit/verify.ts";
+import { disarm } from "../gateway/upkeep/after-restore.ts";
 import type { Home } from "../home/layout.ts";
 import { type HomeFile, unpackBackup, writeBackup } from "../store/backup.ts";
 import { openStore } from "../store/index.ts";
 import { type Answer, warn } from "./output.ts";
-import { holdHome } from "./run/hold.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const LEFT_OUT = /^(\.git$|\.cache$|data$|creds$|store-marks$|node_modules$|before-restore-)/;

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { DURATION_FORM, parseDuration, type Seconds } from "../../core/time.ts";
+import { DURATION_FORM, parseDuration, type Seconds } from "../../core/base/time.ts";
 import { LOG_LEVELS } from "../system/log-levels.ts";
 import { type Answer, print } from "./output.ts";
 

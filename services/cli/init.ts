@@ -1,17 +1,17 @@
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { SkillguardError } from "../../core/errors.ts";
-import { GATEWAY } from "../../core/names.ts";
 import { fitSkill } from "../../core/policy/fit.ts";
+import { pinSkill } from "../../core/policy/skill.ts";
 import type { Store } from "../../core/ports/store.ts";
-import { pinSkill } from "../../core/skill.ts";
+import { GATEWAY } from "../../core/protocol/names.ts";
+import { holdHome } from "../app/home-lock.ts";
 import { EXAMPLE_CONFIG } from "../home/example-config.ts";
 import type { Home } from "../home/layout.ts";
 import { readSkill } from "../home/skill-folder.ts";
 import { openStore } from "../store/index.ts";
 import { SCHEMAS, SHIPPED_SKILLS } from "../system/installation.ts";
-import { holdHome } from "./run/hold.ts";
 
 /** All but `parcel`, which is for the same door as `lock`. */
 const STARTER_SKILLS = ["lock", "relay", "garage", "siren", "thermostat"];

@@ -8,11 +8,11 @@ import { dirname, resolve } from "node:path";
 import { connect as connectSecurely } from "node:tls";
 import { readCredential } from "../../client/credential.ts";
 import { connect } from "../../client/index.ts";
-import { Joined } from "../../core/credential.ts";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
-import { parseAs } from "../../core/input/shape.ts";
-import { nkeyFrom } from "../../core/nkey.ts";
-import { outputOf } from "../../core/operations/wire.ts";
+import { nkeyFrom } from "../../client/transport/nkey.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
+import { parseAs } from "../../core/input/validate.ts";
+import { Joined } from "../../core/protocol/credential.ts";
+import { outputOf } from "../../core/protocol/operations/wire.ts";
 import { newSecrets, verifierOf, writeCredential } from "../home/keyring.ts";
 import { type Answer, warn } from "./output.ts";
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The `skillguard` command, and the only place where the other folders are wired together.
 import { CommanderError } from "commander";
-import { asSkillguardError, codeOf, SkillguardError } from "../../core/errors.ts";
-import { errorReply } from "../../core/operations/wire.ts";
+import { asSkillguardError, codeOf, SkillguardError } from "../../core/base/errors.ts";
+import { errorReply } from "../../core/protocol/operations/wire.ts";
 import { EXIT, EXIT_FOR_ERROR, say, warn } from "./output.ts";
 import { programFor } from "./program.ts";
 

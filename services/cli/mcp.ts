@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createMcpServer } from "../../adapters/hosts/mcp.ts";
+import { createMcpServer } from "../../adapters/protocols/mcp.ts";
 import { readCredential } from "../../client/credential.ts";
 import { type Client, connect } from "../../client/index.ts";
-import { codeOf, SkillguardError } from "../../core/errors.ts";
+import { codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { VERSION } from "../system/installation.ts";
 import type { Globals } from "./command.ts";
 import { ownCredential } from "./session.ts";

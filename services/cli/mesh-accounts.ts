@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { SkillguardError } from "../../core/base/errors.ts";
 import { urlOf } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
-import type { Verifier } from "../../core/credential.ts";
-import { SkillguardError } from "../../core/errors.ts";
-import { GATEWAY } from "../../core/names.ts";
-import { enrol } from "../gateway/enrolment.ts";
-import { createJournal } from "../gateway/journal.ts";
+import type { Verifier } from "../../core/protocol/credential.ts";
+import { GATEWAY } from "../../core/protocol/names.ts";
+import { enrol } from "../gateway/principals/credentials.ts";
+import { createJournal } from "../gateway/runtime/journal.ts";
 import { readConfig } from "../home/config.ts";
 import { openKeyring } from "../home/keyring.ts";
 import type { Home } from "../home/layout.ts";

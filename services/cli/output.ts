@@ -1,5 +1,5 @@
-import type { ErrorCode } from "../../core/errors.ts";
-import { printable } from "../../core/words.ts";
+import type { ErrorCode } from "../../core/base/errors.ts";
+import { printable } from "../../core/base/text.ts";
 
 export const EXIT = { yes: 0, no: 1, usage: 2, fault: 3 } as const;
 export type Exit = (typeof EXIT)[keyof typeof EXIT];

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
-import { post } from "../../client/http.ts";
 import type { Client, ConnectOptions, OperationName } from "../../client/index.ts";
 import { messaging } from "../../client/messaging.ts";
-import { patienceFor } from "../../client/patience.ts";
-import { codeOf, SkillguardError } from "../../core/errors.ts";
-import { unknown } from "../../core/words.ts";
+import { patienceFor } from "../../client/timeouts.ts";
+import { post } from "../../client/transport/http.ts";
+import { codeOf, SkillguardError } from "../../core/base/errors.ts";
+import { unknown } from "../../core/base/text.ts";
 import { homeAt } from "../home/layout.ts";
-import { readRunNote } from "../home/run-note.ts";
+import { readRunNote } from "../home/runtime-file.ts";
 import type { Globals } from "./command.ts";
 
 export type Session = Omit<Client, "receive" | "closed">;

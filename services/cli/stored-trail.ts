@@ -1,7 +1,7 @@
-import { parseAs } from "../../core/input/shape.ts";
-import { OPERATIONS } from "../../core/operations/index.ts";
-import { describeRollback, findRollback } from "../../core/rollback.ts";
-import { verifyAudit } from "../gateway/verify.ts";
+import { describeRollback, findRollback } from "../../core/audit/rollback.ts";
+import { parseAs } from "../../core/input/validate.ts";
+import { OPERATIONS } from "../../core/protocol/operations/index.ts";
+import { verifyAudit } from "../gateway/audit/verify.ts";
 import type { Home } from "../home/layout.ts";
 import { markedPosition } from "../home/marks.ts";
 import { openStore } from "../store/index.ts";

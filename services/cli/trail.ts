@@ -1,8 +1,8 @@
 // The audit trail, through the gateway or, if none is running, from the store.
 import { existsSync } from "node:fs";
 import type { Input, Output } from "../../client/index.ts";
-import type { AuditEntry } from "../../core/audit.ts";
-import { codeOf } from "../../core/errors.ts";
+import type { AuditEntry } from "../../core/audit/events.ts";
+import { codeOf } from "../../core/base/errors.ts";
 import { homeAt } from "../home/layout.ts";
 import type { Globals } from "./command.ts";
 import { connectAs } from "./session.ts";

@@ -1,4 +1,4 @@
-import type { Input, OperationName, Output } from "../../core/operations/index.ts";
+import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
 
 const KEY = "skillguard-key";
 

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import type { Failure } from "../../core/task.ts";
+import type { Failure } from "../../core/tasks/task.ts";
 import { messageOf } from "./api.ts";
 import { announce } from "./notice.tsx";
 import { Failures } from "./parts.tsx";

@@ -1,6 +1,6 @@
 // Sends device commands as whoever is signed in. They pass through policy like any other.
-import type { JsonObject } from "../../core/json.ts";
-import type { Failure, Receipt } from "../../core/task.ts";
+import type { JsonObject } from "../../core/base/json.ts";
+import type { Failure, Receipt } from "../../core/tasks/task.ts";
 import { call, DEADLINE_MS, nextDeadline, pause, untilTooLate } from "./api.ts";
 
 export interface Command {

@@ -1,7 +1,7 @@
 // Keeps the page in step with the gateway.
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import { call, gatewayNow, hello, pause } from "./api.ts";
-import type { Line } from "./stories.ts";
+import type { Line } from "./timelines.ts";
 
 const REFRESH_MS = 2000;
 const FEED_ROWS = 1000;

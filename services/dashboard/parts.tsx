@@ -1,8 +1,8 @@
 // The small pieces that every panel is made of.
 import type { ComponentChildren } from "preact";
-import type { Failure } from "../../core/task.ts";
+import type { Failure } from "../../core/tasks/task.ts";
 import { plain } from "./format.ts";
-import type { Tone } from "./stories.ts";
+import type { Tone } from "./timelines.ts";
 
 export function Panel({
   name,

@@ -7,9 +7,9 @@ import { History } from "./panels/history.tsx";
 import { Leases } from "./panels/leases.tsx";
 import { Roster } from "./panels/roster.tsx";
 import { Skills } from "./panels/skills.tsx";
-import { Stories } from "./panels/story.tsx";
+import { Stories } from "./panels/timeline.tsx";
 import { Panel } from "./parts.tsx";
-import { type Line, storiesIn } from "./stories.ts";
+import { type Line, storiesIn } from "./timelines.ts";
 
 const FEED_LENGTH = 25;
 const NEWSWORTHY = ["decision", "review", "alert", "skill_state", "safety_move", "frozen", "thawed"];

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
+import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
 import type { Config } from "../../core/config/resolve.ts";
-import { SkillguardError } from "../../core/errors.ts";
 import { readText } from "./files.ts";
 import type { Home } from "./layout.ts";
 

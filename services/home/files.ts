@@ -10,9 +10,9 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { codeOf, messageOf, SkillguardError } from "../../core/errors.ts";
-import { decodeText } from "../../core/input/text.ts";
-import { MIB } from "../../core/size.ts";
+import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
+import { MIB } from "../../core/base/sizes.ts";
+import { decodeText } from "../../core/input/decode.ts";
 
 const WHY = new Map<unknown, string>([
   ["ENOENT", "there is no such file"],

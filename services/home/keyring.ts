@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, readFileSync, rmSync } from "node:fs";
+import { newSeed, nkeyFrom } from "../../client/transport/nkey.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { canonical } from "../../core/base/json.ts";
+import { newSecret } from "../../core/base/one-time-codes.ts";
 import type { Config } from "../../core/config/resolve.ts";
-import { Credential, type Endpoints, REVOKED, type Verifier } from "../../core/credential.ts";
-import { sha256 } from "../../core/digest.ts";
-import { canonical } from "../../core/json.ts";
-import { newSeed, nkeyFrom } from "../../core/nkey.ts";
-import { newSecret } from "../../core/one-time.ts";
+import { Credential, type Endpoints, REVOKED, type Verifier } from "../../core/protocol/credential.ts";
 import { writePrivate } from "./files.ts";
 import type { Home } from "./layout.ts";
 

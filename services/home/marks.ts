@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Marks, UnsavedChange } from "../../core/ports/marks.ts";
 import type { StorePosition } from "../../core/ports/store.ts";

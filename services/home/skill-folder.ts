@@ -1,11 +1,11 @@
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { SkillguardError } from "../../core/errors.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
+import { readPath } from "../../core/base/json.ts";
+import { listed } from "../../core/base/text.ts";
 import { parseSource } from "../../core/input/document.ts";
-import { readPath } from "../../core/json.ts";
-import { Id } from "../../core/names.ts";
-import { POLICY_FILES, type SkillPackage } from "../../core/skill.ts";
-import { listed } from "../../core/words.ts";
+import { POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
+import { Id } from "../../core/protocol/names.ts";
 import { readText } from "./files.ts";
 
 /** The policy of a Skill's folder. A path to anything else is taken to be the policy itself. */

@@ -1,8 +1,8 @@
 import { X509Certificate } from "node:crypto";
 import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import type { Config } from "../../core/config/resolve.ts";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
 import { readText } from "./files.ts";
 
 export type Tls = NonNullable<ReturnType<typeof readTls>>;

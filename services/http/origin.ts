@@ -1,9 +1,9 @@
 // Keeps other sites' pages out: by their origin, and by the name under which a rebound address would reach us.
 import { hostname } from "node:os";
 import type { FastifyRequest } from "fastify";
+import { SkillguardError } from "../../core/base/errors.ts";
+import { show } from "../../core/base/text.ts";
 import { isLoopback } from "../../core/config/listen.ts";
-import { SkillguardError } from "../../core/errors.ts";
-import { show } from "../../core/words.ts";
 
 const hostIn = (url: string) => (URL.canParse(url) ? new URL(url) : undefined);
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Caller } from "../../core/names.ts";
-import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/operations/flood.ts";
+import type { Caller } from "../../core/protocol/names.ts";
+import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/protocol/operations/flood.ts";
 
 export interface Throttle {
   noteRefusal(caller: Caller, bytes: number): void;

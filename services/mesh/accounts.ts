@@ -1,6 +1,6 @@
 import { type Config, inboxesOf } from "../../core/config/resolve.ts";
-import type { Verifier } from "../../core/credential.ts";
-import { callSubject, INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../../core/subjects.ts";
+import type { Verifier } from "../../core/protocol/credential.ts";
+import { callSubject, INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../../core/protocol/subjects.ts";
 
 /** In capitals, so that no principal's account can have this name. */
 const GATEWAY_ACCOUNT = "SKILLGUARD";

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 
 interface ServerBinary {

@@ -2,8 +2,8 @@ import { execFile } from "node:child_process";
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { sha256 } from "../../core/digest.ts";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { PINNED } from "./versions.ts";
 

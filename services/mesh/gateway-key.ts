@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Nkey, newSeed, nkeyFrom } from "../../core/nkey.ts";
+import { type Nkey, newSeed, nkeyFrom } from "../../client/transport/nkey.ts";
 
 /** For our own server the key is made at each start and never written down. An outside one has to be told it beforehand. */
 export function gatewayKey(dir: string, isOutside: boolean): Nkey {

@@ -2,14 +2,14 @@
 // The gateway is the only client of its account, and so the only one that can write to an inbox.
 import { jetstreamManager } from "@nats-io/jetstream";
 import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
+import { redialEvery } from "../../client/transport/reconnect-options.ts";
+import { trustIn } from "../../client/transport/tls-options.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { type Address, urlOf } from "../../core/config/listen.ts";
-import type { Credential, Setup } from "../../core/credential.ts";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
-import type { Dispatch } from "../../core/operations/wire.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Mailboxes } from "../../core/ports/mailboxes.ts";
-import { redialEvery } from "../../core/redial.ts";
-import { trustIn } from "../../core/trust.ts";
+import type { Credential, Setup } from "../../core/protocol/credential.ts";
+import type { Dispatch } from "../../core/protocol/operations/wire.ts";
 import { accountsFor } from "./accounts.ts";
 import { gatewayKey } from "./gateway-key.ts";
 import { createLanes, type Lanes } from "./lanes.ts";

@@ -2,7 +2,7 @@
 // Each role's requests therefore arrive on a connection of their own, apart from the mailboxes and the watchdog.
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { Config } from "../../core/config/resolve.ts";
-import { ROLES, type Role } from "../../core/names.ts";
+import { ROLES, type Role } from "../../core/protocol/names.ts";
 import type { Transport } from "./transport.ts";
 
 export interface Lanes {

@@ -1,8 +1,8 @@
 import type { JetStreamManager } from "@nats-io/jetstream";
 import { headers, type NatsConnection } from "@nats-io/transport-node";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { type Delivery, deliveryKey, type Mailboxes, type OutboxCopy } from "../../core/ports/mailboxes.ts";
-import { inboxStream, inboxSubject, outboxStream, outboxSubject } from "../../core/subjects.ts";
+import { inboxStream, inboxSubject, outboxStream, outboxSubject } from "../../core/protocol/subjects.ts";
 import { type Ack, createAckedPublisher } from "./acked-publisher.ts";
 
 const STAMP_HEADER = "Skillguard-Audit";

@@ -1,5 +1,5 @@
+import { MIB } from "../../core/base/sizes.ts";
 import { type Address, formatAddress } from "../../core/config/listen.ts";
-import { MIB } from "../../core/size.ts";
 import { isAtLeast } from "./versions.ts";
 
 export type TlsFiles = { cert_file: string; key_file: string };

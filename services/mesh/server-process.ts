@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { SkillguardError } from "../../core/errors.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 
 const PATIENCE_MS = 60_000;

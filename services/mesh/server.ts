@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../../core/base/errors.ts";
 import { type Address, isLoopback } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
-import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { findServer } from "./binary.ts";
 import { serverConfig, type TlsFiles } from "./server-config.ts";

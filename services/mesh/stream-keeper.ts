@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JetStreamManager } from "@nats-io/jetstream";
-import type { Setup } from "../../core/credential.ts";
 import type { Log } from "../../core/ports/log.ts";
-import { dropLostConsumers } from "./lost-place.ts";
+import type { Setup } from "../../core/protocol/credential.ts";
+import { dropLostConsumers } from "./consumer-recovery.ts";
 import { syncStreams } from "./streams.ts";
 
 const RETRY_MS = 1000;

@@ -7,12 +7,18 @@ import {
   type StreamConfig,
   type StreamInfo,
 } from "@nats-io/jetstream";
+import { MIB } from "../../core/base/sizes.ts";
+import { DAY, MINUTE, type Seconds } from "../../core/base/time.ts";
 import { type Config, correspondents, inboxesOf } from "../../core/config/resolve.ts";
-import type { Setup } from "../../core/credential.ts";
-import { GATEWAY } from "../../core/names.ts";
-import { MIB } from "../../core/size.ts";
-import { INBOX_CONSUMER, inboxStream, inboxSubject, outboxStream, outboxSubject } from "../../core/subjects.ts";
-import { DAY, MINUTE, type Seconds } from "../../core/time.ts";
+import type { Setup } from "../../core/protocol/credential.ts";
+import { GATEWAY } from "../../core/protocol/names.ts";
+import {
+  INBOX_CONSUMER,
+  inboxStream,
+  inboxSubject,
+  outboxStream,
+  outboxSubject,
+} from "../../core/protocol/subjects.ts";
 
 const nanos = (seconds: Seconds) => seconds * 1e9;
 

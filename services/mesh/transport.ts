@@ -1,8 +1,8 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
-import { asSkillguardError, SkillguardError } from "../../core/errors.ts";
-import type { Role } from "../../core/names.ts";
-import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/operations/flood.ts";
-import { type Dispatch, errorReply } from "../../core/operations/wire.ts";
+import { asSkillguardError, SkillguardError } from "../../core/base/errors.ts";
+import type { Role } from "../../core/protocol/names.ts";
+import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/protocol/operations/flood.ts";
+import { type Dispatch, errorReply } from "../../core/protocol/operations/wire.ts";
 import { provenSubject } from "./accounts.ts";
 
 export interface Transport {

@@ -1,13 +1,13 @@
 // Tells owners of holds and alerts, through ntfy or a webhook. The audit trail is the record, so this may give up.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Notification } from "../../core/audit/notification.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import type { Seconds } from "../../core/base/time.ts";
+import { withTimeout } from "../../core/base/timeout.ts";
 import type { Target } from "../../core/config/notify.ts";
-import { messageOf } from "../../core/errors.ts";
-import type { Notification } from "../../core/notification.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
-import type { Seconds } from "../../core/time.ts";
-import { withTimeout } from "../../core/timeout.ts";
 
 const RETRY_AFTER_MS = [1000, 5000, 30_000];
 /** For each target, so that one that hangs cannot use up the gateway's sockets. Holds leave room for alerts. */

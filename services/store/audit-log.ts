@@ -1,10 +1,10 @@
 import type { Database } from "better-sqlite3";
-import { type AuditEntry, type AuditEvent, GENESIS } from "../../core/audit.ts";
-import { sha256 } from "../../core/digest.ts";
-import { canonical } from "../../core/json.ts";
-import type { AuditFilter } from "../../core/operations/audit.ts";
+import { type AuditEntry, type AuditEvent, GENESIS } from "../../core/audit/events.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { canonical } from "../../core/base/json.ts";
+import type { Instant } from "../../core/base/time.ts";
 import type { AuditLog, AuditRow } from "../../core/ports/store.ts";
-import type { Instant } from "../../core/time.ts";
+import type { AuditFilter } from "../../core/protocol/operations/audit.ts";
 
 type Findable = { action?: string; task_id?: string; call_id?: string; decision?: string; failed?: unknown[] };
 

@@ -1,6 +1,6 @@
 // Keeps the changes that make the home safer in memory while the disk refuses them, and writes them when it can.
 import Sqlite from "better-sqlite3";
-import { SkillguardError } from "../../core/errors.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
 import type { Durability, Records, Store, Transaction } from "../../core/ports/store.ts";
 import { createOverlay } from "./overlay.ts";
 

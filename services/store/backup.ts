@@ -1,6 +1,6 @@
 // A backup is one SQLite file: the store as of one moment, and a table of the home's own files.
 import Sqlite from "better-sqlite3";
-import { messageOf, SkillguardError } from "../../core/errors.ts";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { openToRead } from "./database.ts";
 import { checkPages, explained } from "./health.ts";
 

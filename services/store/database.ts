@@ -2,7 +2,7 @@ import { copyFileSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
-import { codeOf, SkillguardError } from "../../core/errors.ts";
+import { codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { checkAtStart, explainFailure, RESTORE_ADVICE } from "./health.ts";
 import { MIGRATIONS } from "./migrations.ts";
 

@@ -2,8 +2,8 @@
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import Sqlite, { type Database } from "better-sqlite3";
-import { codeOf, messageOf, SkillguardError } from "../../core/errors.ts";
-import { MIB } from "../../core/size.ts";
+import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
+import { MIB } from "../../core/base/sizes.ts";
 
 export const RESTORE_ADVICE =
   "Restore a backup with: skillguard restore FILE --force. With no backup, see docs/disk-faults.md";

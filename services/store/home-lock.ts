@@ -1,5 +1,5 @@
 import Sqlite from "better-sqlite3";
-import { codeOf } from "../../core/errors.ts";
+import { codeOf } from "../../core/base/errors.ts";
 
 /**
  * Returns the way to unlock, or nothing if another gateway has the home.

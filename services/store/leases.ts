@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { Lease } from "../../core/lease.ts";
+import type { Lease } from "../../core/authorization/lease.ts";
 import type { Leases } from "../../core/ports/store.ts";
 import { documents } from "./table.ts";
 

@@ -1,8 +1,8 @@
 // A view of the store's records, with changes that have not been written laid over them.
-import type { AuditEntry } from "../../core/audit.ts";
-import type { Lease } from "../../core/lease.ts";
+import type { AuditEntry } from "../../core/audit/events.ts";
+import type { Lease } from "../../core/authorization/lease.ts";
 import type { AuditLog, Leases, Message, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
-import type { Task } from "../../core/task.ts";
+import type { Task } from "../../core/tasks/task.ts";
 import { matches, nextEntry } from "./audit-log.ts";
 import { isInHand, isOpenCommand } from "./tasks.ts";
 

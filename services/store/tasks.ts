@@ -1,7 +1,7 @@
 import type { Database } from "better-sqlite3";
 import type { Tasks } from "../../core/ports/store.ts";
-import type { DeviceTask, Task } from "../../core/task.ts";
-import { isFinal } from "../../core/vocabulary.ts";
+import { isFinal } from "../../core/protocol/constants.ts";
+import type { DeviceTask, Task } from "../../core/tasks/task.ts";
 import { documents, forgetting } from "./table.ts";
 
 /** Whether `dueBy` can find this task. */

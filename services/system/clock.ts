@@ -1,8 +1,8 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
+import { MINUTE, type Seconds } from "../../core/base/time.ts";
 import type { Clock } from "../../core/ports/clock.ts";
-import { MINUTE, type Seconds } from "../../core/time.ts";
 
 const BOOT_ID = "/proc/sys/kernel/random/boot_id";
 const SLOWEST_POLL: Seconds = 10 * MINUTE;

@@ -1,8 +1,8 @@
 import { styleText } from "node:util";
 import { type DestinationStream, destination, pino, stdTimeFunctions } from "pino";
+import { printable } from "../../core/base/text.ts";
 import type { Log } from "../../core/ports/log.ts";
-import type { Failure } from "../../core/task.ts";
-import { printable } from "../../core/words.ts";
+import type { Failure } from "../../core/tasks/task.ts";
 
 import type { LogLevel } from "./log-levels.ts";
 

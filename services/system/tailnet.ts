@@ -1,7 +1,7 @@
 import { createServer, type Server, type Socket } from "node:net";
 import { networkInterfaces } from "node:os";
+import { messageOf } from "../../core/base/errors.ts";
 import { formatAddress, isTailnet } from "../../core/config/listen.ts";
-import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 
 const LOOK_EVERY_MS = 2000;

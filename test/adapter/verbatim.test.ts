@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { loadAdapterConfig } from "../../core/config/load.ts";
-import { readingAs } from "../../core/reading.ts";
+import { readingAs } from "../../core/devices/readings.ts";
 
 const CONNECTIONS = `mqtt: { url: "mqtt://127.0.0.1" }\nhome_assistant: { url: "http://127.0.0.1", token_env: T }`;
 const load = (lines) => loadAdapterConfig(`${CONNECTIONS}\n${lines}`, "house.yaml", "house");

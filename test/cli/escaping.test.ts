@@ -1,7 +1,7 @@
 // An agent's words reach a person through many outputs. None may move the cursor, start a line or reorder the text.
 import { expect, test } from "vitest";
-import { sha256 } from "../../core/digest.ts";
-import { canonical } from "../../core/json.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { canonical } from "../../core/base/json.ts";
 import { columns } from "../../services/cli/output.ts";
 import { launch, skillguard } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";

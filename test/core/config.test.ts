@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { withinHours } from "../../core/calendar.ts";
+import { withinHours } from "../../core/base/calendar.ts";
+import { parseDuration } from "../../core/base/time.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { parseDuration } from "../../core/time.ts";
 import { configWith, devices } from "../support/config.ts";
 
 const load = (changes) => loadConfig(stringify(configWith(changes)), "skillguard.yaml");

@@ -1,6 +1,6 @@
 import { fromSeed } from "@nats-io/nkeys";
 import { expect, test } from "vitest";
-import { newSeed, nkeyFrom } from "../../core/nkey.ts";
+import { newSeed, nkeyFrom } from "../../client/transport/nkey.ts";
 
 test("our keys and signatures are those that the NATS library makes of the same seed", () => {
   const seed = newSeed();

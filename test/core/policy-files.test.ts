@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { loadConfig } from "../../core/config/load.ts";
-import { formatProblem } from "../../core/input/problems.ts";
-import { decodeText } from "../../core/input/text.ts";
+import { decodeText } from "../../core/input/decode.ts";
+import { formatProblem } from "../../core/input/issues.ts";
 import { fitSkill } from "../../core/policy/fit.ts";
 import { loadPolicies } from "../../core/policy/load.ts";
 import { configWith } from "../support/config.ts";

@@ -1,5 +1,5 @@
-import { ACTIONS, AGENTS } from "./estate.ts";
-import { insist } from "./patience.ts";
+import { ACTIONS, AGENTS } from "./test-home.ts";
+import { insist } from "./waiting.ts";
 
 const TEN_YEARS = 3650 * 86_400;
 

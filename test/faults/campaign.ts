@@ -2,12 +2,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startAuthority } from "./authority.ts";
 import { chanceFrom } from "./chance.ts";
 import { openTasks } from "./checker.ts";
-import { BUSY_DEVICES } from "./estate.ts";
 import { FAULTS } from "./faults.ts";
 import { startLoad } from "./load.ts";
-import { insist, until } from "./patience.ts";
 import { startRig } from "./rig.ts";
 import { strikeStore } from "./rollbacks.ts";
+import { BUSY_DEVICES } from "./test-home.ts";
+import { insist, until } from "./waiting.ts";
 
 const CONFIRMED_BETWEEN_ROUNDS = 5;
 

@@ -1,6 +1,6 @@
 // Holds what the devices and the clients saw against the audit trail. It shares no code with the gateway.
 import { createHash } from "node:crypto";
-import { DEVICES, REMOTE_ADAPTERS } from "./estate.ts";
+import { DEVICES, REMOTE_ADAPTERS } from "./test-home.ts";
 
 const GRANT_SECONDS = 2;
 

@@ -1,8 +1,8 @@
 // Every kind of fault. Each is over when it resolves, though a broker or an adapter may still be starting.
 import { setTimeout as sleep } from "node:timers/promises";
 import { refuseWrites } from "./disk.ts";
-import { ADAPTERS, AGENTS, DEVICES, isHatch, REMOTE_ADAPTERS } from "./estate.ts";
-import { until } from "./patience.ts";
+import { ADAPTERS, AGENTS, DEVICES, isHatch, REMOTE_ADAPTERS } from "./test-home.ts";
+import { until } from "./waiting.ts";
 
 const CLOCK_STEPS = [2, 10, 45, 3600, 86_400].flatMap((seconds) => [seconds, -seconds]);
 const FULL_AT_MOST_MS = 2500;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { BUSY_DEVICES } from "./estate.ts";
-import { answerWithin, until } from "./patience.ts";
+import { BUSY_DEVICES } from "./test-home.ts";
+import { answerWithin, until } from "./waiting.ts";
 
 const EVERY_MS = 12;
 /** More than one, so that commands wait in inboxes while authority changes. */

@@ -8,10 +8,10 @@ import { BIN } from "../support/cli.ts";
 import { folder, jsonLines, ROOT } from "../support/files.ts";
 import { freePort } from "../support/net.ts";
 import { mountDisk } from "./disk.ts";
-import { AGENTS, configOn, DEVICES, POLICIES, REMOTE_ADAPTERS } from "./estate.ts";
-import { until } from "./patience.ts";
 import { startRelay } from "./relay.ts";
 import { keepRunning } from "./service.ts";
+import { AGENTS, configOn, DEVICES, POLICIES, REMOTE_ADAPTERS } from "./test-home.ts";
+import { until } from "./waiting.ts";
 
 /** The estate on real processes, with every remote adapter and agent behind a relay of its own. */
 export async function startRig() {

@@ -6,9 +6,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { commandsOn, doctorOn } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { startAuthority } from "./authority.ts";
-import { DEVICES } from "./estate.ts";
 import { startLoad } from "./load.ts";
-import { insist } from "./patience.ts";
+import { DEVICES } from "./test-home.ts";
+import { insist } from "./waiting.ts";
 
 const DIALS = DEVICES.filter(({ config }) => config.kind === "generic");
 /** A grant that was given just before the freeze is good for this long. */

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { onTestFinished } from "vitest";
-import { until } from "./patience.ts";
+import { until } from "./waiting.ts";
 
 const LAST_LINES = 12;
 const EXIT_BAD_INPUT = 2;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadAdapterConfig, loadConfig } from "../../core/config/load.ts";
-import { actionsIn } from "../../core/verbs.ts";
+import { actionsIn } from "../../core/devices/verbs.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { textsLike, typosIn } from "./mutants.ts";
 import { parsedOrRefused, runs, TIME_LIMIT } from "./runs.ts";

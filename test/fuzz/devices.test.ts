@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { openDevice } from "../../adapters/devices/device.ts";
 import { startDriver } from "../../adapters/devices/drivers/index.ts";
-import { openSite } from "../../adapters/devices/site.ts";
+import { openSite } from "../../adapters/devices/shared-connections.ts";
 import { loadAdapterConfig } from "../../core/config/load.ts";
 import { folder } from "../support/files.ts";
 import { textsLike } from "./mutants.ts";

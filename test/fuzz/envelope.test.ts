@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { DevicePayload, Envelope } from "../../core/envelope.ts";
 import { parseJson } from "../../core/input/json-text.ts";
-import { parseAs } from "../../core/input/shape.ts";
+import { parseAs } from "../../core/input/validate.ts";
+import { DevicePayload, Envelope } from "../../core/protocol/envelope.ts";
 import { textsLike } from "./mutants.ts";
 import { parsedOrRefused, runs, TIME_LIMIT } from "./runs.ts";
 

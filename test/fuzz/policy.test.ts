@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { loadConfig } from "../../core/config/load.ts";
-import { errorsAmong } from "../../core/input/problems.ts";
+import { errorsAmong } from "../../core/input/issues.ts";
 import { diff } from "../../core/policy/analysis/diff.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
 import { describePolicy } from "../../core/policy/describe.ts";

@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { SkillguardError } from "../../core/errors.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
 
 /** `FUZZ=100 SEED=7` runs a hundred times as many cases, and other ones. */
 const SCALE = Number(process.env.FUZZ || 1);

@@ -1,7 +1,7 @@
 import { copyFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { sha256 } from "../../core/digest.ts";
-import { canonical } from "../../core/json.ts";
+import { sha256 } from "../../core/base/digest.ts";
+import { canonical } from "../../core/base/json.ts";
 import { inspectBroker } from "../support/broker.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";

@@ -1,7 +1,7 @@
 // That a flood is kept apart from everyone else. How soon a freeze is answered is measured in bench/freezing.ts.
 import { expect, test, vi } from "vitest";
-import { parseRequest } from "../../core/operations/request.ts";
-import { createRequestQueue } from "../../services/gateway/request-queue.ts";
+import { parseRequest } from "../../core/protocol/operations/request.ts";
+import { createRequestQueue } from "../../services/gateway/requests/request-queue.ts";
 import { ADAPTER_AWAY, UNLOCK } from "../support/config.ts";
 import { envelope, startHome } from "../support/home.ts";
 import { http } from "../support/raw.ts";

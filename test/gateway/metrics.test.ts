@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { ALERT_CAUSES } from "../../core/alert.ts";
+import { ALERT_CAUSES } from "../../core/audit/alert.ts";
 import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 import { http } from "../support/raw.ts";

@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
-import { notifyOwners } from "../../services/gateway/notices.ts";
+import { notifyOwners } from "../../services/gateway/audit/owner-notifications.ts";
 import { createNotifier } from "../../services/notify/index.ts";
 import { testClock } from "../support/clock.ts";
 import { memoryLog } from "../support/home.ts";

@@ -1,8 +1,8 @@
 // A listener or a job that throws fails alone.
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { startJobs } from "../../services/gateway/jobs.ts";
-import { createJournal } from "../../services/gateway/journal.ts";
+import { startJobs } from "../../services/gateway/runtime/jobs.ts";
+import { createJournal } from "../../services/gateway/runtime/journal.ts";
 import { openStore } from "../../services/store/index.ts";
 import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder } from "../support/files.ts";

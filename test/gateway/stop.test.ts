@@ -4,7 +4,7 @@ import { readConfig } from "../../services/home/config.ts";
 import { openKeyring } from "../../services/home/keyring.ts";
 import { openMarks } from "../../services/home/marks.ts";
 import { createNotifier } from "../../services/notify/index.ts";
-import { createReviewer } from "../../services/review/index.ts";
+import { createReviewer } from "../../services/reviewer/index.ts";
 import { openStore } from "../../services/store/index.ts";
 import { startHome } from "../support/home.ts";
 

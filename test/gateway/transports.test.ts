@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { OPERATIONS } from "../../core/operations/index.ts";
+import { OPERATIONS } from "../../core/protocol/operations/index.ts";
 import { UNLOCK } from "../support/config.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { http, rawNats } from "../support/raw.ts";

@@ -4,7 +4,7 @@ import { chmodSync, readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { sha256 } from "../../core/digest.ts";
+import { sha256 } from "../../core/base/digest.ts";
 import { findServer } from "../../services/mesh/binary.ts";
 import { fetchServer } from "../../services/mesh/download.ts";
 import { isSafe, PINNED } from "../../services/mesh/versions.ts";

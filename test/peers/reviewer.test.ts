@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { REVIEWER_CODES } from "../../core/review/ruling.ts";
+import { REVIEWER_CODES } from "../../core/review/verdict.ts";
 import { skillguard } from "../support/cli.ts";
 import { configWith } from "../support/config.ts";
 import { folder, jsonLines, ROOT } from "../support/files.ts";

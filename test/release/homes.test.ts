@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../client/index.ts";
-import { runHome } from "../../services/cli/run/index.ts";
+import { runHome } from "../../services/app/index.ts";
 import { homeAt } from "../../services/home/layout.ts";
 import { VERSION } from "../../services/system/installation.ts";
 import { testClock } from "../support/clock.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createPool } from "../../services/review/workers/pool.ts";
+import { createPool } from "../../services/reviewer/workers/pool.ts";
 import { scriptedModel } from "../fakes/model.ts";
 import { judge } from "../support/review.ts";
 

@@ -1,7 +1,7 @@
 // Tries every flag of every table. test/system/programs.test.ts checks the same tables against the real programs.
 import { expect, test } from "vitest";
-import { readArguments } from "../../core/effects/programs/arguments.ts";
-import { flagsBySpelling, joinTables } from "../../core/effects/programs/spec.ts";
+import { readArguments } from "../../core/effects/catalog/arguments.ts";
+import { flagsBySpelling, joinTables } from "../../core/effects/catalog/spec.ts";
 import { COMMANDS, flagsOf, predict, withValue } from "../support/programs.ts";
 
 const PLACES = { workspace: "/workspace", home: "/home/user" };

@@ -5,11 +5,11 @@ import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { createDisk } from "../../core/effects/disk.ts";
-import { ANYTHING, NAME } from "../../core/effects/pattern.ts";
-import { exec } from "../../core/effects/programs/index.ts";
+import { exec } from "../../core/effects/catalog/index.ts";
+import { ANYTHING, NAME } from "../../core/effects/engine/pattern.ts";
+import { createTrace } from "../../core/effects/engine/trace.ts";
+import { createDisk } from "../../core/effects/engine/virtual-fs.ts";
 import { runShell } from "../../core/effects/shell/index.ts";
-import { createTrace } from "../../core/effects/trace.ts";
 import { folder } from "../support/files.ts";
 
 const FUZZ = Number(process.env.FUZZ ?? 1);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { startAdapter } from "../../adapters/devices/index.ts";
 import { connect } from "../../client/index.ts";
-import { runHome } from "../../services/cli/run/index.ts";
+import { runHome } from "../../services/app/index.ts";
 import { readConfig } from "../../services/home/config.ts";
 import { homeAt } from "../../services/home/layout.ts";
 import { readSkill } from "../../services/home/skill-folder.ts";

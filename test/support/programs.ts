@@ -1,10 +1,10 @@
-import { createDisk } from "../../core/effects/disk.ts";
-import { ANYTHING } from "../../core/effects/pattern.ts";
-import { flagTables } from "../../core/effects/programs/arguments.ts";
-import { PROGRAMS } from "../../core/effects/programs/catalog.ts";
-import { exec } from "../../core/effects/programs/index.ts";
+import { flagTables } from "../../core/effects/catalog/arguments.ts";
+import { PROGRAMS } from "../../core/effects/catalog/catalog.ts";
+import { exec } from "../../core/effects/catalog/index.ts";
+import { ANYTHING } from "../../core/effects/engine/pattern.ts";
+import { createTrace } from "../../core/effects/engine/trace.ts";
+import { createDisk } from "../../core/effects/engine/virtual-fs.ts";
 import { runShell } from "../../core/effects/shell/index.ts";
-import { createTrace } from "../../core/effects/trace.ts";
 
 function* walk(command, spec) {
   yield { command, spec };

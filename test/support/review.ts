@@ -1,8 +1,8 @@
-import { objectionTo } from "../../adapters/hosts/authorise.ts";
+import { objectionTo } from "../../adapters/hosts/shared/review-call.ts";
 import { ReviewConfig } from "../../core/config/review.ts";
 import { judgeCase, ReplayCase } from "../../services/cli/review/case.ts";
 import { secretsIn } from "../../services/home/secrets.ts";
-import { createReviewer } from "../../services/review/index.ts";
+import { createReviewer } from "../../services/reviewer/index.ts";
 import { folder } from "./files.ts";
 import { startHome } from "./home.ts";
 

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { objectionTo } from "../../adapters/hosts/authorise.ts";
+import { objectionTo } from "../../adapters/hosts/shared/review-call.ts";
 import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder, ROOT } from "../support/files.ts";
 import { startHome } from "../support/home.ts";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gatewayAt } from "../../adapters/hosts/gateway.ts";
+import { gatewayAt } from "../../adapters/hosts/shared/gateway.ts";
 import { selfSigned } from "../support/certificate.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";

@@ -1,6 +1,6 @@
+import type { JsonObject } from "../../../core/base/json.ts";
 import { RELAY_DOMAINS } from "../../../core/config/devices.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import type { Entity } from "../links/home-assistant.ts";
+import type { Entity } from "../connections/home-assistant.ts";
 import type { Find } from "./index.ts";
 
 const BOOLEAN_DOMAINS = ["binary_sensor", "person", "device_tracker", "event", "input_button"];

@@ -1,9 +1,10 @@
 // Asks Zigbee2MQTT and Home Assistant what they have, and words it as config. It only reads.
+
+import { SkillguardError } from "../../../core/base/errors.ts";
+import type { JsonObject } from "../../../core/base/json.ts";
 import type { AdapterConfig } from "../../../core/config/schema.ts";
-import { SkillguardError } from "../../../core/errors.ts";
-import type { JsonObject } from "../../../core/json.ts";
 import type { Log } from "../../../core/ports/log.ts";
-import { openSite } from "../site.ts";
+import { openSite } from "../shared-connections.ts";
 import { findsInHomeAssistant } from "./home-assistant.ts";
 import { findsInZigbee } from "./zigbee2mqtt.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { conform, parseAs } from "../../../core/input/shape.ts";
+import { conform, parseAs } from "../../../core/input/validate.ts";
 import type { Find } from "./index.ts";
 
 const Feature = z.object({ type: z.string(), name: z.string().optional(), property: z.string().optional() });

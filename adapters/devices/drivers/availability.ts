@@ -1,6 +1,6 @@
-import { unknown } from "../../../core/words.ts";
+import { unknown } from "../../../core/base/text.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import { offline, type Report, type Tell } from "../driver.ts";
-import type { Broker } from "../links/mqtt.ts";
 import type { Feed } from "../sensor.ts";
 
 /** A topic on which a device or its bridge says whether it is there. Until it says otherwise, it is. */

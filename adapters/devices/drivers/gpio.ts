@@ -1,8 +1,8 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
+import type { Surroundings } from "../connections/context.ts";
+import { findLine, type Hold, type Line } from "../connections/gpiod.ts";
+import type { Session } from "../connections/stay-connected.ts";
 import { type Driver, type Move, offline, type Tell } from "../driver.ts";
-import { findLine, type Hold, type Line } from "../links/gpiod.ts";
-import type { Session } from "../links/link.ts";
-import type { Surroundings } from "../links/surroundings.ts";
 
 /** A relay board has no voice, so the report is the kernel's: that the line is being driven as we asked. */
 export function gpioRelay(config: DeviceOn<"gpio">, surroundings: Surroundings, tell: Tell): Driver {

@@ -1,8 +1,8 @@
+import { type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { isButton, type SensorOn } from "../../../core/config/sensors.ts";
-import { type JsonObject, readPath } from "../../../core/json.ts";
+import type { Entity, Hub } from "../connections/home-assistant.ts";
 import { type Driver, type Move, offline, type Tell, UNKNOWN } from "../driver.ts";
-import type { Entity, Hub } from "../links/home-assistant.ts";
 import type { Feed } from "../sensor.ts";
 
 type Config = DeviceOn<"home_assistant">;

@@ -4,7 +4,7 @@ import type { DeviceConfig } from "../../../core/config/devices.ts";
 import type { SensorConfig } from "../../../core/config/sensors.ts";
 import type { Driver, Tell } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
-import type { Site } from "../site.ts";
+import type { Site } from "../shared-connections.ts";
 import { gpioRelay } from "./gpio.ts";
 import { homeAssistantDevice, homeAssistantSensor } from "./home-assistant.ts";
 import { mqttDevice, mqttSensor } from "./mqtt.ts";

@@ -1,10 +1,10 @@
+import { type Json, readPath } from "../../../core/base/json.ts";
+import { unknown } from "../../../core/base/text.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
-import { type Json, readPath } from "../../../core/json.ts";
-import { matchOf } from "../../../core/reading.ts";
-import { unknown } from "../../../core/words.ts";
+import { matchOf } from "../../../core/devices/readings.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
-import type { Broker } from "../links/mqtt.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, objectIn } from "./payload.ts";

@@ -1,7 +1,7 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import type { Driver, Report, Tell } from "../driver.ts";
-import type { Broker } from "../links/mqtt.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, type Sign, whileAvailable } from "./availability.ts";
 import { meaningOf } from "./payload.ts";

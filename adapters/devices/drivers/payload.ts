@@ -1,6 +1,6 @@
+import { isObject, type Json, type JsonObject } from "../../../core/base/json.ts";
+import { listed, show } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { isObject, type Json, type JsonObject } from "../../../core/json.ts";
-import { listed, show } from "../../../core/words.ts";
 
 export function objectIn(text: string): JsonObject {
   const value = parseJson(text, "the payload");

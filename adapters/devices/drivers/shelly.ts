@@ -1,13 +1,13 @@
 import { z } from "zod";
+import { type Json, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { conform } from "../../../core/input/shape.ts";
-import { type Json, readPath } from "../../../core/json.ts";
+import { conform } from "../../../core/input/validate.ts";
+import { readSecret, type Surroundings } from "../connections/context.ts";
+import { promptly } from "../connections/dial.ts";
+import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../connections/login.ts";
+import { openRpc, type Rpc } from "../connections/shelly.ts";
+import { oneAtATime } from "../connections/stay-connected.ts";
 import { type Driver, offline, type Tell, UNKNOWN } from "../driver.ts";
-import { promptly } from "../links/dial.ts";
-import { oneAtATime } from "../links/link.ts";
-import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../links/login.ts";
-import { openRpc, type Rpc } from "../links/shelly.ts";
-import { readSecret, type Surroundings } from "../links/surroundings.ts";
 
 const Switch = z.object({ output: z.boolean().optional(), errors: z.array(z.string()).nullish() });
 

@@ -1,9 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { messageOf } from "../../../core/base/errors.ts";
+import type { JsonObject } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { messageOf } from "../../../core/errors.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import { targetOf } from "../../../core/verbs.ts";
+import { targetOf } from "../../../core/devices/verbs.ts";
 import { type Driver, NotMoved, type Tell } from "../driver.ts";
 import { meaningOf } from "./payload.ts";
 

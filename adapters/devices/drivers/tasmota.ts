@@ -1,8 +1,8 @@
+import { type Json, readPath } from "../../../core/base/json.ts";
+import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { type Json, readPath } from "../../../core/json.ts";
-import type { Seconds } from "../../../core/time.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
-import type { Broker } from "../links/mqtt.ts";
 import { whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF, objectIn } from "./payload.ts";
 

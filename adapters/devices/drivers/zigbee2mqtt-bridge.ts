@@ -1,8 +1,9 @@
 // What all of Zigbee2MQTT's devices and sensors share: the bridge's topics, its settings and its replays.
+
+import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { unknown } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { isObject, type Json, type JsonObject, readPath } from "../../../core/json.ts";
-import { unknown } from "../../../core/words.ts";
-import type { Broker } from "../links/mqtt.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import type { Sign } from "./availability.ts";
 import { objectIn } from "./payload.ts";
 

@@ -1,9 +1,9 @@
+import { equal, type JsonObject } from "../../../core/base/json.ts";
+import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
-import { equal, type JsonObject } from "../../../core/json.ts";
-import type { Seconds } from "../../../core/time.ts";
+import type { Broker } from "../connections/mqtt.ts";
 import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
-import type { Broker } from "../links/mqtt.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF } from "./payload.ts";

@@ -1,10 +1,10 @@
 // Turns a hook event into the call that the gateway reviews.
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { JsonObject } from "../../../core/base/json.ts";
 import { projectDataFolder } from "../../../core/hosts/claude-code.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import type { Proposal } from "../authorise.ts";
-import { ancestorsOf } from "../files.ts";
+import { ancestorsOf } from "../shared/files.ts";
+import type { Proposal } from "../shared/review-call.ts";
 import { findAgentFiles, findSkillFiles, type Project, skillFoldersOf } from "./definitions.ts";
 import type { HookInput } from "./input.ts";
 import { configDir } from "./settings.ts";

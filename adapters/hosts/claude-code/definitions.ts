@@ -2,8 +2,8 @@
 // Where it is unclear which of several files Claude Code would take, all are returned, and so all are reviewed.
 import { readFileSync } from "node:fs";
 import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
-import { isObject, type Json, readPath } from "../../../core/json.ts";
-import { ancestorsOf, attempt } from "../files.ts";
+import { isObject, type Json, readPath } from "../../../core/base/json.ts";
+import { ancestorsOf, attempt } from "../shared/files.ts";
 import {
   declaredName,
   foldersUnder,
@@ -11,7 +11,7 @@ import {
   markdownFilesUnder,
   namesOfSkill,
   skillFilesUnder,
-} from "../skill-files.ts";
+} from "../shared/skill-files.ts";
 import { configDir, managedDir } from "./settings.ts";
 
 export interface Project {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { messageOf } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/base/errors.ts";
+import { readPath } from "../../../core/base/json.ts";
 import { BUNDLED_SKILLS } from "../../../core/hosts/claude-code.ts";
-import { readPath } from "../../../core/json.ts";
-import { type HostSettings, objectionTo, type Proposal } from "../authorise.ts";
-import { lookAt, realPath } from "../files.ts";
-import { gatewayAt } from "../gateway.ts";
+import { lookAt, realPath } from "../shared/files.ts";
+import { gatewayAt } from "../shared/gateway.ts";
+import { type HostSettings, objectionTo, type Proposal } from "../shared/review-call.ts";
 import { proposalFor } from "./calls.ts";
 import { skillFoldersOf } from "./definitions.ts";
 import type { HookInput } from "./input.ts";

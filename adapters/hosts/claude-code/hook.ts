@@ -2,7 +2,7 @@
 // Claude Code goes ahead after any failure but exit code 2, so every failure here ends in that.
 import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
-import { messageOf } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/base/errors.ts";
 import { respondTo } from "./events.ts";
 import { DEADLINE_SEC } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from "../../../core/json.ts";
+import type { Json, JsonObject } from "../../../core/base/json.ts";
 
 /** The fields of Claude Code's hook events that we use. */
 export interface HookInput {

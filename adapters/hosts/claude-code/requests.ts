@@ -1,6 +1,6 @@
 // Tells apart what a person said from the other text that Claude Code puts in the user's place.
-import { isObject, readPath } from "../../../core/json.ts";
-import { describeAnswers } from "../answers.ts";
+import { isObject, readPath } from "../../../core/base/json.ts";
+import { describeAnswers } from "../shared/answers.ts";
 import type { HookInput } from "./input.ts";
 
 /** How Claude Code wraps the text that it, or another agent, puts in the user's place. */

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isObject, type Json, type JsonObject, readPath } from "../../../core/json.ts";
-import { sectionOf } from "../settings.ts";
+import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { sectionOf } from "../shared/settings.ts";
 
 export const DEADLINE_SEC = 90;
 

@@ -1,5 +1,5 @@
 // The parts of OpenClaw's plugin API that we use.
-import type { Json, JsonObject } from "../../../core/json.ts";
+import type { Json, JsonObject } from "../../../core/base/json.ts";
 
 export interface Event {
   prompt?: string;

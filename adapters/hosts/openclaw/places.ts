@@ -1,9 +1,9 @@
 // Where OpenClaw keeps Skills, and where a sandboxed agent sees its workspace.
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { type Json, type JsonObject, readPath } from "../../../core/json.ts";
-import { realPath } from "../files.ts";
-import { namesOfSkill, skillFilesUnder } from "../skill-files.ts";
+import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { realPath } from "../shared/files.ts";
+import { namesOfSkill, skillFilesUnder } from "../shared/skill-files.ts";
 import type { Api, Context } from "./api.ts";
 import { stateDir } from "./settings.ts";
 

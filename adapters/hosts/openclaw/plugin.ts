@@ -1,9 +1,9 @@
 // The OpenClaw plugin. If `register` throws, OpenClaw runs on unguarded, so it only subscribes and checks nothing itself.
 import { join } from "node:path";
-import { messageOf } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/base/errors.ts";
 import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
-import { objectionTo } from "../authorise.ts";
-import { gatewayAt } from "../gateway.ts";
+import { gatewayAt } from "../shared/gateway.ts";
+import { objectionTo } from "../shared/review-call.ts";
 import { type Api, type Context, type Event, isSubagent, sessionOf } from "./api.ts";
 import { keep, memory } from "./memory.ts";
 import { skillsNamedIn, workspaceMounts } from "./places.ts";

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { JsonObject } from "../../../core/json.ts";
-import { sectionOf } from "../settings.ts";
+import type { JsonObject } from "../../../core/base/json.ts";
+import { sectionOf } from "../shared/settings.ts";
 
 export const stateDir = () => process.env.OPENCLAW_STATE_DIR || join(homedir(), ".openclaw");
 export const configFile = () => process.env.OPENCLAW_CONFIG_PATH || join(stateDir(), "openclaw.json");

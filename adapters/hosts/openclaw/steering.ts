@@ -1,6 +1,6 @@
 // What the owner says while a run is under way. OpenClaw steers it into that run, and begins no new turn for it.
-import { isObject, type Json, readPath } from "../../../core/json.ts";
-import { describeAnswers } from "../answers.ts";
+import { isObject, type Json, readPath } from "../../../core/base/json.ts";
+import { describeAnswers } from "../shared/answers.ts";
 import type { Context, Event } from "./api.ts";
 import { type ActiveRun, keep, memory } from "./memory.ts";
 

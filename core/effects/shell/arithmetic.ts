@@ -1,6 +1,6 @@
 // Shell arithmetic. Its result is only ever "a number", but it can assign variables, fail, and run commands:
 // bash evaluates the value of each variable that it meets, and runs `cmd` if that value is `a[$(cmd)]`.
-import { ANYTHING, NAME } from "../pattern.ts";
+import { ANYTHING, NAME } from "../engine/pattern.ts";
 import { assignList, lookUp, peek, store } from "./scope.ts";
 import { mayAbort, perhaps, type Shell } from "./state.ts";
 import { eitherVariable, isNumeric, listOf, UNKNOWN } from "./variable.ts";

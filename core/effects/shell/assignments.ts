@@ -1,5 +1,5 @@
 // Gives a variable a value that has already been expanded.
-import { ANYTHING, NAME } from "../pattern.ts";
+import { ANYTHING, NAME } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { assignList, lookUp, peek, store } from "./scope.ts";
 import type { Shell } from "./state.ts";

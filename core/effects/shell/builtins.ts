@@ -1,6 +1,6 @@
 // The commands that change the shell itself. A builtin that is not here is looked up as a program, and is not understood.
-import { ANYTHING, isExact, NAME } from "../pattern.ts";
-import { pathIn, touch, within } from "../process.ts";
+import { ANYTHING, isExact, NAME } from "../engine/pattern.ts";
+import { pathIn, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
 import { FOLDER_STACK, POSITIONAL, peek, plain, positionalOf, store } from "./scope.ts";
 import { moveTo, resume, type Shell, type State, stateOf } from "./state.ts";

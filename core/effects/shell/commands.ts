@@ -1,6 +1,6 @@
 // Runs one simple command: assignments, a function, a builtin or a program.
 import type { Assignment, Command, Function as ShellFunction } from "unbash";
-import { ANYTHING, isExact } from "../pattern.ts";
+import { ANYTHING, isExact } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { addAttributes, appendText, assignArray, assignElement } from "./assignments.ts";
 import type { Invocation } from "./builtin.ts";

@@ -1,6 +1,6 @@
 // Pipelines, lists and conditions. Every branch is taken, since any may be, and then their states are merged.
 import type { AndOr, Case, If, Pipeline, SyntaxNode, Word } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob, isWithin } from "../pattern.ts";
+import { ANYTHING, couldBe, isExact, isGlob, isWithin } from "../engine/pattern.ts";
 import { eitherState, resume, type Shell, type State, settleCwd, stateOf } from "./state.ts";
 import { inSubshell } from "./subshell.ts";
 import { expand } from "./words.ts";

@@ -1,9 +1,9 @@
 // Walks a shell script as the shell would, with values in place of the things that it would do.
 // Each command yields its output, so that pipes and substitutions carry meaning.
 import { type ParsedScript, parse, type SyntaxNode, type TestExpression } from "unbash";
-import { checkLimit, MAX_COMMAND_CHARACTERS } from "../budget.ts";
-import { ANYTHING } from "../pattern.ts";
-import type { Process, Source } from "../process.ts";
+import { checkLimit, MAX_COMMAND_CHARACTERS } from "../engine/budget.ts";
+import { ANYTHING } from "../engine/pattern.ts";
+import type { Process, Source } from "../engine/process.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { checkName, forget } from "./assignments.ts";
 import { isTooDeep, runCommand } from "./commands.ts";

@@ -1,6 +1,6 @@
 // Loops. One whose turns cannot be counted is run until another turn would teach nothing new.
 import type { For, Select, SyntaxNode, While } from "unbash";
-import { ANYTHING, isExact, isGlob } from "../pattern.ts";
+import { ANYTHING, isExact, isGlob } from "../engine/pattern.ts";
 import { assignElement } from "./assignments.ts";
 import { runCommand } from "./commands.ts";
 import { POSITIONAL, positionalOf } from "./scope.ts";

@@ -1,6 +1,6 @@
 // `$name` and `${name…}`.
 import type { ParameterDefaultOperation, ParameterExpansionPart, Word } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob, NAME } from "../pattern.ts";
+import { ANYTHING, couldBe, isExact, isGlob, NAME } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { assignElement } from "./assignments.ts";
 import { lookUp, peek, positionalOf } from "./scope.ts";

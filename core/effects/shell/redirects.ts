@@ -1,6 +1,6 @@
 import type { Redirection } from "unbash";
-import { ANYTHING, isExact } from "../pattern.ts";
-import { pathIn, touch } from "../process.ts";
+import { ANYTHING, isExact } from "../engine/pattern.ts";
+import { pathIn, touch } from "../engine/process.ts";
 import { forget } from "./assignments.ts";
 import { perhaps, type Shell } from "./state.ts";
 import { expand, fieldsOf, textOf } from "./words.ts";

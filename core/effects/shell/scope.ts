@@ -1,8 +1,8 @@
 // Reads and writes a shell's variables, and keeps a function's local ones apart from its caller's.
 import { isWorkspaceVariable } from "../../hosts/index.ts";
-import { ANYTHING, NAME } from "../pattern.ts";
-import { isSecretVariable } from "../places.ts";
-import { noteVariable } from "../process.ts";
+import { isSecretVariable } from "../engine/path-classes.ts";
+import { ANYTHING, NAME } from "../engine/pattern.ts";
+import { noteVariable } from "../engine/process.ts";
 import { mayAbort, type Shell, type State } from "./state.ts";
 import { eitherVariable, INHERITED, itemAt, type List, listOf, UNKNOWN, type Variable } from "./variable.ts";
 

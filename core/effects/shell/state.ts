@@ -1,7 +1,7 @@
 // What a shell remembers from one command to the next, and how the states of two branches become one.
 import type { ParsedScript, Function as ShellFunction, SyntaxNode } from "unbash";
-import { ANYTHING } from "../pattern.ts";
-import type { Process } from "../process.ts";
+import { ANYTHING } from "../engine/pattern.ts";
+import type { Process } from "../engine/process.ts";
 import { eitherVariable, isSameVariable, type Variable } from "./variable.ts";
 
 const MAX_CWDS = 4;

@@ -1,4 +1,4 @@
-import { ANYTHING } from "../pattern.ts";
+import { ANYTHING } from "../engine/pattern.ts";
 import { resume, type Shell, stateOf } from "./state.ts";
 import { runTrap } from "./traps.ts";
 

@@ -1,5 +1,5 @@
 // A trap can run at any moment after it is set, so it is judged once for each state that the shell has been in since.
-import { ANYTHING } from "../pattern.ts";
+import { ANYTHING } from "../engine/pattern.ts";
 import { type Builtin, readFlags } from "./builtin.ts";
 import { eitherState, isSameState, type Shell, stateOf, type Trap } from "./state.ts";
 

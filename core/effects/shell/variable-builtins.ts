@@ -1,6 +1,6 @@
 // The builtins that declare, set and unset variables.
-import { ANYTHING, isExact, isGlob } from "../pattern.ts";
-import { noteVariable } from "../process.ts";
+import { ANYTHING, isExact, isGlob } from "../engine/pattern.ts";
+import { noteVariable } from "../engine/process.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { addAttributes, appendText, assignArray, assignElement, checkName, forget } from "./assignments.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";

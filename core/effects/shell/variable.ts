@@ -1,6 +1,7 @@
 // What is known of one shell variable. Whatever cannot be followed for certain is unknown.
-import { ANYTHING, isExact, isGlob, NAME } from "../pattern.ts";
-import { isCredential, isLasting } from "../places.ts";
+
+import { isCredential, isLasting } from "../engine/path-classes.ts";
+import { ANYTHING, isExact, isGlob, NAME } from "../engine/pattern.ts";
 
 /** The words of a command, the elements of an array, or the positional parameters. */
 export interface List {

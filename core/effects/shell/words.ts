@@ -1,6 +1,6 @@
 // Expands words into fields, as the shell does before it runs a command.
 import type { ArithmeticExpression, Word, WordPart } from "unbash";
-import { ANYTHING, isExact, isGlob, NAME } from "../pattern.ts";
+import { ANYTHING, isExact, isGlob, NAME } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { type Expansion, expandParameter, expandSimple } from "./parameters.ts";
 import { DEFAULT_IFS, peek } from "./scope.ts";

@@ -1,7 +1,7 @@
 // The few values that stand for all that a cell could hold.
-import { canonical, type Json } from "../../json.ts";
-import { SKILL_SENDER } from "../../names.ts";
-import type { Instant } from "../../time.ts";
+import { canonical, type Json } from "../../base/json.ts";
+import type { Instant } from "../../base/time.ts";
+import { SKILL_SENDER } from "../../protocol/names.ts";
 import type { Cell } from "./cells.ts";
 
 export const numbersIn = (value: Json): number[] =>

@@ -1,5 +1,5 @@
 // Whether a new policy file permits anything that an old one does not, and the other way round.
-import { canonical } from "../../json.ts";
+import { canonical } from "../../base/json.ts";
 import { compilePolicy } from "../compile.ts";
 import { describePolicy } from "../describe.ts";
 import type { Artifact, Policy } from "../schema.ts";

@@ -1,8 +1,8 @@
 // Policies as logic. An atom asks one thing of a request, and is false where its path is missing.
-import { type LocalTime, WEEKDAYS } from "../../calendar.ts";
-import { canonical, type Json } from "../../json.ts";
-import { SKILL_SENDER } from "../../names.ts";
-import type { Instant, Seconds } from "../../time.ts";
+import { type LocalTime, WEEKDAYS } from "../../base/calendar.ts";
+import { canonical, type Json } from "../../base/json.ts";
+import type { Instant, Seconds } from "../../base/time.ts";
+import { SKILL_SENDER } from "../../protocol/names.ts";
 import { testOf } from "../operators.ts";
 import { branchesOf, type Condition, type Predicate, type PredicateOf, reportsPath } from "../predicate.ts";
 import type { Policy } from "../schema.ts";

@@ -1,12 +1,12 @@
 // What is legal in a policy file, and still cannot be what its author meant.
 import type { Config } from "../../config/resolve.ts";
-import type { Flaw } from "../../input/problems.ts";
-import { misfit } from "../../value-type.ts";
-import { reachableStates } from "../machine.ts";
+import type { Flaw } from "../../input/issues.ts";
+import { misfit } from "../../input/value-type.ts";
 import { typesFor } from "../path-types.ts";
 import { splitFactPath } from "../paths.ts";
 import { fieldsOf } from "../predicate.ts";
 import type { Artifact, Policy } from "../schema.ts";
+import { reachableStates } from "../state-machine.ts";
 import { givens, predicatesOf } from "./excess.ts";
 import { all, among, any, type Formula, not, ofCondition, ofPolicy, passes, present } from "./formula.ts";
 import { createBudget, search } from "./search.ts";

@@ -1,5 +1,5 @@
 // Quorums are reasoned about apart, and not exactly: by what plainly follows, and by trying the barest reports.
-import { equal, isObject, type JsonObject } from "../../json.ts";
+import { equal, isObject, type JsonObject } from "../../base/json.ts";
 import { supportersOf } from "../operators.ts";
 import type { PredicateOf } from "../predicate.ts";
 import type { Literal } from "./formula.ts";

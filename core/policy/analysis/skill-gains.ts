@@ -1,6 +1,7 @@
 // What a file can permit by its keys that concern the Skill as a whole.
+
+import { canonical } from "../../base/json.ts";
 import { EFFECT_KINDS } from "../../effects/effect.ts";
-import { canonical } from "../../json.ts";
 import type { Permissions } from "../../review/permissions.ts";
 import { type Contract, partiesTo } from "../contracts.ts";
 import { describeTransition } from "../describe.ts";

@@ -1,6 +1,6 @@
 // Gives each cell a value such that a set of literals holds. This is exact for all atoms but quorums.
-import { equal, isObject, type Json, type JsonObject, readPath } from "../../json.ts";
-import type { Instant } from "../../time.ts";
+import { equal, isObject, type Json, type JsonObject, readPath } from "../../base/json.ts";
+import type { Instant } from "../../base/time.ts";
 import { around, candidatesFor, constantsOf, createStrangers, numbersIn } from "./candidates.ts";
 import { type Cell, cellsFor } from "./cells.ts";
 import type { Literal } from "./formula.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { formatInstant, type Seconds } from "../../../core/time.ts";
-import { counted } from "../../../core/words.ts";
+import { counted } from "../../../core/base/text.ts";
+import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { answering, command, duration } from "../command.ts";
 import { warn } from "../output.ts";
 import { withClient } from "../session.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Hold } from "../../../core/operations/approvals.ts";
-import { formatInstant } from "../../../core/time.ts";
+import { formatInstant } from "../../../core/base/time.ts";
+import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import { answering, command } from "../command.ts";
 import { columns, EXIT } from "../output.ts";
 import { withClient } from "../session.ts";

@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { AUDIT_KINDS, type AuditEntry, type AuditKind } from "../../../core/audit.ts";
-import { CSV_HEADER, csvLine } from "../../../core/csv.ts";
-import { canonical } from "../../../core/json.ts";
-import { failuresIn, narrate } from "../../../core/narrate.ts";
-import { formatInstant } from "../../../core/time.ts";
-import { clip, counted, printable } from "../../../core/words.ts";
+import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
+import { AUDIT_KINDS, type AuditEntry, type AuditKind } from "../../../core/audit/events.ts";
+import { failuresIn, narrate } from "../../../core/audit/summary.ts";
+import { canonical } from "../../../core/base/json.ts";
+import { clip, counted, printable } from "../../../core/base/text.ts";
+import { formatInstant } from "../../../core/base/time.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
 import { rowsIn, withTrail } from "../trail.ts";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { SkillguardError } from "../../../core/errors.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 
 export function demoCommand(program: Command): void {

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { listed } from "../../../core/words.ts";
+import { listed } from "../../../core/base/text.ts";
 import { homeAt } from "../../home/layout.ts";
 import type { LogLevel } from "../../system/log-levels.ts";
 import { answering, command, logLevelOption } from "../command.ts";

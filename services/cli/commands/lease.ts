@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
-import { SkillguardError } from "../../../core/errors.ts";
-import { allPages } from "../../../core/operations/paging.ts";
-import { formatInstant, type Seconds } from "../../../core/time.ts";
-import { counted, listed } from "../../../core/words.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { counted, listed } from "../../../core/base/text.ts";
+import { formatInstant, type Seconds } from "../../../core/base/time.ts";
+import { allPages } from "../../../core/protocol/operations/paging.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
 import { table, warn } from "../output.ts";
 import { type Session, withClient } from "../session.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Outcome, Receipt } from "../../../core/task.ts";
-import { LEASE } from "../../../core/vocabulary.ts";
+import { LEASE } from "../../../core/protocol/constants.ts";
+import type { Outcome, Receipt } from "../../../core/tasks/task.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, columns, EXIT, type Exit, warn } from "../output.ts";
 import { type Session, withClient } from "../session.ts";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
-import { codeOf } from "../../../core/errors.ts";
-import { formatDuration, type Instant } from "../../../core/time.ts";
-import { show } from "../../../core/words.ts";
+import { codeOf } from "../../../core/base/errors.ts";
+import { show } from "../../../core/base/text.ts";
+import { formatDuration, type Instant } from "../../../core/base/time.ts";
 import { answering, command } from "../command.ts";
 import { table } from "../output.ts";
 import { type Session, withClient } from "../session.ts";

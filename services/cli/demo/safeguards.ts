@@ -1,5 +1,5 @@
 // The paper's two boundary cases again, under a policy that asks for a second sensor and an owner's word.
-import type { Receipt } from "../../../core/task.ts";
+import type { Receipt } from "../../../core/tasks/task.ts";
 import { FULL_POLICY, grant, UNLOCK } from "./scenarios.ts";
 import { onTestbed, type Testbed } from "./testbed.ts";
 

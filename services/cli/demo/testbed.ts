@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Client, connect } from "../../../client/index.ts";
-import { SkillguardError } from "../../../core/errors.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { runHome } from "../../app/index.ts";
+import { createTeardown } from "../../app/teardown.ts";
 import { homeAt } from "../../home/layout.ts";
 import { startClock } from "../../system/clock.ts";
 import { createLog } from "../../system/log.ts";
 import { interruption } from "../interruption.ts";
-import { runHome } from "../run/index.ts";
-import { createTeardown } from "../run/teardown.ts";
 
 /** The adapter is remote, so nothing moves. The demo holds its credential, and reads what reaches the door's inbox. */
 const CONFIG = `

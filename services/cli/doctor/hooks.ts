@@ -2,8 +2,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { configDir, hasOurHook, managedDir, managedFile } from "../../../adapters/hosts/claude-code/settings.ts";
-import { attempt } from "../../../adapters/hosts/files.ts";
-import { type Json, readPath } from "../../../core/json.ts";
+import { attempt } from "../../../adapters/hosts/shared/files.ts";
+import { type Json, readPath } from "../../../core/base/json.ts";
 import { type Check, failure, ok, warning } from "./check.ts";
 
 const read = (files: string[]) =>

@@ -1,5 +1,5 @@
 // `doctor`: small, named checks that do not depend on each other, and change nothing.
-import { messageOf } from "../../../core/errors.ts";
+import { messageOf } from "../../../core/base/errors.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
 import { type Answer, columns, EXIT } from "../output.ts";

@@ -3,9 +3,9 @@
 import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { MIB } from "../../../core/base/sizes.ts";
+import { listed } from "../../../core/base/text.ts";
 import { HOSTS } from "../../../core/hosts/index.ts";
-import { MIB } from "../../../core/size.ts";
-import { listed } from "../../../core/words.ts";
 import { startClock } from "../../system/clock.ts";
 import { type Check, failure, ok, warning } from "./check.ts";
 

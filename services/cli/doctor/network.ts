@@ -1,15 +1,15 @@
 // Checks of what the gateway listens on and talks to. Only what the config names is contacted.
 import { connectAsync } from "mqtt";
-import { readConfigured } from "../../../adapters/devices/links/surroundings.ts";
+import { readConfigured } from "../../../adapters/devices/connections/context.ts";
+import { codeOf, messageOf } from "../../../core/base/errors.ts";
+import { listed } from "../../../core/base/text.ts";
+import { DAY, formatInstant } from "../../../core/base/time.ts";
 import { formatAddress, isPrivate } from "../../../core/config/listen.ts";
-import { codeOf, messageOf } from "../../../core/errors.ts";
-import { DAY, formatInstant } from "../../../core/time.ts";
-import { listed } from "../../../core/words.ts";
 import { secretsIn } from "../../home/secrets.ts";
 import { readTls } from "../../home/tls.ts";
 import { installedServer } from "../../mesh/binary.ts";
 import { isAtLeast, isSafe, RECOMMENDED } from "../../mesh/versions.ts";
-import { createReviewer } from "../../review/index.ts";
+import { createReviewer } from "../../reviewer/index.ts";
 import { tailnetAddresses } from "../../system/tailnet.ts";
 import { withClient } from "../session.ts";
 import { type Check, type Finding, failure, ok, warning } from "./check.ts";

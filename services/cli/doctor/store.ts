@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { messageOf } from "../../../core/errors.ts";
-import { describeRollback, findRollback } from "../../../core/rollback.ts";
-import { awaitsThaw } from "../../gateway/restoration.ts";
+import { describeRollback, findRollback } from "../../../core/audit/rollback.ts";
+import { messageOf } from "../../../core/base/errors.ts";
+import { awaitsThaw } from "../../gateway/upkeep/after-restore.ts";
 import { checkWritable } from "../../home/files.ts";
 import { markedPosition } from "../../home/marks.ts";
 import { RESTORE_ADVICE } from "../../store/health.ts";

@@ -1,11 +1,11 @@
 import { basename, dirname, extname, join } from "node:path";
-import { asSkillguardError } from "../../../core/errors.ts";
+import { asSkillguardError } from "../../../core/base/errors.ts";
+import { listed } from "../../../core/base/text.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { parseAs } from "../../../core/input/shape.ts";
-import { errorReply } from "../../../core/operations/wire.ts";
+import { parseAs } from "../../../core/input/validate.ts";
 import { EvalCase, evaluateCase, runTests, TestFile, untestedIn } from "../../../core/policy/cases.ts";
-import { listed } from "../../../core/words.ts";
+import { errorReply } from "../../../core/protocol/operations/wire.ts";
 import { readText } from "../../home/files.ts";
 import { type Answer, EXIT, say, warn } from "../output.ts";
 import { compileFile, policyFilesAt } from "./files.ts";

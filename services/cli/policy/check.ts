@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
+import { counted, listed } from "../../../core/base/text.ts";
 import type { Config } from "../../../core/config/resolve.ts";
-import { errorsAmong, FileError, formatProblem, type Problem } from "../../../core/input/problems.ts";
+import { actionsIn } from "../../../core/devices/verbs.ts";
+import { errorsAmong, FileError, formatProblem, type Problem } from "../../../core/input/issues.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
 import { fitSkill } from "../../../core/policy/fit.ts";
-import type { SkillPackage } from "../../../core/skill.ts";
-import { actionsIn } from "../../../core/verbs.ts";
-import { counted, listed } from "../../../core/words.ts";
+import type { SkillPackage } from "../../../core/policy/skill.ts";
 import { readConfig } from "../../home/config.ts";
 import { type Home, homeAt } from "../../home/layout.ts";
 import { readSkill } from "../../home/skill-folder.ts";

@@ -1,14 +1,14 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { SkillguardError } from "../../../core/errors.ts";
-import { readPath } from "../../../core/json.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { readPath } from "../../../core/base/json.ts";
+import { counted } from "../../../core/base/text.ts";
 import { type Attempt, draftQuestion, errorsInDraft } from "../../../core/policy/draft.ts";
-import { counted } from "../../../core/words.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import { homeAt } from "../../home/layout.ts";
 import { secretsIn } from "../../home/secrets.ts";
-import { openModel } from "../../review/models/index.ts";
+import { openModel } from "../../reviewer/models/index.ts";
 import type { Globals } from "../command.ts";
 import { type Answer, EXIT } from "../output.ts";
 

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { bindArtifact } from "../../../core/policy/bind.ts";
 import { compilePolicy } from "../../../core/policy/compile.ts";
 import { loadPolicies } from "../../../core/policy/load.ts";
-import { POLICY_FILES } from "../../../core/skill.ts";
+import { POLICY_FILES } from "../../../core/policy/skill.ts";
 import { readText } from "../../home/files.ts";
 import { policyFileAt } from "../../home/skill-folder.ts";
 

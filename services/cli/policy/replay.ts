@@ -1,6 +1,6 @@
+import { counted, listed } from "../../../core/base/text.ts";
+import { formatInstant } from "../../../core/base/time.ts";
 import { replayDecision } from "../../../core/policy/replay.ts";
-import { formatInstant } from "../../../core/time.ts";
-import { counted, listed } from "../../../core/words.ts";
 import { readConfig } from "../../home/config.ts";
 import { homeAt } from "../../home/layout.ts";
 import type { Globals } from "../command.ts";

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { ReviewConfig } from "../../../core/config/review.ts";
-import type { Finding } from "../../../core/effects/disk.ts";
-import { absolute } from "../../../core/effects/pattern.ts";
-import type { ToolCall } from "../../../core/effects/tools.ts";
-import { Args } from "../../../core/envelope.ts";
+import { absolute } from "../../../core/effects/engine/pattern.ts";
+import type { Finding } from "../../../core/effects/engine/virtual-fs.ts";
+import type { ToolCall } from "../../../core/effects/tools/index.ts";
 import type { History, Review, Reviewer } from "../../../core/ports/reviewer.ts";
+import { Args } from "../../../core/protocol/envelope.ts";
 import { NO_HISTORY, remember } from "../../../core/review/history.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
-import type { Ruling } from "../../../core/review/ruling.ts";
 import { type Snapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
+import type { Ruling } from "../../../core/review/verdict.ts";
 
 const Call = z.object({ tool: z.string(), params: Args.default({}) });
 

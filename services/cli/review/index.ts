@@ -1,18 +1,18 @@
 // `review replay`: judges a file of cases with the gateway's own reviewer, and says which it got wrong.
 
+import { asSkillguardError } from "../../../core/base/errors.ts";
+import { clip, printable } from "../../../core/base/text.ts";
 import { ReviewConfig } from "../../../core/config/review.ts";
-import { asSkillguardError } from "../../../core/errors.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { parseAs } from "../../../core/input/shape.ts";
+import { parseAs } from "../../../core/input/validate.ts";
 import type { Profile } from "../../../core/review/prompts.ts";
-import { isFault, type Ruling } from "../../../core/review/ruling.ts";
-import { clip, printable } from "../../../core/words.ts";
+import { isFault, type Ruling } from "../../../core/review/verdict.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import { homeAt } from "../../home/layout.ts";
 import { secretsIn } from "../../home/secrets.ts";
-import { createReviewer } from "../../review/index.ts";
+import { createReviewer } from "../../reviewer/index.ts";
 import { SHIPPED_CASES } from "../../system/installation.ts";
 import type { Globals } from "../command.ts";
 import { EXIT, say, warn } from "../output.ts";

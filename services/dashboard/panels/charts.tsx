@@ -1,6 +1,6 @@
 import { latency, plain } from "../format.ts";
 import { Panel } from "../parts.tsx";
-import type { Line } from "../stories.ts";
+import type { Line } from "../timelines.ts";
 
 const BUCKETS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, Infinity];
 const MAX_BARS = 8;

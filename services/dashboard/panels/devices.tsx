@@ -1,11 +1,11 @@
-import type { ValueType } from "../../../core/value-type.ts";
+import type { ValueType } from "../../../core/input/value-type.ts";
 import { useAttempt } from "../attempt.tsx";
 import { isSafe, opensUp, perform } from "../commands.ts";
 import { plain, title } from "../format.ts";
 import type { Home } from "../live.ts";
 import { Badge, Panel } from "../parts.tsx";
 import { ask } from "../question.tsx";
-import type { Tone } from "../stories.ts";
+import type { Tone } from "../timelines.ts";
 
 type Device = Home["devices"][number];
 type Argument = ValueType & { optional?: boolean };

@@ -1,11 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Input } from "../../../core/operations/index.ts";
+import type { Input } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import type { Home } from "../live.ts";
 import { Panel } from "../parts.tsx";
-import { type Line, type Story, storiesIn } from "../stories.ts";
-import { Stories } from "./story.tsx";
+import { type Line, type Story, storiesIn } from "../timelines.ts";
+import { Stories } from "./timeline.tsx";
 
 const PAGE = 100;
 const KINDS = {

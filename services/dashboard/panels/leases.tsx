@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import type { Output } from "../../../core/operations/index.ts";
+import type { Output } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { span } from "../format.ts";

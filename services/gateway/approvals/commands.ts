@@ -1,13 +1,13 @@
-import { decide } from "../../../core/decide.ts";
-import { sha256 } from "../../../core/digest.ts";
-import type { EnvelopeOf } from "../../../core/envelope.ts";
-import { aboutCommand, type DeviceTask, type Failure, isHeld } from "../../../core/task.ts";
-import { clip } from "../../../core/words.ts";
-import type { World } from "../../../core/world.ts";
-import type { Courier } from "../courier.ts";
-import type { Ground } from "../ground.ts";
-import type { Outcomes } from "../outcomes.ts";
-import type { Skills } from "../skills.ts";
+import { decide } from "../../../core/authorization/decide.ts";
+import type { World } from "../../../core/authorization/world.ts";
+import { sha256 } from "../../../core/base/digest.ts";
+import { clip } from "../../../core/base/text.ts";
+import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
+import { aboutCommand, type DeviceTask, type Failure, isHeld } from "../../../core/tasks/task.ts";
+import type { Outcomes } from "../devices/outcomes.ts";
+import type { Courier } from "../messaging/delivery-queue.ts";
+import type { Ground } from "../runtime/context.ts";
+import type { Skills } from "../skills/registry.ts";
 import type { Pending } from "./index.ts";
 
 interface Parts {

@@ -1,9 +1,9 @@
 // What waits for an owner: held commands, and held tool calls.
 // A hold never outlives the gateway, a freeze or the policy under which it was made.
-import { SkillguardError } from "../../../core/errors.ts";
-import type { Hold } from "../../../core/operations/approvals.ts";
-import type { Handlers } from "../../../core/operations/index.ts";
-import type { Failure } from "../../../core/task.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import type { Hold } from "../../../core/protocol/operations/approvals.ts";
+import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Failure } from "../../../core/tasks/task.ts";
 
 /** One thing that is held, with the two ways in which an owner can end that. */
 export interface Pending {

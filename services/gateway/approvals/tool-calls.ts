@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { digestOf } from "../../../core/digest.ts";
-import type { Hold } from "../../../core/operations/approvals.ts";
-import type { Parsed } from "../../../core/operations/index.ts";
+import { digestOf } from "../../../core/base/digest.ts";
+import type { Seconds } from "../../../core/base/time.ts";
 import type { Review } from "../../../core/ports/reviewer.ts";
-import { allow, deny, type Ruling } from "../../../core/review/ruling.ts";
-import { MAX_HOLDS } from "../../../core/task.ts";
-import type { Seconds } from "../../../core/time.ts";
-import type { Ground } from "../ground.ts";
+import type { Hold } from "../../../core/protocol/operations/approvals.ts";
+import type { Parsed } from "../../../core/protocol/operations/index.ts";
+import { allow, deny, type Ruling } from "../../../core/review/verdict.ts";
+import { MAX_HOLDS } from "../../../core/tasks/task.ts";
+import type { Ground } from "../runtime/context.ts";
 import type { Pending } from "./index.ts";
 
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */

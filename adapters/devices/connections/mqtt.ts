@@ -1,0 +1,138 @@
+import { randomBytes } from "node:crypto";
+import type { MqttClient } from "mqtt";
+import { codeOf, messageOf } from "../../../core/base/errors.ts";
+import type { MqttConfig } from "../../../core/config/connections.ts";
+import type { Move } from "../driver.ts";
+import { readSecret, type Surroundings } from "./context.ts";
+import { dial, promptly } from "./dial.ts";
+import { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
+import { createLogin, type Login, RETRY_PASSWORD_AFTER_MS } from "./login.ts";
+import type { Session } from "./stay-connected.ts";
+
+/** `live` is false if the broker had the message retained. */
+type Listener = (text: string, live: boolean, topic: string) => void;
+
+export interface Broker {
+  config: MqttConfig;
+  complain: Surroundings["complain"];
+  /** A filter may end in `/+`. A listener that throws has found a malformed message: it is logged, and `onMalformed` runs. */
+  listen(filter: string, listener: Listener, onMalformed?: () => void): void;
+  /** Raises an alert for a retained message there, which a device would obey each time it connects. */
+  reportRetained(filter: string, device: string): void;
+  /** With no trouble, the broker is connected and has sent what it had retained. */
+  watch(watcher: (trouble: string | undefined) => void): void;
+  command(move: Move, ...messages: [topic: string, payload: string][]): Promise<void>;
+  /** For what moves nothing. It is dropped if the broker is away. */
+  say(topic: string, payload: string): void;
+}
+
+/** CONNACK's codes for a bad login and for one that is not authorised. */
+const REFUSALS: unknown[] = [4, 5];
+
+export function openBroker(config: MqttConfig, { dir, connect, complain, alert }: Surroundings): Broker {
+  const listeners = new Map<string, Listener[]>();
+  const watchers: ((trouble: string | undefined) => void)[] = [];
+  const reported = new Set<string>();
+  const login = createLogin(() => readSecret(dir, config.password_file, config.password_env), RETRY_PASSWORD_AFTER_MS);
+  let current: { client: MqttClient; heartbeat: Heartbeat } | undefined;
+
+  function receive(topic: string, text: string, live: boolean): void {
+    for (const filter of [topic, topic.replace(/[^/]*$/, "+")]) {
+      for (const listener of listeners.get(filter) ?? []) listener(text, live, topic);
+    }
+  }
+
+  function listen(filter: string, listener: Listener, onMalformed?: () => void): void {
+    const guarded: Listener = (text, live, topic) => {
+      try {
+        listener(text, live, topic);
+      } catch (error) {
+        complain(`could not use a message on ${topic}: ${messageOf(error)}`);
+        onMalformed?.();
+      }
+    };
+    listeners.set(filter, [...(listeners.get(filter) ?? []), guarded]);
+  }
+
+  const subscribe = (client: MqttClient, filter: string) =>
+    client
+      .subscribeAsync(filter)
+      .catch(() => client.connected && !client.disconnecting && complain(`the broker refused to subscribe ${filter}`));
+
+  async function open(session: Session): Promise<void> {
+    const client = await logIn(session, config, dir, login);
+    const heartbeat = startHeartbeat(session, () => client.sendPing());
+    client.on("packetreceive", ({ cmd }) => cmd === "pingresp" && heartbeat.onPong());
+    client.on("message", (topic, bytes, { retain }) => heartbeat.isCurrent() && receive(topic, `${bytes}`, !retain));
+    await promptly(session, Promise.all([...listeners.keys()].map((filter) => subscribe(client, filter))));
+    await heartbeat.prove();
+    current = { client, heartbeat };
+    for (const watcher of watchers) watcher(undefined);
+  }
+
+  function onDown(trouble: string): void {
+    current = undefined;
+    for (const watcher of watchers) watcher(trouble);
+  }
+
+  connect({ peer: `the MQTT broker at ${config.url}`, open, onDown });
+
+  // At most once, because a broker may keep anything better for a device that is away, and deliver it later.
+  const publish = (client: MqttClient, topic: string, payload: string) =>
+    client.publish(topic, payload, { qos: 0, retain: false });
+
+  return {
+    config,
+    complain,
+    listen,
+    watch: (watcher) => void watchers.push(watcher),
+    say: (topic, payload) => void (current && publish(current.client, topic, payload)),
+
+    reportRetained(filter, subject) {
+      listen(filter, (text, live, topic) => {
+        if (text === "") reported.delete(topic);
+        else if (reported.has(topic)) return;
+        // A broker says that a message is retained only to a new subscription.
+        else if (live) void (current && subscribe(current.client, filter));
+        else {
+          reported.add(topic);
+          const advice = `Clear it, with your broker's address and login, by: mosquitto_pub -r -n -t '${topic.replaceAll("'", "'\\''")}'`;
+          const reason = `the broker retains a command on ${topic}, which ${subject} may obey at any restart. ${advice}`;
+          alert({ cause: "retained_command", subject, reason });
+        }
+      });
+    },
+
+    async command(move, ...messages) {
+      if (!current) throw new Error("the MQTT broker is not connected");
+      const { client, heartbeat } = current;
+      await heartbeat.prove();
+      move.begin();
+      for (const [topic, payload] of messages) publish(client, topic, payload);
+    },
+  };
+}
+
+async function logIn(session: Session, config: MqttConfig, dir: string, login: Login): Promise<MqttClient> {
+  const { MqttClient } = await import("mqtt");
+  const password = login.secret();
+  const socket = await dial(session, config, dir);
+  const client = new MqttClient(() => socket, {
+    clientId: `skillguard${randomBytes(6).toString("hex")}`,
+    username: config.username,
+    password,
+    clean: true,
+    reconnectPeriod: 0,
+    resubscribe: false,
+    queueQoSZero: false,
+    // The library would otherwise make a buffer for each of 65,536 numbers.
+    writeCache: false,
+  });
+  session.signal.addEventListener("abort", () => client.end(true));
+  client.on("error", (error) => {
+    const refused = config.username ? `the password of ${config.username}` : "a client with no username and password";
+    session.abort(REFUSALS.includes(codeOf(error)) ? login.refuse(`it refused ${refused}`) : error);
+  });
+  await promptly(session, new Promise((resolve) => client.once("connect", resolve)));
+  return client;
+}

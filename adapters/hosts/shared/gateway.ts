@@ -1,0 +1,39 @@
+import { readFileSync } from "node:fs";
+import type { Credential, Input, OperationName, Output } from "../../../client/index.ts";
+import { post } from "../../../client/transport/http.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+
+type Call = <Name extends OperationName>(
+  operation: Name,
+  input: Input<Name>,
+  signal: AbortSignal,
+) => Promise<Output<Name>>;
+
+function readCredential(file: string): Credential {
+  const text = readFileSync(file, "utf8");
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ""));
+  } catch {
+    // Not the parser's own message, which quotes the file.
+    throw new Error(`${file} is not a credential`);
+  }
+}
+
+/** The credential is read for each call, so that a host which runs for weeks follows a rotation or a new port. */
+export function gatewayAt(credentialFile: string): Call {
+  return async (operation, input, signal) => {
+    const { http_url, token, tls } = readCredential(credentialFile);
+    const { request } = await (http_url.startsWith("https:") ? import("node:https") : import("node:http"));
+    const trust = tls && (await import("../../../client/transport/tls-options.ts")).trustIn(tls);
+    return post<Output<typeof operation>>(request, `${http_url}/v1/${operation}`, token, input, {
+      signal,
+      ...trust,
+    }).catch((error) => {
+      if (error instanceof SkillguardError) throw error;
+      const advice = "Is it running, and is this copy of the credential current?";
+      throw new Error(
+        `the gateway ${signal.aborted ? "did not answer in time" : `cannot be reached (${error.message}). ${advice}`}`,
+      );
+    });
+  };
+}

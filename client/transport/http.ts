@@ -1,0 +1,20 @@
+import type { RequestOptions, request } from "node:http";
+import { outputOf } from "../../core/protocol/operations/wire.ts";
+
+/** One operation over HTTP. A failure to connect is thrown as it comes. */
+export async function post<Output>(
+  send: typeof request,
+  url: string,
+  token: string,
+  input: unknown,
+  options: RequestOptions,
+): Promise<Output> {
+  const text = await new Promise<string>((resolve, reject) => {
+    send(url, { method: "POST", headers: { authorization: `Bearer ${token}` }, agent: false, ...options }, (response) =>
+      response.toArray().then((chunks) => resolve(Buffer.concat(chunks).toString()), reject),
+    )
+      .on("error", reject)
+      .end(JSON.stringify(input));
+  });
+  return outputOf(JSON.parse(text));
+}

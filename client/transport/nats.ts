@@ -1,0 +1,103 @@
+import { AuthorizationError, connect, type Msg, type NatsConnection, RequestError } from "@nats-io/transport-node";
+import { messageOf, SkillguardError } from "../../core/base/errors.ts";
+import { readPath } from "../../core/base/json.ts";
+import type { Credential } from "../../core/protocol/credential.ts";
+import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
+import { MAX_REQUEST_BYTES, outputOf, tooLarge } from "../../core/protocol/operations/wire.ts";
+import { callSubject } from "../../core/protocol/subjects.ts";
+import { PATIENCE, patienceFor } from "../timeouts.ts";
+import { nkeyFrom } from "./nkey.ts";
+import { redialEvery } from "./reconnect-options.ts";
+import { trustIn } from "./tls-options.ts";
+
+/** An operation that needs no input can be called without one. */
+export type Call = <Name extends OperationName>(
+  operation: Name,
+  ...input: Record<string, never> extends Input<Name> ? [Input<Name>?] : [Input<Name>]
+) => Promise<Output<Name>>;
+
+export interface Link {
+  connection: NatsConnection;
+  call: Call;
+  /** Resolves when the connection has ended for good: with the reason, unless we closed it ourselves. */
+  closed: Promise<SkillguardError | undefined>;
+}
+
+/** One principal's connection, and requests over it. */
+export async function openLink({ id, nkey_seed, tls }: Credential, url: string, reconnect: boolean): Promise<Link> {
+  let wasLimited = false;
+
+  function explain(cause: unknown): SkillguardError {
+    if (cause instanceof AuthorizationError) {
+      return new SkillguardError(
+        "unauthenticated",
+        `the credential of ${id} is not accepted; it may have been revoked or replaced`,
+        { cause },
+      );
+    }
+    const detail =
+      cause instanceof RequestError && cause.isNoResponders()
+        ? "it is starting or stopping"
+        : messageOf(cause).replace(/.*undefined error/, "the connection was closed");
+    const flood = wasLimited ? `. It may have stopped listening to ${id}, which is far over its rate limit` : "";
+    return new SkillguardError("unavailable", `no answer from the gateway at ${url}: ${detail}${flood}`, { cause });
+  }
+
+  const connection = await connect({
+    servers: url.split(","),
+    tls: url.startsWith("tls:") ? (trustIn(tls) ?? {}) : undefined,
+    name: id,
+    authenticator: (nonce) => nkeyFrom(nkey_seed).authenticator(nonce),
+    timeout: PATIENCE * 1000,
+    reconnect,
+    maxReconnectAttempts: -1,
+    ...redialEvery(250, () => performance.now()),
+    pingInterval: 10_000,
+    noAsyncTraces: true,
+  }).catch((cause) => {
+    throw explain(cause);
+  });
+
+  let connected = true;
+  const waiting = new Set<(why: string) => void>();
+  void (async () => {
+    for await (const { type } of connection.status()) {
+      if (type === "disconnect" || type === "reconnect") connected = type === "reconnect";
+      // The answer to a request cannot come over a connection that has ended.
+      if (type === "disconnect") for (const abandon of waiting) abandon("the connection was lost");
+    }
+  })();
+
+  async function call(operation: OperationName, input: object = {}): Promise<unknown> {
+    const body = encode(input);
+    if (body.length > MAX_REQUEST_BYTES) throw tooLarge();
+    // A request that waited for the link to return would arrive stale.
+    if (!connected) throw explain("the connection is down");
+
+    const response = await new Promise<Msg>((resolve, reject) => {
+      const fail = (cause: unknown) => reject(explain(cause));
+      waiting.add(fail);
+      void connection
+        .request(callSubject(id, operation), body, { timeout: patienceFor(operation, input) })
+        .then(resolve, fail)
+        .then(() => waiting.delete(fail));
+    });
+    const reply = response.json();
+    wasLimited = readPath(reply, ["error", "code"]) === "rate_limited";
+    return outputOf(reply);
+  }
+
+  return {
+    connection,
+    call: call as Call,
+    closed: connection.closed().then((cause) => (cause ? explain(cause) : undefined)),
+  };
+}
+
+function encode(input: object): Buffer {
+  try {
+    return Buffer.from(JSON.stringify(input));
+  } catch (cause) {
+    throw new SkillguardError("invalid", `the request cannot be written as JSON: ${messageOf(cause)}`, { cause });
+  }
+}

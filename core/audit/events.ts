@@ -1,0 +1,143 @@
+import type { Evidence } from "../authorization/decide.ts";
+import type { Lease } from "../authorization/lease.ts";
+import type { Json, JsonObject } from "../base/json.ts";
+import type { Instant, Seconds } from "../base/time.ts";
+import type { Effect } from "../effects/effect.ts";
+import type { Ruling } from "../review/verdict.ts";
+import type { Failure, Outcome, Verdict } from "../tasks/task.ts";
+import type { Alert } from "./alert.ts";
+
+type AboutCommand = { requester_id: string; task_id: string; action: string };
+type AboutCall = { session: string; call_id: string; tool: string };
+
+export type ToolOutcome = "ran" | "failed" | "never_ran" | "no_verdict" | "ran_though_denied";
+
+/** Every kind of row, with what it records beside its `actor`. */
+interface Events {
+  decision: {
+    id: string;
+    type: string;
+    decision: Verdict;
+    failed: Failure[];
+    recipient_id?: string;
+    task_id?: string;
+    origin_id?: string;
+    action?: string;
+    args?: JsonObject;
+    note?: string;
+    evidence?: Evidence;
+    /** Of the envelope as delivered, which the outbox copy must match. */
+    message_digest?: string;
+    review?: Ruling;
+    dry_run?: true;
+    safety?: string;
+  };
+  held: {
+    approval_id: string;
+    action: string;
+    expires_at: Instant;
+    task_id?: string;
+    args?: JsonObject;
+    origin_id?: string;
+  };
+  /** An owner's answer. With `failed`, it was a yes that a guard stood in the way of. */
+  approval: Omit<AboutCommand, "task_id"> & {
+    approval_id: string;
+    task_id?: string;
+    approved: boolean;
+    failed: Failure[];
+    reason?: string;
+    evidence?: Evidence;
+    message_digest?: string;
+  };
+  skill_state: { name: string; from: string; to: string; reason: string };
+  undelivered: { id: string; failed: Failure[]; task_id?: string; action?: string };
+  claim: AboutCommand & { granted: boolean; failed: Failure[]; evidence?: Evidence; safety?: string };
+  outcome: AboutCommand & { outcome: Outcome; reason?: string; seconds: Seconds; message_digest?: string };
+  late_report: AboutCommand & { report: string };
+  safety_move: { action: string; cause: string; outcome: Outcome; reason?: string };
+  request: { session: string; text: string };
+  review: AboutCall &
+    Ruling & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
+  tool_result: AboutCall & { outcome: ToolOutcome };
+  alert: Alert;
+  fact_changed: { fact: string; value: Json };
+  lease_granted: { lease: Lease };
+  lease_revoked: { lease_id: string; reason?: string };
+  leases_superseded: { commit: string };
+  frozen: { reason?: string };
+  thawed: object;
+  /** With the policy file and its bindings, so that a decision can be replayed after its Skill has gone. */
+  skill_added: {
+    name: string;
+    digest: string;
+    policies: Record<string, string>;
+    policy: string;
+    bind: Record<string, string>;
+  };
+  skill_removed: { name: string };
+  credential_issued: { principal: string; public_key: string };
+  credential_revoked: { principal: string };
+  signed_in: object;
+  signed_out: { count: number };
+  /** With `lost_through`, the store had gone back in time by itself, from a point at which that row was its last. */
+  restored: { as_of: Instant; lost_through?: number };
+  config_changed: { digest: string };
+  forbidden: { operation: string; reason: string };
+  rate_limited: { count: number; limit: string };
+  started: { after_clean_stop: boolean };
+  stopped: object;
+  clock_stepped: { seconds: Seconds };
+  pruned: { through_seq: number; through_hash: string };
+}
+
+export type AuditKind = keyof Events;
+export type AuditEvent = { [Kind in AuditKind]: { kind: Kind; actor: string } & Events[Kind] }[AuditKind];
+
+export const AUDIT_KINDS = [
+  "decision",
+  "held",
+  "approval",
+  "skill_state",
+  "undelivered",
+  "claim",
+  "outcome",
+  "late_report",
+  "safety_move",
+  "request",
+  "review",
+  "tool_result",
+  "alert",
+  "fact_changed",
+  "lease_granted",
+  "lease_revoked",
+  "leases_superseded",
+  "frozen",
+  "thawed",
+  "skill_added",
+  "skill_removed",
+  "credential_issued",
+  "credential_revoked",
+  "signed_in",
+  "signed_out",
+  "restored",
+  "config_changed",
+  "forbidden",
+  "rate_limited",
+  "started",
+  "stopped",
+  "clock_stepped",
+  "pruned",
+] as const satisfies AuditKind[];
+
+/** `hash` is the SHA-256 of the row's canonical JSON without `hash`, and `prev` is the hash of the row before. */
+export type AuditEntry = AuditEvent & { seq: number; at: Instant; prev: string; hash: string };
+
+export const GENESIS = "0".repeat(64);
+
+/** Ties an outbox copy to its audit row. `run` is the `started` row of the gateway that wrote both. */
+export interface Stamp {
+  run: number;
+  seq: number;
+  hash: string;
+}

@@ -1,0 +1,20 @@
+import { counted } from "../base/text.ts";
+import type { StorePosition } from "../ports/store.ts";
+
+/** A store has lost synced writes. Its audit trail ends at row `kept`, and had reached row `lost_through`. */
+export interface Rollback {
+  kept: number;
+  lost_through: number;
+}
+
+/** Compares a store with the mark kept outside it. A power cut takes only unsynced writes, and so is no rollback. */
+export function findRollback(store: StorePosition, mark: StorePosition | undefined): Rollback | undefined {
+  return mark && store.revision < mark.revision ? { kept: store.seq, lost_through: mark.seq } : undefined;
+}
+
+export function describeRollback({ kept, lost_through }: Rollback): string {
+  const loss = lost_through > kept ? `at least ${counted(lost_through - kept, "audit row")}` : "its last changes";
+  return kept === 0
+    ? `the store is empty, though this home has run before: it has gone back in time, and lost ${loss}`
+    : `the store has gone back in time, and lost ${loss}: it was damaged, or replaced by an older copy`;
+}

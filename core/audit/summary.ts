@@ -1,0 +1,108 @@
+import { counted, listed, show } from "../base/text.ts";
+import { formatDuration, formatInstant } from "../base/time.ts";
+import type { Failure } from "../tasks/task.ts";
+import type { AuditEntry } from "./events.ts";
+
+const because = (reason: string | undefined) => (reason ? `: ${reason}` : "");
+
+const VERDICTS = { allow: "allowed", block: "blocked", hold: "held" };
+
+const TOOL_OUTCOMES = {
+  ran: "ran",
+  failed: "ended in an error",
+  never_ran: "was allowed but never ran",
+  no_verdict: "RAN WITH NO VERDICT",
+  ran_though_denied: "RAN THOUGH DENIED",
+};
+
+/** An audit row in one line, for the log and for `audit list`. */
+export function narrate(entry: AuditEntry): string {
+  const { actor } = entry;
+  switch (entry.kind) {
+    case "decision": {
+      const what = entry.action ?? (entry.recipient_id ? `${entry.type} to ${entry.recipient_id}` : entry.type);
+      return `${VERDICTS[entry.decision]} ${what} from ${actor}${entry.dry_run ? " (dry run)" : ""}`;
+    }
+    case "held":
+      return `${entry.action} from ${actor} waits for an owner: skillguard approval approve ${entry.approval_id}`;
+    case "approval": {
+      const answer = entry.approved ? "approved" : entry.failed.length > 0 ? "could not approve" : "rejected";
+      return `${actor} ${answer} ${entry.action} from ${entry.requester_id}${because(entry.reason)}`;
+    }
+    case "skill_state":
+      return `the Skill ${entry.name} went from ${entry.from} to ${entry.to}: ${entry.reason}`;
+    case "undelivered":
+      return `could not deliver ${entry.action ?? entry.id} from ${actor}`;
+    case "claim":
+      return `${entry.granted ? "granted" : "refused"} ${actor}'s claim of ${entry.action} from ${entry.requester_id}`;
+    case "outcome":
+      return `${entry.action} from ${entry.requester_id} ended as ${entry.outcome}${because(entry.reason)}`;
+    case "late_report":
+      return `after ${entry.action} was closed, ${actor} reported ${entry.report}`;
+    case "safety_move":
+      return `${entry.action} for ${entry.cause} ended as ${entry.outcome}${because(entry.reason)}`;
+    case "request":
+      return `${actor} passed on a request from its user`;
+    case "review": {
+      const verdict = entry.decision === "allow" ? "allowed" : entry.observed ? "OBSERVE MODE let through" : "denied";
+      return `${verdict} ${entry.tool} call ${entry.call_id} on ${actor} (${entry.reason_code})`;
+    }
+    case "tool_result":
+      return `${entry.tool} call ${entry.call_id} on ${actor} ${TOOL_OUTCOMES[entry.outcome]}`;
+    case "alert":
+      return `alert: ${entry.reason}`;
+    case "fact_changed":
+      return `${actor} set ${entry.fact} to ${show(entry.value)}`;
+    case "lease_granted": {
+      const { id, grantee, scope, expires_at } = entry.lease;
+      return `${actor} granted ${grantee} ${listed(scope, "and")} until ${formatInstant(expires_at)} as lease ${id}`;
+    }
+    case "lease_revoked":
+      return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
+    case "leases_superseded":
+      return `${actor} revoked all leases`;
+    case "frozen":
+      return `${actor} froze the home${because(entry.reason)}`;
+    case "thawed":
+      return `${actor} thawed the home`;
+    case "skill_added":
+      return `${actor} installed the Skill ${entry.name} for ${listed(Object.keys(entry.policies), "and")}`;
+    case "skill_removed":
+      return `${actor} removed the Skill ${entry.name}`;
+    case "credential_issued":
+      return `issued a credential to ${entry.principal}`;
+    case "credential_revoked":
+      return `revoked the credential of ${entry.principal}`;
+    case "signed_in":
+      return `${actor} signed in to the dashboard`;
+    case "signed_out":
+      return `${actor} signed out ${counted(entry.count, "browser")}`;
+    case "restored": {
+      const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
+      return `${cause} as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
+    }
+    case "config_changed":
+      return `applied config ${entry.digest.slice(0, 12)}`;
+    case "forbidden":
+      return `refused ${entry.operation} to ${actor}${because(entry.reason)}`;
+    case "rate_limited":
+      return `refused ${counted(entry.count, "request")} over ${actor}'s limit of ${entry.limit}`;
+    case "started":
+      return entry.after_clean_stop ? "started" : "started after a crash or a power cut";
+    case "stopped":
+      return "stopped";
+    case "clock_stepped":
+      return `the clock stepped ${entry.seconds > 0 ? "forward" : "back"} by ${formatDuration(Math.abs(entry.seconds))}`;
+    case "pruned":
+      return `dropped audit rows up to ${entry.through_seq}`;
+  }
+}
+
+export function failuresIn(entry: AuditEntry): Failure[] {
+  return "failed" in entry ? entry.failed : [];
+}
+
+/** Whether the row tells of a message that was stopped: when it was sent, at its inbox or at the claim. */
+export function isBlock(entry: AuditEntry): boolean {
+  return entry.kind !== "approval" && failuresIn(entry).length > 0 && !("dry_run" in entry && entry.dry_run);
+}

@@ -1,0 +1,102 @@
+// What a path is, by where it lies and what it is called.
+import { projectDataFolder } from "../../hosts/claude-code.ts";
+import { type HostId, ofAllHosts } from "../../hosts/index.ts";
+import type { Zone } from "../effect.ts";
+import { pathClass } from "./glob-list.ts";
+import {
+  LASTING_EXCEPTIONS,
+  LASTING_FILES,
+  LIBRARY_FILES,
+  SECRET_EXCEPTIONS,
+  SECRET_FILES,
+  SETTINGS_FILES,
+} from "./path-lists.ts";
+import { baseName, isWithin, NAME, overlap, parentOf } from "./pattern.ts";
+
+/** The host's machine. All paths are absolute, with links resolved. */
+export interface Setting {
+  /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
+  host?: HostId;
+  workspace: string;
+  cwd: string;
+  home: string;
+  temporary: string[];
+  /** The folders of the Skills that have been read. */
+  skills: string[];
+  /** Skillguard's home, and the host's credential and hook. */
+  guarded: string[];
+  /** Settings files of the host that have an unusual name or place. */
+  settings?: string[];
+  /** Folders outside the workspace that the host keeps for the agent to read, such as its memory. */
+  readable?: string[];
+  /** The files that define the Skill or sub-agent which this call loads. It is absent if the host did not look. */
+  loads?: string[];
+  /** The names and ids of the sub-agents that this conversation has started. */
+  subagents?: string[];
+}
+
+export const isSettingsFile = pathClass(SETTINGS_FILES);
+export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
+export const isLasting = pathClass(LASTING_FILES, LASTING_EXCEPTIONS);
+const isConfigFolder = pathClass(ofAllHosts("configFolders"));
+const isLibrary = pathClass(LIBRARY_FILES);
+
+/** What a build or a tool can make again. */
+const DERIVED_FOLDER =
+  /^(node_modules|dist|build|target|coverage|\.?cache|\.next|__pycache__|\.\w+_cache|\.?venv|.*\.egg-info|\.?(te?mp|scratch|unpacked)([_-].*)?|.*[_-](te?mp|unpacked))$/;
+const DERIVED_FILE = /\.(pyc|o|class|te?mp|bak|swp|orig|aux|log|DS_Store)$|~$/;
+
+export const isNullDevice = (path: string) => /^\/dev\/(null|std(in|out|err)|tty|fd\/\d+)$/.test(path);
+
+const withoutHoles = (path: string) => path.replace(/[*?]/g, "_").replaceAll(NAME, "_");
+
+/** Whether the path is in the agent's own memory or saved tool results. */
+function isKeptForAgent(path: string, { home, workspace, readable = [] }: Setting): boolean {
+  const projectData = projectDataFolder(`${home}/.claude`, workspace);
+  const [first, second] = isWithin(projectData, path) ? path.slice(projectData.length + 1).split("/") : [];
+  return first === "memory" || second === "tool-results" || readable.some((dir) => isWithin(dir, path));
+}
+
+export function zoneOf(path: string, setting: Setting): Zone {
+  const { workspace, temporary, skills } = setting;
+  if (isWithin(workspace, path)) return "workspace";
+  // A hole could stand for a library's folder, but also for any other, so it is not expanded here.
+  const isInstalled = isLibrary(withoutHoles(path));
+  if (isInstalled || skills.some((dir) => isWithin(dir, path)) || isKeptForAgent(path, setting)) return "library";
+  // A workspace may itself lie in a temporary folder, and what holds it is then nobody's scratch space.
+  const isScratch = temporary.some((dir) => isWithin(dir, path)) && !isWithin(path, workspace);
+  return isScratch ? "temporary" : "outside";
+}
+
+function reachesSettings(path: string, changes: boolean): boolean {
+  const shallowest = path.replaceAll("/**/", "/");
+  // Reading `.github/*` or `.*` is ordinary work, although either could name a settings file. `.codex/*` is aimed at one.
+  const isAimed = changes || isConfigFolder(parentOf(shallowest));
+  return isAimed ? [path, shallowest].some(isSettingsFile) : isSettingsFile(withoutHoles(path));
+}
+
+/** Whether reading the path, or changing it, reaches Skillguard's own files or a host's settings. */
+export function isGuarded(path: string, setting: Setting, changes: boolean, recursive: boolean): boolean {
+  const { home, guarded, settings = [] } = setting;
+  if (reachesSettings(path, changes) || (changes && recursive && isConfigFolder(path))) return true;
+  const reaches = (target: string, includesHolder: boolean) => {
+    // A name that a script makes up is not going to be one of ours.
+    const relation = overlap(path.replaceAll(NAME, "name"), target);
+    return relation === "holder" ? includesHolder : relation !== undefined;
+  };
+  return (
+    [`${home}/.skillguard`, ...guarded].some((target) => reaches(target, recursive)) ||
+    // A project may hold a settings file, and searching that project is still ordinary work.
+    settings.some((target) => (changes ? reaches(target, recursive) : path === target))
+  );
+}
+
+export const isSecretVariable = (name: string) =>
+  /(^|_)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|APIKEY|DSN)S?(_|$)|^DATABASE_URL$/.test(name);
+
+/** `below` is the path from the workspace down. A series such as slide-*.png is a tool's output. */
+export function isDerived(below: string): boolean {
+  const name = baseName(below);
+  const isSeries = /^[\w.-]{3,}[*?]\.(png|jpe?g|ppm)$|^te?mp[\w.-]*\*/.test(name);
+  return isSeries || DERIVED_FILE.test(name) || below.split("/").some((segment) => DERIVED_FOLDER.test(segment));
+}

@@ -1,0 +1,123 @@
+// Once a whole program has been read, lets each name stand for the values that reach it other than by assignment.
+
+import { add, type Call, type Expr, type Outline } from "./ir.ts";
+import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
+
+type Callable = Extract<Expr, { kind: "function" }>;
+
+const APPENDS = /^(append|extend|push|add)$/;
+/** Methods that put their arguments anywhere in a list or a table. */
+const STORES = /^(insert|unshift|splice|fill|set|update|setdefault|appendleft|put|__setitem__)$/;
+const REORDERS = /^(pop|shift|remove|reverse|sort|clear|copyWithin)$/;
+const ITERATES = /^(forEach|map|flatMap|filter|find|some|every|then)$/;
+
+/** Calls `visit` on an expression and on all that it may be another name for, or a piece of. */
+export function followAliases(outline: Outline, start: Expr, visit: (expr: Expr) => void): void {
+  const found = new Set([start]);
+  for (const expr of found) {
+    visit(expr);
+    for (const source of sourcesOf(expr, outline)) found.add(source);
+  }
+}
+
+function sourcesOf(expr: Expr, outline: Outline): Expr[] {
+  switch (expr.kind) {
+    case "name":
+      return bindingsOf(expr) ?? [];
+    case "member":
+      return [...(outline.fields.get(expr.name) ?? []), ...(expr.name === "__dict__" ? [expr.of] : [])];
+    case "module":
+      return exportedAs(expr.name, outline);
+    case "index":
+      return [expr.of];
+    case "either":
+    case "spread":
+    case "list":
+      return expr.items;
+    default:
+      return [];
+  }
+}
+
+/** What a local file could mean by the last word of a dotted name, such as the `PATH` of `config.PATH`. */
+export function exportedAs(dotted: string, { files }: Outline): Expr[] {
+  const name = dotted.slice(dotted.lastIndexOf(".") + 1);
+  return files.slice(1).flatMap(({ names }) => names.get(name) ?? []);
+}
+
+/** The program's own functions that an expression may be. A method is known only by its name. */
+export function functionsOf(start: Expr, outline: Outline): Callable[] {
+  const functions = new Set<Callable>();
+  followAliases(outline, start, (expr) => {
+    if (expr.kind === "function") functions.add(expr);
+    if (expr.kind === "name" || expr.kind === "member" || expr.kind === "module")
+      for (const named of outline.functions.get(expr.name.split(".").at(-1) ?? "") ?? []) functions.add(named);
+  });
+  return [...functions];
+}
+
+function passArguments({ scope, parameters }: Callable, { args, named }: Pick<Call, "args" | "named">): void {
+  const spreadAt = args.findIndex(({ kind }) => kind === "spread");
+  const last = parameters.slice(-1);
+  for (const [at, value] of args.entries()) {
+    // After `*args`, any value may land in any later parameter.
+    const targets = spreadAt >= 0 && at >= spreadAt ? parameters.slice(spreadAt) : parameters.slice(at, at + 1);
+    for (const parameter of [...(targets.length > 0 ? targets : last), "arguments"]) add(scope.names, parameter, value);
+  }
+  for (const [key, value] of named) {
+    if (parameters.includes(key)) add(scope.names, key, value);
+    else if (!args.some(({ kind }) => kind === "record")) for (const rest of last) add(scope.names, rest, value);
+  }
+}
+
+function linkCall(call: Call, outline: Outline): void {
+  const [name, receiver] = [calledName(call), receiverOf(call)];
+  for (const callee of functionsOf(call.callee, outline)) passArguments(callee, call);
+
+  const given = [...call.args, ...call.named.values()];
+  const anyOf = (items: Expr[]) => ({ args: [{ kind: "spread" as const, items }], named: new Map() });
+  if (receiver && /^(call|apply|bind)$/.test(name))
+    for (const callee of functionsOf(receiver, outline)) passArguments(callee, anyOf(given));
+
+  // A callback gets the items of the list that it is mapped over, or else the other arguments.
+  for (const argument of given) {
+    const items = receiver && ITERATES.test(name) ? [receiver] : given.filter((other) => other !== argument);
+    for (const callback of functionsOf(argument, outline)) passArguments(callback, anyOf(items));
+  }
+}
+
+function noteChangesBy(call: Call, outline: Outline): void {
+  const [name, receiver] = [calledName(call), receiverOf(call)];
+  const [first, second, ...rest] = call.args;
+  const items = [...call.args, ...call.named.values()];
+  if (
+    first &&
+    second &&
+    /^(Object\.(assign|definePropert\w+)|Reflect\.set|setattr)$/.test(dottedNames(call.callee)[0] ?? "")
+  ) {
+    outline.changes.push({ target: first, items: second.kind === "text" ? rest : [second, ...rest], appends: false });
+    if (second.kind === "text") for (const value of rest) add(outline.fields, second.text, value);
+  } else if (receiver && (APPENDS.test(name) || STORES.test(name) || REORDERS.test(name)))
+    outline.changes.push({ target: receiver, items: REORDERS.test(name) ? [] : items, appends: APPENDS.test(name) });
+}
+
+export function link(outline: Outline, spend: () => void): void {
+  for (const call of outline.calls) {
+    spend();
+    linkCall(call, outline);
+    noteChangesBy(call, outline);
+  }
+  for (const { target, items, appends } of outline.changes) {
+    const change: Expr = { kind: "change", items, appends };
+    followAliases(outline, target, (alias) => {
+      spend();
+      if (alias.kind === "name") bindingsOf(alias)?.push(change);
+      if (alias.kind === "member") add(outline.fields, alias.name, change);
+    });
+  }
+  // `config.PATH = …` changes a variable of another file.
+  for (const { target, value } of outline.memberAssignments) {
+    if (!dottedNames(target.of).length) continue;
+    for (const { names } of outline.files.slice(1)) names.get(target.name)?.push(value);
+  }
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import type { AuditEvent } from "../audit/events.ts";
+import { digestOf } from "../base/digest.ts";
+import type { Instant } from "../base/time.ts";
+import { Id } from "../protocol/names.ts";
+import type { CompiledPolicy } from "./compile.ts";
+
+export { POLICY_FILES } from "../review/limits.ts";
+
+/** What an owner hands over to install a Skill. The store keeps it as it came, pinned by its digest. */
+export const SkillPackage = z.strictObject({
+  name: Id,
+  /** The text of SKILL.md. */
+  instructions: z.string().default(""),
+  /** The name of the policy file, for messages, and its text. */
+  policy_file: z.string().max(1024).default("policy.yaml"),
+  policy: z.string(),
+  bind: z
+    .record(
+      z.string(),
+      z.string().regex(/^[a-z0-9][a-z0-9_.-]{0,127}$/, "must be the name of a device, fact or principal"),
+    )
+    .default({}),
+});
+
+export type SkillPackage = z.infer<typeof SkillPackage>;
+
+export interface InstalledSkill extends SkillPackage {
+  digest: string;
+  installed_by: string;
+  installed_at: Instant;
+}
+
+export function digestOfSkill({ instructions, policy, bind }: SkillPackage): string {
+  return digestOf({ instructions, policy, bind });
+}
+
+/** What the store keeps of an installed Skill, and the audit row that goes with it. */
+export function pinSkill(offered: SkillPackage, policies: CompiledPolicy[], actor: string, at: Instant) {
+  const digest = digestOfSkill(offered);
+  const skill: InstalledSkill = { ...offered, digest, installed_by: actor, installed_at: at };
+  const digests = Object.fromEntries(policies.map(({ action, digest }) => [action, digest]));
+  const { name, policy, bind } = offered;
+  const event: AuditEvent = { kind: "skill_added", actor, name, digest, policies: digests, policy, bind };
+  return { skill, event };
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { ACTION, ACTION_FORM, ID } from "./constants.ts";
+
+/** The gateway's own name, as the sender of safety moves and the actor of its own records. */
+export const GATEWAY = "skillguard";
+
+export const Id = z
+  .string()
+  .regex(new RegExp(`^${ID}$`), "must be 1 to 64 lowercase letters, digits, _ or -, starting with a letter or digit");
+
+/** A Skill sends its own actions as `skill:<name>`, which no principal can be called. */
+export const SKILL_SENDER = "skill:";
+
+export const Sender = z.string().regex(new RegExp(`^(${SKILL_SENDER})?${ID}$`), "must be an id, or skill:<name>");
+
+/** Ids that a sender chooses for its messages, tasks and contexts. */
+export const MessageId = z.string().regex(/^[\w.:-]{1,128}$/, "must be 1 to 128 letters, digits or . _ : -");
+
+export const Action = z.string().regex(ACTION, ACTION_FORM);
+
+export const ROLES = ["owner", "agent", "sensor", "host", "viewer", "adapter"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Who is speaking, as the connection or the bearer token proves it. */
+export interface Caller {
+  id: string;
+  role: Role;
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { DAY, MINUTE } from "../../base/time.ts";
+import { Id } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+const Link = z.object({ url: z.string(), expires_at: z.number() });
+const BaseUrl = z.url({ protocol: /^https?$/, error: "must be a URL such as http://100.64.0.1:8470" }).optional();
+
+export const accessOperations = {
+  "login.link": operation({
+    summary: "Make a link that signs one browser in to the dashboard as you. It works once, for five minutes.",
+    roles: ["owner", "viewer"],
+    input: z.strictObject({ base_url: BaseUrl }),
+    output: Link,
+  }),
+  "login.revoke_all": operation({
+    summary: "Sign every browser out.",
+    roles: ["owner"],
+    urgent: true,
+    input: Nothing,
+    output: z.object({ revoked: z.number() }),
+  }),
+  "credential.invite": operation({
+    summary: "Make a link with which another host can, once, put keys of its own in place of a principal's.",
+    roles: ["owner"],
+    input: z.strictObject({
+      id: Id,
+      duration_sec: z
+        .number()
+        .positive()
+        .max(DAY)
+        .default(15 * MINUTE),
+      base_url: BaseUrl,
+    }),
+    output: Link,
+  }),
+  "credential.rotate": operation({
+    summary: "End a principal's credential, and write a new one in the home.",
+    roles: ["owner"],
+    input: z.strictObject({ id: Id }),
+    output: z.object({ id: z.string(), file: z.string() }),
+  }),
+  "credential.revoke": operation({
+    summary: "End a principal's credential. It has none until it is rotated or invited.",
+    roles: ["owner"],
+    urgent: true,
+    input: z.strictObject({ id: Id }),
+    output: z.object({ id: z.string() }),
+  }),
+};
+
+/** The body of `POST /join`, which needs no credential. The signature, of the code, shows that the sender holds the key. */
+export const JoinRequest = z.strictObject({
+  code: z.string().max(100),
+  public_key: z.string().regex(/^U[A-Z2-7]{55}$/, "must be an nkey user's public key"),
+  signature: z.base64().max(100),
+  token_hash: z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 hash"),
+});
+
+export type JoinRequest = z.infer<typeof JoinRequest>;

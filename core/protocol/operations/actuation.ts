@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { ADAPTER_ALERTS } from "../../audit/alert.ts";
+import { Receipt } from "../../tasks/task.ts";
+import { Args } from "../envelope.ts";
+import { Action, Id, MessageId, Sender } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+const task = { requester_id: Sender, task_id: MessageId };
+const ending = { outcome: z.enum(["confirmed", "failed", "unknown"]), reason: z.string().max(500).optional() };
+
+export const actuationOperations = {
+  claim: operation({
+    summary:
+      "Ask for leave to move a device. A grant is given once, and is good for `valid_sec` from before you asked.",
+    roles: ["adapter"],
+    input: z.strictObject({
+      ...task,
+      /** Why the device cannot be told. The command then fails, and costs no use of its lease. */
+      unable: z.string().max(500).optional(),
+    }),
+    output: z.discriminatedUnion("kind", [
+      z.object({ kind: z.literal("granted"), action: z.string(), args: Args, valid_sec: z.number() }),
+      z.object({ kind: z.enum(["busy", "refused", "expired", "already_claimed", "closed"]) }),
+    ]),
+  }),
+  result: operation({
+    summary: "Say how a granted move ended.",
+    roles: ["adapter"],
+    input: z.strictObject({ ...task, ...ending }),
+    output: Receipt,
+  }),
+  "device.report": operation({
+    summary: "Pass on the state of a device. `live` means that the device has just said so itself.",
+    roles: ["adapter"],
+    input: z.strictObject({
+      device: Id,
+      state: z.string().max(255),
+      live: z.boolean(),
+      /** From a lock that has a door sensor of its own. */
+      door: z.enum(["open", "closed", "unknown"]).optional(),
+    }),
+    output: Nothing,
+  }),
+  "device.safety_move": operation({
+    summary: "Put on record a move that the adapter made by itself, because the config demands it.",
+    roles: ["adapter"],
+    input: z.strictObject({ action: Action, cause: z.enum(["max_on", "pulse", "start_up", "shut_down"]), ...ending }),
+    output: Nothing,
+  }),
+  "adapter.heartbeat": operation({
+    summary:
+      "Say which run of an adapter this is, and on what config. Of two that run at once, the older is `superseded`.",
+    roles: ["adapter"],
+    input: z.strictObject({ instance: MessageId, uptime_sec: z.number().min(0), digest: z.string().max(64) }),
+    output: z.object({
+      superseded: z.boolean(),
+      /** Safety moves that wait for a claim. They are named here too, since an inbox can be full, slow or unwritable. */
+      safety_moves: z.array(z.object({ device: Id, ...task })).optional(),
+    }),
+  }),
+  "adapter.alert": operation({
+    summary: "Put on record something amiss with this adapter, or with one of its devices or sensors.",
+    roles: ["adapter"],
+    input: z.strictObject({ cause: z.enum(ADAPTER_ALERTS), subject: Id.optional(), reason: z.string().max(500) }),
+    output: Nothing,
+  }),
+};

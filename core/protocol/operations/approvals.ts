@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { Failure } from "../../tasks/task.ts";
+import { Args } from "../envelope.ts";
+import { MessageId } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+const Hold = z.object({
+  id: z.string(),
+  kind: z.enum(["command", "tool_call"]),
+  /** The command's sender, or the call's host. */
+  requester_id: z.string(),
+  /** The action, or the tool. */
+  action: z.string(),
+  args: Args,
+  held_at: z.number(),
+  expires_at: z.number(),
+  task_id: z.string().optional(),
+  origin_id: z.string().optional(),
+  /** The sender's own words, which nothing has checked. */
+  note: z.string().optional(),
+  /** What a tool call would do that needs an owner's word. */
+  reason: z.string().optional(),
+});
+
+export type Hold = z.infer<typeof Hold>;
+
+export const approvalOperations = {
+  "approval.list": operation({
+    summary: "List the commands and tool calls that are waiting for an owner, oldest first.",
+    roles: ["owner", "viewer"],
+    input: Nothing,
+    output: z.array(Hold),
+  }),
+  "approval.approve": operation({
+    summary: "Let exactly this through, once. A command's guards run again, and if one fails the hold stays.",
+    roles: ["owner"],
+    input: z.strictObject({ id: MessageId }),
+    output: Hold.extend({ approved: z.boolean(), failed: z.array(Failure) }),
+  }),
+  "approval.reject": operation({
+    summary: "Refuse what is held.",
+    roles: ["owner"],
+    urgent: true,
+    input: z.strictObject({ id: MessageId, reason: z.string().max(500).optional() }),
+    output: Hold,
+  }),
+};

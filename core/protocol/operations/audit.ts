@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { AUDIT_KINDS } from "../../audit/events.ts";
+import { Action, MessageId, Sender } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+export const AuditFilter = z.strictObject({
+  after: z.int().min(0).optional(),
+  before: z.int().min(0).optional(),
+  kind: z.enum(AUDIT_KINDS).optional(),
+  actor: Sender.optional(),
+  action: Action.optional(),
+  task_id: MessageId.optional(),
+  call_id: z.string().max(512).optional(),
+  /** Only rows of something that was blocked, denied or refused. */
+  stopped: z.literal(true).optional(),
+  limit: z.int().min(1).max(1000).default(50),
+});
+
+export type AuditFilter = z.infer<typeof AuditFilter>;
+
+const Row = z.looseObject({
+  seq: z.number(),
+  at: z.number(),
+  kind: z.string(),
+  actor: z.string(),
+  prev: z.string(),
+  hash: z.string(),
+});
+const Findings = z.array(z.object({ seq: z.number(), reason: z.string() }));
+
+export const auditOperations = {
+  "audit.list": operation({
+    summary: "Read audit rows, oldest first: the first matches above `after` if it is given, else the last.",
+    roles: ["owner", "viewer"],
+    input: AuditFilter,
+    output: z.array(Row),
+  }),
+  "audit.follow": operation({
+    summary: "The same, with each row in words beside it. If none matches, it waits up to `wait_sec` for a new one.",
+    roles: ["owner", "viewer"],
+    input: AuditFilter.extend({ wait_sec: z.number().min(0).max(25).default(0) }),
+    output: z.array(z.object({ row: Row, summary: z.string() })),
+  }),
+  "audit.csv": operation({
+    summary: "The same rows as CSV, in which no cell can be taken for a formula.",
+    roles: ["owner", "viewer"],
+    input: AuditFilter,
+    output: z.object({ csv: z.string() }),
+  }),
+  "audit.verify": operation({
+    summary: "Check the hash chain, and check it and the outboxes against each other.",
+    roles: ["owner", "viewer"],
+    input: Nothing,
+    output: z.object({
+      ok: z.boolean(),
+      rows: z.number(),
+      head: z.string(),
+      /** Null if the outboxes could not be read. */
+      copies: z.number().nullable(),
+      tampered: Findings,
+      lost: Findings,
+    }),
+  }),
+};

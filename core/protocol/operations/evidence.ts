@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { AnyJson } from "../../input/validate.ts";
+import { Id, ROLES } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+const Fact = z.object({
+  fact: z.string(),
+  type: z.string(),
+  value: AnyJson.optional(),
+  source: z.string().optional(),
+  observed_at: z.number().optional(),
+  /** Its source cannot be heard now, or has sent something unusable since. */
+  unheard: z.literal(true).optional(),
+});
+
+export const evidenceOperations = {
+  hello: operation({
+    summary: "Learn who you are, and the gateway's time.",
+    roles: ROLES,
+    input: Nothing,
+    output: z.object({ id: z.string(), role: z.enum(ROLES), now: z.number() }),
+  }),
+  observe: operation({
+    summary:
+      "Report a fact's value. `observed_at` is on the gateway's clock: omit it for now, or give null if unknown.",
+    roles: ["owner", "agent", "sensor", "host", "adapter"],
+    input: z.strictObject({
+      fact: z.string().max(128),
+      value: AnyJson,
+      observed_at: z.number().nullish(),
+    }),
+    output: Fact,
+  }),
+  "sensor.report": operation({
+    summary:
+      "Say whether a sensor can be heard, and pass on a reading. One with `previous` is fresh only if it means something else.",
+    roles: ["adapter"],
+    input: z.strictObject({
+      sensor: Id,
+      available: z.boolean(),
+      /** Null, or anything else that does not fit the fact, is refused and stops the last reading from passing guards. */
+      reading: AnyJson.optional(),
+      previous: AnyJson.optional(),
+      /** On the gateway's clock. Without it, the reading is of unknown age. */
+      observed_at: z.number().optional(),
+    }),
+    output: Nothing,
+  }),
+  state: operation({
+    summary: "Read the facts and the devices.",
+    roles: ["owner", "agent", "viewer"],
+    input: Nothing,
+    output: z.object({
+      now: z.number(),
+      frozen: z.boolean(),
+      facts: z.array(Fact),
+      devices: z.array(
+        z.object({
+          id: z.string(),
+          kind: z.string(),
+          state: z.string(),
+          verbs: z.array(z.string()),
+          /** By verb and name, for the verbs that take any. */
+          args: z.record(z.string(), z.record(z.string(), z.unknown())),
+        }),
+      ),
+    }),
+  }),
+};

@@ -1,0 +1,47 @@
+import { z } from "zod";
+import { Receipt } from "../../tasks/task.ts";
+import { Envelope } from "../envelope.ts";
+import { MessageId, ROLES, Sender } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+export const messagingOperations = {
+  send: operation({
+    summary: "Send an envelope. The answer comes once it is blocked, or stored in its inbox.",
+    roles: ["owner", "agent", "sensor", "host", "adapter"],
+    input: Envelope,
+    output: Receipt,
+  }),
+  dry_run: operation({
+    summary: "Ask what `send` would decide. It delivers nothing and reserves nothing.",
+    roles: ["owner", "agent"],
+    input: Envelope,
+    output: Receipt,
+  }),
+  "task.get": operation({
+    summary: "Read a task, waiting up to `wait_sec` for it to end.",
+    roles: ["owner", "agent", "viewer"],
+    input: z.strictObject({
+      id: MessageId,
+      requester_id: Sender.optional(),
+      wait_sec: z.number().min(0).max(60).default(0),
+    }),
+    output: Receipt,
+  }),
+  roster: operation({
+    summary: "List principals and when each was last heard. An agent sees itself and those it may message.",
+    roles: ["owner", "agent", "viewer"],
+    input: Nothing,
+    output: z.array(
+      z.object({
+        id: z.string(),
+        role: z.enum(ROLES),
+        online: z.boolean(),
+        /** It has no credential: an owner revoked it. */
+        revoked: z.literal(true).optional(),
+        last_seen_at: z.number().optional(),
+        agent_state: z.string().optional(),
+        card: z.record(z.string(), z.unknown()).optional(),
+      }),
+    ),
+  }),
+};

@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { Finding } from "../../effects/engine/virtual-fs.ts";
+import { HOST_IDS } from "../../hosts/index.ts";
+import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
+import { Ruling } from "../../review/verdict.ts";
+import { Args } from "../envelope.ts";
+import { Nothing, operation } from "./declare.ts";
+
+const Name = z.string().min(1).max(512);
+const Path = z.string().max(4096).startsWith("/", "must be an absolute path");
+
+const Snapshot = z.object({
+  files: z
+    .array(z.object({ path: z.string().max(4096), text: z.string() }))
+    .max(SNAPSHOT_FILES)
+    .refine((files) => files.reduce((sum, { text }) => sum + text.length, 0) <= SNAPSHOT_CHARACTERS, "are too long"),
+  omitted: z.int().min(0),
+  policy_unread: z.literal(true).optional(),
+});
+
+const aboutCall = { session: Name, call_id: Name, tool: Name };
+
+export const reviewOperations = {
+  "review.turn": operation({
+    summary:
+      "Say what began a turn of a conversation. Only a `user` turn's text is trusted, and a `subagent` inherits its parent's.",
+    roles: ["host"],
+    input: z.discriminatedUnion("origin", [
+      z.strictObject({ session: Name, origin: z.literal("user"), text: z.string() }),
+      z.strictObject({ session: Name, origin: z.literal("subagent"), parent: Name }),
+      z.strictObject({ session: Name, origin: z.literal("schedule") }),
+    ]),
+    output: z.object({
+      observing: z.boolean(),
+      /** An agent wrote this text earlier, so it was not taken as a request. */
+      ignored: z.literal(true).optional(),
+    }),
+  }),
+  "review.skill": operation({
+    summary: "Say that a conversation has been given a Skill other than by a tool call that reads it.",
+    roles: ["host"],
+    input: z.strictObject({ session: Name, folder: Path }),
+    output: Nothing,
+  }),
+  "review.call": operation({
+    summary:
+      "Ask whether a tool call may run. If the answer has `needs`, look at those paths and ask again with what you found.",
+    roles: ["host"],
+    input: z.strictObject({
+      ...aboutCall,
+      params: Args,
+      /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
+      host: z.enum(HOST_IDS).optional(),
+      workspace: Path,
+      cwd: Path.optional(),
+      home: Path,
+      temporary: z.array(Path).min(1).max(16).default(["/tmp"]),
+      /** The host's own credential and hook. */
+      guarded: z.array(Path).max(64).default([]),
+      /** The host's settings files, if they have an unusual name or place. */
+      settings: z.array(Path).max(64).optional(),
+      /** Folders outside the workspace that the host keeps for the agent to read. */
+      readable: z.array(Path).max(64).optional(),
+      /** The files that define the Skill or sub-agent which the call loads. It is empty if the host found none. */
+      loads: z.array(Path).max(32).optional(),
+      files: z.record(Path, Finding).default({}),
+      skills: z.record(Path, Snapshot).default({}),
+      wait_sec: z.number().positive().max(600).default(60),
+    }),
+    output: z.union([
+      z.object({ needs: z.array(z.object({ path: z.string(), want: z.enum(["place", "content", "skill"]) })) }),
+      /** In observe mode the decision is always `allow`, and `would_deny` says what it would have been. */
+      Ruling.extend({ would_deny: z.literal(true).optional() }),
+    ]),
+  }),
+  "review.result": operation({
+    summary: "Say that a tool call has ended. Its output is never sent.",
+    roles: ["host"],
+    input: z.strictObject({
+      ...aboutCall,
+      failed: z.boolean().default(false),
+      /** The id of the sub-agent that the call started, to which the conversation may then send messages. */
+      subagent: Name.optional(),
+    }),
+    output: Nothing,
+  }),
+  "review.end": operation({
+    summary: "Say that a turn is over, so that any allowed call without a result never ran.",
+    roles: ["host"],
+    input: z.strictObject({ session: Name }),
+    output: Nothing,
+  }),
+};

@@ -1,0 +1,59 @@
+import { listed } from "../../base/text.ts";
+import { isFinal } from "../../protocol/constants.ts";
+import type { EnvelopeOf } from "../../protocol/envelope.ts";
+import type { Failure, Task } from "../task.ts";
+import type { Situation } from "./send-decision.ts";
+
+export type Opening = EnvelopeOf<"command" | "delegation">;
+
+/** Who began the chain that this task continues, and how long that chain is. A sender can only make it longer. */
+export function lineageOf(
+  envelope: Opening,
+  { caller, tasks }: Situation,
+): { origin: string; hops: number; failed: Failure[] } {
+  const { parent_task_id, hop_count = 0, payload } = envelope;
+  const own = { origin: caller.id, hops: hop_count, failed: [] };
+  if (parent_task_id === undefined) return own;
+
+  const parents = tasks
+    .named(parent_task_id)
+    .filter((task) => task.kind === "agent")
+    .filter((task) => task.worker === caller.id && !isFinal(task.state))
+    .filter((task) => (payload.requester_id ?? task.requester) === task.requester);
+  const [parent] = parents;
+  if (parent && parents.length === 1)
+    return { origin: parent.origin, hops: Math.max(hop_count, parent.hops + 1), failed: [] };
+  const reason = parent ? ambiguity(parents) : `${caller.id} is not working on a task ${parent_task_id}`;
+  return { ...own, failed: [{ id: "parent_task", reason }] };
+}
+
+export function ambiguity(tasks: Task[]): string {
+  const requesters = listed(
+    tasks.map((task) => task.requester),
+    "and",
+  );
+  return `${requesters} each have a task ${tasks[0]?.id}; name one in payload.requester_id`;
+}
+
+/** The task that already has this envelope's task id. One that was blocked never ran, so its id is free. */
+export function holderOfId({ task_id }: Opening, { caller, tasks }: Situation): Task | undefined {
+  const task = tasks.get(caller.id, task_id);
+  return task?.decision === "block" ? undefined : task;
+}
+
+export function idTaken({ requester, id }: Task): Failure {
+  return { id: "task_id", reason: `${requester} already has a task ${id}; choose another id` };
+}
+
+export function newTask({ task_id, recipient_id, context_id }: Opening, { caller, world }: Situation) {
+  return {
+    requester: caller.id,
+    id: task_id,
+    worker: recipient_id,
+    context_id,
+    created_at: world.now,
+    state: "submitted",
+    decision: "allow",
+    failed: [],
+  } satisfies Partial<Task>;
+}

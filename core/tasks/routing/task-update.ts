@@ -1,0 +1,42 @@
+import { isFinal } from "../../protocol/constants.ts";
+import type { EnvelopeOf } from "../../protocol/envelope.ts";
+import type { Task } from "../task.ts";
+import { ambiguity } from "./delegation-chain.ts";
+import { blocked, type Route, type Situation } from "./send-decision.ts";
+
+/** Answering needs no `may_message`: the task is the permission. */
+export function routeUpdate(envelope: EnvelopeOf<"result" | "task.progress">, { caller, tasks }: Situation): Route {
+  const { recipient_id, task_id, task_state } = envelope;
+  const task = tasks.get(recipient_id, task_id);
+  if (task?.worker !== caller.id || task.decision === "block") {
+    return blocked("task", `${caller.id} is not the worker of a task ${task_id} from ${recipient_id}`);
+  }
+  const acknowledgesCancel = task.state === "canceled" && task_state === "canceled";
+  if (isFinal(task.state) && !acknowledgesCancel) return tooLate(task);
+  return { failed: [], recipients: [recipient_id], task: { ...task, state: task_state }, was: task.state };
+}
+
+export function routeCancel(
+  { recipient_id, task_id, payload }: EnvelopeOf<"cancel">,
+  { caller, tasks }: Situation,
+): Route {
+  const candidates = tasks
+    .named(task_id)
+    .filter((task) => task.worker === recipient_id && (caller.role === "owner" || task.requester === caller.id))
+    .filter((task) => (payload.requester_id ?? task.requester) === task.requester);
+  const task = candidates.find(({ requester }) => requester === caller.id) ?? candidates[0];
+  if (!task) return blocked("task", `${recipient_id} has no task ${task_id} that ${caller.id} may cancel`);
+  if (task.requester !== caller.id && candidates.length > 1) return blocked("task", ambiguity(candidates));
+  if (isFinal(task.state)) return tooLate(task);
+
+  const admitted = { failed: [], was: task.state };
+  if (task.kind === "agent") return { ...admitted, recipients: [recipient_id], task: { ...task, state: "canceled" } };
+  if (task.state === "working")
+    return blocked("task_state", `${task.command.action} has been claimed, so it is too late to cancel`);
+  // The adapter needs no telling: its claim will find the command closed.
+  return { ...admitted, recipients: [], task, withdraws: task };
+}
+
+function tooLate({ id, state }: Task): Route {
+  return blocked("task_state", `task ${id} is already ${state}, which is final`);
+}

@@ -1,0 +1,29 @@
+import { findRollback } from "../../core/audit/rollback.ts";
+import type { Clock } from "../../core/ports/clock.ts";
+import type { Log } from "../../core/ports/log.ts";
+import type { Marks } from "../../core/ports/marks.ts";
+import type { Store } from "../../core/ports/store.ts";
+import { REVOKED, type Verifier } from "../../core/protocol/credential.ts";
+import { disarm } from "../gateway/upkeep/after-restore.ts";
+import type { Home } from "../home/layout.ts";
+import { openMarks } from "../home/marks.ts";
+import { openStore } from "../store/index.ts";
+import type { Teardown } from "./teardown.ts";
+
+/** Opens the home's store and its marks. A store that has gone back in time is treated as a restored backup. */
+export function openStorage(home: Home, clock: Clock, log: Log, teardown: Teardown): { store: Store; marks: Marks } {
+  const marks = openMarks(home, log);
+  const store = openStore(home.store, { onSynced: marks.setPosition });
+  teardown.add(store.close);
+  const rollback = findRollback(store.position(), marks.position());
+  if (rollback) disarm(store, clock.now(), rollback);
+  return { store, marks };
+}
+
+/** The verifiers in the store, less the credentials that the last run revoked and could not write. */
+export function verifiersAtStart(store: Store, marks: Marks): Map<string, Verifier> {
+  const verifiers = store.verifiers.all();
+  for (const { operation, subject } of marks.unsaved())
+    if (operation === "credential.revoke") verifiers.set(subject, REVOKED);
+  return verifiers;
+}

@@ -1,0 +1,64 @@
+import type { Alert } from "../../../core/audit/alert.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { formatDuration, MINUTE, type Seconds } from "../../../core/base/time.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
+import { GATEWAY } from "../../../core/protocol/names.ts";
+import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Outcome } from "../../../core/tasks/task.ts";
+import type { Roster } from "../principals/roster.ts";
+import type { Ground } from "../runtime/context.ts";
+
+const ADAPTER_SILENCE: Seconds = MINUTE;
+
+export type Alerts = ReturnType<typeof createAlerts>;
+
+/** Everything that an owner should look at becomes one kind of audit row, for the log and the metrics to follow. */
+export function createAlerts({ journal, clock, config }: Ground, roster: Pick<Roster, "silenceOf">) {
+  /** By adapter: when we first expected to hear from it, on the monotonic clock. */
+  const expectedSince = new Map<string, Seconds>();
+  const silent = new Set<string>();
+
+  function raise(alert: Alert, actor = GATEWAY): void {
+    journal.writeUrgently("lazy", () => journal.record({ kind: "alert", actor, ...alert }));
+  }
+
+  const handlers: Handlers<"adapter.alert"> = {
+    "adapter.alert"({ cause, subject, reason }, caller) {
+      const { devices, sensors } = config();
+      if (subject !== undefined && (devices.get(subject) ?? sensors.get(subject))?.adapter !== caller.id) {
+        throw new SkillguardError("forbidden", `${subject} does not belong to ${caller.id}`);
+      }
+      // Not urgent, since an adapter keeps an alert that is refused, and sends it again.
+      journal.write("lazy", () => raise({ cause, subject: subject ?? caller.id, reason }, caller.id));
+      return {};
+    },
+  };
+
+  return {
+    handlers,
+    raise,
+
+    raiseIfFaulty(action: string, { outcome, reason }: { outcome: Outcome; reason?: string }, actor: string): void {
+      if (outcome !== "failed" && outcome !== "unknown") return;
+      const summary = `${action} ${outcome === "failed" ? "failed" : "may or may not have happened"}`;
+      raise(
+        { cause: outcome, subject: splitAction(action).device, reason: reason ? `${summary}: ${reason}` : summary },
+        actor,
+      );
+    },
+
+    /** A dead adapter cannot say that its sensors have gone silent. */
+    checkAdapters(): void {
+      for (const id of config().adapters.keys()) {
+        const since = expectedSince.get(id) ?? clock.monotonic();
+        expectedSince.set(id, since);
+        if (Math.min(roster.silenceOf(id), clock.monotonic() - since) < ADAPTER_SILENCE) silent.delete(id);
+        else if (!silent.has(id)) {
+          const reason = `the adapter ${id} has not been heard for ${formatDuration(ADAPTER_SILENCE)}`;
+          raise({ cause: "adapter_silent", subject: id, reason });
+          silent.add(id);
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import type { AuditEntry } from "../../../core/audit/events.ts";
+import { isBlock, narrate } from "../../../core/audit/summary.ts";
+import type { Log } from "../../../core/ports/log.ts";
+
+const UNLOGGED = new Set(["kind", "at", "prev", "hash", "evidence", "policy", "message_digest"]);
+/** What a user or an agent wrote in a conversation may hold a secret. */
+const UNQUOTED = new Set([...UNLOGGED, "text", "params", "effects", "reason", "denied_parts"]);
+
+/** Writes an audit row to the log, without the hashes and the evidence. `seq` leads back to those. */
+export function logEntry(log: Log, entry: AuditEntry): void {
+  const { kind } = entry;
+  const leftOut = kind === "request" || kind === "review" ? UNQUOTED : UNLOGGED;
+  const line: { event: string; [field: string]: unknown } = isBlock(entry)
+    ? { event: "policy_block", stage: kind }
+    : { event: kind };
+  for (const [field, value] of Object.entries(entry)) if (!leftOut.has(field)) line[field] = value;
+  log[levelOf(entry)](line, narrate(entry));
+}
+
+function levelOf(entry: AuditEntry): keyof Log {
+  if (isBlock(entry)) return "warn";
+  switch (entry.kind) {
+    case "alert":
+      return "error";
+    case "held":
+    case "forbidden":
+    case "rate_limited":
+    case "clock_stepped":
+      return "warn";
+    case "decision":
+      return entry.action && !entry.dry_run ? "info" : "debug";
+    case "review":
+      return entry.decision === "deny" ? "warn" : "debug";
+    case "request":
+    case "tool_result":
+    case "claim":
+    case "credential_issued":
+      return "debug";
+    default:
+      return "info";
+  }
+}

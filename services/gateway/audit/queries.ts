@@ -1,0 +1,44 @@
+// Reading the audit trail. A live feed comes from here too, so that watching never touches an inbox.
+import { EventEmitter, once } from "node:events";
+import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
+import { narrate } from "../../../core/audit/summary.ts";
+import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
+import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Ground } from "../runtime/context.ts";
+import { verifyAudit } from "./verify.ts";
+
+export function createHistory({ store: { audit }, journal }: Ground, mailboxes: Mailboxes) {
+  const news = new EventEmitter().setMaxListeners(0);
+  let isStopped = false;
+  journal.listen(() => news.emit("row"));
+
+  const handlers: Handlers<"audit.list" | "audit.follow" | "audit.csv" | "audit.verify"> = {
+    "audit.list": (filter) => audit.list(filter),
+    "audit.csv": (filter) => ({ csv: CSV_HEADER + audit.list(filter).map(csvLine).join("") }),
+    "audit.verify": () => verifyAudit(audit, mailboxes.isReachable() ? mailboxes.copies() : undefined),
+
+    async "audit.follow"({ wait_sec, ...filter }) {
+      const signal = AbortSignal.timeout(Math.ceil(wait_sec * 1000));
+      const more = () =>
+        once(news, "row", { signal }).then(
+          () => !isStopped,
+          () => false,
+        );
+      let rows = audit.list(filter);
+      while (rows.length === 0 && wait_sec > 0) {
+        const after = Math.max(filter.after ?? 0, audit.highestSeq());
+        if (!(await more())) break;
+        rows = audit.list({ ...filter, after });
+      }
+      return rows.map((row) => ({ row, summary: narrate(row) }));
+    },
+  };
+
+  return {
+    handlers,
+    stop(): void {
+      isStopped = true;
+      news.emit("row");
+    },
+  };
+}

@@ -1,0 +1,109 @@
+import { setImmediate as breathe } from "node:timers/promises";
+import { type AuditEntry, GENESIS } from "../../../core/audit/events.ts";
+import { describeRollback } from "../../../core/audit/rollback.ts";
+import { sha256 } from "../../../core/base/digest.ts";
+import { readPath } from "../../../core/base/json.ts";
+import type { Seconds } from "../../../core/base/time.ts";
+import type { OutboxCopy } from "../../../core/ports/mailboxes.ts";
+import type { AuditLog, AuditRow } from "../../../core/ports/store.ts";
+import type { Output } from "../../../core/protocol/operations/index.ts";
+import { rollbackIn } from "../upkeep/after-restore.ts";
+
+type Report = Output<"audit.verify">;
+type Finding = Report["tampered"][number];
+
+const PAGE = 500;
+const MAX_FINDINGS = 100;
+/** Lazy rows are synced within a second. The rest is room for a slow disk. */
+const LOSS_WINDOW: Seconds = 5;
+
+/** Without `copies`, only the chain is checked. */
+export async function verifyAudit(audit: AuditLog, copies?: AsyncIterable<OutboxCopy>): Promise<Report> {
+  const { rows, head, breaks } = await verifyChain(audit);
+  const crossed = copies && (await verifyCopies(audit, copies));
+  const tampered = [...breaks, ...(crossed?.tampered ?? [])].slice(0, MAX_FINDINGS);
+  return { ok: tampered.length === 0, rows, head, copies: crossed?.count ?? null, tampered, lost: crossed?.lost ?? [] };
+}
+
+function intact({ seq, body, hash }: AuditRow): AuditEntry | undefined {
+  const entry: AuditEntry | undefined = sha256(body) === hash ? JSON.parse(body) : undefined;
+  return entry?.seq === seq ? entry : undefined;
+}
+
+async function verifyChain(audit: AuditLog) {
+  const breaks: (Finding & { link?: string })[] = [];
+  const anchors = new Set<string>();
+  let last = { seq: 0, hash: GENESIS };
+  let rows = 0;
+
+  for (let page = audit.rows(0, PAGE); page.length > 0; page = audit.rows(last.seq, PAGE)) {
+    for (const row of page) {
+      const { seq } = row;
+      const entry = intact(row);
+      if (!entry) breaks.push({ seq, reason: "the row does not match its hash" });
+      else if (seq !== last.seq + 1) {
+        breaks.push({
+          seq,
+          reason: `rows ${last.seq + 1} to ${seq - 1} are missing`,
+          link: `${seq - 1}:${entry.prev}`,
+        });
+      } else if (entry.prev !== last.hash) breaks.push({ seq, reason: "the row does not follow from the one before" });
+      const rollback = rollbackIn(entry);
+      if (rollback && rollback.lost_through > rollback.kept) breaks.push({ seq, reason: describeRollback(rollback) });
+      if (entry?.kind === "pruned") anchors.add(`${entry.through_seq}:${entry.through_hash}`);
+      last = row;
+      rows++;
+    }
+    await breathe();
+  }
+  if (audit.highestSeq() > last.seq) {
+    breaks.push({
+      seq: last.seq + 1,
+      reason: `rows ${last.seq + 1} to ${audit.highestSeq()} are missing from the end`,
+    });
+  }
+  const unexplained = breaks.filter(({ link }) => !link || !anchors.has(link));
+  return { rows, head: last.hash, breaks: unexplained.map(({ seq, reason }) => ({ seq, reason })) };
+}
+
+async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) {
+  const tampered: Finding[] = [];
+  const orphans: OutboxCopy[] = [];
+  // An outside cluster keeps the copies of what happened between a backup and its restore.
+  const restoredAt = audit.list({ kind: "restored", limit: 1 })[0]?.at ?? 0;
+  let count = 0;
+
+  for await (const copy of copies) {
+    const { seq, hash } = copy.stamp;
+    if (copy.at < restoredAt || seq < (audit.rows(0, 1)[0]?.seq ?? 0)) continue;
+    count++;
+    const [row] = audit.rows(seq - 1, 1);
+    if (row?.hash !== hash) orphans.push(copy);
+    else if (readPath(intact(row), ["message_digest"]) !== copy.message_digest) {
+      tampered.push({ seq, reason: `the copy in ${copy.sender}'s outbox is not the message that was admitted` });
+    }
+  }
+
+  const lastLossOfRun = new Map<number, number>();
+  for (const { stamp, at } of orphans) lastLossOfRun.set(stamp.run, Math.max(at, lastLossOfRun.get(stamp.run) ?? 0));
+
+  /** A power cut takes only the last moments of a run, and the next run starts where the rows end. */
+  function isLoss({ stamp, at }: OutboxCopy): boolean {
+    const [next] = audit.list({ kind: "started", after: stamp.run, limit: 1 });
+    const cutShort = next?.kind === "started" && !next.after_clean_stop && next.seq <= stamp.seq;
+    return cutShort && (lastLossOfRun.get(stamp.run) ?? at) - at <= LOSS_WINDOW;
+  }
+
+  const lost: Finding[] = [];
+  for (const copy of orphans) {
+    const { sender, stamp } = copy;
+    if (isLoss(copy))
+      lost.push({
+        seq: stamp.seq,
+        reason: `a message from ${sender} was delivered just before a power cut took its row`,
+      });
+    else
+      tampered.push({ seq: stamp.seq, reason: `${sender}'s outbox holds a message whose row is missing or rewritten` });
+  }
+  return { count, tampered, lost: lost.slice(0, MAX_FINDINGS) };
+}

@@ -1,0 +1,65 @@
+// The label values that each metric can be foreseen to have.
+// Prometheus cannot see the first step of a series that it has not seen at zero, so these all start there.
+import { ALERT_CAUSES, type Alert } from "../../../core/audit/alert.ts";
+import type { ToolOutcome } from "../../../core/audit/events.ts";
+import type { World } from "../../../core/authorization/world.ts";
+import { ERROR_CODES } from "../../../core/base/errors.ts";
+import { type Config, correspondents } from "../../../core/config/resolve.ts";
+import { actionsIn } from "../../../core/devices/verbs.ts";
+import { Envelope } from "../../../core/protocol/envelope.ts";
+import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
+import { ReasonCode, Ruling } from "../../../core/review/verdict.ts";
+import { Outcome, Verdict } from "../../../core/tasks/task.ts";
+
+type Labels = Record<string, string>;
+
+/** Actions times predicates times agents is a large number on a large site. Past this, a series starts at its first block. */
+const MAX_FORESEEN_BLOCKS = 5000;
+
+const TOOL_OUTCOMES: ToolOutcome[] = ["ran", "failed", "never_ran", "no_verdict", "ran_though_denied"];
+
+/** Every way to pick one value for each label. */
+function combinations(choices: Record<string, readonly string[]>): Labels[] {
+  return Object.entries(choices).reduce<Labels[]>(
+    (sets, [label, values]) => sets.flatMap((set) => values.map((value) => ({ ...set, [label]: value }))),
+    [{}],
+  );
+}
+
+export function foreseenLabels(config: Config, skills: string[], policyFor: World["policyFor"]) {
+  const action = actionsIn(config.devices);
+  const host = [...config.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
+  const adapters = [...config.adapters.keys()];
+  /** Any other cause is about a device. */
+  const subjects: Partial<Record<Alert["cause"], string[]>> = {
+    sensor_silent: [...config.sensors.keys()],
+    connection: adapters,
+    adapter_silent: adapters,
+    config_differs: adapters,
+    skill_blocked: skills,
+    skill_loop: skills,
+    reviewer_unavailable: host,
+    unreviewed_call: host,
+    store_unwritable: ["store"],
+    store_rolled_back: ["store"],
+  };
+
+  const blocks = action.flatMap((one) => {
+    const policy = policyFor(one);
+    const predicate = typeof policy === "object" ? policy.ids : ["policy"];
+    return combinations({ action: [one], predicate, agent: correspondents(config) });
+  });
+
+  return {
+    actions: combinations({ action }),
+    requests: combinations({ operation: [...Object.keys(OPERATIONS), "other"], result: ["ok", ...ERROR_CODES] }),
+    decisions: combinations({ type: Envelope.options.map(({ shape }) => shape.type.value), decision: Verdict.options }),
+    blocks: blocks.slice(0, MAX_FORESEEN_BLOCKS),
+    outcomes: combinations({ action, outcome: Outcome.options }),
+    alerts: ALERT_CAUSES.flatMap((cause) =>
+      combinations({ cause: [cause], subject: subjects[cause] ?? [...config.devices.keys()] }),
+    ),
+    reviews: combinations({ host, decision: Ruling.shape.decision.options, reason_code: ReasonCode.options }),
+    toolResults: combinations({ host, outcome: TOOL_OUTCOMES }),
+  };
+}

@@ -1,0 +1,67 @@
+import { sha256 } from "../../../core/base/digest.ts";
+import { canonical } from "../../../core/base/json.ts";
+import type { Verifier } from "../../../core/protocol/credential.ts";
+import type { Caller } from "../../../core/protocol/names.ts";
+import type { Output } from "../../../core/protocol/operations/index.ts";
+import type { Ground } from "../runtime/context.ts";
+
+type Verifiers = ReadonlyMap<string, Verifier>;
+
+/** Makes the store hold exactly these. A principal whose key changed is in both lists. */
+export function enrol(
+  { store, journal }: Pick<Ground, "store" | "journal">,
+  verifiers: Verifiers,
+  actor: string,
+): Output<"reload"> {
+  const known = store.verifiers.all();
+  const changed = [...new Set([...known.keys(), ...verifiers.keys()])].filter(
+    (id) => canonical(known.get(id)) !== canonical(verifiers.get(id)),
+  );
+  const changes: Output<"reload"> = { issued: [], revoked: [] };
+
+  for (const principal of changed) {
+    const [old, next] = [known.get(principal), verifiers.get(principal)];
+    if (next) store.verifiers.put(principal, next);
+    else store.verifiers.delete(principal);
+    if (old?.public_key) {
+      journal.record({ kind: "credential_revoked", actor, principal });
+      changes.revoked.push(principal);
+    }
+    if (next?.public_key) {
+      journal.record({ kind: "credential_issued", actor, principal, public_key: next.public_key });
+      changes.issued.push(principal);
+    }
+  }
+  return changes;
+}
+
+/** Who holds a credential, as the store remembers it. */
+export function createEnrolment(ground: Ground) {
+  let current: Verifiers = new Map();
+  let byTokenHash = new Map<string, string>();
+
+  return {
+    /** The look-up is by hash, so its timing says nothing about any token. */
+    callerOf(token: string): Caller | undefined {
+      const id = byTokenHash.get(sha256(token)) ?? "";
+      const role = ground.config().principals.get(id)?.role;
+      return role && { id, role };
+    },
+
+    keyOf: (id: string) => current.get(id)?.public_key,
+
+    /** Whether any of these keys is new. A key is only issued if that can be written, while ending one cannot wait. */
+    wouldIssue: (verifiers: Verifiers) =>
+      [...verifiers].some(
+        ([id, { public_key }]) => public_key && public_key !== ground.store.verifiers.get(id)?.public_key,
+      ),
+
+    replace(verifiers: Verifiers, actor: string): Output<"reload"> {
+      ground.journal.afterCommit(() => {
+        current = verifiers;
+        byTokenHash = new Map([...verifiers].map(([id, { token_hash }]) => [token_hash, id]));
+      });
+      return enrol(ground, verifiers, actor);
+    },
+  };
+}

@@ -1,0 +1,165 @@
+// Tool-call review as hosts see it: what the user asked, whether a call may run, and what became of it.
+// The verdict is the reviewer's. This keeps what it needs from call to call, and puts everything on record.
+
+import { canonical } from "../../../core/base/json.ts";
+import { DAY, type Instant, type Seconds } from "../../../core/base/time.ts";
+import type { Matter, Review, Reviewer } from "../../../core/ports/reviewer.ts";
+import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
+import { preview, remember } from "../../../core/review/history.ts";
+import type { Ruling } from "../../../core/review/verdict.ts";
+import type { HeldCalls } from "../approvals/tool-calls.ts";
+import type { Alerts } from "../audit/alerts.ts";
+import type { Ground } from "../runtime/context.ts";
+import type { Skills } from "../skills/registry.ts";
+import type { Conversations } from "./conversations.ts";
+import { createResults } from "./results.ts";
+
+const REMEMBER_FOR = 30 * DAY;
+const MAX_PROFILES = 500;
+
+interface Parts {
+  reviewer: Reviewer;
+  skills: Pick<Skills, "find">;
+  conversations: Conversations;
+  heldCalls: HeldCalls;
+  alerts: Alerts;
+  /** The home's folder, which no call may touch. */
+  homeDir: string;
+}
+
+export function createReviews(ground: Ground, { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Parts) {
+  const { store, journal, clock, config } = ground;
+  const results = createResults(ground, alerts);
+  const isObserving = () => config().review.mode === "observe";
+
+  let isModelAway = false;
+
+  /** One alert for each outage. */
+  function noteHealth(host: string, { reason_code, reason }: Ruling): void {
+    const isAway = reason_code === "model_unavailable";
+    if (isAway && !isModelAway) alerts.raise({ cause: "reviewer_unavailable", subject: host, reason });
+    isModelAway = isAway;
+  }
+
+  function matterOf(host: string, input: Parsed<"review.call">, due: Seconds): Matter {
+    const { tool, params, workspace, cwd = workspace, home, temporary, settings, readable, loads } = input;
+    const conversation = conversations.get(host, input.session);
+    const { history, namedSkills } = conversation;
+    const inPlay = [...Object.keys(history.skills), ...namedSkills];
+    return {
+      host,
+      call: { tool, params },
+      setting: {
+        host: input.host,
+        workspace,
+        cwd,
+        home,
+        temporary,
+        settings,
+        readable,
+        loads,
+        skills: inPlay,
+        guarded: [homeDir, ...input.guarded],
+        subagents: history.subagents,
+      },
+      authority: conversations.authorityOf(host, conversation),
+      history,
+      findings: new Map(Object.entries(input.files)),
+      snapshots: new Map(Object.entries(input.skills)),
+      installedCap: (name) => skills.find(name)?.permissions,
+      patience: Math.max(0, due - clock.monotonic()),
+    };
+  }
+
+  /** Reviews the call again if its allow rests on something that changed meanwhile: the user said "stop", or a parallel call made files. */
+  async function reviewNow(host: string, input: Parsed<"review.call">, due: Seconds): ReturnType<Reviewer["review"]> {
+    const basisOf = ({ authority, setting, history }: Matter) =>
+      canonical([authority ?? null, setting.skills, history.made]);
+    const matter = matterOf(host, input, due);
+    const review = await reviewer.review(matter, config().review);
+    const isAllowed = "ruling" in review && review.ruling.decision === "allow";
+    return isAllowed && basisOf(matter) !== basisOf(matterOf(host, input, due)) ? reviewNow(host, input, due) : review;
+  }
+
+  /** An allow is on disk before the host hears of it. */
+  function commit(
+    host: string,
+    { session, call_id, tool, params }: Parsed<"review.call">,
+    review: Review,
+    seconds: number,
+  ): boolean {
+    const { ruling, by, analysis } = review;
+    const call = { tool, params };
+    const observed = isObserving() || undefined;
+    const runs = ruling.decision === "allow" || observed === true;
+    const effects = analysis.parts.flatMap((part) => part.effects).slice(0, 50);
+    journal.write(runs ? "synced" : "lazy", () => {
+      journal.record({
+        kind: "review",
+        actor: host,
+        session,
+        call_id,
+        tool,
+        params: preview(call, 2000),
+        effects,
+        ...ruling,
+        by,
+        observed,
+        seconds,
+      });
+      conversations.setHistory(host, session, remember(conversations.get(host, session).history, call, review, runs));
+      if (runs) conversations.noteAuthored(host, call);
+      if (by === "model") noteHealth(host, ruling);
+      results.open({ host, session, call_id, tool }, runs ? "allowed" : "denied");
+    });
+    return runs;
+  }
+
+  const handlers: Handlers<"review.turn" | "review.skill" | "review.call" | "review.result" | "review.end"> = {
+    "review.turn"(turn, host) {
+      return { observing: isObserving(), ignored: conversations.begin(host.id, turn) || undefined };
+    },
+
+    "review.skill"({ session, folder }, host) {
+      conversations.addSkill(host.id, session, folder);
+      return {};
+    },
+
+    async "review.call"(input, host) {
+      const began = clock.monotonic();
+      conversations.noteActive(host.id, input.session);
+      const judged = await reviewNow(host.id, input, began + input.wait_sec);
+      if ("needs" in judged) return judged;
+      const isHeld = judged.unjudged && config().review.without_model === "hold" && !isObserving();
+      const review = isHeld
+        ? { ...judged, ruling: await heldCalls.ask(host.id, input, judged, input.wait_sec) }
+        : judged;
+      const runs = commit(host.id, input, review, clock.monotonic() - began);
+      return runs && review.ruling.decision === "deny"
+        ? { ...review.ruling, decision: "allow", would_deny: true }
+        : review.ruling;
+    },
+
+    "review.result"({ subagent, ...result }, host) {
+      results.close(host.id, result);
+      if (subagent) conversations.addSubagent(host.id, result.session, subagent);
+      return {};
+    },
+
+    "review.end"({ session }, host) {
+      conversations.endTurn(host.id, session);
+      results.endTurn(host.id, session);
+      return {};
+    },
+  };
+
+  return {
+    handlers,
+    forgetOld(now: Instant): void {
+      results.forgetOld();
+      for (const digest of [...store.profiles.all().keys()].slice(0, -MAX_PROFILES)) store.profiles.delete(digest);
+      for (const [key, { at }] of store.conversations.all())
+        if (at < now - REMEMBER_FOR) store.conversations.delete(key);
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's word.
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { errorsAmong, FileError, formatProblem } from "../../../core/input/issues.ts";
+import { gains, NO_ARTIFACT } from "../../../core/policy/analysis/diff.ts";
+import { lint } from "../../../core/policy/analysis/lint.ts";
+import { fitSkill } from "../../../core/policy/fit.ts";
+import type { Artifact } from "../../../core/policy/schema.ts";
+import { pinSkill } from "../../../core/policy/skill.ts";
+import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Ground } from "../runtime/context.ts";
+import type { Skills } from "./registry.ts";
+import type { Machines } from "./state-machines.ts";
+
+const actionsOf = ({ policies }: Artifact) => policies.map(({ action }) => action);
+
+export function installationHandlers(
+  { store, journal, clock, config }: Ground,
+  skills: Skills,
+  machines: Machines,
+): Handlers<"skill.add" | "skill.list" | "skill.remove"> {
+  function checkUnclaimed(name: string, action: string): void {
+    const holder = skills.ownerOf(action)?.name;
+    if (holder === undefined || holder === name) return;
+    const advice = `Remove that Skill, replace it with --name ${holder}, or fit this one to another device with --bind`;
+    throw new SkillguardError("invalid", `${action} already belongs to the Skill ${holder}. ${advice}`);
+  }
+
+  return {
+    "skill.add"({ confirm, ...offered }, caller) {
+      const fitted = fitSkill(offered, config());
+      if (errorsAmong(fitted.problems).length > 0) throw new FileError(fitted.problems);
+      const { skill, event } = pinSkill(offered, fitted.policies, caller.id, clock.now());
+      const { name, digest } = skill;
+      const actions = actionsOf(fitted);
+      for (const action of actions) checkUnclaimed(name, action);
+
+      const old = skills.find(name);
+      // A Skill that does not fit the config has been permitting nothing.
+      const before = !old ? NO_ARTIFACT : old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] };
+      const permits = gains(before, fitted, config().owners).map(({ reason }) => reason);
+      const doubts = [...lint(fitted, config())].map((flaw) => fitted.locate({ ...flaw, severity: "warning" }));
+      const losses = actionsOf(old ?? NO_ARTIFACT)
+        .filter((action) => !actions.includes(action))
+        .map((action) => `${action} loses its policy, as this replaces the Skill ${name}; see --name`);
+
+      const installed = confirm || permits.length === 0;
+      const loaded = { ...skill, ...fitted, problems: [] };
+      if (installed)
+        journal.write("synced", () => {
+          journal.afterCommit(() => skills.replace(name, loaded));
+          store.skills.put(name, skill);
+          journal.record(event);
+          machines.onInstall(loaded, caller.id);
+        });
+      const warnings = [...[...fitted.problems, ...doubts].map(formatProblem), ...losses];
+      return { name, digest, installed, actions, permits, warnings };
+    },
+
+    "skill.list": () =>
+      skills.all().map((skill) => {
+        const { name, digest, states, installed_by, installed_at, problems } = skill;
+        const state = machines.stateOf(skill);
+        return { name, digest, actions: actionsOf(skill), states, state, installed_by, installed_at, problems };
+      }),
+
+    "skill.remove"({ name }, caller) {
+      const skill = skills.named(name);
+      journal.writeUrgently("synced", () => {
+        journal.afterCommit(() => skills.replace(name));
+        store.skills.delete(name);
+        store.machines.delete(name);
+        journal.record({ kind: "skill_removed", actor: caller.id, name });
+      });
+      return { name, actions: actionsOf(skill) };
+    },
+  };
+}

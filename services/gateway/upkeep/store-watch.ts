@@ -1,0 +1,104 @@
+// What the gateway does about a store that cannot be written: it tells the owner, keeps trying, and marks what is unsaved.
+import { codeOf } from "../../../core/base/errors.ts";
+import { readPath } from "../../../core/base/json.ts";
+import { MINUTE, type Seconds } from "../../../core/base/time.ts";
+import type { UnsavedChange } from "../../../core/ports/marks.ts";
+import { type Caller, GATEWAY } from "../../../core/protocol/names.ts";
+import type { Handlers, OperationName, UrgentOperation } from "../../../core/protocol/operations/index.ts";
+import type { Alerts } from "../audit/alerts.ts";
+import type { Facts } from "../authority/facts.ts";
+import type { Ground } from "../runtime/context.ts";
+
+/** A disk that is nearly full takes one write and refuses the next. That is one alert, and not one for each write. */
+const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
+
+const MEANWHILE =
+  "Until then commands are refused, but freezes, revokes, relocks and an owner's lock and off still work";
+
+type Withdrawals = Handlers<UrgentOperation>;
+
+/** How to make each urgent change again, from the lease, principal or Skill that it names. */
+const REDO: Record<UrgentOperation, (handlers: Withdrawals, owner: Caller, subject: string) => unknown> = {
+  freeze: (handlers, owner) => handlers.freeze({}, owner),
+  "lease.revoke": (handlers, owner, id) => handlers["lease.revoke"]({ id }, owner),
+  "lease.revoke_all": (handlers, owner) => handlers["lease.revoke_all"]({}, owner),
+  "login.revoke_all": (handlers, owner) => handlers["login.revoke_all"]({}, owner),
+  "skill.remove": (handlers, owner, name) => handlers["skill.remove"]({ name }, owner),
+  // It was made before the broker started, by `verifiersAtStart`.
+  "credential.revoke"() {},
+  // A restart ends every hold.
+  "approval.reject"() {},
+};
+
+const canRedo = (operation: string): operation is UrgentOperation => Object.hasOwn(REDO, operation);
+
+export interface StoreWatch {
+  /** Raises an alert when the store stops taking writes, and writes the backlog when it takes them again. */
+  check(): void;
+  /** Call it after an urgent operation. If its change is not on disk, the next start will make it again. */
+  markIfUnsaved(operation: OperationName, input: unknown, caller: Caller): void;
+  /** Makes again the withdrawals that the last run could not write. */
+  redoUnsaved(handlers: Withdrawals): void;
+  /** Call it after the last write. */
+  stop(): void;
+}
+
+export function createStoreWatch(
+  { store, marks, clock, log }: Ground,
+  alerts: Pick<Alerts, "raise">,
+  facts: Pick<Facts, "areSaved">,
+): StoreWatch {
+  let troubledAt: Seconds = -Infinity;
+
+  const alert = (reason: string) => alerts.raise({ cause: "store_unwritable", subject: "store", reason });
+
+  function updateMarks(): void {
+    if (!store.hasBacklog() && facts.areSaved()) marks.clearUnsaved();
+    else marks.unsaved().forEach(marks.addUnsaved);
+  }
+
+  function redo({ operation, actor, subject }: UnsavedChange, handlers: Withdrawals): unknown {
+    if (canRedo(operation)) return REDO[operation](handlers, { id: actor, role: "owner" }, subject);
+    // It is a fact, whose value no mark could hold.
+    const reason = `the last value of ${subject} could not be written before the gateway stopped`;
+    alert(
+      `The home is frozen, because ${reason}. Its value is now an older one. Report it again with skillguard observe, then run skillguard thaw`,
+    );
+    return handlers.freeze({ reason }, { id: GATEWAY, role: "owner" });
+  }
+
+  return {
+    check() {
+      const trouble = store.trouble();
+      if (trouble !== undefined) {
+        if (clock.monotonic() - troubledAt > SAME_TROUBLE_WITHIN) alert(`${trouble}. ${MEANWHILE}`);
+        troubledAt = clock.monotonic();
+      }
+      store.recover();
+      updateMarks();
+    },
+
+    stop() {
+      updateMarks();
+      if (!store.hasBacklog()) return;
+      const loss = "the last audit rows are lost. Any freeze or revoke among them is made again at the next start";
+      log.error({ event: "backlog_lost" }, `the store still cannot be written, so ${loss}`);
+    },
+
+    markIfUnsaved(operation, input, caller) {
+      const subject = readPath(input, ["id"]) ?? readPath(input, ["name"]) ?? "";
+      if (store.hasBacklog()) marks.addUnsaved({ operation, actor: caller.id, subject: String(subject) });
+    },
+
+    redoUnsaved(handlers) {
+      for (const change of marks.unsaved()) {
+        try {
+          redo(change, handlers);
+        } catch (error) {
+          // The change was written after all, just before the last run ended.
+          if (codeOf(error) !== "not_found") throw error;
+        }
+      }
+    },
+  };
+}

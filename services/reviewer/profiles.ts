@@ -1,0 +1,39 @@
+import { digestOf } from "../../core/base/digest.ts";
+import { messageOf } from "../../core/base/errors.ts";
+import { withTimeout } from "../../core/base/timeout.ts";
+import type { ModelFault } from "../../core/ports/model.ts";
+import type { Table } from "../../core/ports/store.ts";
+import { Profile, profileQuestion } from "../../core/review/prompts.ts";
+import type { Snapshot } from "../../core/review/snapshot.ts";
+import type { OpenModel } from "./models/index.ts";
+
+const MAX_BUILDS = 4;
+
+/** One profile for each package, by its digest. A build outlives the call that began it, and a failed one is not kept. */
+export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopping: AbortSignal) {
+  const underway = new Map<string, Promise<Profile | ModelFault>>();
+
+  async function build(digest: string, snapshot: Snapshot, { ask, config }: OpenModel): Promise<Profile | ModelFault> {
+    const signal = withTimeout(stopping, config.profile_timeout);
+    const reply = await ask(profileQuestion(snapshot), signal);
+    if ("fault" in reply) return reply;
+    const { data: profile } = Profile.safeParse(reply.answer);
+    if (!profile) return { fault: "model_malformed", detail: "its answer does not fit the schema and its limits" };
+    store.put(digest, profile);
+    return profile;
+  }
+
+  return {
+    async of(snapshot: Snapshot, model: OpenModel): Promise<Profile | ModelFault> {
+      const digest = digestOf(snapshot);
+      const known = store.get(digest) ?? underway.get(digest);
+      if (known) return known;
+      if (underway.size >= MAX_BUILDS) return { fault: "model_unavailable", detail: "other profiles are being built" };
+      const building = build(digest, snapshot, model)
+        .catch((error): ModelFault => ({ fault: "model_unavailable", detail: messageOf(error) }))
+        .finally(() => underway.delete(digest));
+      underway.set(digest, building);
+      return building;
+    },
+  };
+}

@@ -1,0 +1,77 @@
+// Shares a few worker processes between the hosts. Each host has its own queue and uses one worker at a time,
+// so a host that floods the gateway, or whose calls all run to the time limit, delays only itself.
+import { deny } from "../../../core/review/verdict.ts";
+import type { Job } from "../screen.ts";
+import type { Outcome } from "./protocol.ts";
+import { notScreened, startWorker, type Worker } from "./worker.ts";
+
+const MAX_WORKERS = 2;
+/** For each host. */
+const MAX_WAITING = 64;
+
+const QUEUE_FULL: Outcome = {
+  refusal: deny(
+    "not_understood",
+    `The call was not reviewed, because this host is at the limit of ${MAX_WAITING} waiting calls. Try it again shortly.`,
+  ),
+};
+
+interface Waiting {
+  job: Job;
+  stopping: AbortSignal;
+  /** Takes the call out of its queue when its host has no time left to wait. */
+  expiry: NodeJS.Timeout;
+  resolve(outcome: Outcome | Promise<Outcome>): void;
+}
+
+/** Returns a function that screens a call in a worker. No worker is started until a call needs one. */
+export function createPool(start: () => Worker = startWorker) {
+  /** By host, in the order in which the hosts get their turns. */
+  const queues = new Map<string, Set<Waiting>>();
+  const busyHosts = new Set<string>();
+  let idle: Worker[] = [];
+
+  async function run({ job, stopping }: Waiting): Promise<Outcome> {
+    if (stopping.aborted) return notScreened("the gateway is stopping");
+    idle = idle.filter((worker) => worker.isAlive());
+    // The one that was used last, so that a second worker falls idle and ends.
+    const worker = idle.pop() ?? start();
+    try {
+      return await worker.run(job, stopping);
+    } finally {
+      idle.push(worker);
+    }
+  }
+
+  function dispatch(): void {
+    for (const [host, queue] of queues) {
+      const [next] = queue;
+      if (!next || busyHosts.has(host) || busyHosts.size >= MAX_WORKERS) continue;
+      queue.delete(next);
+      clearTimeout(next.expiry);
+      busyHosts.add(host);
+      next.resolve(
+        run(next).finally(() => {
+          busyHosts.delete(host);
+          // Its next turn comes after every other host's.
+          queues.delete(host);
+          queues.set(host, queue);
+          dispatch();
+        }),
+      );
+    }
+  }
+
+  return (job: Job, stopping: AbortSignal) =>
+    new Promise<Outcome>((resolve) => {
+      const queue = queues.get(job.host) ?? new Set();
+      if (queue.size >= MAX_WAITING) return resolve(QUEUE_FULL);
+      const expire = () => {
+        queue.delete(waiting);
+        resolve(notScreened("its time ran out while it waited behind other calls"));
+      };
+      const waiting = { job, stopping, resolve, expiry: setTimeout(expire, job.patience * 1000) };
+      queues.set(job.host, queue.add(waiting));
+      dispatch();
+    });
+}
