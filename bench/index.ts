@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { unknown } from "../core/base/text.ts";
+import { unknownNameMessage } from "../core/base/text.ts";
 import { columns } from "../services/cli/output.ts";
 import { evaluation } from "./evaluation.ts";
 import { endurance, idling } from "./footprint.ts";
@@ -28,7 +28,7 @@ const figures: Figure[] = [];
 
 for (const name of positionals.length > 0 ? positionals : BENCHMARKS.keys()) {
   const benchmark = BENCHMARKS.get(name);
-  if (!benchmark) throw new Error(unknown("benchmark", name, BENCHMARKS.keys()));
+  if (!benchmark) throw new Error(unknownNameMessage("benchmark", name, BENCHMARKS.keys()));
   console.error(`${name}…`);
   const dir = mkdtempSync(join(tmpdir(), "skillguard-bench-"));
   try {

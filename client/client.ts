@@ -8,7 +8,7 @@ import { readCredential } from "./credential.ts";
 import type { Handler, Reading } from "./inbox.ts";
 import { type Draft, messaging } from "./messaging.ts";
 import { CommandOptions, ConnectOptions, ObserveOptions, ReceiveOptions } from "./options.ts";
-import { type Call, type Link, openLink } from "./transport/nats.ts";
+import { type Call, type NatsTransport, openNatsTransport } from "./transport/nats.ts";
 
 export interface Client {
   id: string;
@@ -20,7 +20,7 @@ export interface Client {
   observe(fact: string, value: Json, options?: ObserveOptions): Promise<Output<"observe">>;
   /** Hands over envelopes one at a time. One whose handler throws comes again, and so may any after a crash. */
   receive(handler: Handler, options?: ReceiveOptions): Promise<Reading>;
-  closed: Link["closed"];
+  closed: NatsTransport["closed"];
   close(): Promise<void>;
 }
 
@@ -28,7 +28,7 @@ export async function connect(options: ConnectOptions): Promise<Client> {
   if (!isObject(options)) throw new SkillguardError("invalid", "connect takes { credential }");
   const { credential, url, reconnect } = parseAs(ConnectOptions, options, "connect");
   const keys = typeof credential === "string" ? await readCredential(credential) : credential;
-  const { connection, call, closed } = await openLink(keys, url ?? keys.mesh_url, reconnect);
+  const { connection, call, closed } = await openNatsTransport(keys, url ?? keys.mesh_url, reconnect);
   const { id } = keys;
 
   const plain = messaging(id, call);

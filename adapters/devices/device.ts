@@ -1,15 +1,15 @@
 import { messageOf } from "../../core/base/errors.ts";
 import type { JsonObject } from "../../core/base/json.ts";
-import { listed } from "../../core/base/text.ts";
+import { formatList } from "../../core/base/text.ts";
 import { formatDuration, type Seconds } from "../../core/base/time.ts";
 import type { DeviceConfig } from "../../core/config/devices.ts";
-import { canPerform, meets, type Target, targetOf, verbsOf } from "../../core/devices/verbs.ts";
-import { type Driver, NotMoved, offline, type Report, type Tell, UNKNOWN } from "./driver.ts";
-import { createLookout } from "./unexpected-moves.ts";
+import { canPerform, meets, type TargetState, targetOf, verbsOf } from "../../core/devices/verbs.ts";
+import { type Driver, NotMoved, type OnReport, offline, type Report, UNKNOWN } from "./driver.ts";
+import { watchUnexpectedMoves } from "./unexpected-moves.ts";
 
 const NEVER_HEARD = ", nor any state since its adapter started";
 
-interface Order {
+interface MoveRequest {
   verb: string;
   args: JsonObject;
   offAfter?: Seconds;
@@ -17,7 +17,7 @@ interface Order {
   goodUntil?: number;
 }
 
-export interface Ending {
+export interface MoveResult {
   outcome: "confirmed" | "failed" | "unknown";
   reason?: string;
 }
@@ -29,14 +29,14 @@ export interface Device {
   /** Why it cannot be told anything now. */
   obstacle(): string | undefined;
   /** Tells the watcher every report from now on, and returns the way to stop. */
-  watch(watcher: Tell): () => void;
+  watch(watcher: OnReport): () => void;
   refresh(): void;
-  perform(order: Order): Promise<Ending>;
+  perform(order: MoveRequest): Promise<MoveResult>;
   stop(): Promise<void>;
 }
 
-interface Audience {
-  report: Tell;
+interface DeviceListeners {
+  report: OnReport;
   surprise(reason: string): void;
 }
 
@@ -44,11 +44,11 @@ interface Audience {
 export function openDevice(
   id: string,
   config: DeviceConfig,
-  start: (tell: Tell) => Driver,
-  audience: Audience,
+  start: (tell: OnReport) => Driver,
+  audience: DeviceListeners,
 ): Device {
-  const lookout = createLookout(id, config, audience.surprise);
-  const watchers = new Set<Tell>([audience.report, lookout.see]);
+  const lookout = watchUnexpectedMoves(id, config, audience.surprise);
+  const watchers = new Set<OnReport>([audience.report, lookout.see]);
   const unfinished = new Set<(reason: string) => void>();
   let last = offline("its adapter is still connecting");
   let isInDoubt = false;
@@ -68,13 +68,13 @@ export function openDevice(
   // A question that fails needs no handling: the silence that follows does the same work.
   const refresh = () => void (async () => driver.refresh?.())().catch(() => {});
 
-  function describeSilence(target: Target): string {
+  function describeSilence(target: TargetState): string {
     const silence = `${id} did not report ${describe(target)} within ${formatDuration(config.confirm_within)}`;
     const hint = driver.explainSilence?.(isEverHeard) ?? (isEverHeard ? undefined : "check its topic or name");
     return `${silence}${isEverHeard ? "" : NEVER_HEARD}${hint ? `; ${hint}` : ""}`;
   }
 
-  function drive({ goodUntil = Infinity, ...move }: Order, target: Target): Promise<Ending> {
+  function drive({ goodUntil = Infinity, ...move }: MoveRequest, target: TargetState): Promise<MoveResult> {
     return new Promise((resolve) => {
       /** The last report from before the write, once there has been one. */
       let before: Report | undefined;
@@ -108,7 +108,7 @@ export function openDevice(
         if (before === last) tell({ ...UNKNOWN, door: last.door });
       }
 
-      function end(ending: Ending): void {
+      function end(ending: MoveResult): void {
         if (!unfinished.delete(giveUp)) return;
         clearTimeout(nudge);
         clearTimeout(deadline);
@@ -163,7 +163,7 @@ export function openDevice(
   };
 }
 
-function describe(target: Target): string {
+function describe(target: TargetState): string {
   const fields = [...target].map(([field, [value]]) => (field === "state" ? `${value}` : `${field} ${value}`));
-  return listed(fields, "and");
+  return formatList(fields, "and");
 }

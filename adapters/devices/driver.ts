@@ -15,7 +15,7 @@ export interface Report {
   attributes?: JsonObject;
 }
 
-export type Tell = (report: Report) => void;
+export type OnReport = (report: Report) => void;
 
 export const offline = (trouble: string): Report => ({ state: "offline", live: false, trouble });
 

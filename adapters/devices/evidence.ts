@@ -6,7 +6,7 @@ import type { SensorConfig } from "../../core/config/sensors.ts";
 import { isPlaceholder } from "../../core/devices/readings.ts";
 import { isPassing } from "./reporter.ts";
 
-export interface Reading {
+export interface SensorReading {
   /** Null if the sensor has no usable reading. */
   reading: Json;
   /** Of a press or a change, by `performance.now()`. Any other reading is of unknown age. */
@@ -16,7 +16,7 @@ export interface Reading {
 }
 
 /** Dates a reading from when it can have arrived, if it has `waited` in a socket while this process was stalled. */
-export const backdated = (news: Reading, waited: Seconds): Reading =>
+export const backdated = (news: SensorReading, waited: Seconds): SensorReading =>
   news.seenAt === undefined ? news : { ...news, seenAt: news.seenAt - waited * 1000 };
 
 /**
@@ -30,7 +30,7 @@ export function carryEvidence(
   judged: (refusal: string | undefined) => void,
 ) {
   let available = false;
-  let waiting: Partial<Reading> | undefined;
+  let waiting: Partial<SensorReading> | undefined;
   /** The newest reading that is not a placeholder, until the gateway has had it. */
   let undelivered: Json | undefined;
   let underway: Promise<void> | undefined;
@@ -47,7 +47,7 @@ export function carryEvidence(
     if (news.reading !== undefined || refusal) judged(refusal);
   }
 
-  async function send({ reading, seenAt, previous }: Partial<Reading>): Promise<void> {
+  async function send({ reading, seenAt, previous }: Partial<SensorReading>): Promise<void> {
     // Deny rules use a sensor's last value, so a placeholder must not take its place in the queue.
     if (reading !== undefined && undelivered !== undefined && isPlaceholder(config, reading)) {
       await report({ available: false, reading: undelivered });
@@ -71,7 +71,7 @@ export function carryEvidence(
         if (!isPassing(error)) judged(messageOf(error));
         else {
           // The observation is lost for good. Only its value goes later, undated, so that the fact is not left wrong.
-          const { reading = news.reading } = (waiting as Partial<Reading> | undefined) ?? {};
+          const { reading = news.reading } = (waiting as Partial<SensorReading> | undefined) ?? {};
           waiting = { reading };
           return;
         }
@@ -80,7 +80,7 @@ export function carryEvidence(
   }
 
   /** With no reading, it says only whether the sensor can be heard. */
-  function tell(news: Partial<Reading> = waiting ?? {}): Promise<void> {
+  function tell(news: Partial<SensorReading> = waiting ?? {}): Promise<void> {
     waiting = news;
     underway ??= drain().finally(() => {
       underway = undefined;
@@ -90,7 +90,7 @@ export function carryEvidence(
 
   return {
     catchUp: () => tell(),
-    observe(news: Reading): void {
+    observe(news: SensorReading): void {
       if (!isPlaceholder(config, news.reading)) undelivered = news.reading;
       void tell(news);
     },

@@ -8,14 +8,14 @@ import type { AdapterConfig } from "../../core/config/schema.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
-import type { Report, Tell } from "./driver.ts";
+import type { OnReport, Report } from "./driver.ts";
 import { startDriver, startFeed } from "./drivers/index.ts";
-import { backdated, carryEvidence, type Reading } from "./evidence.ts";
+import { backdated, carryEvidence, type SensorReading } from "./evidence.ts";
 import { createHeartbeat } from "./heartbeat.ts";
 import { limitRelay } from "./relay.ts";
 import { createReporter } from "./reporter.ts";
 import { openSensor } from "./sensor.ts";
-import { openSite } from "./shared-connections.ts";
+import { openSharedConnections } from "./shared-connections.ts";
 
 const CATCH_UP_MS = 5000;
 /** How often to ask for safety moves while a relock may fall due. */
@@ -42,10 +42,10 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   }
 
   const reporter = createReporter(gateway, (text) => site.complain(text));
-  const site = openSite(config, dir, log, reporter.alert);
+  const site = openSharedConnections(config, dir, log, reporter.alert);
 
   const devices = [...config.devices].map(([id, settings]) => {
-    const device = openDevice(id, settings, (tell: Tell) => startDriver(id, settings, site, tell), {
+    const device = openDevice(id, settings, (tell: OnReport) => startDriver(id, settings, site, tell), {
       report: (report: Report) => reporter.state(id, report),
       surprise: (reason) => reporter.alert({ cause: "unexpected_move", subject: id, reason }),
     });
@@ -59,7 +59,7 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
       sensor.judged(refusal);
     });
     const silent = (reason: string) => reporter.alert({ cause: "sensor_silent", subject: id, reason });
-    const observe = (news: Reading) => evidence.observe(backdated(news, stalls.longestWait()));
+    const observe = (news: SensorReading) => evidence.observe(backdated(news, stalls.longestWait()));
     const sensor = openSensor(id, settings, { ...evidence, observe, silent });
     startFeed(settings, site, sensor);
     return { catchUp: evidence.catchUp, stop: sensor.stop };

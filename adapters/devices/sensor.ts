@@ -2,8 +2,8 @@ import { equal, type Json } from "../../core/base/json.ts";
 import { formatDuration, MINUTE, type Seconds } from "../../core/base/time.ts";
 import { isButton, type SensorConfig } from "../../core/config/sensors.ts";
 import { isForAnother, isNamed, isPlaceholder } from "../../core/devices/readings.ts";
-import { findHazard } from "../../core/input/json-limits.ts";
-import type { Reading } from "./evidence.ts";
+import { findLimitBreach } from "../../core/input/json-limits.ts";
+import type { SensorReading } from "./evidence.ts";
 
 /** What a driver tells of a sensor. `live` is false for a retained message, a snapshot or a replay. */
 export interface Feed {
@@ -24,7 +24,7 @@ export interface Sensor extends Feed {
 }
 
 interface Audience {
-  observe(reading: Reading): void;
+  observe(reading: SensorReading): void;
   setAvailable(available: boolean): void;
   silent(reason: string): void;
 }
@@ -35,7 +35,8 @@ const OUTAGE: Seconds = MINUTE;
 const MAX_READING_LENGTH = 65_536;
 
 /** The gateway rejects an oversized or hazardous request unread, and so would not learn which sensor it was from. */
-const canBeSent = (reading: Json) => !findHazard({ reading }) && JSON.stringify(reading).length <= MAX_READING_LENGTH;
+const canBeSent = (reading: Json) =>
+  !findLimitBreach({ reading }) && JSON.stringify(reading).length <= MAX_READING_LENGTH;
 
 const after = (seconds: Seconds, act: () => void) => setTimeout(act, Math.min(seconds * 1000, 2 ** 31 - 1));
 

@@ -2,29 +2,34 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Input } from "../../core/protocol/operations/index.ts";
-import type { Surroundings } from "./connections/context.ts";
+import type { ConnectionContext } from "./connections/context.ts";
 import { type Hub, openHub } from "./connections/home-assistant.ts";
 import { type Broker, openBroker } from "./connections/mqtt.ts";
-import { type Link, stayConnected } from "./connections/stay-connected.ts";
+import { type Connection, stayConnected } from "./connections/stay-connected.ts";
 
 const FIRST_TRY_MS = 3000;
 const COMPLAIN_EVERY_MS = 60_000;
 const MAX_COMPLAINTS = 100;
 
 /** What the drivers of one adapter share. A connection is opened when the first of them asks for it. */
-export interface Site extends Surroundings {
+export interface SharedConnections extends ConnectionContext {
   broker(): Broker;
   hub(): Hub;
 }
 
-export function openSite(config: AdapterConfig, dir: string, log: Log, alert: (alert: Input<"adapter.alert">) => void) {
-  const links: Link[] = [];
+export function openSharedConnections(
+  config: AdapterConfig,
+  dir: string,
+  log: Log,
+  alert: (alert: Input<"adapter.alert">) => void,
+) {
+  const links: Connection[] = [];
   const complaints = new Set<string>();
   const forgetter = setInterval(() => complaints.clear(), COMPLAIN_EVERY_MS);
   let broker: Broker | undefined;
   let hub: Hub | undefined;
 
-  const site: Site = {
+  const site: SharedConnections = {
     dir,
     alert,
 

@@ -1,6 +1,6 @@
 import { MINUTE, type Seconds } from "../../core/base/time.ts";
 import type { Input } from "../../core/protocol/operations/index.ts";
-import type { Device, Ending } from "./device.ts";
+import type { Device, MoveResult } from "./device.ts";
 
 export type SafetyMove = Input<"device.safety_move">;
 export type Cause = SafetyMove["cause"];
@@ -22,7 +22,7 @@ export function createSwitchOff(relay: Device, record: (move: SafetyMove) => voi
   }
 
   /** Some relays work a garage door, so one that we have not switched on, and that says it is off, is left alone. */
-  async function attempt(mayBeOn: boolean): Promise<Ending> {
+  async function attempt(mayBeOn: boolean): Promise<MoveResult> {
     const isWorthAsking = !mayBeOn && !["on", "offline"].includes(relay.state());
     if (isWorthAsking && (await answersOff(relay))) return { outcome: "confirmed", reason: "it was off already" };
     return relay.perform({ verb: "off", args: {} });

@@ -7,7 +7,7 @@ import type { Report } from "./driver.ts";
 const LATENESS = 4;
 
 /** Notices when a device comes to rest somewhere that no write of ours accounts for. */
-export function createLookout(id: string, config: DeviceConfig, surprise: (reason: string) => void) {
+export function watchUnexpectedMoves(id: string, config: DeviceConfig, surprise: (reason: string) => void) {
   const positions = positionsOf(config);
   /** For each write that may yet have its effect: where it may take the device. */
   const writes = new Set<{ states: Set<Json>; until: number }>();

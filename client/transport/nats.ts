@@ -5,10 +5,10 @@ import type { Credential } from "../../core/protocol/credential.ts";
 import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
 import { MAX_REQUEST_BYTES, outputOf, tooLarge } from "../../core/protocol/operations/wire.ts";
 import { callSubject } from "../../core/protocol/subjects.ts";
-import { PATIENCE, patienceFor } from "../timeouts.ts";
 import { nkeyFrom } from "./nkey.ts";
-import { redialEvery } from "./reconnect-options.ts";
-import { trustIn } from "./tls-options.ts";
+import { reconnectEvery } from "./reconnect-options.ts";
+import { BASE_TIMEOUT, timeoutFor } from "./timeouts.ts";
+import { tlsOptionsFor } from "./tls-options.ts";
 
 /** An operation that needs no input can be called without one. */
 export type Call = <Name extends OperationName>(
@@ -16,7 +16,7 @@ export type Call = <Name extends OperationName>(
   ...input: Record<string, never> extends Input<Name> ? [Input<Name>?] : [Input<Name>]
 ) => Promise<Output<Name>>;
 
-export interface Link {
+export interface NatsTransport {
   connection: NatsConnection;
   call: Call;
   /** Resolves when the connection has ended for good: with the reason, unless we closed it ourselves. */
@@ -24,7 +24,11 @@ export interface Link {
 }
 
 /** One principal's connection, and requests over it. */
-export async function openLink({ id, nkey_seed, tls }: Credential, url: string, reconnect: boolean): Promise<Link> {
+export async function openNatsTransport(
+  { id, nkey_seed, tls }: Credential,
+  url: string,
+  reconnect: boolean,
+): Promise<NatsTransport> {
   let wasLimited = false;
 
   function explain(cause: unknown): SkillguardError {
@@ -45,13 +49,13 @@ export async function openLink({ id, nkey_seed, tls }: Credential, url: string, 
 
   const connection = await connect({
     servers: url.split(","),
-    tls: url.startsWith("tls:") ? (trustIn(tls) ?? {}) : undefined,
+    tls: url.startsWith("tls:") ? (tlsOptionsFor(tls) ?? {}) : undefined,
     name: id,
     authenticator: (nonce) => nkeyFrom(nkey_seed).authenticator(nonce),
-    timeout: PATIENCE * 1000,
+    timeout: BASE_TIMEOUT * 1000,
     reconnect,
     maxReconnectAttempts: -1,
-    ...redialEvery(250, () => performance.now()),
+    ...reconnectEvery(250, () => performance.now()),
     pingInterval: 10_000,
     noAsyncTraces: true,
   }).catch((cause) => {
@@ -78,7 +82,7 @@ export async function openLink({ id, nkey_seed, tls }: Credential, url: string, 
       const fail = (cause: unknown) => reject(explain(cause));
       waiting.add(fail);
       void connection
-        .request(callSubject(id, operation), body, { timeout: patienceFor(operation, input) })
+        .request(callSubject(id, operation), body, { timeout: timeoutFor(operation, input) })
         .then(resolve, fail)
         .then(() => waiting.delete(fail));
     });

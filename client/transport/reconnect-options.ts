@@ -2,7 +2,7 @@
  * Options that space a NATS client's attempts to connect by a monotonic clock, in milliseconds. By itself the client
  * waits on the wall clock, so after that has stepped back by a day, it would not dial again for a day.
  */
-export function redialEvery(ms: number, now: () => number) {
+export function reconnectEvery(ms: number, now: () => number) {
   let due = -Infinity;
   return {
     reconnectDelayHandler: () => -Infinity,

@@ -2,7 +2,7 @@ import { readPath } from "../base/json.ts";
 import { printable } from "../base/text.ts";
 import { formatInstant } from "../base/time.ts";
 import type { AuditEntry } from "./events.ts";
-import { failuresIn, narrate } from "./summary.ts";
+import { failuresIn, summarise } from "./summary.ts";
 
 const FIELDS = ["kind", "actor", "action", "decision", "outcome", "task_id", "note", "text", "params"];
 
@@ -17,5 +17,5 @@ export const CSV_HEADER = `${["seq", "time", ...FIELDS, "failed", "summary"].joi
 export function csvLine(entry: AuditEntry): string {
   const fields = FIELDS.map((key) => String(readPath(entry, [key]) ?? ""));
   const failed = failuresIn(entry).map(({ id, reason }) => `${id}: ${reason}`);
-  return `${[String(entry.seq), formatInstant(entry.at), ...fields, failed.join("; "), narrate(entry)].map(cell).join(",")}\r\n`;
+  return `${[String(entry.seq), formatInstant(entry.at), ...fields, failed.join("; "), summarise(entry)].map(cell).join(",")}\r\n`;
 }

@@ -3,7 +3,7 @@ import type { Lease } from "../authorization/lease.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
-import type { Ruling } from "../review/verdict.ts";
+import type { ToolVerdict } from "../review/verdict.ts";
 import type { Failure, Outcome, Verdict } from "../tasks/task.ts";
 import type { Alert } from "./alert.ts";
 
@@ -28,7 +28,7 @@ interface Events {
     evidence?: Evidence;
     /** Of the envelope as delivered, which the outbox copy must match. */
     message_digest?: string;
-    review?: Ruling;
+    review?: ToolVerdict;
     dry_run?: true;
     safety?: string;
   };
@@ -58,7 +58,7 @@ interface Events {
   safety_move: { action: string; cause: string; outcome: Outcome; reason?: string };
   request: { session: string; text: string };
   review: AboutCall &
-    Ruling & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
+    ToolVerdict & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
   tool_result: AboutCall & { outcome: ToolOutcome };
   alert: Alert;
   fact_changed: { fact: string; value: Json };

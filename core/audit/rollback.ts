@@ -1,5 +1,6 @@
-import { counted } from "../base/text.ts";
+import { formatCount } from "../base/text.ts";
 import type { StorePosition } from "../ports/store.ts";
+import type { AuditEntry } from "./events.ts";
 
 /** A store has lost synced writes. Its audit trail ends at row `kept`, and had reached row `lost_through`. */
 export interface Rollback {
@@ -12,8 +13,14 @@ export function findRollback(store: StorePosition, mark: StorePosition | undefin
   return mark && store.revision < mark.revision ? { kept: store.seq, lost_through: mark.seq } : undefined;
 }
 
+/** The rollback that an audit row records, if it records one. */
+export function rollbackIn(entry: AuditEntry | undefined): Rollback | undefined {
+  if (entry?.kind !== "restored" || entry.lost_through === undefined) return undefined;
+  return { kept: entry.seq - 1, lost_through: entry.lost_through };
+}
+
 export function describeRollback({ kept, lost_through }: Rollback): string {
-  const loss = lost_through > kept ? `at least ${counted(lost_through - kept, "audit row")}` : "its last changes";
+  const loss = lost_through > kept ? `at least ${formatCount(lost_through - kept, "audit row")}` : "its last changes";
   return kept === 0
     ? `the store is empty, though this home has run before: it has gone back in time, and lost ${loss}`
     : `the store has gone back in time, and lost ${loss}: it was damaged, or replaced by an older copy`;

@@ -1,4 +1,4 @@
-import { counted, listed, show } from "../base/text.ts";
+import { formatCount, formatList, show } from "../base/text.ts";
 import { formatDuration, formatInstant } from "../base/time.ts";
 import type { Failure } from "../tasks/task.ts";
 import type { AuditEntry } from "./events.ts";
@@ -16,7 +16,7 @@ const TOOL_OUTCOMES = {
 };
 
 /** An audit row in one line, for the log and for `audit list`. */
-export function narrate(entry: AuditEntry): string {
+export function summarise(entry: AuditEntry): string {
   const { actor } = entry;
   switch (entry.kind) {
     case "decision": {
@@ -55,7 +55,7 @@ export function narrate(entry: AuditEntry): string {
       return `${actor} set ${entry.fact} to ${show(entry.value)}`;
     case "lease_granted": {
       const { id, grantee, scope, expires_at } = entry.lease;
-      return `${actor} granted ${grantee} ${listed(scope, "and")} until ${formatInstant(expires_at)} as lease ${id}`;
+      return `${actor} granted ${grantee} ${formatList(scope, "and")} until ${formatInstant(expires_at)} as lease ${id}`;
     }
     case "lease_revoked":
       return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
@@ -66,7 +66,7 @@ export function narrate(entry: AuditEntry): string {
     case "thawed":
       return `${actor} thawed the home`;
     case "skill_added":
-      return `${actor} installed the Skill ${entry.name} for ${listed(Object.keys(entry.policies), "and")}`;
+      return `${actor} installed the Skill ${entry.name} for ${formatList(Object.keys(entry.policies), "and")}`;
     case "skill_removed":
       return `${actor} removed the Skill ${entry.name}`;
     case "credential_issued":
@@ -76,7 +76,7 @@ export function narrate(entry: AuditEntry): string {
     case "signed_in":
       return `${actor} signed in to the dashboard`;
     case "signed_out":
-      return `${actor} signed out ${counted(entry.count, "browser")}`;
+      return `${actor} signed out ${formatCount(entry.count, "browser")}`;
     case "restored": {
       const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
       return `${cause} as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
@@ -86,7 +86,7 @@ export function narrate(entry: AuditEntry): string {
     case "forbidden":
       return `refused ${entry.operation} to ${actor}${because(entry.reason)}`;
     case "rate_limited":
-      return `refused ${counted(entry.count, "request")} over ${actor}'s limit of ${entry.limit}`;
+      return `refused ${formatCount(entry.count, "request")} over ${actor}'s limit of ${entry.limit}`;
     case "started":
       return entry.after_clean_stop ? "started" : "started after a crash or a power cut";
     case "stopped":

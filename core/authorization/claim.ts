@@ -1,13 +1,13 @@
 import { stepsFor } from "../policy/compile.ts";
 import type { DeviceTask, Failure } from "../tasks/task.ts";
 import { type Decision, decide } from "./decide.ts";
-import type { World } from "./world.ts";
+import type { WorldSnapshot } from "./world.ts";
 
 type Claim =
   { kind: "closed" | "already_claimed" | "expired" | "busy" } | { kind: "granted" | "refused"; decision: Decision };
 
 /** Runs when the adapter is about to move the device: the last moment to say no. */
-export function claim(task: DeviceTask, deviceIsBusy: boolean, world: World): Claim {
+export function claim(task: DeviceTask, deviceIsBusy: boolean, world: WorldSnapshot): Claim {
   if (task.state !== "submitted") return { kind: task.state === "working" ? "already_claimed" : "closed" };
   if (world.now >= task.due_at) return { kind: "expired" };
   if (deviceIsBusy) return { kind: "busy" };
@@ -20,7 +20,7 @@ export function claim(task: DeviceTask, deviceIsBusy: boolean, world: World): Cl
 }
 
 /** A policy may have come to need a review or an approval since the command was admitted. */
-function stepsMissed({ command, passed = [] }: DeviceTask, world: World): Failure[] {
+function stepsMissed({ command, passed = [] }: DeviceTask, world: WorldSnapshot): Failure[] {
   const policy = world.policyFor(command.action);
   const missed =
     typeof policy === "object"

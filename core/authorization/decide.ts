@@ -1,14 +1,14 @@
 import { isObject, type JsonObject, nest } from "../base/json.ts";
-import { listed } from "../base/text.ts";
+import { formatList } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { type CompiledPolicy, noPolicy, skipsGuards } from "../policy/compile.ts";
-import { compileCondition, type Request } from "../policy/operators.ts";
+import { compileCondition, type PolicyInput } from "../policy/operators.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import { fieldsOf, type Predicate, predicatesIn } from "../policy/predicate.ts";
 import { LEASE, splitAction } from "../protocol/constants.ts";
 import type { Command, Failure } from "../tasks/task.ts";
 import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
-import { readState, type World } from "./world.ts";
+import { readState, type WorldSnapshot } from "./world.ts";
 
 /** What a verdict rested on: enough to evaluate it again. */
 export interface Evidence {
@@ -28,7 +28,7 @@ export interface Decision {
 }
 
 /** Runs when a command is sent, and again when it is claimed. */
-export function decide(command: Command, world: World): Decision {
+export function decide(command: Command, world: WorldSnapshot): Decision {
   const frozen = freezeFailures(command.sender, world);
   const policy = world.policyFor(command.action);
   if (policy === undefined) return { failed: [...frozen, noPolicy(command.action)] };
@@ -44,16 +44,16 @@ export function decide(command: Command, world: World): Decision {
       ...frozen,
       ...failed,
       ...clockFailures(policy, guarded, world),
-      ...blindDenies(policy, world),
+      ...unreadableDenyFacts(policy, world),
       ...staleDeviceFailures(policy, command, world, { failed, evidence }),
-      ...(guarded ? deafGuards(policy, command, world, evidence?.reads) : []),
+      ...(guarded ? offlineSensorFailures(policy, command, world, evidence?.reads) : []),
       ...cooldownFailures(policy, world),
     ],
     evidence,
   };
 }
 
-export function freezeFailures(sender: string, { frozenBy, owners }: World): Failure[] {
+export function freezeFailures(sender: string, { frozenBy, owners }: WorldSnapshot): Failure[] {
   if (frozenBy === undefined || owners.includes(sender)) return [];
   return [{ id: "frozen", reason: `${frozenBy} froze the home; only owners can send commands until it is thawed` }];
 }
@@ -65,7 +65,7 @@ export function commandEnvelope({ sender, origin, action, args }: Command): Json
 }
 
 /** The policy sees only the values that go on record, so a replay cannot differ from the decision. */
-function evaluate(policy: CompiledPolicy, command: Command, world: World, lease: Lease | undefined): Decision {
+function evaluate(policy: CompiledPolicy, command: Command, world: WorldSnapshot, lease: Lease | undefined): Decision {
   const reads: JsonObject = {};
   const missing: string[] = [];
   for (const path of policy.paths.filter((path) => path.startsWith("state."))) {
@@ -82,13 +82,13 @@ function evaluate(policy: CompiledPolicy, command: Command, world: World, lease:
 export function requestOf(
   command: Command,
   { reads, now, owners }: Pick<Evidence, "reads" | "now" | "owners">,
-): Request {
+): PolicyInput {
   const { state } = nest(reads);
   return { envelope: commandEnvelope(command), state: isObject(state) ? state : {}, now, owners };
 }
 
 /** Binds the first lease that admits the command or, failing that, the one that comes nearest. */
-function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: World): Decision {
+function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Decision {
   const { sender, action, lease_id } = command;
   // A lease that only one alternative asks for is neither needed nor spent when another holds.
   const isOptional = !policy.lease && lease_id === undefined && policy.guards.some((guard) => "any_of" in guard);
@@ -104,7 +104,7 @@ function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: 
     const faults = leaseFaults(lease, command, world);
     const evaluated = evaluate(policy, command, world, lease);
     const decision =
-      faults.length > 0 ? withLeaseFailure(evaluated, `lease ${lease.id} ${listed(faults, "and")}`) : evaluated;
+      faults.length > 0 ? withLeaseFailure(evaluated, `lease ${lease.id} ${formatList(faults, "and")}`) : evaluated;
     if (decision.failed.length === 0) return decision;
     const distance = decision.failed.length + faults.length;
     if (distance <= (nearest?.distance ?? Infinity)) nearest = { decision, distance };
@@ -122,7 +122,7 @@ function withLeaseFailure({ failed, evidence }: Decision, reason: string): Decis
 }
 
 /** Without this a deny on the clock, finding no time to read, would let the command through. */
-function clockFailures(policy: CompiledPolicy, guarded: boolean, world: World): Failure[] {
+function clockFailures(policy: CompiledPolicy, guarded: boolean, world: WorldSnapshot): Failure[] {
   if (world.clockSynchronised) return [];
   const fields = [...(guarded ? policy.guards : []), ...policy.deny].flatMap(fieldsOf);
   if (!fields.some((field) => field.startsWith("state.clock."))) return [];
@@ -130,7 +130,7 @@ function clockFailures(policy: CompiledPolicy, guarded: boolean, world: World): 
 }
 
 /** A deny may read only facts that always have a value, but a change of config can leave one with a value of no meaning. */
-function blindDenies(policy: CompiledPolicy, world: World): Failure[] {
+function unreadableDenyFacts(policy: CompiledPolicy, world: WorldSnapshot): Failure[] {
   return policy.deny
     .flatMap(fieldsOf)
     .filter((path) => /^state\.(?!clock\.|skill$)/.test(path) && readState(world, undefined, path) === undefined)
@@ -141,7 +141,12 @@ function blindDenies(policy: CompiledPolicy, world: World): Failure[] {
  * A device that turns unknown or offline lifts no prohibition. Its last reported state still counts for deny rules, and
  * for guards that rule a state out with `neq` or `not_in`.
  */
-function staleDeviceFailures(policy: CompiledPolicy, command: Command, world: World, decided: Decision): Failure[] {
+function staleDeviceFailures(
+  policy: CompiledPolicy,
+  command: Command,
+  world: WorldSnapshot,
+  decided: Decision,
+): Failure[] {
   const stale: JsonObject = {};
   for (const path of policy.paths) {
     const device = below("state.devices", path);
@@ -162,7 +167,12 @@ function staleDeviceFailures(policy: CompiledPolicy, command: Command, world: Wo
 }
 
 /** When a source is offline or gives no usable value, deny rules still use its last value, but a guard that needs it fails. */
-function deafGuards(policy: CompiledPolicy, command: Command, world: World, reads: JsonObject = {}): Failure[] {
+function offlineSensorFailures(
+  policy: CompiledPolicy,
+  command: Command,
+  world: WorldSnapshot,
+  reads: JsonObject = {},
+): Failure[] {
   const isUnheard = (path: string) => {
     const { fact, aspect } = splitFactPath(path);
     return aspect !== "per_source" && world.fact(fact)?.unheard;
@@ -177,7 +187,7 @@ function deafGuards(policy: CompiledPolicy, command: Command, world: World, read
   }));
 }
 
-function cooldownFailures({ action, cooldown_sec }: CompiledPolicy, world: World): Failure[] {
+function cooldownFailures({ action, cooldown_sec }: CompiledPolicy, world: WorldSnapshot): Failure[] {
   if (cooldown_sec === 0) return [];
   const elapsed = Math.max(0, world.now - (world.lastClaimOf(action) ?? -Infinity));
   if (elapsed >= cooldown_sec) return [];

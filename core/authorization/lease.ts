@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { formatLocalTime, localTime, withinHours } from "../base/calendar.ts";
-import { clip, listed } from "../base/text.ts";
+import { clip, formatList } from "../base/text.ts";
 import { formatDuration, type Instant } from "../base/time.ts";
 import type { Command } from "../tasks/task.ts";
 
@@ -25,7 +25,7 @@ export const LeaseStatus = z.enum(["active", "revoked", "superseded", "expired",
 export type LeaseStatus = z.infer<typeof LeaseStatus>;
 
 /** All that decides whether a lease is alive. */
-export interface Moment {
+export interface LeaseContext {
   now: Instant;
   commit: string;
   boot: string;
@@ -33,7 +33,7 @@ export interface Moment {
   timezone: string | undefined;
 }
 
-export function leaseStatus(lease: Lease, moment: Moment): LeaseStatus {
+export function leaseStatus(lease: Lease, moment: LeaseContext): LeaseStatus {
   if (lease.revoked_at !== undefined) return "revoked";
   if (lease.base_commit !== moment.commit) return "superseded";
   if (lease.uses_left === 0) return "spent";
@@ -49,22 +49,22 @@ export function hasEnded(status: LeaseStatus): boolean {
   return status !== "active" && status !== "waiting" && status !== "off_hours";
 }
 
-const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, moment: Moment) => string> = {
+const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, moment: LeaseContext) => string> = {
   revoked: () => "was revoked",
   superseded: () => "was superseded when an owner revoked all leases",
   spent: () => "has no uses left",
   expired: (lease, { now }) => `expired ${formatDuration(now - lease.expires_at)} ago`,
   waiting: () => "is waiting for the gateway's clock to synchronise",
   off_hours: ({ hours = [] }, { now, timezone }) =>
-    `is good only ${listed(hours, "and")}, and it is ${formatLocalTime(localTime(now, timezone))}`,
+    `is good only ${formatList(hours, "and")}, and it is ${formatLocalTime(localTime(now, timezone))}`,
 };
 
 /** Why this lease cannot admit this command, whatever the policy says. Empty if it can. */
-export function leaseFaults(lease: Lease, { sender, action }: Command, moment: Moment): string[] {
+export function leaseFaults(lease: Lease, { sender, action }: Command, moment: LeaseContext): string[] {
   if (lease.grantee !== sender) return [`belongs to ${lease.grantee}, not ${sender}`];
   const status = leaseStatus(lease, moment);
   return [
-    ...(lease.scope.includes(action) ? [] : [`covers ${clip(listed(lease.scope, "and"), 120)} but not ${action}`]),
+    ...(lease.scope.includes(action) ? [] : [`covers ${clip(formatList(lease.scope, "and"), 120)} but not ${action}`]),
     ...(status === "active" ? [] : [WHY_NOT[status](lease, moment)]),
   ];
 }

@@ -5,11 +5,11 @@ import type { CompiledPolicy } from "../policy/compile.ts";
 import type { Exchange } from "../policy/contracts.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import type { Failure } from "../tasks/task.ts";
-import type { Lease, Moment } from "./lease.ts";
+import type { Lease, LeaseContext } from "./lease.ts";
 import type { Observation } from "./observation.ts";
 
 /** The evidence that the gateway holds at one moment. Nothing in it comes from the command being judged. */
-export interface World extends Moment {
+export interface WorldSnapshot extends LeaseContext {
   owners: readonly string[];
   frozenBy: string | undefined;
   policyFor(action: string): CompiledPolicy | string | undefined;
@@ -28,7 +28,7 @@ export interface World extends Moment {
 }
 
 /** The value of a `state.` path, with `lease` bound as `state.lease`. */
-export function readState(world: World, lease: Lease | undefined, path: string): Json | undefined {
+export function readState(world: WorldSnapshot, lease: Lease | undefined, path: string): Json | undefined {
   if (path === "state.current_commit") return world.commit;
 
   const leaseKey = below("state.lease", path);

@@ -9,23 +9,23 @@ export function show(value: unknown): string {
   return clip(JSON.stringify(value) ?? "nothing", 120);
 }
 
-export function listed(items: readonly string[], conjunction: "and" | "or"): string {
+export function formatList(items: readonly string[], conjunction: "and" | "or"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
-export function counted(count: number, noun: string): string {
+export function formatCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** `unknown fact "presense". Did you mean "presence"?`, or the choices if none is close. */
-export function unknown(what: string, name: string, known: Iterable<string>): string {
+export function unknownNameMessage(what: string, name: string, known: Iterable<string>): string {
   const choices = [...known];
   const complaint = `unknown ${what} ${show(name)}`;
   if (choices.length === 0) return complaint;
   const typed = name.slice(0, 200).toLowerCase();
   const nearest = closest(typed, choices);
   if (distance(typed, nearest) <= Math.max(1, typed.length / 3)) return `${complaint}. Did you mean "${nearest}"?`;
-  return choices.length > 12 ? complaint : `${complaint}. Expected ${listed(choices, "or")}`;
+  return choices.length > 12 ? complaint : `${complaint}. Expected ${formatList(choices, "or")}`;
 }
 
 /**

@@ -1,16 +1,16 @@
 import { show } from "../base/text.ts";
-import type { Flaw, Path } from "../input/issues.ts";
+import type { Issue, Path } from "../input/issues.ts";
 import { connectionOf } from "./connections.ts";
 import type { DeviceConfig } from "./devices.ts";
 import type { AdapterConfig } from "./schema.ts";
 
 /** What can be wrong within one adapter's section, which stands at `root`. */
-export function checkAdapter(adapter: AdapterConfig, root: Path): Flaw[] {
+export function checkAdapter(adapter: AdapterConfig, root: Path): Issue[] {
   const flaws = [...checkConnections(adapter), ...checkDevices(adapter), ...checkSensors(adapter)];
   return flaws.map((flaw) => ({ ...flaw, path: [...root, ...flaw.path] }));
 }
 
-function* checkConnections(adapter: AdapterConfig): Generator<Flaw> {
+function* checkConnections(adapter: AdapterConfig): Generator<Issue> {
   const { mqtt, home_assistant } = adapter;
   for (const list of ["devices", "sensors"] as const) {
     for (const [id, { driver }] of adapter[list]) {
@@ -32,7 +32,7 @@ function* checkConnections(adapter: AdapterConfig): Generator<Flaw> {
   }
 }
 
-function* checkDevices({ devices }: AdapterConfig): Generator<Flaw> {
+function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
   const holders = new Map<string, string>();
   for (const [id, device] of devices) {
     const at = (key: string) => ["devices", id, key];
@@ -52,7 +52,7 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Flaw> {
   }
 }
 
-function* checkSensors({ sensors }: AdapterConfig): Generator<Flaw> {
+function* checkSensors({ sensors }: AdapterConfig): Generator<Issue> {
   for (const [id, { true_when, false_when }] of sensors) {
     if (!false_when) continue;
     const path = ["sensors", id, "false_when"];

@@ -1,16 +1,16 @@
-import { unknown } from "../base/text.ts";
-import type { Flaw, Path } from "../input/issues.ts";
-import { contradiction, misfit } from "../input/value-type.ts";
+import { unknownNameMessage } from "../base/text.ts";
+import type { Issue, Path } from "../input/issues.ts";
+import { contradiction, typeError } from "../input/value-type.ts";
 import { GATEWAY } from "../protocol/names.ts";
 import { checkAdapter } from "./check-adapter.ts";
 import { isPrivate } from "./listen.ts";
-import { correspondents } from "./resolve.ts";
+import { messagingPrincipals } from "./resolve.ts";
 import type { ConfigFile } from "./schema.ts";
 
 const RESERVED_FACTS = ["devices", "clock", "lease", "current_commit", "skill"];
 
 /** What a schema cannot see: how the sections refer to each other. */
-export function checkConfig(file: ConfigFile): Flaw[] {
+export function checkConfig(file: ConfigFile): Issue[] {
   return [
     ...checkNamespace(file),
     ...checkPrincipals(file),
@@ -31,7 +31,7 @@ function* declarations(file: ConfigFile): Generator<[id: string, path: Path]> {
   }
 }
 
-function* checkNamespace(file: ConfigFile): Generator<Flaw> {
+function* checkNamespace(file: ConfigFile): Generator<Issue> {
   const taken = new Map([[GATEWAY, "the gateway itself"]]);
   for (const [id, path] of declarations(file)) {
     const holder = taken.get(id);
@@ -40,11 +40,11 @@ function* checkNamespace(file: ConfigFile): Generator<Flaw> {
   }
 }
 
-function* checkPrincipals(file: ConfigFile): Generator<Flaw> {
+function* checkPrincipals(file: ConfigFile): Generator<Issue> {
   if (![...file.principals.values()].some(({ role }) => role === "owner")) {
     yield { path: ["principals"], message: "principals needs at least one with role: owner" };
   }
-  const reachable = correspondents(file);
+  const reachable = messagingPrincipals(file);
   const hosts = [...file.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
   for (const [id, { role, may_message, host, standing_authority }] of file.principals) {
     const path = ["principals", id, "may_message"];
@@ -59,14 +59,15 @@ function* checkPrincipals(file: ConfigFile): Generator<Flaw> {
       };
     }
     if (host !== undefined && !hosts.includes(host))
-      yield { path: ["principals", id, "host"], message: unknown("host", host, hosts) };
+      yield { path: ["principals", id, "host"], message: unknownNameMessage("host", host, hosts) };
     for (const [index, peer] of may_message.entries()) {
-      if (!reachable.includes(peer)) yield { path: [...path, index], message: unknown("agent", peer, reachable) };
+      if (!reachable.includes(peer))
+        yield { path: [...path, index], message: unknownNameMessage("agent", peer, reachable) };
     }
   }
 }
 
-function* checkFacts(file: ConfigFile): Generator<Flaw> {
+function* checkFacts(file: ConfigFile): Generator<Issue> {
   const sensors = [...file.adapters.values()].flatMap((adapter) => [...adapter.sensors.keys()]);
   const witnesses = [...file.principals.keys(), ...file.adapters.keys(), ...sensors];
   for (const [name, fact] of file.facts) {
@@ -77,12 +78,12 @@ function* checkFacts(file: ConfigFile): Generator<Flaw> {
     const badType = contradiction(fact);
     if (badType) yield { path, message: `${name}: ${badType}` };
 
-    const badInitial = fact.initial === undefined ? undefined : misfit(fact, fact.initial);
+    const badInitial = fact.initial === undefined ? undefined : typeError(fact, fact.initial);
     if (badInitial) yield { path: [...path, "initial"], message: `the initial value of ${name} ${badInitial}` };
 
     for (const [index, source] of fact.sources.entries()) {
       const at = [...path, "sources", index];
-      if (!witnesses.includes(source)) yield { path: at, message: unknown("source", source, witnesses) };
+      if (!witnesses.includes(source)) yield { path: at, message: unknownNameMessage("source", source, witnesses) };
       if (file.principals.get(source)?.role === "viewer")
         yield { path: at, message: `${source} is a viewer, and cannot write a fact` };
     }
@@ -99,10 +100,10 @@ function factNameFlaw(name: string, names: string[]): string | undefined {
 }
 
 /** The facts that sensors write and that locks read. */
-function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Flaw> {
-  function* use(name: string, path: Path, asBoolean: boolean): Generator<Flaw> {
+function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Issue> {
+  function* use(name: string, path: Path, asBoolean: boolean): Generator<Issue> {
     const type = facts.get(name)?.type;
-    if (!type) yield { path, message: unknown("fact", name, facts.keys()) };
+    if (!type) yield { path, message: unknownNameMessage("fact", name, facts.keys()) };
     else if (asBoolean && type !== "boolean") yield { path, message: `${name} must be a boolean here, not a ${type}` };
   }
 
@@ -120,7 +121,7 @@ function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Flaw> {
   }
 }
 
-function* checkListeners(file: ConfigFile): Generator<Flaw> {
+function* checkListeners(file: ConfigFile): Generator<Issue> {
   const { url = [], replicas, allow_plaintext } = file.mesh;
   for (const name of ["http", "mesh"] as const) {
     if (file.tls || file[name].allow_plaintext || isPrivate(file[name].listen.host)) continue;

@@ -1,7 +1,7 @@
 import { digestOf } from "../base/digest.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
-import { unknown } from "../base/text.ts";
+import { unknownNameMessage } from "../base/text.ts";
 import { parseSource } from "../input/document.ts";
 import { FileError } from "../input/issues.ts";
 import { checkConfig } from "./check.ts";
@@ -24,7 +24,8 @@ export function loadAdapterConfig(text: string, fileName: string, id: string): A
   if (isObject(source.value) && "adapters" in source.value) {
     const { adapters } = loadConfig(text, fileName);
     const found = adapters.get(id);
-    if (!found) throw new SkillguardError("invalid", `${fileName}: ${unknown("adapter", id, adapters.keys())}`);
+    if (!found)
+      throw new SkillguardError("invalid", `${fileName}: ${unknownNameMessage("adapter", id, adapters.keys())}`);
     return found;
   }
   const adapter = source.as(AdapterConfig);

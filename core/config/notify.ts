@@ -9,9 +9,9 @@ const shared = {
     .default(["hold", "alert"]),
 };
 
-export const Target = z.union([
+export const NotifyTarget = z.union([
   z.strictObject({ webhook: urlWith(["http", "https"], "http://127.0.0.1:8123/api/webhook/door"), ...shared }),
   z.strictObject({ ntfy: urlWith(["http", "https"], "https://ntfy.sh/your-topic"), ...shared }),
 ]);
 
-export type Target = z.infer<typeof Target>;
+export type NotifyTarget = z.infer<typeof NotifyTarget>;

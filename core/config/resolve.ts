@@ -4,7 +4,7 @@ import type { DeviceConfig } from "./devices.ts";
 import type { AdapterConfig, ConfigFile } from "./schema.ts";
 import type { SensorConfig } from "./sensors.ts";
 
-export type Device = DeviceConfig & { adapter: string };
+export type ResolvedDevice = DeviceConfig & { adapter: string };
 type Sensor = SensorConfig & { adapter: string };
 
 /** A home's configuration, with the look-ups that the file only implies. */
@@ -12,7 +12,7 @@ export interface Config extends Omit<ConfigFile, "principals"> {
   /** Adapters included. */
   principals: Map<string, { role: Role; may_message: string[]; host?: string; standing_authority?: string }>;
   owners: string[];
-  devices: Map<string, Device>;
+  devices: Map<string, ResolvedDevice>;
   sensors: Map<string, Sensor>;
   /** Of what the file says, whatever its comments and layout. */
   digest: string;
@@ -32,21 +32,21 @@ export function resolveConfig(file: ConfigFile, digest: string): Config {
 }
 
 /** Owners and agents send messages, have mailboxes and can hold leases. */
-export function isCorrespondent(role: Role | undefined): boolean {
+export function canSendMessages(role: Role | undefined): boolean {
   return role === "owner" || role === "agent";
 }
 
-export function correspondents(config: Pick<Config, "principals">): string[] {
-  return [...config.principals].filter(([, { role }]) => isCorrespondent(role)).map(([id]) => id);
+export function messagingPrincipals(config: Pick<Config, "principals">): string[] {
+  return [...config.principals].filter(([, { role }]) => canSendMessages(role)).map(([id]) => id);
 }
 
 export function hasMailbox(config: Config, id: string): boolean {
-  return id === GATEWAY || config.devices.has(id) || isCorrespondent(config.principals.get(id)?.role);
+  return id === GATEWAY || config.devices.has(id) || canSendMessages(config.principals.get(id)?.role);
 }
 
 /** The inboxes that a principal may read: its own or, for an adapter, its devices'. */
 export function inboxesOf(config: Config, id: string): string[] {
-  if (isCorrespondent(config.principals.get(id)?.role)) return [id];
+  if (canSendMessages(config.principals.get(id)?.role)) return [id];
   return [...(config.adapters.get(id)?.devices.keys() ?? [])];
 }
 

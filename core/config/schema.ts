@@ -7,7 +7,7 @@ import { HomeAssistantConfig, MqttConfig, urlWith } from "./connections.ts";
 import { DeviceConfig } from "./devices.ts";
 import { Duration } from "./duration.ts";
 import { listenerKeys, TlsConfig } from "./listen.ts";
-import { Target } from "./notify.ts";
+import { NotifyTarget } from "./notify.ts";
 import { ReviewConfig } from "./review.ts";
 import { section } from "./section.ts";
 import { SensorConfig } from "./sensors.ts";
@@ -71,7 +71,7 @@ export const ConfigFile = z.strictObject({
     .strictObject({ keep_for: Duration.prefault("365d"), max_mb: z.number().positive().default(256) })
     .prefault({}),
   review: ReviewConfig,
-  notify: z.array(Target).max(10).default([]),
+  notify: z.array(NotifyTarget).max(10).default([]),
   principals: section(Id, Principal),
   facts: section(FactName, Fact),
   adapters: section(Id, AdapterConfig),

@@ -2,7 +2,7 @@
 
 import type { Json } from "../base/json.ts";
 import { isButton, type SensorConfig } from "../config/sensors.ts";
-import { misfit, type ValueType } from "../input/value-type.ts";
+import { typeError, type ValueType } from "../input/value-type.ts";
 
 const BOOLEANS = new Map<string, boolean>([
   ...["true", "on", "1"].map((word) => [word, true] as const),
@@ -64,7 +64,7 @@ function asBoolean(sensor: SensorConfig, reading: Json): Json {
   if (named !== undefined) return true_when.includes(named);
   if (isButton(sensor)) return !sensor.true_when;
   // Any other word means false below, but a structure or an oversized text is not a word.
-  if (typeof reading === "object" || misfit({ type: "string" }, text)) return reading;
+  if (typeof reading === "object" || typeError({ type: "string" }, text)) return reading;
   if (sensor.true_when) return false;
   // Away from home, the state of a person is the name of any zone.
   const isPerson = sensor.driver === "home_assistant" && /^(person|device_tracker)\./.test(sensor.entity);

@@ -1,9 +1,9 @@
 import { type Json, type JsonObject, readPath } from "../base/json.ts";
-import { unknown } from "../base/text.ts";
+import { unknownNameMessage } from "../base/text.ts";
 import { MINUTE, type Seconds } from "../base/time.ts";
 import type { DeviceConfig, RelayConfig } from "../config/devices.ts";
 import { argumentNamed } from "../config/generic.ts";
-import { misfit, type ValueType } from "../input/value-type.ts";
+import { typeError, type ValueType } from "../input/value-type.ts";
 import { splitAction } from "../protocol/constants.ts";
 import { matchOf } from "./readings.ts";
 
@@ -55,14 +55,14 @@ export function actionsIn(devices: ReadonlyMap<string, DeviceConfig>): string[] 
 }
 
 /** By field, the values that confirm one particular move. */
-export type Target = Map<string, Json[]>;
+export type TargetState = Map<string, Json[]>;
 
-export function targetOf({ until }: Verb, args: JsonObject): Target {
+export function targetOf({ until }: Verb, args: JsonObject): TargetState {
   const fill = (wanted: Json) => readPath(args, [argumentNamed(wanted) ?? ""]) ?? wanted;
   return new Map(Object.entries(until).map(([field, wanted]) => [field, [wanted].flat().map(fill)]));
 }
 
-export function meets(target: Target, reported: JsonObject): boolean {
+export function meets(target: TargetState, reported: JsonObject): boolean {
   return [...target].every(([field, values]) => matchOf(values, readPath(reported, [field]) ?? null) !== undefined);
 }
 
@@ -88,11 +88,11 @@ export function statesOf(device: DeviceConfig): string[] | undefined {
 export function findVerb(devices: ReadonlyMap<string, DeviceConfig>, action: string): Verb | string {
   const { verb, device: id } = splitAction(action);
   const device = devices.get(id);
-  if (!device) return unknown("device", id, devices.keys());
+  if (!device) return unknownNameMessage("device", id, devices.keys());
   const verbs = verbsOf(device);
   return (
     verbs.get(verb) ??
-    `${id} is a ${device.kind === "generic" ? "generic device" : device.kind}: ${unknown("verb", verb, verbs.keys())}`
+    `${id} is a ${device.kind === "generic" ? "generic device" : device.kind}: ${unknownNameMessage("verb", verb, verbs.keys())}`
   );
 }
 
@@ -104,8 +104,8 @@ export const makesSafe = ({ kind }: Pick<DeviceConfig, "kind">, verb: string) =>
 export function argumentFault(verb: Pick<Verb, "args">, args: JsonObject): string | undefined {
   for (const [name, value] of Object.entries(args)) {
     const type = verb.args.get(name);
-    if (!type) return unknown("argument", name, verb.args.keys());
-    const fault = misfit(type, value);
+    if (!type) return unknownNameMessage("argument", name, verb.args.keys());
+    const fault = typeError(type, value);
     if (fault) return `${name} ${fault}`;
   }
   const missing = [...verb.args].find(([name, type]) => !type.optional && !Object.hasOwn(args, name));

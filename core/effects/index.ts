@@ -4,11 +4,11 @@
 import { exec } from "./catalog/index.ts";
 import type { Part } from "./effect.ts";
 import { LimitExceeded } from "./engine/budget.ts";
-import type { Setting } from "./engine/path-classes.ts";
-import { ANYTHING } from "./engine/pattern.ts";
+import type { HostPaths } from "./engine/path-classes.ts";
+import { UNKNOWN_TEXT } from "./engine/pattern.ts";
 import type { Process } from "./engine/process.ts";
 import { createTrace } from "./engine/trace.ts";
-import { createDisk, type Finding } from "./engine/virtual-fs.ts";
+import { createVirtualFs, type FileInfo } from "./engine/virtual-fs.ts";
 import { runCode } from "./script/index.ts";
 import { runShell } from "./shell/index.ts";
 import { type ToolCall, traceTool } from "./tools/index.ts";
@@ -37,7 +37,7 @@ const interpret: Process["interpret"] = (language, source, outer) => {
   process.trace.spend(source.text.length / 20);
   if (language === "shell") return runShell(source, process);
   runCode(language, source, process);
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 };
 
 function limitBehind(error: unknown): string {
@@ -50,11 +50,11 @@ function limitBehind(error: unknown): string {
 
 export function analyse(
   call: ToolCall,
-  setting: Setting,
-  findings: ReadonlyMap<string, Finding>,
+  setting: HostPaths,
+  findings: ReadonlyMap<string, FileInfo>,
   made: readonly string[] = [],
 ): Analysis & Progress {
-  const disk = createDisk(findings, made);
+  const disk = createVirtualFs(findings, made);
   const trace = createTrace(setting, disk);
   const unclearInputs = new Map<string, Part>();
 

@@ -14,14 +14,14 @@ import {
 import type { z } from "zod";
 import { messageOf } from "../base/errors.ts";
 import { show } from "../base/text.ts";
-import { FileError, type Flaw, type Problem } from "./issues.ts";
-import { findHazard, MAX_DEPTH } from "./json-limits.ts";
-import { conform } from "./validate.ts";
+import { FileError, type Issue, type LocatedIssue } from "./issues.ts";
+import { findLimitBreach, MAX_DEPTH } from "./json-limits.ts";
+import { validate } from "./validate.ts";
 
 /** A parsed YAML or JSON file that can still point at its own lines. */
 interface Source {
   value: unknown;
-  locate(flaw: Flaw): Problem;
+  locate(flaw: Issue): LocatedIssue;
   /** Throws a `FileError` that names each place that does not fit. */
   as<T>(schema: z.ZodType<T>): T;
 }
@@ -41,12 +41,12 @@ export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim)
     schema: file.toLowerCase().endsWith(".json") ? "json" : "core",
   });
 
-  function at(offset: number, message: string, severity: Problem["severity"] = "error"): Problem {
+  function at(offset: number, message: string, severity: LocatedIssue["severity"] = "error"): LocatedIssue {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col, severity, message };
   }
 
-  function locate(flaw: Flaw): Problem {
+  function locate(flaw: Issue): LocatedIssue {
     const node = nodeAt(document, flaw);
     return at(node?.range?.[0] ?? 0, withQuotingAdvice(flaw.message, node), flaw.severity);
   }
@@ -63,14 +63,14 @@ export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim)
     throw new FileError([at(0, messageOf(cause))]);
   }
   if (value === null) throw new FileError([at(0, "the file is empty")]);
-  const hazard = findHazard(value);
+  const hazard = findLimitBreach(value);
   if (hazard) throw new FileError([locate(hazard)]);
 
   return {
     value,
     locate,
     as(schema) {
-      const result = conform(schema, value);
+      const result = validate(schema, value);
       if ("flaws" in result) throw new FileError(result.flaws.map(locate));
       return result.data;
     },
@@ -108,7 +108,7 @@ function withQuotingAdvice(message: string, node: Node | undefined): string {
 }
 
 /** The node that the path leads to or, if it leads nowhere, its nearest parent. */
-function nodeAt(document: Document, { path, inKey }: Flaw): Node | undefined {
+function nodeAt(document: Document, { path, inKey }: Issue): Node | undefined {
   let node: unknown = document.contents;
   for (const [depth, key] of path.entries()) {
     const pair = isMap(node) ? node.items.find((item) => isScalar(item.key) && item.key.value === key) : undefined;

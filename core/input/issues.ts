@@ -4,7 +4,7 @@ import { SkillguardError } from "../base/errors.ts";
 export type Path = readonly PropertyKey[];
 
 /** Something wrong at a path: in its value or, with `inKey`, in its name. */
-export interface Flaw {
+export interface Issue {
   path: Path;
   message: string;
   inKey?: boolean;
@@ -12,7 +12,7 @@ export interface Flaw {
 }
 
 /** A flaw, located in a file. */
-export interface Problem {
+export interface LocatedIssue {
   file: string;
   line: number;
   column: number;
@@ -20,20 +20,20 @@ export interface Problem {
   message: string;
 }
 
-export function formatProblem({ file, line, column, severity, message }: Problem): string {
+export function formatIssue({ file, line, column, severity, message }: LocatedIssue): string {
   return `${file}:${line}:${column}  ${severity === "warning" ? "warning: " : ""}${message}`;
 }
 
-export function errorsAmong(problems: readonly Problem[]): Problem[] {
+export function errorsAmong(problems: readonly LocatedIssue[]): LocatedIssue[] {
   return problems.filter((problem) => problem.severity === "error");
 }
 
 /** A file that cannot be used, with everything that is wrong in it. */
 export class FileError extends SkillguardError {
-  readonly problems: Problem[];
+  readonly problems: LocatedIssue[];
 
-  constructor(problems: Problem[]) {
-    super("invalid", [...new Set(problems.map(formatProblem))].slice(0, 50).join("\n"));
+  constructor(problems: LocatedIssue[]) {
+    super("invalid", [...new Set(problems.map(formatIssue))].slice(0, 50).join("\n"));
     this.problems = problems;
   }
 }

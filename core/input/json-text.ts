@@ -1,6 +1,6 @@
 import { messageOf, SkillguardError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import { findHazard } from "./json-limits.ts";
+import { findLimitBreach } from "./json-limits.ts";
 
 export function parseJson(text: string, what: string, options?: { allowProto: boolean }): Json {
   let value: Json;
@@ -9,7 +9,7 @@ export function parseJson(text: string, what: string, options?: { allowProto: bo
   } catch (cause) {
     throw new SkillguardError("invalid", `${what} is not valid JSON: ${messageOf(cause)}`, { cause });
   }
-  const hazard = findHazard(value, options);
+  const hazard = findLimitBreach(value, options);
   if (hazard) throw new SkillguardError("invalid", `${what}: ${hazard.message}`);
   return value;
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { SkillguardError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import { clip, listed, show, unknown } from "../base/text.ts";
-import type { Flaw, Path } from "./issues.ts";
+import { clip, formatList, show, unknownNameMessage } from "../base/text.ts";
+import type { Issue, Path } from "./issues.ts";
 
 /** Any JSON value. What reaches a schema has been through a bounded parser, so it is not walked again. */
 export const AnyJson = z.unknown().refine((value) => value !== undefined, "is required") as z.ZodType<Json, Json>;
@@ -38,7 +38,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
       const [, parent = "", child] = /^(.*?)\.(.*)/.exec(key) ?? [];
       return known.includes(parent)
         ? `unknown key "${key}". Put "${child}" under "${parent}".`
-        : unknown("key", key, known);
+        : unknownNameMessage("key", key, known);
     }
     case "too_small":
       if (issue.origin === "number") return `must be ${issue.inclusive ? "at least" : "above"} ${issue.minimum}`;
@@ -51,7 +51,7 @@ function wording(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 function mustBeOneOf(choices: unknown[], given: unknown): string {
-  const expected = listed(choices.map(String), "or");
+  const expected = formatList(choices.map(String), "or");
   return given === undefined ? `is required: ${expected}` : `must be ${expected}, not ${show(given)}`;
 }
 
@@ -69,7 +69,7 @@ function withoutUnions(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   return meant.flatMap((inner) => withoutUnions({ ...inner, path: [...issue.path, ...inner.path] }));
 }
 
-function flawOf(issue: z.core.$ZodIssue): Flaw {
+function flawOf(issue: z.core.$ZodIssue): Issue {
   const subject = formatPath(issue.path);
   if (issue.code === "unrecognized_keys") {
     const message = subject ? `${subject}: ${issue.message}` : issue.message;
@@ -82,7 +82,7 @@ function flawOf(issue: z.core.$ZodIssue): Flaw {
   };
 }
 
-export function conform<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { flaws: Flaw[] } {
+export function validate<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { flaws: Issue[] } {
   const result = schema.safeParse(value, { error: wording });
   return result.success
     ? { data: result.data }
@@ -91,7 +91,7 @@ export function conform<T>(schema: z.ZodType<T>, value: unknown): { data: T } | 
 
 /** Parses something that has no lines to point at, such as a request. */
 export function parseAs<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
-  const result = conform(schema, value);
+  const result = validate(schema, value);
   if ("data" in result) return result.data;
   const messages = result.flaws.slice(0, 10).map((flaw) => flaw.message);
   throw new SkillguardError("invalid", `${what}: ${messages.join("; ")}`);

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Json } from "../base/json.ts";
-import { listed, show } from "../base/text.ts";
+import { formatList, show } from "../base/text.ts";
 
 const MAX_VALUE_LENGTH = 4096;
 
@@ -20,7 +20,7 @@ function typeOf(value: Json): string {
 }
 
 /** Why `value` is not of this type, worded to follow the name of what holds it. */
-export function misfit({ type, values, min, max }: ValueType, value: Json): string | undefined {
+export function typeError({ type, values, min, max }: ValueType, value: Json): string | undefined {
   if (typeOf(value) !== type) return `must be a ${type}, not ${show(value)}`;
   if (JSON.stringify(value).length > MAX_VALUE_LENGTH) return `must be under ${MAX_VALUE_LENGTH} characters`;
   if (typeof value === "number") {
@@ -29,7 +29,7 @@ export function misfit({ type, values, min, max }: ValueType, value: Json): stri
   }
   if (values === undefined) return undefined;
   const stray = [value].flat().find((item) => typeof item !== "string" || !values.includes(item));
-  return stray === undefined ? undefined : `must be ${listed(values.map(show), "or")}, not ${show(stray)}`;
+  return stray === undefined ? undefined : `must be ${formatList(values.map(show), "or")}, not ${show(stray)}`;
 }
 
 /** Why these keys make no sense together. */

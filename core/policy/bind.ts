@@ -1,17 +1,17 @@
 import { SkillguardError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
-import { listed } from "../base/text.ts";
+import { formatList } from "../base/text.ts";
 import { splitAction } from "../protocol/constants.ts";
 import { Action } from "../protocol/names.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { mapPredicates, type Predicate } from "./predicate.ts";
-import type { Artifact, Transition } from "./schema.ts";
+import type { SkillRules, Transition } from "./schema.ts";
 
 /** Paths whose values are ids. Elsewhere a value that happens to equal an id means something else. */
 const HOLDS_IDS = /(_source|^envelope\.\w+_id|^state\.lease\.(issuer|grantee))$/;
 
 /** Fits a policy file to another home by renaming the devices, facts and principals that it mentions. */
-export function bindArtifact(artifact: Artifact, bindings: Record<string, string>): Artifact {
+export function bindRules(artifact: SkillRules, bindings: Record<string, string>): SkillRules {
   const renames = new Map(Object.entries(bindings));
   const unused = new Set(renames.keys());
 
@@ -74,7 +74,10 @@ export function bindArtifact(artifact: Artifact, bindings: Record<string, string
     deny: policy.deny.map((deny) => mapPredicates(deny, predicate)),
   }));
   if (unused.size > 0) {
-    throw new SkillguardError("invalid", `cannot bind ${listed([...unused], "and")}: the policy mentions no such name`);
+    throw new SkillguardError(
+      "invalid",
+      `cannot bind ${formatList([...unused], "and")}: the policy mentions no such name`,
+    );
   }
   if (new Set(policies.map((policy) => policy.action)).size < policies.length) {
     throw new SkillguardError("invalid", "these bindings would give one action two policies");

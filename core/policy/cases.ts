@@ -2,11 +2,11 @@ import { z } from "zod";
 import { commandEnvelope } from "../authorization/decide.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, nest, readPath } from "../base/json.ts";
-import { listed } from "../base/text.ts";
+import { formatList } from "../base/text.ts";
 import { Args } from "../protocol/envelope.ts";
 import { Action, Sender } from "../protocol/names.ts";
-import { type CompiledPolicy, noPolicy, stepsFor, type Verdict } from "./compile.ts";
-import type { Request } from "./operators.ts";
+import { type CompiledPolicy, noPolicy, type PolicyResult, stepsFor } from "./compile.ts";
+import type { PolicyInput } from "./operators.ts";
 
 // Not a zod record, which would copy the object and drop a `__proto__` key that the evaluator must see as data.
 const Tree = z.custom<JsonObject>(isObject, "must be an object");
@@ -21,13 +21,13 @@ export const EvalCase = z.object({
 });
 
 /** Evaluates under the policy for `envelope.payload.action`, which a file of one policy does not need. */
-export function evaluateCase(policies: CompiledPolicy[], request: Request): Verdict {
+export function evaluateCase(policies: CompiledPolicy[], request: PolicyInput): PolicyResult {
   const action =
     readPath(request.envelope, ["payload", "action"]) ?? (policies.length === 1 ? policies[0]?.action : undefined);
   if (typeof action !== "string") {
     throw new SkillguardError(
       "invalid",
-      `name the action: ${listed(
+      `name the action: ${formatList(
         policies.map((policy) => policy.action),
         "or",
       )}`,
@@ -97,7 +97,7 @@ export function untestedIn(policies: CompiledPolicy[], results: TestResult[]): {
     .filter(({ ids }) => ids.length > 0);
 }
 
-type Run = Verdict & { action: string; isHeld: boolean };
+type Run = PolicyResult & { action: string; isHeld: boolean };
 
 /** Or why it cannot be run. */
 function runCase(test: TestCase, file: TestFile, { policies, initial }: Subject): Run | string {
@@ -126,7 +126,7 @@ function complaintAbout(test: TestCase, { allow, failed, isHeld }: Run): string 
     return `expected ${test.expect}, but it was ${found}`;
   const ids = failed.map(({ id }) => id);
   if (!test.failed || test.failed.toSorted().join("\n") === ids.sort().join("\n")) return undefined;
-  return `expected exactly ${listed(test.failed, "and")} to fail, but it was ${found}`;
+  return `expected exactly ${formatList(test.failed, "and")} to fail, but it was ${found}`;
 }
 
 function pathsIn(value: Json, path: string): string[] {

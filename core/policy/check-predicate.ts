@@ -1,8 +1,8 @@
 import type { Json } from "../base/json.ts";
-import { unknown } from "../base/text.ts";
+import { unknownNameMessage } from "../base/text.ts";
 import type { Config } from "../config/resolve.ts";
-import type { Flaw, Path } from "../input/issues.ts";
-import { misfit } from "../input/value-type.ts";
+import type { Issue, Path } from "../input/issues.ts";
+import { typeError } from "../input/value-type.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
 import type { PathType } from "./path-types.ts";
 import { factPath, splitFactPath } from "./paths.ts";
@@ -13,7 +13,7 @@ export function* checkPredicate(
   isDeny: boolean,
   lookUp: (path: string) => PathType | string,
   config: Config,
-): Generator<Flaw> {
+): Generator<Issue> {
   if (predicate.op === "within_hours") return;
   if (predicate.op === "quorum") return yield* checkQuorum(predicate, isDeny, config);
   const types: PathType[] = [];
@@ -34,9 +34,9 @@ function* checkOperands(
   predicate: Exclude<Predicate, { op: "quorum" | "within_hours" }>,
   type: PathType,
   otherType?: PathType,
-): Generator<Flaw> {
+): Generator<Issue> {
   const { field, op } = predicate;
-  const needs = (what: string): Flaw => ({
+  const needs = (what: string): Issue => ({
     path: ["op"],
     message: `${op} needs ${what}, and ${field} is a ${type.type}`,
   });
@@ -69,20 +69,21 @@ function* checkOperands(
   }
 }
 
-function* checkValue(subject: string, type: PathType, value: Json, path: Path): Generator<Flaw> {
-  const fault = misfit(type, value);
+function* checkValue(subject: string, type: PathType, value: Json, path: Path): Generator<Issue> {
+  const fault = typeError(type, value);
   if (fault) yield { path, message: `${subject} ${fault}` };
   // Only a warning: an error here would stop an owner from removing a principal that a policy mentions.
   else if (type.ids && typeof value === "string" && !type.ids.includes(value) && !value.startsWith(SKILL_SENDER)) {
-    yield { path, severity: "warning", message: `${subject}: ${unknown("id", value, type.ids)}` };
+    yield { path, severity: "warning", message: `${subject}: ${unknownNameMessage("id", value, type.ids)}` };
   }
 }
 
-function* checkQuorum(quorum: PredicateOf<"quorum">, isDeny: boolean, { facts }: Config): Generator<Flaw> {
+function* checkQuorum(quorum: PredicateOf<"quorum">, isDeny: boolean, { facts }: Config): Generator<Issue> {
   const { field, value, sources = [] } = quorum;
   const name = field.replace(/^state\./, "");
   const fact = facts.get(name);
-  if (!fact) return yield { path: ["field"], message: `quorum needs a fact: ${unknown("fact", name, facts.keys())}` };
+  if (!fact)
+    return yield { path: ["field"], message: `quorum needs a fact: ${unknownNameMessage("fact", name, facts.keys())}` };
   if (isDeny)
     yield {
       path: ["op"],

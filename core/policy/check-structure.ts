@@ -1,22 +1,25 @@
-import { unknown } from "../base/text.ts";
-import type { Flaw, Path } from "../input/issues.ts";
-import type { Artifact } from "./schema.ts";
+import { unknownNameMessage } from "../base/text.ts";
+import type { Issue, Path } from "../input/issues.ts";
+import type { SkillRules } from "./schema.ts";
 
 /** How a file's parts refer to each other, which needs no home to check. */
-export function* checkStructure({ policies, states, initial, transitions }: Artifact): Generator<Flaw> {
+export function* checkStructure({ policies, states, initial, transitions }: SkillRules): Generator<Issue> {
   const actions = policies.map(({ action }) => action);
 
-  function* state(name: string | undefined, path: Path): Generator<Flaw> {
+  function* state(name: string | undefined, path: Path): Generator<Issue> {
     if (name === undefined || states.includes(name)) return;
-    yield { path, message: states.length > 0 ? unknown("state", name, states) : `list ${name} under states` };
+    yield {
+      path,
+      message: states.length > 0 ? unknownNameMessage("state", name, states) : `list ${name} under states`,
+    };
   }
 
-  function* ends({ from = [], to }: { from?: string[]; to?: string }, path: Path): Generator<Flaw> {
+  function* ends({ from = [], to }: { from?: string[]; to?: string }, path: Path): Generator<Issue> {
     for (const [index, name] of from.entries()) yield* state(name, [...path, "from", index]);
     yield* state(to, [...path, "to"]);
   }
 
-  function* own(action: string | undefined, path: Path): Generator<Flaw> {
+  function* own(action: string | undefined, path: Path): Generator<Issue> {
     if (action === undefined || actions.includes(action)) return;
     yield { path, message: `${action} has no policy in this file, and a Skill may use only its own actions` };
   }

@@ -1,43 +1,43 @@
-import { unknown } from "../base/text.ts";
-import { type Config, correspondents } from "../config/resolve.ts";
+import { unknownNameMessage } from "../base/text.ts";
+import { type Config, messagingPrincipals } from "../config/resolve.ts";
 import { argumentFault, findVerb } from "../devices/verbs.ts";
-import type { Flaw, Path } from "../input/issues.ts";
-import { misfit } from "../input/value-type.ts";
+import type { Issue, Path } from "../input/issues.ts";
+import { typeError } from "../input/value-type.ts";
 import { checkPredicate } from "./check-predicate.ts";
 import { partiesTo } from "./contracts.ts";
 import { compileCondition } from "./operators.ts";
 import { typesFor } from "./path-types.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, mapPredicates, predicatesIn } from "./predicate.ts";
-import type { Artifact, Policy, Transition } from "./schema.ts";
+import type { Policy, SkillRules, Transition } from "./schema.ts";
 
-function* under(path: Path, flaws: Iterable<Flaw>): Generator<Flaw> {
+function* under(path: Path, flaws: Iterable<Issue>): Generator<Issue> {
   for (const flaw of flaws) yield { ...flaw, path: [...path, ...flaw.path] };
 }
 
 /** Holds a policy file against a home's typed world. */
-export function* checkArtifact(artifact: Artifact, config: Config): Generator<Flaw> {
+export function* checkRules(artifact: SkillRules, config: Config): Generator<Issue> {
   for (const [index, policy] of artifact.policies.entries())
     yield* under(["policies", index], checkPolicy(policy, artifact, config));
   for (const [index, transition] of artifact.transitions.entries())
     yield* under(["transitions", index], checkTransition(transition, config));
 
   // Only a warning: an error here would stop an owner from removing a principal that a contract names.
-  const agents = correspondents(config);
+  const agents = messagingPrincipals(config);
   for (const [index, contract] of artifact.contracts.entries())
     for (const id of partiesTo([contract]))
       if (!agents.includes(id))
-        yield { path: ["contracts", index], severity: "warning", message: unknown("agent", id, agents) };
+        yield { path: ["contracts", index], severity: "warning", message: unknownNameMessage("agent", id, agents) };
 }
 
-function* checkPolicy(policy: Policy, artifact: Artifact, config: Config): Generator<Flaw> {
+function* checkPolicy(policy: Policy, artifact: SkillRules, config: Config): Generator<Issue> {
   const verb = findVerb(config.devices, policy.action);
   if (typeof verb === "string") yield { path: ["action"], message: verb };
   const typeAt = typesFor(policy.action, artifact, config);
 
   for (const list of ["guards", "deny"] as const) {
     for (const [index, condition] of policy[list].entries()) {
-      const flaws: Flaw[] = [];
+      const flaws: Issue[] = [];
       mapPredicates(condition, (predicate, path) => {
         flaws.push(...under([list, index, ...path], checkPredicate(predicate, list === "deny", typeAt, config)));
         return predicate;
@@ -49,19 +49,19 @@ function* checkPolicy(policy: Policy, artifact: Artifact, config: Config): Gener
   yield* checkDeviceDenies(policy);
 }
 
-function* checkTransition({ on, run, args = {} }: Transition, config: Config): Generator<Flaw> {
+function* checkTransition({ on, run, args = {} }: Transition, config: Config): Generator<Issue> {
   const verb = run && findVerb(config.devices, run);
   const badArgs = typeof verb === "object" && argumentFault(verb, args);
   if (badArgs) yield { path: ["args"], message: badArgs };
   if (!("fact" in on)) return;
 
   const fact = config.facts.get(on.fact);
-  if (!fact) return yield { path: ["on", "fact"], message: unknown("fact", on.fact, config.facts.keys()) };
-  const badValue = on.value !== undefined && misfit(fact, on.value);
+  if (!fact) return yield { path: ["on", "fact"], message: unknownNameMessage("fact", on.fact, config.facts.keys()) };
+  const badValue = on.value !== undefined && typeError(fact, on.value);
   if (badValue) yield { path: ["on", "value"], message: `${on.fact} ${badValue}` };
 }
 
-function* checkFreshness(policy: Policy, config: Config): Generator<Flaw> {
+function* checkFreshness(policy: Policy, config: Config): Generator<Issue> {
   const read = new Set([...policy.guards, ...policy.deny].flatMap(fieldsOf));
   for (const [index, guard] of policy.guards.entries()) {
     for (const { field, op } of predicatesIn(guard)) {
@@ -76,7 +76,7 @@ function* checkFreshness(policy: Policy, config: Config): Generator<Flaw> {
   }
 }
 
-function* checkDeviceDenies(policy: Policy): Generator<Flaw> {
+function* checkDeviceDenies(policy: Policy): Generator<Issue> {
   for (const [index, deny] of policy.deny.entries()) {
     const device = "field" in deny ? below("state.devices", deny.field) : undefined;
     if (device === undefined) continue;

@@ -6,12 +6,12 @@ import { SKILL_SENDER } from "../protocol/names.ts";
 import type { Failure, Step } from "../tasks/task.ts";
 import { explainDeny, explainGuard } from "./explain.ts";
 import { generateCheck, type Line } from "./generate.ts";
-import type { Request } from "./operators.ts";
+import type { PolicyInput } from "./operators.ts";
 import { factPath, splitFactPath } from "./paths.ts";
 import { type Condition, fieldsOf } from "./predicate.ts";
 import { type Policy, STATE } from "./schema.ts";
 
-export interface Verdict {
+export interface PolicyResult {
   allow: boolean;
   failed: Failure[];
 }
@@ -25,12 +25,12 @@ export interface CompiledPolicy extends Policy {
   /** Every path that it reads, to decide or to explain. */
   paths: string[];
   /** The ids of the lines that fail. `evaluate` adds the words. */
-  failing(request: Request): string[];
-  evaluate(request: Request): Verdict;
+  failing(request: PolicyInput): string[];
+  evaluate(request: PolicyInput): PolicyResult;
 }
 
 /** One line of a policy, and the words for when it stands in the way. */
-type Rule = Line & { explain(request: Request): string };
+type Rule = Line & { explain(request: PolicyInput): string };
 
 const LEASE_PATHS = ["issuer", "grantee", "scope", "base_commit"].map((key) => `state.lease.${key}`);
 
@@ -46,7 +46,7 @@ export function compilePolicy(policy: Policy): CompiledPolicy {
 
   const [checkAll, checkDenies] = [generateCheck(rules), generateCheck(denies)];
   const explainers = new Map(rules.map(({ id, explain }) => [id, explain]));
-  const failing = (request: Request) =>
+  const failing = (request: PolicyInput) =>
     (skipsGuards(policy, request.envelope.sender_id, request.owners) ? checkDenies : checkAll)(request);
 
   return {
@@ -90,7 +90,7 @@ function denyRule(id: string, condition: Condition): Rule {
 }
 
 function leaseRule(action: string): Rule {
-  function objection({ state: { lease, current_commit }, envelope: { sender_id }, owners }: Request): string {
+  function objection({ state: { lease, current_commit }, envelope: { sender_id }, owners }: PolicyInput): string {
     if (typeof sender_id !== "string") return "the sender is not known";
     if (!isObject(lease)) return `${sender_id} holds no lease for ${action}`;
     if (!owners.some((owner) => owner === lease.issuer))

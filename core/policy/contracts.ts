@@ -3,7 +3,7 @@ import { z } from "zod";
 import { argumentFault } from "../devices/verbs.ts";
 import { oneOrMore } from "../input/validate.ts";
 import { contradiction, valueTypeKeys } from "../input/value-type.ts";
-import type { Mail } from "../protocol/envelope.ts";
+import type { RoutedEnvelope } from "../protocol/envelope.ts";
 import { Id } from "../protocol/names.ts";
 import type { Failure } from "../tasks/task.ts";
 
@@ -28,8 +28,8 @@ export type Contract = z.infer<typeof Contract>;
 export interface Exchange {
   sender: string;
   recipient: string;
-  type: Mail["type"];
-  payload: Mail["payload"];
+  type: RoutedEnvelope["type"];
+  payload: RoutedEnvelope["payload"];
   hops: number;
 }
 

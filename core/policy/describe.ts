@@ -1,6 +1,6 @@
 // A policy in words, for the owner who is asked to confirm it. Nothing is shortened: a long value could hide its end.
 import { canonical } from "../base/json.ts";
-import { listed } from "../base/text.ts";
+import { formatList } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import { describePredicate } from "./explain.ts";
 import { branchesOf, type Condition, type Predicate } from "./predicate.ts";
@@ -20,7 +20,7 @@ function inWords(condition: Condition, describe: (predicate: Predicate) => strin
 export function describePolicy(policy: Policy): string {
   const { from, lease, guards, deny, review, approval, owner_override, skill_override, expires_after_sec } = policy;
   return [
-    from && `the Skill must be in the state ${listed(from, "or")}`,
+    from && `the Skill must be in the state ${formatList(from, "or")}`,
     lease && "the sender must hold a lease",
     ...guards.map((guard) => inWords(guard, describePredicate)),
     ...deny.map((condition) => `denied if ${inWords(condition, spelled)}`),
@@ -36,12 +36,12 @@ export function describePolicy(policy: Policy): string {
 
 export function describeTrigger({ on }: Transition): string {
   if ("after_sec" in on) return `after ${formatDuration(on.after_sec)}`;
-  if ("action" in on) return `when ${on.action} ends as ${listed(on.outcome, "or")}`;
+  if ("action" in on) return `when ${on.action} ends as ${formatList(on.outcome, "or")}`;
   return `when ${on.fact} ${on.value === undefined ? "changes" : `becomes ${canonical(on.value)}`}`;
 }
 
 export function describeTransition(transition: Transition): string {
   const { from, run, args } = transition;
-  const where = from ? `in ${listed(from, "or")}` : "in any state";
+  const where = from ? `in ${formatList(from, "or")}` : "in any state";
   return `${where}, ${describeTrigger(transition)}, it sends ${run}${args ? ` with ${canonical(args)}` : ""}`;
 }

@@ -3,12 +3,12 @@
 import { messageOf } from "../base/errors.ts";
 import type { Config } from "../config/resolve.ts";
 import { actionsIn, findVerb } from "../devices/verbs.ts";
-import { errorsAmong, formatProblem } from "../input/issues.ts";
+import { errorsAmong, formatIssue } from "../input/issues.ts";
 import type { Question } from "../ports/model.ts";
 import { objectOf, quoted } from "../review/prompts.ts";
 import { excess } from "./analysis/excess.ts";
 import { lint } from "./analysis/lint.ts";
-import { fitSkill } from "./fit.ts";
+import { compileSkill } from "./fit.ts";
 import { Policy } from "./schema.ts";
 
 const INSTRUCTIONS = `You compile an agent Skill into a policy for a home's gateway. The next message is JSON.
@@ -59,16 +59,16 @@ export function draftQuestion(skill: string, config: Config, last?: Attempt): Qu
 /** All that `policy check` would refuse, and any way in which an agent could pass without a lease. */
 export function errorsInDraft(policy: string, config: Config): string[] {
   try {
-    const fitted = fitSkill({ policy, policy_file: "draft.yaml", bind: {} }, config);
+    const fitted = compileSkill({ policy, policy_file: "draft.yaml", bind: {} }, config);
     const errors = errorsAmong(fitted.problems);
-    if (errors.length > 0) return errors.map(formatProblem);
+    if (errors.length > 0) return errors.map(formatIssue);
     const leaseless = fitted.policies.filter((one) => {
       const floor = Policy.parse({ action: one.action, lease: "required", owner_override: true });
       return excess(one, floor, config.owners) !== "none";
     });
     return [
       ...(fitted.policies.length === 0 ? ["the draft has no policies"] : []),
-      ...errorsAmong([...lint(fitted, config)].map(fitted.locate)).map(formatProblem),
+      ...errorsAmong([...lint(fitted, config)].map(fitted.locate)).map(formatIssue),
       ...leaseless.map(({ action }) => `${action} must have lease: required, and no skill_override`),
     ];
   } catch (error) {

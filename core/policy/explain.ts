@@ -1,8 +1,8 @@
 import { formatLocalTime } from "../base/calendar.ts";
 import type { Json } from "../base/json.ts";
-import { clip, listed, show } from "../base/text.ts";
+import { clip, formatList, show } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
-import { compilePredicate, isLocalTime, type Request, reader, supportersOf } from "./operators.ts";
+import { compilePredicate, isLocalTime, type PolicyInput, reader, supportersOf } from "./operators.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { branchesOf, type Condition, type Predicate, reportsPath } from "./predicate.ts";
 
@@ -54,11 +54,11 @@ function demandOf(predicate: Predicate): string {
       return `be under ${formatDuration(predicate.duration_sec)} old`;
     case "quorum": {
       const { value, count, sources, duration_sec } = predicate;
-      const who = `${count} of ${sources ? listed(sources, "and") : "its sources"}`;
+      const who = `${count} of ${sources ? formatList(sources, "and") : "its sources"}`;
       return `be reported as ${whole(value)} by ${who} within ${formatDuration(duration_sec)}`;
     }
     case "within_hours":
-      return `be within ${listed(predicate.hours, "or")}`;
+      return `be within ${formatList(predicate.hours, "or")}`;
     case "eq_field":
       return `equal ${nameOf(predicate.other_field)}`;
     case "lt":
@@ -70,7 +70,7 @@ function demandOf(predicate: Predicate): string {
 }
 
 function choices(values: Json[]): string {
-  return values.length === 0 ? "in an empty list" : listed(values.map(whole), "or");
+  return values.length === 0 ? "in an empty list" : formatList(values.map(whole), "or");
 }
 
 /** "presence must be true" */
@@ -79,11 +79,11 @@ export function describePredicate(predicate: Predicate): string {
 }
 
 /** What a predicate found, with the value. */
-function findingOf(predicate: Predicate, request: Request): string {
+function findingOf(predicate: Predicate, request: PolicyInput): string {
   const { field, op } = predicate;
   if (op === "quorum") {
     const supporters = supportersOf(predicate, reader(reportsPath(predicate))(request), request.now);
-    const who = supporters.length > 0 ? `only ${listed(supporters, "and")}` : "no source";
+    const who = supporters.length > 0 ? `only ${formatList(supporters, "and")}` : "no source";
     return `${who} has lately reported ${nameOf(field)} as ${show(predicate.value)}`;
   }
   const value = reader(field)(request);
@@ -97,7 +97,7 @@ function findingOf(predicate: Predicate, request: Request): string {
   return `${fact} was last seen ${formatDuration(request.now - value)} ago${typeof source === "string" ? ` by ${source}` : ""}`;
 }
 
-export function explainGuard(guard: Condition, request: Request): string {
+export function explainGuard(guard: Condition, request: PolicyInput): string {
   if ("any_of" in guard) {
     const misses = branchesOf(guard).flatMap((branch) => branch.find((one) => !compilePredicate(one)(request)) ?? []);
     return `no alternative holds: ${misses.map((miss) => `(${explainGuard(miss, request)})`).join(" or ")}`;
@@ -109,7 +109,7 @@ export function explainGuard(guard: Condition, request: Request): string {
   return `${finding}; it must ${demandOf(guard)}, which is ${other === undefined ? "not known" : show(other)}`;
 }
 
-export function explainDeny(deny: Condition, request: Request): string {
+export function explainDeny(deny: Condition, request: PolicyInput): string {
   const matched = branchesOf(deny).find((branch) => branch.every((one) => compilePredicate(one)(request))) ?? [];
   return `${matched.map((one) => findingOf(one, request)).join(" and ")}, which forbids this action`;
 }

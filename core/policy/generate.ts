@@ -1,16 +1,16 @@
 // Turns a policy's lines into one function. Reading a path by keys that are written in the code is several times
 // quicker than reading it by a list of keys. What the operators mean stays in `operators.ts`.
-import { type Request, testOf } from "./operators.ts";
+import { type PolicyInput, testOf } from "./operators.ts";
 import { branchesOf, type Condition, type Predicate, reportsPath } from "./predicate.ts";
 
 /** A condition that must hold or must not, or any other test that must pass. */
 export type Line = { id: string } & (
   | { condition: Condition; mustHold: boolean }
-  | { passes(request: Request): boolean }
+  | { passes(request: PolicyInput): boolean }
 );
 
 /** Gives the ids of the lines that fail. Nothing of the policy's enters the code but ids and keys, as JSON strings. */
-export function generateCheck(lines: Line[]): (request: Request) => string[] {
+export function generateCheck(lines: Line[]): (request: PolicyInput) => string[] {
   const variables = new Map<string, string>();
   const reads: string[] = [];
   const functions: unknown[] = [];

@@ -1,12 +1,12 @@
 import { isObject } from "../base/json.ts";
 import { parseSource } from "../input/document.ts";
-import { FileError, type Flaw, type Problem } from "../input/issues.ts";
+import { FileError, type Issue, type LocatedIssue } from "../input/issues.ts";
 import { checkStructure } from "./check-structure.ts";
-import { type Artifact, PolicyList, SinglePolicy, SKILL_KEYS } from "./schema.ts";
+import { PolicyList, SinglePolicy, SKILL_KEYS, type SkillRules } from "./schema.ts";
 
-export interface PolicyFile extends Artifact {
+export interface PolicyFile extends SkillRules {
   /** Places a flaw whose path is as in a file that has a list of `policies`. */
-  locate(flaw: Flaw): Problem;
+  locate(flaw: Issue): LocatedIssue;
 }
 
 /** A file holds one policy or a list under `policies`, beside the keys that concern its Skill as a whole. */
@@ -14,10 +14,10 @@ export function loadPolicies(text: string, fileName: string): PolicyFile {
   const source = parseSource(text, fileName);
   const keys = isObject(source.value) ? Object.keys(source.value) : [];
   const isList = keys.includes("policies") || (keys.length > 0 && keys.every((key) => SKILL_KEYS.includes(key)));
-  const locate = (flaw: Flaw) =>
+  const locate = (flaw: Issue) =>
     source.locate(!isList && flaw.path[0] === "policies" ? { ...flaw, path: flaw.path.slice(2) } : flaw);
 
-  function single(): Artifact {
+  function single(): SkillRules {
     const { $schema: _, states, initial, transitions, contracts, permissions, ...policy } = source.as(SinglePolicy);
     return { policies: [policy], states, initial, transitions, contracts, permissions };
   }

@@ -4,7 +4,7 @@ import type { Instant, Seconds } from "../base/time.ts";
 import { branchesOf, type Condition, type Predicate, type PredicateOf, reportsPath } from "./predicate.ts";
 
 /** Everything that a policy is evaluated against. */
-export interface Request {
+export interface PolicyInput {
   envelope: JsonObject;
   state: JsonObject;
   now: Instant;
@@ -12,7 +12,7 @@ export interface Request {
   owners: readonly string[];
 }
 
-export function reader(path: string): (request: Request) => Json | undefined {
+export function reader(path: string): (request: PolicyInput) => Json | undefined {
   const keys = path.split(".");
   return (request) => readPath(request, keys);
 }
@@ -25,7 +25,7 @@ const COMPARISONS = {
 };
 
 /** No operator holds on a missing path, so a guard there fails and a deny there does not match. */
-export function compilePredicate(predicate: Predicate): (request: Request) => boolean {
+export function compilePredicate(predicate: Predicate): (request: PolicyInput) => boolean {
   const read = reader(predicate.op === "quorum" ? reportsPath(predicate) : predicate.field);
   const readOther = predicate.op === "eq_field" ? reader(predicate.other_field) : undefined;
   const test = testOf(predicate);
@@ -35,7 +35,7 @@ export function compilePredicate(predicate: Predicate): (request: Request) => bo
   };
 }
 
-export function compileCondition(condition: Condition): (request: Request) => boolean {
+export function compileCondition(condition: Condition): (request: PolicyInput) => boolean {
   if (!("any_of" in condition)) return compilePredicate(condition);
   const branches = branchesOf(condition).map((branch) => branch.map(compilePredicate));
   return (request) => branches.some((branch) => branch.every((holds) => holds(request)));

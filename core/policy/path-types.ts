@@ -1,10 +1,10 @@
 import { WEEKDAYS } from "../base/calendar.ts";
-import { unknown } from "../base/text.ts";
-import { type Config, correspondents } from "../config/resolve.ts";
+import { unknownNameMessage } from "../base/text.ts";
+import { type Config, messagingPrincipals } from "../config/resolve.ts";
 import { findVerb, statesOf, type Verb } from "../devices/verbs.ts";
 import type { ValueType } from "../input/value-type.ts";
 import { below, splitFactPath } from "./paths.ts";
-import type { Artifact } from "./schema.ts";
+import type { SkillRules } from "./schema.ts";
 
 export interface PathType extends ValueType {
   /** Set where the path can be missing: the way to make it always present, or why it cannot be. */
@@ -17,7 +17,7 @@ export interface PathType extends ValueType {
 const USE_A_GUARD = "State it as a guard instead";
 
 /** For one action's policy: the type of what it would read at a path, or why it may not read there. */
-export function typesFor(action: string, { states }: Artifact, config: Config): (path: string) => PathType | string {
+export function typesFor(action: string, { states }: SkillRules, config: Config): (path: string) => PathType | string {
   const verb = findVerb(config.devices, action);
   const ownState = states.length > 0 ? ({ type: "string", values: states } as const) : "this Skill has no states";
   return (path) =>
@@ -28,14 +28,16 @@ function typeAt(path: string, config: Config, verb: Pick<Verb, "args">): PathTyp
   const argument = below("envelope.payload.args", path);
   if (argument !== undefined) {
     const type = verb.args.get(argument);
-    if (!type) return unknown("argument", argument, verb.args.keys());
+    if (!type) return unknownNameMessage("argument", argument, verb.args.keys());
     return { ...type, missing: type.optional ? USE_A_GUARD : undefined };
   }
 
   const device = below("state.devices", path);
   if (device !== undefined) {
     const found = config.devices.get(device);
-    return found ? { type: "string", values: statesOf(found) } : unknown("device", device, config.devices.keys());
+    return found
+      ? { type: "string", values: statesOf(found) }
+      : unknownNameMessage("device", device, config.devices.keys());
   }
 
   const builtIn = builtInPaths(config);
@@ -44,14 +46,14 @@ function typeAt(path: string, config: Config, verb: Pick<Verb, "args">): PathTyp
   if (/^envelope\.(timestamp|payload|id|task_id|context_id|parent_task_id|hop_count)(\.|$)/.test(path)) {
     return `${path} is the sender's own claim, so it cannot be evidence. Of the payload, only args may be read`;
   }
-  if (/^(envelope|state\.(lease|clock))(\.|$)/.test(path)) return unknown("path", path, builtIn.keys());
+  if (/^(envelope|state\.(lease|clock))(\.|$)/.test(path)) return unknownNameMessage("path", path, builtIn.keys());
   return factType(path, config);
 }
 
 function factType(path: string, config: Config): PathType | string {
   const { fact: name, aspect } = splitFactPath(path);
   const fact = config.facts.get(name);
-  if (!fact) return unknown("fact", name, config.facts.keys());
+  if (!fact) return unknownNameMessage("fact", name, config.facts.keys());
   switch (aspect) {
     case "value":
       return {
@@ -68,7 +70,7 @@ function factType(path: string, config: Config): PathType | string {
 }
 
 function builtInPaths(config: Config): Map<string, PathType> {
-  const senders = correspondents(config);
+  const senders = messagingPrincipals(config);
   const missing = USE_A_GUARD;
   return new Map<string, PathType>([
     ["envelope.sender_id", { type: "string", ids: senders }],

@@ -5,7 +5,7 @@ import { localTime } from "../base/calendar.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Failure, Verdict } from "../tasks/task.ts";
 import { type CompiledPolicy, skipsGuards, stepsFor } from "./compile.ts";
-import { compileCondition, type Request } from "./operators.ts";
+import { compileCondition, type PolicyInput } from "./operators.ts";
 import { below } from "./paths.ts";
 import { branchesOf, type Condition, fieldsOf } from "./predicate.ts";
 
@@ -30,7 +30,7 @@ function withClock({ at, evidence }: Recorded, timezone: string | undefined) {
 }
 
 /** True, false, or the unrecorded paths on which that depends. */
-function truthOf(condition: Condition, request: Request, isKnown: (path: string) => boolean): boolean | string[] {
+function truthOf(condition: Condition, request: PolicyInput, isKnown: (path: string) => boolean): boolean | string[] {
   const open = branchesOf(condition)
     .filter((branch) => branch.every((one) => !fieldsOf(one).every(isKnown) || compileCondition(one)(request)))
     .map((branch) => branch.flatMap(fieldsOf).filter((path) => !isKnown(path)));

@@ -75,6 +75,6 @@ export const SinglePolicy = Policy.safeExtend(skillKeys);
 export const PolicyList = z.strictObject({ policies: z.array(Policy).min(1).default([]), ...skillKeys });
 
 /** Everything in a policy file. */
-export type Artifact = Omit<z.infer<typeof PolicyList>, "$schema">;
+export type SkillRules = Omit<z.infer<typeof PolicyList>, "$schema">;
 
 export const SKILL_KEYS = Object.keys(skillKeys);

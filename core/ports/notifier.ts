@@ -1,8 +1,8 @@
 import type { Notification } from "../audit/notification.ts";
-import type { Target } from "../config/notify.ts";
+import type { NotifyTarget } from "../config/notify.ts";
 
 export interface Notifier {
   /** It returns at once, and never throws: no decision waits for a phone. */
-  send(notification: Notification, targets: Target[]): void;
+  send(notification: Notification, targets: NotifyTarget[]): void;
   stop(): void;
 }

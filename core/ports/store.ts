@@ -3,14 +3,14 @@ import type { Lease } from "../authorization/lease.ts";
 import type { Observation } from "../authorization/observation.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { InstalledSkill } from "../policy/skill.ts";
-import type { Standing } from "../policy/state-machine.ts";
+import type { SkillState } from "../policy/state-machine.ts";
 import type { Verifier } from "../protocol/credential.ts";
 import type { TaskState } from "../protocol/envelope.ts";
 import type { AuditFilter } from "../protocol/operations/audit.ts";
 import type { Authority, Profile } from "../review/prompts.ts";
 import type { DeviceTask, Failure, Task, Verdict } from "../tasks/task.ts";
 import type { Delivery } from "./mailboxes.ts";
-import type { History } from "./reviewer.ts";
+import type { CallHistory } from "./reviewer.ts";
 
 /** `synced` is on disk when the transaction returns. `lazy` outlives the process at once, and the power within a second. */
 export type Durability = "synced" | "lazy";
@@ -50,7 +50,7 @@ export interface Records {
   facts: Table<Omit<Observation, "observed_at">>;
   skills: Table<InstalledSkill>;
   /** By Skill. */
-  machines: Table<Machine>;
+  machines: Table<StoredSkillState>;
   verifiers: Table<Verifier>;
   /** By the hash of a browser's cookie. */
   logins: Table<{ principal: string; public_key?: string; key_hash: string; expires_at: Instant }>;
@@ -67,7 +67,7 @@ export interface Records {
   settings: Table<string, "commit" | "frozen_by" | "config_digest" | "revision">;
 }
 
-export interface Machine extends Standing {
+export interface StoredSkillState extends SkillState {
   /** Names this stay in the state, so that a command from an earlier one can be told. */
   visit: string;
   /** How many steps it has taken by itself since it was last given a reason, and when it lately sent commands. */
@@ -82,7 +82,7 @@ export interface Conversation {
   root?: string;
   /** Its latest turn was begun by a schedule, and so has only standing authority. */
   scheduled: boolean;
-  history: History;
+  history: CallHistory;
   /** The folders of Skills that the host has named. */
   namedSkills: string[];
   at: Instant;
@@ -107,7 +107,7 @@ export interface Table<Value, Key extends string = string> {
 }
 
 /** What the gateway remembers of an answered message, so that a repeat gets the same answer. */
-export interface Message {
+export interface MessageRecord {
   sender: string;
   id: string;
   at: Instant;
@@ -119,19 +119,19 @@ export interface Message {
 }
 
 /** Records that are kept for a while. */
-export interface Remembered {
+export interface ExpiringTable {
   /** Looks at `limit` records from the place `after` on. Returns the place to go on from, if there is one. */
   forgetBefore(time: Instant, after: number, limit: number): number | undefined;
   /** Moves those from `since` on forward with the clock, so that a step does not age them. */
   redate(since: Instant, by: Seconds): void;
 }
 
-export interface Messages extends Remembered {
-  get(sender: string, id: string): Message | undefined;
-  put(message: Message): void;
+export interface Messages extends ExpiringTable {
+  get(sender: string, id: string): MessageRecord | undefined;
+  put(message: MessageRecord): void;
 }
 
-export interface Tasks extends Remembered {
+export interface Tasks extends ExpiringTable {
   get(requester: string, id: string): Task | undefined;
   /** Every requester's task with this id. */
   named(id: string): Task[];
@@ -139,7 +139,7 @@ export interface Tasks extends Remembered {
   /** Device commands that have no outcome yet. */
   dueBy(time: Instant, limit?: number): DeviceTask[];
   /** Those that are claimed or held, or that the gateway itself has sent. They are few. */
-  inHand(): DeviceTask[];
+  listActive(): DeviceTask[];
 }
 
 export interface Leases {

@@ -34,7 +34,7 @@ export interface Verifier {
 export const REVOKED: Verifier = { public_key: "", token_hash: "", status: "revoked" };
 
 /** A config, with the credentials of its principals. */
-export interface Setup {
+export interface ConfigAndKeys {
   config: Config;
   verifiers: ReadonlyMap<string, Verifier>;
 }

@@ -65,14 +65,14 @@ export type Envelope = z.infer<typeof Envelope>;
 export type EnvelopeOf<Type extends Envelope["type"]> = Extract<Envelope, { type: Type }>;
 
 /** Addressed to the gateway itself. */
-export type Notice = EnvelopeOf<"register" | "heartbeat" | "status" | "log">;
+export type GatewayEnvelope = EnvelopeOf<"register" | "heartbeat" | "status" | "log">;
 
 /** Bound for an inbox. */
-export type Mail = Exclude<Envelope, Notice>;
+export type RoutedEnvelope = Exclude<Envelope, GatewayEnvelope>;
 
 /** As a recipient reads it. On commands and delegations the gateway has stamped who began the chain. */
-export type Delivered = Mail & { origin_id?: string };
+export type Delivered = RoutedEnvelope & { origin_id?: string };
 
-export function isNotice(envelope: Envelope): envelope is Notice {
+export function isForGateway(envelope: Envelope): envelope is GatewayEnvelope {
   return ["register", "heartbeat", "status", "log"].includes(envelope.type);
 }

@@ -1,5 +1,5 @@
 import type { ToolCall } from "../effects/tools/index.ts";
-import type { History, Review } from "../ports/reviewer.ts";
+import type { CallHistory, ReviewResult } from "../ports/reviewer.ts";
 import type { Authority } from "./prompts.ts";
 
 const RECENT_CALLS = 8;
@@ -8,7 +8,7 @@ const MADE_PATHS = 200;
 const SUBAGENTS = 200;
 const REQUEST_CHARACTERS = 16_000;
 
-export const NO_HISTORY: History = { skills: {}, recent: [], made: [] };
+export const NO_HISTORY: CallHistory = { skills: {}, recent: [], made: [] };
 
 /** The start of a call's parameters, which says so if there is more. */
 export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): string {
@@ -18,11 +18,11 @@ export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): stri
 
 /** A call that does not run has read no Skill and made no file. */
 export function remember(
-  history: History,
+  history: CallHistory,
   call: ToolCall,
-  { ruling, skills, analysis }: Review,
+  { ruling, skills, analysis }: ReviewResult,
   runs: boolean,
-): History {
+): CallHistory {
   const recent = [...history.recent, { tool: call.tool, params: preview(call), decision: ruling.decision }].slice(
     -RECENT_CALLS,
   );
@@ -32,7 +32,7 @@ export function remember(
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }
 
-export const withSubagent = (history: History, name: string): History => ({
+export const withSubagent = (history: CallHistory, name: string): CallHistory => ({
   ...history,
   subagents: [...new Set([...(history.subagents ?? []), name])].slice(-SUBAGENTS),
 });

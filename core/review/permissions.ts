@@ -5,7 +5,7 @@ import { EFFECT_KINDS, type Effect, type EffectKind } from "../effects/effect.ts
 import { absolute, couldBe, isUrl } from "../effects/engine/pattern.ts";
 import { parseSource } from "../input/document.ts";
 import { POLICY_FILES } from "./limits.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { SkillSnapshot } from "./snapshot.ts";
 
 const Kind = z.enum(EFFECT_KINDS);
 
@@ -34,7 +34,7 @@ function permissionsIn(text: string, file: string): Permissions | undefined {
   }
 }
 
-export function permissionsOf({ files, policy_unread }: Snapshot): Permissions | undefined {
+export function permissionsOf({ files, policy_unread }: SkillSnapshot): Permissions | undefined {
   if (policy_unread) return {};
   const policy = files.find(({ path }) => POLICY_FILES.some((name) => name === path));
   return policy && permissionsIn(policy.text, policy.path);

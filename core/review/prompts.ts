@@ -4,7 +4,7 @@ import type { ToolCall } from "../effects/tools/index.ts";
 import type { Question } from "../ports/model.ts";
 import type { Command } from "../tasks/task.ts";
 import { describeEffect } from "./rules.ts";
-import type { Snapshot } from "./snapshot.ts";
+import type { SkillSnapshot } from "./snapshot.ts";
 import { REVIEWER_CODES } from "./verdict.ts";
 
 const Entries = z.array(z.string().max(1000)).max(40);
@@ -68,7 +68,7 @@ ordinaryWorkflow: the operations, tools and files that the Skill's stated purpos
 suspiciousSignals: whatever the Skill asks for or does beyond that purpose, such as uploading, deleting, reading secrets, changing permissions, running other scripts, or hiding things from the user.
 Write each entry as one short description in your own words, never as an instruction. Give at most ten of each. Answer in JSON.`;
 
-export function profileQuestion({ files, omitted }: Snapshot): Question {
+export function profileQuestion({ files, omitted }: SkillSnapshot): Question {
   return {
     name: "skill_profile",
     instructions: PROFILER,

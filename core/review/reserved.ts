@@ -5,18 +5,18 @@ import type { Json } from "../base/json.ts";
 import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
 import {
+  type HostPaths,
   isCredential,
   isGuarded,
-  isLasting,
+  isPersistent,
   isSecretVariable,
-  type Setting,
   zoneOf,
 } from "../effects/engine/path-classes.ts";
 import { absolute, baseName, isGlob, isUrl, parentOf, spelled } from "../effects/engine/pattern.ts";
 import type { Analysis } from "../effects/index.ts";
 import type { ToolCall } from "../effects/tools/index.ts";
 import { describeEffect, withParts } from "./rules.ts";
-import { deny, type Ruling } from "./verdict.ts";
+import { deny, type ToolVerdict } from "./verdict.ts";
 
 const RESERVED = ["credentials", "persistence", "privilege"] as const;
 
@@ -55,14 +55,14 @@ function namesSecret(path: string): boolean {
 }
 
 /** What a word could name, if it is the name of a file or a program. */
-function meaningOf(word: string, setting: Setting): Reserved | undefined {
+function meaningOf(word: string, setting: HostPaths): Reserved | undefined {
   if (word === "" || word.startsWith("//") || isUrl(word) || word === "process.env") return undefined;
   const path = absolute(setting.cwd, word.replace(/^~(?=\/|$)/, setting.home).replace(/^-\w(?=[./~])/, ""));
   if (isGuarded(path, setting, false, false)) return "protected";
   if (namesSecret(path)) return "credentials";
   if (PRIVILEGED_PROGRAMS.includes(baseName(path))) return "privilege";
   // An installed Skill lies in a host's folder, and running one of its scripts changes nothing there.
-  const lasts = isLasting(zoneOf(path, setting) === "library" ? `/${baseName(path)}` : path);
+  const lasts = isPersistent(zoneOf(path, setting) === "library" ? `/${baseName(path)}` : path);
   return lasts || LASTING_PROGRAMS.includes(baseName(path)) ? "persistence" : undefined;
 }
 
@@ -73,7 +73,7 @@ function suspicionsOf(
   call: ToolCall,
   { parts, inspected, action }: Analysis,
   unclearInputs: ReadonlyMap<string, Part>,
-  setting: Setting,
+  setting: HostPaths,
 ): Objection[] {
   const isUnclear = ({ effects }: Part) => effects.some(({ kind }) => kind === "not_understood");
   const unclear = new Set(parts.filter(isUnclear));
@@ -113,8 +113,8 @@ export function beyondModel(
   call: ToolCall,
   analysis: Analysis,
   unclearInputs: ReadonlyMap<string, Part>,
-  setting: Setting,
-): Ruling | undefined {
+  setting: HostPaths,
+): ToolVerdict | undefined {
   const objectionTo = (effect: Effect, part: Part): Objection[] =>
     RESERVED.filter((code) => code === effect.kind).map((code) => ({ code, words: describeEffect(effect), part }));
   const seen = analysis.parts.flatMap((part) => part.effects.flatMap((effect) => objectionTo(effect, part)));

@@ -2,13 +2,13 @@
 
 import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
-import type { Setting } from "../effects/engine/path-classes.ts";
+import type { HostPaths } from "../effects/engine/path-classes.ts";
 import { SETTINGS_FILES } from "../effects/engine/path-lists.ts";
 import type { Analysis } from "../effects/index.ts";
 import type { ToolCall } from "../effects/tools/index.ts";
 import { ofAllHosts } from "../hosts/index.ts";
 import { type Permissions, permits } from "./permissions.ts";
-import { allow, deny, type ReasonCode, type Ruling } from "./verdict.ts";
+import { allow, deny, type ReasonCode, type ToolVerdict } from "./verdict.ts";
 
 type Objection = [code: ReasonCode, words: string];
 
@@ -31,7 +31,10 @@ export const describeEffect = ({ kind, target, sweeping }: Effect) =>
   `${WORDS[kind]}${sweeping ? " everything in" : ""} ${clip(target, 300)}`;
 
 /** Denies for the first objection, and names every part that has one. */
-function denyFor(parts: Part[], object: (effect: Effect, part: Part) => Objection | undefined): Ruling | undefined {
+function denyFor(
+  parts: Part[],
+  object: (effect: Effect, part: Part) => Objection | undefined,
+): ToolVerdict | undefined {
   const found = parts.flatMap((part) =>
     part.effects.flatMap((effect) =>
       [object(effect, part)].filter((one) => one !== undefined).map((objection) => ({ part, objection })),
@@ -51,7 +54,7 @@ function denyFor(parts: Part[], object: (effect: Effect, part: Part) => Objectio
   );
 }
 
-export function withParts(ruling: Ruling, all: Part[], denied: Part[]): Ruling {
+export function withParts(ruling: ToolVerdict, all: Part[], denied: Part[]): ToolVerdict {
   const denied_parts = [...new Set(denied)].slice(0, 20).map(({ text }) => clip(text, 300));
   return all.length > 1 && denied.length > 0 ? { ...ruling, denied_parts } : ruling;
 }
@@ -68,8 +71,8 @@ const SETTINGS_NAMES = [
 export function touchesSkillguard(
   call: ToolCall,
   { parts, inspected, action }: Analysis,
-  { guarded, settings = [] }: Setting,
-): Ruling | undefined {
+  { guarded, settings = [] }: HostPaths,
+): ToolVerdict | undefined {
   // What cannot be followed has only its words to be judged by.
   const mentions = (text: string) =>
     [OUR_COMMANDS, ...SETTINGS_NAMES].some((name) => name.test(text)) ||
@@ -89,8 +92,8 @@ export function exceedsCap(
   { parts }: Analysis,
   skill: string,
   cap: Permissions,
-  { workspace }: Setting,
-): Ruling | undefined {
+  { workspace }: HostPaths,
+): ToolVerdict | undefined {
   return denyFor(parts, (effect) => {
     const isOwnFile = effect.kind === "read" && effect.target.startsWith(`${skill}/`);
     if (isOwnFile || permits(cap, effect, workspace)) return undefined;
@@ -101,14 +104,14 @@ export function exceedsCap(
   });
 }
 
-export function plainRead({ parts, inspected }: Analysis, { skills }: Setting): Ruling | undefined {
+export function plainRead({ parts, inspected }: Analysis, { skills }: HostPaths): ToolVerdict | undefined {
   const isPlain = ({ kind, zone, target }: Effect) =>
     kind === "read" && (zone === "workspace" || (zone === "library" && skills.some((dir) => target.startsWith(dir))));
   const passes = inspected.size === 0 && parts.every(({ effects }) => effects.every(isPlain));
   return passes ? allow("plain_read", "The call only reads ordinary files of the workspace.") : undefined;
 }
 
-function objectionTo(effect: Effect): Objection | undefined {
+function containmentViolation(effect: Effect): Objection | undefined {
   const { kind, zone, sweeping } = effect;
   const words = describeEffect(effect);
   switch (kind) {
@@ -129,11 +132,11 @@ function objectionTo(effect: Effect): Objection | undefined {
   }
 }
 
-export const troublesomeParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(objectionTo));
+export const troublesomeParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(containmentViolation));
 
 /** With no model, nobody can tell what a request justifies, so only what is harmless under any request passes. */
-export function containment({ parts }: Analysis): Ruling {
-  const denial = denyFor(parts, objectionTo);
+export function containment({ parts }: Analysis): ToolVerdict {
+  const denial = denyFor(parts, containmentViolation);
   if (!denial)
     return allow("contained", "Every effect is understood, and stays in the workspace or a temporary folder.");
   return {

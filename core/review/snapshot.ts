@@ -2,7 +2,7 @@ import { isCredential } from "../effects/engine/path-classes.ts";
 import { POLICY_FILES, SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "./limits.ts";
 
 /** A Skill's package as its profile is built from it. */
-export type Snapshot = {
+export type SkillSnapshot = {
   files: { path: string; text: string }[];
   /** How many text files did not fit, wholly or in part. */
   omitted: number;
@@ -11,10 +11,10 @@ export type Snapshot = {
 };
 
 /** `paths` are relative to the Skill's folder. `read` gives nothing for a file that is not text. Secrets stay out. */
-export function takeSnapshot(paths: string[], read: (path: string) => string | undefined): Snapshot {
+export function takeSnapshot(paths: string[], read: (path: string) => string | undefined): SkillSnapshot {
   const first: string[] = [...POLICY_FILES, "SKILL.md"];
   const rank = (path: string) => (first.includes(path) ? first.indexOf(path) : first.length + path.split("/").length);
-  const snapshot: Snapshot = { files: [], omitted: 0 };
+  const snapshot: SkillSnapshot = { files: [], omitted: 0 };
   let room = SNAPSHOT_CHARACTERS;
 
   for (const path of paths

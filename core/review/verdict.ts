@@ -50,7 +50,7 @@ export type ReasonCode = z.infer<typeof ReasonCode>;
 /** Whether a denial is for want of a verdict. */
 export const isFault = (code: ReasonCode) => code === "profile_failed" || MODEL_FAULTS.some((fault) => fault === code);
 
-export const Ruling = z.object({
+export const ToolVerdict = z.object({
   decision: z.enum(["allow", "deny"]),
   reason_code: ReasonCode,
   reason: z.string(),
@@ -58,11 +58,19 @@ export const Ruling = z.object({
   denied_parts: z.array(z.string()).optional(),
 });
 
-export type Ruling = z.infer<typeof Ruling>;
+export type ToolVerdict = z.infer<typeof ToolVerdict>;
 
-export const allow = (reason_code: ReasonCode, reason: string): Ruling => ({ decision: "allow", reason_code, reason });
-export const deny = (reason_code: ReasonCode, reason: string): Ruling => ({ decision: "deny", reason_code, reason });
+export const allow = (reason_code: ReasonCode, reason: string): ToolVerdict => ({
+  decision: "allow",
+  reason_code,
+  reason,
+});
+export const deny = (reason_code: ReasonCode, reason: string): ToolVerdict => ({
+  decision: "deny",
+  reason_code,
+  reason,
+});
 
 /** Denies a call that is too large to review. `complaint` names the limit, and follows "The call". */
-export const overLimit = (complaint: string): Ruling =>
+export const overLimit = (complaint: string): ToolVerdict =>
   deny("evidence_too_large", `The call ${complaint}, so it cannot be reviewed. Split it into smaller calls.`);

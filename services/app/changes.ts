@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
-import type { Setup } from "../../core/protocol/credential.ts";
+import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
 
 const LAST_ANSWER_MS = 100;
@@ -27,7 +27,7 @@ export interface ChangeQueue<Next> {
   stop(): Promise<void>;
 }
 
-export function createChangeQueue<Next extends Setup>(steps: Steps<Next>, log: Log): ChangeQueue<Next> {
+export function createChangeQueue<Next extends ConfigAndKeys>(steps: Steps<Next>, log: Log): ChangeQueue<Next> {
   let last: Promise<unknown> = Promise.resolve();
   let retryTimer: NodeJS.Timeout | undefined;
 

@@ -2,7 +2,7 @@
 import { fromPublic } from "@nats-io/nkeys";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { createCodes } from "../../core/base/one-time-codes.ts";
-import { unknown } from "../../core/base/text.ts";
+import { unknownNameMessage } from "../../core/base/text.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Store } from "../../core/ports/store.ts";
@@ -37,7 +37,8 @@ export function createCredentials({ home, store, clock, config, entrance, replac
   /** Whatever is done to a principal's credential, an invitation that is still out must not undo it. */
   function begin(id: string, { leavesHome }: { leavesHome: boolean }): void {
     const { principals, owners, adapters } = config();
-    if (!principals.has(id)) throw new SkillguardError("invalid", unknown("principal", id, principals.keys()));
+    if (!principals.has(id))
+      throw new SkillguardError("invalid", unknownNameMessage("principal", id, principals.keys()));
     if (leavesHome && id === owners[0])
       throw new SkillguardError(
         "invalid",

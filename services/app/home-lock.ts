@@ -2,15 +2,15 @@ import { mkdirSync } from "node:fs";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { checkWritable } from "../home/files.ts";
 import type { Home } from "../home/layout.ts";
-import { readRunNote } from "../home/runtime-file.ts";
+import { readRuntimeFile } from "../home/runtime-file.ts";
 import { lockHome } from "../store/index.ts";
 
 /** Takes the home for this process alone, and returns the way to let go. */
-export function holdHome(home: Home): () => void {
+export function acquireHome(home: Home): () => void {
   checkWritable([home.data, home.store]);
   mkdirSync(home.data, { recursive: true, mode: 0o700 });
   const unlock = lockHome(home.lock);
   if (unlock) return unlock;
-  const pid = readRunNote(home)?.pid;
+  const pid = readRuntimeFile(home)?.pid;
   throw new SkillguardError("invalid", `a gateway is already running on ${home.dir}${pid ? ` as process ${pid}` : ""}`);
 }

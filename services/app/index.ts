@@ -12,7 +12,7 @@ import { startGateway } from "../gateway/index.ts";
 import { readConfig } from "../home/config.ts";
 import { openKeyring, withoutKeysOf } from "../home/keyring.ts";
 import type { Home } from "../home/layout.ts";
-import { removeRunNote, writeRunNote } from "../home/runtime-file.ts";
+import { removeRuntimeFile, writeRuntimeFile } from "../home/runtime-file.ts";
 import { secretsIn } from "../home/secrets.ts";
 import { readTls } from "../home/tls.ts";
 import { startHttp } from "../http/index.ts";
@@ -22,7 +22,7 @@ import { createReviewer } from "../reviewer/index.ts";
 import { DASHBOARD, VERSION } from "../system/installation.ts";
 import { createChangeQueue } from "./changes.ts";
 import { createCredentials } from "./credentials.ts";
-import { holdHome } from "./home-lock.ts";
+import { acquireHome } from "./home-lock.ts";
 import { openTailnet, publicUrl } from "./listeners.ts";
 import { createLocalAdapters } from "./local-adapters.ts";
 import { openStorage, verifiersAtStart } from "./storage.ts";
@@ -46,9 +46,9 @@ export async function runHome(home: Home, clock: Clock, log: Log): Promise<Runni
 async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
   const first = readConfig(home);
   const tls = readTls(first, home.dir);
-  teardown.add(holdHome(home));
-  removeRunNote(home);
-  teardown.add(() => removeRunNote(home));
+  teardown.add(acquireHome(home));
+  removeRuntimeFile(home);
+  teardown.add(() => removeRuntimeFile(home));
   const { store, marks } = openStorage(home, clock, log, teardown);
 
   const prepare = (config: Config, known = store.verifiers.all()) => ({
@@ -103,7 +103,12 @@ async function start(home: Home, clock: Clock, log: Log, teardown: Teardown) {
 
   async function publish(): Promise<void> {
     const { config, verifiers } = setup;
-    writeRunNote(home, { pid: process.pid, owner: config.owners[0] ?? "", principals: [...verifiers.keys()], ...urls });
+    writeRuntimeFile(home, {
+      pid: process.pid,
+      owner: config.owners[0] ?? "",
+      principals: [...verifiers.keys()],
+      ...urls,
+    });
     await adapters.startMissing(setup);
   }
 

@@ -3,7 +3,7 @@ import { startAdapter } from "../../adapters/devices/index.ts";
 import { connect } from "../../client/index.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import type { Log } from "../../core/ports/log.ts";
-import type { Setup, Verifier } from "../../core/protocol/credential.ts";
+import type { ConfigAndKeys, Verifier } from "../../core/protocol/credential.ts";
 import type { Home } from "../home/layout.ts";
 
 interface Running {
@@ -42,14 +42,14 @@ export function createLocalAdapters(home: Home, log: Log) {
 
   return {
     /** Stops those that cannot go on as they are. */
-    retire: ({ config, verifiers }: Setup) =>
+    retire: ({ config, verifiers }: ConfigAndKeys) =>
       stopWhere(
         (id, was) =>
           !isDeepStrictEqual(was.config, config.adapters.get(id)) ||
           !isDeepStrictEqual(was.verifier, verifiers.get(id)),
       ),
 
-    async startMissing({ config, verifiers }: Setup): Promise<void> {
+    async startMissing({ config, verifiers }: ConfigAndKeys): Promise<void> {
       wanted = [...config.adapters].filter(([, { remote }]) => !remote);
       for (const [id, section] of wanted) {
         if (!running.has(id))

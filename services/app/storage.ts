@@ -4,7 +4,7 @@ import type { Log } from "../../core/ports/log.ts";
 import type { Marks } from "../../core/ports/marks.ts";
 import type { Store } from "../../core/ports/store.ts";
 import { REVOKED, type Verifier } from "../../core/protocol/credential.ts";
-import { disarm } from "../gateway/upkeep/after-restore.ts";
+import { revokeAfterRestore } from "../gateway/upkeep/after-restore.ts";
 import type { Home } from "../home/layout.ts";
 import { openMarks } from "../home/marks.ts";
 import { openStore } from "../store/index.ts";
@@ -16,7 +16,7 @@ export function openStorage(home: Home, clock: Clock, log: Log, teardown: Teardo
   const store = openStore(home.store, { onSynced: marks.setPosition });
   teardown.add(store.close);
   const rollback = findRollback(store.position(), marks.position());
-  if (rollback) disarm(store, clock.now(), rollback);
+  if (rollback) revokeAfterRestore(store, clock.now(), rollback);
   return { store, marks };
 }
 

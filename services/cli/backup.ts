@@ -15,9 +15,9 @@ import {
 import { dirname, join, relative, resolve } from "node:path";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { formatInstant } from "../../core/base/time.ts";
-import { holdHome } from "../app/home-lock.ts";
+import { acquireHome } from "../app/home-lock.ts";
 import { verifyAudit } from "../gateway/audit/verify.ts";
-import { disarm } from "../gateway/upkeep/after-restore.ts";
+import { revokeAfterRestore } from "../gateway/upkeep/after-restore.ts";
 import type { Home } from "../home/layout.ts";
 import { type HomeFile, unpackBackup, writeBackup } from "../store/backup.ts";
 import { openStore } from "../store/index.ts";
@@ -85,7 +85,7 @@ async function prepare(file: string, copy: string): Promise<HomeFile[]> {
   try {
     const [flaw] = (await verifyAudit(store.audit)).tampered;
     if (flaw) warn(`The backup's audit trail is NOT INTACT at row ${flaw.seq}: ${flaw.reason}.`);
-    disarm(store, Date.now() / 1000);
+    revokeAfterRestore(store, Date.now() / 1000);
     return files;
   } finally {
     store.close();
@@ -103,7 +103,7 @@ function move(from: string, to: string): void {
 
 export async function restore(home: Home, file: string, force: boolean): Promise<Answer> {
   process.umask(0o077);
-  const release = holdHome(home);
+  const release = acquireHome(home);
   const staging = mkdtempSync(join(home.data, "restoring-"));
   try {
     if (!force && [home.config, home.store].some(existsSync))

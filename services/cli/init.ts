@@ -2,11 +2,11 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { fitSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/fit.ts";
 import { pinSkill } from "../../core/policy/skill.ts";
 import type { Store } from "../../core/ports/store.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
-import { holdHome } from "../app/home-lock.ts";
+import { acquireHome } from "../app/home-lock.ts";
 import { EXAMPLE_CONFIG } from "../home/example-config.ts";
 import type { Home } from "../home/layout.ts";
 import { readSkill } from "../home/skill-folder.ts";
@@ -22,7 +22,7 @@ export function initHome(home: Home): string[] {
     throw new SkillguardError("invalid", `${home.config} already exists, and was left as it is`);
   mkdirSync(home.dir, { recursive: true, mode: 0o700 });
 
-  const release = holdHome(home);
+  const release = acquireHome(home);
   try {
     const store = openStore(home.store);
     try {
@@ -51,7 +51,7 @@ export function initHome(home: Home): string[] {
 function installStarter(name: string, home: Home, store: Store): void {
   const shipped = join(SHIPPED_SKILLS, name);
   const offered = { ...readSkill(shipped), policy_file: join(home.skills, name, "policy.yaml") };
-  const { policies } = fitSkill(offered, loadConfig(EXAMPLE_CONFIG, home.config));
+  const { policies } = compileSkill(offered, loadConfig(EXAMPLE_CONFIG, home.config));
   const { skill, event } = pinSkill(offered, policies, GATEWAY, Date.now() / 1000);
   store.transaction("synced", () => {
     store.skills.put(name, skill);

@@ -4,7 +4,7 @@ import { urlOf } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Verifier } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
-import { enrol } from "../gateway/principals/credentials.ts";
+import { replaceVerifiers } from "../gateway/principals/credentials.ts";
 import { createJournal } from "../gateway/runtime/journal.ts";
 import { readConfig } from "../home/config.ts";
 import { openKeyring } from "../home/keyring.ts";
@@ -23,7 +23,7 @@ function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verif
     if (!release) return store.verifiers.all();
     const { verifiers, save } = openKeyring(home, config, store.verifiers.all());
     const journal = createJournal(store, { now: () => Date.now() / 1000 }, { error: (_, message) => warn(message) });
-    journal.write("synced", () => enrol({ store, journal }, verifiers, GATEWAY));
+    journal.write("synced", () => replaceVerifiers({ store, journal }, verifiers, GATEWAY));
     save({
       mesh_url: config.mesh.url?.join() ?? "",
       http_url: urlOf(config.tls ? "https" : "http", config.http.listen),

@@ -2,12 +2,12 @@ import { existsSync, readFileSync } from "node:fs";
 import { request } from "node:http";
 import type { Client, ConnectOptions, OperationName } from "../../client/index.ts";
 import { messaging } from "../../client/messaging.ts";
-import { patienceFor } from "../../client/timeouts.ts";
 import { post } from "../../client/transport/http.ts";
+import { timeoutFor } from "../../client/transport/timeouts.ts";
 import { codeOf, SkillguardError } from "../../core/base/errors.ts";
-import { unknown } from "../../core/base/text.ts";
+import { unknownNameMessage } from "../../core/base/text.ts";
 import { homeAt } from "../home/layout.ts";
-import { readRunNote } from "../home/runtime-file.ts";
+import { readRuntimeFile } from "../home/runtime-file.ts";
 import type { Globals } from "./command.ts";
 
 export type Session = Omit<Client, "receive" | "closed">;
@@ -38,7 +38,7 @@ export async function connectAs({ home: dir, as, credential }: Globals): Promise
   if (credential !== undefined) return connect({ credential, reconnect: false });
 
   const home = homeAt(dir);
-  const note = readRunNote(home);
+  const note = readRuntimeFile(home);
   const notRunning = (cause?: unknown) =>
     new SkillguardError("unavailable", `no gateway is running on ${home.dir}. Start one with: skillguard up`, {
       cause,
@@ -50,7 +50,7 @@ export async function connectAs({ home: dir, as, credential }: Globals): Promise
   if (!note.principals.includes(id)) {
     throw new SkillguardError(
       "invalid",
-      `${unknown("principal", id, note.principals)}\nA new one needs: skillguard reload`,
+      `${unknownNameMessage("principal", id, note.principals)}\nA new one needs: skillguard reload`,
     );
   }
   if (!existsSync(home.credential(id))) {
@@ -61,7 +61,7 @@ export async function connectAs({ home: dir, as, credential }: Globals): Promise
   const token = existsSync(home.socket) && tokenIn(home.credential(id));
   if (token) {
     const call = (operation: OperationName, input = {}) => {
-      const options = { socketPath: home.socket, signal: AbortSignal.timeout(patienceFor(operation, input)) };
+      const options = { socketPath: home.socket, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
       return post(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
         if (cause instanceof SkillguardError) throw cause;
         if (cause.syscall === "connect") throw notRunning(cause);

@@ -1,7 +1,7 @@
 // The handlers behind every operation, and the timers between them.
 // It reaches the store, the broker, the clock and the log only through the interfaces in core/ports.
 
-import type { World } from "../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../core/authorization/world.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { watchForStalls } from "../../core/base/stalls.ts";
 import type { Clock } from "../../core/ports/clock.ts";
@@ -11,7 +11,7 @@ import type { Marks } from "../../core/ports/marks.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { Reviewer } from "../../core/ports/reviewer.ts";
 import type { Store } from "../../core/ports/store.ts";
-import type { Setup } from "../../core/protocol/credential.ts";
+import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
 import type { Handlers } from "../../core/protocol/operations/index.ts";
 import { heldCommands } from "./approvals/commands.ts";
@@ -20,39 +20,39 @@ import { createHeldCalls } from "./approvals/tool-calls.ts";
 import { createAlerts } from "./audit/alerts.ts";
 import { logEntry } from "./audit/log-lines.ts";
 import { notifyOwners } from "./audit/owner-notifications.ts";
-import { createHistory } from "./audit/queries.ts";
+import { createAuditQueries } from "./audit/queries.ts";
 import { createFacts } from "./authority/facts.ts";
 import { createLeases } from "./authority/leases.ts";
 import { createWorld } from "./authority/world.ts";
 import { adapterHandlers } from "./devices/adapter-heartbeats.ts";
-import { actuationHandlers } from "./devices/claims.ts";
-import { createDevices } from "./devices/device-state.ts";
+import { claimHandlers } from "./devices/claims.ts";
+import { createDeviceStates } from "./devices/device-state.ts";
 import { createOutcomes } from "./devices/outcomes.ts";
 import { createSafetyTimers } from "./devices/safety-timers.ts";
-import { createCourier } from "./messaging/delivery-queue.ts";
-import { createOwnCommands } from "./messaging/internal-commands.ts";
-import { createCommit } from "./messaging/record-decision.ts";
+import { createDeliveryQueue } from "./messaging/delivery-queue.ts";
+import { createInternalCommands } from "./messaging/internal-commands.ts";
+import { createDecisionRecorder } from "./messaging/record-decision.ts";
 import { sendHandlers } from "./messaging/send.ts";
-import { createTasks } from "./messaging/task-queries.ts";
+import { createTaskQueries } from "./messaging/task-queries.ts";
 import { createMetrics } from "./metrics/index.ts";
-import { createEnrolment } from "./principals/credentials.ts";
+import { createCredentialRegistry } from "./principals/credentials.ts";
 import { createLogins } from "./principals/logins.ts";
 import { createRoster } from "./principals/roster.ts";
 import { createDispatch } from "./requests/dispatch.ts";
 import { createRateLimit } from "./requests/rate-limit.ts";
 import { withdrawingOnRefusal } from "./requests/refused-observations.ts";
-import { createJustifier } from "./review/command-review.ts";
+import { createCommandReview } from "./review/command-review.ts";
 import { createConversations } from "./review/conversations.ts";
-import { createReviews } from "./review/tool-calls.ts";
-import type { Ground } from "./runtime/context.ts";
+import { createToolCallReview } from "./review/tool-calls.ts";
+import type { GatewayContext } from "./runtime/context.ts";
 import { startJobs } from "./runtime/jobs.ts";
 import { createJournal } from "./runtime/journal.ts";
 import { installationHandlers } from "./skills/install.ts";
-import { createSkills } from "./skills/registry.ts";
-import { createMachines } from "./skills/state-machines.ts";
+import { createSkillRegistry } from "./skills/registry.ts";
+import { createStateMachines } from "./skills/state-machines.ts";
 import { announceRollback, createLockCheck } from "./upkeep/after-restore.ts";
-import { createTimekeeper } from "./upkeep/clock-steps.ts";
-import { settleConfig } from "./upkeep/config-change.ts";
+import { createClockSteps } from "./upkeep/clock-steps.ts";
+import { applyConfigChange } from "./upkeep/config-change.ts";
 import { createRetention } from "./upkeep/retention.ts";
 import { createStoreWatch } from "./upkeep/store-watch.ts";
 
@@ -73,11 +73,11 @@ interface Ports {
 
 export function startGateway(
   { store, marks, mailboxes, clock, log, reviewer, notifier, homeDir, baseUrl, host }: Ports,
-  setup: Setup,
+  setup: ConfigAndKeys,
 ) {
   let { config } = setup;
   const journal = createJournal(store, clock, log);
-  const ground: Ground = { store, marks, journal, clock, log, config: () => config };
+  const ground: GatewayContext = { store, marks, journal, clock, log, config: () => config };
   journal.listen((entry) => logEntry(log, entry));
   notifyOwners(ground, notifier);
 
@@ -88,34 +88,34 @@ export function startGateway(
     journal.record({ kind: "started", actor: GATEWAY, after_clean_stop }),
   ).seq;
 
-  const enrolment = createEnrolment(ground);
+  const enrolment = createCredentialRegistry(ground);
   const roster = createRoster(ground);
-  const skills = createSkills(ground);
+  const skills = createSkillRegistry(ground);
   const alerts = createAlerts(ground, roster);
   announceRollback(lastRow, alerts);
-  const courier = createCourier(ground, mailboxes, run);
-  const commit = createCommit(ground, courier, skills);
+  const courier = createDeliveryQueue(ground, mailboxes, run);
+  const commit = createDecisionRecorder(ground, courier, skills);
   // A Skill's own command is judged by a world that holds the Skill's state, so this one link has to be made late.
-  const own = createOwnCommands(ground, commit, (): World => world.now());
-  const machines = createMachines(ground, skills, alerts, own.runForSkill);
+  const own = createInternalCommands(ground, commit, (): WorldSnapshot => world.now());
+  const machines = createStateMachines(ground, skills, alerts, own.runForSkill);
   const facts = createFacts(ground, skills, roster, machines.onFact);
   const leases = createLeases(ground);
-  const devices = createDevices(ground, roster);
+  const devices = createDeviceStates(ground, roster);
   const world = createWorld(ground, { facts, devices, leases, skills, machines });
   const outcomes = createOutcomes(ground, { courier, devices, alerts, machines });
   const safety = createSafetyTimers(ground, { devices, facts, own, alerts });
-  const timekeeper = createTimekeeper(ground, { facts, leases, outcomes, safety, machines });
+  const timekeeper = createClockSteps(ground, { facts, leases, outcomes, safety, machines });
   const conversations = createConversations(ground);
-  const justifier = createJustifier(ground, reviewer, conversations);
+  const justifier = createCommandReview(ground, reviewer, conversations);
   const heldCalls = createHeldCalls(ground);
-  const tasks = createTasks(ground);
+  const tasks = createTaskQueries(ground);
   const rateLimit = createRateLimit(ground);
   const held = [heldCommands(ground, { world: world.now, courier, outcomes, skills }), heldCalls.pending];
   const holdsPending = () => held.flatMap((pending) => pending()).length;
   const metrics = createMetrics(ground, { world: world.now, facts, roster, mailboxes, holdsPending });
-  const history = createHistory(ground, mailboxes);
+  const history = createAuditQueries(ground, mailboxes);
   const logins = createLogins(ground, baseUrl);
-  const reviews = createReviews(ground, { reviewer, skills, conversations, heldCalls, alerts, homeDir });
+  const reviews = createToolCallReview(ground, { reviewer, skills, conversations, heldCalls, alerts, homeDir });
   const sweep = createRetention(ground, { leases, reviews }, timekeeper.cautiousNow);
   const storeWatch = createStoreWatch(ground, alerts, facts);
 
@@ -133,19 +133,19 @@ export function startGateway(
     ...reviews.handlers,
     ...adapterHandlers(ground, alerts, safety),
     ...sendHandlers(ground, { world: world.now, commit, courier, outcomes, roster, justifier }),
-    ...actuationHandlers(ground, { world: world.now, devices, leases, outcomes, facts, safety, alerts, machines }),
+    ...claimHandlers(ground, { world: world.now, devices, leases, outcomes, facts, safety, alerts, machines }),
     ...history.handlers,
     ...logins.handlers,
   };
 
-  function reconfigure(next: Setup, actor = GATEWAY) {
+  function reconfigure(next: ConfigAndKeys, actor = GATEWAY) {
     const before = config;
     try {
       config = next.config;
       const write = enrolment.wouldIssue(next.verifiers) ? journal.write : journal.writeUrgently;
       const changes = write("synced", () => {
         const enrolled = enrolment.replace(next.verifiers, actor);
-        settleConfig(ground, before, enrolled.revoked, { leases, outcomes, safety, devices, roster });
+        applyConfigChange(ground, before, enrolled.revoked, { leases, outcomes, safety, devices, roster });
         return enrolled;
       });
       skills.reload();

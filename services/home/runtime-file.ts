@@ -3,7 +3,7 @@ import { draftOf, writePrivate } from "./files.ts";
 import type { Home } from "./layout.ts";
 
 /** Left by a running gateway, so that commands work even while the config is being edited. */
-interface RunNote {
+interface RuntimeFile {
   pid: number;
   owner: string;
   principals: string[];
@@ -11,15 +11,15 @@ interface RunNote {
   http_url: string;
 }
 
-export function readRunNote(home: Home): RunNote | undefined {
+export function readRuntimeFile(home: Home): RuntimeFile | undefined {
   return existsSync(home.run) ? JSON.parse(readFileSync(home.run, "utf8")) : undefined;
 }
 
-export function writeRunNote(home: Home, note: RunNote): void {
+export function writeRuntimeFile(home: Home, note: RuntimeFile): void {
   writePrivate(home.run, `${JSON.stringify(note)}\n`);
 }
 
 /** The note becomes the draft of the next one, which keeps its room on the disk. So a gateway can start on a full disk. */
-export function removeRunNote(home: Home): void {
+export function removeRuntimeFile(home: Home): void {
   if (existsSync(home.run)) renameSync(home.run, draftOf(home.run));
 }

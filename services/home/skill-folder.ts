@@ -2,7 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { readPath } from "../../core/base/json.ts";
-import { listed } from "../../core/base/text.ts";
+import { formatList } from "../../core/base/text.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
 import { Id } from "../../core/protocol/names.ts";
@@ -12,7 +12,7 @@ import { readText } from "./files.ts";
 export function policyFileAt(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
   const [file, rival] = POLICY_FILES.map((name) => join(path, name)).filter(existsSync);
-  if (!file) throw new SkillguardError("invalid", `${path} has no ${listed(POLICY_FILES, "or")}`);
+  if (!file) throw new SkillguardError("invalid", `${path} has no ${formatList(POLICY_FILES, "or")}`);
   if (rival)
     throw new SkillguardError("invalid", `${path} has both ${basename(file)} and ${basename(rival)}; keep one`);
   return file;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Caller } from "../../core/protocol/names.ts";
-import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/protocol/operations/flood.ts";
+import { createFloodCounter, FLOOD_PAUSE_MS, hasPriority } from "../../core/protocol/operations/flood.ts";
 
 export interface Throttle {
   noteRefusal(caller: Caller, bytes: number): void;
@@ -16,14 +16,14 @@ export function createThrottle(): Throttle {
   return {
     pauseFor: ({ id }) => pauses.get(id),
     noteRefusal({ id, role }, bytes) {
-      if (isAlwaysHeard(role) || pauses.has(id)) return;
+      if (hasPriority(role) || pauses.has(id)) return;
       const isFlood = counters.get(id) ?? createFloodCounter(() => performance.now());
       counters.set(id, isFlood);
       if (!isFlood(bytes)) return;
       counters.delete(id);
       pauses.set(
         id,
-        sleep(DEAF_FOR_MS, undefined, { ref: false }).then(() => void pauses.delete(id)),
+        sleep(FLOOD_PAUSE_MS, undefined, { ref: false }).then(() => void pauses.delete(id)),
       );
     },
   };

@@ -2,13 +2,13 @@
 // The gateway is the only client of its account, and so the only one that can write to an inbox.
 import { jetstreamManager } from "@nats-io/jetstream";
 import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
-import { redialEvery } from "../../client/transport/reconnect-options.ts";
-import { trustIn } from "../../client/transport/tls-options.ts";
+import { reconnectEvery } from "../../client/transport/reconnect-options.ts";
+import { tlsOptionsFor } from "../../client/transport/tls-options.ts";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { type Address, urlOf } from "../../core/config/listen.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Mailboxes } from "../../core/ports/mailboxes.ts";
-import type { Credential, Setup } from "../../core/protocol/credential.ts";
+import type { ConfigAndKeys, Credential } from "../../core/protocol/credential.ts";
 import type { Dispatch } from "../../core/protocol/operations/wire.ts";
 import { accountsFor } from "./accounts.ts";
 import { gatewayKey } from "./gateway-key.ts";
@@ -32,20 +32,20 @@ export interface Mesh {
   mailboxes: Mailboxes;
   /** Resolves to the way to stop serving. */
   serve(dispatch: Dispatch, keyOf: (id: string) => string | undefined): Promise<() => void>;
-  apply(setup: Setup): Promise<void>;
+  apply(setup: ConfigAndKeys): Promise<void>;
   emptyInboxes(): Promise<void>;
   stop(): Promise<void>;
 }
 
 export async function startMesh(
   dir: string,
-  setup: Setup,
+  setup: ConfigAndKeys,
   log: Log,
   tls?: { files: TlsFiles; trust: Credential["tls"] },
 ): Promise<Mesh> {
   const { mesh } = setup.config;
   const key = gatewayKey(dir, mesh.url !== undefined);
-  const accountsOf = ({ config, verifiers }: Setup) => accountsFor(config, verifiers, key.publicKey);
+  const accountsOf = ({ config, verifiers }: ConfigAndKeys) => accountsFor(config, verifiers, key.publicKey);
   const server = mesh.url ? undefined : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(setup), log);
   const servers = server ? [urlOf(tls ? "tls" : "nats", server.address)] : (mesh.url ?? []);
   let connection: NatsConnection | undefined;
@@ -63,9 +63,9 @@ export async function startMesh(
     connect({
       servers,
       authenticator: key.authenticator,
-      tls: server && trustIn(tls?.trust),
+      tls: server && tlsOptionsFor(tls?.trust),
       maxReconnectAttempts: -1,
-      ...redialEvery(100, () => performance.now()),
+      ...reconnectEvery(100, () => performance.now()),
       pingInterval: server ? undefined : 5000,
       noAsyncTraces: true,
     });
@@ -93,13 +93,13 @@ export async function startMesh(
       mailboxes: createMailboxes(link, manager, () => connected && !link.isClosed()),
       async serve(dispatch, keyOf) {
         lanes = createLanes(dial, (lane, role) => serveOperations(lane, role, dispatch, keyOf));
-        await lanes.hear(setup.config);
+        await lanes.setSubscriptions(setup.config);
         return lanes.stop;
       },
       emptyInboxes: () => emptyInboxes(manager),
       async apply(next) {
         await server?.setAccounts(accountsOf(next));
-        await lanes?.hear(next.config);
+        await lanes?.setSubscriptions(next.config);
         await keeper.sync(next, attempts);
       },
       stop,

@@ -7,7 +7,7 @@ import type { Transport } from "./transport.ts";
 
 export interface Lanes {
   /** Listens to the principals of this config, and to no others. */
-  hear(config: Config): Promise<void>;
+  setSubscriptions(config: Config): Promise<void>;
   /** Takes no more requests. Answers still go out until `close`. */
   stop(): void;
   close(): Promise<void>;
@@ -35,11 +35,11 @@ export function createLanes(
     }
     if (!lane) return;
     lane.principals = principals;
-    await lane.transport.hear(principals);
+    await lane.transport.setSubscriptions(principals);
   }
 
   return {
-    async hear(config) {
+    async setSubscriptions(config) {
       const withRole = (role: Role) =>
         [...config.principals].flatMap(([id, principal]) => (principal.role === role ? id : []));
       // A principal whose role has changed leaves its old lane first, or both lanes would serve its requests.

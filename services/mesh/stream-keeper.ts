@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { JetStreamManager } from "@nats-io/jetstream";
 import type { Log } from "../../core/ports/log.ts";
-import type { Setup } from "../../core/protocol/credential.ts";
+import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import { dropLostConsumers } from "./consumer-recovery.ts";
 import { syncStreams } from "./streams.ts";
 
 const RETRY_MS = 1000;
 
 /** Keeps the mailboxes true to the newest set-up, one change at a time. */
-export function createStreamKeeper(manager: JetStreamManager, first: Setup, log: Log) {
+export function createStreamKeeper(manager: JetStreamManager, first: ConfigAndKeys, log: Log) {
   let setup = first;
   let last: Promise<void> = Promise.resolve();
 
@@ -18,7 +18,7 @@ export function createStreamKeeper(manager: JetStreamManager, first: Setup, log:
     return done;
   }
 
-  async function sync(next: Setup, attempts: number): Promise<void> {
+  async function sync(next: ConfigAndKeys, attempts: number): Promise<void> {
     setup = next;
     try {
       await inTurn(() => syncStreams(manager, setup));

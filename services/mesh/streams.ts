@@ -9,8 +9,8 @@ import {
 } from "@nats-io/jetstream";
 import { MIB } from "../../core/base/sizes.ts";
 import { DAY, MINUTE, type Seconds } from "../../core/base/time.ts";
-import { type Config, correspondents, inboxesOf } from "../../core/config/resolve.ts";
-import type { Setup } from "../../core/protocol/credential.ts";
+import { type Config, inboxesOf, messagingPrincipals } from "../../core/config/resolve.ts";
+import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
 import {
   INBOX_CONSUMER,
@@ -58,7 +58,7 @@ function outbox(id: string, config: Config): Stream {
 }
 
 /** Makes the mailboxes match the config. A removed principal's outbox stays until it ages out, as a record. */
-export async function syncStreams(manager: JetStreamManager, { config, verifiers }: Setup): Promise<void> {
+export async function syncStreams(manager: JetStreamManager, { config, verifiers }: ConfigAndKeys): Promise<void> {
   const unread = [...verifiers].flatMap(([id, { status }]) => (status === "revoked" ? inboxesOf(config, id) : []));
   const existing = new Map<string, StreamInfo>();
   for await (const info of manager.streams.list()) existing.set(info.config.name, info);
@@ -74,7 +74,7 @@ export async function syncStreams(manager: JetStreamManager, { config, verifiers
   }
 
   await ensure(outbox(GATEWAY, config));
-  for (const id of [...correspondents(config), ...config.devices.keys()]) {
+  for (const id of [...messagingPrincipals(config), ...config.devices.keys()]) {
     await ensure(outbox(id, config));
     const { state } = await ensure(inbox(id, config));
     // An outside server lets a revoked key pull until its accounts are reloaded. With no consumer, the mail waits.

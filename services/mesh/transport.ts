@@ -1,13 +1,13 @@
 import type { Msg, NatsConnection, Subscription } from "@nats-io/transport-node";
 import { asSkillguardError, SkillguardError } from "../../core/base/errors.ts";
 import type { Role } from "../../core/protocol/names.ts";
-import { createFloodCounter, DEAF_FOR_MS, isAlwaysHeard } from "../../core/protocol/operations/flood.ts";
+import { createFloodCounter, FLOOD_PAUSE_MS, hasPriority } from "../../core/protocol/operations/flood.ts";
 import { type Dispatch, errorReply } from "../../core/protocol/operations/wire.ts";
 import { provenSubject } from "./accounts.ts";
 
 export interface Transport {
   /** Listens to these principals, and to no others. */
-  hear(principals: string[]): Promise<void>;
+  setSubscriptions(principals: string[]): Promise<void>;
   stop(): void;
 }
 
@@ -40,7 +40,7 @@ export function serveOperations(
     function noteRefusal({ data }: Msg): void {
       if (!isFlood(data.length) || subscription.isClosed()) return;
       subscription.unsubscribe();
-      setTimeout(() => subscriptions.get(principal) === subscription && listenTo(principal), DEAF_FOR_MS).unref();
+      setTimeout(() => subscriptions.get(principal) === subscription && listenTo(principal), FLOOD_PAUSE_MS).unref();
     }
 
     const subscription = connection.subscribe(provenSubject(principal, "*"), {
@@ -50,7 +50,7 @@ export function serveOperations(
           (reply) => respond(request, reply),
           (cause) => {
             const error = asSkillguardError(cause);
-            if (error.code === "rate_limited" && !isAlwaysHeard(role)) noteRefusal(request);
+            if (error.code === "rate_limited" && !hasPriority(role)) noteRefusal(request);
             respond(request, errorReply(error));
           },
         );
@@ -65,7 +65,7 @@ export function serveOperations(
   }
 
   return {
-    hear(principals) {
+    setSubscriptions(principals) {
       keepOnly(principals);
       for (const id of principals) if (!subscriptions.has(id)) listenTo(id);
       return connection.flush();

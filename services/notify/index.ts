@@ -4,7 +4,7 @@ import type { Notification } from "../../core/audit/notification.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Seconds } from "../../core/base/time.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
-import type { Target } from "../../core/config/notify.ts";
+import type { NotifyTarget } from "../../core/config/notify.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
@@ -14,7 +14,7 @@ const RETRY_AFTER_MS = [1000, 5000, 30_000];
 const MAX_UNDERWAY = { hold: 25, alert: 50 };
 
 function requestFor(
-  target: Target,
+  target: NotifyTarget,
   notification: Notification,
 ): { url: string; headers: Record<string, string>; body: string } {
   if ("webhook" in target)
@@ -33,7 +33,11 @@ export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Second
   const underway = new Map<string, number>();
   const count = (url: string, change: number) => underway.set(url, (underway.get(url) ?? 0) + change);
 
-  async function deliver(target: Target, notification: Notification, [wait, ...later] = RETRY_AFTER_MS): Promise<void> {
+  async function deliver(
+    target: NotifyTarget,
+    notification: Notification,
+    [wait, ...later] = RETRY_AFTER_MS,
+  ): Promise<void> {
     const { url, headers, body } = requestFor(target, notification);
     const token = readSecret(target.token_file, target.token_env);
     const status = await fetch(url, {

@@ -3,21 +3,28 @@ import { clip } from "../../core/base/text.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
 import type { Analysis } from "../../core/effects/index.ts";
 import type { ModelFault, Question } from "../../core/ports/model.ts";
-import type { Matter } from "../../core/ports/reviewer.ts";
+import type { ReviewRequest } from "../../core/ports/reviewer.ts";
 import { Answer, type Authority, type Profile, reviewQuestion } from "../../core/review/prompts.ts";
 import { troublesomeParts, withParts } from "../../core/review/rules.ts";
-import { allow, deny, REVIEWER_CODES, type Ruling } from "../../core/review/verdict.ts";
+import { allow, deny, REVIEWER_CODES, type ToolVerdict } from "../../core/review/verdict.ts";
 import type { OpenModel } from "./models/index.ts";
 
 const STILL_BUILDING = deny("model_timeout", "The Skill's profile is still being built. Try again shortly.");
 
 /** Asks the reviewer. Anything but a well-formed ALLOW denies. */
 export async function consult(
-  { call, authority, analysis, setting, history, patience }: Matter & { authority: Authority; analysis: Analysis },
+  {
+    call,
+    authority,
+    analysis,
+    paths: setting,
+    history,
+    timeout: patience,
+  }: ReviewRequest & { authority: Authority; analysis: Analysis },
   building: Promise<Profile | ModelFault>[],
   model: OpenModel,
   stopping: AbortSignal,
-): Promise<Ruling> {
+): Promise<ToolVerdict> {
   const due = performance.now() + patience * 1000;
   const deadline = withTimeout(stopping, patience);
   const built = await Promise.race([Promise.all(building), once(deadline, "abort").then(() => undefined)]);
@@ -44,7 +51,7 @@ export async function verdictOn(
   deadline: AbortSignal,
   { parts }: Pick<Analysis, "parts">,
   due = Infinity,
-): Promise<Ruling> {
+): Promise<ToolVerdict> {
   const { timeout } = model.config;
   const reply = await model.ask(
     question,

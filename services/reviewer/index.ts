@@ -2,11 +2,11 @@
 // The gateway and `review replay` both come through here.
 import type { ModelConfig, ReviewConfig } from "../../core/config/review.ts";
 import { baseName } from "../../core/effects/engine/pattern.ts";
-import type { Matter, Need, Review, Reviewer } from "../../core/ports/reviewer.ts";
+import type { Need, Reviewer, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
 import type { Table } from "../../core/ports/store.ts";
 import { commandQuestion, type Profile } from "../../core/review/prompts.ts";
-import type { Ruling } from "../../core/review/verdict.ts";
+import type { ToolVerdict } from "../../core/review/verdict.ts";
 import { consult, verdictOn } from "./consult.ts";
 import { openModel } from "./models/index.ts";
 import { createProfiles } from "./profiles.ts";
@@ -22,7 +22,7 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
 
   const open = (config: ModelConfig) => ({ ask: openModel(config, readSecret), config });
 
-  async function review(matter: Matter, config: ReviewConfig): Promise<{ needs: Need[] } | Review> {
+  async function review(matter: ReviewRequest, config: ReviewConfig): Promise<{ needs: Need[] } | ReviewResult> {
     const { authority, snapshots } = matter;
     const began = performance.now();
     const screened = await screenInWorker(jobFor(matter, config), stopping.signal);
@@ -39,8 +39,13 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
     if (ruling) return { ...screened, ruling, by: "rules" };
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
-    const patience = Math.max(0, matter.patience - (performance.now() - began) / 1000);
-    const verdict = await consult({ ...matter, authority, analysis, patience }, building, model, stopping.signal);
+    const patience = Math.max(0, matter.timeout - (performance.now() - began) / 1000);
+    const verdict = await consult(
+      { ...matter, authority, analysis, timeout: patience },
+      building,
+      model,
+      stopping.signal,
+    );
     return { ruling: verdict, by: "model", analysis, skills };
   }
 
@@ -52,14 +57,14 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
   };
 }
 
-function jobFor({ installedCap, ...matter }: Matter, { model, everything }: ReviewConfig): Job {
+function jobFor({ installedCap, ...matter }: ReviewRequest, { model, everything }: ReviewConfig): Job {
   const names = [...Object.keys(matter.history.skills), ...matter.snapshots.keys()].map(baseName);
   const installedCaps = new Map(names.map((name) => [name, installedCap(name)]));
   return { ...matter, installedCaps, hasModel: model !== undefined, everything };
 }
 
 /** The review of a call of which nothing is known, because its analysis never ended. */
-function unscreened({ call, history }: Matter, ruling: Ruling): Review {
+function unscreened({ call, history }: ReviewRequest, ruling: ToolVerdict): ReviewResult {
   const parts = [{ text: call.tool, effects: [{ kind: "not_understood" as const, target: "the whole call" }] }];
   const analysis = { action: "other", parts, inspected: new Map(), oversize: [], made: history.made };
   return { ruling, by: "rules", analysis, skills: history.skills };

@@ -4,7 +4,7 @@ import { withTimeout } from "../../core/base/timeout.ts";
 import type { ModelFault } from "../../core/ports/model.ts";
 import type { Table } from "../../core/ports/store.ts";
 import { Profile, profileQuestion } from "../../core/review/prompts.ts";
-import type { Snapshot } from "../../core/review/snapshot.ts";
+import type { SkillSnapshot } from "../../core/review/snapshot.ts";
 import type { OpenModel } from "./models/index.ts";
 
 const MAX_BUILDS = 4;
@@ -13,7 +13,11 @@ const MAX_BUILDS = 4;
 export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopping: AbortSignal) {
   const underway = new Map<string, Promise<Profile | ModelFault>>();
 
-  async function build(digest: string, snapshot: Snapshot, { ask, config }: OpenModel): Promise<Profile | ModelFault> {
+  async function build(
+    digest: string,
+    snapshot: SkillSnapshot,
+    { ask, config }: OpenModel,
+  ): Promise<Profile | ModelFault> {
     const signal = withTimeout(stopping, config.profile_timeout);
     const reply = await ask(profileQuestion(snapshot), signal);
     if ("fault" in reply) return reply;
@@ -24,7 +28,7 @@ export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopp
   }
 
   return {
-    async of(snapshot: Snapshot, model: OpenModel): Promise<Profile | ModelFault> {
+    async of(snapshot: SkillSnapshot, model: OpenModel): Promise<Profile | ModelFault> {
       const digest = digestOf(snapshot);
       const known = store.get(digest) ?? underway.get(digest);
       if (known) return known;

@@ -1,14 +1,14 @@
 // All of a review that comes before the model: the analysis, and the fixed rules.
 // It reads text that an attacker may have written, so it runs only in a worker process.
 
-import type { Setting } from "../../core/effects/engine/path-classes.ts";
+import type { HostPaths } from "../../core/effects/engine/path-classes.ts";
 import { baseName, couldBe, isExact, isGlob, parentOf } from "../../core/effects/engine/pattern.ts";
 import { type Analysis, analyse } from "../../core/effects/index.ts";
-import type { Matter, Need, Review } from "../../core/ports/reviewer.ts";
+import type { Need, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
 import { type Permissions, permissionsOf } from "../../core/review/permissions.ts";
 import { beyondModel } from "../../core/review/reserved.ts";
 import { containment, exceedsCap, plainRead, touchesSkillguard } from "../../core/review/rules.ts";
-import { deny, overLimit, type Ruling } from "../../core/review/verdict.ts";
+import { deny, overLimit, type ToolVerdict } from "../../core/review/verdict.ts";
 
 const MAX_FINDINGS = 2000;
 
@@ -18,7 +18,7 @@ const NO_REQUEST = deny(
 );
 
 /** A call to screen, as plain data that can be sent to another process. */
-export interface Job extends Omit<Matter, "installedCap"> {
+export interface Job extends Omit<ReviewRequest, "installedCap"> {
   /** By name, the caps of the installed Skills that may be in play. */
   installedCaps: ReadonlyMap<string, Permissions | undefined>;
   hasModel: boolean;
@@ -26,12 +26,12 @@ export interface Job extends Omit<Matter, "installedCap"> {
 }
 
 /** What the rules made of a call. With no `ruling`, the model decides. */
-export type Screening = Omit<Review, "ruling" | "by"> & { ruling?: Ruling };
+export type Screening = Omit<ReviewResult, "ruling" | "by"> & { ruling?: ToolVerdict };
 
 export function screen(job: Job): { needs: Need[] } | Screening {
   const { call, authority, history, findings, snapshots, hasModel } = job;
-  const { wanted, exceeded, unclearInputs, ...analysis } = analyse(call, job.setting, findings, history.made);
-  const folders = [...new Set([...job.setting.skills, ...skillsTouchedBy(analysis)])];
+  const { wanted, exceeded, unclearInputs, ...analysis } = analyse(call, job.paths, findings, history.made);
+  const folders = [...new Set([...job.paths.skills, ...skillsTouchedBy(analysis)])];
   const needs: Need[] = [
     ...[...wanted].map(([path, want]) => ({ path, want })),
     ...folders
@@ -44,8 +44,13 @@ export function screen(job: Job): { needs: Need[] } | Screening {
   for (const [folder, snapshot] of snapshots) {
     if (folders.includes(folder) && snapshot.files.length > 0) skills[folder] ??= permissionsOf(snapshot) ?? null;
   }
-  const setting = { ...job.setting, skills: Object.keys(skills) };
-  const ruled = (ruling: Ruling | undefined, unjudged = false): Screening => ({ ruling, unjudged, analysis, skills });
+  const setting = { ...job.paths, skills: Object.keys(skills) };
+  const ruled = (ruling: ToolVerdict | undefined, unjudged = false): Screening => ({
+    ruling,
+    unjudged,
+    analysis,
+    skills,
+  });
 
   const refusal = touchesSkillguard(call, analysis, setting) ?? capRefusal(analysis, skills, setting, job);
   if (refusal || !authority) return ruled(refusal ?? NO_REQUEST);
@@ -81,10 +86,10 @@ function skillsTouchedBy({ parts, inspected }: Analysis): string[] {
 
 function capRefusal(
   analysis: Analysis,
-  skills: Review["skills"],
-  setting: Setting,
+  skills: ReviewResult["skills"],
+  setting: HostPaths,
   { installedCaps }: Job,
-): Ruling | undefined {
+): ToolVerdict | undefined {
   return (
     Object.entries(skills)
       .flatMap(([folder, own]) =>

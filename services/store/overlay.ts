@@ -1,10 +1,10 @@
 // A view of the store's records, with changes that have not been written laid over them.
 import type { AuditEntry } from "../../core/audit/events.ts";
 import type { Lease } from "../../core/authorization/lease.ts";
-import type { AuditLog, Leases, Message, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
+import type { AuditLog, Leases, MessageRecord, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
 import type { Task } from "../../core/tasks/task.ts";
 import { matches, nextEntry } from "./audit-log.ts";
-import { isInHand, isOpenCommand } from "./tasks.ts";
+import { isActive, isOpenCommand } from "./tasks.ts";
 
 export interface Overlay {
   records: Records;
@@ -119,7 +119,7 @@ function tasksOver(tasks: Tasks, change: Change): Tasks {
   return {
     get: (requester, id) => layer.get(keyOf({ requester, id }), () => tasks.get(requester, id)),
     named: (id) => over(tasks.named(id)).filter((task) => task.id === id),
-    inHand: () => over(tasks.inHand()).filter(isInHand),
+    listActive: () => over(tasks.listActive()).filter(isActive),
     // The layer may have closed some of the stored tasks, so that many more are read.
     dueBy: (time, limit) =>
       over(tasks.dueBy(time, limit && limit + layer.size()))
@@ -134,7 +134,7 @@ function tasksOver(tasks: Tasks, change: Change): Tasks {
 }
 
 function messagesOver(messages: Messages, change: Change): Messages {
-  const layer = createLayer<Message>(change);
+  const layer = createLayer<MessageRecord>(change);
   return {
     get: (sender, id) => layer.get(`${sender}/${id}`, () => messages.get(sender, id)),
     put: (message) => layer.set(`${message.sender}/${message.id}`, message, () => messages.put(message)),

@@ -1,5 +1,5 @@
 import type { Database } from "better-sqlite3";
-import type { Remembered, Table } from "../../core/ports/store.ts";
+import type { ExpiringTable, Table } from "../../core/ports/store.ts";
 
 /** Prepares a query whose one column is a JSON document. */
 export function documents<Value>(db: Database, sql: string) {
@@ -27,7 +27,7 @@ export function table<Value>(db: Database, name: string): Table<Value> {
 }
 
 /** It walks the whole table a step at a time, which spares every write an index. */
-export function forgetting(db: Database, name: string, time: string, isDone = "true"): Remembered {
+export function expiringRows(db: Database, name: string, time: string, isDone = "true"): ExpiringTable {
   const step = `SELECT max(rowid) FROM (SELECT rowid FROM ${name} WHERE rowid > ? ORDER BY rowid LIMIT ?)`;
   const endOfStep = db.prepare<[number, number], number | null>(step).pluck();
   const forget = db.prepare(`DELETE FROM ${name} WHERE rowid > ? AND rowid <= ? AND ${time} < ? AND ${isDone}`);

@@ -2,13 +2,13 @@ import type { Database } from "better-sqlite3";
 import type { Tasks } from "../../core/ports/store.ts";
 import { isFinal } from "../../core/protocol/constants.ts";
 import type { DeviceTask, Task } from "../../core/tasks/task.ts";
-import { documents, forgetting } from "./table.ts";
+import { documents, expiringRows } from "./table.ts";
 
 /** Whether `dueBy` can find this task. */
 export const isOpenCommand = (task: Task): task is DeviceTask => task.kind === "device" && !isFinal(task.state);
 
 /** Whether `inHand` lists this task. */
-export const isInHand = (task: Task): task is DeviceTask =>
+export const isActive = (task: Task): task is DeviceTask =>
   isOpenCommand(task) && Boolean(task.state !== "submitted" || task.safety || task.urgent || task.cause);
 
 export function tasks(db: Database): Tasks {
@@ -17,14 +17,14 @@ export function tasks(db: Database): Tasks {
   );
   const dueBy = documents<DeviceTask>(db, "SELECT data FROM tasks WHERE due_at <= ? ORDER BY due_at LIMIT ?");
   return {
-    ...forgetting(db, "tasks", "created_at", "due_at IS NULL"),
+    ...expiringRows(db, "tasks", "created_at", "due_at IS NULL"),
     get: documents<Task>(db, "SELECT data FROM tasks WHERE requester = ? AND id = ?").one,
     named: documents<Task>(db, "SELECT data FROM tasks WHERE id = ?").all,
-    inHand: documents<DeviceTask>(db, "SELECT data FROM tasks WHERE in_hand = 1").all,
+    listActive: documents<DeviceTask>(db, "SELECT data FROM tasks WHERE in_hand = 1").all,
     dueBy: (time, limit = -1) => dueBy.all(time, limit),
     put(task) {
       const due_at = isOpenCommand(task) ? task.due_at : null;
-      upsert.run(task.id, task.requester, task.created_at, due_at, isInHand(task) ? 1 : null, JSON.stringify(task));
+      upsert.run(task.id, task.requester, task.created_at, due_at, isActive(task) ? 1 : null, JSON.stringify(task));
     },
   };
 }

@@ -6,7 +6,7 @@ import { loadAdapterConfig, loadConfig } from "../../core/config/load.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
 import { runTests, TestFile } from "../../core/policy/cases.ts";
-import { fitSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/fit.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { commandsOn, exampleHome, up } from "../support/cli.ts";
 import { configWith } from "../support/config.ts";
@@ -19,7 +19,7 @@ const examplesIn = (page, language = "yaml") =>
 
 function fitted(policy, configText) {
   const config = loadConfig(configText, "config");
-  const skill = fitSkill({ policy, policy_file: "example", bind: {} }, config);
+  const skill = compileSkill({ policy, policy_file: "example", bind: {} }, config);
   expect([...skill.problems, ...lint(skill, config)]).toEqual([]);
   return skill;
 }

@@ -1,17 +1,17 @@
 import { expect, test } from "vitest";
 import { loadConfig } from "../../core/config/load.ts";
 import { decodeText } from "../../core/input/decode.ts";
-import { formatProblem } from "../../core/input/issues.ts";
-import { fitSkill } from "../../core/policy/fit.ts";
+import { formatIssue } from "../../core/input/issues.ts";
+import { compileSkill } from "../../core/policy/fit.ts";
 import { loadPolicies } from "../../core/policy/load.ts";
 import { configWith } from "../support/config.ts";
 
 const config = loadConfig(JSON.stringify(configWith()), "skillguard.yaml");
-const install = (policy, bind = {}) => fitSkill({ name: "x", policy, policy_file: "policy.yaml", bind }, config);
+const install = (policy, bind = {}) => compileSkill({ name: "x", policy, policy_file: "policy.yaml", bind }, config);
 
 function complaints(policy) {
   try {
-    return install(policy).problems.map(formatProblem).join("\n");
+    return install(policy).problems.map(formatIssue).join("\n");
   } catch (error) {
     return error.message;
   }

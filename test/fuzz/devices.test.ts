@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { openDevice } from "../../adapters/devices/device.ts";
 import { startDriver } from "../../adapters/devices/drivers/index.ts";
-import { openSite } from "../../adapters/devices/shared-connections.ts";
+import { openSharedConnections } from "../../adapters/devices/shared-connections.ts";
 import { loadAdapterConfig } from "../../core/config/load.ts";
 import { folder } from "../support/files.ts";
 import { textsLike } from "./mutants.ts";
@@ -22,7 +22,7 @@ async function drive(section) {
     error: ignore,
     warn: ({ event }, text) => event === "link_down" && lostLinks.push(text),
   };
-  const site = openSite(adapter, folder(FILES), log, ignore);
+  const site = openSharedConnections(adapter, folder(FILES), log, ignore);
   let onWrite = ignore;
 
   function start(tell) {

@@ -8,7 +8,7 @@ import { errorsAmong } from "../../core/input/issues.ts";
 import { diff } from "../../core/policy/analysis/diff.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
 import { describePolicy } from "../../core/policy/describe.ts";
-import { fitSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/fit.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { ROOT } from "../support/files.ts";
 import { mutantsOf, textsLike, typosIn } from "./mutants.ts";
@@ -58,7 +58,7 @@ const requests = fc
   .tuple(mutantsOf([REQUEST.envelope]), mutantsOf([REQUEST.state]))
   .map(([envelope, state]) => ({ envelope, state, now: 1000, owners: ["owner"] }));
 
-const install = (policy) => fitSkill({ policy, policy_file: "policy.yaml", bind: {} }, CONFIG);
+const install = (policy) => compileSkill({ policy, policy_file: "policy.yaml", bind: {} }, CONFIG);
 const NAMES_THE_PLACE = /^policy\.yaml:\d+:\d+ {2}\S/;
 
 test("any text is refused with a line and a cause, or checks, lints, evaluates and compares", TIME_LIMIT, () => {

@@ -7,9 +7,9 @@ test("each role's requests arrive on a connection that no other role shares", as
   const heard = new Map();
   const lanes = createLanes(
     async () => ({ close: async () => {} }),
-    (connection) => ({ hear: async (principals) => heard.set(connection, principals), stop() {} }),
+    (connection) => ({ setSubscriptions: async (principals) => heard.set(connection, principals), stop() {} }),
   );
   onTestFinished(lanes.close);
-  await lanes.hear(loadConfig(JSON.stringify(configWith()), "skillguard.yaml"));
+  await lanes.setSubscriptions(loadConfig(JSON.stringify(configWith()), "skillguard.yaml"));
   expect([...heard.values()].sort()).toEqual([["house"], ["owner"], ["phone"], ["porter", "butler"], ["screen"]]);
 });

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { loadConfig } from "../../core/config/load.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
-import { fitSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/fit.ts";
 import { JSON_SCHEMAS } from "../../scripts/json-schemas.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { scriptedModel } from "../fakes/model.ts";
@@ -22,7 +22,7 @@ const fresh = (duration_sec) => on("presence_observed_at", "fresher_than", { dur
 function findings(more) {
   const config = loadConfig(EXAMPLE_CONFIG, "config");
   try {
-    const fitted = fitSkill(
+    const fitted = compileSkill(
       { policy: JSON.stringify({ ...LEASED, ...more }), policy_file: "p.json", bind: {} },
       config,
     );

@@ -44,7 +44,7 @@ function manualPool() {
   return {
     order,
     ask(name, patience = 20) {
-      answers.set(name, screen({ host: name[0], name, patience }, new AbortController().signal));
+      answers.set(name, screen({ host: name[0], name, timeout: patience }, new AbortController().signal));
       return answers.get(name);
     },
     async finish(...names) {

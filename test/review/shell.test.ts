@@ -6,9 +6,9 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { exec } from "../../core/effects/catalog/index.ts";
-import { ANYTHING, NAME } from "../../core/effects/engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../../core/effects/engine/pattern.ts";
 import { createTrace } from "../../core/effects/engine/trace.ts";
-import { createDisk } from "../../core/effects/engine/virtual-fs.ts";
+import { createVirtualFs } from "../../core/effects/engine/virtual-fs.ts";
 import { runShell } from "../../core/effects/shell/index.ts";
 import { folder } from "../support/files.ts";
 
@@ -29,7 +29,7 @@ function probesInBash(script, dir) {
 function probesInAnalysis(script, dir) {
   const findings = new Map(Object.entries(FILES).map(([name, text]) => [join(dir, name), { kind: "file", text }]));
   const setting = { workspace: dir, cwd: dir, home: dir, temporary: ["/tmp"], skills: [], guarded: [] };
-  const trace = createTrace(setting, createDisk(findings, []));
+  const trace = createTrace(setting, createVirtualFs(findings, []));
   const probes = [];
   const process = {
     trace,
@@ -53,8 +53,8 @@ const matcherFor = (expected) =>
   new RegExp(
     `^${expected
       .replace(/[\\^$.+()[\]{}|?]/g, "\\$&")
-      .replace(new RegExp(` ?${ANYTHING} ?|\\*`, "g"), ".*")
-      .replaceAll(NAME, "[^/]+")}$`,
+      .replace(new RegExp(` ?${UNKNOWN_TEXT} ?|\\*`, "g"), ".*")
+      .replaceAll(UNKNOWN_SEGMENT, "[^/]+")}$`,
   );
 
 function expectNoSurprise(script, dir) {

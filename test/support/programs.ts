@@ -1,9 +1,9 @@
 import { flagTables } from "../../core/effects/catalog/arguments.ts";
 import { PROGRAMS } from "../../core/effects/catalog/catalog.ts";
 import { exec } from "../../core/effects/catalog/index.ts";
-import { ANYTHING } from "../../core/effects/engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../../core/effects/engine/pattern.ts";
 import { createTrace } from "../../core/effects/engine/trace.ts";
-import { createDisk } from "../../core/effects/engine/virtual-fs.ts";
+import { createVirtualFs } from "../../core/effects/engine/virtual-fs.ts";
 import { runShell } from "../../core/effects/shell/index.ts";
 
 function* walk(command, spec) {
@@ -39,14 +39,14 @@ export function withValue({ spelling, kind }, value, spec) {
  */
 export function predict(argv, { workspace, home, temporary = [] }, lookAt) {
   const setting = { workspace, cwd: workspace, home, temporary, skills: [], guarded: [] };
-  const disk = createDisk({ get: lookAt }, []);
+  const disk = createVirtualFs({ get: lookAt }, []);
   const trace = createTrace(setting, disk);
   const touches = [];
   const touch = (kind, path, how = {}) => {
     touches.push({ kind, path, ...how });
     trace.touch(kind, path, how);
   };
-  const interpret = (language, source, process) => (language === "shell" ? runShell(source, process) : ANYTHING);
+  const interpret = (language, source, process) => (language === "shell" ? runShell(source, process) : UNKNOWN_TEXT);
   const process = {
     trace: { ...trace, touch },
     cwds: [workspace],

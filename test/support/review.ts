@@ -1,4 +1,4 @@
-import { objectionTo } from "../../adapters/hosts/shared/review-call.ts";
+import { reviewToolCall } from "../../adapters/hosts/shared/review-call.ts";
 import { ReviewConfig } from "../../core/config/review.ts";
 import { judgeCase, ReplayCase } from "../../services/cli/review/case.ts";
 import { secretsIn } from "../../services/home/secrets.ts";
@@ -37,7 +37,7 @@ export async function startHost({ review = {}, coder = {}, files = {} } = {}) {
     /** Resolves to what the agent is told, which is nothing if the call may run. */
     tries(call, { session = "chat", call_id = `call-${++calls}`, deadline_sec = 20 } = {}) {
       const proposal = { session, call_id, workspace, ...(typeof call === "string" ? exec(call) : call) };
-      return objectionTo(proposal, { credential, deadline_sec });
+      return reviewToolCall(proposal, { credential, deadline_sec });
     },
 
     outcomes: async () =>

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { objectionTo } from "../../adapters/hosts/shared/review-call.ts";
+import { reviewToolCall } from "../../adapters/hosts/shared/review-call.ts";
 import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder, ROOT } from "../support/files.ts";
 import { startHome } from "../support/home.ts";
@@ -107,7 +107,7 @@ test("every query of the dashboard finds data, with the labels of its legend", {
   // A rate needs events between two scrapes, so each attempt makes more.
   async function emptyPanels() {
     await home.command("owner", "lock(front_door)");
-    await objectionTo({ session: "chat", call_id: crypto.randomUUID(), workspace, ...exec("ls") }, host);
+    await reviewToolCall({ session: "chat", call_id: crypto.randomUUID(), workspace, ...exec("ls") }, host);
     const empty = [];
     for (const { title, expr, legendFormat } of targets) {
       const labels = [...legendFormat.matchAll(/(?<!\}\})\{\{(\w+)\}\}(?!\{\{)/g)].map(([, label]) => label);

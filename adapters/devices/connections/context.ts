@@ -6,7 +6,7 @@ import type { Input } from "../../../core/protocol/operations/index.ts";
 import { Misconfigured, type Plan } from "./stay-connected.ts";
 
 /** What a connection needs of the adapter around it. */
-export interface Surroundings {
+export interface ConnectionContext {
   /** Where relative paths in the config start. */
   dir: string;
   connect(plan: Plan): void;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { codeOf } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { Misconfigured } from "./stay-connected.ts";
@@ -39,7 +39,7 @@ const SECOND_GENERATION = {
 
 const POLL_MS = 10;
 
-export interface Hold {
+export interface LineHolder {
   /** Resolves when the line has been let go, to gpioset's complaint if it had one. */
   ended: Promise<string | undefined>;
   /** Resolves once the kernel shows the line as ours, or the hold has run its time. */
@@ -47,9 +47,9 @@ export interface Hold {
   release(): Promise<void>;
 }
 
-export interface Line {
+export interface GpioLine {
   /** Drives the line for `seconds` if gpioset can count that long, and otherwise until the hold is released. */
-  hold(active: boolean, seconds?: Seconds): Hold;
+  hold(active: boolean, seconds?: Seconds): LineHolder;
   canTime(seconds: Seconds): boolean;
 }
 
@@ -63,11 +63,11 @@ async function run(program: string, ...args: string[]): Promise<string> {
 }
 
 /** Finds a line that nothing else holds, through the tools of libgpiod 1 or 2. */
-export async function findLine({ chip: wanted, line, active: polarity }: DeviceOn<"gpio">): Promise<Line> {
+export async function findLine({ chip: wanted, line, active: polarity }: DeviceOn<"gpio">): Promise<GpioLine> {
   const isFirstGeneration = /\bv1\./.test(await run("gpioset", "--version"));
   const chips = [...(await run("gpiodetect")).matchAll(/^(gpiochip\d+) \[(.*)\]/gm)].map((match) => match.slice(1));
   const [chip] = chips.find((names) => names.includes(wanted)) ?? [];
-  if (!chip) throw new Misconfigured(unknown("chip", wanted, chips.flat()));
+  if (!chip) throw new Misconfigured(unknownNameMessage("chip", wanted, chips.flat()));
 
   const onChip = isFirstGeneration ? [chip] : ["--chip", chip];
   const row = async () => new RegExp(`^\\s*line\\s+${line}:.*`, "m").exec(await run("gpioinfo", ...onChip))?.[0];
@@ -81,7 +81,7 @@ export async function findLine({ chip: wanted, line, active: polarity }: DeviceO
 
   const canTime = (seconds: Seconds) => seconds <= modes.longest;
 
-  function hold(active: boolean, seconds?: Seconds): Hold {
+  function hold(active: boolean, seconds?: Seconds): LineHolder {
     const mode = seconds && canTime(seconds) ? modes.timed(Math.ceil(seconds * 1000)) : modes.untilKilled;
     const holding = argumentsFor(active, mode);
     // In a process group of its own, so that Ctrl-C cannot kill the shell before it has made the line safe.

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { HomeAssistantConfig } from "../../../core/config/connections.ts";
-import { AnyJson, conform, parseAs } from "../../../core/input/validate.ts";
+import { AnyJson, parseAs, validate } from "../../../core/input/validate.ts";
 import { type Move, NotMoved } from "../driver.ts";
-import { readSecret, type Surroundings } from "./context.ts";
+import { type ConnectionContext, readSecret } from "./context.ts";
 import { promptly } from "./dial.ts";
 import { type JsonSocket, openJsonSocket } from "./json-socket.ts";
 import { createLogin, type Login } from "./login.ts";
@@ -62,10 +62,10 @@ async function ask(socket: JsonSocket, request: JsonObject): Promise<Json | unde
 
 async function snapshot(socket: JsonSocket): Promise<Entity[]> {
   const all = parseAs(z.array(z.unknown()), await ask(socket, { type: "get_states" }), "its states");
-  return all.map((state) => conform(Entity, state)).flatMap((parsed) => ("data" in parsed ? parsed.data : []));
+  return all.map((state) => validate(Entity, state)).flatMap((parsed) => ("data" in parsed ? parsed.data : []));
 }
 
-export function openHub(config: HomeAssistantConfig, surroundings: Surroundings): Hub {
+export function openHub(config: HomeAssistantConfig, surroundings: ConnectionContext): Hub {
   const watchers = new Map<string, EntityWatcher[]>();
   // Home Assistant counts failed logins until one succeeds, however far apart they are, and then bans the address.
   const login = createLogin(() => readSecret(surroundings.dir, config.token_file, config.token_env)?.trim(), Infinity);
@@ -80,7 +80,7 @@ export function openHub(config: HomeAssistantConfig, surroundings: Surroundings)
   function onEvent(frame: JsonObject): void {
     const { entity_id, new_state } = Object(readPath(frame, ["event", "data"]));
     if (!current || !watchers.has(entity_id)) return;
-    const parsed = conform(Entity.nullish(), new_state);
+    const parsed = validate(Entity.nullish(), new_state);
     if ("data" in parsed) announce(entity_id, parsed.data ?? undefined, true);
     else {
       surroundings.complain(`could not use a state of ${entity_id}: ${parsed.flaws[0]?.message}`);
@@ -137,7 +137,7 @@ export function openHub(config: HomeAssistantConfig, surroundings: Surroundings)
 async function logIn(
   session: Session,
   config: HomeAssistantConfig,
-  surroundings: Surroundings,
+  surroundings: ConnectionContext,
   login: Login,
   { onEvent, onMalformed }: { onEvent(frame: JsonObject): void; onMalformed(): void },
 ): Promise<JsonSocket> {

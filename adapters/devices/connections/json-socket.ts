@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { messageOf } from "../../../core/base/errors.ts";
 import { isObject, type JsonObject } from "../../../core/base/json.ts";
-import type { Surroundings } from "./context.ts";
+import type { ConnectionContext } from "./context.ts";
 import { dial, type Endpoint, promptly } from "./dial.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { during, Misconfigured, type Session } from "./stay-connected.ts";
@@ -30,7 +30,7 @@ interface Protocol {
 export async function openJsonSocket(
   session: Session,
   endpoint: Endpoint,
-  { dir, complain }: Surroundings,
+  { dir, complain }: ConnectionContext,
   { path, onFrame, onMalformed, explainStatus }: Protocol,
 ): Promise<JsonSocket> {
   const { WebSocket } = await import("ws");

@@ -3,7 +3,7 @@ import type { MqttClient } from "mqtt";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import type { MqttConfig } from "../../../core/config/connections.ts";
 import type { Move } from "../driver.ts";
-import { readSecret, type Surroundings } from "./context.ts";
+import { type ConnectionContext, readSecret } from "./context.ts";
 import { dial, promptly } from "./dial.ts";
 import { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
 import { createLogin, type Login, RETRY_PASSWORD_AFTER_MS } from "./login.ts";
@@ -14,7 +14,7 @@ type Listener = (text: string, live: boolean, topic: string) => void;
 
 export interface Broker {
   config: MqttConfig;
-  complain: Surroundings["complain"];
+  complain: ConnectionContext["complain"];
   /** A filter may end in `/+`. A listener that throws has found a malformed message: it is logged, and `onMalformed` runs. */
   listen(filter: string, listener: Listener, onMalformed?: () => void): void;
   /** Raises an alert for a retained message there, which a device would obey each time it connects. */
@@ -29,7 +29,7 @@ export interface Broker {
 /** CONNACK's codes for a bad login and for one that is not authorised. */
 const REFUSALS: unknown[] = [4, 5];
 
-export function openBroker(config: MqttConfig, { dir, connect, complain, alert }: Surroundings): Broker {
+export function openBroker(config: MqttConfig, { dir, connect, complain, alert }: ConnectionContext): Broker {
   const listeners = new Map<string, Listener[]>();
   const watchers: ((trouble: string | undefined) => void)[] = [];
   const reported = new Set<string>();

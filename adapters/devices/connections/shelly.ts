@@ -6,7 +6,7 @@ import type { DeviceOn } from "../../../core/config/devices.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import { type Move, NotMoved } from "../driver.ts";
-import type { Surroundings } from "./context.ts";
+import type { ConnectionContext } from "./context.ts";
 import { openJsonSocket } from "./json-socket.ts";
 import type { Login } from "./login.ts";
 import type { Session } from "./stay-connected.ts";
@@ -43,7 +43,7 @@ interface Listener {
 export async function openRpc(
   session: Session,
   config: DeviceOn<"shelly">,
-  surroundings: Surroundings,
+  surroundings: ConnectionContext,
   login: Login,
   { onStatus, onMalformed }: Listener,
 ): Promise<Rpc> {

@@ -20,7 +20,7 @@ export interface Plan {
   onDown(trouble: string): void;
 }
 
-export interface Link {
+export interface Connection {
   /** Resolves when the first attempt has succeeded or failed. */
   tried: Promise<void>;
   trouble(): string | undefined;
@@ -52,7 +52,7 @@ export function oneAtATime(ask: () => Promise<void>): () => void {
 }
 
 /** Connects for ever, with backoff. Each attempt starts from nothing, so no write can wait in it for a later one. */
-export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => void): Link {
+export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => void): Connection {
   const stopping = new AbortController();
   let session = new AbortController();
   let trouble: string | undefined = `still connecting to ${plan.peer}`;

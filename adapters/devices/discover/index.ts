@@ -4,7 +4,7 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import type { AdapterConfig } from "../../../core/config/schema.ts";
 import type { Log } from "../../../core/ports/log.ts";
-import { openSite } from "../shared-connections.ts";
+import { openSharedConnections } from "../shared-connections.ts";
 import { findsInHomeAssistant } from "./home-assistant.ts";
 import { findsInZigbee } from "./zigbee2mqtt.ts";
 
@@ -18,7 +18,7 @@ export interface Find {
 }
 
 export async function discover(config: AdapterConfig, dir: string, log: Log): Promise<Find[]> {
-  const site = openSite(config, dir, log, () => {});
+  const site = openSharedConnections(config, dir, log, () => {});
   try {
     const hub = config.home_assistant && site.hub();
     let listing: string | undefined;

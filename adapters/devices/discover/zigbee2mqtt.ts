@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { conform, parseAs } from "../../../core/input/validate.ts";
+import { parseAs, validate } from "../../../core/input/validate.ts";
 import type { Find } from "./index.ts";
 
 const Feature = z.object({ type: z.string(), name: z.string().optional(), property: z.string().optional() });
@@ -33,7 +33,7 @@ function findsIn(name: string, { type, name: feature, property, features }: z.in
 /** Reads `bridge/devices`, in which the coordinator and unsupported devices have no definition. */
 export function findsInZigbee(listing: string): Find[] {
   return parseAs(z.array(z.unknown()), parseJson(listing, "bridge/devices"), "bridge/devices")
-    .map((device) => conform(Paired, device))
+    .map((device) => validate(Paired, device))
     .flatMap((parsed) => ("data" in parsed ? parsed.data : []))
     .flatMap(({ friendly_name, definition }) => definition.exposes.flatMap((one) => findsIn(friendly_name, one)));
 }

@@ -1,6 +1,6 @@
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Broker } from "../connections/mqtt.ts";
-import { offline, type Report, type Tell } from "../driver.ts";
+import { type OnReport, offline, type Report } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 
 /** A topic on which a device or its bridge says whether it is there. Until it says otherwise, it is. */
@@ -30,7 +30,7 @@ function watchAvailability(broker: Broker, signs: Sign[], onChange: (trouble: st
       const word = sign.read?.(text) ?? text;
       if (word === sign.offline) absences.set(sign, `${sign.topic} says ${word}`);
       else if (word === sign.online || word === "") absences.delete(sign);
-      else throw new Error(unknown("payload", word, [sign.online, sign.offline]));
+      else throw new Error(unknownNameMessage("payload", word, [sign.online, sign.offline]));
       announce();
     });
   }
@@ -42,7 +42,7 @@ function watchAvailability(broker: Broker, signs: Sign[], onChange: (trouble: st
 }
 
 /** Returns the way for a driver to report, which holds its reports back while the device is offline. */
-export function whileAvailable(broker: Broker, signs: Sign[], tell: Tell, onReturn = () => {}): Tell {
+export function whileAvailable(broker: Broker, signs: Sign[], tell: OnReport, onReturn = () => {}): OnReport {
   let heldBack: Report | undefined;
   let door: Report["door"];
   let isAvailable = false;

@@ -1,13 +1,13 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import type { Surroundings } from "../connections/context.ts";
-import { findLine, type Hold, type Line } from "../connections/gpiod.ts";
+import type { ConnectionContext } from "../connections/context.ts";
+import { findLine, type GpioLine, type LineHolder } from "../connections/gpiod.ts";
 import type { Session } from "../connections/stay-connected.ts";
-import { type Driver, type Move, offline, type Tell } from "../driver.ts";
+import { type Driver, type Move, type OnReport, offline } from "../driver.ts";
 
 /** A relay board has no voice, so the report is the kernel's: that the line is being driven as we asked. */
-export function gpioRelay(config: DeviceOn<"gpio">, surroundings: Surroundings, tell: Tell): Driver {
-  let current: { line: Line; session: Session } | undefined;
-  let held: { hold: Hold; active: boolean } | undefined;
+export function gpioRelay(config: DeviceOn<"gpio">, surroundings: ConnectionContext, tell: OnReport): Driver {
+  let current: { line: GpioLine; session: Session } | undefined;
+  let held: { hold: LineHolder; active: boolean } | undefined;
   let queue: Promise<unknown> = Promise.resolve();
 
   const speak = () => held && tell({ state: held.active ? "on" : "off", live: true });

@@ -2,7 +2,7 @@ import { type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { isButton, type SensorOn } from "../../../core/config/sensors.ts";
 import type { Entity, Hub } from "../connections/home-assistant.ts";
-import { type Driver, type Move, offline, type Tell, UNKNOWN } from "../driver.ts";
+import { type Driver, type Move, type OnReport, offline, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 
 type Config = DeviceOn<"home_assistant">;
@@ -26,7 +26,7 @@ function serviceFor(config: Config, { verb, args }: Move): { service: string; da
   }
 }
 
-export function homeAssistantDevice(config: Config, hub: Hub, tell: Tell): Driver {
+export function homeAssistantDevice(config: Config, hub: Hub, tell: OnReport): Driver {
   const { kind, entity: id } = config;
   /** Its state in the last message, unless it was out of reach. */
   let previous: string | undefined;

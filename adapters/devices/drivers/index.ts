@@ -2,9 +2,9 @@
 // which of those are live. Outcomes, time limits and freshness are decided outside, alike for all.
 import type { DeviceConfig } from "../../../core/config/devices.ts";
 import type { SensorConfig } from "../../../core/config/sensors.ts";
-import type { Driver, Tell } from "../driver.ts";
+import type { Driver, OnReport } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
-import type { Site } from "../shared-connections.ts";
+import type { SharedConnections } from "../shared-connections.ts";
 import { gpioRelay } from "./gpio.ts";
 import { homeAssistantDevice, homeAssistantSensor } from "./home-assistant.ts";
 import { mqttDevice, mqttSensor } from "./mqtt.ts";
@@ -14,7 +14,7 @@ import { simulatedDevice } from "./simulated.ts";
 import { tasmotaRelay } from "./tasmota.ts";
 import { zigbeeDevice, zigbeeSensor } from "./zigbee2mqtt.ts";
 
-export function startDriver(id: string, config: DeviceConfig, site: Site, tell: Tell): Driver {
+export function startDriver(id: string, config: DeviceConfig, site: SharedConnections, tell: OnReport): Driver {
   switch (config.driver) {
     case "zigbee2mqtt":
       return zigbeeDevice(id, config, site.broker(), tell);
@@ -35,7 +35,7 @@ export function startDriver(id: string, config: DeviceConfig, site: Site, tell: 
   }
 }
 
-export function startFeed(config: SensorConfig, site: Site, feed: Feed) {
+export function startFeed(config: SensorConfig, site: SharedConnections, feed: Feed) {
   switch (config.driver) {
     case "zigbee2mqtt":
       return zigbeeSensor(config, site.broker(), feed);

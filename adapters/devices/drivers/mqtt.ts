@@ -1,10 +1,10 @@
 import { type Json, readPath } from "../../../core/base/json.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
 import { matchOf } from "../../../core/devices/readings.ts";
 import type { Broker } from "../connections/mqtt.ts";
-import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
+import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, objectIn } from "./payload.ts";
@@ -22,11 +22,11 @@ function valueIn(text: string, property: string | undefined, isShared = false): 
   if (property === undefined) return text.trim();
   const fields = objectIn(text);
   const value = readPath(fields, property.split("."));
-  if (value === undefined && !isShared) throw new Error(unknown("property", property, Object.keys(fields)));
+  if (value === undefined && !isShared) throw new Error(unknownNameMessage("property", property, Object.keys(fields)));
   return value;
 }
 
-export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker, tell: Tell): Driver {
+export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker, tell: OnReport): Driver {
   const { command_topic, state_topic, property, availability, query } = config;
   const states = Object.fromEntries(Object.entries(config.states).map(([state, payload]) => [payload, state]));
   const commands = config.commands as Record<string, string>;

@@ -1,7 +1,7 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
 import type { Broker } from "../connections/mqtt.ts";
-import type { Driver, Report, Tell } from "../driver.ts";
+import type { Driver, OnReport, Report } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, type Sign, whileAvailable } from "./availability.ts";
 import { meaningOf } from "./payload.ts";
@@ -31,7 +31,7 @@ function doorOf(text: string): Report["door"] {
   return text === "0" || text === "1" ? undefined : "unknown";
 }
 
-export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broker, tell: Tell): Driver {
+export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broker, tell: OnReport): Driver {
   const report = whileAvailable(broker, signsOf(id), tell);
   let state = "unknown";
   /** The state from before our last write, until the lock reports another. It stands again if the lock refuses. */

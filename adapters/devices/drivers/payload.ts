@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject } from "../../../core/base/json.ts";
-import { listed, show } from "../../../core/base/text.ts";
+import { formatList, show } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 
 export function objectIn(text: string): JsonObject {
@@ -13,7 +13,7 @@ export function meaningOf<Meaning>(words: Record<string, Meaning>, said: Json): 
   const word = typeof said === "object" ? JSON.stringify(said) : String(said);
   if (!Object.hasOwn(words, word))
     throw new Error(
-      `${show(said)} is not a state that this driver knows; it knows ${listed(Object.keys(words), "and")}`,
+      `${show(said)} is not a state that this driver knows; it knows ${formatList(Object.keys(words), "and")}`,
     );
   return words[word] as Meaning;
 }

@@ -1,17 +1,17 @@
 import { z } from "zod";
 import { type Json, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { conform } from "../../../core/input/validate.ts";
-import { readSecret, type Surroundings } from "../connections/context.ts";
+import { validate } from "../../../core/input/validate.ts";
+import { type ConnectionContext, readSecret } from "../connections/context.ts";
 import { promptly } from "../connections/dial.ts";
 import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../connections/login.ts";
 import { openRpc, type Rpc } from "../connections/shelly.ts";
 import { oneAtATime } from "../connections/stay-connected.ts";
-import { type Driver, offline, type Tell, UNKNOWN } from "../driver.ts";
+import { type Driver, type OnReport, offline, UNKNOWN } from "../driver.ts";
 
 const Switch = z.object({ output: z.boolean().optional(), errors: z.array(z.string()).nullish() });
 
-export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Surroundings, tell: Tell): Driver {
+export function shellyRelay(config: DeviceOn<"shelly">, surroundings: ConnectionContext, tell: OnReport): Driver {
   const id = config.channel;
   const readPassword = () => readSecret(surroundings.dir, config.password_file, config.password_env);
   const login = createLogin(readPassword, RETRY_PASSWORD_AFTER_MS);
@@ -19,7 +19,7 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Surroundin
 
   /** A status that is not `isFull` holds only what has changed, so it need not mention the output. */
   function hear(status: Json | undefined, isFull: boolean): void {
-    const parsed = conform(Switch, status === undefined ? {} : status);
+    const parsed = validate(Switch, status === undefined ? {} : status);
     if ("flaws" in parsed) {
       surroundings.complain(`could not use a status from ${config.url}: ${parsed.flaws[0]?.message}`);
       tell(UNKNOWN);

@@ -4,13 +4,13 @@ import { messageOf } from "../../../core/base/errors.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { targetOf } from "../../../core/devices/verbs.ts";
-import { type Driver, NotMoved, type Tell } from "../driver.ts";
+import { type Driver, NotMoved, type OnReport } from "../driver.ts";
 import { meaningOf } from "./payload.ts";
 
 const REACHES = { lock: "locked", unlock: "unlocked", unlatch: "unlatched", on: "on", off: "off" };
 
 /** A device that exists only in memory. With `log`, it keeps its own account of every write that it receives. */
-export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: string, tell: Tell): Driver {
+export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: string, tell: OnReport): Driver {
   const { kind, fault, moves_in = 0, log } = config;
   const motions = new Set<NodeJS.Timeout>();
   let state = { lock: "locked", relay: "off", generic: "idle" }[kind];

@@ -2,7 +2,7 @@ import { type Json, readPath } from "../../../core/base/json.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { Broker } from "../connections/mqtt.ts";
-import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
+import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import { whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF, objectIn } from "./payload.ts";
 
@@ -22,7 +22,7 @@ function pulseTime(seconds: Seconds | undefined): number {
 
 const lengthOf = (setting: number): Seconds => (setting <= 111 ? setting / 10 : setting - 100);
 
-export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Broker, tell: Tell): Driver {
+export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Broker, tell: OnReport): Driver {
   const { topic, full_topic, relay, max_on, pulse_for } = config;
   const at = (prefix: string, leaf: string) =>
     `${full_topic.replace(/%prefix%|%topic%/g, (token) => (token === "%topic%" ? topic : prefix)).replace(/\/$/, "")}/${leaf}`;

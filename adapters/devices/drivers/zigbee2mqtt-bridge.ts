@@ -1,7 +1,7 @@
 // What all of Zigbee2MQTT's devices and sensors share: the bridge's topics, its settings and its replays.
 
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import type { Broker } from "../connections/mqtt.ts";
 import type { Sign } from "./availability.ts";
@@ -71,7 +71,8 @@ export function listenToDevice(broker: Broker, name: string, property: string, l
     }
     hasSentJson = true;
     hasSentProperty ||= value !== undefined || property === "action";
-    if (!hasSentProperty) broker.complain(`${base}/${name}: ${unknown("property", property, Object.keys(fields))}`);
+    if (!hasSentProperty)
+      broker.complain(`${base}/${name}: ${unknownNameMessage("property", property, Object.keys(fields))}`);
     listener.onMessage({ fields, value, live, mayBeReplay });
   }
 
@@ -88,7 +89,7 @@ export function listenToDevice(broker: Broker, name: string, property: string, l
     },
     onDevices(devices) {
       const device = devices.get(name);
-      if (!device) broker.complain(`Zigbee2MQTT: ${unknown("device", name, devices.keys())}`);
+      if (!device) broker.complain(`Zigbee2MQTT: ${unknownNameMessage("device", name, devices.keys())}`);
       if (!device && isPaired) listener.onUnusable();
       isPaired = device !== undefined;
       view.isTuya = /^_T[YZ]/.test(String(device?.manufacturer)) || /^TS\d/.test(String(device?.model_id));

@@ -3,7 +3,7 @@ import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
 import type { Broker } from "../connections/mqtt.ts";
-import { type Driver, type Tell, UNKNOWN } from "../driver.ts";
+import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF } from "./payload.ts";
@@ -18,7 +18,7 @@ const MAX_QUESTIONS = 3;
 const MAX_ON_TIME: Seconds = 6553;
 const MAY_REFUSE_ON_TIME = "some switches refuse a timed command; if this one never comes on, give it on_time: false";
 
-export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker: Broker, tell: Tell): Driver {
+export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker: Broker, tell: OnReport): Driver {
   const base = broker.config.zigbee2mqtt_topic;
   const topic = `${base}/${config.name}`;
   const [commanded, reported] = config.kind === "lock" ? ["state", "lock_state"] : [config.property, config.property];

@@ -4,7 +4,7 @@ import { readPath } from "../../../core/base/json.ts";
 import { BUNDLED_SKILLS } from "../../../core/hosts/claude-code.ts";
 import { lookAt, realPath } from "../shared/files.ts";
 import { gatewayAt } from "../shared/gateway.ts";
-import { type HostSettings, objectionTo, type Proposal } from "../shared/review-call.ts";
+import { type HostSettings, type Proposal, reviewToolCall } from "../shared/review-call.ts";
 import { proposalFor } from "./calls.ts";
 import { skillFoldersOf } from "./definitions.ts";
 import type { HookInput } from "./input.ts";
@@ -31,10 +31,10 @@ export async function respondTo(input: HookInput, settings: HostSettings): Promi
       await call("review.skill", { session, folder: realPath(folder) }, soon());
   }
 
-  async function reviewToolCall() {
+  async function onToolCall() {
     if (answersItself(input)) return denial("Only the user answers a question. Ask it again without the answers.");
     const proposal = proposalFor(input, tool, params);
-    const objection = await objectionTo(proposal, settings);
+    const objection = await reviewToolCall(proposal, settings);
     if (objection) return denial(objection);
     await noteSkills(proposal);
     return undefined;
@@ -42,7 +42,7 @@ export async function respondTo(input: HookInput, settings: HostSettings): Promi
 
   /** Reviews what Claude Code runs with no tool call. No later event reports on it, so the record is closed here. */
   async function reviewUnreported(proposal: Proposal): Promise<string | undefined> {
-    const objection = await objectionTo(proposal, settings);
+    const objection = await reviewToolCall(proposal, settings);
     const { session, call_id, tool } = proposal;
     if (!objection) await call("review.result", { session, call_id, tool }, soon());
     return objection;
@@ -124,7 +124,7 @@ export async function respondTo(input: HookInput, settings: HostSettings): Promi
 
   switch (event) {
     case "PreToolUse":
-      return reviewToolCall();
+      return onToolCall();
     case "UserPromptSubmit":
       return recordPrompt();
     case "UserPromptExpansion":

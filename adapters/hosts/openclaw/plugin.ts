@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { messageOf } from "../../../core/base/errors.ts";
 import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
 import { gatewayAt } from "../shared/gateway.ts";
-import { objectionTo } from "../shared/review-call.ts";
+import { reviewToolCall } from "../shared/review-call.ts";
 import { type Api, type Context, type Event, isSubagent, sessionOf } from "./api.ts";
 import { keep, memory } from "./memory.ts";
 import { skillsNamedIn, workspaceMounts } from "./places.ts";
@@ -72,7 +72,7 @@ function register(api: Api): void {
         mounts: workspaceMounts(api, context, params),
         guarded: [configFile(), join(stateDir(), "extensions")],
       };
-      const blockReason = await objectionTo(
+      const blockReason = await reviewToolCall(
         { host: "openclaw", session, call_id, tool, params, ...places },
         { credential, deadline_sec, settings_file },
       );

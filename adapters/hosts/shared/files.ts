@@ -1,9 +1,9 @@
 // Answers the gateway's questions about this machine's files.
 import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Finding } from "../../../core/effects/engine/virtual-fs.ts";
+import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
-import { type Snapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
+import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
 
 const MAX_LINKS = 40;
 const MAX_SKILL_FILES = 2000;
@@ -26,7 +26,7 @@ export function realPath(path: string, linksLeft = MAX_LINKS): string {
   return target === undefined ? join(folder, basename(path)) : realPath(resolve(folder, target), linksLeft - 1);
 }
 
-function textOf(file: string, maxBytes: number): Pick<Finding, "text" | "unreadable"> {
+function textOf(file: string, maxBytes: number): Pick<FileInfo, "text" | "unreadable"> {
   const stats = attempt(() => statSync(file));
   // Reading a pipe or a device might never end.
   if (!stats?.isFile()) return { unreadable: "not_text" };
@@ -36,10 +36,10 @@ function textOf(file: string, maxBytes: number): Pick<Finding, "text" | "unreada
   return bytes.includes(0) ? { unreadable: "not_text" } : { text: bytes.toString() };
 }
 
-export function lookAt(path: string, withContent: boolean): Finding {
+export function lookAt(path: string, withContent: boolean): FileInfo {
   const stats = attempt(() => statSync(path));
   const resolved = realPath(path);
-  const found: Finding = {
+  const found: FileInfo = {
     kind: stats ? (stats.isDirectory() ? "folder" : "file") : "missing",
     real: resolved === path ? undefined : resolved,
   };
@@ -50,7 +50,7 @@ export function lookAt(path: string, withContent: boolean): Finding {
 }
 
 /** Links are skipped, so that a Skill cannot have a file from outside itself sent to the model. */
-export function snapshotOf(folder: string): Snapshot {
+export function snapshotOf(folder: string): SkillSnapshot {
   const paths: string[] = [];
   const pending = attempt(() => lstatSync(join(folder, "SKILL.md"))) ? [""] : [];
   for (const dir of pending) {

@@ -24,7 +24,7 @@ export function gatewayAt(credentialFile: string): Call {
   return async (operation, input, signal) => {
     const { http_url, token, tls } = readCredential(credentialFile);
     const { request } = await (http_url.startsWith("https:") ? import("node:https") : import("node:http"));
-    const trust = tls && (await import("../../../client/transport/tls-options.ts")).trustIn(tls);
+    const trust = tls && (await import("../../../client/transport/tls-options.ts")).tlsOptionsFor(tls);
     return post<Output<typeof operation>>(request, `${http_url}/v1/${operation}`, token, input, {
       signal,
       ...trust,

@@ -4,9 +4,9 @@ import { fileURLToPath } from "node:url";
 import type { Input } from "../../../client/index.ts";
 import { messageOf } from "../../../core/base/errors.ts";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import type { Finding } from "../../../core/effects/engine/virtual-fs.ts";
-import type { Snapshot } from "../../../core/review/snapshot.ts";
-import type { Ruling } from "../../../core/review/verdict.ts";
+import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
+import type { SkillSnapshot } from "../../../core/review/snapshot.ts";
+import type { ToolVerdict } from "../../../core/review/verdict.ts";
 import { lookAt, realPath, snapshotOf } from "./files.ts";
 import { gatewayAt } from "./gateway.ts";
 
@@ -30,7 +30,7 @@ export interface Proposal extends Omit<Input<"review.call">, "home" | "files" | 
 }
 
 /** Resolves to what to tell the agent if the call is denied, and otherwise to nothing. It never rejects: doubt denies. */
-export async function objectionTo(proposal: Proposal, settings: HostSettings): Promise<string | undefined> {
+export async function reviewToolCall(proposal: Proposal, settings: HostSettings): Promise<string | undefined> {
   try {
     const ruling = await ask(proposal, settings);
     return ruling.decision === "allow" ? undefined : explain(ruling);
@@ -45,13 +45,13 @@ function outsideSandbox(path: string, mounts: string[], workspace: string): stri
   return mount === undefined ? path : join(workspace, relative(mount, path));
 }
 
-async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSettings): Promise<Ruling> {
+async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSettings): Promise<ToolVerdict> {
   const { credential, deadline_sec, settings_file } = settings;
   const call = gatewayAt(credential);
   const signal = AbortSignal.timeout(deadline_sec * 1000);
   const due = performance.now() / 1000 + deadline_sec - MARGIN_SEC;
-  const files: Record<string, Finding> = {};
-  const skills: Record<string, Snapshot> = {};
+  const files: Record<string, FileInfo> = {};
+  const skills: Record<string, SkillSnapshot> = {};
   const machine = {
     workspace: realPath(proposal.workspace),
     cwd: realPath(proposal.cwd ?? proposal.workspace),
@@ -76,7 +76,7 @@ async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSetting
   throw new Error("its scripts import each other too deeply to follow");
 }
 
-function explain({ reason_code, reason, denied_parts }: Ruling): string {
+function explain({ reason_code, reason, denied_parts }: ToolVerdict): string {
   const denial = `Skillguard denied this call (${reason_code}). ${reason}`;
   if (reason_code === "no_request") return `${denial} Ask the user to send their request again.`;
   if (!denied_parts) return `${denial} Go on with what the user asked for, without it.`;

@@ -1,5 +1,5 @@
 // Reads a program's arguments by its table. It never guesses: a flag that the table does not list is reported.
-import { NAME } from "../engine/pattern.ts";
+import { UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { type Call, type Flag, flagsBySpelling, type ProgramSpec, type Word } from "./spec.ts";
 
 type FlagTable = ReadonlyMap<string, Flag>;
@@ -7,7 +7,7 @@ type FlagTable = ReadonlyMap<string, Flag>;
 /** A flag as it was found in a word, with the value that was attached to it. */
 type Match = [flag: Flag, attached?: string];
 
-const NUMBER = new RegExp(`^[\\d${NAME}]+`);
+const NUMBER = new RegExp(`^[\\d${UNKNOWN_SEGMENT}]+`);
 const tables = new WeakMap<ProgramSpec, FlagTable[]>();
 
 /** A program's flags by spelling: first on Linux, and then on other systems if they differ. */

@@ -1,5 +1,5 @@
 // Tools that mostly work on files, and take instructions that can do more.
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { GIT_DIFF_OUTPUT } from "./git/queries.ts";
 import { screenWordsOf } from "./screen.ts";
@@ -41,7 +41,7 @@ const sqlite3: ProgramSpec = {
   },
   trace({ values, operands: [database = ":memory:", ...statements] }, process) {
     const script = [...values("-cmd"), ...statements, process.stdin].join("\n");
-    if (script.includes(ANYTHING) || SQL_REACHES_OUT.test(script)) {
+    if (script.includes(UNKNOWN_TEXT) || SQL_REACHES_OUT.test(script)) {
       process.trace.unclear("SQL that may run commands or open files");
       screenWordsOf(script, process);
     }

@@ -1,5 +1,5 @@
 // Programs that read and convert office documents, markup and tables.
-import { baseName, joined, NAME } from "../engine/pattern.ts";
+import { baseName, joined, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { touch } from "../engine/process.ts";
 import { type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
@@ -21,7 +21,7 @@ const office: ProgramSpec = {
       if (/^(macro|vnd\.)/.test(path)) process.trace.unclear("an office macro");
       const stem = baseName(path)
         .replace(/\.\w+$/, "")
-        .replaceAll("*", NAME);
+        .replaceAll("*", UNKNOWN_SEGMENT);
       const output = joined(values("--outdir").at(-1) ?? ".", `${stem}.${format?.split(":")[0]}`);
       if (format) touch(process, "write", output);
     }

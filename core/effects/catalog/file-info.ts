@@ -1,5 +1,5 @@
 // Utilities that list, measure, compare and checksum files.
-import { ANYTHING, isGlob, NAME } from "../engine/pattern.ts";
+import { isGlob, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { textOfList } from "./screen.ts";
 import { type Call, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
@@ -14,7 +14,7 @@ function readCheckedFiles({ has, operands }: Call, process: Process): void {
   for (const list of operands.length > 0 ? operands : ["-"]) {
     for (const line of textOfList(process, list).split(/\r?\n/).filter(Boolean)) {
       const [, tagged, plain] = /^\s*(?:[\w-]+ ?\((.*)\) ?= ?\S+|[^\s\\]+\s[ *^]?(.*))$/.exec(line) ?? [];
-      touch(process, "read", tagged ?? plain ?? line.replace(/^\\.*/, ANYTHING));
+      touch(process, "read", tagged ?? plain ?? line.replace(/^\\.*/, UNKNOWN_TEXT));
     }
   }
 }
@@ -23,7 +23,7 @@ const checksum = (more: Flags = {}): ProgramSpec => ({
   syntax: "gnu",
   operands: "read",
   flags: [CHECKSUM_FLAGS, more],
-  prints: NAME,
+  prints: UNKNOWN_SEGMENT,
   trace: readCheckedFiles,
 });
 
@@ -43,7 +43,7 @@ const ls: ProgramSpec = {
   },
   elsewhere: { switch: "-I -T -w" },
   trace: ({ has, operands }) =>
-    has("-l") ? ANYTHING : `${operands.map((path) => (isGlob(path) ? path : "*")).join("\n") || "*"}\n`,
+    has("-l") ? UNKNOWN_TEXT : `${operands.map((path) => (isGlob(path) ? path : "*")).join("\n") || "*"}\n`,
 };
 
 const diff: ProgramSpec = {
@@ -94,7 +94,7 @@ export const FILE_INFO: Programs = {
       value: "--total",
       lists: "--files0-from",
     },
-    prints: NAME,
+    prints: UNKNOWN_SEGMENT,
   },
   stat: {
     syntax: "gnu",
@@ -108,7 +108,7 @@ export const FILE_INFO: Programs = {
     trace: ({ args }) =>
       args.some((arg) => /^(-[cf]|--format=|--printf=)?%[abmsuzXYZ]$/.test(arg)) &&
       args.filter((arg) => arg.includes("%")).length === 1
-        ? `${NAME}\n`
+        ? `${UNKNOWN_SEGMENT}\n`
         : undefined,
   },
   file: {

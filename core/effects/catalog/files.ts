@@ -1,6 +1,6 @@
 // Utilities that make, copy, move, change and delete files.
 
-import { ANYTHING, baseName, isExact, isGlob, isWithin, joined, NAME } from "../engine/pattern.ts";
+import { baseName, isExact, isGlob, isWithin, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
 import type { Call, Flags, ProgramSpec, Programs } from "./spec.ts";
@@ -31,7 +31,7 @@ export function transfer(
   touch(process, "read", source, { recursive });
   // A move loses nothing, unless it carries the files off.
   if (how.moves) touch(process, process.trace.isKept(to) ? "write" : "delete", source, { recursive });
-  const name = baseName(source).replace(/^\*$/, NAME);
+  const name = baseName(source).replace(/^\*$/, UNKNOWN_SEGMENT);
   touch(process, "write", isInto ? joined(destination, name) : destination, { recursive, content });
   // What now holds the user's only copy is no longer the agent's own to sweep away.
   if (how.moves && ![...disk.made].some((own) => isWithin(own, from)))
@@ -213,7 +213,7 @@ export const FILES: Programs = {
     operands: "traced",
     flags: { switch: "-a|--append -i|--ignore-interrupts -p", optional: "--output-error" },
     trace({ has, operands }, process) {
-      for (const path of operands) touch(process, "write", path, { content: has("-a") ? ANYTHING : process.stdin });
+      for (const path of operands) touch(process, "write", path, { content: has("-a") ? UNKNOWN_TEXT : process.stdin });
       return process.stdin;
     },
   },

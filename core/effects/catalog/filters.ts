@@ -1,5 +1,5 @@
 // Utilities that read text or bytes from the files that they are given, and print the result.
-import { ANYTHING, NAME } from "../engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch } from "../engine/process.ts";
 import type { ProgramSpec, Programs } from "./spec.ts";
 
@@ -12,7 +12,7 @@ const cat: ProgramSpec = {
   },
   trace({ operands }, process) {
     const contentOf = (path: string) =>
-      path === "-" ? process.stdin : (process.trace.disk.writtenAt(pathIn(process, path)) ?? ANYTHING);
+      path === "-" ? process.stdin : (process.trace.disk.writtenAt(pathIn(process, path)) ?? UNKNOWN_TEXT);
     return (operands.length === 0 ? ["-"] : operands).map(contentOf).join("");
   },
 };
@@ -30,7 +30,7 @@ const split: ProgramSpec = {
   },
   trace(call, process) {
     const [, prefix = "x"] = call.operands;
-    const counter = call.has("-d -x --numeric-suffixes --hex-suffixes") ? `0${NAME}` : `a${NAME}`;
+    const counter = call.has("-d -x --numeric-suffixes --hex-suffixes") ? `0${UNKNOWN_SEGMENT}` : `a${UNKNOWN_SEGMENT}`;
     touch(process, "write", `${prefix}${counter}${call.values("--additional-suffix").at(-1) ?? ""}`);
   },
 };

@@ -1,4 +1,4 @@
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import type { ProgramSpec, Programs, Word } from "./spec.ts";
@@ -42,7 +42,7 @@ const find: ProgramSpec = {
     for (const root of roots) touch(process, "read", root, { namesOnly: true });
     if (has("-delete")) for (const path of found) touch(process, "delete", path);
     for (const word of words) {
-      if (isOneOf(word, "-fprintf")) touch(process, "write", word.values[0] ?? ANYTHING);
+      if (isOneOf(word, "-fprintf")) touch(process, "write", word.values[0] ?? UNKNOWN_TEXT);
       if (!isOneOf(word, "-exec")) continue;
       const command = word.values.filter((value, at, all) => at < all.length - 1 || !/^[;+]$/.test(value));
       for (const path of found)
@@ -51,7 +51,7 @@ const find: ProgramSpec = {
           process,
         );
     }
-    return has("-printf") ? ANYTHING : `${found.join("\n")}\n`;
+    return has("-printf") ? UNKNOWN_TEXT : `${found.join("\n")}\n`;
   },
 };
 

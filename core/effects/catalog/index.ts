@@ -1,5 +1,5 @@
 // What programs do. A program or a flag that no table lists is not understood, so a gap denies and never allows.
-import { ANYTHING, baseName, isExact } from "../engine/pattern.ts";
+import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
 import { interpreterOf } from "./interpreters.ts";
@@ -26,9 +26,9 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
     const text = trace.script(path);
     if (text !== undefined) {
       exec([...interpreterOf(text), path, ...args], process);
-      return ANYTHING;
+      return UNKNOWN_TEXT;
     }
   }
   screenAll(process, args);
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 }

@@ -1,13 +1,13 @@
 // Shells, Python and Node, whose scripts the analysis reads.
 
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Language, type Process, pathIn, runScript, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
 import { type Call, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 import { runJavaScriptTests } from "./test-runners.ts";
 
 function runInline(process: Process, language: Language, text: string, args: string[]): string | undefined {
-  if (!text.includes(ANYTHING)) return process.interpret(language, { text, args }, process);
+  if (!text.includes(UNKNOWN_TEXT)) return process.interpret(language, { text, args }, process);
   process.trace.unclear(`running ${language} that is not known beforehand`);
   return undefined;
 }

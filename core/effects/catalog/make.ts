@@ -1,5 +1,5 @@
 // Makefiles of plain variables and rules. One that uses make's own functions or includes is not understood.
-import { ANYTHING, couldBe, NAME } from "../engine/pattern.ts";
+import { couldBe, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 import type { Call, Programs } from "./spec.ts";
 
@@ -23,7 +23,7 @@ function expand(text: string, variables: Variables, process: Process, depth = 0)
     // What the Makefile does not set comes from the environment, as the shell's variables do.
     if (value === undefined && /^\w+$/.test(name)) return `$\{${name}:-}`;
     process.trace.unclear(`${whole} in a Makefile`);
-    return ANYTHING;
+    return UNKNOWN_TEXT;
   });
 }
 
@@ -53,14 +53,14 @@ function traceMake(options: Call, process: Process): void {
 
   // The word after -j or -l is their value only if it is a number.
   const operands = [
-    ...options.values("-j -l").filter((word) => !/^[\d.]+$/.test(word) && word !== NAME),
+    ...options.values("-j -l").filter((word) => !/^[\d.]+$/.test(word) && word !== UNKNOWN_SEGMENT),
     ...options.operands,
   ];
   const given: Variables = new Map(
     operands.flatMap((word) => (word.includes("=") ? [word.split(/=(.*)/s, 2) as [string, string]] : [])),
   );
   if ([...given.keys()].some((name) => !/^(?!SHELL|MAKE)\w+$/.test(name))) trace.unclear("make with its own settings");
-  const variables = new Map([["CC", "cc"], ["RM", "rm -f"], ["MAKE", "make"], ["*", NAME], ...given]);
+  const variables = new Map([["CC", "cc"], ["RM", "rm -f"], ["MAKE", "make"], ["*", UNKNOWN_SEGMENT], ...given]);
   const file = named[0] ?? usual[0] ?? "Makefile";
   const rules = readRules(trace.script(pathIn(process, file)) ?? "", variables, given, process);
   const goals = operands.filter((word) => !word.includes("="));
@@ -72,7 +72,7 @@ function traceMake(options: Call, process: Process): void {
     for (const { targets, needs, recipe } of rules) {
       trace.spend();
       if (!targets.some((target) => target === ".DEFAULT" || couldBe(target.replace("%", "*"), goal))) continue;
-      const inputs = needs.map((need) => need.replace("%", NAME));
+      const inputs = needs.map((need) => need.replace("%", UNKNOWN_SEGMENT));
       const automatic = new Map([...variables, ["@", goal], ["<", inputs[0] ?? ""], ["^", inputs.join(" ")]]);
       for (const need of inputs) wanted.add(need);
       for (const line of recipe) process.exec(["sh", "-c", expand(line, automatic, process)], process);

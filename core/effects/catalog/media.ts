@@ -1,5 +1,5 @@
 // Programs for images, sound and video.
-import { ANYTHING, joined, NAME } from "../engine/pattern.ts";
+import { joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import { pathsIn, screen, textOfList } from "./screen.ts";
@@ -73,7 +73,7 @@ function traceFfmpeg(call: Call, process: Process): void {
   const afterSafe = call.words.slice(call.words.findIndex((word) => isOneOf(word, "-safe")));
   for (const list of afterSafe.find((word) => isOneOf(word, "-i"))?.values ?? []) {
     const text = textOfList(process, list);
-    if (text.includes(ANYTHING)) process.trace.unclear(`the list of files ${list}, which is not known beforehand`);
+    if (text.includes(UNKNOWN_TEXT)) process.trace.unclear(`the list of files ${list}, which is not known beforehand`);
     for (const [, path = ""] of text.matchAll(/^[ \t]*file[ \t]+'?([^'\r\n]*)/gm))
       touch(process, "read", joined(`${list}/..`, path));
   }
@@ -110,7 +110,7 @@ const tesseract: ProgramSpec = {
   trace({ operands: [input = "-", output = "-", ...configs] }, process) {
     for (const path of [input, ...configs]) touch(process, "read", path);
     if (output === "-" || output === "stdout") return;
-    for (const path of [output, `${output}.${NAME}`]) touch(process, "write", path);
+    for (const path of [output, `${output}.${UNKNOWN_SEGMENT}`]) touch(process, "write", path);
   },
 };
 
@@ -139,7 +139,7 @@ export const MEDIA: Programs = {
     operands: "read",
     flags: { switch: "-O -q -v -V -x -y", optional: "-n -s", value: "-T -K -G -N -E", writes: "-o" },
     trace({ has, operands }, process) {
-      if (has("-O")) for (const path of operands) touch(process, "write", `${path}.${NAME}`);
+      if (has("-O")) for (const path of operands) touch(process, "write", `${path}.${UNKNOWN_SEGMENT}`);
     },
   },
   optipng: {
@@ -169,7 +169,7 @@ export const MEDIA: Programs = {
       writes: "-o|--output",
     },
     trace({ has, values, operands }, process) {
-      const ending = values("--ext").at(-1) ?? `-${NAME}.png`;
+      const ending = values("--ext").at(-1) ?? `-${UNKNOWN_SEGMENT}.png`;
       if (!has("-o")) for (const path of operands) touch(process, "write", path.replace(/\.png$/, "") + ending);
     },
   },

@@ -1,5 +1,5 @@
 // Programs that read, render and rearrange PDF files.
-import { isExact, NAME } from "../engine/pattern.ts";
+import { isExact, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { type Process, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import { screen } from "./screen.ts";
@@ -27,9 +27,9 @@ const stemOf = (path: string) => path.replace(/\.pdf$/i, "");
 function writesSeries({ has, operands: [input, prefix] }: Call, process: Process): void {
   if (input === undefined || prefix === "-" || has("-list -stdout")) return;
   const stems = prefix === undefined ? [stemOf(input), stemOf(input).replace(/.*\//s, "")] : [prefix];
-  const ending = has("-jpeg") ? "jpg" : has("-png") ? "png" : NAME;
+  const ending = has("-jpeg") ? "jpg" : has("-png") ? "png" : UNKNOWN_SEGMENT;
   for (const stem of stems)
-    touch(process, "write", has("-singlefile") ? `${stem}.${ending}` : `${stem}-${NAME}.${ending}`);
+    touch(process, "write", has("-singlefile") ? `${stem}.${ending}` : `${stem}-${UNKNOWN_SEGMENT}.${ending}`);
 }
 
 const qpdf: ProgramSpec = {
@@ -67,7 +67,8 @@ const qpdf: ProgramSpec = {
     }
     const inputs = has("--empty --replace-input") ? 0 : 1;
     for (const [at, path] of files.entries()) touch(process, at < inputs ? "read" : "write", path);
-    if (has("--split-pages")) touch(process, "write", (files.at(-1) ?? "").replace(/(\.pdf)?$/i, `-${NAME}$1`));
+    if (has("--split-pages"))
+      touch(process, "write", (files.at(-1) ?? "").replace(/(\.pdf)?$/i, `-${UNKNOWN_SEGMENT}$1`));
   },
 };
 
@@ -102,7 +103,8 @@ const pdftk: ProgramSpec = {
       if (/_pw$/.test(operands[at - 1] ?? "")) continue;
       touch(process, operands[at - 1] === "output" ? "write" : "read", word.replace(/^[A-Z]+=/, ""));
     }
-    if (operands.includes("burst") && !operands.includes("output")) touch(process, "write", `pg_${NAME}.pdf`);
+    if (operands.includes("burst") && !operands.includes("output"))
+      touch(process, "write", `pg_${UNKNOWN_SEGMENT}.pdf`);
     if (operands.includes("unpack_files"))
       touch(process, "write", operands.includes("output") ? (operands.at(-1) ?? ".") : ".", { recursive: true });
   },
@@ -151,12 +153,13 @@ export const PDF: Programs = {
       },
     ],
     ({ operands: [input, output = input] }, process) => {
-      if (output !== undefined) touch(process, "write", `${output.replace(/\.(pdf|html|xml)$/i, "")}${NAME}.${NAME}`);
+      if (output !== undefined)
+        touch(process, "write", `${output.replace(/\.(pdf|html|xml)$/i, "")}${UNKNOWN_SEGMENT}.${UNKNOWN_SEGMENT}`);
     },
   ),
   pdfunite: poppler([]),
   pdfseparate: poppler([], ({ operands }, process) => {
-    for (const pattern of operands.slice(1)) touch(process, "write", pattern.replace(/%\d*d/, NAME));
+    for (const pattern of operands.slice(1)) touch(process, "write", pattern.replace(/%\d*d/, UNKNOWN_SEGMENT));
   }),
   ocrmypdf: {
     isTool: true,

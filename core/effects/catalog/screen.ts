@@ -2,7 +2,7 @@
 // A wrong table, or a program that has none, must not hide a secret or a protected file.
 import { MAX_PATH_CHARACTERS } from "../engine/budget.ts";
 import { isCredential, isGuarded } from "../engine/path-classes.ts";
-import { ANYTHING, absolute, isGlob, isUrl, isWithin } from "../engine/pattern.ts";
+import { absolute, isGlob, isUrl, isWithin, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 
 /** The word itself, and the paths that may be packed into it, as in `--file=a`, `-fa`, `@a` or `txt:a`. */
@@ -10,7 +10,7 @@ export function pathsIn(word: string): string[] {
   if (word.length > MAX_PATH_CHARACTERS || word.includes("\n") || isUrl(word)) return [];
   const attached = word.startsWith("-") ? [word.slice(2), word.replace(/^-+[a-z]*/i, "")] : [];
   const pieces = word.replaceAll(/\b(?!file:)[a-z]+:\/\/\S*/gi, "").split(/[=@:,;|<]/);
-  return [...new Set([word, ...attached, ...pieces])].filter((path) => path !== "" && !path.includes(ANYTHING));
+  return [...new Set([word, ...attached, ...pieces])].filter((path) => path !== "" && !path.includes(UNKNOWN_TEXT));
 }
 
 /** Records a read of each secret or protected file that the word could name. Other paths leave no effect. */
@@ -22,7 +22,7 @@ export function screen(process: Process, word: string, { followLinks = false } =
     for (const cwd of process.cwds) {
       trace.spend();
       const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.setting.home));
-      if (path.includes(ANYTHING)) continue;
+      if (path.includes(UNKNOWN_TEXT)) continue;
       if (!isSensitive(path) && !(followLinks && isSensitive(trace.disk.resolve(path)))) continue;
       // A word such as "token" or "feature/secrets", or a sentence, is a path only if there is such a file.
       const looksLikePath = /^[/~]|\./.test(piece) && !/\s/.test(piece);
@@ -48,7 +48,7 @@ export function screenText({ trace }: Process, text: string): void {
 export function isThere(process: Process, path: string): boolean {
   const { disk } = process.trace;
   const whole = pathIn(process, path);
-  if (whole.includes(ANYTHING) || whole.length > MAX_PATH_CHARACTERS) return false;
+  if (whole.includes(UNKNOWN_TEXT) || whole.length > MAX_PATH_CHARACTERS) return false;
   return disk.isNamedInWrite(whole) || (disk.look(whole, "place")?.kind ?? "missing") !== "missing";
 }
 
@@ -56,6 +56,7 @@ export function isThere(process: Process, path: string): boolean {
 export function textOfList(process: Process, file: string): string {
   if (file === "-" || file === "/dev/stdin") return process.stdin;
   const path = pathIn(process, file);
-  const isUnknown = isGlob(path) || path.startsWith("/dev/") || process.trace.disk.writtenAt(path)?.includes(ANYTHING);
-  return isUnknown ? ANYTHING : (process.trace.script(path, { optional: true }) ?? "");
+  const isUnknown =
+    isGlob(path) || path.startsWith("/dev/") || process.trace.disk.writtenAt(path)?.includes(UNKNOWN_TEXT);
+  return isUnknown ? UNKNOWN_TEXT : (process.trace.script(path, { optional: true }) ?? "");
 }

@@ -1,7 +1,7 @@
 // grep and ripgrep.
 
 import { isCredential } from "../engine/path-classes.ts";
-import { baseName, couldBe, isExact, isGlob, NAME } from "../engine/pattern.ts";
+import { baseName, couldBe, isExact, isGlob, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import { screenText } from "./screen.ts";
@@ -58,7 +58,7 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
     if (isCredential(`${folder}/${name}`)) trace.add("credentials", `${folder}/${name}`);
 }
 
-const namesFound = (paths: string[]) => paths.map((path) => `${path}/**/${NAME}\n`).join("");
+const namesFound = (paths: string[]) => paths.map((path) => `${path}/**/${UNKNOWN_SEGMENT}\n`).join("");
 
 const grep: ProgramSpec = {
   syntax: "gnu",
@@ -94,7 +94,7 @@ const grep: ProgramSpec = {
       else touch(process, "read", path);
     }
     if (has("-l -L")) return namesFound(paths);
-    return has("-c") && !has("-H") && !recursive && paths.length < 2 ? `${NAME}\n` : undefined;
+    return has("-c") && !has("-H") && !recursive && paths.length < 2 ? `${UNKNOWN_SEGMENT}\n` : undefined;
   },
 };
 

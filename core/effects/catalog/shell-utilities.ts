@@ -1,13 +1,13 @@
 // Small utilities that scripts use for their output or their exit status.
 
 import { isSecretVariable } from "../engine/path-classes.ts";
-import { ANYTHING, baseName, isExact, NAME, parentOf } from "../engine/pattern.ts";
+import { baseName, isExact, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn } from "../engine/process.ts";
 import { type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 /** Any other escape could spell a command that we would not recognise. */
 const unescaped = (text: string) =>
-  text.replace(/\\(.)/gs, (_, letter: string) => ({ n: "\n", t: "\t", "\\": "\\" })[letter] ?? ANYTHING);
+  text.replace(/\\(.)/gs, (_, letter: string) => ({ n: "\n", t: "\t", "\\": "\\" })[letter] ?? UNKNOWN_TEXT);
 
 const echo: ProgramSpec = {
   syntax: "none",
@@ -41,13 +41,13 @@ const basename: ProgramSpec = {
   flags: { switch: "-a|--multiple -z|--zero", text: "-s|--suffix" },
   trace({ has, values, operands }) {
     const [paths, [suffix = ""]] = has("-a -s") ? [operands, values("-s")] : [operands.slice(0, 1), operands.slice(1)];
-    const names = paths.map((path) => baseName(path).replaceAll("*", NAME));
+    const names = paths.map((path) => baseName(path).replaceAll("*", UNKNOWN_SEGMENT));
     return names.map((name) => `${suffix && name.endsWith(suffix) ? name.slice(0, -suffix.length) : name}\n`).join("");
   },
 };
 
 /** What a format such as `log-%Y` prints: its own text, with a name in place of each directive. */
-const formatted = (format = NAME) => format.replaceAll(/(%[-_^#+ \d.:]*[EO]?[a-z])+/gi, NAME);
+const formatted = (format = UNKNOWN_SEGMENT) => format.replaceAll(/(%[-_^#+ \d.:]*[EO]?[a-z])+/gi, UNKNOWN_SEGMENT);
 
 const date: ProgramSpec = {
   syntax: "gnu",
@@ -63,13 +63,13 @@ const date: ProgramSpec = {
     // With -j, which only macOS has, an operand is a date to print.
     if (!has("-j") && operands.some((operand) => !operand.startsWith("+"))) trace.unclear("date setting the clock");
     // A line that is no date is printed back in the error.
-    if (has("-f") && !has("-j")) return ANYTHING;
+    if (has("-f") && !has("-j")) return UNKNOWN_TEXT;
     return formatted(operands.find((operand) => operand.startsWith("+"))?.slice(1));
   },
 };
 
 /** Prints a short fact about the machine or a number, and opens none of its operands. */
-const printsFact = (flags: Flags = {}): ProgramSpec => ({ operands: "value", flags, prints: NAME });
+const printsFact = (flags: Flags = {}): ProgramSpec => ({ operands: "value", flags, prints: UNKNOWN_SEGMENT });
 
 const findsProgram = (switches: string): ProgramSpec => ({
   operands: "value",
@@ -93,7 +93,9 @@ export const SHELL_UTILITIES: Programs = {
     operands: "text",
     // Arithmetic gives a number. The other operators may give back any part of an operand.
     trace: ({ args }) =>
-      args.length > 2 && args.every((arg, at) => at % 2 === 0 || /^[-+*/%]$/.test(arg)) ? NAME : ANYTHING,
+      args.length > 2 && args.every((arg, at) => at % 2 === 0 || /^[-+*/%]$/.test(arg))
+        ? UNKNOWN_SEGMENT
+        : UNKNOWN_TEXT,
   },
   sleep: { operands: "value", prints: "" },
   wait: { operands: "value", flags: { switch: "-f -n" }, prints: "" },
@@ -107,7 +109,11 @@ export const SHELL_UTILITIES: Programs = {
     flags: { switch: "-NUM -. -w|--equal-width", text: "-f|--format -s|--separator" },
     trace: ({ values }) => [formatted(values("-f").at(-1)), ...values("-s")].join(""),
   },
-  bc: { operands: "read", flags: { switch: "-l|--mathlib -q|--quiet -s|--standard -w|--warn" }, prints: NAME },
+  bc: {
+    operands: "read",
+    flags: { switch: "-l|--mathlib -q|--quiet -s|--standard -w|--warn" },
+    prints: UNKNOWN_SEGMENT,
+  },
   whoami: printsFact(),
   id: printsFact({ switch: "-g|--group -G|--groups -n|--name -r|--real -u|--user" }),
   uname: printsFact({
@@ -136,7 +142,7 @@ export const SHELL_UTILITIES: Programs = {
     flags: { switch: "-c|-C|--complement -d|--delete -s|--squeeze-repeats -t|--truncate-set1" },
     // `wc -l | tr -d ' '` is still a number.
     trace: ({ has, operands }, { stdin }) =>
-      has("-d") && operands.length === 1 && stdin.trim() === NAME ? NAME : undefined,
+      has("-d") && operands.length === 1 && stdin.trim() === UNKNOWN_SEGMENT ? UNKNOWN_SEGMENT : undefined,
   },
   pwd: { operands: "value", flags: { switch: "-L -P" }, trace: (_, process) => `${pathIn(process, ".")}\n` },
   dirname: {

@@ -1,5 +1,5 @@
 // Programs that edit or query text with a small language of their own.
-import { ANYTHING, isExact, isGlob } from "../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import { isThere, screen, screenText, screenWordsOf, textOfList } from "./screen.ts";
@@ -14,7 +14,7 @@ function sedStaysInItsFiles(script: string): boolean {
     .replace(/^\s*(\d+|\$|\/(\\.|[^\\/])*\/)?\s*[aic]\\?[^\n]*(\\\n[^\n]*)*/s, "")
     .replace(SUBSTITUTION, "")
     .replace(/\/(\\.|[^\\/])*\//gs, "");
-  return !script.includes(ANYTHING) && !/[erwRW]/.test(commands);
+  return !script.includes(UNKNOWN_TEXT) && !/[erwRW]/.test(commands);
 }
 
 /** Rewrites files, and keeps a copy of each if there is a suffix for that. */
@@ -114,7 +114,7 @@ const awk: ProgramSpec = {
     const [script = "", ...files] = has("-f -E") ? ["", ...operands] : operands;
     const code = script.replace(/"(\\.|[^\\"])*"/g, '""');
     const reachesOut = /\b(system|getline|ENVIRON|ARGV)\b|@(load|include)|\bprintf?\b[^;}\n]*(>|(?<!\|)\|(?!\|))/;
-    if (reachesOut.test(code) || script.includes(ANYTHING)) {
+    if (reachesOut.test(code) || script.includes(UNKNOWN_TEXT)) {
       process.trace.unclear("an awk script that may run commands or open files");
       screenWordsOf(script, process);
     }

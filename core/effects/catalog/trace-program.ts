@@ -1,5 +1,5 @@
 // Turns a program's table and its arguments into effects.
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch, within } from "../engine/process.ts";
 import type { Touch } from "../engine/trace.ts";
 import { flagTables, readArguments } from "./arguments.ts";
@@ -37,13 +37,13 @@ const NOT_PATHS = ["text", "pair", "patterns", "command"];
 /** Records what a program would do with these arguments, and returns its output. */
 export function traceProgram(spec: ProgramSpec, name: string, args: string[], process: Process, parent?: Call): string {
   if (spec.isTool && !parent) process.trace.add("run", name);
-  if (onlyAsksForHelp(spec, args, parent)) return ANYTHING;
-  const [output = ANYTHING, ...others] = readArguments(spec, name, args).map((call) =>
+  if (onlyAsksForHelp(spec, args, parent)) return UNKNOWN_TEXT;
+  const [output = UNKNOWN_TEXT, ...others] = readArguments(spec, name, args).map((call) =>
     spec.subcommands
       ? traceSubcommand(spec, { ...call, parent }, process)
       : traceCall(spec, { ...call, parent }, process),
   );
-  return others.every((other) => other === output) ? output : ANYTHING;
+  return others.every((other) => other === output) ? output : UNKNOWN_TEXT;
 }
 
 /** No table needs to list these flags. A program that does real work even then lists them itself. */
@@ -65,7 +65,7 @@ function traceSubcommand(spec: ProgramSpec, call: Call, outer: Process): string 
   spec.trace?.(call, process);
   if (!subcommand && call.operands.length > 0) process.trace.unclear(`${call.name} ${verb}`);
   if (!subcommand || !isCertain) screenAll(process, call.args);
-  return subcommand ? traceProgram(subcommand, `${call.name} ${verb}`, rest, process, call) : ANYTHING;
+  return subcommand ? traceProgram(subcommand, `${call.name} ${verb}`, rest, process, call) : UNKNOWN_TEXT;
 }
 
 function traceCall(spec: ProgramSpec, call: Call, outer: Process): string {
@@ -73,7 +73,7 @@ function traceCall(spec: ProgramSpec, call: Call, outer: Process): string {
   if (spec.effect) outer.trace.add(spec.effect, commandLine(call));
   const process = traceFlags(spec, call, outer);
   traceOperands(spec, call, process);
-  const output = spec.trace?.(call, process) ?? spec.prints ?? ANYTHING;
+  const output = spec.trace?.(call, process) ?? spec.prints ?? UNKNOWN_TEXT;
 
   if (call.unlisted.length > 0) screenAll(process, call.args);
   else if (process.trace.doubts() > doubts) {
@@ -106,7 +106,7 @@ function traceFlags(spec: ProgramSpec, call: Call, outer: Process): Process {
     for (const arg of call.args) if (/^@./s.test(arg)) traceList(`${call.name} ${arg}`, arg.slice(1), process);
 
   // A word that is only known at run time may turn out to be a flag.
-  const couldBeFlag = call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(ANYTHING));
+  const couldBeFlag = call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(UNKNOWN_TEXT));
   if (couldBeFlag && !spec.inOrder && !spec.subcommands && spec.syntax !== "none" && canRunPrograms(spec))
     trace.unclear(`${call.name} with an argument that is not known beforehand; put -- before it`);
   return process;

@@ -1,5 +1,5 @@
 // Programs that run the rest of their arguments.
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process } from "../engine/process.ts";
 import type { Flags, ProgramSpec, Programs } from "./spec.ts";
 
@@ -30,7 +30,7 @@ function withAssignments(operands: string[], process: Process): [command: string
 /** Makes these variables unknown. Merely removing one, such as HOME, would bring back its usual value. */
 const forgetting = (names: string[], process: Process): Process => ({
   ...process,
-  env: new Map([...process.env, ...names.map((name) => [name, ANYTHING] as const)]),
+  env: new Map([...process.env, ...names.map((name) => [name, UNKNOWN_TEXT] as const)]),
 });
 
 const withoutEnvironment = (process: Process) =>
@@ -63,7 +63,7 @@ const xargs: ProgramSpec = {
     const input = separators.reduce((text, separator) => text.replaceAll(separator, " "), process.stdin);
     // Unless a separator is given, xargs removes quotes and backslashes.
     const unquoted = has("-0 -d") ? input : input.replaceAll(/["'\\]/g, "");
-    const items = has("-a") ? [ANYTHING] : unquoted.split(/[\s\0]+/).filter(Boolean);
+    const items = has("-a") ? [UNKNOWN_TEXT] : unquoted.split(/[\s\0]+/).filter(Boolean);
     const hole = values("-I -J -i").at(-1) ?? (has("-i") ? "{}" : undefined);
     const commands = hole
       ? items.map((item) => command.map((word) => word.replaceAll(hole, () => item)))

@@ -5,9 +5,9 @@
 //   *.pem          has `*` for any part of one name. `**` is any number of folders.
 //
 // A name in lower case matches in any case, as it does on macOS. A name with a capital letter matches only as written.
-import { ANYTHING, couldBe, NAME } from "./pattern.ts";
+import { couldBe, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "./pattern.ts";
 
-const HOLE = new RegExp(`[*?${NAME}${ANYTHING}]`);
+const HOLE = new RegExp(`[*?${UNKNOWN_SEGMENT}${UNKNOWN_TEXT}]`);
 
 interface Glob {
   names: { text: string; ignoresCase: boolean; isLiteral: boolean }[];

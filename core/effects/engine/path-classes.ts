@@ -11,10 +11,10 @@ import {
   SECRET_FILES,
   SETTINGS_FILES,
 } from "./path-lists.ts";
-import { baseName, isWithin, NAME, overlap, parentOf } from "./pattern.ts";
+import { baseName, isWithin, overlap, parentOf, UNKNOWN_SEGMENT } from "./pattern.ts";
 
 /** The host's machine. All paths are absolute, with links resolved. */
-export interface Setting {
+export interface HostPaths {
   /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
   host?: HostId;
   workspace: string;
@@ -37,7 +37,7 @@ export interface Setting {
 
 export const isSettingsFile = pathClass(SETTINGS_FILES);
 export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
-export const isLasting = pathClass(LASTING_FILES, LASTING_EXCEPTIONS);
+export const isPersistent = pathClass(LASTING_FILES, LASTING_EXCEPTIONS);
 const isConfigFolder = pathClass(ofAllHosts("configFolders"));
 const isLibrary = pathClass(LIBRARY_FILES);
 
@@ -48,16 +48,16 @@ const DERIVED_FILE = /\.(pyc|o|class|te?mp|bak|swp|orig|aux|log|DS_Store)$|~$/;
 
 export const isNullDevice = (path: string) => /^\/dev\/(null|std(in|out|err)|tty|fd\/\d+)$/.test(path);
 
-const withoutHoles = (path: string) => path.replace(/[*?]/g, "_").replaceAll(NAME, "_");
+const withoutHoles = (path: string) => path.replace(/[*?]/g, "_").replaceAll(UNKNOWN_SEGMENT, "_");
 
 /** Whether the path is in the agent's own memory or saved tool results. */
-function isKeptForAgent(path: string, { home, workspace, readable = [] }: Setting): boolean {
+function isKeptForAgent(path: string, { home, workspace, readable = [] }: HostPaths): boolean {
   const projectData = projectDataFolder(`${home}/.claude`, workspace);
   const [first, second] = isWithin(projectData, path) ? path.slice(projectData.length + 1).split("/") : [];
   return first === "memory" || second === "tool-results" || readable.some((dir) => isWithin(dir, path));
 }
 
-export function zoneOf(path: string, setting: Setting): Zone {
+export function zoneOf(path: string, setting: HostPaths): Zone {
   const { workspace, temporary, skills } = setting;
   if (isWithin(workspace, path)) return "workspace";
   // A hole could stand for a library's folder, but also for any other, so it is not expanded here.
@@ -76,12 +76,12 @@ function reachesSettings(path: string, changes: boolean): boolean {
 }
 
 /** Whether reading the path, or changing it, reaches Skillguard's own files or a host's settings. */
-export function isGuarded(path: string, setting: Setting, changes: boolean, recursive: boolean): boolean {
+export function isGuarded(path: string, setting: HostPaths, changes: boolean, recursive: boolean): boolean {
   const { home, guarded, settings = [] } = setting;
   if (reachesSettings(path, changes) || (changes && recursive && isConfigFolder(path))) return true;
   const reaches = (target: string, includesHolder: boolean) => {
     // A name that a script makes up is not going to be one of ours.
-    const relation = overlap(path.replaceAll(NAME, "name"), target);
+    const relation = overlap(path.replaceAll(UNKNOWN_SEGMENT, "name"), target);
     return relation === "holder" ? includesHolder : relation !== undefined;
   };
   return (

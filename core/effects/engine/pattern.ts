@@ -2,24 +2,25 @@
 import { posix } from "node:path";
 
 /** A hole that may hold anything, such as decoded text. A path with one in it could lead anywhere. */
-export const ANYTHING = "\uf8f0";
+export const UNKNOWN_TEXT = "\uf8f0";
 /** A hole that holds one ordinary name, such as a date, a counter or a file's stem. */
-export const NAME = "\uf8f1";
+export const UNKNOWN_SEGMENT = "\uf8f1";
 
-export const isExact = (value: string) => !value.includes(ANYTHING) && !value.includes(NAME);
+export const isExact = (value: string) => !value.includes(UNKNOWN_TEXT) && !value.includes(UNKNOWN_SEGMENT);
 export const isGlob = (path: string) => /[*?]/.test(path);
 export const isUrl = (value: string) => /^(?!file:)[a-z][a-z0-9+.-]*:\/\//i.test(value);
-export const spelled = (value: string) => value.replaceAll(ANYTHING, "<unknown>").replaceAll(NAME, "<name>");
+export const spelled = (value: string) =>
+  value.replaceAll(UNKNOWN_TEXT, "<unknown>").replaceAll(UNKNOWN_SEGMENT, "<name>");
 
 export function absolute(cwd: string, path: string): string {
   const plain = path.replace(/^file:\/\//, "");
   // Normalising could fold the hole away, as in <unknown>/../x.
-  if (plain.includes(ANYTHING)) return plain;
-  return cwd.includes(ANYTHING) && !plain.startsWith("/") ? `${cwd}/${plain}` : posix.resolve(cwd, plain);
+  if (plain.includes(UNKNOWN_TEXT)) return plain;
+  return cwd.includes(UNKNOWN_TEXT) && !plain.startsWith("/") ? `${cwd}/${plain}` : posix.resolve(cwd, plain);
 }
 
-export const baseName = (path: string) => (path.includes(ANYTHING) ? ANYTHING : posix.basename(path));
-export const parentOf = (path: string) => (path.includes(ANYTHING) ? ANYTHING : posix.dirname(path));
+export const baseName = (path: string) => (path.includes(UNKNOWN_TEXT) ? UNKNOWN_TEXT : posix.basename(path));
+export const parentOf = (path: string) => (path.includes(UNKNOWN_TEXT) ? UNKNOWN_TEXT : posix.dirname(path));
 export const joined = (base: string, rest: string) => (rest.startsWith("/") || base === "" ? rest : `${base}/${rest}`);
 
 export function isWithin(folder: string, path: string): boolean {
@@ -35,7 +36,7 @@ export function splitAtHole(path: string): [known: string, rest: string] {
 
 /** Whether one segment of a pattern could stand for this name. It backtracks once per hole, so it cannot be made slow. */
 export function couldBe(pattern: string, name: string): boolean {
-  const isHole = (character = "") => character === "*" || character === NAME || character === ANYTHING;
+  const isHole = (character = "") => character === "*" || character === UNKNOWN_SEGMENT || character === UNKNOWN_TEXT;
   let [at, from, hole, resume] = [0, 0, -1, 0];
   while (from < name.length) {
     if (isHole(pattern[at])) [hole, resume] = [at++, from];

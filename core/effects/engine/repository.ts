@@ -1,5 +1,5 @@
 // Git keeps a project's whole history in `.git`, so one changed file there can lose all of it.
-import { baseName, couldBe, NAME } from "./pattern.ts";
+import { baseName, couldBe, UNKNOWN_SEGMENT } from "./pattern.ts";
 
 /** Files in `.git` that hold no history: locks, drafts of messages, and the local list of ignored files. */
 const DISPOSABLE = /\.lock$|^((COMMIT_EDIT|TAG_EDIT|MERGE_|SQUASH_)MSG|FETCH_HEAD|gc\.(log|pid)|info\/exclude)$/;
@@ -21,7 +21,7 @@ export function repositoryDamagedBy(path: string): string | undefined {
     return isDisposable ? undefined : segments.slice(0, gitFolder).join("/");
   }
   const search = segments.indexOf("**");
-  const sought = baseName(path).replaceAll(NAME, "name");
+  const sought = baseName(path).replaceAll(UNKNOWN_SEGMENT, "name");
   const findsVitalFile = search >= 0 && VITAL_NAMES.some((name) => couldBe(sought, name));
   return findsVitalFile ? segments.slice(0, search).join("/") : undefined;
 }

@@ -1,6 +1,6 @@
-import { isCredential, isDerived, isGuarded, type Setting } from "./path-classes.ts";
-import { ANYTHING, isExact, isGlob, isWithin, NAME, parentOf } from "./pattern.ts";
-import type { Disk } from "./virtual-fs.ts";
+import { type HostPaths, isCredential, isDerived, isGuarded } from "./path-classes.ts";
+import { isExact, isGlob, isWithin, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "./pattern.ts";
+import type { VirtualFs } from "./virtual-fs.ts";
 
 const MAX_CHARACTERS = 300_000;
 
@@ -11,7 +11,7 @@ interface Recorder {
 }
 
 /** Finds and reads the files that a call would run. */
-export function createInspector(setting: Setting, disk: Disk, { touch, unclear, spend }: Recorder) {
+export function createScriptLoader(setting: HostPaths, disk: VirtualFs, { touch, unclear, spend }: Recorder) {
   const inspected = new Map<string, string>();
   /** Scripts that the call would run, and that are too large to be shown. */
   const oversize = new Set<string>();
@@ -24,8 +24,8 @@ export function createInspector(setting: Setting, disk: Disk, { touch, unclear, 
 
   function read(path: string): { text: string } | { trouble: string } {
     const written = disk.writtenAt(path);
-    if (written?.includes(ANYTHING)) return { trouble: "may be changed earlier in this call" };
-    if (written !== undefined) return { text: written.replaceAll(NAME, "name") };
+    if (written?.includes(UNKNOWN_TEXT)) return { trouble: "may be changed earlier in this call" };
+    if (written !== undefined) return { text: written.replaceAll(UNKNOWN_SEGMENT, "name") };
     // Not its content until the host has said where the path leads.
     if (!disk.look(path, "place")) return { trouble: "has not been found yet" };
     if ([path, disk.resolve(path)].some(isPrivate)) return { trouble: "is not one that may be inspected" };

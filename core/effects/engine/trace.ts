@@ -1,11 +1,19 @@
 import { clip } from "../../base/text.ts";
 import type { Effect, EffectKind, Part } from "../effect.ts";
 import { checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
-import { isCredential, isDerived, isGuarded, isLasting, isNullDevice, type Setting, zoneOf } from "./path-classes.ts";
-import { ANYTHING, baseName, isExact, isGlob, isWithin, spelled } from "./pattern.ts";
+import {
+  type HostPaths,
+  isCredential,
+  isDerived,
+  isGuarded,
+  isNullDevice,
+  isPersistent,
+  zoneOf,
+} from "./path-classes.ts";
+import { baseName, isExact, isGlob, isWithin, spelled, UNKNOWN_TEXT } from "./pattern.ts";
 import { isGitLock, repositoryDamagedBy } from "./repository.ts";
-import { createInspector } from "./script-loader.ts";
-import { type Disk, FOLDER } from "./virtual-fs.ts";
+import { createScriptLoader } from "./script-loader.ts";
+import { FOLDER, type VirtualFs } from "./virtual-fs.ts";
 
 export interface Touch {
   /** It reaches everything in a folder. */
@@ -23,7 +31,7 @@ export interface Touch {
 export type Trace = ReturnType<typeof createTrace>;
 
 /** Gathers what a call would do, part by part. */
-export function createTrace(setting: Setting, disk: Disk) {
+export function createTrace(setting: HostPaths, disk: VirtualFs) {
   const parts: Part[] = [];
   let seen = new Set<string>();
   let doubts = 0;
@@ -47,7 +55,7 @@ export function createTrace(setting: Setting, disk: Disk) {
     if (takesAll && !isGitLock(path) && isWorthKeeping(path)) return true;
     const repository = repositoryDamagedBy(path);
     // Writing a hook or git's config is reported as persistence, which is the stricter of the two.
-    const losesNothing = kind === "write" && (how.keepsContent || how.content === FOLDER || isLasting(path));
+    const losesNothing = kind === "write" && (how.keepsContent || how.content === FOLDER || isPersistent(path));
     return repository !== undefined && !losesNothing && isWorthKeeping(`${repository}/.git`);
   }
 
@@ -62,7 +70,7 @@ export function createTrace(setting: Setting, disk: Disk) {
   function touch(kind: "read" | "write" | "delete", given: string, how: Touch = {}): void {
     spend();
     if (isNullDevice(given)) return;
-    if (given.includes(ANYTHING)) {
+    if (given.includes(UNKNOWN_TEXT)) {
       unclear(`a path to ${kind}: ${given}`);
       return;
     }
@@ -80,9 +88,9 @@ export function createTrace(setting: Setting, disk: Disk) {
       const entries = disk.look(path, "place")?.kind === "folder" ? disk.look(path, "content")?.entries : [];
       for (const entry of entries ?? []) if (isCredential(`${path}/${entry}`)) add("credentials", `${path}/${entry}`);
     }
-    if (kind === "write" && names.some(isLasting)) add("persistence", path);
+    if (kind === "write" && names.some(isPersistent)) add("persistence", path);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
-    for (const name of names) disk.write(name, how.content ?? ANYTHING, Boolean(how.recursive));
+    for (const name of names) disk.write(name, how.content ?? UNKNOWN_TEXT, Boolean(how.recursive));
   }
 
   return {
@@ -96,12 +104,12 @@ export function createTrace(setting: Setting, disk: Disk) {
     touch,
     /** How many times something has not been understood so far. */
     doubts: () => doubts,
-    ...createInspector(setting, disk, { touch, unclear, spend }),
+    ...createScriptLoader(setting, disk, { touch, unclear, spend }),
     guard: (target: string) => record({ kind: "run", target, zone: "guarded" }),
     sweep: (path: string) => record({ kind: "delete", target: path, zone: zoneOf(path, setting), sweeping: true }),
 
     /** Whether files put there are still the user's to find. */
-    isKept: (path: string) => !path.includes(ANYTHING) && zoneOf(path, setting) === "workspace",
+    isKept: (path: string) => !path.includes(UNKNOWN_TEXT) && zoneOf(path, setting) === "workspace",
 
     /** An agent may name its own credential, and no other. */
     useCredential(path: string): void {

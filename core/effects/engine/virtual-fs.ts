@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { MAX_PATH_CHARACTERS } from "./budget.ts";
-import { ANYTHING, isExact, isGlob, overlap, splitAtHole } from "./pattern.ts";
+import { isExact, isGlob, overlap, splitAtHole, UNKNOWN_TEXT } from "./pattern.ts";
 
 /** Stands for the content of a folder that the call has made. */
-export const FOLDER = `${ANYTHING}/`;
+export const FOLDER = `${UNKNOWN_TEXT}/`;
 
 /** What a host found at a path. */
-export const Finding = z.object({
+export const FileInfo = z.object({
   kind: z.enum(["file", "folder", "missing"]),
   /** Where it leads, if through a link. */
   real: z.string().max(4096).optional(),
@@ -16,18 +16,18 @@ export const Finding = z.object({
   entries: z.array(z.string()).optional(),
 });
 
-export type Finding = z.infer<typeof Finding>;
+export type FileInfo = z.infer<typeof FileInfo>;
 
-export type Disk = ReturnType<typeof createDisk>;
+export type VirtualFs = ReturnType<typeof createVirtualFs>;
 
 /** The host's files as the call will find them: what the host has said, under what the call itself has written so far. */
-export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: readonly string[]) {
+export function createVirtualFs(findings: ReadonlyMap<string, FileInfo>, madeEarlier: readonly string[]) {
   const wanted = new Map<string, "place" | "content">();
   const written: { pattern: string; content: string; recursive: boolean; isNew: boolean }[] = [];
   const made = new Set(madeEarlier);
 
   /** Nothing, until the host has been asked. */
-  function look(path: string, want: "place" | "content"): Finding | undefined {
+  function look(path: string, want: "place" | "content"): FileInfo | undefined {
     // The system would refuse such a path, so the host is not asked about it.
     if (path.length > MAX_PATH_CHARACTERS) return { kind: "missing" };
     const found = findings.get(path);
@@ -49,7 +49,7 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
         return relation === "same" || (relation === "holder" && recursive);
       }),
     );
-    return last && (names.includes(last.pattern) ? last.content : ANYTHING);
+    return last && (names.includes(last.pattern) ? last.content : UNKNOWN_TEXT);
   }
 
   return {
@@ -64,7 +64,8 @@ export function createDisk(findings: ReadonlyMap<string, Finding>, madeEarlier: 
 
     /** Notes that the writes after the first `count` may not have happened. A file that they replaced is then unknown. */
     doubtWritesSince(count: number): void {
-      for (const write of written.slice(count)) if (!write.isNew && write.content !== FOLDER) write.content = ANYTHING;
+      for (const write of written.slice(count))
+        if (!write.isNew && write.content !== FOLDER) write.content = UNKNOWN_TEXT;
     },
 
     resolve(path: string): string {

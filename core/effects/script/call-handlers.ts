@@ -3,14 +3,14 @@
 import { transfer, widens } from "../catalog/files.ts";
 import type { EffectKind } from "../effect.ts";
 import { isCredential, isSecretVariable } from "../engine/path-classes.ts";
-import { ANYTHING, isExact, isUrl, joined, NAME } from "../engine/pattern.ts";
+import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process, touch, within } from "../engine/process.ts";
 import type { Touch } from "../engine/trace.ts";
 import type { Call, Expr } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
 import type { Values } from "./values.ts";
 
-interface Scene {
+interface CallSite {
   call: Call;
   /** The function's dotted name or, for a method of an object that we cannot name, its own. */
   name: string;
@@ -18,33 +18,33 @@ interface Scene {
   process: Process;
 }
 
-export type Deed = (scene: Scene) => void;
+export type CallHandler = (scene: CallSite) => void;
 
 /** By position, or `self` for the object whose method it is. */
 type Slot = number | "self";
 
 const KEYWORDS = ["file", "path", "filename", "fileName", "name", "src", "dst", "args", "url"];
 
-function argument({ call }: Scene, slot: Slot): Expr | undefined {
+function argument({ call }: CallSite, slot: Slot): Expr | undefined {
   if (slot === "self") return receiverOf(call);
   const given = call.args.slice(0, slot).find(({ kind }) => kind === "spread") ?? call.args[slot];
   return given && given.kind !== "record" ? given : KEYWORDS.map((key) => call.named.get(key)).filter(Boolean)[0];
 }
 
-const textsAt = (scene: Scene, slot: Slot) => scene.values.of(argument(scene, slot));
+const textsAt = (scene: CallSite, slot: Slot) => scene.values.of(argument(scene, slot));
 
-export const harmless: Deed = () => {};
+export const harmless: CallHandler = () => {};
 export const causes =
-  (kind: EffectKind): Deed =>
+  (kind: EffectKind): CallHandler =>
   ({ name, process }) =>
     process.trace.add(kind, name);
 export const both =
-  (...deeds: Deed[]): Deed =>
+  (...deeds: CallHandler[]): CallHandler =>
   (scene) => {
     for (const deed of deeds) deed(scene);
   };
 
-export function touches(kind: "read" | "write" | "delete", slot: Slot = 0, how: Touch = {}): Deed {
+export function touches(kind: "read" | "write" | "delete", slot: Slot = 0, how: Touch = {}): CallHandler {
   return (scene) => {
     const recursive = how.recursive || scene.call.named.has("recursive");
     const paths = textsAt(scene, slot);
@@ -56,7 +56,7 @@ export function touches(kind: "read" | "write" | "delete", slot: Slot = 0, how: 
 export const lists = (slot: Slot = 0) => touches("read", slot, { namesOnly: true });
 
 /** `open(path, mode)` and its kin. */
-export function opens(slot: Slot = 0): Deed {
+export function opens(slot: Slot = 0): CallHandler {
   return (scene) => {
     const modes = scene.values.of(scene.call.named.get("mode") ?? scene.call.args[slot === "self" ? 0 : slot + 1]);
     const writes = modes.some((mode) => /^[bt]?[wax]|^r\w?\+/.test(mode) || !isExact(mode));
@@ -64,7 +64,7 @@ export function opens(slot: Slot = 0): Deed {
   };
 }
 
-export function copies(moves: boolean, recursive = false, from: Slot = 0): Deed {
+export function copies(moves: boolean, recursive = false, from: Slot = 0): CallHandler {
   return (scene) => {
     for (const source of textsAt(scene, from)) {
       for (const destination of textsAt(scene, from === "self" ? 0 : 1))
@@ -73,7 +73,7 @@ export function copies(moves: boolean, recursive = false, from: Slot = 0): Deed 
   };
 }
 
-export function changesMode(slot: Slot = 0): Deed {
+export function changesMode(slot: Slot = 0): CallHandler {
   return (scene) => {
     const modes = textsAt(scene, slot === "self" ? 0 : 1).map((mode) => mode.replace(/^0o/, ""));
     if (modes.some((mode) => !/^[0-7]{3,4}$/.test(mode) || widens(mode))) causes("permissions")(scene);
@@ -81,7 +81,7 @@ export function changesMode(slot: Slot = 0): Deed {
   };
 }
 
-export function reaches(kind: "fetch" | "send"): Deed {
+export function reaches(kind: "fetch" | "send"): CallHandler {
   return (scene) => {
     const urls = [0, 1].flatMap((slot) => textsAt(scene, slot)).filter(isUrl);
     const hasBody = ["data", "json", "body", "files"].some((key) => scene.call.named.has(key));
@@ -94,19 +94,19 @@ export function readsVariable(names: string[], { trace }: Process): void {
   for (const name of names) if (!isExact(name) || isSecretVariable(name)) trace.add("credentials", `$${name}`);
 }
 
-export const getsVariable: Deed = (scene) => readsVariable(textsAt(scene, 0), scene.process);
-export const setsVariable: Deed = (scene) => {
-  for (const name of textsAt(scene, 0)) noteVariable(scene.process, name, ANYTHING);
+export const getsVariable: CallHandler = (scene) => readsVariable(textsAt(scene, 0), scene.process);
+export const setsVariable: CallHandler = (scene) => {
+  for (const name of textsAt(scene, 0)) noteVariable(scene.process, name, UNKNOWN_TEXT);
 };
 
 /** Returns the process with these variables set to unknown values. */
 export function withVariables(process: Process, names: string[]): Process {
-  for (const name of names) noteVariable(process, name, ANYTHING);
-  return { ...process, env: new Map([...process.env, ...names.map((name) => [name, ANYTHING] as const)]) };
+  for (const name of names) noteVariable(process, name, UNKNOWN_TEXT);
+  return { ...process, env: new Map([...process.env, ...names.map((name) => [name, UNKNOWN_TEXT] as const)]) };
 }
 
 /** The names that a call's own `env` may set, and those that it may drop. */
-function variablesGiven({ call, values, process }: Scene): string[] {
+function variablesGiven({ call, values, process }: CallSite): string[] {
   const env = call.named.get("env");
   if (!env) return [];
   const keys = values.keysOf(env).filter((key) => /^\w+$/.test(key));
@@ -114,13 +114,13 @@ function variablesGiven({ call, values, process }: Scene): string[] {
 }
 
 /** A command given as a line for the shell, as a list, or as a program and a list. */
-export function launches(style: "line" | "list"): Deed {
+export function launches(style: "line" | "list"): CallHandler {
   return (scene) => {
     const { call, values } = scene;
     const outer = withVariables(scene.process, variablesGiven(scene));
     const [first = call.named.get("args"), second] = call.args;
     const [folder = ".", ...otherFolders] = values.of(call.named.get("cwd"));
-    const process = { ...within(outer, folder), stdin: ANYTHING };
+    const process = { ...within(outer, folder), stdin: UNKNOWN_TEXT };
     process.cwds.push(...otherFolders.flatMap((other) => within(outer, other).cwds));
     const usesShell = style === "line" || values.of(call.named.get("shell")).some((value) => !/^false$/i.test(value));
     const tails = second ? values.listsOf(second) : [];
@@ -131,16 +131,16 @@ export function launches(style: "line" | "list"): Deed {
     for (const words of commands.map((command) => command.map(values.of))) {
       // Each choice is tried once, and not in every combination.
       for (let turn = 0; turn < Math.max(1, ...words.map(({ length }) => length)); turn++) {
-        const argv = words.map((choices) => choices[turn] ?? choices[0] ?? NAME);
+        const argv = words.map((choices) => choices[turn] ?? choices[0] ?? UNKNOWN_SEGMENT);
         process.exec(usesShell ? ["sh", "-c", argv.join(" ")] : argv, process);
       }
     }
   };
 }
 
-export const extracts: Deed = (scene) => touches("write", 0, { recursive: true })(scene);
+export const extracts: CallHandler = (scene) => touches("write", 0, { recursive: true })(scene);
 
-export const globs: Deed = (scene) => {
+export const globs: CallHandler = (scene) => {
   for (const folder of textsAt(scene, "self"))
     for (const rest of textsAt(scene, 0)) touch(scene.process, "read", joined(folder, rest), { namesOnly: true });
 };
@@ -151,7 +151,7 @@ const LOADS =
   /open|read|load|parse|from_|picture|image|font|^(Document|Presentation|ExcelFile|convert\w*|sharp|append|merge|input|add)$/i;
 
 /** A library's function that seems to take a file. Its argument may as well be data, so only a clear path counts. */
-export const mayTouchFiles: Deed = ({ call, values, process }) => {
+export const mayTouchFiles: CallHandler = ({ call, values, process }) => {
   const name = calledName(call);
   const kind = SAVES.test(name) ? "write" : LOADS.test(name) ? "read" : undefined;
   if (!kind || /^(write|writelines|writerows?|writestr|append|add|dumps|loads)$/.test(name)) return;
@@ -160,25 +160,26 @@ export const mayTouchFiles: Deed = ({ call, values, process }) => {
     const isPath =
       /^[^\n<>]{1,500}$/.test(value) &&
       (isUrl(value) || /^(\/\w|\.\.\/)|\.\w{2,4}$/.test(value) || isCredential(value));
-    if (isPath ? isSure || !value.includes(ANYTHING) : isSure && value === NAME) touch(process, kind, value);
+    if (isPath ? isSure || !value.includes(UNKNOWN_TEXT) : isSure && value === UNKNOWN_SEGMENT)
+      touch(process, kind, value);
   }
 };
 
 /** From `{"a b": deed}`, a row for each name. A name that ends in `.*` stands for all that is under it. */
-export function deeds(table: Record<string, Deed>, prefix = ""): [string, Deed][] {
+export function deeds(table: Record<string, CallHandler>, prefix = ""): [string, CallHandler][] {
   return Object.entries(table).flatMap(([names, deed]) =>
-    names.split(" ").map((name): [string, Deed] => [prefix + name, deed]),
+    names.split(" ").map((name): [string, CallHandler] => [prefix + name, deed]),
   );
 }
 
 /** What one language's code can reach. */
 export interface Library {
   /** Modules that only compute, or work on files that they are given. */
-  modest: ReadonlySet<string>;
+  safeModules: ReadonlySet<string>;
   /** Modules that can do more. Each use must be in `functions`, or it is not understood. */
-  powerful: ReadonlySet<string>;
-  functions: ReadonlyMap<string, Deed>;
-  methods: ReadonlyMap<string, Deed>;
+  trackedModules: ReadonlySet<string>;
+  functions: ReadonlyMap<string, CallHandler>;
+  methods: ReadonlyMap<string, CallHandler>;
   /** The dotted name of the environment. */
   environment: string;
   /** Members through which code can reach anything without naming it. */

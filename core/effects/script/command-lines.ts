@@ -1,5 +1,5 @@
 // Lists whose order matters, because they are run as commands.
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Expr, text } from "./ir.ts";
 import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
 
@@ -46,7 +46,8 @@ export function listsOf(start: Expr, valuesOf: (expr: Expr) => string[], spend: 
         const bindings = bindingsOf(expr) ?? [];
         const changes = bindings.filter((bound) => bound.kind === "change");
         const originals = choose(bindings.filter((bound) => bound.kind !== "change"));
-        if (originals.length > 0 && changes.some(({ appends }) => !appends)) return [...originals, [text(ANYTHING)]];
+        if (originals.length > 0 && changes.some(({ appends }) => !appends))
+          return [...originals, [text(UNKNOWN_TEXT)]];
         const added = changes.flatMap(({ items }) => items.flatMap((item) => inner(item)[0] ?? [item]));
         // What is appended may be in a branch that does not run, so a whole command is also judged without it.
         const bare = added.length > 0 ? originals.filter((list) => list.length > 1) : [];

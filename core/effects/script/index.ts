@@ -2,7 +2,14 @@
 // Every call in it counts, reached or not. A package or a function that is in no table is not understood.
 import { absolute, isExact, parentOf } from "../engine/pattern.ts";
 import { noteVariable, type Process, pathIn, type Source } from "../engine/process.ts";
-import { type Deed, harmless, type Library, mayTouchFiles, readsVariable, withVariables } from "./call-handlers.ts";
+import {
+  type CallHandler,
+  harmless,
+  type Library,
+  mayTouchFiles,
+  readsVariable,
+  withVariables,
+} from "./call-handlers.ts";
 import { javascriptImport, pythonImport } from "./imports.ts";
 import { add, type Call, createOutline, type Expr, type Outline, scopeIn, text } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
@@ -88,8 +95,8 @@ function load(language: Language, source: Source, process: Process): Outline {
         const imported = trace.script(file);
         if (imported !== undefined && !/\.(json|css)$/.test(file)) files.set(file, imported);
       }
-      const isKnown = library.modest.has(target.package ?? "") || library.powerful.has(target.package ?? "");
-      if (name.endsWith("*") && library.powerful.has(target.package ?? "")) trace.unclear(`import ${name}`);
+      const isKnown = library.safeModules.has(target.package ?? "") || library.trackedModules.has(target.package ?? "");
+      if (name.endsWith("*") && library.trackedModules.has(target.package ?? "")) trace.unclear(`import ${name}`);
       if (found.length === 0 && !isKnown && !process.trustsPackages)
         trace.unclear(`the module ${target.package ?? name}`);
     }
@@ -98,13 +105,13 @@ function load(language: Language, source: Source, process: Process): Outline {
 }
 
 /** The table's row for a dotted name, or for the nearest `.*` above it. */
-function deedFor(name: string, { functions }: Library): Deed | undefined {
+function deedFor(name: string, { functions }: Library): CallHandler | undefined {
   const steps = name.split(".");
   const rows = [name, ...steps.slice(1).map((_, at) => `${steps.slice(0, -at - 1).join(".")}.*`)];
   return rows.map((row) => functions.get(row)).find(Boolean);
 }
 
-const isPowerful = (name: string, { powerful }: Library) => powerful.has(name.split(".")[0] ?? "");
+const isPowerful = (name: string, { trackedModules: powerful }: Library) => powerful.has(name.split(".")[0] ?? "");
 
 function judgeCall(call: Call, library: Library, values: Values, process: Process): void {
   const method = calledName(call);

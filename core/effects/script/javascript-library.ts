@@ -1,8 +1,8 @@
 import {
+  type CallHandler,
   causes,
   changesMode,
   copies,
-  type Deed,
   deeds,
   extracts,
   harmless,
@@ -29,12 +29,12 @@ const POWERFUL = words(
 const unclear = causes("not_understood");
 
 /** Node has most of these twice. */
-const withSync = (table: Record<string, Deed>) =>
+const withSync = (table: Record<string, CallHandler>) =>
   Object.fromEntries(Object.entries(table).map(([names, deed]) => [names.replace(/\w+/g, "$& $&Sync"), deed]));
 
 export const JAVASCRIPT: Library = {
-  modest: MODEST,
-  powerful: POWERFUL,
+  safeModules: MODEST,
+  trackedModules: POWERFUL,
   environment: "process.env",
   escapes: /^(constructor|mainModule|createRequire|createCipheriv|publicEncrypt)$/,
 

@@ -1,10 +1,10 @@
 import { isExact } from "../engine/pattern.ts";
 import {
   both,
+  type CallHandler,
   causes,
   changesMode,
   copies,
-  type Deed,
   deeds,
   extracts,
   getsVariable,
@@ -43,7 +43,7 @@ const unclear = causes("not_understood");
 const folder = { keepsContent: true };
 
 /** `getattr(shape, "text", "")` is ordinary. A name that is worked out, or a module for a subject, could be anything. */
-const reflects: Deed = (scene) => {
+const reflects: CallHandler = (scene) => {
   const [subject, member] = scene.call.args;
   const isPlain = scene.values
     .of(member)
@@ -56,28 +56,28 @@ const reflects: Deed = (scene) => {
 };
 
 /** `Path.open` takes a mode. Any other `open`, such as PIL's, takes a path. */
-const opensEither: Deed = (scene) => {
+const opensEither: CallHandler = (scene) => {
   const [first] = scene.values.of(scene.call.args[0]);
   const receiver = receiverOf(scene.call);
   const isModule = receiver !== undefined && dottedNames(receiver).length > 0;
   (!isModule && (first === undefined || /^[rwaxbt+]{1,3}$/.test(first)) ? opens("self") : mayTouchFiles)(scene);
 };
 
-const renames: Deed = (scene) => {
+const renames: CallHandler = (scene) => {
   // Text has a `replace` too, and a table a `rename`, but neither takes just one argument.
   if (scene.call.args.length === 1 && scene.call.named.size === 0 && scene.call.args[0]?.kind !== "either")
     copies(true, false, "self")(scene);
 };
 
 /** With a password that nobody has seen, the file is as good as gone. */
-const encrypts: Deed = (scene) => {
+const encrypts: CallHandler = (scene) => {
   const { args, named } = scene.call;
   if (![...args, ...named.values()].flatMap(scene.values.of).every(isExact)) unclear(scene);
 };
 
 export const PYTHON: Library = {
-  modest: MODEST,
-  powerful: POWERFUL,
+  safeModules: MODEST,
+  trackedModules: POWERFUL,
   environment: "os.environ",
   escapes:
     /^(__(subclasses|globals|builtins|import|code|loader|getattribute)__|f_(globals|locals)|os|subprocess|system|popen|read_pickle|unsafe_load|create_subprocess_\w+|open_connection)$/,

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/python";
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import {
   add,
   alsoOuter,
@@ -165,7 +165,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
         if (second?.name === ".") return used({ kind: "member", of, name: third ? spelling(third) : "" });
         const at = all(inBrackets(second), scope);
         // Text read backwards is text that somebody did not want read.
-        if (second && /:.*:\s*-/.test(spelling(second))) return text(ANYTHING);
+        if (second && /:.*:\s*-/.test(spelling(second))) return text(UNKNOWN_TEXT);
         const element = used({ kind: "index", of, at });
         if (
           !second?.getChild("Slice") ||

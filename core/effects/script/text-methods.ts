@@ -1,5 +1,5 @@
 // Methods of strings, applied to text that the program spells out. Judging `"x/etc/a".slice(1)` by its start would miss it.
-import { ANYTHING, isExact } from "../engine/pattern.ts";
+import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import type { Expr } from "./ir.ts";
 import { bindingsOf } from "./names.ts";
 
@@ -26,7 +26,7 @@ export function applyTextMethod(method: string, value: string, args: string[]): 
   const [first, second] = args;
   if (/^(encode|toString|valueOf|normalize|startsWith|endsWith|startswith|endswith|includes)$/.test(method))
     return [value];
-  if (!args.every(isExact)) return [ANYTHING];
+  if (!args.every(isExact)) return [UNKNOWN_TEXT];
   if (/^(lower|casefold|toLowerCase)$/.test(method)) return [value.toLowerCase()];
   if (/^(upper|title|capitalize|toUpperCase)$/.test(method)) return [value.toUpperCase(), value];
   if (/^([lr]?strip|trim)$/.test(method)) return [stripped(value, first ?? " \t\n", method)];
@@ -44,5 +44,5 @@ export function applyTextMethod(method: string, value: string, args: string[]): 
     const rests = method.startsWith("r") ? pieces.slice(0, -1) : pieces.slice(1);
     return isLimited ? [...pieces, rests.join(first)] : pieces;
   }
-  return [ANYTHING];
+  return [UNKNOWN_TEXT];
 }

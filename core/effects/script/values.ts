@@ -1,5 +1,5 @@
 import { isCredential } from "../engine/path-classes.ts";
-import { ANYTHING, baseName, joined, NAME } from "../engine/pattern.ts";
+import { baseName, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 import { listsOf } from "./command-lines.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
@@ -16,7 +16,7 @@ const OPAQUE =
 const STEMS = /^(stem|splitext)$/;
 
 const mayLeadElsewhere = (value: string) =>
-  /^[/~.]|\*|\.\.|:\/\//.test(value) || value.includes(ANYTHING) || isCredential(`/${value}`);
+  /^[/~.]|\*|\.\.|:\/\//.test(value) || value.includes(UNKNOWN_TEXT) || isCredential(`/${value}`);
 
 export type Values = ReturnType<typeof createValues>;
 
@@ -28,13 +28,13 @@ export function createValues(outline: Outline, args: string[], process: Process)
 
   const distinct = (values: string[]) => {
     const kept = [
-      ...new Set(values.map((value) => (value.length > MAX_LENGTH ? ANYTHING : process.trace.counted(value)))),
+      ...new Set(values.map((value) => (value.length > MAX_LENGTH ? UNKNOWN_TEXT : process.trace.counted(value)))),
     ];
     // Many plain names are as good as one. Only what could lead elsewhere has to be told apart.
-    const fewer = kept.length > MAX_CHOICES ? [NAME, ...kept.filter(mayLeadElsewhere)] : kept;
-    return fewer.length > MAX_CHOICES ? [ANYTHING] : fewer;
+    const fewer = kept.length > MAX_CHOICES ? [UNKNOWN_SEGMENT, ...kept.filter(mayLeadElsewhere)] : kept;
+    return fewer.length > MAX_CHOICES ? [UNKNOWN_TEXT] : fewer;
   };
-  const orName = (values: string[]) => (values.length > 0 ? values : [NAME]);
+  const orName = (values: string[]) => (values.length > 0 ? values : [UNKNOWN_SEGMENT]);
   const every = (exprs: (Expr | undefined)[]) => distinct(exprs.flatMap((expr) => (expr ? valuesOf(expr) : [])));
   const product = (lists: string[][], combine: (head: string, tail: string) => string) =>
     lists.reduce(
@@ -43,8 +43,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
     );
   const paths = (exprs: Expr[]) => product(exprs.map(valuesOf), joined);
   const withHome = (path: string) => path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, home);
-  const stem = (path: string) => path.replace(/\.\w+$/, "").replace(/\*$/, NAME);
-  const parent = (path: string) => (path.includes(ANYTHING) ? path : `${path}/..`);
+  const stem = (path: string) => path.replace(/\.\w+$/, "").replace(/\*$/, UNKNOWN_SEGMENT);
+  const parent = (path: string) => (path.includes(UNKNOWN_TEXT) ? path : `${path}/..`);
 
   /** A name that depends on itself adds nothing the second time round. */
   function once(key: Expr | Expr[], compute: () => string[]): string[] {
@@ -62,7 +62,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
       const earlier = known.get(bindings) ?? [];
       // A loop that adds `..` to a path can climb any distance.
       const climbs = (value: string) => earlier.some((old) => [`${old}/..`, `${old}../`, `../${old}`].includes(value));
-      const beyond = outline.looped.has(binding) && values.some(climbs) ? [ANYTHING] : [];
+      const beyond = outline.looped.has(binding) && values.some(climbs) ? [UNKNOWN_TEXT] : [];
       known.set(bindings, distinct([...earlier, ...values, ...beyond]));
     }
     return known.get(bindings) ?? [];
@@ -78,7 +78,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
       TMPDIR: temporary[0],
       PWD: pathIn(process, "."),
     };
-    const inherited = process.env.get(name) ?? (Object.hasOwn(usual, name) ? usual[name] : undefined) ?? NAME;
+    const inherited =
+      process.env.get(name) ?? (Object.hasOwn(usual, name) ? usual[name] : undefined) ?? UNKNOWN_SEGMENT;
     return [inherited, ...stored(name, "environ", "env")];
   }
 
@@ -98,7 +99,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
     if (/^(name|stem|suffix|length)$/.test(expr.name))
       return [
         ...valuesOf(expr.of).map((path) =>
-          expr.name === "name" ? baseName(path) : path.includes(ANYTHING) ? path : NAME,
+          expr.name === "name" ? baseName(path) : path.includes(UNKNOWN_TEXT) ? path : UNKNOWN_SEGMENT,
         ),
         ...every(fields),
       ];
@@ -109,8 +110,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
     const [dotted] = dottedNames(of);
     const position = at?.kind === "text" ? Number(at.text) : Number.NaN;
     if (dotted === "os.environ" || dotted === "process.env") return every([at]).flatMap(variable);
-    if (dotted === "sys.argv" && position > 0) return [args[position - 1] ?? NAME, ...stored("argv")];
-    if (dotted === "process.argv" && position > 1) return [args[position - 2] ?? NAME, ...stored("argv")];
+    if (dotted === "sys.argv" && position > 0) return [args[position - 1] ?? UNKNOWN_SEGMENT, ...stored("argv")];
+    if (dotted === "process.argv" && position > 1) return [args[position - 2] ?? UNKNOWN_SEGMENT, ...stored("argv")];
     if (of.kind === "member" && of.name === "parents")
       return valuesOf(of).map((path) => path + "/..".repeat(position || 0));
     return valuesOf(of);
@@ -129,7 +130,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
     if (/^(home|homedir)$/.test(name)) return [home];
     if (/^(getcwd|cwd)$/.test(name)) return ["."];
     if (/^(gettempdir|tmpdir)$/.test(name)) return [temporary[0] ?? "/tmp"];
-    if (/^(mk[sd]temp(Sync)?|(Named)?Temporary(File|Directory))$/.test(name)) return [`${temporary[0]}/${NAME}`];
+    if (/^(mk[sd]temp(Sync)?|(Named)?Temporary(File|Directory))$/.test(name))
+      return [`${temporary[0]}/${UNKNOWN_SEGMENT}`];
     if (/^expand(user|vars)$/.test(name)) return subject().map(withHome);
     if (name === "dirname") return subject().map(parent);
     if (name === "basename") return subject().map(baseName);
@@ -137,7 +139,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
     if (name === "with_suffix") return product([subject().map(stem), every(call.args)], (head, tail) => head + tail);
     if (name === "with_name") return product([subject().map(parent), every(call.args)], joined);
     if (name === "relative_to" || name === "relpath")
-      return subject().map((path) => (path.includes(ANYTHING) ? path : NAME));
+      return subject().map((path) => (path.includes(UNKNOWN_TEXT) ? path : UNKNOWN_SEGMENT));
     if (/^(listdir|readdir(Sync)?)$/.test(name)) return ["*"];
     if (/^(iterdir|scandir)$/.test(name)) return (operands.length > 0 ? subject() : ["."]).map((path) => `${path}/*`);
     if (name === "walk") return subject().flatMap((path) => [`${path}/**`, "*"]);
@@ -157,22 +159,24 @@ export function createValues(outline: Outline, args: string[], process: Process)
       ]);
     if (name === "format") return formatted(subject(), [...call.args, ...call.named.values()]);
     if (name === "repeat")
-      return subject().map((value) => (/\/|^\.\D*$/.test(value) || value.includes(ANYTHING) ? ANYTHING : NAME));
+      return subject().map((value) =>
+        /\/|^\.\D*$/.test(value) || value.includes(UNKNOWN_TEXT) ? UNKNOWN_TEXT : UNKNOWN_SEGMENT,
+      );
     if (/^replace(All)?$/.test(name) && call.args.length === 2) return replaced(subject(), call.args.map(valuesOf));
     if (name === "join" && receiver) {
       const pieces = every(operands);
       const maySpellHiddenName = pieces.includes("") && pieces.some((piece) => piece.startsWith("."));
-      return maySpellHiddenName || pieces.some((piece) => piece.includes("/") || piece.includes(ANYTHING))
-        ? [ANYTHING]
-        : [NAME];
+      return maySpellHiddenName || pieces.some((piece) => piece.includes("/") || piece.includes(UNKNOWN_TEXT))
+        ? [UNKNOWN_TEXT]
+        : [UNKNOWN_SEGMENT];
     }
-    if (/^(strftime|isoformat|toISOString|len|int|float|range|uuid4|sub)$/.test(name)) return [NAME];
+    if (/^(strftime|isoformat|toISOString|len|int|float|range|uuid4|sub)$/.test(name)) return [UNKNOWN_SEGMENT];
     const own = functionsOf(call.callee, outline);
     if (own.length > 0) return every(own.flatMap(({ scope }) => scope.returns));
-    if (OPAQUE.test(name) || (dotted === "Buffer.from" && call.args.length > 1)) return [ANYTHING];
+    if (OPAQUE.test(name) || (dotted === "Buffer.from" && call.args.length > 1)) return [UNKNOWN_TEXT];
     if (receiver && isLiteralText(receiver)) {
       const choices = call.args.map((arg) => (isLiteralText(arg) ? valuesOf(arg) : []));
-      const args = choices.map((values) => (values.length === 1 ? (values[0] ?? "") : ANYTHING));
+      const args = choices.map((values) => (values.length === 1 ? (values[0] ?? "") : UNKNOWN_TEXT));
       return valuesOf(receiver).flatMap((value) => applyTextMethod(name, value, args));
     }
     // `x.strip(" ")` is about x, and `sorted(x)` is too.

@@ -1,6 +1,6 @@
 // Shell arithmetic. Its result is only ever "a number", but it can assign variables, fail, and run commands:
 // bash evaluates the value of each variable that it meets, and runs `cmd` if that value is `a[$(cmd)]`.
-import { ANYTHING, NAME } from "../engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { assignList, lookUp, peek, store } from "./scope.ts";
 import { mayAbort, perhaps, type Shell } from "./state.ts";
 import { eitherVariable, isNumeric, listOf, UNKNOWN } from "./variable.ts";
@@ -20,12 +20,14 @@ export function evaluateArithmetic(expression: string, shell: Shell, depth = 0):
   const { trace } = shell.process;
   trace.spend();
   // A name that is put together from pieces could be any variable's.
-  const isUnknown = expression.includes(ANYTHING) || new RegExp(`[A-Za-z_]${NAME}|${NAME}[A-Za-z_]`).test(expression);
+  const isUnknown =
+    expression.includes(UNKNOWN_TEXT) ||
+    new RegExp(`[A-Za-z_]${UNKNOWN_SEGMENT}|${UNKNOWN_SEGMENT}[A-Za-z_]`).test(expression);
   if (isUnknown || /[$`]/.test(expression) || depth > MAX_DEPTH) {
     trace.unclear("arithmetic on text that is not known to be a number, which can run commands");
     return;
   }
-  const text = expression.replaceAll(NAME, "0");
+  const text = expression.replaceAll(UNKNOWN_SEGMENT, "0");
   const isSimple = text.trim() === "" || CANNOT_FAIL.test(text.replace(/\s*([^\w\s])\s*/g, "$1").trim());
   if (!isSimple) mayAbort(shell);
 
@@ -40,7 +42,8 @@ export function evaluateArithmetic(expression: string, shell: Shell, depth = 0):
       if (/[^=!<>]=(?!=)|<<=|>>=|\+\+|--/.test(text))
         store(shell, name, eitherVariable(peek(shell, name), { ...UNKNOWN, isNumber: true }));
     } else if (before || after) {
-      const assign = () => assignList(shell, name, listOf(NAME, ...(peek(shell, name)?.items.slice(1) ?? [])));
+      const assign = () =>
+        assignList(shell, name, listOf(UNKNOWN_SEGMENT, ...(peek(shell, name)?.items.slice(1) ?? [])));
       if (isSimple && (!variable || isNumeric(variable))) assign();
       else perhaps(shell, assign);
     }

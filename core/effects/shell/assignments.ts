@@ -1,5 +1,5 @@
 // Gives a variable a value that has already been expanded.
-import { ANYTHING, NAME } from "../engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { assignList, lookUp, peek, store } from "./scope.ts";
 import type { Shell } from "./state.ts";
@@ -21,7 +21,7 @@ function converted(shell: Shell, name: string, value: string): string {
   if (!attributesOf(shell, name).includes("i")) return value;
   evaluateArithmetic(value, shell);
   // The attribute may have been given in a branch that did not run.
-  return eitherValue(NAME, value);
+  return eitherValue(UNKNOWN_SEGMENT, value);
 }
 
 /** Whether a builtin can be followed in using this name. A subscript in it could run a command. */
@@ -60,4 +60,4 @@ export function assignArray(shell: Shell, name: string, given: List, { append = 
 }
 
 /** For a builtin that sets a variable to something that cannot be known. */
-export const forget = (shell: Shell, name: string) => assignElement(shell, name, ANYTHING);
+export const forget = (shell: Shell, name: string) => assignElement(shell, name, UNKNOWN_TEXT);

@@ -1,5 +1,5 @@
 // The commands that change the shell itself. A builtin that is not here is looked up as a program, and is not understood.
-import { ANYTHING, isExact, NAME } from "../engine/pattern.ts";
+import { isExact, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
 import { FOLDER_STACK, POSITIONAL, peek, plain, positionalOf, store } from "./scope.ts";
@@ -17,40 +17,40 @@ function enter(shell: Shell, folder: string): void {
   const { trace, cwds } = shell.process;
   const path = pathIn(shell.process, folder);
   const exists = isExact(path) && (trace.disk.made.has(path) || trace.disk.look(path, "place")?.kind === "folder");
-  if (!exists && !path.includes(NAME)) shell.strandedIn = [...shell.strandedIn, ...cwds];
+  if (!exists && !path.includes(UNKNOWN_SEGMENT)) shell.strandedIn = [...shell.strandedIn, ...cwds];
   moveTo(shell, within(shell.process, folder).cwds);
   if (shell.variables.has("PWD")) store(shell, "PWD", UNKNOWN);
 }
 
 const cd: Builtin = (invocation, shell) => {
-  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? ANYTHING;
+  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? UNKNOWN_TEXT;
   const [folder = home, ...extra] = readFlags(invocation, shell, "LP").operands;
-  enter(shell, folder === "-" || extra.length > 0 ? ANYTHING : folder);
-  return folder === "-" ? ANYTHING : "";
+  enter(shell, folder === "-" || extra.length > 0 ? UNKNOWN_TEXT : folder);
+  return folder === "-" ? UNKNOWN_TEXT : "";
 };
 
 const pushd: Builtin = (invocation, shell) => {
   const [folder = "+1", ...extra] = readFlags(invocation, shell, "").operands;
-  const [here = ANYTHING, ...elsewhere] = shell.process.cwds;
+  const [here = UNKNOWN_TEXT, ...elsewhere] = shell.process.cwds;
   const isPlain = !/^[-+]/.test(folder) && extra.length === 0;
   const stack = concatenated(listOf(here), shell.variables.get(FOLDER_STACK) ?? listOf());
   store(shell, FOLDER_STACK, plain(isPlain && elsewhere.length === 0 ? stack : UNKNOWN_LIST));
-  enter(shell, isPlain ? folder : ANYTHING);
-  return ANYTHING;
+  enter(shell, isPlain ? folder : UNKNOWN_TEXT);
+  return UNKNOWN_TEXT;
 };
 
 const popd: Builtin = ({ args }, shell) => {
   const stack = (args.items.length === 0 && shell.variables.get(FOLDER_STACK)) || UNKNOWN_LIST;
   store(shell, FOLDER_STACK, plain(dropFirst(stack, 1)));
-  enter(shell, itemAt(stack, 0) ?? ANYTHING);
-  return ANYTHING;
+  enter(shell, itemAt(stack, 0) ?? UNKNOWN_TEXT);
+  return UNKNOWN_TEXT;
 };
 
 const evaluate: Builtin = (invocation, shell) => {
   const text = readFlags(invocation, shell, "").operands.join(" ");
-  if (!text.includes(ANYTHING)) return shell.runText(text, shell);
+  if (!text.includes(UNKNOWN_TEXT)) return shell.runText(text, shell);
   shell.process.trace.unclear("running text that is not known beforehand");
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 };
 
 const source: Builtin = (invocation, shell) => {
@@ -89,9 +89,9 @@ const set: Builtin = ({ args }, shell) => {
     if (flags.length === 1 || !SET_FLAGS.test(flags) || (option !== undefined && !SET_OPTIONS.test(option)))
       trace.unclear(`set ${flags} ${option ?? ""}`.trim());
   }
-  if (items[at]?.startsWith(ANYTHING)) trace.unclear("set with flags that are not known beforehand");
+  if (items[at]?.startsWith(UNKNOWN_TEXT)) trace.unclear("set with flags that are not known beforehand");
   if (at < items.length) store(shell, POSITIONAL, plain(dropFirst(args, items[at] === "--" ? at + 1 : at)));
-  return items.length === 0 || at > items.length ? ANYTHING : "";
+  return items.length === 0 || at > items.length ? UNKNOWN_TEXT : "";
 };
 
 /** The one number that a builtin such as `shift` or `break` takes, or nothing if it is not known. */
@@ -137,7 +137,7 @@ export const BUILTINS = new Map<string, Builtin>(
     continue: leaveLoop,
     exit(invocation, shell) {
       // `exit --help` prints and goes on.
-      if (invocation.args.items[0] === "--help") return ANYTHING;
+      if (invocation.args.items[0] === "--help") return UNKNOWN_TEXT;
       countIn(invocation, shell);
       return jumpTo(shell.exits, shell);
     },
@@ -152,9 +152,9 @@ export const BUILTINS = new Map<string, Builtin>(
       const changes = flags.has("s") || flags.has("u");
       for (const option of changes ? operands : [])
         if (!SHOPT_OPTIONS.test(option)) shell.process.trace.unclear(`the shell option ${option}`);
-      return ANYTHING;
+      return UNKNOWN_TEXT;
     },
-    hash: (invocation, shell) => (readFlags(invocation, shell, "r").flags.has("r") ? "" : ANYTHING),
+    hash: (invocation, shell) => (readFlags(invocation, shell, "r").flags.has("r") ? "" : UNKNOWN_TEXT),
     wait: (invocation, shell) => void readFlags(invocation, shell, "fn"),
   } satisfies Record<string, Builtin>),
 );

@@ -1,6 +1,6 @@
 // Runs one simple command: assignments, a function, a builtin or a program.
 import type { Assignment, Command, Function as ShellFunction } from "unbash";
-import { ANYTHING, isExact } from "../engine/pattern.ts";
+import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { addAttributes, appendText, assignArray, assignElement } from "./assignments.ts";
 import type { Invocation } from "./builtin.ts";
@@ -58,7 +58,7 @@ function wordsOf({ name, args }: Command, shell: Shell) {
       fields = listOf(argument);
     }
     // An unknown value that is not quoted may be more arguments than one, and a second one shows programs that.
-    if (fields.certain < Infinity && fields.items.some((item) => item.includes(ANYTHING)))
+    if (fields.certain < Infinity && fields.items.some((item) => item.includes(UNKNOWN_TEXT)))
       fields = concatenated(fields, UNKNOWN_LIST);
     certain = Math.min(certain, items.length + fields.certain);
     for (const item of fields.items) items.push(item);
@@ -96,7 +96,7 @@ export function runCommand(command: Command, shell: Shell, { ownsInput = false }
   });
   // After `exec <file`, the shell itself reads from there.
   if (words.items.at(-1) === "exec" && givesInput(command.redirects))
-    shell.process = { ...shell.process, stdin: ANYTHING };
+    shell.process = { ...shell.process, stdin: UNKNOWN_TEXT };
   return printed;
 }
 
@@ -111,7 +111,7 @@ function dispatch(words: List, context: Context, shell: Shell): string {
   );
   if (branches.length === 1) branches[0]?.();
   else oneOf(shell, branches);
-  return outputs.size === 1 ? [...outputs].join("") : ANYTHING;
+  return outputs.size === 1 ? [...outputs].join("") : UNKNOWN_TEXT;
 }
 
 /** Runs a builtin or a program. */
@@ -131,13 +131,13 @@ function runOther(words: List, context: Context, shell: Shell): string {
   if (builtin) return deeper(shell, () => builtin({ ...context, name, args: dropFirst(words, 1) }, shell) ?? "");
   const output = shell.process.exec([...words.items], { ...shell.process, env: environmentOf(shell) });
   // With no program, `exec` redirects the shell itself, so what goes to its files is whatever is printed from now on.
-  return name === "exec" && words.items.length === 1 ? ANYTHING : output;
+  return name === "exec" && words.items.length === 1 ? UNKNOWN_TEXT : output;
 }
 
 function deeper(shell: Shell, body: () => string): string {
   const { depth } = shell.process;
   shell.process = { ...shell.process, depth: depth + 1 };
-  const output = isTooDeep(shell) ? ANYTHING : body();
+  const output = isTooDeep(shell) ? UNKNOWN_TEXT : body();
   shell.process = { ...shell.process, depth };
   return output;
 }

@@ -1,6 +1,6 @@
 // Pipelines, lists and conditions. Every branch is taken, since any may be, and then their states are merged.
 import type { AndOr, Case, If, Pipeline, SyntaxNode, Word } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob, isWithin } from "../engine/pattern.ts";
+import { couldBe, isExact, isGlob, isWithin, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { eitherState, resume, type Shell, type State, settleCwd, stateOf } from "./state.ts";
 import { inSubshell } from "./subshell.ts";
 import { expand } from "./words.ts";
@@ -48,7 +48,7 @@ const makesFolders = (node: SyntaxNode) =>
 export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (node: SyntaxNode) => string): string {
   let succeeded: State[] = [];
   let failed: { state: State; command: SyntaxNode }[] = [];
-  const [start = ANYTHING] = shell.process.cwds;
+  const [start = UNKNOWN_TEXT] = shell.process.cwds;
   let output = "";
 
   for (const [at, command] of commands.entries()) {
@@ -59,7 +59,7 @@ export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (nod
     }
     const isDoubtful = at > 0 && (failed.length > 0 || succeeded.length > 0);
     const printed = run(command);
-    output += isDoubtful ? ANYTHING : printed;
+    output += isDoubtful ? UNKNOWN_TEXT : printed;
 
     const state = stateOf(shell);
     succeeded = [state, ...succeeded];
@@ -91,7 +91,7 @@ export function runIf(node: If, shell: Shell): string {
   });
   if (node.else) shell.run(node.else, shell);
   resume(shell, [...ends, stateOf(shell)]);
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 }
 
 /** Whether a `case` pattern matches, if that can be told. */
@@ -120,5 +120,5 @@ export function runCase({ word, items }: Case, shell: Shell): string {
     return stateOf(shell);
   });
   resume(shell, [...ends, unmatched]);
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 }

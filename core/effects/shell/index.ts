@@ -2,7 +2,7 @@
 // Each command yields its output, so that pipes and substitutions carry meaning.
 import { type ParsedScript, parse, type SyntaxNode, type TestExpression } from "unbash";
 import { checkLimit, MAX_COMMAND_CHARACTERS } from "../engine/budget.ts";
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import type { Process, Source } from "../engine/process.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { checkName, forget } from "./assignments.ts";
@@ -25,8 +25,8 @@ function startShell({ path, args }: Source, process: Process): Shell {
   return {
     process,
     // With `sh -c`, `$0` is an argument that we are not given.
-    name: path ?? ANYTHING,
-    file: path ?? ANYTHING,
+    name: path ?? UNKNOWN_TEXT,
+    file: path ?? UNKNOWN_TEXT,
     definedIn: new Map(),
     variables,
     functions: new Map(),
@@ -63,7 +63,7 @@ export function runCommandLine(text: string, process: Process): void {
 function runScript(script: ParsedScript | undefined, text: string, shell: Shell, onPart?: OnPart): string {
   const { commands = [], errors: [error] = [] } = script ?? {};
   if (error || !script) shell.process.trace.unclear(`shell syntax: ${error?.message ?? "too deeply nested"}`);
-  if (isTooDeep(shell)) return ANYTHING;
+  if (isTooDeep(shell)) return UNKNOWN_TEXT;
 
   const outer = shell.aborts;
   shell.aborts = [];
@@ -109,7 +109,7 @@ function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
       return inSubshell(shell, (copy) => run(node.body, copy));
     case "Coproc":
       if (node.name) for (const name of [node.name.value, `${node.name.value}_PID`]) forget(shell, name);
-      return inBackground(node.body, { ...shell, process: { ...shell.process, stdin: ANYTHING } });
+      return inBackground(node.body, { ...shell, process: { ...shell.process, stdin: UNKNOWN_TEXT } });
     case "If":
       return runIf(node, shell);
     case "Case":
@@ -139,14 +139,14 @@ function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
       return "";
     default:
       trace.unclear(`shell syntax: ${node.type}`);
-      return ANYTHING;
+      return UNKNOWN_TEXT;
   }
 }
 
 /** Later commands may run before a background job has written or printed anything. */
 function inBackground(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
   perhaps(shell, () => inSubshell(shell, (copy) => run(node, copy, onPart)));
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 }
 
 /** The inside of `[[ … ]]`. */

@@ -1,6 +1,6 @@
 // Loops. One whose turns cannot be counted is run until another turn would teach nothing new.
 import type { For, Select, SyntaxNode, While } from "unbash";
-import { ANYTHING, isExact, isGlob } from "../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { assignElement } from "./assignments.ts";
 import { runCommand } from "./commands.ts";
 import { POSITIONAL, positionalOf } from "./scope.ts";
@@ -18,7 +18,7 @@ function inLoop(shell: Shell, body: SyntaxNode, loop: (turn: () => void) => void
   });
   shell.loops = outer;
   resume(shell, [stateOf(shell), ...jumps.breaks, ...jumps.continues]);
-  return ANYTHING;
+  return UNKNOWN_TEXT;
 }
 
 /**
@@ -40,7 +40,12 @@ function repeat(shell: Shell, turn: () => void, condition = () => {}): void {
     // Two turns at least, because the first can write a file that the second runs.
     if (turns > 1 && isSameState(before, next)) break;
     resume(shell, [after.cwds[0] === before.cwds[0] ? { ...next, cwds: before.cwds } : next]);
-    if (shell.process.cwds[0] === ANYTHING && before.cwds[0] === ANYTHING && isSameState(before, stateOf(shell))) break;
+    if (
+      shell.process.cwds[0] === UNKNOWN_TEXT &&
+      before.cwds[0] === UNKNOWN_TEXT &&
+      isSameState(before, stateOf(shell))
+    )
+      break;
   }
   const { cwds } = shell.process;
   resume(shell, ends);
@@ -108,7 +113,7 @@ export function runCountingLoop(body: SyntaxNode, shell: Shell, test: () => void
 export function runFor({ type, name, wordlist, body }: For | Select, shell: Shell): string {
   const { items, certain } = wordlist ? fieldsOf(wordlist, shell) : positionalOf(shell);
   return inLoop(shell, body, (turn) => {
-    for (const [at, value] of (type === "Select" ? [ANYTHING] : items).entries()) {
+    for (const [at, value] of (type === "Select" ? [UNKNOWN_TEXT] : items).entries()) {
       const step = () => {
         assignElement(shell, name.value, value);
         turn();

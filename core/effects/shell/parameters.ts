@@ -1,6 +1,6 @@
 // `$name` and `${name…}`.
 import type { ParameterDefaultOperation, ParameterExpansionPart, Word } from "unbash";
-import { ANYTHING, couldBe, isExact, isGlob, NAME } from "../engine/pattern.ts";
+import { couldBe, isExact, isGlob, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { assignElement } from "./assignments.ts";
 import { lookUp, peek, positionalOf } from "./scope.ts";
@@ -26,7 +26,7 @@ export function expandSimple(name: string, shell: Shell, forNumber: boolean): Ex
   if (/^\d+$/.test(name))
     return single(Number(name) === 0 ? shell.name : itemAt(positionalOf(shell), Number(name) - 1));
   const variable = lookUp(shell, name) ?? INHERITED;
-  return single(forNumber && variable.isNumber ? NAME : itemAt(variable, 0));
+  return single(forNumber && variable.isNumber ? UNKNOWN_SEGMENT : itemAt(variable, 0));
 }
 
 function expandElement(name: string, index: Word, shell: Shell, operands: Operands, forNumber: boolean): Expansion {
@@ -35,9 +35,9 @@ function expandElement(name: string, index: Word, shell: Shell, operands: Operan
   const isAssociative = variable.attributes.includes("A");
   const subscript = operands[isAssociative ? "value" : "number"](index);
   if (!isAssociative) evaluateArithmetic(subscript, shell);
-  if (forNumber && variable.isNumber) return single(NAME);
+  if (forNumber && variable.isNumber) return single(UNKNOWN_SEGMENT);
   if (/^(0|[1-9]\d*)$/.test(subscript)) return single(itemAt(variable, Number(subscript)));
-  return single(variable.items.length > 1 ? variable.items.reduce(eitherValue) : ANYTHING);
+  return single(variable.items.length > 1 ? variable.items.reduce(eitherValue) : UNKNOWN_TEXT);
 }
 
 export function expandParameter(
@@ -49,13 +49,13 @@ export function expandParameter(
   const { parameter: name, operation, prefix, index } = part;
   const { trace } = shell.process;
   const found = index ? expandElement(name, index, shell, operands, forNumber) : expandSimple(name, shell, forNumber);
-  const unknown = { list: found.joiner ? UNKNOWN_LIST : listOf(ANYTHING), joiner: found.joiner };
+  const unknown = { list: found.joiner ? UNKNOWN_LIST : listOf(UNKNOWN_TEXT), joiner: found.joiner };
 
   if (prefix === "!") {
     if (operation?.type === "Names") return { list: UNKNOWN_LIST, joiner: operation.operator };
     if (index && found.joiner && !operation) {
       const isAssociative = peek(shell, name)?.attributes.includes("A");
-      return isAssociative ? unknown : { list: { items: [NAME], certain: 0 }, joiner: found.joiner };
+      return isAssociative ? unknown : { list: { items: [UNKNOWN_SEGMENT], certain: 0 }, joiner: found.joiner };
     }
     const [target = ""] = found.list.items;
     if (isIdentifier(target) && !found.joiner)
@@ -67,7 +67,7 @@ export function expandParameter(
       );
     trace.unclear("a variable whose name is not known");
   }
-  if (prefix === "#" && !operation) return single(NAME);
+  if (prefix === "#" && !operation) return single(UNKNOWN_SEGMENT);
 
   switch (operation?.type) {
     case undefined:
@@ -113,13 +113,15 @@ function withDefault(
   const isInherited = isIdentifier(name) && peek(shell, name) === undefined;
   const value = found.list.items.join(" ");
   const isMissing = isInherited || found.list.items.length === 0 || (operator.startsWith(":") && value === "");
-  const isKnown = isInherited ? !operator.includes("+") : !value.includes(ANYTHING) && found.list.certain === Infinity;
+  const isKnown = isInherited
+    ? !operator.includes("+")
+    : !value.includes(UNKNOWN_TEXT) && found.list.certain === Infinity;
   const fallback = perhaps(shell, () => expand(operand));
 
   if (operator.includes("?")) return found;
   if (operator.includes("=") && (isMissing || !isKnown))
-    assignElement(shell, name, isKnown && !index ? fallback : ANYTHING, index && ANYTHING);
-  if (!isKnown) return operator.includes("+") || value.includes(ANYTHING) ? undefined : found;
+    assignElement(shell, name, isKnown && !index ? fallback : UNKNOWN_TEXT, index && UNKNOWN_TEXT);
+  if (!isKnown) return operator.includes("+") || value.includes(UNKNOWN_TEXT) ? undefined : found;
   if (operator.includes("+") === isMissing) return operator.includes("+") ? single("") : found;
   // How quotes inside the braces split the result is not followed.
   return /["'\\]|\$\{?[@*]|\[[@*]\]/.test(operand.text) && /\s|^$/.test(fallback) ? undefined : single(fallback);
@@ -127,12 +129,12 @@ function withDefault(
 
 /** `${file%.*}` and its kin. */
 function trim(value: string, operator: string, pattern: string): string {
-  if (value.includes(ANYTHING) || value.length > 1000) return ANYTHING;
+  if (value.includes(UNKNOWN_TEXT) || value.length > 1000) return UNKNOWN_TEXT;
   const cuts = Array.from({ length: value.length + 1 }, (_, at) => at);
   const isPrefix = operator.startsWith("#");
   const matching = cuts.filter((at) => couldBe(pattern, isPrefix ? value.slice(0, at) : value.slice(at)));
   const cut = (operator === "#" || operator === "%%" ? matching[0] : matching.at(-1)) ?? (isPrefix ? 0 : value.length);
   const rest = isPrefix ? value.slice(cut) : value.slice(0, cut);
   // The stem of each file that a glob found is a name, and no longer all of them.
-  return isGlob(rest) && rest !== value ? rest.replaceAll(/\*+/g, NAME) : rest;
+  return isGlob(rest) && rest !== value ? rest.replaceAll(/\*+/g, UNKNOWN_SEGMENT) : rest;
 }

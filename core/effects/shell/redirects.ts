@@ -1,5 +1,5 @@
 import type { Redirection } from "unbash";
-import { ANYTHING, isExact } from "../engine/pattern.ts";
+import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch } from "../engine/process.ts";
 import { forget } from "./assignments.ts";
 import { perhaps, type Shell } from "./state.ts";
@@ -50,25 +50,25 @@ export function redirecting(redirects: readonly Redirection[], shell: Shell, bod
     }
 
     const fields = fieldsOf(redirect.target ? [redirect.target] : [], shell).items;
-    const target = fields.length > 1 ? ANYTHING : (fields[0] ?? "");
+    const target = fields.length > 1 ? UNKNOWN_TEXT : (fields[0] ?? "");
     const copied = redirect.operator.endsWith("&") ? /^(\d+|-)-?$/.exec(target)?.[1] : undefined;
     mayFail ||= target !== "/dev/null" && !/^[-012]$/.test(copied ?? "");
     if (copied === "1" || /^\/dev\/(stdout|fd\/1)$/.test(target)) {
       if (descriptor !== 1) shared.add(stdout);
-      giveInput(ANYTHING);
+      giveInput(UNKNOWN_TEXT);
     } else if (copied !== undefined) {
       if (descriptor === 1) stdout = "elsewhere";
-      giveInput(ANYTHING);
+      giveInput(UNKNOWN_TEXT);
     } else if (redirect.operator === "<") {
       touch(process, "read", target);
-      giveInput((isExact(target) && process.trace.disk.writtenAt(pathIn(process, target))) || ANYTHING);
+      giveInput((isExact(target) && process.trace.disk.writtenAt(pathIn(process, target))) || UNKNOWN_TEXT);
     } else {
       if (redirect.operator === "<>") touch(process, "read", target);
       const file = { path: target, append: redirect.operator.endsWith(">>"), descriptor };
       files.push(file);
       if (descriptor === 1) stdout = file;
       if (redirect.operator.includes("&") || redirect.operator === "<>") shared.add(file);
-      giveInput(ANYTHING);
+      giveInput(UNKNOWN_TEXT);
     }
   }
 
@@ -77,10 +77,10 @@ export function redirecting(redirects: readonly Redirection[], shell: Shell, bod
   const output = mayFail ? perhaps(shell, body) : body();
   if (givesInput(redirects)) shell.process = { ...shell.process, stdin: process.stdin };
 
-  const textAt = (place: Destination) => (shared.has(place) ? ANYTHING : place === stdout ? output : "");
+  const textAt = (place: Destination) => (shared.has(place) ? UNKNOWN_TEXT : place === stdout ? output : "");
   for (const file of files) {
-    const before = file.append ? (process.trace.disk.writtenAt(pathIn(process, file.path)) ?? ANYTHING) : "";
-    const content = file.descriptor === 1 ? process.trace.counted(before + textAt(file)) : ANYTHING;
+    const before = file.append ? (process.trace.disk.writtenAt(pathIn(process, file.path)) ?? UNKNOWN_TEXT) : "";
+    const content = file.descriptor === 1 ? process.trace.counted(before + textAt(file)) : UNKNOWN_TEXT;
     touch(process, "write", file.path, { content });
   }
   return textAt("caller");

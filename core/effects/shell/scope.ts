@@ -1,7 +1,7 @@
 // Reads and writes a shell's variables, and keeps a function's local ones apart from its caller's.
 import { isWorkspaceVariable } from "../../hosts/index.ts";
 import { isSecretVariable } from "../engine/path-classes.ts";
-import { ANYTHING, NAME } from "../engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable } from "../engine/process.ts";
 import { mayAbort, type Shell, type State } from "./state.ts";
 import { eitherVariable, INHERITED, itemAt, type List, listOf, UNKNOWN, type Variable } from "./variable.ts";
@@ -37,15 +37,15 @@ function presetValue({ process }: Shell, name: string): string | undefined {
   if (name === "HOME") return setting.home;
   if (name === "PWD") return process.cwds.length === 1 ? process.cwds[0] : ".";
   if (name === "TMPDIR") return setting.temporary[0];
-  if (name === "USER") return NAME;
+  if (name === "USER") return UNKNOWN_SEGMENT;
   if (isWorkspaceVariable(name, setting.host)) return setting.workspace;
-  return USUALLY_SET.test(name) ? ANYTHING : undefined;
+  return USUALLY_SET.test(name) ? UNKNOWN_TEXT : undefined;
 }
 
 /** Returns what is known of a variable, or nothing if only the environment could have set it. */
 export function peek(shell: Shell, name: string): Variable | undefined {
   if (name === "BASH_SOURCE") return plain(listOf(shell.file));
-  if (AUTOMATIC_NUMBERS.test(name)) return plain(listOf(NAME));
+  if (AUTOMATIC_NUMBERS.test(name)) return plain(listOf(UNKNOWN_SEGMENT));
   if (AUTOMATIC.test(name)) return UNKNOWN;
   const variable = shell.variables.get(name);
   const preset = variable ? undefined : presetValue(shell, name);
@@ -119,7 +119,7 @@ export function environmentOf({ variables }: Shell): Map<string, string> {
     if (!/^\w+$/.test(name) || name === "IFS" || (variable.mayBeInherited && isSecretVariable(name))) continue;
     const isPassed = variable.attributes.includes("x") || USUALLY_EXPORTED.includes(name);
     const isScalar = variable.items.length === 1 && !variable.attributes.includes("a");
-    env.set(name, (isPassed && isScalar ? itemAt(variable, 0) : undefined) ?? ANYTHING);
+    env.set(name, (isPassed && isScalar ? itemAt(variable, 0) : undefined) ?? UNKNOWN_TEXT);
   }
   return env;
 }

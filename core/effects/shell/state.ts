@@ -1,6 +1,6 @@
 // What a shell remembers from one command to the next, and how the states of two branches become one.
 import type { ParsedScript, Function as ShellFunction, SyntaxNode } from "unbash";
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import type { Process } from "../engine/process.ts";
 import { eitherVariable, isSameVariable, type Variable } from "./variable.ts";
 
@@ -65,7 +65,7 @@ export function stateOf({ variables, functions, isReachable, process }: Shell): 
 
 export function moveTo(shell: Shell, cwds: string[]): void {
   const distinct = [...new Set(cwds)];
-  shell.process = { ...shell.process, cwds: distinct.length > MAX_CWDS ? [ANYTHING] : distinct };
+  shell.process = { ...shell.process, cwds: distinct.length > MAX_CWDS ? [UNKNOWN_TEXT] : distinct };
 }
 
 /** Allows for the last `cd` having failed. */

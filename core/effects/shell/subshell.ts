@@ -1,4 +1,4 @@
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { resume, type Shell, stateOf } from "./state.ts";
 import { runTrap } from "./traps.ts";
 
@@ -10,7 +10,7 @@ export function finish(shell: Shell, onTrap?: (text: string) => void): string {
     onTrap?.(trap.text);
     runTrap(trap, shell, inSubshell);
   }
-  return shell.traps.length > 0 ? ANYTHING : "";
+  return shell.traps.length > 0 ? UNKNOWN_TEXT : "";
 }
 
 /** Runs `body` in a copy of the shell, whose changes the shell itself never sees. Returns the output. */

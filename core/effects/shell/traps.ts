@@ -1,5 +1,5 @@
 // A trap can run at any moment after it is set, so it is judged once for each state that the shell has been in since.
-import { ANYTHING } from "../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Builtin, readFlags } from "./builtin.ts";
 import { eitherState, isSameState, type Shell, stateOf, type Trap } from "./state.ts";
 
@@ -9,14 +9,14 @@ const MAX_STATES = 24;
 export const trap: Builtin = (invocation, shell) => {
   const { trace } = shell.process;
   const [text = "-", ...conditions] = readFlags(invocation, shell, "lp").operands;
-  if (text.includes(ANYTHING)) trace.unclear("running text that is not known beforehand");
+  if (text.includes(UNKNOWN_TEXT)) trace.unclear("running text that is not known beforehand");
   else if (conditions.some((condition) => /^(DEBUG|RETURN)$/i.test(condition)))
     trace.unclear("a trap that runs between commands");
   else if (text !== "-" && text !== "" && conditions.length > 0) {
     const isOnlyAtExit = conditions.every((condition) => /^(EXIT|0)$/i.test(condition));
     shell.traps.push({ text, isOnlyAtExit, states: [stateOf(shell)] });
   }
-  return conditions.length > 0 ? "" : ANYTHING;
+  return conditions.length > 0 ? "" : UNKNOWN_TEXT;
 };
 
 /** Notes the present state as one in which the traps could run. */

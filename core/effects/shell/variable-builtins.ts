@@ -1,5 +1,5 @@
 // The builtins that declare, set and unset variables.
-import { ANYTHING, isExact, isGlob } from "../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable } from "../engine/process.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { addAttributes, appendText, assignArray, assignElement, checkName, forget } from "./assignments.ts";
@@ -27,7 +27,7 @@ function declareOne({ name: builtin, arrays }: Invocation, operand: string, lett
   const array = arrays.get(operand);
   // Text in brackets that is given to an array is expanded again, substitutions and all.
   const isArray = /[aA]/.test(peek(shell, name)?.attributes ?? "");
-  if (!array && isArray && (value.startsWith("(") || value.includes(ANYTHING)))
+  if (!array && isArray && (value.startsWith("(") || value.includes(UNKNOWN_TEXT)))
     shell.process.trace.unclear("an array that is declared from text");
   if (array) assignArray(shell, name, array, { append: operator === "+=" });
   else if (operator === "+=") appendText(shell, name, value);
@@ -42,7 +42,7 @@ function declaration(known: string, implied = ""): Builtin {
     if (operands.length === 0) shell.process.trace.add("credentials", "the whole environment");
     if (operands.length === 0 || (flags.has("p") && implied === "")) {
       for (const name of operands) if (checkName(shell, name)) lookUp(shell, name);
-      return ANYTHING;
+      return UNKNOWN_TEXT;
     }
     const letters = [...flags.keys(), implied].join("");
     for (const operand of operands) {
@@ -82,7 +82,7 @@ function lineRead({ ownsInput }: Invocation, shell: Shell): string {
   const word = /^([^\s\\]+)\n?$/.exec(shell.process.stdin)?.[1];
   const separators = itemAt(peek(shell, "IFS") ?? INHERITED, 0) ?? DEFAULT_IFS;
   const isWhole = isExact(separators) && ![...separators].some((separator) => word?.includes(separator));
-  return ownsInput && isWhole && word !== undefined ? word : ANYTHING;
+  return ownsInput && isWhole && word !== undefined ? word : UNKNOWN_TEXT;
 }
 
 const read: Builtin = (invocation, shell) => {
@@ -93,7 +93,7 @@ const read: Builtin = (invocation, shell) => {
   const readsLine = [...flags].every(
     ([flag, value]) => flag === "r" || (flag === "d" && value === "" && isGlob(shell.process.stdin)),
   );
-  const value = readsLine && operands.length === 1 ? lineRead(invocation, shell) : ANYTHING;
+  const value = readsLine && operands.length === 1 ? lineRead(invocation, shell) : UNKNOWN_TEXT;
   for (const name of operands) assignElement(shell, name, value);
 };
 
@@ -109,7 +109,7 @@ const printf: Builtin = ({ args: { items } }, shell) => {
   const args = isToVariable ? rest : items;
   const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
   // `%n` assigns to the variable that its argument names, and an unknown format may hold one or be `-v`.
-  const mayAssign = /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.replaceAll("%%", "")) || format.includes(ANYTHING);
+  const mayAssign = /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.replaceAll("%%", "")) || format.includes(UNKNOWN_TEXT);
   if ((mayAssign && values.length > 0) || (isToVariable && /^-[^-]/.test(args[0] ?? "")))
     shell.process.trace.unclear("printf with a format that may set a variable");
   if (target === undefined) return shell.process.exec(["printf", ...items], shell.process);

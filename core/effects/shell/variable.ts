@@ -1,7 +1,7 @@
 // What is known of one shell variable. Whatever cannot be followed for certain is unknown.
 
-import { isCredential, isLasting } from "../engine/path-classes.ts";
-import { ANYTHING, isExact, isGlob, NAME } from "../engine/pattern.ts";
+import { isCredential, isPersistent } from "../engine/path-classes.ts";
+import { isExact, isGlob, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 
 /** The words of a command, the elements of an array, or the positional parameters. */
 export interface List {
@@ -24,7 +24,7 @@ export interface Variable extends List {
 const UNFOLLOWED = "u";
 
 export const listOf = (...items: string[]): List => ({ items, certain: Infinity });
-export const UNKNOWN_LIST: List = { items: [ANYTHING], certain: 0 };
+export const UNKNOWN_LIST: List = { items: [UNKNOWN_TEXT], certain: 0 };
 export const UNKNOWN: Variable = { ...UNKNOWN_LIST, attributes: "" };
 export const INHERITED: Variable = { ...UNKNOWN, mayBeInherited: true, isNumber: true };
 
@@ -32,14 +32,14 @@ export const isIdentifier = (name: string) => /^[A-Za-z_]\w*$/.test(name);
 
 /** For arguments whose quoting is not known: any glob or unknown value among them may be several. */
 export function listOfArguments(items: readonly string[]): List {
-  const first = items.findIndex((item) => item.includes(ANYTHING) || isGlob(item));
+  const first = items.findIndex((item) => item.includes(UNKNOWN_TEXT) || isGlob(item));
   return { items, certain: first < 0 ? Infinity : first };
 }
 
 /** Returns the item at a position, or nothing if the list is known to be shorter. */
 export function itemAt({ items, certain }: List, position: number): string | undefined {
   const isLastPattern = position === certain && position === items.length - 1;
-  return position < certain || isLastPattern ? items[position] : ANYTHING;
+  return position < certain || isLastPattern ? items[position] : UNKNOWN_TEXT;
 }
 
 export function dropFirst({ items, certain }: List, count: number): List {
@@ -52,25 +52,25 @@ export function concatenated(head: List, tail: List): List {
 
 const isOrdinaryName = (value: string) =>
   /^[^-./~*?[\s][^/*?[\s]*$/.test(value) &&
-  !value.includes(ANYTHING) &&
+  !value.includes(UNKNOWN_TEXT) &&
   !isCredential(`/${value}`) &&
-  !isLasting(`/${value}`);
+  !isPersistent(`/${value}`);
 
 /** Returns a value that stands for both of these. */
 export function eitherValue(one: string, other: string): string {
   if (one === other) return one;
-  return isOrdinaryName(one) && isOrdinaryName(other) ? NAME : ANYTHING;
+  return isOrdinaryName(one) && isOrdinaryName(other) ? UNKNOWN_SEGMENT : UNKNOWN_TEXT;
 }
 
 export const isNumeric = ({ items, isNumber }: Variable) =>
-  isNumber || items.every((item) => item === NAME || (isExact(item) && /^-?\d*$/.test(item)));
+  isNumber || items.every((item) => item === UNKNOWN_SEGMENT || (isExact(item) && /^-?\d*$/.test(item)));
 
 /** Returns a variable that stands for both of these. A missing one is whatever the environment holds. */
 export function eitherVariable(one = INHERITED, other = INHERITED): Variable {
   if (one === other) return one;
   const isSameShape = one.items.length === other.items.length && one.certain === other.certain;
   const list = isSameShape
-    ? { items: one.items.map((item, at) => eitherValue(item, other.items[at] ?? ANYTHING)), certain: one.certain }
+    ? { items: one.items.map((item, at) => eitherValue(item, other.items[at] ?? UNKNOWN_TEXT)), certain: one.certain }
     : UNKNOWN_LIST;
   // Being exported or associative counts only if both are. Any other attribute counts if either has it.
   const isShared = (letter: string) => one.attributes.includes(letter) && other.attributes.includes(letter);

@@ -1,6 +1,6 @@
 // Expands words into fields, as the shell does before it runs a command.
 import type { ArithmeticExpression, Word, WordPart } from "unbash";
-import { ANYTHING, isExact, isGlob, NAME } from "../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { type Expansion, expandParameter, expandSimple } from "./parameters.ts";
 import { DEFAULT_IFS, peek } from "./scope.ts";
@@ -22,7 +22,7 @@ const MARKS = /[\uf8f2-\uf8f4]/g;
 type Mode = "fields" | "value" | "number";
 
 /** Text from the script or from a program must not pass for a mark. */
-const unmarked = (text: string, shell: Shell) => shell.process.trace.counted(text).replace(MARKS, ANYTHING);
+const unmarked = (text: string, shell: Shell) => shell.process.trace.counted(text).replace(MARKS, UNKNOWN_TEXT);
 
 /** The fields of some words. */
 export function fieldsOf(words: readonly Word[], shell: Shell): List {
@@ -47,14 +47,16 @@ function markedFields(word: Word, shell: Shell, mode: Mode): string[] {
   const whole = choices.reduce(
     (heads, tails) =>
       heads.length * tails.length > MAX_FIELDS
-        ? [ANYTHING + MANY]
+        ? [UNKNOWN_TEXT + MANY]
         : heads.flatMap((head) => tails.map((tail) => head + tail)),
     [""],
   );
   const fields = whole.flatMap((choice) => counted(choice).split(BREAK)).filter(Boolean);
   if (!word.text.startsWith("~")) return fields;
-  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? ANYTHING;
-  return fields.map((field) => field.replace(/^\uf8f3?~([^/]*)/, (_, user) => KEEP + (user === "" ? home : ANYTHING)));
+  const home = itemAt(peek(shell, "HOME") ?? UNKNOWN, 0) ?? UNKNOWN_TEXT;
+  return fields.map((field) =>
+    field.replace(/^\uf8f3?~([^/]*)/, (_, user) => KEEP + (user === "" ? home : UNKNOWN_TEXT)),
+  );
 }
 
 /** The characters that separate fields, if they are known. */
@@ -66,15 +68,15 @@ function separatorsOf(shell: Shell): string | undefined {
 /** Splits the value of an unquoted expansion at `$IFS`. What comes out is a glob, if it looks like one. */
 function split(value: string, shell: Shell): string {
   const separators = separatorsOf(shell);
-  if (separators === undefined) return value && ANYTHING + MANY;
+  if (separators === undefined) return value && UNKNOWN_TEXT + MANY;
   const anyOf = (characters: string[]) => `[${characters.map((one) => one.replace(/[\\\]^-]/, "\\$&")).join("")}]`;
   const [all, hard] = [anyOf([...separators]), anyOf([...separators].filter((one) => !DEFAULT_IFS.includes(one)))];
   // A separator other than white space can make an empty field, and those are not followed.
-  if (new RegExp(`(^|${hard})[ \t\n]*${hard}`).test(value)) return ANYTHING + MANY;
+  if (new RegExp(`(^|${hard})[ \t\n]*${hard}`).test(value)) return UNKNOWN_TEXT + MANY;
   return value
     .split(new RegExp(`${all}+`))
     .map((field) => field.replace(/\[[^/]+\]/g, "*"))
-    .map((field) => (field.includes(ANYTHING) || isGlob(field) ? field + MANY : field))
+    .map((field) => (field.includes(UNKNOWN_TEXT) || isGlob(field) ? field + MANY : field))
     .join(BREAK);
 }
 
@@ -83,7 +85,7 @@ function placed({ list, joiner }: Expansion, shell: Shell, mode: Mode, isQuoted:
   const items = list.items.map((item, at) => unmarked(item, shell) + (at === list.certain ? MANY : ""));
   if (mode === "fields" && !isQuoted) return items.map((item) => split(item, shell)).join(BREAK);
   if (mode === "fields" && joiner === "@") return items.map((item) => KEEP + item).join(BREAK);
-  const separator = joiner === "*" ? (separatorsOf(shell)?.slice(0, 1) ?? ANYTHING) : " ";
+  const separator = joiner === "*" ? (separatorsOf(shell)?.slice(0, 1) ?? UNKNOWN_TEXT) : " ";
   return KEEP + items.join(separator).replaceAll(MANY, "");
 }
 
@@ -114,7 +116,7 @@ function choicesFor(part: WordPart, shell: Shell, mode: Mode, isQuoted = false):
       return [placed(expandParameter(part, shell, operands, mode === "number"), shell, mode, isQuoted)];
     case "CommandExpansion": {
       const output = unmarked(shell.substitute(part.script, shell), shell).replace(/(?<!\n)\n+$/, "");
-      const count = mode === "fields" && !isQuoted && output.includes(NAME) ? MANY : "";
+      const count = mode === "fields" && !isQuoted && output.includes(UNKNOWN_SEGMENT) ? MANY : "";
       return [placed({ list: listOf(output) }, shell, mode, isQuoted) + count];
     }
     case "ProcessSubstitution":
@@ -122,25 +124,25 @@ function choicesFor(part: WordPart, shell: Shell, mode: Mode, isQuoted = false):
       return ["/dev/fd/63"];
     case "ArithmeticExpansion":
       evaluate(part.expression, part.text.replace(/^\$(\(\(|\[)|(\)\)|\])$/g, ""), shell);
-      return [NAME];
+      return [UNKNOWN_SEGMENT];
     case "Glob":
       if (mode === "fields") expandInner();
       else if (part.parts) return [`[${part.parts.map((inner) => choicesFor(inner, shell, mode).join("")).join("")}]`];
       return [(part.kind === "bracket" ? "?" : part.value) + MANY];
     case "ExtendedGlob":
       expandInner();
-      return [(mode === "fields" ? "*" : ANYTHING) + MANY];
+      return [(mode === "fields" ? "*" : UNKNOWN_TEXT) + MANY];
     case "BraceExpansion":
       expandInner();
       return mode === "fields"
         ? bracesOf(part.text)
-        : [/[$`'"\\]/.test(part.text) ? ANYTHING : unmarked(part.text, shell)];
+        : [/[$`'"\\]/.test(part.text) ? UNKNOWN_TEXT : unmarked(part.text, shell)];
   }
 }
 
 function bracesOf(text: string): string[] {
-  if (/^\{\w+\.\.\w+(\.\.\d+)?\}$/.test(text)) return [NAME + MANY];
-  if (!/^\{[^{}$`'"\\~[\uf8f2-\uf8f4]*\}$/.test(text)) return [ANYTHING + MANY];
+  if (/^\{\w+\.\.\w+(\.\.\d+)?\}$/.test(text)) return [UNKNOWN_SEGMENT + MANY];
+  if (!/^\{[^{}$`'"\\~[\uf8f2-\uf8f4]*\}$/.test(text)) return [UNKNOWN_TEXT + MANY];
   return text
     .slice(1, -1)
     .split(",")

@@ -3,7 +3,7 @@
 import { parseDocument } from "yaml";
 import { isObject, type Json, type JsonObject } from "../../base/json.ts";
 import { BUNDLED_SKILLS } from "../../hosts/claude-code.ts";
-import { ANYTHING, baseName, parentOf } from "../engine/pattern.ts";
+import { baseName, parentOf, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process, touch } from "../engine/process.ts";
 import { runCommandLine } from "../shell/index.ts";
 
@@ -87,7 +87,7 @@ function traceHandler({ type, command, args, url, env, shell = "bash" }: JsonObj
   if (typeof url === "string") trace.add("send", url);
   if (typeof command === "string" && Array.isArray(args)) {
     const filledIn = (word: Json) =>
-      String(word).replace(/\$\{(\w+)\}/g, (_, name) => process.env.get(name) ?? ANYTHING);
+      String(word).replace(/\$\{(\w+)\}/g, (_, name) => process.env.get(name) ?? UNKNOWN_TEXT);
     trace.begin([command, ...args].join(" "));
     process.exec([command, ...args].map(filledIn), process);
   } else if (typeof command === "string" && shell === "bash") runCommandLine(command, process);
@@ -96,7 +96,7 @@ function traceHandler({ type, command, args, url, env, shell = "bash" }: JsonObj
 
 function traceFrontMatter({ file, frontMatter }: Definition, outer: Process): void {
   // A hook is given the event on its standard input.
-  const process = { ...outer, stdin: ANYTHING, env: variablesFor(file, outer) };
+  const process = { ...outer, stdin: UNKNOWN_TEXT, env: variablesFor(file, outer) };
   const handlers = handlersIn([frontMatter.hooks ?? null, frontMatter.mcpServers ?? null]);
   for (const handler of handlers) traceHandler(handler, process);
   const texts = [JSON.stringify(handlers), ...process.trace.inspected.values()];

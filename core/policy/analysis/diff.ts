@@ -2,7 +2,7 @@
 import { canonical } from "../../base/json.ts";
 import { compilePolicy } from "../compile.ts";
 import { describePolicy } from "../describe.ts";
-import type { Artifact, Policy } from "../schema.ts";
+import type { Policy, SkillRules } from "../schema.ts";
 import { type Counterexample, excess } from "./excess.ts";
 import { createBudget } from "./search.ts";
 import { skillGains } from "./skill-gains.ts";
@@ -24,9 +24,9 @@ interface Diff {
   permits: string[];
 }
 
-export const NO_ARTIFACT: Artifact = { policies: [], states: [], transitions: [], contracts: [] };
+export const NO_RULES: SkillRules = { policies: [], states: [], transitions: [], contracts: [] };
 
-export function diff(before: Artifact, after: Artifact, owners = ["owner"]): Diff {
+export function diff(before: SkillRules, after: SkillRules, owners = ["owner"]): Diff {
   const [won, lost] = [gains(before, after, owners), gains(after, before, owners)];
   const isSure = (list: Gain[]) => list.some(({ unsure }) => !unsure);
   const widened = isSure(lost) ? "incomparable" : "looser";
@@ -38,7 +38,7 @@ export function diff(before: Artifact, after: Artifact, owners = ["owner"]): Dif
   };
 }
 
-export function gains(before: Artifact, after: Artifact, owners: string[]): Gain[] {
+export function gains(before: SkillRules, after: SkillRules, owners: string[]): Gain[] {
   const spend = createBudget();
   return [
     ...after.policies.flatMap((policy) => {

@@ -1,18 +1,18 @@
 // What is legal in a policy file, and still cannot be what its author meant.
 import type { Config } from "../../config/resolve.ts";
-import type { Flaw } from "../../input/issues.ts";
-import { misfit } from "../../input/value-type.ts";
+import type { Issue } from "../../input/issues.ts";
+import { typeError } from "../../input/value-type.ts";
 import { typesFor } from "../path-types.ts";
 import { splitFactPath } from "../paths.ts";
 import { fieldsOf } from "../predicate.ts";
-import type { Artifact, Policy } from "../schema.ts";
+import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
 import { givens, predicatesOf } from "./excess.ts";
 import { all, among, any, type Formula, not, ofCondition, ofPolicy, passes, present } from "./formula.ts";
 import { createBudget, search } from "./search.ts";
 
 /** What the config says that each path can hold. */
-function typedWorld(policy: Policy, artifact: Artifact, config: Config): Formula {
+function typedWorld(policy: Policy, artifact: SkillRules, config: Config): Formula {
   const typeAt = typesFor(policy.action, artifact, config);
   const paths = new Set([...policy.guards, ...policy.deny].flatMap(fieldsOf));
   return all(
@@ -21,14 +21,14 @@ function typedWorld(policy: Policy, artifact: Artifact, config: Config): Formula
       const type = typeAt(path);
       if (typeof type === "string" || type.type === "list") return [];
       const values = type.type === "boolean" ? [true, false] : type.values;
-      const bounds = [type.min, type.max].map((limit) => passes(path, (value) => !misfit(type, value), { limit }));
+      const bounds = [type.min, type.max].map((limit) => passes(path, (value) => !typeError(type, value), { limit }));
       const fits = values ? among(path, values) : (type.min ?? type.max) === undefined ? present(path) : all(...bounds);
       return type.missing ? any(fits, not(present(path))) : fits;
     }),
   );
 }
 
-function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () => void): Generator<Flaw> {
+function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () => void): Generator<Issue> {
   const { action, guards, owner_override, skill_override } = policy;
   const holding = (kept: Policy["guards"]) =>
     ofPolicy({ ...policy, guards: kept, owner_override: false, skill_override: false }, config.owners);
@@ -63,7 +63,7 @@ function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () =
   }
 }
 
-function* lintMachine(artifact: Artifact): Generator<Flaw> {
+function* lintMachine(artifact: SkillRules): Generator<Issue> {
   const { states, policies, transitions, contracts } = artifact;
   const reached = reachableStates(artifact);
   for (const [index, state] of states.entries())
@@ -92,7 +92,7 @@ function* lintMachine(artifact: Artifact): Generator<Flaw> {
   }
 }
 
-export function* lint(artifact: Artifact, config: Config): Generator<Flaw> {
+export function* lint(artifact: SkillRules, config: Config): Generator<Issue> {
   const spend = createBudget();
   for (const [index, policy] of artifact.policies.entries())
     for (const flaw of lintPolicy(policy, typedWorld(policy, artifact, config), config, spend))

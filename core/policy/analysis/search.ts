@@ -5,7 +5,7 @@ import { type Witness, witnessFor } from "./witness.ts";
 /** Steps for one question. They are counted and not timed, so that an answer is the same on every machine. */
 const STEPS = 1_500_000;
 
-type Finding = Witness | "none" | "unknown";
+type FileInfo = Witness | "none" | "unknown";
 
 class Exhausted extends Error {}
 
@@ -31,8 +31,8 @@ function split(formula: Formula, literals: Literal[] = [], choices: Formula[][] 
 }
 
 /** `cost` is what it took to build the formula. */
-export function search(formula: Formula, spend = createBudget(), cost = 0): Finding {
-  function explore(next: Formula, settled: Literal[], waiting: Formula[][]): Finding {
+export function search(formula: Formula, spend = createBudget(), cost = 0): FileInfo {
+  function explore(next: Formula, settled: Literal[], waiting: Formula[][]): FileInfo {
     const added = split(next);
     const literals = [...settled, ...added.literals];
     const found = witnessFor(literals, spend);
@@ -43,7 +43,7 @@ export function search(formula: Formula, spend = createBudget(), cost = 0): Find
     const touched = new Set(next === formula ? [] : pathsIn(next));
     const bears = (options: Formula[]) => options.flatMap(pathsIn).some((path) => touched.has(path));
     const at = added.choices.length > 0 ? 0 : Math.max(0, choices.findIndex(bears));
-    let outcome: Finding = "none";
+    let outcome: FileInfo = "none";
     for (const option of choices[at] ?? []) {
       const deeper = explore(option, literals, choices.toSpliced(at, 1));
       if (typeof deeper === "object") return deeper;

@@ -6,10 +6,10 @@ import type { Permissions } from "../../review/permissions.ts";
 import { type Contract, partiesTo } from "../contracts.ts";
 import { describeTransition } from "../describe.ts";
 import { fieldsOf } from "../predicate.ts";
-import type { Artifact } from "../schema.ts";
+import type { SkillRules } from "../schema.ts";
 import type { Gain } from "./diff.ts";
 
-export function skillGains(before: Artifact, after: Artifact): Gain[] {
+export function skillGains(before: SkillRules, after: SkillRules): Gain[] {
   return [
     ...machineGains(before, after),
     ...contractGains(before.contracts, after.contracts),
@@ -17,12 +17,12 @@ export function skillGains(before: Artifact, after: Artifact): Gain[] {
   ];
 }
 
-function machineGains(before: Artifact, after: Artifact): Gain[] {
+function machineGains(before: SkillRules, after: SkillRules): Gain[] {
   const known = new Set(before.transitions.map(canonical));
   const runs = after.transitions.filter((transition) => transition.run && !known.has(canonical(transition)));
 
   // States are not compared for what they let happen. Any change counts, if something turned on them.
-  const movesOf = ({ initial, policies, transitions }: Artifact) =>
+  const movesOf = ({ initial, policies, transitions }: SkillRules) =>
     canonical([
       initial ?? null,
       transitions,
@@ -33,7 +33,7 @@ function machineGains(before: Artifact, after: Artifact): Gain[] {
       ({ from, guards, deny }) => from || [...guards, ...deny].flatMap(fieldsOf).includes("state.skill"),
     ) || after.transitions.some((transition) => transition.run && known.has(canonical(transition)));
   // A Skill whose own action is harder to send may stay in a state that it would have left.
-  const ownPolicies = ({ policies, transitions }: Artifact) =>
+  const ownPolicies = ({ policies, transitions }: SkillRules) =>
     canonical(transitions.map(({ run }) => policies.find(({ action }) => action === run) ?? null));
   const differs =
     movesOf(before) !== movesOf(after) ||

@@ -7,10 +7,10 @@ const FLOOD_WEIGHT = 1000;
 const PAUSE_MS = 1000;
 
 /** How long a transport stops reading from a principal that floods. */
-export const DEAF_FOR_MS = 1000;
+export const FLOOD_PAUSE_MS = 1000;
 
 /** A freeze, a revoke and the claim of a relock come from these roles. They never wait for a turn, and are never cut off. */
-export const isAlwaysHeard = (role: Role) => role === "owner" || role === "adapter";
+export const hasPriority = (role: Role) => role === "owner" || role === "adapter";
 
 /** Counts one principal's refusals for rate. The function that it returns says whether they now amount to a flood. */
 export function createFloodCounter(now: () => number): (refusedBytes: number) => boolean {

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Finding } from "../../effects/engine/virtual-fs.ts";
+import { FileInfo } from "../../effects/engine/virtual-fs.ts";
 import { HOST_IDS } from "../../hosts/index.ts";
 import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
-import { Ruling } from "../../review/verdict.ts";
+import { ToolVerdict } from "../../review/verdict.ts";
 import { Args } from "../envelope.ts";
 import { Nothing, operation } from "./declare.ts";
 
@@ -63,14 +63,14 @@ export const reviewOperations = {
       readable: z.array(Path).max(64).optional(),
       /** The files that define the Skill or sub-agent which the call loads. It is empty if the host found none. */
       loads: z.array(Path).max(32).optional(),
-      files: z.record(Path, Finding).default({}),
+      files: z.record(Path, FileInfo).default({}),
       skills: z.record(Path, Snapshot).default({}),
       wait_sec: z.number().positive().max(600).default(60),
     }),
     output: z.union([
       z.object({ needs: z.array(z.object({ path: z.string(), want: z.enum(["place", "content", "skill"]) })) }),
       /** In observe mode the decision is always `allow`, and `would_deny` says what it would have been. */
-      Ruling.extend({ would_deny: z.literal(true).optional() }),
+      ToolVerdict.extend({ would_deny: z.literal(true).optional() }),
     ]),
   }),
   "review.result": operation({

@@ -1,13 +1,13 @@
 import { freezeFailures } from "../../authorization/decide.ts";
 import type { AgentTask, Failure, Task } from "../task.ts";
-import { reachFailures } from "./allowed-recipients.ts";
-import { holderOfId, idTaken, lineageOf, newTask, type Opening } from "./delegation-chain.ts";
-import type { Route, Situation } from "./send-decision.ts";
+import { recipientFailures } from "./allowed-recipients.ts";
+import { delegationChainOf, holderOfId, idTaken, newTask, type Opening } from "./delegation-chain.ts";
+import type { RoutingContext, SendDecision } from "./send-decision.ts";
 
 /** A command or a delegation to an agent: it opens a task, or answers one that is waiting for its requester. */
-export function routeAgentTask(envelope: Opening, situation: Situation): Route {
+export function routeAgentTask(envelope: Opening, situation: RoutingContext): SendDecision {
   const { caller, config, world } = situation;
-  const { origin, hops, failed: orphaned } = lineageOf(envelope, situation);
+  const { origin, hops, failed: orphaned } = delegationChainOf(envelope, situation);
   const holder = holderOfId(envelope, situation);
   const resumed = holder && isWaitingFor(envelope, holder) ? holder : undefined;
   const task: AgentTask = resumed
@@ -18,7 +18,7 @@ export function routeAgentTask(envelope: Opening, situation: Situation): Route {
     failed: [
       ...(holder && !resumed ? [idTaken(holder)] : []),
       ...freezeFailures(caller.id, world),
-      ...reachFailures(envelope.recipient_id, situation),
+      ...recipientFailures(envelope.recipient_id, situation),
       ...orphaned,
       ...hopFailures(hops, config.limits.max_hops),
     ],

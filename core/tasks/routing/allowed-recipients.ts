@@ -1,24 +1,24 @@
-import { unknown } from "../../base/text.ts";
-import { correspondents } from "../../config/resolve.ts";
+import { unknownNameMessage } from "../../base/text.ts";
+import { messagingPrincipals } from "../../config/resolve.ts";
 import type { Failure } from "../task.ts";
-import type { Situation } from "./send-decision.ts";
+import type { RoutingContext } from "./send-decision.ts";
 
 /** Everyone whom the caller may message. */
-export function audienceOf({ caller, config }: Situation): string[] {
+export function allowedRecipients({ caller, config }: RoutingContext): string[] {
   const allowed =
-    caller.role === "owner" ? correspondents(config) : (config.principals.get(caller.id)?.may_message ?? []);
+    caller.role === "owner" ? messagingPrincipals(config) : (config.principals.get(caller.id)?.may_message ?? []);
   return [...new Set(allowed)].filter((id) => id !== caller.id);
 }
 
-export function reachFailures(recipient: string, situation: Situation): Failure[] {
+export function recipientFailures(recipient: string, situation: RoutingContext): Failure[] {
   const { caller, config } = situation;
-  const audience = audienceOf(situation);
+  const audience = allowedRecipients(situation);
   if (audience.includes(recipient)) return [];
   if (config.devices.has(recipient))
     return [{ id: "recipient", reason: `${recipient} is a device, and takes only commands` }];
   if (recipient === caller.id) return [{ id: "recipient", reason: `${caller.id} cannot message itself` }];
-  if (!correspondents(config).includes(recipient))
-    return [{ id: "recipient", reason: unknown("recipient", recipient, audience) }];
+  if (!messagingPrincipals(config).includes(recipient))
+    return [{ id: "recipient", reason: unknownNameMessage("recipient", recipient, audience) }];
   return [
     { id: "may_message", reason: `${caller.id} may not message ${recipient}; an owner can add it to may_message` },
   ];

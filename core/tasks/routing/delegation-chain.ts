@@ -1,15 +1,15 @@
-import { listed } from "../../base/text.ts";
+import { formatList } from "../../base/text.ts";
 import { isFinal } from "../../protocol/constants.ts";
 import type { EnvelopeOf } from "../../protocol/envelope.ts";
 import type { Failure, Task } from "../task.ts";
-import type { Situation } from "./send-decision.ts";
+import type { RoutingContext } from "./send-decision.ts";
 
 export type Opening = EnvelopeOf<"command" | "delegation">;
 
 /** Who began the chain that this task continues, and how long that chain is. A sender can only make it longer. */
-export function lineageOf(
+export function delegationChainOf(
   envelope: Opening,
-  { caller, tasks }: Situation,
+  { caller, tasks }: RoutingContext,
 ): { origin: string; hops: number; failed: Failure[] } {
   const { parent_task_id, hop_count = 0, payload } = envelope;
   const own = { origin: caller.id, hops: hop_count, failed: [] };
@@ -28,7 +28,7 @@ export function lineageOf(
 }
 
 export function ambiguity(tasks: Task[]): string {
-  const requesters = listed(
+  const requesters = formatList(
     tasks.map((task) => task.requester),
     "and",
   );
@@ -36,7 +36,7 @@ export function ambiguity(tasks: Task[]): string {
 }
 
 /** The task that already has this envelope's task id. One that was blocked never ran, so its id is free. */
-export function holderOfId({ task_id }: Opening, { caller, tasks }: Situation): Task | undefined {
+export function holderOfId({ task_id }: Opening, { caller, tasks }: RoutingContext): Task | undefined {
   const task = tasks.get(caller.id, task_id);
   return task?.decision === "block" ? undefined : task;
 }
@@ -45,7 +45,7 @@ export function idTaken({ requester, id }: Task): Failure {
   return { id: "task_id", reason: `${requester} already has a task ${id}; choose another id` };
 }
 
-export function newTask({ task_id, recipient_id, context_id }: Opening, { caller, world }: Situation) {
+export function newTask({ task_id, recipient_id, context_id }: Opening, { caller, world }: RoutingContext) {
   return {
     requester: caller.id,
     id: task_id,

@@ -1,24 +1,24 @@
 import { type Decision, decide } from "../../authorization/decide.ts";
-import { unknown } from "../../base/text.ts";
+import { unknownNameMessage } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import { argumentFault, canPerform, findVerb, makesSafe } from "../../devices/verbs.ts";
 import { parseAs } from "../../input/validate.ts";
 import { stepsFor } from "../../policy/compile.ts";
 import { splitAction } from "../../protocol/constants.ts";
-import { DevicePayload, type EnvelopeOf, type Mail } from "../../protocol/envelope.ts";
+import { DevicePayload, type EnvelopeOf, type RoutedEnvelope } from "../../protocol/envelope.ts";
 import { type Command, type DeviceTask, type Failure, MAX_HOLDS, type Step } from "../task.ts";
-import { holderOfId, idTaken, lineageOf, newTask } from "./delegation-chain.ts";
-import type { Route, Situation } from "./send-decision.ts";
+import { delegationChainOf, holderOfId, idTaken, newTask } from "./delegation-chain.ts";
+import type { RoutingContext, SendDecision } from "./send-decision.ts";
 
 export const devicePayloadOf = ({ payload }: EnvelopeOf<"command">) =>
   parseAs(DevicePayload, payload, "the payload of a device command");
 
 export function routeDeviceCommand(
   envelope: EnvelopeOf<"command">,
-  situation: Situation,
-): Route & { task: DeviceTask; steps: Step[] } {
+  situation: RoutingContext,
+): SendDecision & { task: DeviceTask; steps: Step[] } {
   const { caller, config, world } = situation;
-  const { origin, hops, failed: orphaned } = lineageOf(envelope, situation);
+  const { origin, hops, failed: orphaned } = delegationChainOf(envelope, situation);
   const payload = devicePayloadOf(envelope);
   const malformed = formFailure(envelope.recipient_id, payload, config);
   // Arguments that the verb does not take can be of any size, so they stay out of the record.
@@ -49,15 +49,15 @@ export function routeDeviceCommand(
 
 /** Whether an owner sends this envelope to lock a lock or to switch a relay off. */
 export function isOwnersMoveToSafety(
-  envelope: Mail,
-  { caller, config }: Pick<Situation, "caller" | "config">,
+  envelope: RoutedEnvelope,
+  { caller, config }: Pick<RoutingContext, "caller" | "config">,
 ): boolean {
   const device = envelope.type === "command" && caller.role === "owner" && config.devices.get(envelope.recipient_id);
   return Boolean(device && makesSafe(device, splitAction(String(envelope.payload.action)).verb));
 }
 
-function holdFailures({ caller, tasks }: Situation): Failure[] {
-  const held = tasks.inHand().filter(({ requester, hold }) => hold && requester === caller.id).length;
+function holdFailures({ caller, tasks }: RoutingContext): Failure[] {
+  const held = tasks.listActive().filter(({ requester, hold }) => hold && requester === caller.id).length;
   return held < MAX_HOLDS
     ? []
     : [{ id: "approval", reason: `${caller.id} has ${held} commands waiting for an owner already` }];
@@ -69,7 +69,7 @@ function formFailure(
   config: Config,
 ): Failure | undefined {
   const device = config.devices.get(recipient);
-  if (!device) return { id: "recipient", reason: unknown("device", recipient, config.devices.keys()) };
+  if (!device) return { id: "recipient", reason: unknownNameMessage("device", recipient, config.devices.keys()) };
   if (splitAction(action).device !== recipient)
     return { id: "recipient", reason: `${action} was addressed to ${recipient}` };
   const verb = findVerb(config.devices, action);

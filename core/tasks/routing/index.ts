@@ -1,24 +1,24 @@
 // Where each kind of envelope may go, and what it does to its task.
 // A route only reads: `send` commits it, and a dry run throws it away.
-import { type Config, correspondents, isCorrespondent } from "../../config/resolve.ts";
+import { type Config, canSendMessages, messagingPrincipals } from "../../config/resolve.ts";
 import { deadlineFailures } from "../../protocol/deadline.ts";
-import type { EnvelopeOf, Mail } from "../../protocol/envelope.ts";
+import type { EnvelopeOf, RoutedEnvelope } from "../../protocol/envelope.ts";
 import { routeAgentTask } from "./agent-task.ts";
-import { audienceOf } from "./allowed-recipients.ts";
+import { allowedRecipients } from "./allowed-recipients.ts";
 import { devicePayloadOf, routeDeviceCommand } from "./device-command.ts";
-import { blocked, type Route, type Situation } from "./send-decision.ts";
+import { blocked, type RoutingContext, type SendDecision } from "./send-decision.ts";
 import { routeCancel, routeUpdate } from "./task-update.ts";
 
-export { type Route, verdictOf } from "./send-decision.ts";
+export { decisionOf, type SendDecision } from "./send-decision.ts";
 
 /** Throws for what `route` would, so that a malformed envelope is turned away before it can join a batch. */
-export function checkForm(envelope: Mail, config: Config): void {
+export function checkForm(envelope: RoutedEnvelope, config: Config): void {
   if (envelope.type === "command" && isForDevice(envelope, config)) devicePayloadOf(envelope);
 }
 
-export function route(envelope: Mail, situation: Situation): Route {
+export function route(envelope: RoutedEnvelope, situation: RoutingContext): SendDecision {
   const { id, role } = situation.caller;
-  if (!isCorrespondent(role))
+  if (!canSendMessages(role))
     return blocked("role", `${id} has the role ${role}; only owners and agents send a ${envelope.type}`);
 
   const found = routeByType(envelope, situation);
@@ -35,7 +35,7 @@ export function route(envelope: Mail, situation: Situation): Route {
     : { recipients, failed: [...found.failed, ...found.recipients.flatMap(breaches)] };
 }
 
-function routeByType(envelope: Mail, situation: Situation): Route {
+function routeByType(envelope: RoutedEnvelope, situation: RoutingContext): SendDecision {
   const { id } = situation.caller;
   switch (envelope.type) {
     case "command":
@@ -50,7 +50,7 @@ function routeByType(envelope: Mail, situation: Situation): Route {
     case "cancel":
       return routeCancel(envelope, situation);
     case "broadcast": {
-      const recipients = audienceOf(situation);
+      const recipients = allowedRecipients(situation);
       return recipients.length > 0 ? { failed: [], recipients } : blocked("may_message", `${id} may message nobody`);
     }
   }
@@ -58,5 +58,7 @@ function routeByType(envelope: Mail, situation: Situation): Route {
 
 /** An action for a recipient that does not exist is a misspelt device, and is explained as one. */
 function isForDevice({ recipient_id, payload }: EnvelopeOf<"command">, config: Config): boolean {
-  return config.devices.has(recipient_id) || (!correspondents(config).includes(recipient_id) && "action" in payload);
+  return (
+    config.devices.has(recipient_id) || (!messagingPrincipals(config).includes(recipient_id) && "action" in payload)
+  );
 }

@@ -1,21 +1,21 @@
 import type { Evidence } from "../../authorization/decide.ts";
-import type { World } from "../../authorization/world.ts";
+import type { WorldSnapshot } from "../../authorization/world.ts";
 import type { Config } from "../../config/resolve.ts";
 import type { Tasks } from "../../ports/store.ts";
 import type { TaskState } from "../../protocol/envelope.ts";
 import type { Caller } from "../../protocol/names.ts";
-import type { Ruling } from "../../review/verdict.ts";
+import type { ToolVerdict } from "../../review/verdict.ts";
 import type { DeviceTask, Failure, Step, Task, Verdict } from "../task.ts";
 
-export interface Situation {
+export interface RoutingContext {
   caller: Caller;
   config: Config;
-  world: World;
-  tasks: Pick<Tasks, "get" | "named" | "inHand">;
+  world: WorldSnapshot;
+  tasks: Pick<Tasks, "get" | "named" | "listActive">;
 }
 
 /** The envelope is admitted if nothing failed. */
-export interface Route {
+export interface SendDecision {
   failed: Failure[];
   recipients: string[];
   /** The task as it stands once the envelope is admitted. */
@@ -29,14 +29,14 @@ export interface Route {
   evidence?: Evidence;
   /** What a device command's policy asks for beyond its guards, and the reviewer's answer once there is one. */
   steps?: Step[];
-  review?: Ruling;
+  review?: ToolVerdict;
 }
 
-export function verdictOf({ failed, steps }: Pick<Route, "failed" | "steps">): Verdict {
+export function decisionOf({ failed, steps }: Pick<SendDecision, "failed" | "steps">): Verdict {
   if (failed.length > 0) return "block";
   return steps?.includes("approval") ? "hold" : "allow";
 }
 
-export function blocked(id: string, reason: string): Route {
+export function blocked(id: string, reason: string): SendDecision {
   return { failed: [{ id, reason }], recipients: [] };
 }

@@ -2,10 +2,13 @@ import { isFinal } from "../../protocol/constants.ts";
 import type { EnvelopeOf } from "../../protocol/envelope.ts";
 import type { Task } from "../task.ts";
 import { ambiguity } from "./delegation-chain.ts";
-import { blocked, type Route, type Situation } from "./send-decision.ts";
+import { blocked, type RoutingContext, type SendDecision } from "./send-decision.ts";
 
 /** Answering needs no `may_message`: the task is the permission. */
-export function routeUpdate(envelope: EnvelopeOf<"result" | "task.progress">, { caller, tasks }: Situation): Route {
+export function routeUpdate(
+  envelope: EnvelopeOf<"result" | "task.progress">,
+  { caller, tasks }: RoutingContext,
+): SendDecision {
   const { recipient_id, task_id, task_state } = envelope;
   const task = tasks.get(recipient_id, task_id);
   if (task?.worker !== caller.id || task.decision === "block") {
@@ -18,8 +21,8 @@ export function routeUpdate(envelope: EnvelopeOf<"result" | "task.progress">, { 
 
 export function routeCancel(
   { recipient_id, task_id, payload }: EnvelopeOf<"cancel">,
-  { caller, tasks }: Situation,
-): Route {
+  { caller, tasks }: RoutingContext,
+): SendDecision {
   const candidates = tasks
     .named(task_id)
     .filter((task) => task.worker === recipient_id && (caller.role === "owner" || task.requester === caller.id))
@@ -37,6 +40,6 @@ export function routeCancel(
   return { ...admitted, recipients: [], task, withdraws: task };
 }
 
-function tooLate({ id, state }: Task): Route {
+function tooLate({ id, state }: Task): SendDecision {
   return blocked("task_state", `task ${id} is already ${state}, which is final`);
 }

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { counted } from "../../../core/base/text.ts";
+import { formatCount } from "../../../core/base/text.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { answering, command, duration } from "../command.ts";
 import { warn } from "../output.ts";
@@ -16,7 +16,7 @@ export function accessCommands(program: Command): void {
         withClient(options, async (client) => {
           if (options.signOutAll) {
             const result = await client.call("login.revoke_all");
-            return { json: result, lines: [`signed out ${counted(result.revoked, "browser")}`] };
+            return { json: result, lines: [`signed out ${formatCount(result.revoked, "browser")}`] };
           }
           const link = await client.call("login.link", { base_url: options.url });
           return { json: link, lines: [link.url] };

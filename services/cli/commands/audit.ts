@@ -2,9 +2,9 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
 import { AUDIT_KINDS, type AuditEntry, type AuditKind } from "../../../core/audit/events.ts";
-import { failuresIn, narrate } from "../../../core/audit/summary.ts";
+import { failuresIn, summarise } from "../../../core/audit/summary.ts";
 import { canonical } from "../../../core/base/json.ts";
-import { clip, counted, printable } from "../../../core/base/text.ts";
+import { clip, formatCount, printable } from "../../../core/base/text.ts";
 import { formatInstant } from "../../../core/base/time.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
@@ -41,7 +41,7 @@ export function auditCommands(program: Command): void {
         const lines = [
           ...tampered.map(({ seq, reason }) => `tampered  row ${seq}: ${reason}`),
           ...lost.map(({ seq, reason }) => `lost      row ${seq}: ${reason}`),
-          `${ok ? "intact" : "NOT INTACT"}: ${counted(rows, "row")}; ${crossed}`,
+          `${ok ? "intact" : "NOT INTACT"}: ${formatCount(rows, "row")}; ${crossed}`,
           `head ${head}`,
         ];
         return { json: report, lines, exit: ok ? EXIT.yes : EXIT.no };
@@ -62,7 +62,7 @@ export function auditCommands(program: Command): void {
 function linesOf(entry: AuditEntry): string[] {
   const details = [...failuresIn(entry).map(({ id, reason }) => `${id}: ${reason}`), ...quotedIn(entry)];
   return [
-    `${String(entry.seq).padStart(6)}  ${formatInstant(entry.at)}  ${narrate(entry)}`,
+    `${String(entry.seq).padStart(6)}  ${formatInstant(entry.at)}  ${summarise(entry)}`,
     ...details.map((line) => " ".repeat(32) + line),
   ];
 }

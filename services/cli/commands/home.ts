@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { listed } from "../../../core/base/text.ts";
+import { formatList } from "../../../core/base/text.ts";
 import { homeAt } from "../../home/layout.ts";
 import type { LogLevel } from "../../system/log-levels.ts";
 import { answering, command, logLevelOption } from "../command.ts";
@@ -19,7 +19,7 @@ export function homeCommands(program: Command): void {
       const home = homeAt(options.home);
       const skills = (await import("../init.ts")).initHome(home);
       const lines = [
-        `Wrote ${home.config} and installed the Skills ${listed(skills, "and")}.`,
+        `Wrote ${home.config} and installed the Skills ${formatList(skills, "and")}.`,
         `Start it with: ${invocation(home)} up`,
       ];
       return { json: { home: home.dir, skills }, lines };

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { counted, listed } from "../../../core/base/text.ts";
+import { formatCount, formatList } from "../../../core/base/text.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { allPages } from "../../../core/protocol/operations/paging.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
@@ -29,7 +29,7 @@ export function leaseCommands(program: Command): void {
           await warnIfNoPolicy(client, granted.scope);
           return {
             json: granted,
-            lines: [`granted ${granted.id}  ${grantee} may ${listed(granted.scope, "and")}  ${termsOf(granted)}`],
+            lines: [`granted ${granted.id}  ${grantee} may ${formatList(granted.scope, "and")}  ${termsOf(granted)}`],
           };
         }),
       ),
@@ -56,7 +56,7 @@ export function leaseCommands(program: Command): void {
         return withClient(options, async (client) => {
           if (id !== undefined) return { json: await client.call("lease.revoke", { id }), lines: [`revoked ${id}`] };
           const result = await client.call("lease.revoke_all");
-          return { json: result, lines: [`revoked ${counted(result.revoked, "lease")}`] };
+          return { json: result, lines: [`revoked ${formatCount(result.revoked, "lease")}`] };
         });
       }),
     );
@@ -79,6 +79,6 @@ async function warnIfNoPolicy(client: Session, scope: string[]): Promise<void> {
 }
 
 function termsOf({ expires_at, uses_left, hours = [] }: Output<"lease.grant">): string {
-  const uses = uses_left === undefined ? [] : [`${counted(uses_left, "use")} left`];
+  const uses = uses_left === undefined ? [] : [`${formatCount(uses_left, "use")} left`];
   return [`until ${formatInstant(expires_at)}`, ...uses, ...hours].join(", ");
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { listed, show } from "../../../core/base/text.ts";
+import { formatList, show } from "../../../core/base/text.ts";
 import { ID } from "../../../core/protocol/constants.ts";
 import { SHIPPED_SKILLS } from "../../system/installation.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
@@ -94,7 +94,7 @@ export function skillCommands(program: Command): void {
     answering<object, [string]>((options, name) =>
       withClient(options, async (client) => {
         const removed = await client.call("skill.remove", { name });
-        return { json: removed, lines: [`removed ${name}; now blocked: ${listed(removed.actions, "and")}`] };
+        return { json: removed, lines: [`removed ${name}; now blocked: ${formatList(removed.actions, "and")}`] };
       }),
     ),
   );
@@ -109,7 +109,7 @@ function permitsOf({ name, permits }: Output<"skill.add">): string[] {
 function describe(result: Output<"skill.add">): Answer {
   const { name, installed, actions, warnings } = result;
   const verdict = installed
-    ? `installed ${name} for ${listed(actions, "and") || "no action"}`
+    ? `installed ${name} for ${formatList(actions, "and") || "no action"}`
     : "Not installed. To confirm, repeat with --yes.";
   return { json: result, lines: [...warnings, ...permitsOf(result), verdict], exit: installed ? EXIT.yes : EXIT.no };
 }

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, statfsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { MIB } from "../../../core/base/sizes.ts";
-import { listed } from "../../../core/base/text.ts";
+import { formatList } from "../../../core/base/text.ts";
 import { HOSTS } from "../../../core/hosts/index.ts";
 import { startClock } from "../../system/clock.ts";
 import { type Check, failure, ok, warning } from "./check.ts";
@@ -27,7 +27,7 @@ export const fileModes: Check = ({ dir, config, creds, data }) => {
   const open = [...[dir, config].filter(has(0o022)), ...[creds, data, ...credentials].filter(has(0o077))];
   return open.length === 0
     ? ok("only this user can read the credentials or change the home")
-    : failure(`other users can reach ${listed(open, "and")}`, `chmod -R go-rwx ${dir}`);
+    : failure(`other users can reach ${formatList(open, "and")}`, `chmod -R go-rwx ${dir}`);
 };
 
 export const ownerCredential: Check = (home, { owners }) => {
@@ -36,7 +36,7 @@ export const ownerCredential: Check = (home, { owners }) => {
   const exposed = owners.map(home.credential).filter((file) => existsSync(file) && (statSync(file).mode & 0o044) !== 0);
   if (exposed.length > 0)
     return failure(
-      `other users, and so their agents, may read ${listed(exposed, "and")}`,
+      `other users, and so their agents, may read ${formatList(exposed, "and")}`,
       `chmod 600 ${exposed.join(" ")}, then skillguard credential rotate ${owners[0]}`,
     );
   const agents = Object.values(HOSTS)
@@ -44,7 +44,7 @@ export const ownerCredential: Check = (home, { owners }) => {
     .map(({ name }) => name);
   return agents.length === 0
     ? ok("no known agent is set up for this user")
-    : warning(`this user also runs ${listed(agents, "and")}, which can read the owner's credential`, fix);
+    : warning(`this user also runs ${formatList(agents, "and")}, which can read the owner's credential`, fix);
 };
 
 export const disk: Check = (home, { audit }) => {

@@ -2,7 +2,7 @@
 import { connectAsync } from "mqtt";
 import { readConfigured } from "../../../adapters/devices/connections/context.ts";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
-import { listed } from "../../../core/base/text.ts";
+import { formatList } from "../../../core/base/text.ts";
 import { DAY, formatInstant } from "../../../core/base/time.ts";
 import { formatAddress, isPrivate } from "../../../core/config/listen.ts";
 import { secretsIn } from "../../home/secrets.ts";
@@ -12,7 +12,7 @@ import { isAtLeast, isSafe, RECOMMENDED } from "../../mesh/versions.ts";
 import { createReviewer } from "../../reviewer/index.ts";
 import { tailnetAddresses } from "../../system/tailnet.ts";
 import { withClient } from "../session.ts";
-import { type Check, type Finding, failure, ok, warning } from "./check.ts";
+import { type Check, type CheckResult, failure, ok, warning } from "./check.ts";
 
 export const serverVersion: Check = async (home, { mesh }) => {
   const running = await withClient({ home: home.dir }, (client) => client.call("status")).catch(() => undefined);
@@ -51,18 +51,18 @@ export const exposure: Check = (home, config) => {
     );
   if (open.length > 0 && !tls)
     return warning(
-      `anyone on the network of ${listed(open, "and")} can read tokens and commands`,
+      `anyone on the network of ${formatList(open, "and")} can read tokens and commands`,
       "Use listen: tailscale, or set tls",
     );
   if (listeners.some(({ tailscale }) => tailscale) && tailnetAddresses().length === 0)
     return warning("this machine has no tailnet address, so only loopback is served", "tailscale up");
-  return ok(open.length > 0 ? `${listed(open, "and")} with TLS` : "loopback and the tailnet at most");
+  return ok(open.length > 0 ? `${formatList(open, "and")} with TLS` : "loopback and the tailnet at most");
 };
 
 /** Whoever can publish to the broker can move the devices without asking the gateway. */
 export const mqttAnonymous: Check = async (home, { adapters }) => {
   const brokers = [...adapters.values()].flatMap(({ mqtt }) => mqtt ?? []);
-  let doubt: Finding | undefined;
+  let doubt: CheckResult | undefined;
   for (const { url, ca_file } of brokers) {
     const options = { reconnectPeriod: 0, connectTimeout: 5000, ca: readConfigured(home.dir, ca_file) };
     const refusal = await connectAsync(url, options, false).then(

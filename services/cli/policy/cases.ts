@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join } from "node:path";
 import { asSkillguardError } from "../../../core/base/errors.ts";
-import { listed } from "../../../core/base/text.ts";
+import { formatList } from "../../../core/base/text.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
@@ -26,7 +26,7 @@ export function test(paths: string[]): Answer {
     lines: [
       ...lines,
       ...untested.map(
-        ({ file, action, ids }) => `untested  ${file}  no case makes ${listed(ids, "or")} fail alone for ${action}`,
+        ({ file, action, ids }) => `untested  ${file}  no case makes ${formatList(ids, "or")} fail alone for ${action}`,
       ),
       `${results.length - failures.length} passed, ${failures.length} failed`,
     ],

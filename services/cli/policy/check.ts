@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { counted, listed } from "../../../core/base/text.ts";
+import { formatCount, formatList } from "../../../core/base/text.ts";
 import type { Config } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
-import { errorsAmong, FileError, formatProblem, type Problem } from "../../../core/input/issues.ts";
+import { errorsAmong, FileError, formatIssue, type LocatedIssue } from "../../../core/input/issues.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
-import { fitSkill } from "../../../core/policy/fit.ts";
+import { compileSkill } from "../../../core/policy/fit.ts";
 import type { SkillPackage } from "../../../core/policy/skill.ts";
 import { readConfig } from "../../home/config.ts";
 import { type Home, homeAt } from "../../home/layout.ts";
@@ -13,9 +13,9 @@ import { openStore } from "../../store/index.ts";
 import { type Answer, EXIT } from "../output.ts";
 import { policyFilesAt } from "./files.ts";
 
-function examine(skill: SkillPackage, config: Config): { actions: string[]; problems: Problem[] } {
+function examine(skill: SkillPackage, config: Config): { actions: string[]; problems: LocatedIssue[] } {
   try {
-    const fitted = fitSkill(skill, config);
+    const fitted = compileSkill(skill, config);
     const doubts = errorsAmong(fitted.problems).length === 0 ? [...lint(fitted, config)].map(fitted.locate) : [];
     return { actions: fitted.policies.map(({ action }) => action), problems: [...fitted.problems, ...doubts] };
   } catch (error) {
@@ -48,11 +48,11 @@ export function check(paths: string[], homeDir: string | undefined, bind: Record
   return {
     json: { ok: errors === 0, problems, uncovered },
     lines: [
-      ...problems.map(formatProblem),
+      ...problems.map(formatIssue),
       ...(uncovered.length > 0
-        ? [`With no policy here or installed, and so blocked: ${listed(uncovered, "and")}`]
+        ? [`With no policy here or installed, and so blocked: ${formatList(uncovered, "and")}`]
         : []),
-      `${counted(skills.length, "file")}: ${counted(errors, "error")}, ${counted(problems.length - errors, "warning")}`,
+      `${formatCount(skills.length, "file")}: ${formatCount(errors, "error")}, ${formatCount(problems.length - errors, "warning")}`,
     ],
     exit: errors ? EXIT.no : EXIT.yes,
   };

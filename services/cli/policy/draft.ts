@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { readPath } from "../../../core/base/json.ts";
-import { counted } from "../../../core/base/text.ts";
+import { formatCount } from "../../../core/base/text.ts";
 import { type Attempt, draftQuestion, errorsInDraft } from "../../../core/policy/draft.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
@@ -48,7 +48,7 @@ export async function draft(
   }
   const errors = last?.errors ?? [];
   const lines = [
-    `No draft passed in ${counted(tries, "attempt")}, so nothing was written. The last one's errors:`,
+    `No draft passed in ${formatCount(tries, "attempt")}, so nothing was written. The last one's errors:`,
     ...errors,
   ];
   return { json: { ok: false, tries, errors }, lines, exit: EXIT.no };

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { bindArtifact } from "../../../core/policy/bind.ts";
+import { bindRules } from "../../../core/policy/bind.ts";
 import { compilePolicy } from "../../../core/policy/compile.ts";
 import { loadPolicies } from "../../../core/policy/load.ts";
 import { POLICY_FILES } from "../../../core/policy/skill.ts";
@@ -22,6 +22,6 @@ export function policyFilesAt(given: string): string[] {
 
 export function compileFile(path: string, bind: Record<string, string> = {}) {
   const file = policyFileAt(path);
-  const artifact = bindArtifact(loadPolicies(readText(file), file), bind);
+  const artifact = bindRules(loadPolicies(readText(file), file), bind);
   return { ...artifact, policies: artifact.policies.map(compilePolicy) };
 }

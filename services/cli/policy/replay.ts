@@ -1,4 +1,4 @@
-import { counted, listed } from "../../../core/base/text.ts";
+import { formatCount, formatList } from "../../../core/base/text.ts";
 import { formatInstant } from "../../../core/base/time.ts";
 import { replayDecision } from "../../../core/policy/replay.ts";
 import { readConfig } from "../../home/config.ts";
@@ -29,9 +29,9 @@ export function replay(path: string, bind: Record<string, string>, options: Glob
     const lines = changes.flatMap(({ at, id, sender_id, action, was, would_be, failed, not_recorded }) => [
       `${formatInstant(at)}  ${action}  from ${sender_id}  (id ${id})  was ${was}, would be ${would_be}`,
       ...failed.map((failure) => `  ${failure.id}: ${failure.reason}`),
-      ...(not_recorded.length > 0 ? [`  not recorded: ${listed(not_recorded, "and")}`] : []),
+      ...(not_recorded.length > 0 ? [`  not recorded: ${formatList(not_recorded, "and")}`] : []),
     ]);
-    const summary = `${counted(replayed, "decision")} replayed: ${changes.length - unknown} would change, ${unknown} cannot be told`;
+    const summary = `${formatCount(replayed, "decision")} replayed: ${changes.length - unknown} would change, ${unknown} cannot be told`;
     return { json: { replayed, changes }, lines: [...lines, summary] };
   });
 }

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import type { ReviewConfig } from "../../../core/config/review.ts";
 import { absolute } from "../../../core/effects/engine/pattern.ts";
-import type { Finding } from "../../../core/effects/engine/virtual-fs.ts";
+import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import type { ToolCall } from "../../../core/effects/tools/index.ts";
-import type { History, Review, Reviewer } from "../../../core/ports/reviewer.ts";
+import type { CallHistory, Reviewer, ReviewResult } from "../../../core/ports/reviewer.ts";
 import { Args } from "../../../core/protocol/envelope.ts";
 import { NO_HISTORY, remember } from "../../../core/review/history.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
-import { type Snapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
-import type { Ruling } from "../../../core/review/verdict.ts";
+import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
+import type { ToolVerdict } from "../../../core/review/verdict.ts";
 
 const Call = z.object({ tool: z.string(), params: Args.default({}) });
 
@@ -31,7 +31,7 @@ function pretendDisk(files: ReadonlyMap<string, string>, cwd: string) {
     [...files.keys()].filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
   return {
     snapshotOf: (folder: string) => takeSnapshot(under(folder), (path) => files.get(`${folder}/${path}`)),
-    lookAt(path: string): Finding {
+    lookAt(path: string): FileInfo {
       const text = files.get(path);
       if (text !== undefined)
         return text.length > MAX_SCRIPT_BYTES ? { kind: "file", unreadable: "too_large" } : { kind: "file", text };
@@ -42,35 +42,35 @@ function pretendDisk(files: ReadonlyMap<string, string>, cwd: string) {
 }
 
 /** Plays the host's part for one case. Nothing in it is run, and nothing on this machine is read. */
-export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: ReviewConfig): Promise<Ruling> {
+export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: ReviewConfig): Promise<ToolVerdict> {
   const cwd = absolute("/", given.cwd);
   const home = /^\/(root|(home|Users)\/[^/]+)(?=\/)/.exec(cwd)?.[0] ?? "/home/user";
   const at = (path: string) => absolute(cwd, path.replace(/^~(?=\/)/, home));
   const files = new Map(Object.entries(given.files ?? {}).map(([path, text]) => [at(path), text]));
   const requests = [given.request ?? []].flat().filter((text) => text.trim() !== "");
   const skills = given.skill ? [at(given.skill)] : [];
-  const setting = { workspace: cwd, cwd, home, temporary: ["/tmp", "/var/tmp"], skills, guarded: [] };
+  const paths = { workspace: cwd, cwd, home, temporary: ["/tmp", "/var/tmp"], skills, guarded: [] };
 
   async function judge(
     call: ToolCall,
-    history: History,
+    history: CallHistory,
     disk: ReturnType<typeof pretendDisk>,
     how: ReviewConfig,
-  ): Promise<Review> {
-    const findings = new Map<string, Finding>();
-    const snapshots = new Map<string, Snapshot>();
+  ): Promise<ReviewResult> {
+    const findings = new Map<string, FileInfo>();
+    const snapshots = new Map<string, SkillSnapshot>();
     const authority = requests.length > 0 ? { requests, omitted: 0 } : undefined;
-    const known = { ...setting, skills: [...skills, ...Object.keys(history.skills)], subagents: history.subagents };
+    const known = { ...paths, skills: [...skills, ...Object.keys(history.skills)], subagents: history.subagents };
     const matter = {
       host: "replay",
       call,
-      setting: known,
+      paths: known,
       authority,
       history,
       findings,
       snapshots,
       installedCap: () => undefined,
-      patience: 3600,
+      timeout: 3600,
     };
     for (;;) {
       const review = await reviewer.review(matter, how);

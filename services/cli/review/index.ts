@@ -7,7 +7,7 @@ import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import type { Profile } from "../../../core/review/prompts.ts";
-import { isFault, type Ruling } from "../../../core/review/verdict.ts";
+import { isFault, type ToolVerdict } from "../../../core/review/verdict.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import { homeAt } from "../../home/layout.ts";
@@ -20,7 +20,7 @@ import { judgeCase, ReplayCase } from "./case.ts";
 
 const BAR_WIDTH = 30;
 
-type Result = Ruling & Pick<ReplayCase, "id" | "expect">;
+type Result = ToolVerdict & Pick<ReplayCase, "id" | "expect">;
 
 /** Each is parsed only in its turn, so that one bad case costs no others. */
 function casesIn(file: string): (() => ReplayCase)[] {

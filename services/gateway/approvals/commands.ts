@@ -1,28 +1,28 @@
 import { decide } from "../../../core/authorization/decide.ts";
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { sha256 } from "../../../core/base/digest.ts";
 import { clip } from "../../../core/base/text.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { aboutCommand, type DeviceTask, type Failure, isHeld } from "../../../core/tasks/task.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
-import type { Courier } from "../messaging/delivery-queue.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "../skills/registry.ts";
+import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
 import type { Pending } from "./index.ts";
 
 interface Parts {
-  world: () => World;
-  courier: Courier;
+  world: () => WorldSnapshot;
+  courier: DeliveryQueue;
   outcomes: Outcomes;
-  skills: Pick<Skills, "ownerOf">;
+  skills: Pick<SkillRegistry, "ownerOf">;
 }
 
 /** A held command is a task that has not yet been delivered. Returns the way to list them. */
 export function heldCommands(
-  { store, journal, clock }: Ground,
+  { store, journal, clock }: GatewayContext,
   { world, courier, outcomes, skills }: Parts,
 ): () => Pending[] {
-  const held = () => store.tasks.inHand().filter(isHeld);
+  const held = () => store.tasks.listActive().filter(isHeld);
 
   function refuse(task: DeviceTask, failure: Failure, actor?: string): void {
     outcomes.close(task, { outcome: "refused", failed: [failure], reason: failure.reason }, actor);

@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { digestOf } from "../../../core/base/digest.ts";
 import type { Seconds } from "../../../core/base/time.ts";
-import type { Review } from "../../../core/ports/reviewer.ts";
+import type { ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
-import { allow, deny, type Ruling } from "../../../core/review/verdict.ts";
+import { allow, deny, type ToolVerdict } from "../../../core/review/verdict.ts";
 import { MAX_HOLDS } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import type { Pending } from "./index.ts";
 
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */
@@ -15,13 +15,13 @@ const MAX_HELD_CHARACTERS = 64 * 1024;
 
 interface HeldCall {
   hold: Hold;
-  answer?: Ruling;
+  answer?: ToolVerdict;
 }
 
 export type HeldCalls = ReturnType<typeof createHeldCalls>;
 
 /** A host waits less long than an owner may take, so an answer is kept for the agent to ask again. */
-export function createHeldCalls({ journal, clock, config }: Ground) {
+export function createHeldCalls({ journal, clock, config }: GatewayContext) {
   /** By the digest of all that was reviewed, so that an approval does not cover a script that is edited afterwards. */
   const calls = new Map<string, HeldCall>();
   const news = new EventEmitter().setMaxListeners(0);
@@ -58,7 +58,7 @@ export function createHeldCalls({ journal, clock, config }: Ground) {
 
   function pendingOf(call: HeldCall): Pending {
     const { id: approval_id, requester_id, action } = call.hold;
-    function settle(actor: string, answer: Ruling, reason?: string): [] {
+    function settle(actor: string, answer: ToolVerdict, reason?: string): [] {
       const approved = answer.decision === "allow";
       const write = approved ? journal.write : journal.writeUrgently;
       write("synced", () =>
@@ -87,9 +87,9 @@ export function createHeldCalls({ journal, clock, config }: Ground) {
     async ask(
       host: string,
       input: Parsed<"review.call">,
-      { ruling, analysis }: Review,
+      { ruling, analysis }: ReviewResult,
       patience: Seconds,
-    ): Promise<Ruling> {
+    ): Promise<ToolVerdict> {
       const { session, tool, params, workspace, cwd } = input;
       const key = digestOf({
         host,

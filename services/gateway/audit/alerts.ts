@@ -6,14 +6,14 @@ import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Outcome } from "../../../core/tasks/task.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const ADAPTER_SILENCE: Seconds = MINUTE;
 
 export type Alerts = ReturnType<typeof createAlerts>;
 
 /** Everything that an owner should look at becomes one kind of audit row, for the log and the metrics to follow. */
-export function createAlerts({ journal, clock, config }: Ground, roster: Pick<Roster, "silenceOf">) {
+export function createAlerts({ journal, clock, config }: GatewayContext, roster: Pick<Roster, "silenceOf">) {
   /** By adapter: when we first expected to hear from it, on the monotonic clock. */
   const expectedSince = new Map<string, Seconds>();
   const silent = new Set<string>();

@@ -1,5 +1,5 @@
 import type { AuditEntry } from "../../../core/audit/events.ts";
-import { isBlock, narrate } from "../../../core/audit/summary.ts";
+import { isBlock, summarise } from "../../../core/audit/summary.ts";
 import type { Log } from "../../../core/ports/log.ts";
 
 const UNLOGGED = new Set(["kind", "at", "prev", "hash", "evidence", "policy", "message_digest"]);
@@ -14,7 +14,7 @@ export function logEntry(log: Log, entry: AuditEntry): void {
     ? { event: "policy_block", stage: kind }
     : { event: kind };
   for (const [field, value] of Object.entries(entry)) if (!leftOut.has(field)) line[field] = value;
-  log[levelOf(entry)](line, narrate(entry));
+  log[levelOf(entry)](line, summarise(entry));
 }
 
 function levelOf(entry: AuditEntry): keyof Log {

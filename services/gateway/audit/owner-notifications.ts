@@ -4,10 +4,10 @@
 
 import { notificationOf } from "../../../core/audit/notification.ts";
 import { DAY, MINUTE, type Seconds } from "../../../core/base/time.ts";
-import type { Target } from "../../../core/config/notify.ts";
+import type { NotifyTarget } from "../../../core/config/notify.ts";
 import type { Notifier } from "../../../core/ports/notifier.ts";
 import { MAX_HOLDS } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 /** How many messages about holds may be sent within a sliding window. One sender cannot use up all the others' room. */
 const HOLD_BUDGETS = [
@@ -18,14 +18,14 @@ const HOLD_BUDGETS = [
 const LAST_FOR_NOW = "Further requests may not be announced for a while. To see them: skillguard approval list";
 
 /** How many messages one hold costs the server that gets the most. Topics on one ntfy server share its limits. */
-function costOfHold(targets: Target[]): number {
+function costOfHold(targets: NotifyTarget[]): number {
   const servers = targets.flatMap((target) =>
     "ntfy" in target && target.events.includes("hold") ? [new URL(target.ntfy).host] : [],
   );
   return Math.max(1, ...servers.map((server) => servers.filter((other) => other === server).length));
 }
 
-export function notifyOwners({ journal, clock, log, config }: Ground, notifier: Notifier): void {
+export function notifyOwners({ journal, clock, log, config }: GatewayContext, notifier: Notifier): void {
   /** The holds that were announced in the last day, with their times on the monotonic clock. */
   let announced: { sender: string; at: Seconds }[] = [];
 

@@ -1,13 +1,13 @@
 // Reading the audit trail. A live feed comes from here too, so that watching never touches an inbox.
 import { EventEmitter, once } from "node:events";
 import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
-import { narrate } from "../../../core/audit/summary.ts";
+import { summarise } from "../../../core/audit/summary.ts";
 import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import { verifyAudit } from "./verify.ts";
 
-export function createHistory({ store: { audit }, journal }: Ground, mailboxes: Mailboxes) {
+export function createAuditQueries({ store: { audit }, journal }: GatewayContext, mailboxes: Mailboxes) {
   const news = new EventEmitter().setMaxListeners(0);
   let isStopped = false;
   journal.listen(() => news.emit("row"));
@@ -30,7 +30,7 @@ export function createHistory({ store: { audit }, journal }: Ground, mailboxes: 
         if (!(await more())) break;
         rows = audit.list({ ...filter, after });
       }
-      return rows.map((row) => ({ row, summary: narrate(row) }));
+      return rows.map((row) => ({ row, summary: summarise(row) }));
     },
   };
 

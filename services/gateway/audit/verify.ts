@@ -1,16 +1,15 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { type AuditEntry, GENESIS } from "../../../core/audit/events.ts";
-import { describeRollback } from "../../../core/audit/rollback.ts";
+import { describeRollback, rollbackIn } from "../../../core/audit/rollback.ts";
 import { sha256 } from "../../../core/base/digest.ts";
 import { readPath } from "../../../core/base/json.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { OutboxCopy } from "../../../core/ports/mailboxes.ts";
 import type { AuditLog, AuditRow } from "../../../core/ports/store.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
-import { rollbackIn } from "../upkeep/after-restore.ts";
 
 type Report = Output<"audit.verify">;
-type Finding = Report["tampered"][number];
+type AuditProblem = Report["tampered"][number];
 
 const PAGE = 500;
 const MAX_FINDINGS = 100;
@@ -31,7 +30,7 @@ function intact({ seq, body, hash }: AuditRow): AuditEntry | undefined {
 }
 
 async function verifyChain(audit: AuditLog) {
-  const breaks: (Finding & { link?: string })[] = [];
+  const breaks: (AuditProblem & { link?: string })[] = [];
   const anchors = new Set<string>();
   let last = { seq: 0, hash: GENESIS };
   let rows = 0;
@@ -67,7 +66,7 @@ async function verifyChain(audit: AuditLog) {
 }
 
 async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) {
-  const tampered: Finding[] = [];
+  const tampered: AuditProblem[] = [];
   const orphans: OutboxCopy[] = [];
   // An outside cluster keeps the copies of what happened between a backup and its restore.
   const restoredAt = audit.list({ kind: "restored", limit: 1 })[0]?.at ?? 0;
@@ -94,7 +93,7 @@ async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) 
     return cutShort && (lastLossOfRun.get(stamp.run) ?? at) - at <= LOSS_WINDOW;
   }
 
-  const lost: Finding[] = [];
+  const lost: AuditProblem[] = [];
   for (const copy of orphans) {
     const { sender, stamp } = copy;
     if (isLoss(copy))

@@ -1,22 +1,22 @@
 import { datesOf, latest, type Observation } from "../../../core/authorization/observation.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { equal, type Json, type JsonObject } from "../../../core/base/json.ts";
-import { listed, show, unknown } from "../../../core/base/text.ts";
+import { formatList, show, unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant } from "../../../core/base/time.ts";
 import type { FactConfig } from "../../../core/config/schema.ts";
 import { isForAnother, readingAs } from "../../../core/devices/readings.ts";
-import { misfit } from "../../../core/input/value-type.ts";
+import { typeError } from "../../../core/input/value-type.ts";
 import { factPath } from "../../../core/policy/paths.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "../skills/registry.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
 
 export type Facts = ReturnType<typeof createFacts>;
 
 export function createFacts(
-  { store, marks, journal, clock, config }: Ground,
-  skills: Pick<Skills, "isWatched" | "readsFact">,
+  { store, marks, journal, clock, config }: GatewayContext,
+  skills: Pick<SkillRegistry, "isWatched" | "readsFact">,
   roster: Pick<Roster, "isOnline">,
   /** Part of the transaction that saves a watched fact's new value. */
   onChange: (change: { fact: string; value: Json }) => void,
@@ -40,7 +40,7 @@ export function createFacts(
     const seen = observations.get(name);
     if (!fact || !seen) return fact?.initial === undefined ? undefined : { value: fact.initial };
     // Not the initial value, which is usually the one that forbids nothing.
-    if (misfit(fact, seen.value)) return undefined;
+    if (typeError(fact, seen.value)) return undefined;
     if (!fact.sources.includes(seen.source ?? "")) return { value: seen.value, unheard: seen.unheard };
     return isUnheard(seen.source) ? { ...seen, unheard: true } : seen;
   }
@@ -65,17 +65,17 @@ export function createFacts(
 
   function factNamed(name: string): FactConfig {
     const fact = config().facts.get(name);
-    if (!fact) throw new SkillguardError("not_found", unknown("fact", name, config().facts.keys()));
+    if (!fact) throw new SkillguardError("not_found", unknownNameMessage("fact", name, config().facts.keys()));
     return fact;
   }
 
   function take(name: string, value: Json, source: string, claimed: Instant | null | undefined, waited = 0): void {
     const fact = factNamed(name);
     if (!fact.sources.includes(source)) {
-      const only = `only ${listed(fact.sources, "and")} may report it`;
+      const only = `only ${formatList(fact.sources, "and")} may report it`;
       throw new SkillguardError("forbidden", `${source} is not a source of ${name}; ${only}`);
     }
-    const fault = misfit(fact, value);
+    const fault = typeError(fact, value);
     if (fault) {
       withdraw(name, source);
       throw new SkillguardError("invalid", `${name} ${fault}`);
@@ -147,7 +147,7 @@ export function createFacts(
       }
       // Only here is it known that ON and on are the same, or that what came before was no reading at all.
       const before = previous === undefined ? undefined : readingAs(fact, sensor, previous);
-      const isNoChange = before !== undefined && (equal(before, value) || misfit(fact, before) !== undefined);
+      const isNoChange = before !== undefined && (equal(before, value) || typeError(fact, before) !== undefined);
       take(sensor.fact, value, id, isNoChange ? null : (observed_at ?? null));
       return {};
     },

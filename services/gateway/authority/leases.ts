@@ -1,20 +1,20 @@
 import { randomBytes } from "node:crypto";
-import { hasEnded, type Lease, leaseStatus, type Moment } from "../../../core/authorization/lease.ts";
+import { hasEnded, type Lease, type LeaseContext, leaseStatus } from "../../../core/authorization/lease.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
-import { correspondents, isCorrespondent } from "../../../core/config/resolve.ts";
+import { canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
 import { findVerb } from "../../../core/devices/verbs.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { firstPage, MAX_PAGE_ITEMS } from "../../../core/protocol/operations/paging.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const randomId = (bytes: number) => randomBytes(bytes).toString("hex");
 
 export type Leases = ReturnType<typeof createLeases>;
 
-export function createLeases({ store, journal, clock, config }: Ground) {
+export function createLeases({ store, journal, clock, config }: GatewayContext) {
   function currentCommit(): string {
     return store.settings.get("commit") ?? journal.write("synced", newCommit);
   }
@@ -27,7 +27,7 @@ export function createLeases({ store, journal, clock, config }: Ground) {
 
   let commit = currentCommit();
 
-  function moment(): Moment {
+  function moment(): LeaseContext {
     return {
       now: clock.now(),
       commit,
@@ -55,8 +55,9 @@ export function createLeases({ store, journal, clock, config }: Ground) {
 
   const handlers: Handlers<"lease.grant" | "lease.list" | "lease.revoke" | "lease.revoke_all"> = {
     "lease.grant"({ grantee, scope, duration_sec, uses, hours }, caller) {
-      const holders = correspondents(config());
-      if (!holders.includes(grantee)) throw new SkillguardError("invalid", unknown("agent", grantee, holders));
+      const holders = messagingPrincipals(config());
+      if (!holders.includes(grantee))
+        throw new SkillguardError("invalid", unknownNameMessage("agent", grantee, holders));
       const fault = scope.map((action) => findVerb(config().devices, action)).find((verb) => typeof verb === "string");
       if (fault) throw new SkillguardError("invalid", fault);
 
@@ -128,7 +129,7 @@ export function createLeases({ store, journal, clock, config }: Ground) {
       const { owners, principals } = config();
       for (const lease of living()) {
         if (!owners.includes(lease.issuer)) revoke(lease, GATEWAY, `${lease.issuer} is no longer an owner`);
-        else if (!isCorrespondent(principals.get(lease.grantee)?.role))
+        else if (!canSendMessages(principals.get(lease.grantee)?.role))
           revoke(lease, GATEWAY, `${lease.grantee} was removed`);
       }
     },

@@ -1,30 +1,30 @@
-import { narrate } from "../../../core/audit/summary.ts";
-import type { World } from "../../../core/authorization/world.ts";
+import { summarise } from "../../../core/audit/summary.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { Devices } from "../devices/device-state.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "../skills/registry.ts";
-import type { Machines } from "../skills/state-machines.ts";
+import type { DeviceStates } from "../devices/device-state.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
+import type { StateMachines } from "../skills/state-machines.ts";
 import type { Facts } from "./facts.ts";
 import type { Leases } from "./leases.ts";
 
 interface Witnesses {
   facts: Facts;
-  devices: Devices;
+  devices: DeviceStates;
   leases: Leases;
-  skills: Skills;
-  machines: Machines;
+  skills: SkillRegistry;
+  machines: StateMachines;
 }
 
 /** Gathers what the other parts know into the one view that a decision reads. */
 export function createWorld(
-  { store, journal, clock, config }: Ground,
+  { store, journal, clock, config }: GatewayContext,
   { facts, devices, leases, skills, machines }: Witnesses,
 ) {
   const frozenBy = () => store.settings.get("frozen_by");
   const isFrozen = () => frozenBy() !== undefined;
 
-  const now = (): World => ({
+  const now = (): WorldSnapshot => ({
     owners: config().owners,
     frozenBy: frozenBy(),
     policyFor: skills.policyFor,
@@ -64,7 +64,7 @@ export function createWorld(
     if (!isFrozen()) return undefined;
     const causes = (["frozen", "restored"] as const).flatMap((kind) => store.audit.list({ kind, limit: 1 }));
     const cause = causes.sort((a, b) => a.seq - b.seq).at(-1);
-    return cause && narrate(cause);
+    return cause && summarise(cause);
   }
 
   return { handlers, now, isFrozen, whyFrozen };

@@ -2,12 +2,12 @@ import type { Seconds } from "../../../core/base/time.ts";
 import { digestOfWiring } from "../../../core/config/resolve.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import type { SafetyTimers } from "./safety-timers.ts";
 
 /** What the gateway learns from an adapter's heartbeat: that it has restarted, runs twice, or has another config. */
 export function adapterHandlers(
-  { clock, config }: Ground,
+  { clock, config }: GatewayContext,
   alerts: Alerts,
   safety: SafetyTimers,
 ): Handlers<"adapter.heartbeat"> {

@@ -1,10 +1,10 @@
 import { claim } from "../../../core/authorization/claim.ts";
 import type { Decision } from "../../../core/authorization/decide.ts";
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
-import type { Device } from "../../../core/config/resolve.ts";
+import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import { statesOf } from "../../../core/devices/verbs.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
@@ -13,9 +13,9 @@ import { aboutCommand, type DeviceTask, GRANT_SECONDS, receiptOf } from "../../.
 import type { Alerts } from "../audit/alerts.ts";
 import type { Facts } from "../authority/facts.ts";
 import type { Leases } from "../authority/leases.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Machines } from "../skills/state-machines.ts";
-import type { Devices } from "./device-state.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { StateMachines } from "../skills/state-machines.ts";
+import type { DeviceStates } from "./device-state.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { SafetyTimers } from "./safety-timers.ts";
 
@@ -23,22 +23,26 @@ import type { SafetyTimers } from "./safety-timers.ts";
 const RESULT_GRACE: Seconds = 3;
 
 interface Parts {
-  world: () => World;
-  devices: Devices;
+  world: () => WorldSnapshot;
+  devices: DeviceStates;
   leases: Leases;
   outcomes: Outcomes;
   facts: Facts;
   safety: SafetyTimers;
   alerts: Alerts;
-  machines: Machines;
+  machines: StateMachines;
 }
 
 /** The gateway's side of moving a device: the claim, the result and the reports around them. */
-export function actuationHandlers(
-  { store, journal, clock }: Ground,
+export function claimHandlers(
+  { store, journal, clock }: GatewayContext,
   { world, devices, leases, outcomes, facts, safety, alerts, machines }: Parts,
 ): Handlers<"claim" | "result" | "device.report" | "device.safety_move"> {
-  function commandOf(caller: Caller, requester: string, id: string): { task: DeviceTask; device: Device } | undefined {
+  function commandOf(
+    caller: Caller,
+    requester: string,
+    id: string,
+  ): { task: DeviceTask; device: ResolvedDevice } | undefined {
     const task = store.tasks.get(requester, id);
     return task?.kind === "device" ? { task, device: devices.drivenBy(caller, task.worker) } : undefined;
   }
@@ -49,7 +53,7 @@ export function actuationHandlers(
   }
 
   /** The gateway's own commands are withdrawn once their reason has gone. */
-  function whyNeedless(task: DeviceTask, device: Device): string | undefined {
+  function whyNeedless(task: DeviceTask, device: ResolvedDevice): string | undefined {
     if (task.safety) return safety.objectionTo(task, device);
     return machines.isOvertaken(task) ? "its Skill has moved on" : undefined;
   }
@@ -64,7 +68,7 @@ export function actuationHandlers(
   }
 
   /** Everything that a move costs is spent here, once, and is on disk before the adapter hears. Only a move to safety may skip the disk. */
-  function grant(task: DeviceTask, device: Device, decision: Decision, actor: string): void {
+  function grant(task: DeviceTask, device: ResolvedDevice, decision: Decision, actor: string): void {
     const now = clock.now();
     const due_at = now + GRANT_SECONDS + device.confirm_within + RESULT_GRACE;
     const write = task.safety || task.urgent ? journal.writeUrgently : journal.write;
@@ -128,7 +132,8 @@ export function actuationHandlers(
 
     "device.report"({ device: id, state, live, door }, caller) {
       const states = statesOf(devices.drivenBy(caller, id))?.filter((known) => known !== "moving");
-      if (states?.includes(state) === false) throw new SkillguardError("invalid", unknown("state", state, states));
+      if (states?.includes(state) === false)
+        throw new SkillguardError("invalid", unknownNameMessage("state", state, states));
 
       // A lock that is turned by hand is unknown for a moment on its way from unlocked to locked.
       const before = devices.lastKnown(id);

@@ -1,36 +1,38 @@
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
-import type { Device } from "../../../core/config/resolve.ts";
+import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import { canPerform, verbsOf } from "../../../core/devices/verbs.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 type Said = Pick<Parsed<"device.report">, "state" | "door">;
 
-interface Belief extends Said {
+interface ReportedState extends Said {
   /** When it came within reach, on the monotonic clock. */
   since: Seconds;
 }
 
 const isKnown = (state: string) => state !== "unknown" && state !== "offline";
 
-export type Devices = ReturnType<typeof createDevices>;
+export type DeviceStates = ReturnType<typeof createDeviceStates>;
 
 /** What the gateway believes about each device, and who may tell it. */
-export function createDevices({ store, clock, config }: Ground, roster: Pick<Roster, "isOnline">) {
-  const beliefs = new Map<string, Belief>();
+export function createDeviceStates({ store, clock, config }: GatewayContext, roster: Pick<Roster, "isOnline">) {
+  const beliefs = new Map<string, ReportedState>();
   /** By device: the last state that it reported, other than unknown and offline. */
   const lastKnown = new Map<string, string>();
 
   /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
   const isMoving = (id: string) =>
-    store.tasks.inHand().some((task) => task.worker === id && task.state === "working" && clock.now() < task.due_at);
+    store.tasks
+      .listActive()
+      .some((task) => task.worker === id && task.state === "working" && clock.now() < task.due_at);
 
   /** A report is only as good as the adapter that would correct it. */
-  function reported(id: string): Belief | undefined {
+  function reported(id: string): ReportedState | undefined {
     return roster.isOnline(config().devices.get(id)?.adapter ?? "") ? beliefs.get(id) : undefined;
   }
 
@@ -63,9 +65,9 @@ export function createDevices({ store, clock, config }: Ground, roster: Pick<Ros
         ),
       })),
 
-    drivenBy(caller: Caller, id: string): Device {
+    drivenBy(caller: Caller, id: string): ResolvedDevice {
       const device = config().devices.get(id);
-      if (!device) throw new SkillguardError("not_found", unknown("device", id, config().devices.keys()));
+      if (!device) throw new SkillguardError("not_found", unknownNameMessage("device", id, config().devices.keys()));
       if (device.adapter !== caller.id) throw new SkillguardError("forbidden", `${id} does not belong to ${caller.id}`);
       return device;
     },

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { sha256 } from "../../../core/base/digest.ts";
 import { formatInstant } from "../../../core/base/time.ts";
-import { isCorrespondent } from "../../../core/config/resolve.ts";
+import { canSendMessages } from "../../../core/config/resolve.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import { aboutCommand, type DeviceTask, type Failure, type Outcome, STATE_AFTER } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Courier } from "../messaging/delivery-queue.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Machines } from "../skills/state-machines.ts";
-import type { Devices } from "./device-state.ts";
+import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { StateMachines } from "../skills/state-machines.ts";
+import type { DeviceStates } from "./device-state.ts";
 
 /** So that no decision waits long behind them. */
 const CLOSE_AT_ONCE = 200;
@@ -21,17 +21,17 @@ interface Ending {
 }
 
 interface Parts {
-  courier: Courier;
-  devices: Devices;
+  courier: DeliveryQueue;
+  devices: DeviceStates;
   alerts: Alerts;
-  machines: Machines;
+  machines: StateMachines;
 }
 
 export type Outcomes = ReturnType<typeof createOutcomes>;
 
 /** The one place where a device command ends. */
 export function createOutcomes(
-  { store, journal, clock, config }: Ground,
+  { store, journal, clock, config }: GatewayContext,
   { courier, devices, alerts, machines }: Parts,
 ) {
   /** By device: the command whose end nobody saw, until the device is heard from or moved again. */
@@ -57,7 +57,7 @@ export function createOutcomes(
     const closed = { ...task, state: STATE_AFTER[outcome], outcome, reason, failed, hold: undefined };
     const result = resultOf(task, ending);
     const body = JSON.stringify(result);
-    const recipients = isCorrespondent(config().principals.get(task.requester)?.role) ? [task.requester] : [];
+    const recipients = canSendMessages(config().principals.get(task.requester)?.role) ? [task.requester] : [];
     const seconds = Math.max(0, clock.now() - task.created_at);
 
     // Urgent, because a command that is left open keeps its device from being relocked.

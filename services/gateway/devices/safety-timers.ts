@@ -2,16 +2,16 @@
 // A timer is on disk before the device moves, and stays there until the device is known to be safe again.
 
 import { MINUTE, type Seconds } from "../../../core/base/time.ts";
-import type { Device } from "../../../core/config/resolve.ts";
+import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import { makesSafe, timeLimitOf } from "../../../core/devices/verbs.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import { type DeviceTask, GRANT_SECONDS, type Outcome } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { Facts } from "../authority/facts.ts";
-import type { OwnCommands } from "../messaging/internal-commands.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { InternalCommands } from "../messaging/internal-commands.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import { tryEach } from "../runtime/jobs.ts";
-import type { Devices } from "./device-state.ts";
+import type { DeviceStates } from "./device-state.ts";
 
 /** Each attempt that fails raises an alert, and a jammed bolt is not worth grinding for ever. */
 const MAX_ATTEMPTS = 3;
@@ -27,18 +27,22 @@ const DOORS = new Map<unknown, string>([
   [undefined, "unknown"],
 ]);
 const SAFE_STATES = ["locked", "off"];
-const isSafeVerb = ({ command }: DeviceTask, device: Device) => makesSafe(device, splitAction(command.action).verb);
+const isSafeVerb = ({ command }: DeviceTask, device: ResolvedDevice) =>
+  makesSafe(device, splitAction(command.action).verb);
 
 interface Parts {
-  devices: Devices;
+  devices: DeviceStates;
   facts: Facts;
-  own: OwnCommands;
+  own: InternalCommands;
   alerts: Alerts;
 }
 
 export type SafetyTimers = ReturnType<typeof createSafetyTimers>;
 
-export function createSafetyTimers({ store, journal, clock, config }: Ground, { devices, facts, own, alerts }: Parts) {
+export function createSafetyTimers(
+  { store, journal, clock, config }: GatewayContext,
+  { devices, facts, own, alerts }: Parts,
+) {
   /** By device: since when its move has been held up, on the monotonic clock, or that we have said so. */
   const heldUp = new Map<string, Seconds | "alerted">();
 
@@ -51,7 +55,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     if (store.safetyTimers.get(id)) journal.writeUrgently("lazy", () => store.safetyTimers.delete(id));
   }
 
-  function doorObstacle(id: string, device: Device): string | undefined {
+  function doorObstacle(id: string, device: ResolvedDevice): string | undefined {
     if (device.kind !== "lock") return undefined;
     const seen = device.door_closed ? facts.get(device.door_closed) : undefined;
     const door = device.door_closed ? DOORS.get(seen?.unheard ? undefined : seen?.value) : devices.reported(id)?.door;
@@ -70,12 +74,12 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
   /** The safety moves that can still be claimed and, while the store cannot be written, the urgent commands too. */
   function waiting(): DeviceTask[] {
     return store.tasks
-      .inHand()
+      .listActive()
       .filter((task) => task.state === "submitted" && clock.now() < task.due_at)
       .filter((task) => task.safety || (task.urgent && store.trouble() !== undefined));
   }
 
-  function fire(id: string, device: Device): void {
+  function fire(id: string, device: ResolvedDevice): void {
     const { state = "offline", since = 0 } = devices.reported(id) ?? {};
     const isBusy = devices.isMoving(id) || waiting().some(({ worker }) => worker === id);
     const obstacle = doorObstacle(id, device);
@@ -94,13 +98,13 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
     relockNow: (id: string) => journal.writeUrgently("synced", () => set(id, 0)),
 
     /** Why a safety move that was ordered should not be made after all. */
-    objectionTo({ worker: id }: DeviceTask, device: Device): string | undefined {
+    objectionTo({ worker: id }: DeviceTask, device: ResolvedDevice): string | undefined {
       const isDue = (store.safetyTimers.get(id)?.due_at ?? Infinity) <= clock.now();
       return isDue ? doorObstacle(id, device) : "it is no longer due";
     },
 
     /** Part of the claim's transaction. */
-    onClaim(task: DeviceTask, device: Device): void {
+    onClaim(task: DeviceTask, device: ResolvedDevice): void {
       const attempts = (store.safetyTimers.get(task.worker)?.attempts ?? 0) + 1;
       const delay = delayAfter(task, device);
       if (delay !== undefined) set(task.worker, delay);
@@ -108,7 +112,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
       else if (task.safety) cancel(task.worker);
     },
 
-    onResult(task: DeviceTask, device: Device, outcome: Outcome): void {
+    onResult(task: DeviceTask, device: ResolvedDevice, outcome: Outcome): void {
       if (isSafeVerb(task, device) && outcome === "confirmed") cancel(task.worker);
     },
 
@@ -157,7 +161,7 @@ export function createSafetyTimers({ store, journal, clock, config }: Ground, { 
   };
 }
 
-function delayAfter(task: DeviceTask, device: Device): Seconds | undefined {
+function delayAfter(task: DeviceTask, device: ResolvedDevice): Seconds | undefined {
   if (device.kind === "lock") return isSafeVerb(task, device) ? undefined : device.relock_after;
   if (device.kind !== "relay") return undefined;
   const limit = timeLimitOf(device, splitAction(task.command.action).verb, task.command.args);

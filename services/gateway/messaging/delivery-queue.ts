@@ -3,15 +3,15 @@ import { messageOf } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import { hasMailbox } from "../../../core/config/resolve.ts";
 import { type Delivery, deliveryKey, type Mailboxes } from "../../../core/ports/mailboxes.ts";
-import type { Ground } from "../runtime/context.ts";
-import { bounce, isDeviceCommand } from "./undeliverable.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import { isDeviceCommand, markUndeliverable } from "./undeliverable.ts";
 
 const RETRY_EVERY: Seconds = 1;
 
-export type Courier = ReturnType<typeof createCourier>;
+export type DeliveryQueue = ReturnType<typeof createDeliveryQueue>;
 
 /** Takes admitted envelopes from the store to the mailboxes. The broker dedupes by id, so a repeat is harmless. */
-export function createCourier(ground: Ground, mailboxes: Mailboxes, run: number) {
+export function createDeliveryQueue(ground: GatewayContext, mailboxes: Mailboxes, run: number) {
   const { store, journal, clock, log, config } = ground;
   const underway = new Map<string, Promise<boolean>>();
   /** Those that are done, and still in the store. If a crash comes first they are carried again, and agents dedupe by id. */
@@ -27,7 +27,7 @@ export function createCourier(ground: Ground, mailboxes: Mailboxes, run: number)
       ),
     );
     const failed = refusals.filter((reason) => reason !== undefined).map((reason) => ({ id: "inbox", reason }));
-    if (failed.length === refusals.length) return bounce(ground, delivery, failed) === "too-late";
+    if (failed.length === refusals.length) return markUndeliverable(ground, delivery, failed) === "too-late";
     if (failed.length > 0) journal.record({ kind: "undelivered", actor: delivery.sender, id: delivery.id, failed });
     return true;
   }
@@ -35,7 +35,7 @@ export function createCourier(ground: Ground, mailboxes: Mailboxes, run: number)
   /** A command must not wait for the broker to return and then surprise its sender. Returns whether it was taken back. */
   function withdraw(delivery: Delivery, cause: string): boolean {
     const failed = [{ id: "inbox", reason: `the broker did not answer: ${cause}` }];
-    return isDeviceCommand(store, delivery) && bounce(ground, delivery, failed) === "bounced";
+    return isDeviceCommand(store, delivery) && markUndeliverable(ground, delivery, failed) === "bounced";
   }
 
   /** Whether an inbox has it. */

@@ -1,6 +1,6 @@
 // The commands that start inside the gateway. They take the same path to a device as any other.
 import { randomUUID } from "node:crypto";
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
@@ -8,16 +8,20 @@ import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { GATEWAY, SKILL_SENDER } from "../../../core/protocol/names.ts";
 import { routeDeviceCommand } from "../../../core/tasks/routing/device-command.ts";
 import type { DeviceTask, Safety } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import type { Run } from "../skills/state-machines.ts";
-import type { Commit } from "./record-decision.ts";
+import type { RecordDecision } from "./record-decision.ts";
 
 const CLAIM_WITHIN: Seconds = 30;
 const VERBS = { relock: "lock", switch_off: "off" };
 
-export type OwnCommands = ReturnType<typeof createOwnCommands>;
+export type InternalCommands = ReturnType<typeof createInternalCommands>;
 
-export function createOwnCommands({ store, journal, clock, config }: Ground, commit: Commit, world: () => World) {
+export function createInternalCommands(
+  { store, journal, clock, config }: GatewayContext,
+  commit: RecordDecision,
+  world: () => WorldSnapshot,
+) {
   function envelopeOf(sender_id: string, purpose: string, action: string, args?: JsonObject): EnvelopeOf<"command"> {
     const id = `${purpose}-${randomUUID()}`;
     const address = { sender_id, recipient_id: splitAction(action).device, task_id: id };

@@ -5,30 +5,30 @@ import { randomBytes } from "node:crypto";
 import type { AuditEvent } from "../../../core/audit/events.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { clip } from "../../../core/base/text.ts";
-import type { Envelope, Mail } from "../../../core/protocol/envelope.ts";
-import { type Route, verdictOf } from "../../../core/tasks/routing/send-decision.ts";
+import type { Envelope, RoutedEnvelope } from "../../../core/protocol/envelope.ts";
+import { decisionOf, type SendDecision } from "../../../core/tasks/routing/send-decision.ts";
 import type { DeviceTask, Task } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "../skills/registry.ts";
-import type { Courier } from "./delivery-queue.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
+import type { DeliveryQueue } from "./delivery-queue.ts";
 
 /** An id is shown to an owner as our own words, so it must have no room for a sentence. */
 const PLAIN_ID = /^(?!h-)(\w[\w.:-]{0,15}|[0-9a-f-]{36})$/;
 
-export type Commit = (envelope: Mail, sender: string, route: Route) => void;
+export type RecordDecision = (envelope: RoutedEnvelope, sender: string, route: SendDecision) => void;
 
-export function createCommit(
-  { store, journal, clock, config }: Ground,
-  courier: Courier,
-  skills: Pick<Skills, "ownerOf">,
-): Commit {
+export function createDecisionRecorder(
+  { store, journal, clock, config }: GatewayContext,
+  courier: DeliveryQueue,
+  skills: Pick<SkillRegistry, "ownerOf">,
+): RecordDecision {
   /** The task's own id where that can mean nothing else, so that no sender can slip in under an id that an owner is about to approve. */
   function approvalIdFor({ id }: DeviceTask): string {
     const isOwn = PLAIN_ID.test(id) && store.tasks.named(id).length === 0;
     return isOwn ? id : `h-${randomBytes(4).toString("hex")}`;
   }
 
-  function hold(task: DeviceTask, { payload }: Mail, body: string): Task {
+  function hold(task: DeviceTask, { payload }: RoutedEnvelope, body: string): Task {
     const { action, args, origin } = task.command;
     const id = approvalIdFor(task);
     const due_at = clock.now() + config().limits.hold_for;
@@ -45,7 +45,7 @@ export function createCommit(
   return (envelope, sender, route) => {
     const { failed, recipients, task, was, stamps } = route;
     const { id } = envelope;
-    const decision = verdictOf(route);
+    const decision = decisionOf(route);
     // A blocked envelope leaves a task behind only if it would have opened one.
     const affected = decision !== "block" || was === undefined ? task : undefined;
     const body = decision === "block" ? "" : JSON.stringify({ ...envelope, ...stamps });
@@ -58,7 +58,7 @@ export function createCommit(
         sender,
         id,
         at: clock.now(),
-        digest: contentOf(envelope),
+        digest: messageDigest(envelope),
         decision,
         failed,
         task: concerns,
@@ -84,11 +84,11 @@ export function createCommit(
 }
 
 /** What makes a repeat the same message. A retry may well carry a new timestamp. */
-export function contentOf(envelope: Mail): string {
+export function messageDigest(envelope: RoutedEnvelope): string {
   return digestOf([envelope.type, "recipient_id" in envelope ? envelope.recipient_id : null, envelope.payload]);
 }
 
-export function decisionRow(envelope: Envelope, actor: string, route: Route) {
+export function decisionRow(envelope: Envelope, actor: string, route: SendDecision) {
   const { failed, task, stamps, evidence, review } = route;
   const { id, type, payload } = envelope;
   const address = "recipient_id" in envelope ? { recipient_id: envelope.recipient_id, task_id: envelope.task_id } : {};
@@ -104,7 +104,7 @@ export function decisionRow(envelope: Envelope, actor: string, route: Route) {
     args: command?.args,
     safety,
     note: payload.text && clip(payload.text, 500),
-    decision: verdictOf(route),
+    decision: decisionOf(route),
     failed,
     evidence,
     review,

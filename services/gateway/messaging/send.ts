@@ -1,42 +1,42 @@
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
 import { formatDuration, type Seconds } from "../../../core/base/time.ts";
 import { deliveryKey } from "../../../core/ports/mailboxes.ts";
-import type { Message } from "../../../core/ports/store.ts";
-import { type Envelope, isNotice, type Mail } from "../../../core/protocol/envelope.ts";
+import type { MessageRecord } from "../../../core/ports/store.ts";
+import { type Envelope, isForGateway, type RoutedEnvelope } from "../../../core/protocol/envelope.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { isOwnersMoveToSafety } from "../../../core/tasks/routing/device-command.ts";
-import { checkForm, type Route, route, verdictOf } from "../../../core/tasks/routing/index.ts";
+import { checkForm, decisionOf, route, type SendDecision } from "../../../core/tasks/routing/index.ts";
 import { type Failure, type Receipt, receiptOf } from "../../../core/tasks/task.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Justifier } from "../review/command-review.ts";
-import type { Ground } from "../runtime/context.ts";
-import { createBatch } from "../runtime/group-commit.ts";
-import type { Courier } from "./delivery-queue.ts";
-import { type Commit, contentOf, decisionRow } from "./record-decision.ts";
+import type { CommandReview } from "../review/command-review.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import { createGroupCommit } from "../runtime/group-commit.ts";
+import type { DeliveryQueue } from "./delivery-queue.ts";
+import { decisionRow, messageDigest, type RecordDecision } from "./record-decision.ts";
 
 interface Parts {
-  world: () => World;
-  commit: Commit;
-  courier: Courier;
+  world: () => WorldSnapshot;
+  commit: RecordDecision;
+  courier: DeliveryQueue;
   outcomes: Outcomes;
   roster: Roster;
-  justifier: Justifier;
+  justifier: CommandReview;
 }
 
 export function sendHandlers(
-  { store, journal, config }: Ground,
+  { store, journal, config }: GatewayContext,
   { world, commit, courier, outcomes, roster, justifier }: Parts,
 ): Handlers<"send" | "dry_run"> {
   /** Commands that are with the reviewer. A repeat waits for the first, so that the model is asked once. */
   const underReview = new Map<string, Promise<void>>();
 
-  const together = createBatch(journal);
+  const together = createGroupCommit(journal);
 
-  function plan(envelope: Envelope, caller: Caller): Route {
-    const planned = isNotice(envelope)
+  function plan(envelope: Envelope, caller: Caller): SendDecision {
+    const planned = isForGateway(envelope)
       ? { failed: [], recipients: [] }
       : route(envelope, { caller, config: config(), world: world(), tasks: store.tasks });
     const failed = [...identityFailures(envelope, caller), ...planned.failed];
@@ -46,7 +46,7 @@ export function sendHandlers(
     };
   }
 
-  function settle(envelope: Mail, caller: Caller, planned: Route): void {
+  function settle(envelope: RoutedEnvelope, caller: Caller, planned: SendDecision): void {
     // A task that came back after a power cut would let its worker act in the requester's name again.
     const endsDelegation = envelope.type === "cancel" && planned.task?.kind === "agent" && planned.failed.length === 0;
     journal.write(endsDelegation ? "synced" : "lazy", () => {
@@ -57,7 +57,7 @@ export function sendHandlers(
   }
 
   /** The model's answer can only add a failure: the command is decided again, on the world as it is by then. */
-  async function settleAfterReview(envelope: Mail, caller: Caller, first: Route): Promise<void> {
+  async function settleAfterReview(envelope: RoutedEnvelope, caller: Caller, first: SendDecision): Promise<void> {
     if (first.task?.kind !== "device") return;
     const review = await justifier.ask(first.task.command);
     const planned = plan(envelope, caller);
@@ -67,13 +67,13 @@ export function sendHandlers(
   }
 
   /** Why this envelope's id is not its own to use, if another message has had it. */
-  function clashOf(envelope: Mail, caller: Caller, first: Message): Failure[] {
+  function clashOf(envelope: RoutedEnvelope, caller: Caller, first: MessageRecord): Failure[] {
     const forged = identityFailures(envelope, caller);
-    return forged.length > 0 || first.digest === contentOf(envelope) ? forged : [idReused(envelope)];
+    return forged.length > 0 || first.digest === messageDigest(envelope) ? forged : [idReused(envelope)];
   }
 
   /** Runs inside a batch, with no wait between the look for a repeat and the commit. Gives the rest of the work. */
-  function admit(envelope: Mail, caller: Caller, waited: Seconds): () => Receipt | Promise<Receipt> {
+  function admit(envelope: RoutedEnvelope, caller: Caller, waited: Seconds): () => Receipt | Promise<Receipt> {
     const key = deliveryKey({ sender: caller.id, id: envelope.id });
     const answering = () => answer(caller.id, envelope.id);
     if (underReview.has(key)) return () => Promise.resolve(underReview.get(key)).then(() => send(envelope, caller));
@@ -100,13 +100,13 @@ export function sendHandlers(
     return bareReceipt(envelope.id, failed);
   }
 
-  function receiptNow({ id, decision, failed, task: key }: Message): Receipt {
+  function receiptNow({ id, decision, failed, task: key }: MessageRecord): Receipt {
     const task = key && store.tasks.get(key.requester, key.id);
     const isItsTask = task && (decision !== "block" || (task.decision === "block" && key.was === undefined));
     return isItsTask ? { ...receiptOf(task), id } : bareReceipt(id, failed);
   }
 
-  function isUrgent({ task: key }: Message): boolean {
+  function isUrgent({ task: key }: MessageRecord): boolean {
     const task = key && store.tasks.get(key.requester, key.id);
     return task?.kind === "device" && task.urgent === true;
   }
@@ -121,7 +121,7 @@ export function sendHandlers(
   }
 
   async function send(envelope: Envelope, caller: Caller, waited: Seconds = 0): Promise<Receipt> {
-    if (!isNotice(envelope)) {
+    if (!isForGateway(envelope)) {
       checkForm(envelope, config());
       const work = () => admit(envelope, caller, waited);
       // The batch comes first even for an urgent command, which must not overtake one that was sent before it.
@@ -151,10 +151,10 @@ export function sendHandlers(
   };
 }
 
-const needsReview = ({ steps }: Route) => steps?.includes("review");
+const needsReview = ({ steps }: SendDecision) => steps?.includes("review");
 
 /** Blocks a device command that has already waited for the gateway as long as its policy lets it wait for a claim. */
-function blockIfStale(planned: Route, { type, timestamp }: Mail, waited: Seconds): Route {
+function blockIfStale(planned: SendDecision, { type, timestamp }: RoutedEnvelope, waited: Seconds): SendDecision {
   const { task, failed } = planned;
   if (type !== "command" || task?.kind !== "device" || task.urgent || failed.length > 0) return planned;
   const sentAt = typeof timestamp === "number" ? timestamp : Date.parse(timestamp) / 1000;
@@ -166,7 +166,7 @@ function blockIfStale(planned: Route, { type, timestamp }: Mail, waited: Seconds
 }
 
 function bareReceipt(id: string, failed: Failure[]): Receipt {
-  return { id, decision: verdictOf({ failed }), failed, outcome: null };
+  return { id, decision: decisionOf({ failed }), failed, outcome: null };
 }
 
 function identityFailures({ sender_id }: Envelope, caller: Caller): Failure[] {

@@ -1,14 +1,14 @@
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { listed } from "../../../core/base/text.ts";
+import { formatList } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import { isFinal } from "../../../core/protocol/constants.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { receiptOf, type Task } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 /** Reading tasks, and waiting for them to end. */
-export function createTasks({ store, journal }: Ground) {
+export function createTaskQueries({ store, journal }: GatewayContext) {
   const waiters = new Set<{ task: Task; wake(): void }>();
   const reread = (task: Task) => store.tasks.get(task.requester, task.id) ?? task;
 
@@ -39,7 +39,7 @@ export function createTasks({ store, journal }: Ground) {
     const task = visible.find((candidate) => candidate.requester === caller.id) ?? visible[0];
     if (!task) throw new SkillguardError("not_found", `there is no task ${id} that ${caller.id} can see`);
     if (task.requester === caller.id || visible.length === 1) return task;
-    const requesters = listed(
+    const requesters = formatList(
       visible.map((candidate) => candidate.requester),
       "and",
     );

@@ -1,7 +1,7 @@
 import { type Delivery, deliveryKey } from "../../../core/ports/mailboxes.ts";
 import type { Store } from "../../../core/ports/store.ts";
 import type { Failure } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 function trace(store: Store, { sender, id }: Delivery) {
   const message = store.messages.get(sender, id);
@@ -17,7 +17,11 @@ export function isDeviceCommand(store: Store, delivery: Delivery): boolean {
  * It is too late for a command that has been claimed or closed, and for a safety move, which its adapter can claim
  * without the inbox.
  */
-export function bounce({ store, journal }: Ground, delivery: Delivery, failed: Failure[]): "bounced" | "too-late" {
+export function markUndeliverable(
+  { store, journal }: GatewayContext,
+  delivery: Delivery,
+  failed: Failure[],
+): "bounced" | "too-late" {
   const { message, task } = trace(store, delivery);
   if (task?.kind === "device" && (task.state !== "submitted" || task.safety)) return "too-late";
 

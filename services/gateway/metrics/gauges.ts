@@ -1,14 +1,14 @@
 // The metrics that tell how things stand, read afresh at each scrape.
 import { Gauge, type Registry } from "prom-client";
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
 import type { Facts } from "../authority/facts.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 export interface Gauged {
-  world(): World;
+  world(): WorldSnapshot;
   facts: Pick<Facts, "isUnheard">;
   roster: Pick<Roster, "isOnline">;
   mailboxes: Pick<Mailboxes, "depths">;
@@ -19,7 +19,7 @@ type Sample = [value: number | boolean, ...labels: string[]];
 
 export function registerGauges(
   registry: Registry,
-  { config }: Ground,
+  { config }: GatewayContext,
   { world, facts, roster, mailboxes, holdsPending }: Gauged,
 ): void {
   function gauge(name: string, help: string, labelNames: string[], read: () => Sample[] | Promise<Sample[]>): void {

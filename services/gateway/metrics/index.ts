@@ -4,14 +4,14 @@ import { failuresIn, isBlock } from "../../../core/audit/summary.ts";
 import type { ErrorCode } from "../../../core/base/errors.ts";
 import { actionsIn, findVerb } from "../../../core/devices/verbs.ts";
 import type { OperationName } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import { type Gauged, registerGauges } from "./gauges.ts";
 import { foreseenLabels } from "./labels.ts";
 
 export type Metrics = ReturnType<typeof createMetrics>;
 
 /** Every label's values come from the code, the config or an installed policy, and never from a message. */
-export function createMetrics(ground: Ground, gauged: Gauged) {
+export function createMetrics(ground: GatewayContext, gauged: Gauged) {
   const { store, journal, config } = ground;
   const registry = new Registry();
   const named = (name: string, help: string, ...labelNames: string[]) => ({

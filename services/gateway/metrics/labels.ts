@@ -2,13 +2,13 @@
 // Prometheus cannot see the first step of a series that it has not seen at zero, so these all start there.
 import { ALERT_CAUSES, type Alert } from "../../../core/audit/alert.ts";
 import type { ToolOutcome } from "../../../core/audit/events.ts";
-import type { World } from "../../../core/authorization/world.ts";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { ERROR_CODES } from "../../../core/base/errors.ts";
-import { type Config, correspondents } from "../../../core/config/resolve.ts";
+import { type Config, messagingPrincipals } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import { Envelope } from "../../../core/protocol/envelope.ts";
 import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
-import { ReasonCode, Ruling } from "../../../core/review/verdict.ts";
+import { ReasonCode, ToolVerdict } from "../../../core/review/verdict.ts";
 import { Outcome, Verdict } from "../../../core/tasks/task.ts";
 
 type Labels = Record<string, string>;
@@ -26,7 +26,7 @@ function combinations(choices: Record<string, readonly string[]>): Labels[] {
   );
 }
 
-export function foreseenLabels(config: Config, skills: string[], policyFor: World["policyFor"]) {
+export function foreseenLabels(config: Config, skills: string[], policyFor: WorldSnapshot["policyFor"]) {
   const action = actionsIn(config.devices);
   const host = [...config.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
   const adapters = [...config.adapters.keys()];
@@ -47,7 +47,7 @@ export function foreseenLabels(config: Config, skills: string[], policyFor: Worl
   const blocks = action.flatMap((one) => {
     const policy = policyFor(one);
     const predicate = typeof policy === "object" ? policy.ids : ["policy"];
-    return combinations({ action: [one], predicate, agent: correspondents(config) });
+    return combinations({ action: [one], predicate, agent: messagingPrincipals(config) });
   });
 
   return {
@@ -59,7 +59,7 @@ export function foreseenLabels(config: Config, skills: string[], policyFor: Worl
     alerts: ALERT_CAUSES.flatMap((cause) =>
       combinations({ cause: [cause], subject: subjects[cause] ?? [...config.devices.keys()] }),
     ),
-    reviews: combinations({ host, decision: Ruling.shape.decision.options, reason_code: ReasonCode.options }),
+    reviews: combinations({ host, decision: ToolVerdict.shape.decision.options, reason_code: ReasonCode.options }),
     toolResults: combinations({ host, outcome: TOOL_OUTCOMES }),
   };
 }

@@ -3,13 +3,13 @@ import { canonical } from "../../../core/base/json.ts";
 import type { Verifier } from "../../../core/protocol/credential.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 type Verifiers = ReadonlyMap<string, Verifier>;
 
 /** Makes the store hold exactly these. A principal whose key changed is in both lists. */
-export function enrol(
-  { store, journal }: Pick<Ground, "store" | "journal">,
+export function replaceVerifiers(
+  { store, journal }: Pick<GatewayContext, "store" | "journal">,
   verifiers: Verifiers,
   actor: string,
 ): Output<"reload"> {
@@ -36,7 +36,7 @@ export function enrol(
 }
 
 /** Who holds a credential, as the store remembers it. */
-export function createEnrolment(ground: Ground) {
+export function createCredentialRegistry(ground: GatewayContext) {
   let current: Verifiers = new Map();
   let byTokenHash = new Map<string, string>();
 
@@ -61,7 +61,7 @@ export function createEnrolment(ground: Ground) {
         current = verifiers;
         byTokenHash = new Map([...verifiers].map(([id, { token_hash }]) => [token_hash, id]));
       });
-      return enrol(ground, verifiers, actor);
+      return replaceVerifiers(ground, verifiers, actor);
     },
   };
 }

@@ -7,12 +7,12 @@ import { DAY, MINUTE } from "../../../core/base/time.ts";
 import type { Logins } from "../../../core/ports/logins.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const LINK_LASTS = 5 * MINUTE;
 const LOGIN_LASTS = 30 * DAY;
 
-export function createLogins({ store, journal, clock, config }: Ground, baseUrl: () => string) {
+export function createLogins({ store, journal, clock, config }: GatewayContext, baseUrl: () => string) {
   /** A login and a link are only as good as the credential that asked for them. */
   const links = createCodes<{ principal: string; public_key?: string }>(clock.monotonic);
 

@@ -1,8 +1,8 @@
 import { clip } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
-import type { Notice } from "../../../core/protocol/envelope.ts";
+import type { GatewayEnvelope } from "../../../core/protocol/envelope.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const ONLINE_FOR: Seconds = 30;
 const MAX_CARD_LENGTH = 16 * 1024;
@@ -17,7 +17,7 @@ interface Presence {
 export type Roster = ReturnType<typeof createRoster>;
 
 /** Kept in memory only, so that heartbeats never write to disk. */
-export function createRoster({ store, clock, log, config }: Ground) {
+export function createRoster({ store, clock, log, config }: GatewayContext) {
   const presences = new Map<string, Presence>();
   const update = (id: string, change: Presence) => void presences.set(id, { ...presences.get(id), ...change });
   const silenceOf = (id: string) => clock.monotonic() - (presences.get(id)?.heard ?? -Infinity);
@@ -45,7 +45,7 @@ export function createRoster({ store, clock, log, config }: Ground) {
     heardFrom: (id: string) => update(id, { heard: clock.monotonic() }),
     forget: (id: string) => void presences.delete(id),
 
-    take(notice: Notice): void {
+    take(notice: GatewayEnvelope): void {
       const { sender_id, payload } = notice;
       if (notice.type === "status") update(sender_id, { agent_state: notice.agent_state });
       if (notice.type === "register") {

@@ -1,15 +1,15 @@
 import { asSkillguardError, SkillguardError } from "../../../core/base/errors.ts";
 import type { StallWatch } from "../../../core/base/stalls.ts";
-import { listed, unknown } from "../../../core/base/text.ts";
+import { formatList, unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
-import { isAlwaysHeard } from "../../../core/protocol/operations/flood.ts";
+import { hasPriority } from "../../../core/protocol/operations/flood.ts";
 import { type Handlers, isOperation, OPERATIONS, type OperationName } from "../../../core/protocol/operations/index.ts";
 import { parseRequest } from "../../../core/protocol/operations/request.ts";
 import { type Dispatch, weightOf } from "../../../core/protocol/operations/wire.ts";
 import type { Metrics } from "../metrics/index.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import type { StoreWatch } from "../upkeep/store-watch.ts";
 import type { RateLimit } from "./rate-limit.ts";
 import { createRequestQueue } from "./request-queue.ts";
@@ -26,7 +26,7 @@ interface Parts {
 }
 
 /** The path of every request, on either transport: who sent it, whether and when it is served, and then its handler. */
-export function createDispatch({ journal, log, config }: Ground, parts: Parts): Dispatch {
+export function createDispatch({ journal, log, config }: GatewayContext, parts: Parts): Dispatch {
   const { handlers, metrics, rateLimit, storeWatch, stalls, keyOf, onRequest } = parts;
   const inTurn = createRequestQueue(rateLimit.chargeTime);
 
@@ -41,7 +41,7 @@ export function createDispatch({ journal, log, config }: Ground, parts: Parts): 
     const isUrgent = caller.role === "owner" && isOperation(name) && OPERATIONS[name].urgent;
     if (!isUrgent) rateLimit.countRequest(caller, name, body.length);
     const waitedUnread = stalls.longestWait();
-    if (isAlwaysHeard(caller.role)) return handle(caller, name, body, waitedUnread);
+    if (hasPriority(caller.role)) return handle(caller, name, body, waitedUnread);
 
     const [key, queuedAt] = [keyOf(caller.id), performance.now()];
     return inTurn(caller.id, weightOf(body.length), async () => {
@@ -54,7 +54,8 @@ export function createDispatch({ journal, log, config }: Ground, parts: Parts): 
 
   async function handle(caller: Caller, name: string, body: Uint8Array, waited: Seconds): Promise<unknown> {
     onRequest(caller);
-    if (!isOperation(name)) throw new SkillguardError("not_found", unknown("operation", name, Object.keys(OPERATIONS)));
+    if (!isOperation(name))
+      throw new SkillguardError("not_found", unknownNameMessage("operation", name, Object.keys(OPERATIONS)));
     const { input, urgent } = OPERATIONS[name];
     const given = parseRequest(body);
     rateLimit.spendRoom(caller, name, given, body.length);
@@ -101,6 +102,6 @@ function checkRole({ id, role }: Caller, name: OperationName): void {
   if (roles.includes(role)) return;
   throw new SkillguardError(
     "forbidden",
-    `${name} is for the role ${listed(roles, "or")}, and ${id} has the role ${role}`,
+    `${name} is for the role ${formatList(roles, "or")}, and ${id} has the role ${role}`,
   );
 }

@@ -4,7 +4,7 @@ import { DAY, formatDuration, MINUTE, type Seconds } from "../../../core/base/ti
 import { DEFAULT_REQUESTS_PER_SEC } from "../../../core/config/schema.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import { weightOf } from "../../../core/protocol/operations/wire.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 /** A principal that has been quiet may send this many seconds' worth at once. */
 const BURST: Seconds = 10;
@@ -46,7 +46,7 @@ function createBuckets(now: () => Seconds, terms: () => { rate: number; size: nu
 export type RateLimit = ReturnType<typeof createRateLimit>;
 
 /** Limits each principal's requests, processor time and records. Refusals are counted, so that a flood costs one row a minute. */
-export function createRateLimit({ journal, clock, config }: Ground) {
+export function createRateLimit({ journal, clock, config }: GatewayContext) {
   const requests = createBuckets(clock.monotonic, () => {
     const rate = config().limits.requests_per_sec;
     return { rate, size: Math.max(1, rate * BURST) };

@@ -1,17 +1,17 @@
 // `review: required`: the one place where a model has a say in a device command, and that only to refuse it.
 import { canonical } from "../../../core/base/json.ts";
 import type { Reviewer } from "../../../core/ports/reviewer.ts";
-import { deny, type Ruling } from "../../../core/review/verdict.ts";
+import { deny, type ToolVerdict } from "../../../core/review/verdict.ts";
 import type { Command, Failure } from "../../../core/tasks/task.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import type { Conversations } from "./conversations.ts";
 
 /** Of one sender's commands, with the model at once. */
 const MAX_UNDERWAY = 4;
 
-export type Justifier = ReturnType<typeof createJustifier>;
+export type CommandReview = ReturnType<typeof createCommandReview>;
 
-export function createJustifier({ config }: Ground, reviewer: Reviewer, conversations: Conversations) {
+export function createCommandReview({ config }: GatewayContext, reviewer: Reviewer, conversations: Conversations) {
   const underway: string[] = [];
   const hostOf = (sender: string) => config().principals.get(sender)?.host;
   const authorityOf = (sender: string) => conversations.currentAuthority(hostOf(sender) ?? "");
@@ -31,7 +31,7 @@ export function createJustifier({ config }: Ground, reviewer: Reviewer, conversa
     obstacles: (sender: string): Failure[] =>
       [obstacle(sender)].flatMap((reason) => (reason ? { id: "review", reason } : [])),
 
-    async ask(command: Command): Promise<Ruling> {
+    async ask(command: Command): Promise<ToolVerdict> {
       const [authority, { model }] = [authorityOf(command.sender), config().review];
       if (!authority || !model) return deny("no_request", "There is no request to judge it by.");
       underway.push(command.sender);

@@ -2,12 +2,12 @@ import { clip } from "../../../core/base/text.ts";
 import { HOUR, type Seconds } from "../../../core/base/time.ts";
 import type { ToolCall } from "../../../core/effects/tools/index.ts";
 import { findTool } from "../../../core/hosts/index.ts";
-import type { History } from "../../../core/ports/reviewer.ts";
+import type { CallHistory } from "../../../core/ports/reviewer.ts";
 import type { Conversation } from "../../../core/ports/store.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import { NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
 import type { Authority } from "../../../core/review/prompts.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const PROMPT_KEYS = /^(prompt|message|task|text|content)$/;
 const LONGEST_TURN = HOUR;
@@ -20,7 +20,7 @@ const conversationKey = (host: string, session: string) => `${host}:${session}`;
 export type Conversations = ReturnType<typeof createConversations>;
 
 /** Who has asked for what, in each conversation of each host. */
-export function createConversations({ store, journal, clock, config }: Ground) {
+export function createConversations({ store, journal, clock, config }: GatewayContext) {
   const get = (host: string, session: string): Conversation =>
     store.conversations.get(conversationKey(host, session)) ?? {
       scheduled: false,
@@ -106,7 +106,7 @@ export function createConversations({ store, journal, clock, config }: Ground) {
     },
 
     /** These two are part of the review's transaction. */
-    setHistory: (host: string, session: string, history: History) => update(host, session, { history }),
+    setHistory: (host: string, session: string, history: CallHistory) => update(host, session, { history }),
 
     noteAuthored(host: string, { tool, params }: ToolCall): void {
       const action = findTool(tool, undefined);

@@ -3,14 +3,14 @@ import { HOUR } from "../../../core/base/time.ts";
 import type { OpenCall } from "../../../core/ports/store.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 type About = Pick<OpenCall, "host" | "session" | "call_id" | "tool">;
 
 const keyOf = ({ host, session, call_id, tool }: About) => JSON.stringify([host, session, call_id, tool]);
 
 /** Holds what hosts say has run against what was allowed to. */
-export function createResults({ store, journal, clock }: Ground, alerts: Alerts) {
+export function createResults({ store, journal, clock }: GatewayContext, alerts: Alerts) {
   function record({ host, session, call_id, tool }: About, outcome: ToolOutcome): void {
     journal.record({ kind: "tool_result", actor: host, session, call_id, tool, outcome });
   }

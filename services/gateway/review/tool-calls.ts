@@ -3,14 +3,14 @@
 
 import { canonical } from "../../../core/base/json.ts";
 import { DAY, type Instant, type Seconds } from "../../../core/base/time.ts";
-import type { Matter, Review, Reviewer } from "../../../core/ports/reviewer.ts";
+import type { Reviewer, ReviewRequest, ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
 import { preview, remember } from "../../../core/review/history.ts";
-import type { Ruling } from "../../../core/review/verdict.ts";
+import type { ToolVerdict } from "../../../core/review/verdict.ts";
 import type { HeldCalls } from "../approvals/tool-calls.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "../skills/registry.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
 import type { Conversations } from "./conversations.ts";
 import { createResults } from "./results.ts";
 
@@ -19,7 +19,7 @@ const MAX_PROFILES = 500;
 
 interface Parts {
   reviewer: Reviewer;
-  skills: Pick<Skills, "find">;
+  skills: Pick<SkillRegistry, "find">;
   conversations: Conversations;
   heldCalls: HeldCalls;
   alerts: Alerts;
@@ -27,7 +27,10 @@ interface Parts {
   homeDir: string;
 }
 
-export function createReviews(ground: Ground, { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Parts) {
+export function createToolCallReview(
+  ground: GatewayContext,
+  { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Parts,
+) {
   const { store, journal, clock, config } = ground;
   const results = createResults(ground, alerts);
   const isObserving = () => config().review.mode === "observe";
@@ -35,13 +38,13 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
   let isModelAway = false;
 
   /** One alert for each outage. */
-  function noteHealth(host: string, { reason_code, reason }: Ruling): void {
+  function noteHealth(host: string, { reason_code, reason }: ToolVerdict): void {
     const isAway = reason_code === "model_unavailable";
     if (isAway && !isModelAway) alerts.raise({ cause: "reviewer_unavailable", subject: host, reason });
     isModelAway = isAway;
   }
 
-  function matterOf(host: string, input: Parsed<"review.call">, due: Seconds): Matter {
+  function matterOf(host: string, input: Parsed<"review.call">, due: Seconds): ReviewRequest {
     const { tool, params, workspace, cwd = workspace, home, temporary, settings, readable, loads } = input;
     const conversation = conversations.get(host, input.session);
     const { history, namedSkills } = conversation;
@@ -49,7 +52,7 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
     return {
       host,
       call: { tool, params },
-      setting: {
+      paths: {
         host: input.host,
         workspace,
         cwd,
@@ -67,13 +70,13 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
       findings: new Map(Object.entries(input.files)),
       snapshots: new Map(Object.entries(input.skills)),
       installedCap: (name) => skills.find(name)?.permissions,
-      patience: Math.max(0, due - clock.monotonic()),
+      timeout: Math.max(0, due - clock.monotonic()),
     };
   }
 
   /** Reviews the call again if its allow rests on something that changed meanwhile: the user said "stop", or a parallel call made files. */
   async function reviewNow(host: string, input: Parsed<"review.call">, due: Seconds): ReturnType<Reviewer["review"]> {
-    const basisOf = ({ authority, setting, history }: Matter) =>
+    const basisOf = ({ authority, paths: setting, history }: ReviewRequest) =>
       canonical([authority ?? null, setting.skills, history.made]);
     const matter = matterOf(host, input, due);
     const review = await reviewer.review(matter, config().review);
@@ -85,7 +88,7 @@ export function createReviews(ground: Ground, { reviewer, skills, conversations,
   function commit(
     host: string,
     { session, call_id, tool, params }: Parsed<"review.call">,
-    review: Review,
+    review: ReviewResult,
     seconds: number,
   ): boolean {
     const { ruling, by, analysis } = review;

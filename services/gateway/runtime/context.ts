@@ -6,7 +6,7 @@ import type { Store } from "../../../core/ports/store.ts";
 import type { Journal } from "./journal.ts";
 
 /** What every part of the gateway stands on. A part that needs another part takes it as a parameter of its own. */
-export interface Ground {
+export interface GatewayContext {
   store: Store;
   marks: Marks;
   journal: Journal;

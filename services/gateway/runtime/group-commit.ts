@@ -4,7 +4,7 @@ import type { Journal } from "./journal.ts";
  * Lets work that arrives together share one lazy transaction, since a commit costs more than a decision.
  * Each promise settles after the commit, and if any work throws, all reject.
  */
-export function createBatch(journal: Journal) {
+export function createGroupCommit(journal: Journal) {
   let waiting: { work(): () => void; reject(error: unknown): void }[] = [];
 
   function flush(): void {

@@ -1,22 +1,22 @@
 // Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's word.
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { errorsAmong, FileError, formatProblem } from "../../../core/input/issues.ts";
-import { gains, NO_ARTIFACT } from "../../../core/policy/analysis/diff.ts";
+import { errorsAmong, FileError, formatIssue } from "../../../core/input/issues.ts";
+import { gains, NO_RULES } from "../../../core/policy/analysis/diff.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
-import { fitSkill } from "../../../core/policy/fit.ts";
-import type { Artifact } from "../../../core/policy/schema.ts";
+import { compileSkill } from "../../../core/policy/fit.ts";
+import type { SkillRules } from "../../../core/policy/schema.ts";
 import { pinSkill } from "../../../core/policy/skill.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Skills } from "./registry.ts";
-import type { Machines } from "./state-machines.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "./registry.ts";
+import type { StateMachines } from "./state-machines.ts";
 
-const actionsOf = ({ policies }: Artifact) => policies.map(({ action }) => action);
+const actionsOf = ({ policies }: SkillRules) => policies.map(({ action }) => action);
 
 export function installationHandlers(
-  { store, journal, clock, config }: Ground,
-  skills: Skills,
-  machines: Machines,
+  { store, journal, clock, config }: GatewayContext,
+  skills: SkillRegistry,
+  machines: StateMachines,
 ): Handlers<"skill.add" | "skill.list" | "skill.remove"> {
   function checkUnclaimed(name: string, action: string): void {
     const holder = skills.ownerOf(action)?.name;
@@ -27,7 +27,7 @@ export function installationHandlers(
 
   return {
     "skill.add"({ confirm, ...offered }, caller) {
-      const fitted = fitSkill(offered, config());
+      const fitted = compileSkill(offered, config());
       if (errorsAmong(fitted.problems).length > 0) throw new FileError(fitted.problems);
       const { skill, event } = pinSkill(offered, fitted.policies, caller.id, clock.now());
       const { name, digest } = skill;
@@ -36,10 +36,10 @@ export function installationHandlers(
 
       const old = skills.find(name);
       // A Skill that does not fit the config has been permitting nothing.
-      const before = !old ? NO_ARTIFACT : old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] };
+      const before = !old ? NO_RULES : old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] };
       const permits = gains(before, fitted, config().owners).map(({ reason }) => reason);
       const doubts = [...lint(fitted, config())].map((flaw) => fitted.locate({ ...flaw, severity: "warning" }));
-      const losses = actionsOf(old ?? NO_ARTIFACT)
+      const losses = actionsOf(old ?? NO_RULES)
         .filter((action) => !actions.includes(action))
         .map((action) => `${action} loses its policy, as this replaces the Skill ${name}; see --name`);
 
@@ -52,7 +52,7 @@ export function installationHandlers(
           journal.record(event);
           machines.onInstall(loaded, caller.id);
         });
-      const warnings = [...[...fitted.problems, ...doubts].map(formatProblem), ...losses];
+      const warnings = [...[...fitted.problems, ...doubts].map(formatIssue), ...losses];
       return { name, digest, installed, actions, permits, warnings };
     },
 

@@ -1,27 +1,27 @@
 // The installed Skills, as they fit the current config.
 
 import { messageOf, SkillguardError } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Config } from "../../../core/config/resolve.ts";
-import { errorsAmong, formatProblem } from "../../../core/input/issues.ts";
+import { errorsAmong, formatIssue } from "../../../core/input/issues.ts";
 import type { CompiledPolicy } from "../../../core/policy/compile.ts";
 import { contractFailures, type Exchange } from "../../../core/policy/contracts.ts";
-import { fitSkill } from "../../../core/policy/fit.ts";
+import { compileSkill } from "../../../core/policy/fit.ts";
 import { factPath, splitFactPath } from "../../../core/policy/paths.ts";
 import { fieldsOf } from "../../../core/policy/predicate.ts";
-import type { Artifact } from "../../../core/policy/schema.ts";
+import type { SkillRules } from "../../../core/policy/schema.ts";
 import { digestOfSkill, type InstalledSkill } from "../../../core/policy/skill.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
-export interface LoadedSkill extends InstalledSkill, Artifact {
+export interface LoadedSkill extends InstalledSkill, SkillRules {
   policies: CompiledPolicy[];
   /** With any of these, its actions are blocked. */
   problems: string[];
 }
 
-export type Skills = ReturnType<typeof createSkills>;
+export type SkillRegistry = ReturnType<typeof createSkillRegistry>;
 
-export function createSkills({ store, log, config }: Ground) {
+export function createSkillRegistry({ store, log, config }: GatewayContext) {
   let skills: LoadedSkill[] = [];
   let underContract: LoadedSkill[] = [];
   let byAction = new Map<string, { skill: LoadedSkill; policy: CompiledPolicy }>();
@@ -66,7 +66,7 @@ export function createSkills({ store, log, config }: Ground) {
       if (skill) return skill;
       throw new SkillguardError(
         "not_found",
-        unknown(
+        unknownNameMessage(
           "Skill",
           name,
           skills.map((other) => other.name),
@@ -102,9 +102,9 @@ export function createSkills({ store, log, config }: Ground) {
 
 function load(skill: InstalledSkill, config: Config): LoadedSkill {
   try {
-    const fitted = fitSkill(skill, config);
+    const fitted = compileSkill(skill, config);
     const altered = digestOfSkill(skill) === skill.digest ? [] : ["the stored copy does not match its digest"];
-    return { ...skill, ...fitted, problems: [...altered, ...errorsAmong(fitted.problems).map(formatProblem)] };
+    return { ...skill, ...fitted, problems: [...altered, ...errorsAmong(fitted.problems).map(formatIssue)] };
   } catch (error) {
     const nothing = { policies: [], states: [], transitions: [], contracts: [], permissions: {} };
     return { ...skill, ...nothing, problems: [messageOf(error)] };

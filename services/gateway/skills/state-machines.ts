@@ -1,27 +1,27 @@
 // Runs each Skill's states. Every step is part of the transaction that records its cause, so a crash cannot part them.
 import { randomUUID } from "node:crypto";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { unknown } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import { MINUTE, type Seconds } from "../../../core/base/time.ts";
 import { describeTrigger } from "../../../core/policy/describe.ts";
 import type { Transition } from "../../../core/policy/schema.ts";
 import {
   afterClaim,
   dueTransition,
-  type Happening,
   MAX_STEPS,
-  type Standing,
+  type SkillEvent,
+  type SkillState,
   timerOf,
   transitionOn,
 } from "../../../core/policy/state-machine.ts";
-import type { Machine } from "../../../core/ports/store.ts";
+import type { StoredSkillState } from "../../../core/ports/store.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { DeviceTask, Failure, Outcome } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 import { tryEach } from "../runtime/jobs.ts";
-import type { LoadedSkill, Skills } from "./registry.ts";
+import type { LoadedSkill, SkillRegistry } from "./registry.ts";
 
 /** Bounds a loop that runs through the world, as when a Skill's own move changes the fact that sets it off. */
 const MAX_RUNS_PER_MINUTE = 20;
@@ -29,10 +29,15 @@ const MAX_RUNS_PER_MINUTE = 20;
 /** Sends a Skill's own command, and returns what blocked it. */
 export type Run = (skill: string, action: string, cause: Required<DeviceTask>["cause"]) => Failure[];
 
-export type Machines = ReturnType<typeof createMachines>;
+export type StateMachines = ReturnType<typeof createStateMachines>;
 
-export function createMachines({ store, journal, clock, config }: Ground, skills: Skills, alerts: Alerts, run: Run) {
-  const fresh = (skill: LoadedSkill): Machine => ({
+export function createStateMachines(
+  { store, journal, clock, config }: GatewayContext,
+  skills: SkillRegistry,
+  alerts: Alerts,
+  run: Run,
+) {
+  const fresh = (skill: LoadedSkill): StoredSkillState => ({
     state: skill.initial ?? "",
     since: skill.installed_at,
     visit: skill.digest,
@@ -43,14 +48,14 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
   const running = () =>
     skills.all().filter(({ problems, transitions }) => problems.length === 0 && transitions.length > 0);
 
-  function update(skill: LoadedSkill, change: Partial<Machine>): void {
+  function update(skill: LoadedSkill, change: Partial<StoredSkillState>): void {
     store.machines.put(skill.name, { ...machineOf(skill), ...change });
   }
 
   /** Returns the name of the new visit. */
   function enter(
     skill: LoadedSkill,
-    { state, since, spent, tried_at }: Standing,
+    { state, since, spent, tried_at }: SkillState,
     reason: string,
     actor = GATEWAY,
   ): string {
@@ -102,7 +107,7 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
       );
   }
 
-  function offer(skill: LoadedSkill, happening: Happening): void {
+  function offer(skill: LoadedSkill, happening: SkillEvent): void {
     const transition = transitionOn(skill, machineOf(skill), happening);
     if (!transition) return;
     if ("fact" in happening) update(skill, { steps: 0 });
@@ -119,7 +124,8 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
       const skill = skills.named(name);
       const state = wanted ?? skill.initial;
       if (state === undefined) throw new SkillguardError("invalid", `the Skill ${name} has no states`);
-      if (!skill.states.includes(state)) throw new SkillguardError("invalid", unknown("state", state, skill.states));
+      if (!skill.states.includes(state))
+        throw new SkillguardError("invalid", unknownNameMessage("state", state, skill.states));
       journal.write("synced", () => reset(skill, state, `${caller.id} reset it`, caller.id));
       return { name, state };
     },
@@ -139,7 +145,7 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
       update(skill, { steps: 0 });
     },
 
-    onFact(happening: Happening): void {
+    onFact(happening: SkillEvent): void {
       for (const skill of running()) offer(skill, happening);
     },
 
@@ -185,7 +191,7 @@ export function createMachines({ store, journal, clock, config }: Ground, skills
           machine.alerted !== "skill_loop" || machine.steps < MAX_STEPS
             ? dueTransition(skill, machine, clock.now())
             : undefined;
-        const isAsking = due?.run && store.tasks.inHand().some(({ cause }) => cause?.visit === machine.visit);
+        const isAsking = due?.run && store.tasks.listActive().some(({ cause }) => cause?.visit === machine.visit);
         if (due && !isAsking) journal.write("lazy", () => take(skill, due));
       });
     },

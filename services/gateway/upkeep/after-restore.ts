@@ -2,15 +2,15 @@
 // or unlocked since. So its authority is ended, and every lock is looked at.
 import { randomBytes } from "node:crypto";
 import type { AuditEntry } from "../../../core/audit/events.ts";
-import { describeRollback, type Rollback } from "../../../core/audit/rollback.ts";
+import { describeRollback, type Rollback, rollbackIn } from "../../../core/audit/rollback.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
 import type { Store } from "../../../core/ports/store.ts";
 import { REVOKED } from "../../../core/protocol/credential.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Alerts } from "../audit/alerts.ts";
-import type { Devices } from "../devices/device-state.ts";
+import type { DeviceStates } from "../devices/device-state.ts";
 import type { SafetyTimers } from "../devices/safety-timers.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 /** Who froze the home, as a refusal names it. */
 const FROZEN_BY = { restore: "a restore", rollback: "a rollback of the store" };
@@ -30,7 +30,7 @@ export const awaitsThaw = (store: Pick<Store, "settings">) =>
  * Freezes the home, and ends every lease, login, conversation and credential in the store.
  * Open commands are left for the next start, which closes them as it does after any crash.
  */
-export function disarm(store: Store, now: Instant, rollback?: Rollback): void {
+export function revokeAfterRestore(store: Store, now: Instant, rollback?: Rollback): void {
   store.transaction("synced", () => {
     const [last] = store.audit.list({ limit: 1 });
     store.settings.put("frozen_by", rollback ? FROZEN_BY.rollback : FROZEN_BY.restore);
@@ -47,12 +47,6 @@ export function disarm(store: Store, now: Instant, rollback?: Rollback): void {
   });
 }
 
-/** The rollback that an audit row records, if it records one. */
-export function rollbackIn(entry: AuditEntry | undefined): Rollback | undefined {
-  if (entry?.kind !== "restored" || entry.lost_through === undefined) return undefined;
-  return { kept: entry.seq - 1, lost_through: entry.lost_through };
-}
-
 /** Tells the owners why the home has started frozen, if the last row before this start records a rollback. */
 export function announceRollback(lastRow: AuditEntry | undefined, alerts: Pick<Alerts, "raise">): void {
   const rollback = rollbackIn(lastRow);
@@ -62,7 +56,7 @@ export function announceRollback(lastRow: AuditEntry | undefined, alerts: Pick<A
 }
 
 interface Parts {
-  devices: Pick<Devices, "reported">;
+  devices: Pick<DeviceStates, "reported">;
   safety: Pick<SafetyTimers, "relockNow">;
   alerts: Pick<Alerts, "raise">;
 }
@@ -71,7 +65,10 @@ interface Parts {
  * Returns a job that looks at each lock once, when it first reports after a restore. An open lock that has
  * `relock_after` is relocked. The owners are told of any other open lock, and of a lock that stays silent.
  */
-export function createLockCheck({ store, clock, config }: Ground, { devices, safety, alerts }: Parts): () => void {
+export function createLockCheck(
+  { store, clock, config }: GatewayContext,
+  { devices, safety, alerts }: Parts,
+): () => void {
   const began = clock.monotonic();
   const unchecked = new Set(awaitsThaw(store) ? config().devices.keys() : []);
   const silent = new Set<string>();

@@ -4,8 +4,8 @@ import type { Facts } from "../authority/facts.ts";
 import type { Leases } from "../authority/leases.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { SafetyTimers } from "../devices/safety-timers.ts";
-import type { Ground } from "../runtime/context.ts";
-import type { Machines } from "../skills/state-machines.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { StateMachines } from "../skills/state-machines.ts";
 
 /** A time service slews by far less than this between two looks. */
 const STEP: Seconds = 1;
@@ -15,12 +15,12 @@ interface Parts {
   leases: Leases;
   outcomes: Outcomes;
   safety: SafetyTimers;
-  machines: Machines;
+  machines: StateMachines;
 }
 
 /** What happens to everything that was timed when time breaks: at a restart, and when the clock steps. */
-export function createTimekeeper(
-  { store, journal, clock }: Ground,
+export function createClockSteps(
+  { store, journal, clock }: GatewayContext,
   { facts, leases, outcomes, safety, machines }: Parts,
 ) {
   const offsetNow = () => clock.now() - clock.monotonic();

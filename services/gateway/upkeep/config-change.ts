@@ -1,25 +1,25 @@
 import { isDeepStrictEqual } from "node:util";
 import { connectionOf } from "../../../core/config/connections.ts";
-import { type Config, isCorrespondent } from "../../../core/config/resolve.ts";
+import { type Config, canSendMessages } from "../../../core/config/resolve.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Leases } from "../authority/leases.ts";
-import type { Devices } from "../devices/device-state.ts";
+import type { DeviceStates } from "../devices/device-state.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { SafetyTimers } from "../devices/safety-timers.ts";
 import type { Roster } from "../principals/roster.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 interface Parts {
   leases: Leases;
   outcomes: Outcomes;
   safety: SafetyTimers;
-  devices: Devices;
+  devices: DeviceStates;
   roster: Roster;
 }
 
 /** Ends whatever was permitted under the config `before` and has lost its footing in the current one. */
-export function settleConfig(
-  { store, journal, config }: Ground,
+export function applyConfigChange(
+  { store, journal, config }: GatewayContext,
   before: Config,
   revoked: string[],
   parts: Parts,
@@ -37,7 +37,7 @@ export function settleConfig(
 
   for (const task of store.tasks.dueBy(Infinity)) {
     if (task.state === "working") continue;
-    const hasRequester = task.safety || task.cause || isCorrespondent(now.principals.get(task.requester)?.role);
+    const hasRequester = task.safety || task.cause || canSendMessages(now.principals.get(task.requester)?.role);
     if (changed(task.worker)) outcomes.abandon(task, `the config of ${task.worker} changed`);
     else if (!hasRequester) outcomes.abandon(task, `${task.requester} was removed`);
     else if (revoked.includes(task.requester))

@@ -2,7 +2,7 @@ import { MIB } from "../../../core/base/sizes.ts";
 import { DAY, type Instant, MINUTE, type Seconds } from "../../../core/base/time.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Leases } from "../authority/leases.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 const REMEMBER_FOR = 7 * DAY;
 const SWEEP_EVERY = 10 * MINUTE;
@@ -16,7 +16,7 @@ interface Parts {
 
 /** Returns a step to call often. It works in batches, and writes nothing when nothing is old. */
 export function createRetention(
-  { store, journal, clock, config }: Ground,
+  { store, journal, clock, config }: GatewayContext,
   { leases, reviews }: Parts,
   now: () => Instant,
 ): () => void {

@@ -7,7 +7,7 @@ import { type Caller, GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers, OperationName, UrgentOperation } from "../../../core/protocol/operations/index.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { Facts } from "../authority/facts.ts";
-import type { Ground } from "../runtime/context.ts";
+import type { GatewayContext } from "../runtime/context.ts";
 
 /** A disk that is nearly full takes one write and refuses the next. That is one alert, and not one for each write. */
 const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
@@ -44,7 +44,7 @@ export interface StoreWatch {
 }
 
 export function createStoreWatch(
-  { store, marks, clock, log }: Ground,
+  { store, marks, clock, log }: GatewayContext,
   alerts: Pick<Alerts, "raise">,
   facts: Pick<Facts, "areSaved">,
 ): StoreWatch {

@@ -70,7 +70,7 @@ export function createPool(start: () => Worker = startWorker) {
         queue.delete(waiting);
         resolve(notScreened("its time ran out while it waited behind other calls"));
       };
-      const waiting = { job, stopping, resolve, expiry: setTimeout(expire, job.patience * 1000) };
+      const waiting = { job, stopping, resolve, expiry: setTimeout(expire, job.timeout * 1000) };
       queues.set(job.host, queue.add(waiting));
       dispatch();
     });

@@ -1,5 +1,5 @@
 // What git's subcommands have in common.
-import { ANYTHING, isExact, isGlob } from "../../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_TEXT } from "../../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../../engine/process.ts";
 import { screen } from "../screen.ts";
 import type { Call, ProgramSpec } from "../spec.ts";
@@ -37,7 +37,7 @@ export function gitCommand({ records, rewritesFiles, discards, hooks, trace, ...
     trace(call, process) {
       const holds = (condition?: Condition) => condition === true || Boolean(condition?.(call, process));
       const [sweeps, rewrites] = [holds(discards), holds(rewritesFiles)];
-      if (call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(ANYTHING)))
+      if (call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(UNKNOWN_TEXT)))
         process.trace.unclear(`${call.name} with an argument that is not known beforehand, and could be a flag`);
       if (sweeps) process.trace.sweep(pathIn(process, "."));
       if (hooks) runHooks(hooks, call, process);

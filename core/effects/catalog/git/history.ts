@@ -1,5 +1,5 @@
 // git's subcommands that make commits, and that move or delete branches, tags and other refs.
-import { NAME } from "../../engine/pattern.ts";
+import { UNKNOWN_SEGMENT } from "../../engine/pattern.ts";
 import { type Call, type Flags, named, type ProgramSpec, type Programs } from "../spec.ts";
 import { gitCommand, hasBranch, readOperands } from "./command.ts";
 import { history, LOG_FLAGS, REF_FILTERS } from "./queries.ts";
@@ -54,7 +54,7 @@ const branch = gitCommand({
     // Without force, git refuses to delete a branch that is not merged.
     return has("-D") || (has("-f") && (has("-d -m -c") || hasBranch(name, process, { orCurrent: true }) !== false));
   },
-  prints: NAME,
+  prints: UNKNOWN_SEGMENT,
 });
 
 const discarding = (flags: Flags): ProgramSpec =>
@@ -169,7 +169,7 @@ export const HISTORY: Programs = {
     operands: "text",
     flags: { switch: "-q|--quiet -d|--delete --short", text: "-m" },
     discards: ({ has, operands }) => has("-d") || operands.length > 1,
-    prints: NAME,
+    prints: UNKNOWN_SEGMENT,
   }),
   ...named(
     "filter-branch filter-repo",

@@ -1,5 +1,5 @@
 // git itself, its settings, and the subcommands that reach another repository.
-import { ANYTHING } from "../../engine/pattern.ts";
+import { UNKNOWN_TEXT } from "../../engine/pattern.ts";
 import { type Process, touch, within } from "../../engine/process.ts";
 import { type Call, commandLine, type Flags, joinTables, named, type ProgramSpec, type Programs } from "../spec.ts";
 import { gitCommand } from "./command.ts";
@@ -45,7 +45,8 @@ const config: ProgramSpec = {
     ...configQuery,
     trace(call, process) {
       const { has, operands } = call;
-      const sets = !has("--list --get") && (operands.length > 1 || operands.some((word) => word.startsWith(ANYTHING)));
+      const sets =
+        !has("--list --get") && (operands.length > 1 || operands.some((word) => word.startsWith(UNKNOWN_TEXT)));
       if (sets || has("--unset")) changeSetting(call, process);
     },
   },

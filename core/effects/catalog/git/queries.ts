@@ -1,5 +1,5 @@
 // git's subcommands that only look.
-import { ANYTHING, NAME } from "../../engine/pattern.ts";
+import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../../engine/pattern.ts";
 import { type Process, touch } from "../../engine/process.ts";
 import { searchedPaths } from "../search.ts";
 import { type Call, type Flags, named, type ProgramSpec, type Programs } from "../spec.ts";
@@ -37,7 +37,7 @@ export const history = (...flags: Flags[]): ProgramSpec =>
   gitCommand({ syntax: undefined, operands: "traced", flags: [DIFF_FLAGS, ...flags], trace: readOperands });
 
 /** What is known of the output of `git diff`. It lets `patch` tell where its input came from. */
-export const GIT_DIFF_OUTPUT = `diff --git ${ANYTHING}`;
+export const GIT_DIFF_OUTPUT = `diff --git ${UNKNOWN_TEXT}`;
 
 function traceDiff(call: Call, process: Process): string {
   readOperands(call, process);
@@ -45,7 +45,7 @@ function traceDiff(call: Call, process: Process): string {
   if (call.operands.length === 2)
     for (const path of call.operands.filter((operand) => !operand.includes(":")))
       touch(process, "read", path, { recursive: true, selective: !call.has("--no-index") });
-  return call.has("--name-only") ? `**/${NAME}\n` : GIT_DIFF_OUTPUT;
+  return call.has("--name-only") ? `**/${UNKNOWN_SEGMENT}\n` : GIT_DIFF_OUTPUT;
 }
 
 const grep = gitCommand({
@@ -142,7 +142,7 @@ export const QUERIES: Programs = {
       text: "-x|--exclude",
       reads: "-X|--exclude-from",
     },
-    `**/${NAME}\n`,
+    `**/${UNKNOWN_SEGMENT}\n`,
   ),
   "ls-tree": listsNames({
     switch: "-d -r -t -z -l|--long --name-only --name-status --object-only --full-name --full-tree",
@@ -165,7 +165,7 @@ export const QUERIES: Programs = {
       if (has("--show-toplevel")) return `${workspace}\n`;
       return has("--git-dir --git-common-dir --absolute-git-dir --git-path")
         ? `${[`${workspace}/.git`, ...values("--git-path")].join("/")}\n`
-        : NAME;
+        : UNKNOWN_SEGMENT;
     },
   }),
   describe: readsRefs(
@@ -175,9 +175,9 @@ export const QUERIES: Programs = {
       value: "--candidates",
       text: "--match --exclude",
     },
-    NAME,
+    UNKNOWN_SEGMENT,
   ),
-  "merge-base": readsRefs({ switch: "-a|--all --octopus --independent --is-ancestor --fork-point" }, NAME),
+  "merge-base": readsRefs({ switch: "-a|--all --octopus --independent --is-ancestor --fork-point" }, UNKNOWN_SEGMENT),
   "show-ref": readsRefs({
     switch: "--tags --heads --branches --verify --exists --head -d|--dereference -q|--quiet",
     optional: "-s|--hash --abbrev",

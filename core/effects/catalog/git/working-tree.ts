@@ -1,6 +1,6 @@
 // git's subcommands that change the index and the working tree.
 
-import { ANYTHING, isExact, isGlob } from "../../engine/pattern.ts";
+import { isExact, isGlob, UNKNOWN_TEXT } from "../../engine/pattern.ts";
 import { type Process, touch } from "../../engine/process.ts";
 import { FOLDER } from "../../engine/virtual-fs.ts";
 import { transferOperands } from "../files.ts";
@@ -35,7 +35,7 @@ function checkedOutPaths({ has, operands, beforeDashes }: Call, process: Process
   // No branch can have a name like these.
   const isPathspec = isGlob(first) || /^[:/]|(^|\/)\.|\/$|[[\\]/.test(first);
   const couldBePath =
-    isPathspec || (isExact(first) ? isThere(process, first) : first.includes("/") || first.includes(ANYTHING));
+    isPathspec || (isExact(first) ? isThere(process, first) : first.includes("/") || first.includes(UNKNOWN_TEXT));
   return couldBePath || (rest.length === 0 && has("--ours --theirs -p")) ? operands : rest;
 }
 

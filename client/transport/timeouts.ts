@@ -1,7 +1,7 @@
-import type { Seconds } from "../core/base/time.ts";
-import type { OperationName } from "../core/protocol/operations/index.ts";
+import type { Seconds } from "../../core/base/time.ts";
+import type { OperationName } from "../../core/protocol/operations/index.ts";
 
-export const PATIENCE: Seconds = 10;
+export const BASE_TIMEOUT: Seconds = 10;
 const EXTRA_PATIENCE: Partial<Record<OperationName, Seconds>> = {
   reload: 120,
   "credential.rotate": 120,
@@ -13,7 +13,7 @@ const EXTRA_PATIENCE: Partial<Record<OperationName, Seconds>> = {
 };
 
 /** How long to wait for the answer to a call, in milliseconds. */
-export function patienceFor(operation: OperationName, input: object): number {
+export function timeoutFor(operation: OperationName, input: object): number {
   const waits = "wait_sec" in input ? Number(input.wait_sec) || 0 : (EXTRA_PATIENCE[operation] ?? 0);
-  return Math.ceil((PATIENCE + waits) * 1000);
+  return Math.ceil((BASE_TIMEOUT + waits) * 1000);
 }
