@@ -1,8 +1,8 @@
 import type { FastifyRequest } from "fastify";
 import { SkillguardError } from "../../core/base/errors.ts";
-import { deadlineFailures } from "../../core/protocol/deadline.ts";
 import { OPERATIONS } from "../../core/protocol/operations/index.ts";
 import type { Dispatch } from "../../core/protocol/operations/wire.ts";
+import { deadlineFailures } from "../../core/tasks/deadline.ts";
 
 /** Throws if the request has a `Skillguard-Deadline` header whose time has passed on the gateway's clock. */
 export async function checkDeadline({ headers }: FastifyRequest, principal: string, dispatch: Dispatch): Promise<void> {

@@ -1,8 +1,8 @@
 // Where each kind of envelope may go, and what it does to its task.
 // A route only reads: `send` commits it, and a dry run throws it away.
 import { type Config, canSendMessages, messagingPrincipals } from "../../config/resolve.ts";
-import { deadlineFailures } from "../../protocol/deadline.ts";
 import type { EnvelopeOf, RoutedEnvelope } from "../../protocol/envelope.ts";
+import { deadlineFailures } from "../deadline.ts";
 import { routeAgentTask } from "./agent-task.ts";
 import { allowedRecipients } from "./allowed-recipients.ts";
 import { devicePayloadOf, routeDeviceCommand } from "./device-command.ts";

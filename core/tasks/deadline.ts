@@ -1,5 +1,5 @@
 import { formatDuration, type Instant } from "../base/time.ts";
-import type { Failure } from "../tasks/task.ts";
+import type { Failure } from "./task.ts";
 
 /** Fails a request whose sender gave a deadline that has passed. Both times are on the gateway's clock. */
 export function deadlineFailures(deadline: Instant | undefined, now: Instant): Failure[] {
