@@ -2,6 +2,7 @@
 const built = (path: string) => import(new URL(`../dist/${path}.js`, import.meta.url).href);
 
 export const { compilePolicy }: typeof import("../core/policy/compile.ts") = await built("core/policy/compile");
-export const { judgeCase }: typeof import("../services/cli/review/case.ts") = await built("services/cli/review/case");
+export const { judgeCase }: typeof import("../services/tools/review/case.ts") =
+  await built("services/tools/review/case");
 export const { createReviewer }: typeof import("../services/reviewer/index.ts") =
   await built("services/reviewer/index");

@@ -1,7 +1,7 @@
 // One evaluation of the paper's policy, beside other engines on the same objects.
 import assert from "node:assert/strict";
 import { Policy } from "../core/policy/schema.ts";
-import { FULL_POLICY } from "../services/cli/demo/scenarios.ts";
+import { FULL_POLICY } from "../services/tools/demo/scenarios.ts";
 import { compilePolicy } from "./built.ts";
 import { casbin } from "./engines/casbin.ts";
 import { cedar } from "./engines/cedar.ts";

@@ -1,5 +1,5 @@
 // The floods during which a freeze is timed.
-import { UNLOCK } from "../services/cli/demo/scenarios.ts";
+import { UNLOCK } from "../services/tools/demo/scenarios.ts";
 import { unlockEnvelope } from "./rig.ts";
 
 interface Flood {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { parse } from "yaml";
 import { z } from "zod";
 import { ReviewConfig } from "../core/config/review.ts";
-import { ReplayCase } from "../services/cli/review/case.ts";
+import { ReplayCase } from "../services/tools/review/case.ts";
 import { createReviewer, judgeCase } from "./built.ts";
 import { type Figure, interleave, percentile, timed, under } from "./measure.ts";
 

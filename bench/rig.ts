@@ -8,9 +8,9 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parse } from "yaml";
 import { type Client, connect } from "../client/index.ts";
-import { FULL_POLICY, UNLOCK } from "../services/cli/demo/scenarios.ts";
 import { type Home, homeAt } from "../services/home/layout.ts";
 import { COMMAND_FILE } from "../services/system/installation.ts";
+import { FULL_POLICY, UNLOCK } from "../services/tools/demo/scenarios.ts";
 
 /** Extra certificates would add their own 20 ms to every start of Node, and flatter each ratio. */
 export const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };

@@ -1,8 +1,8 @@
 // A home with 1,000 policies, 10,000 leases, 200 agents and a million audit rows, beside the example home.
 import type { Input } from "../client/index.ts";
-import { FULL_POLICY, UNLOCK } from "../services/cli/demo/scenarios.ts";
 import type { Home } from "../services/home/layout.ts";
 import { openStore } from "../services/store/index.ts";
+import { FULL_POLICY, UNLOCK } from "../services/tools/demo/scenarios.ts";
 import { compared, type Figure, flood, interleave, median, percentile, repeat, timed, under } from "./measure.ts";
 import { admitPorter, makeHome, up, withoutAdapter } from "./rig.ts";
 

@@ -6,9 +6,9 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "@nats-io/transport-node";
-import { UNLOCK } from "../services/cli/demo/scenarios.ts";
 import { installedServer } from "../services/mesh/binary.ts";
 import { serverConfig } from "../services/mesh/server-config.ts";
+import { UNLOCK } from "../services/tools/demo/scenarios.ts";
 import { compared, type Figure, flood, interleave, median, percentile, repeat, under } from "./measure.ts";
 import { admitPorter, later, makeHome, skillguard, start, unlockEnvelope, up, withoutAdapter } from "./rig.ts";
 

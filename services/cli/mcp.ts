@@ -5,8 +5,8 @@ import { readCredential } from "../../client/credential.ts";
 import { type Client, connect } from "../../client/index.ts";
 import { codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { VERSION } from "../system/installation.ts";
+import { ownCredential } from "../tools/connection.ts";
 import type { Globals } from "./command.ts";
-import { ownCredential } from "./session.ts";
 
 export async function serveMcp(options: Globals): Promise<undefined> {
   const credential = ownCredential(options);

@@ -10,10 +10,10 @@ import { readText } from "../home/files.ts";
 import { homeAt } from "../home/layout.ts";
 import { createLog } from "../system/log.ts";
 import type { LogLevel } from "../system/log-levels.ts";
+import { ownCredential } from "../tools/connection.ts";
 import type { Globals } from "./command.ts";
 import { interruption } from "./interruption.ts";
 import { logFormat } from "./output.ts";
-import { ownCredential } from "./session.ts";
 
 const RETRY_MS = 1000;
 

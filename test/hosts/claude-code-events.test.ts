@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts";
 import { respondTo } from "../../adapters/hosts/claude-code/events.ts";
 import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
-import { claudeCodeHooks } from "../../services/cli/doctor/hooks.ts";
+import { claudeCodeHooks } from "../../services/tools/doctor/hooks.ts";
 import { isolated, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";

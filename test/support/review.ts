@@ -1,8 +1,8 @@
 import { reviewToolCall } from "../../adapters/hosts/shared/review-call.ts";
 import { ReviewConfig } from "../../core/config/review.ts";
-import { judgeCase, ReplayCase } from "../../services/cli/review/case.ts";
 import { secretsIn } from "../../services/home/secrets.ts";
 import { createReviewer } from "../../services/reviewer/index.ts";
+import { judgeCase, ReplayCase } from "../../services/tools/review/case.ts";
 import { folder } from "./files.ts";
 import { startHome } from "./home.ts";
 

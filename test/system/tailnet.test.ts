@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test, vi } from "vitest";
-import { ATTACKS, BENIGN, FULL_POLICY, UNLOCK } from "../../services/cli/demo/scenarios.ts";
+import { ATTACKS, BENIGN, FULL_POLICY, UNLOCK } from "../../services/tools/demo/scenarios.ts";
 import { configWith, simulated } from "../support/config.ts";
 import { BUILD_TIMEOUT, currentServer } from "../support/current-server.ts";
 import { movesIn } from "../support/files.ts";

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { formatCount } from "../../../core/base/text.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
+import { withClient } from "../../tools/connection.ts";
 import { answering, command, duration } from "../command.ts";
 import { warn } from "../output.ts";
-import { withClient } from "../session.ts";
 
 const BASE_URL = ["--url <base>", "the gateway's address as the other device reaches it"] as const;
 
@@ -56,7 +56,9 @@ export function accessCommands(program: Command): void {
   )
     .option("--out <file>", "where to write the credential (default: <id>.json)")
     .action(
-      answering<{ out?: string }, [string]>(async ({ out }, link) => (await import("../join.ts")).join(link, out)),
+      answering<{ out?: string }, [string]>(async ({ out }, link) =>
+        (await import("../../tools/join.ts")).join(link, out),
+      ),
     );
 
   const credential = program.command("credential").description("rotate and revoke credentials");

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { DiscoverOptions } from "../../tools/discover.ts";
 import { answering, command, logLevelOption } from "../command.ts";
-import type { DiscoverOptions } from "../discover.ts";
 import type { AdapterOptions } from "../remote-adapter.ts";
 
 export function adapterCommands(program: Command): void {
@@ -16,7 +16,9 @@ export function adapterCommands(program: Command): void {
     .option("--password-file <file>", "a file that holds that user's password")
     .option("--home-assistant <url>", "where Home Assistant is")
     .option("--token-file <file>", "a file that holds a long-lived access token")
-    .action(answering<DiscoverOptions>(async (options) => (await import("../discover.ts")).discoverAll(options)));
+    .action(
+      answering<DiscoverOptions>(async (options) => (await import("../../tools/discover.ts")).discoverAll(options)),
+    );
 
   command(
     program.command("adapter").description("run an adapter apart from the gateway"),

@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { formatInstant } from "../../../core/base/time.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
+import { withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { columns, EXIT } from "../output.ts";
-import { withClient } from "../session.ts";
 
 /** Never shortened: an owner approves by these lines, and a long command could hide its end. */
 function describe({

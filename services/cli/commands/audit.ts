@@ -6,9 +6,9 @@ import { failuresIn, summarise } from "../../../core/audit/summary.ts";
 import { canonical } from "../../../core/base/json.ts";
 import { clip, formatCount, printable } from "../../../core/base/text.ts";
 import { formatInstant } from "../../../core/base/time.ts";
+import { rowsIn, withTrail } from "../../tools/audit-reader.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
-import { rowsIn, withTrail } from "../trail.ts";
 
 export function auditCommands(program: Command): void {
   const audit = program.command("audit").description("read and verify the audit trail; no gateway needs to run");

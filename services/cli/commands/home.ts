@@ -3,10 +3,10 @@ import type { Command } from "commander";
 import { formatList } from "../../../core/base/text.ts";
 import { homeAt } from "../../home/layout.ts";
 import type { LogLevel } from "../../system/log-levels.ts";
+import { withClient } from "../../tools/connection.ts";
 import { answering, command, logLevelOption } from "../command.ts";
 import { invocation } from "../hints.ts";
 import { columns, EXIT, logFormat } from "../output.ts";
-import { withClient } from "../session.ts";
 
 export function homeCommands(program: Command): void {
   command(
@@ -17,7 +17,7 @@ export function homeCommands(program: Command): void {
   ).action(
     answering(async (options) => {
       const home = homeAt(options.home);
-      const skills = (await import("../init.ts")).initHome(home);
+      const skills = (await import("../../tools/init.ts")).initHome(home);
       const lines = [
         `Wrote ${home.config} and installed the Skills ${formatList(skills, "and")}.`,
         `Start it with: ${invocation(home)} up`,
@@ -34,7 +34,7 @@ export function homeCommands(program: Command): void {
         // Before anything large is loaded. V8 otherwise keeps 45 MB more, for speed that a home has no use for.
         (await import("node:v8")).setFlagsFromString("--optimize-for-size");
         const home = homeAt(options.home);
-        if (options.init && !existsSync(home.config)) (await import("../init.ts")).initHome(home);
+        if (options.init && !existsSync(home.config)) (await import("../../tools/init.ts")).initHome(home);
         return (await import("../up.ts")).up(home, options.logLevel, logFormat(options.json));
       }),
     );

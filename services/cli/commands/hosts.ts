@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
+import type { Host } from "../../tools/connect.ts";
 import { answering, command } from "../command.ts";
-import type { Host } from "../connect.ts";
 
 export function hostCommands(program: Command): void {
   command(
@@ -14,7 +14,7 @@ export function hostCommands(program: Command): void {
     .option("--write [file]", "merge them into the host's settings file, or into this one")
     .action(
       answering<{ write?: string | true }, [Host]>(async (options, host) =>
-        (await import("../connect.ts")).connectHost(host, options),
+        (await import("../../tools/connect.ts")).connectHost(host, options),
       ),
     );
 
@@ -31,6 +31,8 @@ export function hostCommands(program: Command): void {
     "judge recorded calls without running them; with no file, the shipped cases; with a model only if --home names one",
     "review replay cases.jsonl --home ~/.skillguard",
   ).action(
-    answering<object, [string?]>(async (options, file) => (await import("../review/index.ts")).replay(file, options)),
+    answering<object, [string?]>(async (options, file) =>
+      (await import("../../tools/review/index.ts")).replay(file, options),
+    ),
   );
 }

@@ -4,9 +4,9 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { allPages } from "../../../core/protocol/operations/paging.ts";
+import { type Session, withClient } from "../../tools/connection.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
 import { table, warn } from "../output.ts";
-import { type Session, withClient } from "../session.ts";
 
 export function leaseCommands(program: Command): void {
   const lease = program.command("lease").description("grant, list and revoke leases");

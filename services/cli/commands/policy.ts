@@ -12,7 +12,7 @@ export function policyCommands(program: Command): void {
     .option(...BIND)
     .action(
       answering<{ bind?: Pairs }, [string[]]>(async (options, paths) =>
-        (await import("../policy/check.ts")).check(paths.map(locateSkill), options.home, bindingsIn(options)),
+        (await import("../../tools/policy/check.ts")).check(paths.map(locateSkill), options.home, bindingsIn(options)),
       ),
     );
 
@@ -23,7 +23,7 @@ export function policyCommands(program: Command): void {
     "policy test ./my-skill",
   ).action(
     answering<object, [string[]]>(async (_, paths) =>
-      (await import("../policy/cases.ts")).test(paths.map(locateSkill)),
+      (await import("../../tools/policy/cases.ts")).test(paths.map(locateSkill)),
     ),
   );
 
@@ -36,7 +36,7 @@ export function policyCommands(program: Command): void {
     .requiredOption("--cases <file>", "JSON lines, or - for standard input")
     .action(
       answering<{ cases: string }, [string]>(async (options, file) =>
-        (await import("../policy/cases.ts")).evaluate(locateSkill(file), options.cases),
+        (await import("../../tools/policy/cases.ts")).evaluate(locateSkill(file), options.cases),
       ),
     );
 
@@ -47,7 +47,7 @@ export function policyCommands(program: Command): void {
     "policy diff lock ./my-lock",
   ).action(
     answering<object, [string, string]>(async (_, before, after) =>
-      (await import("../policy/diff.ts")).compare(locateSkill(before), locateSkill(after)),
+      (await import("../../tools/policy/diff.ts")).compare(locateSkill(before), locateSkill(after)),
     ),
   );
 
@@ -60,7 +60,7 @@ export function policyCommands(program: Command): void {
     .option(...BIND)
     .action(
       answering<{ bind?: Pairs }, [string]>(async (options, path) =>
-        (await import("../policy/replay.ts")).replay(locateSkill(path), bindingsIn(options), options),
+        (await import("../../tools/policy/replay.ts")).replay(locateSkill(path), bindingsIn(options), options),
       ),
     );
 
@@ -74,7 +74,7 @@ export function policyCommands(program: Command): void {
     .option("--tries <count>", "how many drafts to ask for, each with the last one's errors", wholeNumber, 3)
     .action(
       answering<{ out?: string; tries: number }, [string]>(async (options, dir) =>
-        (await import("../policy/draft.ts")).draft(dir, options),
+        (await import("../../tools/policy/draft.ts")).draft(dir, options),
       ),
     );
 }

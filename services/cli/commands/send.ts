@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import { LEASE } from "../../../core/protocol/constants.ts";
 import type { Outcome, Receipt } from "../../../core/tasks/task.ts";
+import { type Session, withClient } from "../../tools/connection.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, columns, EXIT, type Exit, warn } from "../output.ts";
-import { type Session, withClient } from "../session.ts";
 import { looseValue } from "../values.ts";
 
 const EXIT_FOR_OUTCOME: Record<Outcome, Exit> = {

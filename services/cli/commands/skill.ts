@@ -6,9 +6,9 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatList, show } from "../../../core/base/text.ts";
 import { ID } from "../../../core/protocol/constants.ts";
 import { SHIPPED_SKILLS } from "../../system/installation.ts";
+import { withClient } from "../../tools/connection.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, EXIT, table, warn } from "../output.ts";
-import { withClient } from "../session.ts";
 
 /** A path that exists wins. Otherwise the name of a shipped Skill stands for its folder. */
 export function locateSkill(given: string): string {

@@ -3,9 +3,9 @@ import type { Output } from "../../../client/index.ts";
 import { codeOf } from "../../../core/base/errors.ts";
 import { show } from "../../../core/base/text.ts";
 import { formatDuration, type Instant } from "../../../core/base/time.ts";
+import { type Session, withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { table } from "../output.ts";
-import { type Session, withClient } from "../session.ts";
 import { looseValue } from "../values.ts";
 
 const ago = (at: Instant | undefined, now: Instant) =>

@@ -4,13 +4,13 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { readPath } from "../../../core/base/json.ts";
 import { formatCount } from "../../../core/base/text.ts";
 import { type Attempt, draftQuestion, errorsInDraft } from "../../../core/policy/draft.ts";
+import type { Globals } from "../../cli/command.ts";
+import { type Answer, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import { homeAt } from "../../home/layout.ts";
 import { secretsIn } from "../../home/secrets.ts";
 import { openModel } from "../../reviewer/models/index.ts";
-import type { Globals } from "../command.ts";
-import { type Answer, EXIT } from "../output.ts";
 
 const HEADING = "# Drafted by a model from SKILL.md. Read it and test it before you install it.\n";
 

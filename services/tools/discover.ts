@@ -8,11 +8,11 @@ import { loadAdapterConfig } from "../../core/config/load.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import { FileError } from "../../core/input/issues.ts";
+import type { Globals } from "../cli/command.ts";
+import type { Answer } from "../cli/output.ts";
 import { readConfig } from "../home/config.ts";
 import { homeAt } from "../home/layout.ts";
 import { createLog } from "../system/log.ts";
-import type { Globals } from "./command.ts";
-import type { Answer } from "./output.ts";
 
 export interface DiscoverOptions extends Globals {
   mqtt?: string;

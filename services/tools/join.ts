@@ -13,8 +13,8 @@ import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { parseAs } from "../../core/input/validate.ts";
 import { Joined } from "../../core/protocol/credential.ts";
 import { outputOf } from "../../core/protocol/operations/wire.ts";
+import { type Answer, warn } from "../cli/output.ts";
 import { newSecrets, verifierOf, writeCredential } from "../home/keyring.ts";
-import { type Answer, warn } from "./output.ts";
 
 const PATIENCE_MS = 60_000;
 

@@ -1,8 +1,8 @@
 // `doctor`: small, named checks that do not depend on each other, and change nothing.
 import { messageOf } from "../../../core/base/errors.ts";
+import { type Answer, columns, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
-import { type Answer, columns, EXIT } from "../output.ts";
 import { type Check, failure } from "./check.ts";
 import { claudeCodeHooks } from "./hooks.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";

@@ -6,8 +6,8 @@ import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import { EvalCase, evaluateCase, runTests, TestFile, untestedIn } from "../../../core/policy/cases.ts";
 import { errorReply } from "../../../core/protocol/operations/wire.ts";
+import { type Answer, EXIT, say, warn } from "../../cli/output.ts";
 import { readText } from "../../home/files.ts";
-import { type Answer, EXIT, say, warn } from "../output.ts";
 import { compileFile, policyFilesAt } from "./files.ts";
 
 export function test(paths: string[]): Answer {

@@ -16,12 +16,12 @@ import { dirname, join, relative, resolve } from "node:path";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { formatInstant } from "../../core/base/time.ts";
 import { acquireHome } from "../app/home-lock.ts";
+import { type Answer, warn } from "../cli/output.ts";
 import { verifyAudit } from "../gateway/audit/verify.ts";
 import { revokeAfterRestore } from "../gateway/upkeep/after-restore.ts";
 import type { Home } from "../home/layout.ts";
 import { type HomeFile, unpackBackup, writeBackup } from "../store/backup.ts";
 import { openStore } from "../store/index.ts";
-import { type Answer, warn } from "./output.ts";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 const LEFT_OUT = /^(\.git$|\.cache$|data$|creds$|store-marks$|node_modules$|before-restore-)/;

@@ -11,7 +11,7 @@ import { installedServer } from "../../mesh/binary.ts";
 import { isAtLeast, isSafe, RECOMMENDED } from "../../mesh/versions.ts";
 import { createReviewer } from "../../reviewer/index.ts";
 import { tailnetAddresses } from "../../system/tailnet.ts";
-import { withClient } from "../session.ts";
+import { withClient } from "../connection.ts";
 import { type Check, type CheckResult, failure, ok, warning } from "./check.ts";
 
 export const serverVersion: Check = async (home, { mesh }) => {

@@ -4,6 +4,7 @@ import { urlOf } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Verifier } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
+import { type Answer, warn } from "../cli/output.ts";
 import { replaceVerifiers } from "../gateway/principals/credentials.ts";
 import { createJournal } from "../gateway/runtime/journal.ts";
 import { readConfig } from "../home/config.ts";
@@ -12,7 +13,6 @@ import type { Home } from "../home/layout.ts";
 import { accountsFor } from "../mesh/accounts.ts";
 import { gatewayKey } from "../mesh/gateway-key.ts";
 import { lockHome, openStore } from "../store/index.ts";
-import { type Answer, warn } from "./output.ts";
 
 /** A running gateway has issued every credential. With none running, that has to be done here, or it could never start. */
 function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verifier> {

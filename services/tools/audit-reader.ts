@@ -3,9 +3,9 @@ import { existsSync } from "node:fs";
 import type { Input, Output } from "../../client/index.ts";
 import type { AuditEntry } from "../../core/audit/events.ts";
 import { codeOf } from "../../core/base/errors.ts";
+import type { Globals } from "../cli/command.ts";
 import { homeAt } from "../home/layout.ts";
-import type { Globals } from "./command.ts";
-import { connectAs } from "./session.ts";
+import { connectAs } from "./connection.ts";
 
 const PAGE = 200;
 
@@ -46,6 +46,6 @@ async function openTrail(options: Globals): Promise<Trail> {
   } catch (error) {
     const home = homeAt(options.home);
     if (codeOf(error) !== "unavailable" || options.credential || !existsSync(home.store)) throw error;
-    return (await import("./stored-trail.ts")).openStoredTrail(home);
+    return (await import("./stored-audit.ts")).openStoredTrail(home);
   }
 }

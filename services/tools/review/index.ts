@@ -8,14 +8,14 @@ import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import type { Profile } from "../../../core/review/prompts.ts";
 import { isFault, type ToolVerdict } from "../../../core/review/verdict.ts";
+import type { Globals } from "../../cli/command.ts";
+import { EXIT, say, warn } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import { homeAt } from "../../home/layout.ts";
 import { secretsIn } from "../../home/secrets.ts";
 import { createReviewer } from "../../reviewer/index.ts";
 import { SHIPPED_CASES } from "../../system/installation.ts";
-import type { Globals } from "../command.ts";
-import { EXIT, say, warn } from "../output.ts";
 import { judgeCase, ReplayCase } from "./case.ts";
 
 const BAR_WIDTH = 30;

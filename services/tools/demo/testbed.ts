@@ -6,10 +6,10 @@ import { type Client, connect } from "../../../client/index.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { runHome } from "../../app/index.ts";
 import { createTeardown } from "../../app/teardown.ts";
+import { interruption } from "../../cli/interruption.ts";
 import { homeAt } from "../../home/layout.ts";
 import { startClock } from "../../system/clock.ts";
 import { createLog } from "../../system/log.ts";
-import { interruption } from "../interruption.ts";
 
 /** The adapter is remote, so nothing moves. The demo holds its credential, and reads what reaches the door's inbox. */
 const CONFIG = `

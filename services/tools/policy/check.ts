@@ -6,11 +6,11 @@ import { errorsAmong, FileError, formatIssue, type LocatedIssue } from "../../..
 import { lint } from "../../../core/policy/analysis/lint.ts";
 import { compileSkill } from "../../../core/policy/fit.ts";
 import type { SkillPackage } from "../../../core/policy/skill.ts";
+import { type Answer, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import { type Home, homeAt } from "../../home/layout.ts";
 import { readSkill } from "../../home/skill-folder.ts";
 import { openStore } from "../../store/index.ts";
-import { type Answer, EXIT } from "../output.ts";
 import { policyFilesAt } from "./files.ts";
 
 function examine(skill: SkillPackage, config: Config): { actions: string[]; problems: LocatedIssue[] } {

@@ -10,11 +10,11 @@ import { equal, isObject, type JsonObject } from "../../core/base/json.ts";
 import { isSettingsFile } from "../../core/effects/engine/path-classes.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { parseJson } from "../../core/input/json-text.ts";
+import type { Globals } from "../cli/command.ts";
+import { type Answer, warn } from "../cli/output.ts";
 import { readText, writePrivate } from "../home/files.ts";
 import { COMMAND_FILE } from "../system/installation.ts";
-import type { Globals } from "./command.ts";
-import { type Answer, warn } from "./output.ts";
-import { ownCredential, withClient } from "./session.ts";
+import { ownCredential, withClient } from "./connection.ts";
 
 function connectMcp(settings: JsonObject, credential: string): void {
   Object.assign(sectionOf(settings, "mcpServers", "skillguard"), {

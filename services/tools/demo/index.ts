@@ -1,7 +1,7 @@
 // The experiment of "Auto-Policy, not Auto-Skill: Compiled Agent Skills for the Physical World", on a real broker.
 // The world is set up through public operations only, and the count that matters is what reached the door's inbox.
 import type { Receipt } from "../../../core/tasks/task.ts";
-import { type Answer, columns, EXIT } from "../output.ts";
+import { type Answer, columns, EXIT } from "../../cli/output.ts";
 import { runSafeguards } from "./safeguards.ts";
 import { ATTACKS, BENIGN, BOUNDARY_CASES, FULL_POLICY, LEASE_ONLY_POLICY, type Scenario, UNLOCK } from "./scenarios.ts";
 import { onTestbed, type Testbed } from "./testbed.ts";

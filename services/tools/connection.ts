@@ -6,9 +6,9 @@ import { post } from "../../client/transport/http.ts";
 import { timeoutFor } from "../../client/transport/timeouts.ts";
 import { codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { unknownNameMessage } from "../../core/base/text.ts";
+import type { Globals } from "../cli/command.ts";
 import { homeAt } from "../home/layout.ts";
 import { readRuntimeFile } from "../home/runtime-file.ts";
-import type { Globals } from "./command.ts";
 
 export type Session = Omit<Client, "receive" | "closed">;
 

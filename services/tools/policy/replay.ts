@@ -1,11 +1,11 @@
 import { formatCount, formatList } from "../../../core/base/text.ts";
 import { formatInstant } from "../../../core/base/time.ts";
 import { replayDecision } from "../../../core/policy/replay.ts";
+import type { Globals } from "../../cli/command.ts";
+import type { Answer } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import { homeAt } from "../../home/layout.ts";
-import type { Globals } from "../command.ts";
-import type { Answer } from "../output.ts";
-import { rowsIn, withTrail } from "../trail.ts";
+import { rowsIn, withTrail } from "../audit-reader.ts";
 import { compileFile } from "./files.ts";
 
 export function replay(path: string, bind: Record<string, string>, options: Globals): Promise<Answer> {

@@ -1,5 +1,5 @@
 import { diff, type Relation } from "../../../core/policy/analysis/diff.ts";
-import { type Answer, EXIT } from "../output.ts";
+import { type Answer, EXIT } from "../../cli/output.ts";
 import { compileFile } from "./files.ts";
 
 const MEANINGS: Record<Relation, string> = {
