@@ -1,30 +1,40 @@
 import { randomBytes } from "node:crypto";
+import { setBounded } from "./bounded-map.ts";
 import { sha256 } from "./digest.ts";
 import type { Seconds } from "./time.ts";
 
-const MAX_OPEN = 100;
+/** How many earlier codes stay valid when a new code is issued. */
+const MAX_EARLIER_CODES = 100;
 
 export const newSecret = () => randomBytes(32).toString("base64url");
 
-/** Codes that each stand for something once. They live in memory, so a restart voids them. `now` must be monotonic. */
-export function createCodes<Meaning>(now: () => Seconds) {
-  const open = new Map<string, { meaning: Meaning; until: Seconds }>();
+/** Random codes that can each be exchanged once for a value. They live in memory, so a restart voids them. */
+export interface OneTimeCodes<Value> {
+  issue(value: Value, lifetime: Seconds): string;
+  /** Uses up a code and returns its value, or undefined if the code is unknown, used or expired. */
+  redeem(code: string): Value | undefined;
+  voidWhere(isVoid: (value: Value) => boolean): void;
+}
+
+/** Creates an empty set of one-time codes. `now` must be monotonic. */
+export function createCodes<Value>(now: () => Seconds): OneTimeCodes<Value> {
+  const byHash = new Map<string, { value: Value; expiresAt: Seconds }>();
   return {
-    issue(meaning: Meaning, lifetime: Seconds): string {
+    issue(value, lifetime) {
       const code = newSecret();
-      for (const stale of [...open.keys()].slice(0, -MAX_OPEN)) open.delete(stale);
-      open.set(sha256(code), { meaning, until: now() + lifetime });
+      setBounded(byHash, sha256(code), { value, expiresAt: now() + lifetime }, MAX_EARLIER_CODES + 1);
       return code;
     },
 
-    redeem(code: string): Meaning | undefined {
-      const { meaning, until = -Infinity } = open.get(sha256(code)) ?? {};
-      open.delete(sha256(code));
-      return now() < until ? meaning : undefined;
+    redeem(code) {
+      const hash = sha256(code);
+      const issued = byHash.get(hash);
+      byHash.delete(hash);
+      return issued && now() < issued.expiresAt ? issued.value : undefined;
     },
 
-    voidWhere(isVoid: (meaning: Meaning) => boolean): void {
-      for (const [hash, { meaning }] of open) if (isVoid(meaning)) open.delete(hash);
+    voidWhere(isVoid) {
+      for (const [hash, { value }] of byHash) if (isVoid(value)) byHash.delete(hash);
     },
   };
 }
