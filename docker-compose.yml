@@ -1,7 +1,7 @@
 # docker compose up                         an example home, on this machine's loopback
 # docker compose --profile monitoring up    with Prometheus and Grafana
 # docker compose --profile tailscale up     on your tailnet too; give TS_AUTHKEY the first time
-# See docs/deployment.md.
+# See docs/how-to/deploy.md.
 name: skillguard
 
 x-confined: &confined

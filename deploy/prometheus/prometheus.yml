@@ -1,4 +1,4 @@
-# For a Prometheus on the gateway's own machine, where metrics need no token. See docs/monitoring.md.
+# For a Prometheus on the gateway's own machine, where metrics need no token. See docs/how-to/monitor.md.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s
