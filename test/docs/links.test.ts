@@ -5,7 +5,7 @@ import { anchorsIn, FILES, linksIn, MARKDOWN_FILES, read } from "./markdown.ts";
 const INDEX = "docs/README.md";
 
 /** Paths that tests use for the files of an imaginary project. */
-const MADE_UP_PATHS = ["docs/agents.md"];
+const MADE_UP_PATHS = ["docs/agents.md", "docs/SKILL.md"];
 
 /** Each link of a page that stays in the repository, with the path and the anchor that it leads to. */
 function localLinksIn(page, markdown = read(page)) {
