@@ -1,19 +1,31 @@
 import { SkillguardError } from "../base/errors.ts";
 
-/** Reads a file as any editor may have saved it: UTF-8 or UTF-16, with or without a BOM, any line ending. */
+/**
+ * Decodes a text file, and turns every line ending into `\n`. The file must be UTF-8, or UTF-16 with a byte-order mark
+ * (which is what Windows PowerShell writes).
+ */
 export function decodeText(bytes: Uint8Array, file: string): string {
-  const encoding = encodingOf(bytes);
+  const marked = encodingByMark(bytes);
+  // Plain English in UTF-16 is also valid UTF-8, with a zero byte beside each letter. It would decode into nonsense.
+  if (!marked && bytes.includes(0)) {
+    throw new SkillguardError(
+      "invalid",
+      `${file} holds zero bytes, so it is UTF-16 with no byte-order mark, or UTF-32, or damaged. Save it as UTF-8.`,
+    );
+  }
+  const encoding = marked ?? "UTF-8";
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch (cause) {
-    throw new SkillguardError("invalid", `${file} is not valid ${encoding.toUpperCase()}. Save it as UTF-8.`, {
-      cause,
-    });
+    throw new SkillguardError("invalid", `${file} is not valid ${encoding}. Save it as UTF-8.`, { cause });
   }
 }
 
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) return "utf-16be";
-  return "utf-8";
+/** The encoding that a byte-order mark declares. TextDecoder strips a mark, but does not choose its encoding by it. */
+function encodingByMark([first, second, third, fourth]: Uint8Array): string | undefined {
+  if (first === 0xef && second === 0xbb && third === 0xbf) return "UTF-8";
+  if (first === 0xfe && second === 0xff) return "UTF-16BE";
+  // The mark of UTF-32LE begins with the mark of UTF-16LE.
+  if (first === 0xff && second === 0xfe && (third !== 0 || fourth !== 0)) return "UTF-16LE";
+  return undefined;
 }

@@ -68,14 +68,20 @@ test.each([
   ["CRLF", (text) => Buffer.from(text.replaceAll("\n", "\r\n"))],
   ["UTF-16LE", (text) => utf16(`\ufeff${text}`)],
   ["UTF-16BE", (text) => utf16(`\ufeff${text}`).swap16()],
-  ["UTF-16 and no BOM", utf16],
 ])("a file with %s reads like a clean one", (_, save) => {
   const text = `# café\n${PRESENT}`;
   expect(decodeText(save(text), "policy.yaml")).toBe(text);
 });
 
-test("a file in another encoding is refused, not misread", () => {
-  expect(() => decodeText(Buffer.from("# café\n", "latin1"), "policy.yaml")).toThrow("Save it as UTF-8");
+test.each([
+  ["Latin-1", Buffer.from("# café\n", "latin1"), "is not valid UTF-8"],
+  ["UTF-16LE with no BOM", utf16("a: b\n"), "UTF-16 with no byte-order mark"],
+  ["UTF-16BE with no BOM", utf16("# café\n").swap16(), "UTF-16 with no byte-order mark"],
+  ["UTF-16 that is cut short", utf16("\ufeffa: b").subarray(0, -1), "is not valid UTF-16LE"],
+  ["UTF-32", Buffer.from([0xff, 0xfe, 0, 0, 0x61, 0, 0, 0]), "UTF-32"],
+])("a file in %s is refused with the cause, not misread", (_, bytes, cause) => {
+  expect(() => decodeText(bytes, "policy.yaml")).toThrow(cause);
+  expect(() => decodeText(bytes, "policy.yaml")).toThrow("Save it as UTF-8");
 });
 
 test("binding renames devices, facts and principals, and refuses a name that the policy does not mention", () => {
