@@ -66,5 +66,3 @@ export const untilTooLate = () => AbortSignal.timeout(DEADLINE_MS + ANSWER_MS);
 export function callInTime<Name extends OperationName>(operation: Name, input: Input<Name>): Promise<Output<Name>> {
   return call(operation, input, untilTooLate(), { "skillguard-deadline": String(nextDeadline()) });
 }
-
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

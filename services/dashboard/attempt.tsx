@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { messageOf } from "../../core/base/errors.ts";
 import type { Failure } from "../../core/tasks/task.ts";
-import { messageOf } from "./api.ts";
 import { announce } from "./notice.tsx";
 import { Failures } from "./parts.tsx";
 import { withdrawQuestion } from "./question.tsx";

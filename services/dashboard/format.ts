@@ -1,27 +1,27 @@
-export function span(seconds: number): string {
-  const whole = Math.max(0, Math.floor(seconds));
-  if (whole < 120) return `${whole} s`;
-  if (whole < 7200) return `${Math.floor(whole / 60)} min`;
-  return whole < 172_800 ? `${Math.floor(whole / 3600)} h` : `${Math.floor(whole / 86_400)} days`;
-}
+import { printable } from "../../core/base/text.ts";
+import { formatDuration, type Instant, type Seconds } from "../../core/base/time.ts";
 
-export const latency = (seconds: number) =>
+/** Formats an age or a countdown. It ticks in whole seconds, and stops at zero. */
+export const formatWholeSeconds = (seconds: Seconds) => formatDuration(Math.max(0, Math.floor(seconds)));
+
+/** Formats a short delay to two significant figures, in milliseconds if it is under a second. */
+export const formatLatency = (seconds: Seconds) =>
   seconds < 1 ? `${Number((seconds * 1000).toPrecision(2))} ms` : `${Number(seconds.toPrecision(2))} s`;
 
-/** With the date, unless it is today's. */
-export function moment(at: number): string {
+/** Formats a time for the browser's locale. The date is left out if it is today's. */
+export function formatTime(at: Instant): string {
   const date = new Date(at * 1000);
   const isToday = date.toDateString() === new Date().toDateString();
   return isToday ? date.toLocaleTimeString() : date.toLocaleString([], { dateStyle: "short", timeStyle: "short" });
 }
 
+/** Turns an id into a label: `front_door` becomes "Front door". */
 export const title = (id: string) => id.replaceAll(/[_-]/g, " ").replace(/^./, (first) => first.toUpperCase());
 
-/** An agent's text must not reorder what stands around it, or hide part of itself. */
-export const plain = (text: string) =>
-  text.replace(
-    /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+/**
+ * Escapes the characters with which an agent's text could hide part of itself, or reorder the text around it.
+ * Newlines and tabs are kept: they can do neither on a web page.
+ */
+export const escapeText = (text: string) => text.replace(/[^\n\t]+/g, printable);
 
-export const shown = (value: unknown) => plain(typeof value === "string" ? value : JSON.stringify(value));
+export const formatValue = (value: unknown) => escapeText(typeof value === "string" ? value : JSON.stringify(value));

@@ -1,9 +1,10 @@
-// The dashboard: a page over the same operations that every other client uses. It imports only types from core.
+// The dashboard: a page over the same operations that every other client uses.
+// It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { adoptKey, signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
-import { plain, title } from "./format.ts";
+import { escapeText, title } from "./format.ts";
 import { type Home, useLive } from "./live.ts";
 import { announce, Notice } from "./notice.tsx";
 import { Approvals } from "./panels/approvals.tsx";
@@ -28,7 +29,7 @@ function warningsAbout(home: Home | undefined, isReachable: boolean): string[] {
     observing && "Observe mode: tool calls are recorded, and none is blocked.",
     !clock_synchronised && "The gateway's clock has not synchronised, so older leases wait.",
     ...parts.map(
-      ({ name, ready, detail }) => !ready && plain(`The ${name} is not ready${detail ? ` (${detail})` : ""}.`),
+      ({ name, ready, detail }) => !ready && escapeText(`The ${name} is not ready${detail ? ` (${detail})` : ""}.`),
     ),
   ].filter((warning) => typeof warning === "string");
 }

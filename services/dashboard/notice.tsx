@@ -1,6 +1,6 @@
 // A short message about a tap. It lies over the page's title, so that it neither moves nor hides a control.
 import { useEffect } from "preact/hooks";
-import { plain } from "./format.ts";
+import { escapeText } from "./format.ts";
 import { createShared } from "./shared.ts";
 
 const SHOWN_FOR_MS = 6000;
@@ -18,7 +18,7 @@ export function Notice() {
   // The key makes a screen reader say a repeated message again.
   return (
     <div class="notice" aria-live="assertive">
-      {notice && <p key={notice.at}>{plain(notice.text)}</p>}
+      {notice && <p key={notice.at}>{escapeText(notice.text)}</p>}
     </div>
   );
 }

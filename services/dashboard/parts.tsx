@@ -1,7 +1,7 @@
 // The small pieces that every panel is made of.
 import type { ComponentChildren } from "preact";
 import type { Failure } from "../../core/tasks/task.ts";
-import { plain } from "./format.ts";
+import { escapeText } from "./format.ts";
 import type { Tone } from "./timelines.ts";
 
 export function Panel({
@@ -39,8 +39,8 @@ export function Pairs({ pairs, tone = "" }: { pairs: [string, string][]; tone?: 
     <dl class={`pairs ${tone}`}>
       {pairs.map(([term, text]) => (
         <div key={term + text}>
-          <dt>{plain(term)}</dt>
-          <dd>{plain(text)}</dd>
+          <dt>{escapeText(term)}</dt>
+          <dd>{escapeText(text)}</dd>
         </div>
       ))}
     </dl>

@@ -1,6 +1,6 @@
 import { call, callInTime } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
-import { plain, span } from "../format.ts";
+import { escapeText, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { Pairs, Panel } from "../parts.tsx";
 
@@ -17,9 +17,9 @@ function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: 
     <li class="card approval">
       <div>
         <h3>
-          {requester_id} asks for <code>{plain(action)}</code>
+          {requester_id} asks for <code>{escapeText(action)}</code>
         </h3>
-        <small>expires in {span(expires_at - useNow())}</small>
+        <small>expires in {formatWholeSeconds(expires_at - useNow())}</small>
         <Pairs pairs={details.flatMap(([term, text]) => (text ? [[term, text]] : []))} />
         {trouble}
       </div>

@@ -1,4 +1,4 @@
-import { latency, plain } from "../format.ts";
+import { escapeText, formatLatency } from "../format.ts";
 import { Panel } from "../parts.tsx";
 import type { Line } from "../timelines.ts";
 
@@ -12,7 +12,7 @@ function Bars({ bars, tone, empty }: { bars: [label: string, count: number][]; t
     <dl class={`card bars ${tone}`}>
       {bars.map(([label, count]) => (
         <div key={label}>
-          <dt>{plain(label)}</dt>
+          <dt>{escapeText(label)}</dt>
           <dd>
             <span style={{ width: `${(85 * count) / most}%` }} />
             {count}
@@ -47,9 +47,9 @@ export function Latency({ lines }: { lines: Line[] }) {
   const times = lines
     .flatMap(({ row }) => (row.kind === "outcome" && row.outcome === "confirmed" ? row.seconds : []))
     .sort((a, b) => a - b);
-  const at = (share: number) => latency(times[Math.floor(share * times.length)] ?? 0);
+  const at = (share: number) => formatLatency(times[Math.floor(share * times.length)] ?? 0);
   const bars = BUCKETS.map((limit, index): [string, number] => [
-    limit === Infinity ? "longer" : `under ${latency(limit)}`,
+    limit === Infinity ? "longer" : `under ${formatLatency(limit)}`,
     times.filter((time) => time < limit && time >= (BUCKETS[index - 1] ?? 0)).length,
   ]);
   return (

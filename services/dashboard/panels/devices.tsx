@@ -1,7 +1,7 @@
 import type { ValueType } from "../../../core/input/value-type.ts";
 import { useAttempt } from "../attempt.tsx";
 import { isSafe, opensUp, perform } from "../commands.ts";
-import { plain, title } from "../format.ts";
+import { escapeText, title } from "../format.ts";
 import type { Home } from "../live.ts";
 import { Badge, Panel } from "../parts.tsx";
 import { ask } from "../question.tsx";
@@ -98,7 +98,7 @@ function DeviceCard({
             {skill ? `${skill.name}${skill.state ? `: ${skill.state}` : " Skill"}` : `A ${kind} with no policy`}
           </small>
         </div>
-        <Badge tone={TONES[state] ?? "quiet"}>{plain(state)}</Badge>
+        <Badge tone={TONES[state] ?? "quiet"}>{escapeText(state)}</Badge>
       </div>
       {home.isOwner && <div class="controls">{verbs.map(control)}</div>}
       {trouble}

@@ -1,4 +1,4 @@
-import { shown, span } from "../format.ts";
+import { formatValue, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { Badge, Panel, Rows } from "../parts.tsx";
 
@@ -13,11 +13,12 @@ export function Evidence({ home }: { home: Home }) {
               <code>{fact}</code>
               <small>
                 {source ?? (value === undefined ? "never reported" : "initial value")}
-                {source && (observed_at === undefined ? ", age unknown" : `, ${span(now - observed_at)} ago`)}
+                {source &&
+                  (observed_at === undefined ? ", age unknown" : `, ${formatWholeSeconds(now - observed_at)} ago`)}
               </small>
             </div>
             {unheard && <Badge tone="bad">sensor lost</Badge>}
-            <strong class="value">{value === undefined ? "–" : shown(value)}</strong>
+            <strong class="value">{value === undefined ? "–" : formatValue(value)}</strong>
           </li>
         ))}
       </Rows>

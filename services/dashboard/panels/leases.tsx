@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
-import { span } from "../format.ts";
+import { formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { Badge, Failures, Panel, Rows } from "../parts.tsx";
 import { ask } from "../question.tsx";
@@ -49,7 +49,7 @@ function Terms({ lease, home, now }: { lease: Lease; home: Home; now: number }) 
   return (
     <div>
       <strong>{grantee}</strong> <code>{scope.join(" ")}</code>
-      <small>{[`${span(expires_at - now)} left`, ...uses, ...hours].join(", ")}</small>
+      <small>{[`${formatWholeSeconds(expires_at - now)} left`, ...uses, ...hours].join(", ")}</small>
       {blocked && <Failures failed={[{ id: "no policy", reason: `${blocked} stays blocked until you add a Skill` }]} />}
     </div>
   );

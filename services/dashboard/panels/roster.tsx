@@ -1,4 +1,4 @@
-import { plain, span } from "../format.ts";
+import { escapeText, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { Badge, Panel, Rows } from "../parts.tsx";
 
@@ -11,13 +11,13 @@ export function Roster({ home }: { home: Home }) {
           <li key={id} class="line">
             <div>
               <strong>{id}</strong>
-              <small>{agent_state ? `${role}, says ${plain(agent_state)}` : role}</small>
+              <small>{agent_state ? `${role}, says ${escapeText(agent_state)}` : role}</small>
             </div>
             {revoked ? (
               <Badge tone="bad">revoked</Badge>
             ) : (
               <Badge tone={online ? "good" : "quiet"}>
-                {online ? "online" : last_seen_at ? `${span(now - last_seen_at)} ago` : "not seen"}
+                {online ? "online" : last_seen_at ? `${formatWholeSeconds(now - last_seen_at)} ago` : "not seen"}
               </Badge>
             )}
           </li>

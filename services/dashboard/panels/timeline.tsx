@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { call } from "../api.ts";
-import { latency, moment, plain, shown, span } from "../format.ts";
+import { escapeText, formatLatency, formatTime, formatValue, formatWholeSeconds } from "../format.ts";
 import { Badge, Failures, Pairs, Rows } from "../parts.tsx";
 import { endOf, type Line, type Story, statusOf, storiesIn, threadOf } from "../timelines.ts";
 
@@ -18,13 +18,13 @@ function evidenceIn(row: AuditEntry): [string, string][] {
   const named = (path: string) => path.replace(/^state\./, "");
   return [
     ...told.flatMap(([term, value]): [string, string][] =>
-      value && shown(value) !== "{}" ? [[term, shown(value)]] : [],
+      value && formatValue(value) !== "{}" ? [[term, formatValue(value)]] : [],
     ),
     ...Object.entries(reads).map(([path, value]): [string, string] => [
       named(path),
       path.endsWith("_observed_at")
-        ? `${span(now - Number(value))} before`
-        : shown(value).slice(0, path.endsWith("_commit") ? 8 : undefined),
+        ? `${formatWholeSeconds(now - Number(value))} before`
+        : formatValue(value).slice(0, path.endsWith("_commit") ? 8 : undefined),
     ]),
     ...missing
       .filter((path) => !path.startsWith("state.lease."))
@@ -57,9 +57,9 @@ function Detail({ story }: { story: Story }) {
       <ol class="timeline">
         {whole.map(({ row, summary }) => (
           <li key={row.seq}>
-            <time>{row === first ? moment(row.at) : `+${latency(row.at - first.at)}`}</time>
+            <time>{row === first ? formatTime(row.at) : `+${formatLatency(row.at - first.at)}`}</time>
             <div>
-              {plain(summary)}
+              {escapeText(summary)}
               <Failures failed={"failed" in row ? row.failed : []} />
             </div>
           </li>
@@ -72,10 +72,10 @@ function Detail({ story }: { story: Story }) {
 
 function Heading({ line: { row, summary } }: { line: Line }) {
   const what = row.kind === "review" ? `${row.tool} ${row.params}` : row.kind === "decision" && row.action;
-  if (!what) return <span>{plain(summary)}</span>;
+  if (!what) return <span>{escapeText(summary)}</span>;
   return (
     <span>
-      <code>{plain(what)}</code> <small>{row.actor}</small>
+      <code>{escapeText(what)}</code> <small>{row.actor}</small>
     </span>
   );
 }
@@ -89,7 +89,7 @@ function StoryRow({ story }: { story: Story }) {
         <summary>
           <Badge tone={tone}>{word}</Badge>
           <Heading line={story[0]} />
-          <time>{moment(endOf(story).at)}</time>
+          <time>{formatTime(endOf(story).at)}</time>
         </summary>
         {isOpen && <Detail story={story} />}
       </details>
