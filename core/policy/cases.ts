@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { commandEnvelope } from "../authorization/decide.ts";
+import { commandEnvelope } from "../authorization/evaluate.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { isObject, type Json, type JsonObject, nest, readPath } from "../base/json.ts";
 import { formatList } from "../base/text.ts";

@@ -1,6 +1,6 @@
 // What a candidate policy would have said to a command on record.
 import type { AuditEntry } from "../audit/events.ts";
-import { requestOf } from "../authorization/decide.ts";
+import { policyInput } from "../authorization/evaluate.ts";
 import { localTime } from "../base/calendar.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Failure, Verdict } from "../tasks/task.ts";
@@ -45,7 +45,7 @@ export function replayDecision(
   const { actor: sender, origin_id: origin = sender, args = {}, evidence } = row;
   const { now, reads, missing } = withClock(row, home.timezone);
   const owners = evidence?.owners ?? home.owners;
-  const request = requestOf({ sender, origin, action: policy.action, args }, { now, reads, owners });
+  const request = policyInput({ sender, origin, action: policy.action, args }, { now, reads, owners });
   const isKnown = (path: string) => !path.startsWith("state.") || Object.hasOwn(reads, path) || missing.includes(path);
 
   const guarded = !skipsGuards(policy, sender, owners);

@@ -1,0 +1,54 @@
+// A sender may hold several leases, and a policy sees one. This chooses which.
+import { formatList } from "../base/text.ts";
+import type { CompiledPolicy } from "../policy/compile.ts";
+import { LEASE } from "../protocol/constants.ts";
+import type { Command } from "../tasks/task.ts";
+import { type Decision, evaluate } from "./evaluate.ts";
+import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
+import type { WorldSnapshot } from "./world.ts";
+
+/**
+ * Evaluates the policy with each of the sender's leases, and returns the first decision that allows the command.
+ * If no lease does, it returns the decision with the fewest failures, which best tells the sender what to fix.
+ */
+export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Decision {
+  const { sender, action, lease_id } = command;
+
+  // If only one alternative of an `any_of` asks for a lease and another alternative holds, no lease is spent.
+  const isOptional = !policy.lease && lease_id === undefined && policy.guards.some((guard) => "any_of" in guard);
+  const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
+  if (withoutLease?.failed.length === 0) return withoutLease;
+
+  let nearest: { decision: Decision; distance: number } | undefined;
+  for (const lease of leasesToTry(command, world)) {
+    const faults = leaseFaults(lease, command, world);
+    const evaluated = evaluate(policy, command, world, lease);
+    const decision =
+      faults.length > 0 ? withLeaseFailure(evaluated, `lease ${lease.id} ${formatList(faults, "and")}`) : evaluated;
+    if (decision.failed.length === 0) return decision;
+    const distance = decision.failed.length + faults.length;
+    if (distance <= (nearest?.distance ?? Infinity)) nearest = { decision, distance };
+  }
+  if (nearest) return nearest.decision;
+
+  const reason = lease_id === undefined ? `${sender} holds no lease for ${action}` : `there is no lease ${lease_id}`;
+  return withLeaseFailure(evaluate(policy, command, world), reason);
+}
+
+/**
+ * The lease that the command names or, if it names none, the sender's leases for this action. Ended leases are included,
+ * since "your lease expired" is the most useful reason. With no lease for the action, the newest lease gives the reason.
+ */
+function leasesToTry({ sender, action, lease_id }: Command, world: WorldSnapshot): Lease[] {
+  const leases =
+    lease_id === undefined ? world.leasesOf(sender) : [world.lease(lease_id)].filter((lease) => lease !== undefined);
+  const covering = leases.filter(({ scope }) => scope.includes(action));
+  return covering.length > 0 ? covering.toSorted(cheapestFirst) : leases.slice(-1);
+}
+
+/** Adds a lease failure, or replaces the policy's own: the gateway knows more about a bad lease than a policy can. */
+function withLeaseFailure({ failed, evidence }: Decision, reason: string): Decision {
+  const failure = { id: LEASE, reason };
+  const index = failed.findIndex(({ id }) => id === LEASE);
+  return { failed: index < 0 ? [...failed, failure] : failed.with(index, failure), evidence };
+}
