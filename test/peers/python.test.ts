@@ -9,7 +9,7 @@ import { startHome } from "../support/home.ts";
 import { freePort } from "../support/net.ts";
 import { cached, fillOnce } from "./conda.ts";
 
-const PAGE = readFileSync(join(ROOT, "docs/python.md"), "utf8");
+const PAGE = readFileSync(join(ROOT, "docs/how-to/write-a-python-agent.md"), "utf8");
 const [, REQUIREMENT, VERSION] = /pip install '(.+==(.+))'/.exec(PAGE);
 const [, PROGRAM] = /```python\n(.*?)```/s.exec(PAGE);
 const VENV = cached(`nats-py-${VERSION}`);
