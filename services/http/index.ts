@@ -16,9 +16,9 @@ import type { Joined } from "../../core/protocol/credential.ts";
 import type { Caller } from "../../core/protocol/names.ts";
 import { JoinRequest } from "../../core/protocol/operations/access.ts";
 import { type Dispatch, errorReply, MAX_REQUEST_BYTES, tooLarge } from "../../core/protocol/operations/wire.ts";
-import { browserOf, serveDashboard } from "./dashboard.ts";
+import { browserOf, serveDashboard } from "./routes/dashboard.ts";
 import { checkDeadline } from "./deadline.ts";
-import { openApi } from "./openapi.ts";
+import { openApi } from "./routes/openapi.ts";
 import { checkOrigin, isLocal } from "./origin.ts";
 import { createThrottle } from "./throttle.ts";
 

@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import type { Logins } from "../../core/ports/logins.ts";
-import type { Caller } from "../../core/protocol/names.ts";
+import type { Logins } from "../../../core/ports/logins.ts";
+import type { Caller } from "../../../core/protocol/names.ts";
 
 const FILES = { "/": ["index.html", "text/html"], "/app.js": ["app.js", "text/javascript"] } as const;
 const PUBLIC_FILES = { "/app.css": ["app.css", "text/css"], "/icon.svg": ["icon.svg", "image/svg+xml"] } as const;

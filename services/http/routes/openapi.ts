@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { ERROR_CODES } from "../../core/base/errors.ts";
-import type { Operation } from "../../core/protocol/operations/declare.ts";
-import { OPERATIONS } from "../../core/protocol/operations/index.ts";
+import { ERROR_CODES } from "../../../core/base/errors.ts";
+import type { Operation } from "../../../core/protocol/operations/declare.ts";
+import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
 
 const ErrorReply = z.object({ error: z.object({ code: z.enum(ERROR_CODES), message: z.string() }) });
 
