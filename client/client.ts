@@ -2,13 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SkillguardError } from "../core/base/errors.ts";
 import { isObject, type Json } from "../core/base/json.ts";
 import { parseAs } from "../core/input/validate.ts";
-import type { Output } from "../core/protocol/operations/index.ts";
+import type { Call, Output } from "../core/protocol/operations/index.ts";
 import type { Receipt } from "../core/tasks/task.ts";
 import { readCredential } from "./credential.ts";
 import type { Handler, Reading } from "./inbox.ts";
 import { type Draft, messaging } from "./messaging.ts";
 import { CommandOptions, ConnectOptions, ObserveOptions, ReceiveOptions } from "./options.ts";
-import { type Call, type NatsTransport, openNatsTransport } from "./transport/nats.ts";
+import { type NatsTransport, openNatsTransport } from "./transport/nats.ts";
 
 export interface Client {
   id: string;

@@ -4,9 +4,9 @@ import { SkillguardError } from "../core/base/errors.ts";
 import type { Json } from "../core/base/json.ts";
 import { ACTION_FORM, isFinal, splitAction } from "../core/protocol/constants.ts";
 import type { Envelope } from "../core/protocol/envelope.ts";
+import type { Call } from "../core/protocol/operations/index.ts";
 import type { Receipt } from "../core/tasks/task.ts";
 import type { CommandOptions, ObserveOptions } from "./options.ts";
-import type { Call } from "./transport/nats.ts";
 
 /** An envelope without what the client can fill in. */
 export type Draft<Full = Envelope> = Full extends Envelope

@@ -1,8 +1,11 @@
 // An MCP server that acts as one agent. It can ask for nothing that the agent's own credential could not.
 import { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { Client, Receipt } from "../../client/index.ts";
+import { messaging } from "../../client/messaging.ts";
+import type { CommandOptions } from "../../client/options.ts";
 import { messageOf } from "../../core/base/errors.ts";
+import type { Call } from "../../core/protocol/operations/index.ts";
+import type { Receipt } from "../../core/tasks/task.ts";
 
 const Command = z.strictObject({
   action: z.string().describe("verb(device), such as unlock(front_door)"),
@@ -18,12 +21,9 @@ If one is blocked, tell the user each reason under "failed", and do not look for
 Say that a device moved only if the outcome is "confirmed". If it is "unknown", it may have moved: do not send it again.
 If the decision is "hold", an owner must approve it. Tell the user, and later repeat the command with the same id for its outcome.`;
 
-async function listDevices(client: Client) {
-  const [{ devices }, skills, leases] = await Promise.all([
-    client.call("state"),
-    client.call("skill.list"),
-    client.call("lease.list"),
-  ]);
+/** Lists each device with the actions that have a working policy, and says which of them the agent holds a lease for. */
+async function listDevices(call: Call) {
+  const [{ devices }, skills, leases] = await Promise.all([call("state"), call("skill.list"), call("lease.list")]);
   const governed = new Set(skills.flatMap(({ actions, problems }) => (problems.length === 0 ? actions : [])));
   return {
     devices: devices.map(({ id, kind, state, verbs, args }) => ({
@@ -33,33 +33,49 @@ async function listDevices(client: Client) {
       actions: verbs
         .map((verb) => ({ action: `${verb}(${id})`, args: args[verb] }))
         .filter(({ action }) => governed.has(action))
-        .map((offer) => ({
-          ...offer,
-          leased: leases.some(({ scope, status }) => status === "active" && scope.includes(offer.action)),
+        .map((entry) => ({
+          ...entry,
+          leased: leases.some(({ scope, status }) => status === "active" && scope.includes(entry.action)),
         })),
     })),
     leases,
   };
 }
 
-/** `gateway` connects when it is first needed, so that the server can start while the gateway is down. */
-export function createMcpServer(gateway: () => Promise<Client>, version: string): McpServer {
+/** An envelope must name its sender, so this first asks the gateway who the agent is. */
+const messagingFor = async (call: Call) => messaging((await call("hello")).id, call);
+
+async function dryRun(call: Call, action: string, options: CommandOptions): Promise<Receipt> {
+  const agent = await messagingFor(call);
+  return agent.command(action, { ...options, dryRun: true });
+}
+
+/** Sends a command and waits for its outcome, unless it is held: an owner may take longer than MCP clients wait. */
+async function sendCommand(call: Call, action: string, options: CommandOptions): Promise<Receipt> {
+  const agent = await messagingFor(call);
+  const receipt = await agent.command(action, { ...options, wait: false });
+  return receipt.decision === "allow" ? agent.command(action, { ...options, id: receipt.id }) : receipt;
+}
+
+/** Turns an answer, or the error in its place, into a tool's result. */
+async function toolResult(answer: Promise<object>) {
+  try {
+    const output = await answer;
+    return { content: [{ type: "text" as const, text: JSON.stringify(output) }], structuredContent: { ...output } };
+  } catch (error) {
+    return { content: [{ type: "text" as const, text: messageOf(error) }], isError: true };
+  }
+}
+
+/** Marks anything short of the device's own confirmation as an error, so that no agent takes it for success. */
+async function commandResult(receipt: Promise<Receipt>) {
+  const result = await toolResult(receipt);
+  return { ...result, isError: Reflect.get(result.structuredContent ?? {}, "outcome") !== "confirmed" };
+}
+
+/** Creates the MCP server for the agent that `call` speaks as. It makes no call until a tool is used. */
+export function createMcpToolServer(call: Call, version: string): McpServer {
   const server = new McpServer({ name: "skillguard", version }, { instructions: INSTRUCTIONS });
-
-  async function answer(work: (client: Client) => Promise<object>) {
-    try {
-      const result = await work(await gateway());
-      return { content: [{ type: "text" as const, text: JSON.stringify(result) }], structuredContent: { ...result } };
-    } catch (error) {
-      return { content: [{ type: "text" as const, text: messageOf(error) }], isError: true };
-    }
-  }
-
-  /** Anything short of the device's own confirmation is marked, so that no agent takes it for success. */
-  async function marked(work: (client: Client) => Promise<Receipt>) {
-    const result = await answer(work);
-    return { ...result, isError: Reflect.get(result.structuredContent ?? {}, "outcome") !== "confirmed" };
-  }
 
   const annotations = { readOnlyHint: true };
   server.registerTool(
@@ -69,7 +85,7 @@ export function createMcpServer(gateway: () => Promise<Client>, version: string)
       inputSchema: Nothing,
       annotations,
     },
-    () => answer(listDevices),
+    () => toolResult(listDevices(call)),
   );
   server.registerTool(
     "read_state",
@@ -78,7 +94,7 @@ export function createMcpServer(gateway: () => Promise<Client>, version: string)
       inputSchema: Nothing,
       annotations,
     },
-    () => answer((client) => client.call("state")),
+    () => toolResult(call("state")),
   );
   server.registerTool(
     "dry_run",
@@ -87,7 +103,7 @@ export function createMcpServer(gateway: () => Promise<Client>, version: string)
       inputSchema: Command,
       annotations,
     },
-    ({ action, ...options }) => answer((client) => client.command(action, { ...options, dryRun: true })),
+    ({ action, ...options }) => toolResult(dryRun(call, action, options)),
   );
   server.registerTool(
     "send_command",
@@ -102,12 +118,11 @@ export function createMcpServer(gateway: () => Promise<Client>, version: string)
           ),
       }),
     },
-    ({ action, ...options }) =>
-      marked(async (client) => {
-        // An owner may take minutes, which is longer than MCP clients wait.
-        const receipt = await client.command(action, { ...options, wait: false });
-        return receipt.decision === "allow" ? client.command(action, { ...options, id: receipt.id }) : receipt;
-      }),
+    ({ action, ...options }) => commandResult(sendCommand(call, action, options)),
   );
   return server;
 }
+
+/** The same, over a connection that is opened when it is first needed. */
+export const createMcpServer = (connect: () => Promise<{ call: Call }>, version: string): McpServer =>
+  createMcpToolServer(async (operation, ...input) => (await connect()).call(operation, ...input), version);

@@ -2,19 +2,13 @@ import { AuthorizationError, connect, type Msg, type NatsConnection, RequestErro
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { readPath } from "../../core/base/json.ts";
 import type { Credential } from "../../core/protocol/credential.ts";
-import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
+import type { Call, OperationName } from "../../core/protocol/operations/index.ts";
 import { MAX_REQUEST_BYTES, outputOf, tooLarge } from "../../core/protocol/operations/wire.ts";
 import { callSubject } from "../../core/protocol/subjects.ts";
 import { nkeyFrom } from "./nkey.ts";
 import { reconnectEvery } from "./reconnect-options.ts";
 import { BASE_TIMEOUT, timeoutFor } from "./timeouts.ts";
 import { tlsOptionsFor } from "./tls-options.ts";
-
-/** An operation that needs no input can be called without one. */
-export type Call = <Name extends OperationName>(
-  operation: Name,
-  ...input: Record<string, never> extends Input<Name> ? [Input<Name>?] : [Input<Name>]
-) => Promise<Output<Name>>;
 
 export interface NatsTransport {
   connection: NatsConnection;

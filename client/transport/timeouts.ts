@@ -1,19 +1,23 @@
 import type { Seconds } from "../../core/base/time.ts";
-import type { OperationName } from "../../core/protocol/operations/index.ts";
+import type { ExtraTimeouts, OperationName } from "../../core/protocol/operations/index.ts";
 
 export const BASE_TIMEOUT: Seconds = 10;
-const EXTRA_PATIENCE: Partial<Record<OperationName, Seconds>> = {
+
+/**
+ * The `extraTimeout` of each operation that declares one. Importing the operations table would load zod, which is slow.
+ * So the values are spelled out here, and the type refuses any entry that is missing, extra or different.
+ */
+const EXTRA_TIMEOUTS: Partial<Record<OperationName, Seconds>> = {
+  send: 60,
+  "review.call": 60,
   reload: 120,
   "credential.rotate": 120,
   "credential.revoke": 120,
-  // A policy may have the reviewer asked first.
-  send: 60,
-  "review.call": 60,
   "audit.verify": 3600,
-};
+} satisfies ExtraTimeouts;
 
-/** How long to wait for the answer to a call, in milliseconds. */
+/** Returns how long to wait for the answer to a call, in milliseconds. A `wait_sec` in the input replaces the extra timeout. */
 export function timeoutFor(operation: OperationName, input: object): number {
-  const waits = "wait_sec" in input ? Number(input.wait_sec) || 0 : (EXTRA_PATIENCE[operation] ?? 0);
-  return Math.ceil((BASE_TIMEOUT + waits) * 1000);
+  const extra = "wait_sec" in input ? Number(input.wait_sec) || 0 : (EXTRA_TIMEOUTS[operation] ?? 0);
+  return Math.ceil((BASE_TIMEOUT + extra) * 1000);
 }

@@ -22,7 +22,7 @@ export function serveOperations(
 
   async function handle({ subject, data }: Msg): Promise<unknown> {
     const [, , principal = "", key, ...operation] = subject.split(".");
-    if (keyOf(principal) === key) return dispatch(principal, operation.join("."), data);
+    if (keyOf(principal) === key) return dispatch({ principal, via: "nkey" }, operation.join("."), data);
     throw new SkillguardError("unauthenticated", `the credential of ${principal} has been revoked or replaced`);
   }
 

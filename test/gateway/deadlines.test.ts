@@ -58,3 +58,12 @@ test("an HTTP request that arrives after the deadline in its header does nothing
   expect((await home.call("owner", "state")).frozen).toBe(true);
   expect((await thawBy(home.clock.now() + 10)).body).toEqual({ frozen: false });
 });
+
+test("an observation that arrives after the deadline in its header leaves the last value standing", async () => {
+  const home = await startHome();
+  await home.welcome();
+  const headers = { "skillguard-deadline": String(home.clock.now() - 1) };
+  const late = await http(home, "/v1/observe", { as: "phone", body: { fact: "presence", value: false }, headers });
+  expect(late.status).toBe(400);
+  expect((await home.command("porter", UNLOCK)).outcome).toBe("confirmed");
+});

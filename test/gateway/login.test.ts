@@ -5,10 +5,13 @@ import { UNLOCK } from "../support/config.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { freePort } from "../support/net.ts";
 
-/** Not `fetch`, which will not send a Host header of our choosing. */
+/** Makes an HTTP request. `fetch` would not send a Host header of our choosing. */
 async function ask(home, path, headers = {}, body = undefined) {
-  const asking = request(new URL(path, home.credential("owner").http_url), { method: body ? "POST" : "GET", headers });
-  const [response] = await once(asking.end(body && JSON.stringify(body)), "response");
+  const outgoing = request(new URL(path, home.credential("owner").http_url), {
+    method: body ? "POST" : "GET",
+    headers,
+  });
+  const [response] = await once(outgoing.end(body && JSON.stringify(body)), "response");
   return {
     status: response.statusCode,
     headers: response.headers,
@@ -45,6 +48,30 @@ test("only a link signs a browser in, once and in time, and its commands are its
   expect(home.moves()).not.toContain(UNLOCK);
 });
 
+test("a login cannot make a login, or make or end a credential, and its attempts are recorded", async () => {
+  const home = await startHome({}, { skills: [] });
+  const { browser } = await signIn(home);
+  const operations = ["login.link", "credential.invite", "credential.rotate", "credential.revoke"];
+  for (const operation of operations) {
+    const { status, text } = await ask(home, `/v1/${operation}`, browser, { id: "porter" });
+    expect([status, text]).toEqual([403, expect.stringContaining("a login cannot make")]);
+  }
+  expect((await home.audit({ kind: "forbidden" })).map(({ operation }) => operation)).toEqual(operations);
+});
+
+test("the login cookie is hidden from scripts, is secure behind an HTTPS proxy, and ends with a sign-out", async () => {
+  const home = await startHome({}, { skills: [] });
+  const attributesOf = ({ headers }) => headers["set-cookie"][0].split("; ").slice(1).sort();
+  const follow = async (headers) => ask(home, (await home.call("owner", "login.link")).url, headers);
+  const usual = ["HttpOnly", "Max-Age=2592000", "Path=/", "SameSite=Lax"];
+  expect(attributesOf(await follow({}))).toEqual(usual);
+  expect(attributesOf(await follow({ "x-forwarded-proto": "https" }))).toEqual([...usual, "Secure"]);
+
+  const { browser } = await signIn(home);
+  expect(attributesOf(await ask(home, "/logout", browser, {}))).toContain("Max-Age=0");
+  expect(await statusOf(home, browser)).toBe(401);
+});
+
 test("other sites and other names are refused, signed in or not", async () => {
   const home = await startHome({ http: { hosts: ["door.example"] } }, { skills: [] });
   const { browser } = await signIn(home);
@@ -63,12 +90,12 @@ test("other sites and other names are refused, signed in or not", async () => {
 
 test("a login outlives a restart, but not its credential, its 30 days or a general sign-out", async () => {
   const home = await startHome({ http: { listen: `127.0.0.1:${await freePort()}` } }, { skills: [] });
-  const endings = [
+  const waysToEnd = [
     () => home.call("owner", "credential.rotate", { id: "screen" }).then(() => home.restart()),
     () => home.call("owner", "login.revoke_all"),
     () => home.clock.advance(31 * 86_400),
   ];
-  for (const end of endings) {
+  for (const end of waysToEnd) {
     const { browser } = await signIn(home, "screen");
     await home.restart();
     expect(await statusOf(home, browser)).toBe(200);

@@ -30,6 +30,8 @@ test("a request that comes after the stop is refused, and leaves no row", async 
   );
 
   await gateway.stop();
-  await expect(gateway.dispatch("owner", "freeze", new Uint8Array())).rejects.toMatchObject({ code: "unavailable" });
+  await expect(gateway.dispatch({ principal: "owner", via: "nkey" }, "freeze", new Uint8Array())).rejects.toMatchObject(
+    { code: "unavailable" },
+  );
   expect(store.audit.list({ limit: 1 })).toMatchObject([{ kind: "stopped" }]);
 });

@@ -10,6 +10,7 @@ export const accessOperations = {
   "login.link": operation({
     summary: "Make a link that signs one browser in to the dashboard as you. It works once, for five minutes.",
     roles: ["owner", "viewer"],
+    managesCredentials: true,
     input: z.strictObject({ base_url: BaseUrl }),
     output: Link,
   }),
@@ -23,6 +24,7 @@ export const accessOperations = {
   "credential.invite": operation({
     summary: "Make a link with which another host can, once, put keys of its own in place of a principal's.",
     roles: ["owner"],
+    managesCredentials: true,
     input: z.strictObject({
       id: Id,
       duration_sec: z
@@ -37,6 +39,8 @@ export const accessOperations = {
   "credential.rotate": operation({
     summary: "End a principal's credential, and write a new one in the home.",
     roles: ["owner"],
+    managesCredentials: true,
+    extraTimeout: 120,
     input: z.strictObject({ id: Id }),
     output: z.object({ id: z.string(), file: z.string() }),
   }),
@@ -44,6 +48,8 @@ export const accessOperations = {
     summary: "End a principal's credential. It has none until it is rotated or invited.",
     roles: ["owner"],
     urgent: true,
+    managesCredentials: true,
+    extraTimeout: 120,
     input: z.strictObject({ id: Id }),
     output: z.object({ id: z.string() }),
   }),

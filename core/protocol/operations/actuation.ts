@@ -13,6 +13,7 @@ export const actuationOperations = {
     summary:
       "Ask for leave to move a device. A grant is given once, and is good for `valid_sec` from before you asked.",
     roles: ["adapter"],
+    neededForMoves: true,
     input: z.strictObject({
       ...task,
       /** Why the device cannot be told. The command then fails, and costs no use of its lease. */
@@ -26,6 +27,7 @@ export const actuationOperations = {
   result: operation({
     summary: "Say how a granted move ended.",
     roles: ["adapter"],
+    neededForMoves: true,
     input: z.strictObject({ ...task, ...ending }),
     output: Receipt,
   }),
@@ -51,6 +53,7 @@ export const actuationOperations = {
     summary:
       "Say which run of an adapter this is, and on what config. Of two that run at once, the older is `superseded`.",
     roles: ["adapter"],
+    neededForMoves: true,
     input: z.strictObject({ instance: MessageId, uptime_sec: z.number().min(0), digest: z.string().max(64) }),
     output: z.object({
       superseded: z.boolean(),

@@ -50,6 +50,7 @@ export const auditOperations = {
   "audit.verify": operation({
     summary: "Check the hash chain, and check it and the outboxes against each other.",
     roles: ["owner", "viewer"],
+    extraTimeout: 3600,
     input: Nothing,
     output: z.object({
       ok: z.boolean(),

@@ -32,6 +32,7 @@ export const authorityOperations = {
       "List leases that have not ended or, with `all`, those too, oldest first. An agent sees its own. " +
       "With `limit` or `after`, the answer is a page of at most 1 MiB: pass its last id as `after` until a page is empty.",
     roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
     input: z.strictObject({
       all: z.boolean().default(false),
       after: MessageId.optional(),
@@ -77,6 +78,7 @@ export const authorityOperations = {
   "skill.list": operation({
     summary: "List the installed Skills. One with `problems` no longer fits the config, and its actions are blocked.",
     roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
     input: Nothing,
     output: z.array(
       z.object({

@@ -17,6 +17,7 @@ export const evidenceOperations = {
   hello: operation({
     summary: "Learn who you are, and the gateway's time.",
     roles: ROLES,
+    mayOverdraw: true,
     input: Nothing,
     output: z.object({ id: z.string(), role: z.enum(ROLES), now: z.number() }),
   }),
@@ -24,6 +25,7 @@ export const evidenceOperations = {
     summary:
       "Report a fact's value. `observed_at` is on the gateway's clock: omit it for now, or give null if unknown.",
     roles: ["owner", "agent", "sensor", "host", "adapter"],
+    mayOverdraw: true,
     input: z.strictObject({
       fact: z.string().max(128),
       value: AnyJson,
@@ -49,6 +51,7 @@ export const evidenceOperations = {
   state: operation({
     summary: "Read the facts and the devices.",
     roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
     input: Nothing,
     output: z.object({
       now: z.number(),

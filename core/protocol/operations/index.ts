@@ -1,4 +1,5 @@
-// Every operation, declared once. NATS, HTTP, the OpenAPI file and the client's types all come from this table.
+// Every operation, declared once: who may call it, its input and output, and its traits (see declare.ts).
+// NATS, HTTP, the rate limit, the OpenAPI file and the client's types all come from this table.
 
 import type { z } from "zod";
 import type { Seconds } from "../../base/time.ts";
@@ -26,16 +27,35 @@ export const OPERATIONS = {
 };
 
 export type OperationName = keyof typeof OPERATIONS;
+
+/** The names of the operations that are declared `urgent`. */
 export type UrgentOperation = {
   [Name in OperationName]: true extends (typeof OPERATIONS)[Name]["urgent"] ? Name : never;
 }[OperationName];
+
+type ExtraTimeoutOf<Name extends OperationName> = NonNullable<(typeof OPERATIONS)[Name]["extraTimeout"]>;
+
+/** The exact `extraTimeout` of each operation that declares one, for code that cannot afford to load this table. */
+export type ExtraTimeouts = {
+  [Name in OperationName as [ExtraTimeoutOf<Name>] extends [never] ? never : Name]: ExtraTimeoutOf<Name>;
+};
+
 export type Input<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
 export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
 
 /** An input as a handler receives it, with its defaults filled in. */
 export type Parsed<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
 
-/** `waited` is the longest that the request can have waited for the gateway, in a queue or through a stall. */
+/** Calls an operation as one principal, over any transport. An operation that needs no input can be called without one. */
+export type Call = <Name extends OperationName>(
+  operation: Name,
+  ...input: Record<string, never> extends Input<Name> ? [Input<Name>?] : [Input<Name>]
+) => Promise<Output<Name>>;
+
+/**
+ * The functions that answer operations, by name.
+ * `waited` is the longest that the request can have waited for the gateway, in a queue or through a stall.
+ */
 export type Handlers<Names extends OperationName = OperationName> = {
   [Name in Names]: (input: Parsed<Name>, caller: Caller, waited?: Seconds) => Output<Name> | Promise<Output<Name>>;
 };

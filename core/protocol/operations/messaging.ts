@@ -8,6 +8,10 @@ export const messagingOperations = {
   send: operation({
     summary: "Send an envelope. The answer comes once it is blocked, or stored in its inbox.",
     roles: ["owner", "agent", "sensor", "host", "adapter"],
+    mayOverdraw: { envelopeTypes: ["cancel", "heartbeat"] },
+    storedWithoutAuditRow: { envelopeTypes: ["log"] },
+    // A policy may have the reviewer asked first.
+    extraTimeout: 60,
     input: Envelope,
     output: Receipt,
   }),
@@ -20,6 +24,7 @@ export const messagingOperations = {
   "task.get": operation({
     summary: "Read a task, waiting up to `wait_sec` for it to end.",
     roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
     input: z.strictObject({
       id: MessageId,
       requester_id: Sender.optional(),
@@ -30,6 +35,7 @@ export const messagingOperations = {
   roster: operation({
     summary: "List principals and when each was last heard. An agent sees itself and those it may message.",
     roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
     input: Nothing,
     output: z.array(
       z.object({

@@ -25,6 +25,7 @@ export const reviewOperations = {
     summary:
       "Say what began a turn of a conversation. Only a `user` turn's text is trusted, and a `subagent` inherits its parent's.",
     roles: ["host"],
+    storedWithoutAuditRow: true,
     input: z.discriminatedUnion("origin", [
       z.strictObject({ session: Name, origin: z.literal("user"), text: z.string() }),
       z.strictObject({ session: Name, origin: z.literal("subagent"), parent: Name }),
@@ -39,6 +40,7 @@ export const reviewOperations = {
   "review.skill": operation({
     summary: "Say that a conversation has been given a Skill other than by a tool call that reads it.",
     roles: ["host"],
+    storedWithoutAuditRow: true,
     input: z.strictObject({ session: Name, folder: Path }),
     output: Nothing,
   }),
@@ -46,6 +48,9 @@ export const reviewOperations = {
     summary:
       "Ask whether a tool call may run. If the answer has `needs`, look at those paths and ask again with what you found.",
     roles: ["host"],
+    // The scripts that come with a tool call are not kept.
+    bulkNotStored: true,
+    extraTimeout: 60,
     input: z.strictObject({
       ...aboutCall,
       params: Args,

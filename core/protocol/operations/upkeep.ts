@@ -6,6 +6,7 @@ export const upkeepOperations = {
   status: operation({
     summary: "Say whether every local part is ready.",
     roles: ROLES,
+    mayOverdraw: true,
     input: Nothing,
     output: z.object({
       ready: z.boolean(),
@@ -22,6 +23,7 @@ export const upkeepOperations = {
   reload: operation({
     summary: "Read the config again and apply it. A config with an error changes nothing.",
     roles: ["owner"],
+    extraTimeout: 120,
     input: Nothing,
     output: z.object({ issued: z.array(z.string()), revoked: z.array(z.string()) }),
   }),

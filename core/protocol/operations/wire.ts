@@ -1,9 +1,11 @@
+// What the transports and the client share about requests and replies. It loads no schemas.
 import { type ErrorCode, SkillguardError } from "../../base/errors.ts";
 import { MIB } from "../../base/sizes.ts";
+import type { Instant } from "../../base/time.ts";
 
 export const MAX_REQUEST_BYTES = MIB;
 
-/** How many requests one of this size counts as, against a limit. */
+/** Returns how many requests a body of this size counts as, against a limit: one, and one more for each 16 KiB. */
 export const weightOf = (bytes: number) => 1 + Math.floor(bytes / (16 * 1024));
 
 /** On either transport a reply is the operation's output, or this. */
@@ -15,7 +17,7 @@ export function errorReply({ code, message }: SkillguardError): ErrorReply {
   return { error: { code, message } };
 }
 
-/** The output that a reply holds. Throws the error that it holds instead. */
+/** Returns the output in a reply, or throws the error in it. */
 export function outputOf<Output>(reply: unknown): Output {
   if (typeof reply !== "object" || reply === null || !("error" in reply)) return reply as Output;
   const { code, message } = (reply as ErrorReply).error;
@@ -26,5 +28,16 @@ export function tooLarge(): SkillguardError {
   return new SkillguardError("too_large", "the request is larger than the limit of 1 MiB");
 }
 
-/** What a transport calls once it knows who is speaking. It rejects with a `SkillguardError` only. */
-export type Dispatch = (principal: string, operation: string, body: Uint8Array) => Promise<unknown>;
+/** How a caller proved who it is: by its key over NATS, or by its bearer token or a dashboard login over HTTP. */
+export type CredentialKind = "nkey" | "token" | "login";
+
+/** What a transport knows about a request, apart from its operation and its body. */
+export interface RequestOrigin {
+  principal: string;
+  via: CredentialKind;
+  /** From this time on the gateway's clock, the sender no longer wants the request to be served. */
+  deadline?: Instant;
+}
+
+/** Hands a request to the gateway, and resolves to the operation's output. It rejects with a `SkillguardError` only. */
+export type Dispatch = (origin: RequestOrigin, operation: string, body: Uint8Array) => Promise<unknown>;

@@ -1,3 +1,5 @@
+// The path of every request, from any transport: who sent it, whether and when it is served, and then its handler.
+// The rules about who may call what are enforced here, so that no transport can forget one.
 import { asSkillguardError, SkillguardError } from "../../../core/base/errors.ts";
 import type { StallWatch } from "../../../core/base/stalls.ts";
 import { formatList, unknownNameMessage } from "../../../core/base/text.ts";
@@ -7,28 +9,38 @@ import type { Caller } from "../../../core/protocol/names.ts";
 import { hasPriority } from "../../../core/protocol/operations/flood.ts";
 import { type Handlers, isOperation, OPERATIONS, type OperationName } from "../../../core/protocol/operations/index.ts";
 import { parseRequest } from "../../../core/protocol/operations/request.ts";
-import { type Dispatch, weightOf } from "../../../core/protocol/operations/wire.ts";
+import { type Dispatch, type RequestOrigin, weightOf } from "../../../core/protocol/operations/wire.ts";
 import type { Metrics } from "../metrics/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { StoreWatch } from "../upkeep/store-watch.ts";
+import { checkDeadline } from "./deadline.ts";
 import type { RateLimit } from "./rate-limit.ts";
 import { createRequestQueue } from "./request-queue.ts";
 
-interface Parts {
+interface Deps {
   handlers: Handlers;
   metrics: Pick<Metrics, "startRequest">;
   rateLimit: Omit<RateLimit, "recordRefusals">;
   storeWatch: Pick<StoreWatch, "markIfUnsaved">;
   stalls: Pick<StallWatch, "longestWait">;
+  /** The public key of a principal's current credential. */
   keyOf(principal: string): string | undefined;
   /** Runs just before each handler. */
   onRequest(caller: Caller): void;
 }
 
-/** The path of every request, on either transport: who sent it, whether and when it is served, and then its handler. */
-export function createDispatch({ journal, log, config }: GatewayContext, parts: Parts): Dispatch {
-  const { handlers, metrics, rateLimit, storeWatch, stalls, keyOf, onRequest } = parts;
-  const inTurn = createRequestQueue(rateLimit.chargeTime);
+interface Request extends RequestOrigin {
+  /** The operation that was asked for, which may not exist. */
+  name: string;
+  body: Uint8Array;
+}
+
+/** Creates the function to which every transport hands its requests. */
+export function createDispatch(
+  { journal, clock, log, config }: Pick<GatewayContext, "journal" | "clock" | "log" | "config">,
+  { handlers, metrics, rateLimit, storeWatch, stalls, keyOf, onRequest }: Deps,
+): Dispatch {
+  const enqueue = createRequestQueue(rateLimit.chargeTime);
 
   function identify(id: string): Caller {
     const role = config().principals.get(id)?.role;
@@ -37,34 +49,40 @@ export function createDispatch({ journal, log, config }: GatewayContext, parts: 
   }
 
   /** Checks the rate limit, and then serves the request at once or in its sender's turn. */
-  function admit(caller: Caller, name: string, body: Uint8Array): Promise<unknown> {
-    const isUrgent = caller.role === "owner" && isOperation(name) && OPERATIONS[name].urgent;
-    if (!isUrgent) rateLimit.countRequest(caller, name, body.length);
+  function admit(caller: Caller, request: Request): Promise<unknown> {
+    const { name, body } = request;
+    const traits = isOperation(name) ? OPERATIONS[name] : undefined;
+    const isUrgent = caller.role === "owner" && traits?.urgent;
+    if (!isUrgent) rateLimit.chargeRequest(caller, traits ?? {}, body.length);
     const waitedUnread = stalls.longestWait();
-    if (hasPriority(caller.role)) return handle(caller, name, body, waitedUnread);
+    if (hasPriority(caller.role)) return handle(caller, request, waitedUnread);
 
     const [key, queuedAt] = [keyOf(caller.id), performance.now()];
-    return inTurn(caller.id, weightOf(body.length), async () => {
+    return enqueue(caller.id, weightOf(body.length), async () => {
+      // The caller's credential or role may have changed while the request waited.
       if (keyOf(caller.id) !== key)
         throw new SkillguardError("unauthenticated", `the credential of ${caller.id} has been revoked or replaced`);
       rateLimit.checkTime(caller);
-      return handle(identify(caller.id), name, body, waitedUnread + (performance.now() - queuedAt) / 1000);
+      return handle(identify(caller.id), request, waitedUnread + (performance.now() - queuedAt) / 1000);
     });
   }
 
-  async function handle(caller: Caller, name: string, body: Uint8Array, waited: Seconds): Promise<unknown> {
+  /** Checks that the caller may make the request, parses it, and runs its handler. */
+  async function handle(caller: Caller, { name, body, via, deadline }: Request, waited: Seconds): Promise<unknown> {
     onRequest(caller);
+    checkDeadline(deadline, clock.now());
     if (!isOperation(name))
       throw new SkillguardError("not_found", unknownNameMessage("operation", name, Object.keys(OPERATIONS)));
-    const { input, urgent } = OPERATIONS[name];
-    const given = parseRequest(body);
-    rateLimit.spendRoom(caller, name, given, body.length);
+    const operation = OPERATIONS[name];
+    const json = parseRequest(body);
+    rateLimit.chargeStorage(caller, operation, json, body.length);
+    checkCredentialKind(via, name);
     checkRole(caller, name);
 
     // The table pairs each schema with its handler, which the compiler cannot follow through a variable name.
     const handler = handlers[name] as (input: unknown, caller: Caller, waited: Seconds) => unknown;
-    const output = await handler(parseAs<unknown>(input, given, name), caller, waited);
-    if (urgent) storeWatch.markIfUnsaved(name, given, caller);
+    const output = await handler(parseAs<unknown>(operation.input, json, name), caller, waited);
+    if (operation.urgent) storeWatch.markIfUnsaved(name, json, caller);
     return output;
   }
 
@@ -79,11 +97,11 @@ export function createDispatch({ journal, log, config }: GatewayContext, parts: 
     }
   }
 
-  return async (principal, name, body) => {
-    const caller = identify(principal);
+  return async (origin, name, body) => {
+    const caller = identify(origin.principal);
     const finish = metrics.startRequest(isOperation(name) ? name : "other");
     try {
-      const output = await admit(caller, name, body);
+      const output = await admit(caller, { ...origin, name, body });
       finish("ok");
       return output;
     } catch (cause) {
@@ -91,10 +109,16 @@ export function createDispatch({ journal, log, config }: GatewayContext, parts: 
       finish(error.code);
       if (error.code === "internal")
         log.error({ event: "fault", operation: name, err: cause }, `${name} failed: ${error.message}`);
-      if (error.code === "forbidden") recordForbidden(principal, name, error.message);
+      if (error.code === "forbidden") recordForbidden(caller.id, name, error.message);
       throw error;
     }
   };
+}
+
+/** A login must not make anything that would outlast it, or signing a stolen browser out would not be enough. */
+function checkCredentialKind(via: RequestOrigin["via"], name: OperationName): void {
+  if (via === "login" && OPERATIONS[name].managesCredentials)
+    throw new SkillguardError("forbidden", "a login cannot make logins or credentials; use the command line");
 }
 
 function checkRole({ id, role }: Caller, name: OperationName): void {

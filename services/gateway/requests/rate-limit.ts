@@ -3,113 +3,109 @@ import { readPath } from "../../../core/base/json.ts";
 import { DAY, formatDuration, MINUTE, type Seconds } from "../../../core/base/time.ts";
 import { DEFAULT_REQUESTS_PER_SEC } from "../../../core/config/schema.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
+import type { RequestTrait, Traits } from "../../../core/protocol/operations/declare.ts";
 import { weightOf } from "../../../core/protocol/operations/wire.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { createTokenBuckets } from "./token-buckets.ts";
 
-/** A principal that has been quiet may send this many seconds' worth at once. */
+/** A principal that has been quiet may send this many seconds' worth of requests at once. */
 const BURST: Seconds = 10;
 /** The share of the gateway's processor time that one principal may take. It rises with a rate limit above the default. */
 const TIME_SHARE = 0.25;
-/** An adapter makes several requests for each command of every agent, and none of them may use up its allowance. */
-const ADAPTER_SHARE = 10;
-/** An adapter has a second allowance for these, so that a chatty sensor cannot hold up a relock. */
-const FOR_MOVES = ["claim", "result", "adapter.heartbeat"];
-/** Operations and types of envelope that may overdraw the day's records, so that "nobody is here" still gets through. */
-const URGENT = [
-  "hello",
-  "status",
-  "state",
-  "task.get",
-  "observe",
-  "send cancel",
-  "send heartbeat",
-  "lease.list",
-  "skill.list",
-  "roster",
-];
-/** Those that take room, and may leave no audit row to be charged for. */
-const OFF_THE_RECORD = ["review.skill", "review.turn", "send log"];
+/**
+ * An adapter may make this many times more requests than other principals. It makes several for each command of every
+ * agent, and no agent must be able to use up the adapter's allowance.
+ */
+const ADAPTER_FACTOR = 10;
 
-/** Token buckets by principal, which fill at `rate` up to `size`, and may be overdrawn by the last thing admitted. */
-function createBuckets(now: () => Seconds, terms: () => { rate: number; size: number }) {
-  const buckets = new Map<string, { tokens: number; at: Seconds }>();
-  function left(id: string): number {
-    const [{ rate, size }, last] = [terms(), buckets.get(id)];
-    return last ? Math.min(size, last.tokens + (now() - last.at) * rate) : size;
-  }
-  return {
-    left,
-    spend: (id: string, tokens: number) => void buckets.set(id, { tokens: left(id) - tokens, at: now() }),
-  };
+/** Each principal's three allowances: requests, processor time and stored records. A refusal is thrown as `rate_limited`. */
+export interface RateLimit {
+  /** Charges for one request, or refuses it. Runs before the request is parsed. */
+  chargeRequest(caller: Caller, traits: Traits, bytes: number): void;
+  /** Charges for the processor time that a principal's requests have taken. */
+  chargeTime(principal: string, taken: Seconds): void;
+  /** Refuses a principal whose earlier requests have taken more than its share of the processor. */
+  checkTime(caller: Caller): void;
+  /**
+   * Charges for the storage that a request takes beside its audit rows, or refuses it. Runs before anything of the
+   * request is stored. Audit rows are charged as they are written.
+   */
+  chargeStorage(caller: Caller, traits: Traits, input: unknown, bytes: number): void;
+  /** Writes one audit row for each principal whose refusals began at least `olderThan` ago, by default a minute. */
+  recordRefusals(olderThan?: Seconds): void;
 }
 
-export type RateLimit = ReturnType<typeof createRateLimit>;
-
-/** Limits each principal's requests, processor time and records. Refusals are counted, so that a flood costs one row a minute. */
-export function createRateLimit({ journal, clock, config }: GatewayContext) {
-  const requests = createBuckets(clock.monotonic, () => {
+/** Creates the rate limit. Refusals are counted and recorded together, so that a flood costs one audit row a minute. */
+export function createRateLimit({
+  journal,
+  clock,
+  config,
+}: Pick<GatewayContext, "journal" | "clock" | "config">): RateLimit {
+  const requests = createTokenBuckets(clock.monotonic, () => {
     const rate = config().limits.requests_per_sec;
     return { rate, size: Math.max(1, rate * BURST) };
   });
   const timeShare = () => TIME_SHARE * Math.max(1, config().limits.requests_per_sec / DEFAULT_REQUESTS_PER_SEC);
-  const time = createBuckets(clock.monotonic, () => ({ rate: timeShare(), size: timeShare() * BURST }));
-  const records = createBuckets(clock.monotonic, () => ({
+  const time = createTokenBuckets(clock.monotonic, () => ({ rate: timeShare(), size: timeShare() * BURST }));
+  const records = createTokenBuckets(clock.monotonic, () => ({
     rate: config().limits.records_per_day / DAY,
     size: config().limits.records_per_day,
   }));
-  const refused = new Map<string, { count: number; since: Seconds; limit: string }>();
+  const unrecordedRefusals = new Map<string, { count: number; since: Seconds; limit: string }>();
 
-  journal.listen(({ kind, actor }) => kind === "rate_limited" || records.spend(actor, 1));
+  journal.listen(({ kind, actor }) => {
+    if (kind !== "rate_limited") records.spend(actor, 1);
+  });
 
-  function refuse(id: string, limit: string, advice = ""): never {
-    const { count, since } = refused.get(id) ?? { count: 0, since: clock.monotonic() };
-    refused.set(id, { count: count + 1, since, limit });
+  function refuse(id: string, limit: string, retryIn?: Seconds): never {
+    const { count, since } = unrecordedRefusals.get(id) ?? { count: 0, since: clock.monotonic() };
+    unrecordedRefusals.set(id, { count: count + 1, since, limit });
+    const advice = retryIn === undefined ? "" : `; try again in ${formatDuration(retryIn)}`;
     throw new SkillguardError("rate_limited", `${id} is over its limit of ${limit}${advice}`);
   }
 
   return {
-    /** Before the request is even read. */
-    countRequest({ id, role }: Caller, operation: string, bytes: number): void {
-      const share = role === "adapter" ? ADAPTER_SHARE : 1;
-      const bucket = role === "adapter" && FOR_MOVES.includes(operation) ? `${id} moves` : id;
-      if (requests.left(bucket) < 1)
-        refuse(id, `${config().limits.requests_per_sec * share} requests a second (limits.requests_per_sec)`);
-      requests.spend(bucket, weightOf(bytes) / share);
+    chargeRequest({ id, role }, { neededForMoves }, bytes) {
+      const factor = role === "adapter" ? ADAPTER_FACTOR : 1;
+      const bucket = role === "adapter" && neededForMoves ? `${id} moves` : id;
+      if (requests.balance(bucket) < 1)
+        refuse(id, `${config().limits.requests_per_sec * factor} requests a second (limits.requests_per_sec)`);
+      requests.spend(bucket, weightOf(bytes) / factor);
     },
 
-    chargeTime: (id: string, taken: Seconds) => time.spend(id, taken),
+    chargeTime: time.spend,
 
-    /** Refuses a principal whose earlier requests have taken more than its share of the processor. */
-    checkTime({ id }: Caller): void {
-      if (time.left(id) > 0) return;
-      const wait = formatDuration(Math.ceil(-time.left(id) / timeShare()) || 1);
+    checkTime({ id }) {
+      if (time.balance(id) > 0) return;
       const limit = `${Math.round(100 * timeShare())}% of the gateway's time (limits.requests_per_sec)`;
-      refuse(id, limit, `; try again in ${wait}`);
+      refuse(id, limit, Math.ceil(-time.balance(id) / timeShare()) || 1);
     },
 
-    /** Before anything of it can be recorded. Its audit rows are charged as they are written. */
-    spendRoom({ id, role }: Caller, operation: string, input: unknown, bytes: number): void {
+    chargeStorage({ id, role }, traits, input, bytes) {
       if (role === "owner" || role === "adapter") return;
-      const { records_per_day } = config().limits;
-      const type = readPath(input, ["type"]);
-      const kind = operation === "send" && typeof type === "string" ? `send ${type}` : operation;
-      const overdraft = URGENT.includes(kind) ? records_per_day : 0;
-      const lack = 1 - overdraft - records.left(id);
-      if (lack > 0) {
-        const wait = formatDuration(Math.ceil((lack * DAY) / records_per_day));
-        refuse(id, `${records_per_day} records a day (limits.records_per_day)`, `; try again in ${wait}`);
-      }
-      // The scripts that come with a tool call are not kept.
-      const bulk = operation === "review.call" ? 0 : weightOf(bytes) - 1;
-      records.spend(id, bulk + Number(OFF_THE_RECORD.includes(kind)));
+      const perDay = config().limits.records_per_day;
+      const overdraft = appliesTo(input, traits.mayOverdraw) ? perDay : 0;
+      const shortfall = 1 - overdraft - records.balance(id);
+      if (shortfall > 0)
+        refuse(id, `${perDay} records a day (limits.records_per_day)`, Math.ceil((shortfall * DAY) / perDay));
+
+      const forSize = traits.bulkNotStored ? 0 : weightOf(bytes) - 1;
+      const forMissingRow = appliesTo(input, traits.storedWithoutAuditRow) ? 1 : 0;
+      records.spend(id, forSize + forMissingRow);
     },
 
-    recordRefusals(olderThan: Seconds = MINUTE): void {
-      for (const [actor, { count, since, limit }] of refused) {
+    recordRefusals(olderThan = MINUTE) {
+      for (const [actor, { count, since, limit }] of unrecordedRefusals) {
         if (clock.monotonic() - since < olderThan) continue;
         journal.record({ kind: "rate_limited", actor, count, limit });
-        refused.delete(actor);
+        unrecordedRefusals.delete(actor);
       }
     },
   };
+}
+
+/** Whether a trait holds for this input, which has not been validated yet. */
+function appliesTo(input: unknown, trait: RequestTrait | undefined): boolean {
+  if (trait === undefined || trait === true) return trait === true;
+  return trait.envelopeTypes.some((type) => type === readPath(input, ["type"]));
 }

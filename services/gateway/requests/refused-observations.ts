@@ -1,21 +1,27 @@
 import { codeOf } from "../../../core/base/errors.ts";
 import type { Dispatch } from "../../../core/protocol/operations/wire.ts";
 import type { Facts } from "../authority/facts.ts";
+import { DeadlineError } from "./deadline.ts";
 
-/** Found without parsing, since the body may not be JSON: Python, for one, writes a bare NaN. */
+/** Finds the fact's name without parsing the body, which may not be JSON. Python, for one, writes a bare NaN. */
 const FACT_NAME = /"fact"\s*:\s*"([^"]{1,128})"/;
 
-/** Withdraws a principal's last value of a fact when its next `observe` of that fact is too malformed to reach the handler. */
+/**
+ * Wraps `dispatch`, so that an `observe` that is too malformed to reach its handler still withdraws the last value
+ * that the same principal reported for that fact.
+ */
 export function withdrawingOnRefusal(dispatch: Dispatch, facts: Pick<Facts, "withdraw">): Dispatch {
-  return async (...request) => {
-    const [principal, operation, body] = request;
+  return async (origin, operation, body) => {
     try {
-      return await dispatch(...request);
+      return await dispatch(origin, operation, body);
     } catch (error) {
-      const isMalformed = operation === "observe" && (codeOf(error) === "invalid" || codeOf(error) === "too_large");
-      const fact = isMalformed && FACT_NAME.exec(new TextDecoder().decode(body))?.[1];
-      if (fact) facts.withdraw(fact, principal);
+      const fact = operation === "observe" && isMalformed(error) && FACT_NAME.exec(new TextDecoder().decode(body))?.[1];
+      if (fact) facts.withdraw(fact, origin.principal);
       throw error;
     }
   };
+}
+
+function isMalformed(error: unknown): boolean {
+  return !(error instanceof DeadlineError) && (codeOf(error) === "invalid" || codeOf(error) === "too_large");
 }

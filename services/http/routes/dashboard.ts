@@ -1,54 +1,48 @@
-// The dashboard's files, and the way in and out.
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
-import type { Logins } from "../../../core/ports/logins.ts";
-import type { Caller } from "../../../core/protocol/names.ts";
+import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from "fastify";
+import type { HttpDeps } from "../deps.ts";
+import { loginCookieOf, setLoginCookie, signedInCaller } from "../login-cookie.ts";
 
-const FILES = { "/": ["index.html", "text/html"], "/app.js": ["app.js", "text/javascript"] } as const;
-const PUBLIC_FILES = { "/app.css": ["app.css", "text/css"], "/icon.svg": ["icon.svg", "image/svg+xml"] } as const;
-
-/** With the port in its name, so that two homes on one machine do not sign each other out. */
-const cookieName = ({ socket }: FastifyRequest) => `skillguard_${socket.localPort}`;
-
-function cookieOf(request: FastifyRequest): string {
-  const pairs = request.headers.cookie?.split(/; */).map((pair) => pair.split("=")) ?? [];
-  return pairs.find(([name]) => name === cookieName(request))?.[1] ?? "";
+interface StaticFile {
+  name: string;
+  type: string;
 }
 
-function setCookie(reply: FastifyReply, value: string, lifetime: number): FastifyReply {
-  const { protocol, headers } = reply.request;
-  const secure = protocol === "https" || headers["x-forwarded-proto"] === "https" ? "; Secure" : "";
-  return reply.header(
-    "set-cookie",
-    `${cookieName(reply.request)}=${value}; Path=/; Max-Age=${lifetime}; HttpOnly; SameSite=Lax${secure}`,
-  );
-}
+const PRIVATE_FILES: Record<string, StaticFile> = {
+  "/": { name: "index.html", type: "text/html" },
+  "/app.js": { name: "app.js", type: "text/javascript" },
+};
+/** The signed-out page needs these too. */
+const PUBLIC_FILES: Record<string, StaticFile> = {
+  "/app.css": { name: "app.css", type: "text/css" },
+  "/icon.svg": { name: "icon.svg", type: "image/svg+xml" },
+};
+const SIGNED_OUT_PAGE: StaticFile = { name: "signed-out.html", type: "text/html" };
 
-/** Who is signed in, if the request has both of a login's secrets. No other header proves anything. */
-export function browserOf(request: FastifyRequest, logins: Logins): Caller | undefined {
-  const login = logins.find(cookieOf(request));
-  return login?.hasKey(String(request.headers["skillguard-key"])) ? login.caller : undefined;
-}
+/** Serves the dashboard's files, and signs browsers in and out. */
+export const dashboardRoutes: FastifyPluginAsync<Pick<HttpDeps, "dashboardDir" | "logins">> = async (app, deps) => {
+  const { dashboardDir, logins } = deps;
+  const send = async (reply: FastifyReply, { name, type }: StaticFile) =>
+    reply.type(`${type}; charset=utf-8`).send(await readFile(join(dashboardDir, name)));
+  const sendSignedOut = (reply: FastifyReply) => send(reply.code(401), SIGNED_OUT_PAGE);
+  // A browser that loads a page cannot add the header with the login's second secret, so the cookie must do.
+  const hasLoginCookie = (request: FastifyRequest) => logins.find(loginCookieOf(request)) !== undefined;
 
-export function serveDashboard(app: FastifyInstance, dir: string, logins: Logins): void {
-  const send = async (reply: FastifyReply, [file, type]: readonly [string, string]) =>
-    reply.type(`${type}; charset=utf-8`).send(await readFile(join(dir, file)));
-  const turnAway = (reply: FastifyReply) => send(reply.code(401), ["signed-out.html", "text/html"]);
+  for (const [path, file] of Object.entries(PUBLIC_FILES)) app.get(path, (_request, reply) => send(reply, file));
+  for (const [path, file] of Object.entries(PRIVATE_FILES))
+    app.get(path, (request, reply) => (hasLoginCookie(request) ? send(reply, file) : sendSignedOut(reply)));
 
-  for (const [path, file] of Object.entries(PUBLIC_FILES)) app.get(path, (_, reply) => send(reply, file));
-  for (const [path, file] of Object.entries(FILES))
-    app.get(path, (request, reply) => (logins.find(cookieOf(request)) ? send(reply, file) : turnAway(reply)));
-
+  // A link works once, so a HEAD request must not use it up.
   app.get<{ Querystring: { code?: unknown } }>("/login", { exposeHeadRoute: false }, (request, reply) => {
     const login = logins.begin(String(request.query.code));
-    if (!login && logins.find(cookieOf(request))) return reply.redirect("/", 303);
-    return login ? setCookie(reply, login.cookie, login.lifetime).redirect(`/#key=${login.key}`, 303) : turnAway(reply);
+    if (login) return setLoginCookie(reply, login.cookie, login.lifetime).redirect(`/#key=${login.key}`, 303);
+    return hasLoginCookie(request) ? reply.redirect("/", 303) : sendSignedOut(reply);
   });
 
   app.post("/logout", (request, reply) => {
-    const caller = browserOf(request, logins);
-    if (caller) logins.end(cookieOf(request), caller);
-    return setCookie(reply, "", 0).send({});
+    const caller = signedInCaller(request, logins);
+    if (caller) logins.end(loginCookieOf(request), caller);
+    return setLoginCookie(reply, "", 0).send({});
   });
-}
+};

@@ -1,0 +1,19 @@
+import type { FastifyRequest } from "fastify";
+import { SkillguardError } from "../../core/base/errors.ts";
+import type { Caller } from "../../core/protocol/names.ts";
+import type { CredentialKind } from "../../core/protocol/operations/wire.ts";
+import type { HttpDeps } from "./deps.ts";
+import { signedInCaller } from "./login-cookie.ts";
+
+export type AuthDeps = Pick<HttpDeps, "callerOf" | "logins">;
+
+/** Finds who sent a request, by its bearer token or, if it has none, by its login. Throws if neither names anyone. */
+export function authenticate(request: FastifyRequest, deps: AuthDeps): { caller: Caller; via: CredentialKind } {
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  const caller = token === undefined ? signedInCaller(request, deps.logins) : deps.callerOf(token);
+  if (caller) return { caller, via: token === undefined ? "login" : "token" };
+  throw new SkillguardError(
+    "unauthenticated",
+    "send the token of a current credential as Authorization: Bearer <token>",
+  );
+}

@@ -1,0 +1,31 @@
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { type ErrorCode, SkillguardError } from "../../core/base/errors.ts";
+import { errorReply, tooLarge } from "../../core/protocol/operations/wire.ts";
+
+const STATUS: Record<ErrorCode, number> = {
+  invalid: 400,
+  unauthenticated: 401,
+  forbidden: 403,
+  not_found: 404,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+};
+
+/** Answers with the same error body as over NATS, and with the HTTP status that matches its code. */
+export function sendError(cause: FastifyError, _request: FastifyRequest, reply: FastifyReply): FastifyReply {
+  const error = translate(cause);
+  if (error.code === "unauthenticated") reply.header("www-authenticate", "Bearer");
+  return reply.code(STATUS[error.code]).send(errorReply(error));
+}
+
+export function refuseUnknownRoute(): never {
+  throw new SkillguardError("not_found", "no such route; operations are POST /v1/<operation>, listed at /openapi.json");
+}
+
+function translate(error: FastifyError): SkillguardError {
+  if (error instanceof SkillguardError) return error;
+  if (error.statusCode === 413) return tooLarge();
+  return new SkillguardError((error.statusCode ?? 500) < 500 ? "invalid" : "internal", error.message);
+}
