@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { messageOf } from "../../../core/base/errors.ts";
+import { readSecret, type SecretForm } from "../../../core/config/secrets.ts";
 import { decodeText } from "../../../core/input/decode.ts";
 import type { Input } from "../../../core/protocol/operations/index.ts";
 import { Misconfigured, type Plan } from "./stay-connected.ts";
@@ -15,17 +16,27 @@ export interface ConnectionContext {
   alert(alert: Input<"adapter.alert">): void;
 }
 
-/** Read at each attempt to connect, so that a corrected file needs no restart. */
-export function readConfigured(dir: string, file: string | undefined): string | undefined {
+function readFileIn(dir: string, file: string): string {
   try {
-    return file && decodeText(readFileSync(resolve(dir, file)), file);
+    return decodeText(readFileSync(resolve(dir, file)), file);
   } catch (error) {
     throw new Misconfigured(`cannot read ${file}: ${messageOf(error)}`);
   }
 }
 
-export function readSecret(dir: string, file: string | undefined, variable: string | undefined): string | undefined {
-  if (variable === undefined) return readConfigured(dir, file)?.replace(/\n+$/, "");
-  if (!process.env[variable]) throw new Misconfigured(`the environment variable ${variable} is not set`);
-  return process.env[variable];
+/** Reads a file that the config may name. Call it at each attempt to connect, so that a corrected file needs no restart. */
+export const readConfigured = (dir: string, file: string | undefined) => file && readFileIn(dir, file);
+
+/** Reads a secret that the config names. Throws `Misconfigured` if the secret is missing. */
+export function readConfiguredSecret(
+  dir: string,
+  form: SecretForm,
+  file: string | undefined,
+  variable: string | undefined,
+): string | undefined {
+  try {
+    return readSecret(form, file, variable, { readFile: (name) => readFileIn(dir, name), env: process.env });
+  } catch (error) {
+    throw new Misconfigured(messageOf(error));
+  }
 }

@@ -4,7 +4,7 @@ import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts
 import type { HomeAssistantConfig } from "../../../core/config/connections.ts";
 import { AnyJson, parseAs, validate } from "../../../core/input/validate.ts";
 import { type Move, NotMoved } from "../driver.ts";
-import { type ConnectionContext, readSecret } from "./context.ts";
+import { type ConnectionContext, readConfiguredSecret } from "./context.ts";
 import { promptly } from "./dial.ts";
 import { type JsonSocket, openJsonSocket } from "./json-socket.ts";
 import { createLogin, type Login } from "./login.ts";
@@ -68,7 +68,10 @@ async function snapshot(socket: JsonSocket): Promise<Entity[]> {
 export function openHub(config: HomeAssistantConfig, surroundings: ConnectionContext): Hub {
   const watchers = new Map<string, EntityWatcher[]>();
   // Home Assistant counts failed logins until one succeeds, however far apart they are, and then bans the address.
-  const login = createLogin(() => readSecret(surroundings.dir, config.token_file, config.token_env)?.trim(), Infinity);
+  const login = createLogin(
+    () => readConfiguredSecret(surroundings.dir, "token", config.token_file, config.token_env),
+    Infinity,
+  );
   let current: JsonSocket | undefined;
 
   function announce(id: string, entity: Entity | undefined, isEvent: boolean): void {

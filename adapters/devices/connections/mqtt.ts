@@ -3,7 +3,7 @@ import type { MqttClient } from "mqtt";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import type { MqttConfig } from "../../../core/config/connections.ts";
 import type { Move } from "../driver.ts";
-import { type ConnectionContext, readSecret } from "./context.ts";
+import { type ConnectionContext, readConfiguredSecret } from "./context.ts";
 import { dial, promptly } from "./dial.ts";
 import { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
 import { createLogin, type Login, RETRY_PASSWORD_AFTER_MS } from "./login.ts";
@@ -33,7 +33,10 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
   const listeners = new Map<string, Listener[]>();
   const watchers: ((trouble: string | undefined) => void)[] = [];
   const reported = new Set<string>();
-  const login = createLogin(() => readSecret(dir, config.password_file, config.password_env), RETRY_PASSWORD_AFTER_MS);
+  const login = createLogin(
+    () => readConfiguredSecret(dir, "password", config.password_file, config.password_env),
+    RETRY_PASSWORD_AFTER_MS,
+  );
   let current: { client: MqttClient; heartbeat: Heartbeat } | undefined;
 
   function receive(topic: string, text: string, live: boolean): void {

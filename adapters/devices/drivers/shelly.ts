@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Json, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { validate } from "../../../core/input/validate.ts";
-import { type ConnectionContext, readSecret } from "../connections/context.ts";
+import { type ConnectionContext, readConfiguredSecret } from "../connections/context.ts";
 import { promptly } from "../connections/dial.ts";
 import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../connections/login.ts";
 import { openRpc, type Rpc } from "../connections/shelly.ts";
@@ -13,7 +13,9 @@ const Switch = z.object({ output: z.boolean().optional(), errors: z.array(z.stri
 
 export function shellyRelay(config: DeviceOn<"shelly">, surroundings: ConnectionContext, tell: OnReport): Driver {
   const id = config.channel;
-  const readPassword = () => readSecret(surroundings.dir, config.password_file, config.password_env);
+  // If the config names both, the variable wins.
+  const passwordFile = config.password_env ? undefined : config.password_file;
+  const readPassword = () => readConfiguredSecret(surroundings.dir, "password", passwordFile, config.password_env);
   const login = createLogin(readPassword, RETRY_PASSWORD_AFTER_MS);
   let rpc: Rpc | undefined;
 
