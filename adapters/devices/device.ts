@@ -3,6 +3,7 @@ import type { JsonObject } from "../../core/base/json.ts";
 import { formatList } from "../../core/base/text.ts";
 import { formatDuration, type Seconds } from "../../core/base/time.ts";
 import type { DeviceConfig } from "../../core/config/devices.ts";
+import { kindOf } from "../../core/devices/kinds/index.ts";
 import { canPerform, meets, type TargetState, targetOf, verbsOf } from "../../core/devices/verbs.ts";
 import { type Driver, NotMoved, type OnReport, offline, type Report, UNKNOWN } from "./driver.ts";
 import { watchUnexpectedMoves } from "./unexpected-moves.ts";
@@ -47,8 +48,9 @@ export function openDevice(
   start: (tell: OnReport) => Driver,
   audience: DeviceListeners,
 ): Device {
+  const { failures = [] } = kindOf(config).states;
   const lookout = watchUnexpectedMoves(id, config, audience.surprise);
-  const watchers = new Set<OnReport>([audience.report, lookout.see]);
+  const watchers = new Set<OnReport>([audience.report, lookout.onReport]);
   const unfinished = new Set<(reason: string) => void>();
   let last = offline("its adapter is still connecting");
   let isInDoubt = false;
@@ -98,7 +100,7 @@ export function openDevice(
         else if (before && report.refusal) end({ outcome: "failed", reason: `${id} refused: ${report.refusal}` });
         else if (!before || !report.live) return;
         else if (isReached(report)) end({ outcome: "confirmed" });
-        else if (report.state === "jammed") end({ outcome: "failed", reason: `${id} is jammed` });
+        else if (failures.includes(report.state)) end({ outcome: "failed", reason: `${id} is ${report.state}` });
         else if (report.trouble) end({ outcome: "failed", reason: `${id} refused: ${report.trouble}` });
       }
 

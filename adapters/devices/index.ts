@@ -5,6 +5,7 @@ import type { Client } from "../../client/index.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { watchForStalls } from "../../core/base/stalls.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
+import { safetyMoveOf } from "../../core/devices/kinds/index.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
@@ -18,8 +19,8 @@ import { openSensor } from "./sensor.ts";
 import { openSharedConnections } from "./shared-connections.ts";
 
 const CATCH_UP_MS = 5000;
-/** How often to ask for safety moves while a relock may fall due. */
-const RELOCK_POLL_MS = 1000;
+/** How often to ask for safety moves while one that the gateway times, such as a relock, may fall due. */
+const SAFETY_POLL_MS = 1000;
 
 interface Adapter {
   /** Starts taking commands. Relays are kept within their limits before this, and whenever the gateway is away. */
@@ -49,7 +50,11 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
       report: (report: Report) => reporter.state(id, report),
       surprise: (reason) => reporter.alert({ cause: "unexpected_move", subject: id, reason }),
     });
-    return settings.kind === "relay" ? limitRelay(device, settings, reporter.safetyMove) : device;
+    const move = safetyMoveOf(settings);
+    if (move?.timedBy !== "adapter") return device;
+    // The adapter itself holds a GPIO line, so the line cannot stay on while the adapter is stopped.
+    const restsOff = move.restsOff || settings.driver === "gpio";
+    return limitRelay(device, { ...move, restsOff }, reporter.safetyMove);
   });
 
   const stalls = watchForStalls();
@@ -78,15 +83,16 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
     for (const { device, ...task } of await heartbeat.beat(gateway())) loops.get(device)?.takeSafetyMove(task);
   }
 
-  const mayNeedRelock = ({ id, state }: Device) => {
+  const mayNeedSafetyMove = ({ id, state }: Device) => {
     const settings = config.devices.get(id);
-    return settings?.kind === "lock" && settings.relock_after !== undefined && state() !== "locked";
+    const move = settings && safetyMoveOf(settings);
+    return move?.timedBy === "gateway" && move.delay !== undefined && state() !== move.state;
   };
 
   // A beat that fails needs no handling, since another follows.
   const timers = [
     setInterval(() => void beat().then(catchUp, () => {}), CATCH_UP_MS),
-    setInterval(() => void (devices.some(mayNeedRelock) && beat().catch(() => {})), RELOCK_POLL_MS),
+    setInterval(() => void (devices.some(mayNeedSafetyMove) && beat().catch(() => {})), SAFETY_POLL_MS),
   ];
 
   return {

@@ -1,6 +1,5 @@
 import type { Seconds } from "../../core/base/time.ts";
-import type { RelayConfig } from "../../core/config/devices.ts";
-import { timeLimitOf } from "../../core/devices/verbs.ts";
+import type { AdapterTimedMove } from "../../core/devices/kind.ts";
 import type { Device } from "./device.ts";
 import { type Cause, createSwitchOff, type SafetyMove } from "./switch-off.ts";
 
@@ -13,9 +12,8 @@ const LONGEST_TIMER: Seconds = 2_147_483;
 const now = (): Seconds => performance.now() / 1000;
 
 /** Adds `pulse` and `max_on` to a relay. They are timed here, so they work while the gateway is out of reach. */
-export function limitRelay(relay: Device, config: RelayConfig, record: (move: SafetyMove) => void): Device {
-  const { max_on, pulse_for, driver } = config;
-  const restsOff = (max_on ?? pulse_for) !== undefined || driver === "gpio";
+export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (move: SafetyMove) => void): Device {
+  const { maxOn, restsOff } = limits;
   const switchOff = createSwitchOff(relay, record);
   let deadline: { due: Seconds; cause: Cause; timer: NodeJS.Timeout } | undefined;
   let previous = relay.state();
@@ -56,7 +54,7 @@ export function limitRelay(relay: Device, config: RelayConfig, record: (move: Sa
     const wentOff = live && previous === "on" && state === "off";
     previous = state;
     if (stopping || switchOff.finished() || switchOff.isOwed()) return;
-    if (state === "on" && max_on !== undefined) offWithin(max_on, "max_on");
+    if (state === "on" && maxOn !== undefined) offWithin(maxOn, "max_on");
     else if (wentOff && deadline) {
       const wasItsOwnTimer = deadline.due - now() < GRACE;
       if (wasItsOwnTimer) record({ action: `off(${relay.id})`, cause: deadline.cause, outcome: "confirmed" });
@@ -73,7 +71,7 @@ export function limitRelay(relay: Device, config: RelayConfig, record: (move: Sa
       if (stopping) return { outcome: "failed", reason: "the adapter is stopping" };
       // An `on` during a pulse keeps the pulse's end. A write with no time would cancel the relay's own timer.
       const isOnDuringPulse = order.verb === "on" && deadline !== undefined;
-      const limit = isOnDuringPulse ? Infinity : timeLimitOf(config, order.verb, order.args);
+      const limit = isOnDuringPulse ? Infinity : limits.limitAfter(order.verb, order.args);
       const cause = order.verb === "pulse" ? "pulse" : (deadline?.cause ?? "max_on");
       // The clock starts before the write, and runs whatever the outcome: the relay may be on all the same.
       const offAfter = limit && offWithin(limit, cause, relay.canTime(limit) ? GRACE : 0);

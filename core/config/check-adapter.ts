@@ -1,7 +1,8 @@
 import { show } from "../base/text.ts";
+import { kindOf } from "../devices/kinds/index.ts";
 import type { Issue, Path } from "../input/issues.ts";
-import { connectionOf } from "./connections.ts";
 import type { DeviceConfig } from "./devices.ts";
+import { connectionOf } from "./drivers.ts";
 import type { AdapterConfig } from "./schema.ts";
 
 /** What can be wrong within one adapter's section, which stands at `root`. */
@@ -36,9 +37,7 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
   const holders = new Map<string, string>();
   for (const [id, device] of devices) {
     const at = (key: string) => ["devices", id, key];
-    if (device.kind === "relay" && (device.pulse_for ?? 0) > (device.max_on ?? Infinity)) {
-      yield { path: at("pulse_for"), message: "pulse_for is longer than max_on" };
-    }
+    for (const issue of kindOf(device).check?.(device) ?? []) yield { ...issue, path: ["devices", id, ...issue.path] };
     if (device.driver === "mqtt" && [device.command_topic, device.query?.topic].includes(device.state_topic)) {
       yield {
         path: at("state_topic"),
@@ -68,7 +67,7 @@ function addressOf(id: string, device: DeviceConfig): unknown {
     case "simulated":
       return id;
     case "zigbee2mqtt":
-      return [device.name, device.kind === "relay" ? device.property : "state"];
+      return [device.name, "property" in device ? device.property : "state"];
     case "nuki":
       return device.id;
     case "tasmota":

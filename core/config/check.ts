@@ -1,4 +1,5 @@
 import { unknownNameMessage } from "../base/text.ts";
+import { safetyMoveOf } from "../devices/kinds/index.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import { contradiction, typeError } from "../input/value-type.ts";
 import { GATEWAY } from "../protocol/names.ts";
@@ -109,8 +110,8 @@ function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Issue> {
 
   for (const [adapter, { devices, sensors }] of adapters) {
     for (const [id, device] of devices) {
-      if (device.kind !== "lock" || device.door_closed === undefined) continue;
-      yield* use(device.door_closed, ["adapters", adapter, "devices", id, "door_closed"], true);
+      const door = safetyMoveOf(device)?.waitsForDoor;
+      if (door?.fact !== undefined) yield* use(door.fact, ["adapters", adapter, "devices", id, door.key], true);
     }
     for (const [id, { fact, true_when }] of sensors) {
       const path = ["adapters", adapter, "sensors", id, "fact"];

@@ -49,9 +49,3 @@ export const HomeAssistantConfig = z.strictObject({
 
 export type MqttConfig = z.infer<typeof MqttConfig>;
 export type HomeAssistantConfig = z.infer<typeof HomeAssistantConfig>;
-
-/** The section of its adapter through which a driver reaches its device. */
-export function connectionOf(driver: string): "mqtt" | "home_assistant" | undefined {
-  if (driver === "home_assistant") return driver;
-  return ["zigbee2mqtt", "nuki", "tasmota", "mqtt"].includes(driver) ? "mqtt" : undefined;
-}

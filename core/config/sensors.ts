@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { homeAssistant, mqtt, nuki, Scalar, zigbee2mqtt } from "./drivers.ts";
+import { homeAssistant, mqtt, nuki, zigbee2mqtt } from "./drivers.ts";
 import { Duration } from "./duration.ts";
+import { Scalar } from "./scalar.ts";
 
 const Readings = z.union([Scalar.transform((one) => [one]), z.array(Scalar).min(1)]);
 

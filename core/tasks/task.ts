@@ -49,7 +49,8 @@ export interface Command {
   lease_id?: string;
 }
 
-export type Safety = "relock" | "switch_off";
+/** The name that a device kind gives its safety move, such as "relock" or "switch_off". */
+export type Safety = string;
 
 interface TaskBase {
   requester: string;

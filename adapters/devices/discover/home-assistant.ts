@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../../core/base/json.ts";
-import { RELAY_DOMAINS } from "../../../core/config/devices.ts";
+import { RELAY_DOMAINS } from "../../../core/config/drivers.ts";
 import type { Entity } from "../connections/home-assistant.ts";
 import type { Find } from "./index.ts";
 

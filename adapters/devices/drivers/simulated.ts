@@ -3,25 +3,25 @@ import { resolve } from "node:path";
 import { messageOf } from "../../../core/base/errors.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import { targetOf } from "../../../core/devices/verbs.ts";
+import { kindOf } from "../../../core/devices/kinds/index.ts";
+import { positionsOf, targetOf, verbsOf } from "../../../core/devices/verbs.ts";
 import { type Driver, NotMoved, type OnReport } from "../driver.ts";
-import { meaningOf } from "./payload.ts";
-
-const REACHES = { lock: "locked", unlock: "unlocked", unlatch: "unlatched", on: "on", off: "off" };
 
 /** A device that exists only in memory. With `log`, it keeps its own account of every write that it receives. */
 export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: string, tell: OnReport): Driver {
-  const { kind, fault, moves_in = 0, log } = config;
+  const { fault, moves_in = 0, log } = config;
+  const { initial, failures } = kindOf(config).states;
+  const jammedState = positionsOf(config).find((position) => failures?.includes(position));
   const motions = new Set<NodeJS.Timeout>();
-  let state = { lock: "locked", relay: "off", generic: "idle" }[kind];
+  let state = initial;
   let attributes: JsonObject = {};
 
-  function arrive(verb: string, args: JsonObject): void {
-    const own = config.kind === "generic" ? config.verbs.get(verb) : undefined;
-    const reached =
-      own && Object.fromEntries([...targetOf(own, args)].map(([field, [value = null]]) => [field, value]));
-    attributes = { ...attributes, ...reached };
-    state = reached ? String(reached.state ?? state) : meaningOf(REACHES, verb);
+  /** Takes on the first state and attributes that would confirm the verb. */
+  function arrive(name: string, args: JsonObject): void {
+    const verb = verbsOf(config).get(name);
+    const target = verb ? [...targetOf(verb, args)] : [];
+    attributes = { ...attributes, ...Object.fromEntries(target.map(([field, [value = null]]) => [field, value])) };
+    state = String(attributes.state ?? state);
   }
 
   /** The log misses no movement, so a write that it cannot take moves nothing. */
@@ -47,7 +47,7 @@ export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: 
       const motion = setTimeout(() => {
         motions.delete(motion);
         if (fault !== "jam") arrive(verb, args);
-        else if (kind === "lock") state = "jammed";
+        else state = jammedState ?? state;
         speak();
       }, moves_in * 1000);
       motions.add(motion);

@@ -3,17 +3,17 @@ import { randomUUID } from "node:crypto";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
+import type { SafetyMove } from "../../../core/devices/kind.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { GATEWAY, SKILL_SENDER } from "../../../core/protocol/names.ts";
 import { routeDeviceCommand } from "../../../core/tasks/routing/device-command.ts";
-import type { DeviceTask, Safety } from "../../../core/tasks/task.ts";
+import type { DeviceTask } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { Run } from "../skills/state-machines.ts";
 import type { RecordDecision } from "./record-decision.ts";
 
 const CLAIM_WITHIN: Seconds = 30;
-const VERBS = { relock: "lock", switch_off: "off" };
 
 export type InternalCommands = ReturnType<typeof createInternalCommands>;
 
@@ -40,8 +40,8 @@ export function createInternalCommands(
   };
 
   /** It is the owner's configuration at work, so it skips both, and goes ahead on a full disk. */
-  function orderSafetyMove(device: string, safety: Safety): void {
-    const action = `${VERBS[safety]}(${device})`;
+  function orderSafetyMove(device: string, { name: safety, verb }: SafetyMove): void {
+    const action = `${verb}(${device})`;
     const envelope = envelopeOf(GATEWAY, safety, action);
     const task: DeviceTask = {
       kind: "device",

@@ -1,9 +1,12 @@
-// A store from the past, be it a backup or one that has lost its last writes, knows nothing of what was revoked, spent
-// or unlocked since. So its authority is ended, and every lock is looked at.
+// What the gateway does with a store from the past: a backup, or a store that has lost its last writes. Such a store
+// knows nothing of what was revoked, spent or unlocked since. So all authority in it is ended, and every lock is checked.
 import { randomBytes } from "node:crypto";
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { describeRollback, type Rollback, rollbackIn } from "../../../core/audit/rollback.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
+import type { GatewayTimedMove } from "../../../core/devices/kind.ts";
+import { safetyMoveOf } from "../../../core/devices/kinds/index.ts";
+import { positionsOf } from "../../../core/devices/verbs.ts";
 import type { Store } from "../../../core/ports/store.ts";
 import { REVOKED } from "../../../core/protocol/credential.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
@@ -37,7 +40,7 @@ export function revokeAfterRestore(store: Store, now: Instant, rollback?: Rollba
     store.settings.put("commit", randomBytes(16).toString("hex"));
     for (const table of [store.deliveries, store.logins, store.conversations, store.openCalls, store.machines])
       for (const key of table.all().keys()) table.delete(key);
-    // The home's own get new keys at the next start. One that joined must be invited again.
+    // Principals on this machine get new keys at the next start. A principal that joined must be invited again.
     for (const [id, { status }] of store.verifiers.all()) {
       if (status) store.verifiers.put(id, REVOKED);
       else store.verifiers.delete(id);
@@ -55,19 +58,20 @@ export function announceRollback(lastRow: AuditEntry | undefined, alerts: Pick<A
   alerts.raise({ cause: "store_rolled_back", subject: "store", reason });
 }
 
-interface Parts {
+interface Deps {
   devices: Pick<DeviceStates, "reported">;
-  safety: Pick<SafetyTimers, "relockNow">;
+  safety: Pick<SafetyTimers, "makeDue">;
   alerts: Pick<Alerts, "raise">;
 }
 
 /**
- * Returns a job that looks at each lock once, when it first reports after a restore. An open lock that has
+ * Returns a job that checks each lock once, when it first reports after a restore. An open lock that has
  * `relock_after` is relocked. The owners are told of any other open lock, and of a lock that stays silent.
+ * The same goes for every kind whose safety move the gateway times, because the restore may have lost its timer.
  */
 export function createLockCheck(
-  { store, clock, config }: GatewayContext,
-  { devices, safety, alerts }: Parts,
+  { store, clock, config }: Pick<GatewayContext, "store" | "clock" | "config">,
+  { devices, safety, alerts }: Deps,
 ): () => void {
   const began = clock.monotonic();
   const unchecked = new Set(awaitsThaw(store) ? config().devices.keys() : []);
@@ -77,16 +81,28 @@ export function createLockCheck(
   return () => {
     for (const id of unchecked) {
       const device = config().devices.get(id);
+      const move = device && safetyMoveOf(device);
       const state = devices.reported(id)?.state ?? "unknown";
-      if (device?.kind !== "lock" || state === "locked") unchecked.delete(id);
+      if (!device || move?.timedBy !== "gateway" || state === move.state) unchecked.delete(id);
       else if (state !== "unknown" && state !== "offline") {
         unchecked.delete(id);
-        if (device.relock_after) safety.relockNow(id);
-        else alert(id, `${id} is ${state} after the restore, and has no relock_after. Lock it, if it should be locked`);
+        if (move.delay === undefined) alert(id, describeLeftUnsafe(id, state, move));
+        else safety.makeDue(id);
       } else if (!silent.has(id) && clock.monotonic() - began >= ALERT_IF_UNHEARD_FOR) {
         silent.add(id);
-        alert(id, `${id} has not reported since the restore, and may be unlocked. Check the door and its adapter`);
+        alert(id, describeSilent(id, positionsOf(device), move));
       }
     }
   };
+}
+
+function describeLeftUnsafe(id: string, state: string, move: GatewayTimedMove): string {
+  const advice = `${move.verb.replace(/^./, (first) => first.toUpperCase())} it, if it should be ${move.state}`;
+  return `${id} is ${state} after the restore, and has no ${move.delayKey}. ${advice}`;
+}
+
+function describeSilent(id: string, positions: string[], move: GatewayTimedMove): string {
+  const unsafeState = positions.find((position) => position !== move.state);
+  const advice = `Check the ${move.waitsForDoor ? "door" : "device"} and its adapter`;
+  return `${id} has not reported since the restore, and may be ${unsafeState}. ${advice}`;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { connectionOf } from "../../../core/config/connections.ts";
+import { connectionOf } from "../../../core/config/drivers.ts";
 import { type Config, canSendMessages } from "../../../core/config/resolve.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Leases } from "../authority/leases.ts";

@@ -1,9 +1,13 @@
+// Any other device, such as a cover or a thermostat. Its config declares each verb, as a Home Assistant service.
+
 import { z } from "zod";
-import { AnyJson } from "../input/validate.ts";
-import { contradiction, type ValueType, valueTypeKeys } from "../input/value-type.ts";
-import { Id } from "../protocol/names.ts";
-import { Scalar } from "./drivers.ts";
-import { section } from "./section.ts";
+import { Duration } from "../../config/duration.ts";
+import { Scalar } from "../../config/scalar.ts";
+import { section } from "../../config/section.ts";
+import { AnyJson } from "../../input/validate.ts";
+import { contradiction, type ValueType, valueTypeKeys } from "../../input/value-type.ts";
+import { Id } from "../../protocol/names.ts";
+import { argumentNamed, defineKind } from "../kind.ts";
 
 /** Home Assistant reads these from a call's data too, so an argument of this name could aim it at another device. */
 const TARGET_KEYS = ["entity_id", "device_id", "area_id", "floor_id", "label_id"];
@@ -13,22 +17,17 @@ const Field = z
   .regex(/^[a-z][a-z0-9_]{0,63}$/, "must be a field of the service, such as position")
   .refine((name) => !TARGET_KEYS.includes(name), "cannot be set: the target is always this device's entity");
 
-function unbounded({ type, values, min, max }: ValueType): string | undefined {
+function missingBounds({ type, values, min, max }: ValueType): string | undefined {
   if (type === "number") return min === undefined || max === undefined ? "needs min and max" : undefined;
   return type !== "boolean" && !values ? "needs values" : undefined;
 }
 
 const Argument = z.strictObject({ ...valueTypeKeys, optional: z.boolean().optional() }).superRefine((type, context) => {
-  const message = contradiction(type) ?? unbounded(type);
+  const message = contradiction(type) ?? missingBounds(type);
   if (message) context.addIssue({ code: "custom", message });
 });
 
-/** In `until`, `$position` stands for the argument `position`. */
-export function argumentNamed(wanted: unknown): string | undefined {
-  return typeof wanted === "string" && wanted.startsWith("$") ? wanted.slice(1) : undefined;
-}
-
-const Verb = z
+const VerbConfig = z
   .strictObject({
     service: z
       .string()
@@ -42,7 +41,7 @@ const Verb = z
       .refine((fields) => Object.keys(fields).length > 0, "must name the state or an attribute"),
   })
   .superRefine(({ args, until }, context) => {
-    // A section with a flaw of its own has not become a map.
+    // A section that has an issue of its own has not been turned into a map.
     if (!(args instanceof Map)) return;
     for (const [field, wanted] of Object.entries(until)) {
       const names = [wanted].flat().flatMap((value) => argumentNamed(value) ?? []);
@@ -52,4 +51,19 @@ const Verb = z
     }
   });
 
-export const GenericVerbs = section(Id, Verb).refine((verbs) => verbs.size > 0, "must not be empty");
+export const generic = defineKind({
+  noun: "generic device",
+
+  config: {
+    confirm_within: Duration.prefault("30s"),
+    verbs: section(Id, VerbConfig).refine((verbs) => verbs.size > 0, "must not be empty"),
+  },
+
+  verbs: (config) => config.verbs,
+
+  // The entity may be a lock, which can report that it is jammed.
+  states: { initial: "idle", failures: ["jammed"], isOpenEnded: true },
+
+  // Nothing tells us which of the configured verbs is the safe one.
+  safetyMove: "none",
+});

@@ -1,0 +1,36 @@
+// A door lock. With `relock_after`, the gateway locks it again after each unlock, once its door is closed.
+
+import { z } from "zod";
+import { Duration } from "../../config/duration.ts";
+import { defineKind, reaching } from "../kind.ts";
+
+const VERBS = new Map([
+  ["lock", reaching("locked")],
+  ["unlock", reaching("unlocked", "unlatched")],
+  ["unlatch", reaching("unlatched")],
+]);
+
+export const lock = defineKind({
+  noun: "lock",
+
+  config: {
+    confirm_within: Duration.prefault("15s"),
+    relock_after: Duration.optional(),
+    /** A boolean fact that a relock waits for. */
+    door_closed: z.string().optional(),
+  },
+
+  verbs: () => VERBS,
+
+  states: { initial: "locked", failures: ["jammed"], transient: new Map([["unlatched", "unlocked"]]) },
+
+  safetyMove: ({ relock_after, door_closed }) => ({
+    name: "relock",
+    verb: "lock",
+    state: "locked",
+    timedBy: "gateway",
+    delay: relock_after,
+    delayKey: "relock_after",
+    waitsForDoor: { key: "door_closed", fact: door_closed },
+  }),
+});
