@@ -6,7 +6,7 @@ import { actionsIn, findVerb } from "../devices/verbs.ts";
 import { errorsAmong, formatIssue } from "../input/issues.ts";
 import type { Question } from "../ports/model.ts";
 import { objectOf, quoted } from "../review/prompts.ts";
-import { excess } from "./analysis/excess.ts";
+import { excess } from "./analysis/counterexample.ts";
 import { lint } from "./analysis/lint.ts";
 import { compileSkill } from "./fit.ts";
 import { Policy } from "./schema.ts";

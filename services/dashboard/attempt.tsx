@@ -1,8 +1,8 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Failure } from "../../core/tasks/task.ts";
+import { Failures } from "./components.tsx";
 import { announce } from "./notice.tsx";
-import { Failures } from "./parts.tsx";
 import { withdrawQuestion } from "./question.tsx";
 
 /** After this long with no answer, the page says that it is still waiting. */

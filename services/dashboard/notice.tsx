@@ -1,7 +1,7 @@
 // A short message about a tap. It lies over the page's title, so that it neither moves nor hides a control.
 import { useEffect } from "preact/hooks";
 import { escapeText } from "./format.ts";
-import { createShared } from "./shared.ts";
+import { createShared } from "./shared-value.ts";
 
 const SHOWN_FOR_MS = 6000;
 

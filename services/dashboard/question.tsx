@@ -2,7 +2,7 @@
 // The dialog is not modal, so that Freeze and Lock still take one tap while it is open.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { announce } from "./notice.tsx";
-import { createShared } from "./shared.ts";
+import { createShared } from "./shared-value.ts";
 
 /** A question that stayed open would leave the door one stray tap from opening. */
 const OPEN_FOR_MS = 30_000;

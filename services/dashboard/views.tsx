@@ -1,3 +1,4 @@
+import { Panel } from "./components.tsx";
 import type { Home } from "./live.ts";
 import { Blocks, Latency } from "./panels/charts.tsx";
 import { Devices } from "./panels/devices.tsx";
@@ -8,7 +9,6 @@ import { Leases } from "./panels/leases.tsx";
 import { Roster } from "./panels/roster.tsx";
 import { Skills } from "./panels/skills.tsx";
 import { Stories } from "./panels/timeline.tsx";
-import { Panel } from "./parts.tsx";
 import { type Line, storiesIn } from "./timelines.ts";
 
 const FEED_LENGTH = 25;

@@ -3,7 +3,7 @@ import { canonical } from "../../base/json.ts";
 import { compilePolicy } from "../compile.ts";
 import { describePolicy } from "../describe.ts";
 import type { Policy, SkillRules } from "../schema.ts";
-import { type Counterexample, excess } from "./excess.ts";
+import { type Counterexample, excess } from "./counterexample.ts";
 import { createBudget } from "./search.ts";
 import { skillGains } from "./skill-gains.ts";
 

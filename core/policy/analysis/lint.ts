@@ -7,7 +7,7 @@ import { splitFactPath } from "../paths.ts";
 import { fieldsOf } from "../predicate.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
-import { givens, predicatesOf } from "./excess.ts";
+import { givens, predicatesOf } from "./counterexample.ts";
 import { all, among, any, type Formula, not, ofCondition, ofPolicy, passes, present } from "./formula.ts";
 import { createBudget, search } from "./search.ts";
 

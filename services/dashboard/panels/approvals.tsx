@@ -1,8 +1,8 @@
 import { call, callInTime } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
+import { Pairs, Panel } from "../components.tsx";
 import { escapeText, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { Pairs, Panel } from "../parts.tsx";
 
 function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: Home; refresh(): void }) {
   const { id, action, args, requester_id, origin_id = requester_id, note, reason, expires_at } = hold;

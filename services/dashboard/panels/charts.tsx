@@ -1,5 +1,5 @@
+import { Panel } from "../components.tsx";
 import { escapeText, formatLatency } from "../format.ts";
-import { Panel } from "../parts.tsx";
 import type { Line } from "../timelines.ts";
 
 const BUCKETS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, Infinity];

@@ -1,9 +1,9 @@
 import type { ValueType } from "../../../core/input/value-type.ts";
 import { useAttempt } from "../attempt.tsx";
 import { isSafe, opensUp, perform } from "../commands.ts";
+import { Badge, Panel } from "../components.tsx";
 import { escapeText, title } from "../format.ts";
 import type { Home } from "../live.ts";
-import { Badge, Panel } from "../parts.tsx";
 import { ask } from "../question.tsx";
 import type { Tone } from "../timelines.ts";
 

@@ -1,6 +1,6 @@
+import { Badge, Panel, Rows } from "../components.tsx";
 import { formatValue, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { Badge, Panel, Rows } from "../parts.tsx";
 
 export function Evidence({ home }: { home: Home }) {
   const now = useNow();

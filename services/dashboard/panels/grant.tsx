@@ -1,8 +1,8 @@
 import { callInTime } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
+import { Panel } from "../components.tsx";
 import type { Home } from "../live.ts";
 import { announce } from "../notice.tsx";
-import { Panel } from "../parts.tsx";
 
 const DURATIONS = {
   "1 hour": 3600,

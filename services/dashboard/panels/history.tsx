@@ -2,8 +2,8 @@ import { useEffect, useState } from "preact/hooks";
 import type { Input } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
+import { Panel } from "../components.tsx";
 import type { Home } from "../live.ts";
-import { Panel } from "../parts.tsx";
 import { type Line, type Story, storiesIn } from "../timelines.ts";
 import { Stories } from "./timeline.tsx";
 

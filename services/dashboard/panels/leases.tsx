@@ -2,9 +2,9 @@ import { useEffect, useState } from "preact/hooks";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
+import { Badge, Failures, Panel, Rows } from "../components.tsx";
 import { formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { Badge, Failures, Panel, Rows } from "../parts.tsx";
 import { ask } from "../question.tsx";
 
 /** So many of the largest leases still fit in one answer, so a short page is the last. */

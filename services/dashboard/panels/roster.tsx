@@ -1,6 +1,6 @@
+import { Badge, Panel, Rows } from "../components.tsx";
 import { escapeText, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { Badge, Panel, Rows } from "../parts.tsx";
 
 export function Roster({ home }: { home: Home }) {
   const now = useNow();

@@ -1,5 +1,5 @@
+import { Badge, Failures, Panel, Rows } from "../components.tsx";
 import type { Home } from "../live.ts";
-import { Badge, Failures, Panel, Rows } from "../parts.tsx";
 
 export function Skills({ home }: { home: Home }) {
   return (

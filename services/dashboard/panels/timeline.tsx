@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { call } from "../api.ts";
+import { Badge, Failures, Pairs, Rows } from "../components.tsx";
 import { escapeText, formatLatency, formatTime, formatValue, formatWholeSeconds } from "../format.ts";
-import { Badge, Failures, Pairs, Rows } from "../parts.tsx";
 import { endOf, type Line, type Story, statusOf, storiesIn, threadOf } from "../timelines.ts";
 
 function evidenceIn(row: AuditEntry): [string, string][] {
