@@ -1,4 +1,4 @@
-/** What only an adapter can notice. */
+/** The causes of alerts that only an adapter can notice. */
 export const ADAPTER_ALERTS = ["unexpected_move", "sensor_silent", "retained_command", "connection"] as const;
 
 /** Every cause that an alert can have. */

@@ -26,7 +26,7 @@ interface Events {
     args?: JsonObject;
     note?: string;
     evidence?: Evidence;
-    /** Of the envelope as delivered, which the outbox copy must match. */
+    /** The digest of the envelope as it was delivered. The outbox copy must match it. */
     message_digest?: string;
     review?: ToolVerdict;
     dry_run?: true;
@@ -40,7 +40,10 @@ interface Events {
     args?: JsonObject;
     origin_id?: string;
   };
-  /** An owner's answer. With `failed`, it was a yes that a guard stood in the way of. */
+  /**
+   * An owner's answer to a hold. If `failed` is not empty, the owner said yes but the policy no longer allowed the
+   * command.
+   */
   approval: Omit<AboutCommand, "task_id"> & {
     approval_id: string;
     task_id?: string;
@@ -67,7 +70,7 @@ interface Events {
   leases_superseded: { commit: string };
   frozen: { reason?: string };
   thawed: object;
-  /** With the policy file and its bindings, so that a decision can be replayed after its Skill has gone. */
+  /** This includes the policy file and its bindings, so that a decision can be replayed after its Skill is removed. */
   skill_added: {
     name: string;
     digest: string;
@@ -80,7 +83,10 @@ interface Events {
   credential_revoked: { principal: string };
   signed_in: object;
   signed_out: { count: number };
-  /** With `lost_through`, the store had gone back in time by itself, from a point at which that row was its last. */
+  /**
+   * `lost_through` is set if the store went back in time without a restore. It is the last row that the store had
+   * reached.
+   */
   restored: { as_of: Instant; lost_through?: number };
   config_changed: { digest: string };
   forbidden: { operation: string; reason: string };
@@ -131,12 +137,16 @@ export const AUDIT_KINDS = Object.keys({
   pruned: true,
 } satisfies Record<AuditKind, true>) as readonly AuditKind[];
 
-/** `hash` is the SHA-256 of the row's canonical JSON without `hash`, and `prev` is the hash of the row before. */
+/**
+ * A stored row. `hash` is the SHA-256 of the row's canonical JSON without `hash`, and `prev` is the hash of the row
+ * before.
+ */
 export type AuditEntry = AuditEvent & { seq: number; at: Instant; prev: string; hash: string };
 
+/** The `prev` of the first row. */
 export const GENESIS = "0".repeat(64);
 
-/** Ties an outbox copy to its audit row. `run` is the `started` row of the gateway that wrote both. */
+/** Ties an outbox copy to its audit row. `run` is the `seq` of the `started` row of the gateway that wrote both. */
 export interface Stamp {
   run: number;
   seq: number;

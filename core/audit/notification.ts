@@ -8,14 +8,17 @@ export interface Notification {
   title: string;
   message: string;
   at: Instant;
-  /** Of the audit row. */
+  /** The `seq` of the audit row. */
   seq: number;
   approval_id?: string;
   cause?: string;
   subject?: string;
 }
 
-/** An agent's note stays out: on a lock screen, "your sister says yes" would look like our own words. */
+/**
+ * Words an alert or a hold for an owner's phone. Other rows give no notification.
+ * An agent's note is left out: on a lock screen, "your sister says yes" would look like Skillguard's own words.
+ */
 export function notificationOf(entry: AuditEntry): Notification | undefined {
   const { at, seq } = entry;
   if (entry.kind === "alert") {

@@ -8,12 +8,15 @@ export interface Rollback {
   lost_through: number;
 }
 
-/** Compares a store with the mark kept outside it. A power cut takes only unsynced writes, and so is no rollback. */
+/**
+ * Compares a store's position with the mark that is kept outside it, to see whether it has lost writes. A power cut
+ * loses only unsynced writes, so it never counts as a rollback.
+ */
 export function findRollback(store: StorePosition, mark: StorePosition | undefined): Rollback | undefined {
   return mark && store.revision < mark.revision ? { kept: store.seq, lost_through: mark.seq } : undefined;
 }
 
-/** The rollback that an audit row records, if it records one. */
+/** The rollback that an audit row records, if any. */
 export function rollbackIn(entry: AuditEntry | undefined): Rollback | undefined {
   if (entry?.kind !== "restored" || entry.lost_through === undefined) return undefined;
   return { kept: entry.seq - 1, lost_through: entry.lost_through };

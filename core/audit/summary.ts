@@ -5,7 +5,7 @@ import type { AuditEntry } from "./events.ts";
 
 const because = (reason: string | undefined) => (reason ? `: ${reason}` : "");
 
-const VERDICTS = { allow: "allowed", block: "blocked", hold: "held" };
+const DECISIONS = { allow: "allowed", block: "blocked", hold: "held" };
 
 const TOOL_OUTCOMES = {
   ran: "ran",
@@ -15,13 +15,13 @@ const TOOL_OUTCOMES = {
   ran_though_denied: "RAN THOUGH DENIED",
 };
 
-/** An audit row in one line, for the log and for `audit list`. */
+/** Describes an audit row in one line, for the log and for `audit list`. */
 export function summarise(entry: AuditEntry): string {
   const { actor } = entry;
   switch (entry.kind) {
     case "decision": {
       const what = entry.action ?? (entry.recipient_id ? `${entry.type} to ${entry.recipient_id}` : entry.type);
-      return `${VERDICTS[entry.decision]} ${what} from ${actor}${entry.dry_run ? " (dry run)" : ""}`;
+      return `${DECISIONS[entry.decision]} ${what} from ${actor}${entry.dry_run ? " (dry run)" : ""}`;
     }
     case "held":
       return `${entry.action} from ${actor} waits for an owner: skillguard approval approve ${entry.approval_id}`;
@@ -102,7 +102,7 @@ export function failuresIn(entry: AuditEntry): Failure[] {
   return "failed" in entry ? entry.failed : [];
 }
 
-/** Whether the row tells of a message that was stopped: when it was sent, at its inbox or at the claim. */
+/** Whether a row records that a message was stopped: when it was sent, at its inbox or at the claim. */
 export function isBlock(entry: AuditEntry): boolean {
   return entry.kind !== "approval" && failuresIn(entry).length > 0 && !("dry_run" in entry && entry.dry_run);
 }

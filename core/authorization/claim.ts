@@ -6,21 +6,22 @@ import type { WorldSnapshot } from "./world.ts";
 type Claim =
   { kind: "closed" | "already_claimed" | "expired" | "busy" } | { kind: "granted" | "refused"; decision: Decision };
 
-/** Runs when the adapter is about to move the device: the last moment to say no. */
+/** Decides whether an adapter may move the device now. It runs just before the move: the last moment to say no. */
 export function claim(task: DeviceTask, deviceIsBusy: boolean, world: WorldSnapshot): Claim {
   if (task.state !== "submitted") return { kind: task.state === "working" ? "already_claimed" : "closed" };
   if (world.now >= task.due_at) return { kind: "expired" };
   if (deviceIsBusy) return { kind: "busy" };
 
+  // A safety move is demanded by the config, so no policy can stand in its way.
   if (task.safety) return { kind: "granted", decision: { failed: [] } };
 
   const { failed, evidence } = decide(task.command, world);
-  const decision = { failed: [...failed, ...stepsMissed(task, world)], evidence };
+  const decision = { failed: [...failed, ...missedStepFailures(task, world)], evidence };
   return { kind: decision.failed.length === 0 ? "granted" : "refused", decision };
 }
 
-/** A policy may have come to need a review or an approval since the command was admitted. */
-function stepsMissed({ command, passed = [] }: DeviceTask, world: WorldSnapshot): Failure[] {
+/** Fails a command whose policy has come to need a review or an approval since the command was sent. */
+function missedStepFailures({ command, passed = [] }: DeviceTask, world: WorldSnapshot): Failure[] {
   const policy = world.policyFor(command.action);
   const missed =
     typeof policy === "object"

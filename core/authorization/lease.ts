@@ -4,18 +4,22 @@ import { clip, formatList } from "../base/text.ts";
 import { formatDuration, type Instant } from "../base/time.ts";
 import type { Command } from "../tasks/task.ts";
 
+/** An owner's time-limited permission for an agent to send some actions. */
 export const Lease = z.object({
   id: z.string(),
   issuer: z.string(),
   grantee: z.string(),
   scope: z.array(z.string()),
+  /**
+   * The home's commit when the lease was granted. Revoking all leases changes the commit, and so supersedes the lease.
+   */
   base_commit: z.string(),
   granted_at: z.number(),
   expires_at: z.number(),
   uses_left: z.number().optional(),
   hours: z.array(z.string()).optional(),
   revoked_at: z.number().optional(),
-  /** The boot of the machine during which it was granted. */
+  /** The boot of the machine during which the lease was granted. */
   boot: z.string(),
 });
 
@@ -24,7 +28,7 @@ export type Lease = z.infer<typeof Lease>;
 export const LeaseStatus = z.enum(["active", "revoked", "superseded", "expired", "spent", "waiting", "off_hours"]);
 export type LeaseStatus = z.infer<typeof LeaseStatus>;
 
-/** All that decides whether a lease is alive. */
+/** Everything outside a lease that its status depends on. */
 export interface LeaseContext {
   now: Instant;
   commit: string;
@@ -33,23 +37,25 @@ export interface LeaseContext {
   timezone: string | undefined;
 }
 
-export function leaseStatus(lease: Lease, moment: LeaseContext): LeaseStatus {
+/** Says whether a lease is active now and, if it is not, why. */
+export function leaseStatus(lease: Lease, context: LeaseContext): LeaseStatus {
   if (lease.revoked_at !== undefined) return "revoked";
-  if (lease.base_commit !== moment.commit) return "superseded";
+  if (lease.base_commit !== context.commit) return "superseded";
   if (lease.uses_left === 0) return "spent";
-  if (moment.now >= lease.expires_at) return "expired";
-  // A wrong clock still measures time since the grant, but only within one boot, and never the time of day.
-  if (!moment.clockSynchronised && (lease.boot !== moment.boot || lease.hours)) return "waiting";
-  if (lease.hours?.every((hours) => !withinHours(hours, localTime(moment.now, moment.timezone)))) return "off_hours";
+  if (context.now >= lease.expires_at) return "expired";
+  // An unsynchronised clock can still measure the time since the grant, but only within one boot. It can never tell the
+  // time of day.
+  if (!context.clockSynchronised && (lease.boot !== context.boot || lease.hours)) return "waiting";
+  if (lease.hours?.every((hours) => !withinHours(hours, localTime(context.now, context.timezone)))) return "off_hours";
   return "active";
 }
 
-/** Whether the lease will never admit anything again. */
+/** Whether a lease with this status will never admit a command again. */
 export function hasEnded(status: LeaseStatus): boolean {
   return status !== "active" && status !== "waiting" && status !== "off_hours";
 }
 
-const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, moment: LeaseContext) => string> = {
+const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, context: LeaseContext) => string> = {
   revoked: () => "was revoked",
   superseded: () => "was superseded when an owner revoked all leases",
   spent: () => "has no uses left",
@@ -59,17 +65,20 @@ const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, moment: Lea
     `is good only ${formatList(hours, "and")}, and it is ${formatLocalTime(localTime(now, timezone))}`,
 };
 
-/** Why this lease cannot admit this command, whatever the policy says. Empty if it can. */
-export function leaseFaults(lease: Lease, { sender, action }: Command, moment: LeaseContext): string[] {
+/** Lists the reasons why a lease cannot admit a command, whatever the policy says. The list is empty if it can. */
+export function leaseFaults(lease: Lease, { sender, action }: Command, context: LeaseContext): string[] {
   if (lease.grantee !== sender) return [`belongs to ${lease.grantee}, not ${sender}`];
-  const status = leaseStatus(lease, moment);
+  const status = leaseStatus(lease, context);
   return [
     ...(lease.scope.includes(action) ? [] : [`covers ${clip(formatList(lease.scope, "and"), 120)} but not ${action}`]),
-    ...(status === "active" ? [] : [WHY_NOT[status](lease, moment)]),
+    ...(status === "active" ? [] : [WHY_NOT[status](lease, context)]),
   ];
 }
 
-/** The order in which to try leases: keep counted uses for when nothing else will do, then use what ends first. */
+/**
+ * Orders leases for trying. Leases with counted uses come last, to save those uses. Otherwise the first to expire comes
+ * first.
+ */
 export function cheapestFirst(a: Lease, b: Lease): number {
   return Number(a.uses_left !== undefined) - Number(b.uses_left !== undefined) || a.expires_at - b.expires_at;
 }

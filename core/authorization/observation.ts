@@ -1,14 +1,14 @@
 import { equal, type Json } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 
-/** What is known of a fact. An initial value has no source, and a value of unknown age has no time. */
+/** What is known of a fact. An initial value has no source, and a value of unknown age has no `observed_at`. */
 export interface Observation {
   value: Json;
   source?: string;
   observed_at?: Instant;
-  /** When a value arrived whose source gave no date. It orders observations, and never makes one fresh. */
+  /** When the value arrived, if its source gave no date. This orders observations, and never makes a value fresh. */
   arrived_at?: Instant;
-  /** Its source is a sensor that cannot be heard now, and so could not correct it. */
+  /** The value may be out of date: its sensor cannot be heard now, and so could not correct it. */
   unheard?: true;
 }
 
@@ -16,8 +16,9 @@ export interface Observation {
 const DATING_ERROR: Seconds = 1;
 
 /**
- * Dates an observation. One that claims no date was made when it was sent, which may be as long ago as it has `waited`.
- * A date from the future was not read from our clock, so it dates nothing.
+ * Works out the dates of an observation from the date that its source claims.
+ * With no claim, it was made when it was sent, which may be as long ago as the message has `waited`. With a claim of
+ * null, its age is unknown. A date in the future was not read from our clock, so the age is unknown then too.
  */
 export function datesOf(
   claimed: Instant | null | undefined,
@@ -29,16 +30,17 @@ export function datesOf(
   return { observed_at: Math.min(claimed, now) };
 }
 
-/** The observation that stands once `next` has arrived. */
+/** Chooses which observation to keep when `next` arrives. */
 export function latest(current: Observation | undefined, next: Observation, now: Instant): Observation {
-  const standingSince = current?.observed_at ?? current?.arrived_at;
+  const currentSince = current?.observed_at ?? current?.arrived_at;
   if (next.observed_at === undefined) {
-    // A repeat adds nothing, and must not lend its source's name to another source's date.
+    // An undated repeat adds nothing. Taking it would put its source's name beside another source's date.
     const isRepeat = current?.observed_at !== undefined && equal(current.value, next.value);
     return isRepeat ? current : { ...next, arrived_at: now };
   }
-  if (!current || next.observed_at >= (standingSince ?? -Infinity) - DATING_ERROR) return next;
-  // An observation that waited through a stall may be older or newer than the current one, so neither passes a guard.
+  if (!current || next.observed_at >= (currentSince ?? -Infinity) - DATING_ERROR) return next;
+  // An observation that waited through a stall may be older or newer than the current observation. If the two disagree,
+  // neither may pass a guard.
   const isInDoubt = next.arrived_at !== undefined && !equal(current.value, next.value);
   return isInDoubt ? { ...next, unheard: true } : current;
 }

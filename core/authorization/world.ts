@@ -8,26 +8,29 @@ import type { Failure } from "../tasks/task.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 import type { Observation } from "./observation.ts";
 
-/** The evidence that the gateway holds at one moment. Nothing in it comes from the command being judged. */
+/** The evidence that the gateway holds at one moment. None of it comes from the command that is being decided. */
 export interface WorldSnapshot extends LeaseContext {
   owners: readonly string[];
   frozenBy: string | undefined;
+  /** The policy for an action. A string is the reason why an installed policy cannot be used. */
   policyFor(action: string): CompiledPolicy | string | undefined;
   fact(name: string): Observation | undefined;
-  /** By source: its latest dated report of a fact. */
+  /** Each source's latest dated report of a fact, by source. */
   reports(fact: string): JsonObject;
-  /** Of the Skill that an action belongs to. */
+  /** The state of the Skill that an action belongs to. */
   skillState(action: string): string | undefined;
+  /** The contracts of installed Skills that a message between agents would break. */
   contractFailures(exchange: Exchange): Failure[];
   deviceState(id: string): string | undefined;
-  /** The last state that a device reported, if it is now unknown or offline. */
+  /** The last state that a device reported, if the device is now unknown or offline. */
   staleDeviceState(id: string): string | undefined;
   lease(id: string): Lease | undefined;
   leasesOf(grantee: string): Lease[];
+  /** When an action was last claimed, for its cooldown. */
   lastClaimOf(action: string): Instant | undefined;
 }
 
-/** The value of a `state.` path, with `lease` bound as `state.lease`. */
+/** Returns the value at a `state.` path, with `lease` as `state.lease`. */
 export function readState(world: WorldSnapshot, lease: Lease | undefined, path: string): Json | undefined {
   if (path === "state.current_commit") return world.commit;
 

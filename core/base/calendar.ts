@@ -1,3 +1,4 @@
+// Local time, and the weekly hours that policies and leases can be limited to.
 import { z } from "zod";
 import type { Instant } from "./time.ts";
 
@@ -6,6 +7,7 @@ export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 /** The home's wall clock, as policies see it under `state.clock`. */
 export type LocalTime = { weekday: string; hour: number; minute: number };
 
+/** By time zone. A formatter is slow to create, so each is kept. */
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 function formatFor(timeZone: string): Intl.DateTimeFormat {
@@ -30,7 +32,7 @@ export const TimeZone = z.string().refine((name) => {
   }
 }, "must be an IANA time zone, such as Europe/London");
 
-/** With no zone, the machine's own. */
+/** The weekday and time of day at `now`, in a time zone or else in the machine's own. */
 export function localTime(now: Instant, timeZone: string | undefined): LocalTime {
   const date = new Date(now * 1000);
   if (timeZone === undefined) {
@@ -50,6 +52,7 @@ const DAY_RANGE = `${DAY_NAME}(?:-${DAY_NAME})?`;
 const TIME = "(?:[01]?\\d|2[0-3]):[0-5]\\d";
 const WINDOW = new RegExp(`^(?:(${DAY_RANGE}(?:,${DAY_RANGE})*) )?(${TIME})-(${TIME}|24:00)$`);
 
+/** Parses hours such as `mon-fri 09:00-17:00`. Days count from Monday as 0, and times are minutes after midnight. */
 function parseWindow(text: string): { days: number[]; from: number; until: number } | undefined {
   const [, days = "mon-sun", from, until] = WINDOW.exec(text.toLowerCase()) ?? [];
   if (from === undefined || until === undefined) return undefined;
@@ -75,7 +78,10 @@ export const WeeklyHours = z
     'must be like "mon-fri 09:00-17:00", "sat,sun 22:00-06:00" or "08:00-20:00"',
   );
 
-/** A window that runs past midnight belongs to the day on which it opens. */
+/**
+ * Returns a test of whether a time is within some weekly hours. A window that runs past midnight belongs to the day on
+ * which it opens.
+ */
 export function compileHours(hours: string): (time: LocalTime) => boolean {
   const { days = [], from = 0, until = 0 } = parseWindow(hours) ?? {};
   return (time) => {

@@ -11,7 +11,7 @@ export const ERROR_CODES = [
 
 export type ErrorCode = (typeof ERROR_CODES)[number];
 
-/** A request that could not be answered. A block is an answer, and is never thrown. */
+/** A request could not be answered. A blocked command is an answer, and is never thrown. */
 export class SkillguardError extends Error {
   override readonly name = "SkillguardError";
   readonly code: ErrorCode;
@@ -26,11 +26,12 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** The `code` that Node, SQLite and we put on errors. */
+/** Returns an error's `code`, as set by Node, SQLite or SkillguardError. */
 export function codeOf(error: unknown): unknown {
   return error instanceof Error && "code" in error ? error.code : undefined;
 }
 
+/** Returns a SkillguardError as it is, and wraps any other error as `internal`. */
 export function asSkillguardError(error: unknown): SkillguardError {
   if (error instanceof SkillguardError) return error;
   return new SkillguardError("internal", messageOf(error), { cause: error });

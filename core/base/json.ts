@@ -5,7 +5,10 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Values of different types are unequal; lists and objects compare by content. */
+/**
+ * Compares two JSON values by content. Values of different types are unequal.
+ * Policies depend on this, so it is not `util.isDeepStrictEqual`, which tells 0 from -0 and compares prototypes.
+ */
 export function equal(a: Json | undefined, b: Json | undefined): boolean {
   if (typeof a !== "object" || a === b) return a === b;
   if (Array.isArray(a)) {
@@ -16,7 +19,10 @@ export function equal(a: Json | undefined, b: Json | undefined): boolean {
   return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && equal(a[key], b[key]));
 }
 
-/** Follows own properties of objects only, so `constructor` and `list.length` are missing. */
+/**
+ * Returns the value under a list of keys. Only an object's own properties count, so `constructor` and `list.length` are
+ * missing.
+ */
 export function readPath(root: unknown, keys: readonly string[]): Json | undefined {
   let node = root as Json | undefined;
   for (const key of keys) {
@@ -26,7 +32,7 @@ export function readPath(root: unknown, keys: readonly string[]): Json | undefin
   return node;
 }
 
-/** `{"a.b": 1}` becomes `{a: {b: 1}}`. */
+/** Turns dotted keys into nested objects: `{"a.b": 1}` becomes `{a: {b: 1}}`. */
 export function nest(flat: JsonObject): JsonObject {
   const root: JsonObject = Object.create(null);
   for (const [path, value] of Object.entries(flat)) {
@@ -42,7 +48,9 @@ export function nest(flat: JsonObject): JsonObject {
   return root;
 }
 
-/** JSON with sorted keys and no spaces (RFC 8785), so that equal values hash alike. */
+/**
+ * Writes JSON with sorted keys and no spaces (RFC 8785), so that equal values hash alike. Stored hashes depend on it.
+ */
 export function canonical(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(canonical).join(",")}]`;
   if (!isObject(value)) return JSON.stringify(value) ?? "null";

@@ -1,9 +1,12 @@
 import type { Seconds } from "./time.ts";
 
-const LOOK_EVERY_MS = 250;
-/** A shorter gap is within the error that any observation's date may have. */
-const STALL: Seconds = 1;
-/** How long after a stall what is read may still be from before it: in a socket, in the broker, or behind a TLS handshake. */
+const CHECK_EVERY_MS = 250;
+/** A shorter gap does not count as a stall: any observation's date may be wrong by this much anyway. */
+const SHORTEST_STALL: Seconds = 1;
+/**
+ * For this long after a stall, a message may still date from before the stall. It may have waited in a socket, in the
+ * broker or behind a TLS handshake.
+ */
 const DRAINS_WITHIN: Seconds = 1;
 
 export interface StallWatch {
@@ -12,9 +15,12 @@ export interface StallWatch {
   stop(): void;
 }
 
-/** Notices when this process has not been running: paused, swapped out, suspended or busy. It uses the real clocks. */
+/**
+ * Starts watching for times when this process does not run: paused, swapped out, suspended or busy. It uses the real
+ * clocks.
+ */
 export function watchForStalls(): StallWatch {
-  const read = () => ({ steady: performance.now() / 1000, wall: Date.now() / 1000 });
+  const read = () => ({ monotonic: performance.now() / 1000, wall: Date.now() / 1000 });
   let last = read();
   let stall = { waited: 0, endedAt: -Infinity };
 
@@ -22,13 +28,13 @@ export function watchForStalls(): StallWatch {
 
   function longestWait(): Seconds {
     const now = read();
-    // The steady clock stands still while a machine is suspended, and the wall clock does not.
-    const gap = Math.max(now.steady - last.steady, now.wall - last.wall);
-    if (gap > STALL) stall = { waited: waitAt(last.steady) + gap, endedAt: now.steady };
+    // The monotonic clock stands still while a machine is suspended, and the wall clock does not.
+    const gap = Math.max(now.monotonic - last.monotonic, now.wall - last.wall);
+    if (gap > SHORTEST_STALL) stall = { waited: waitAt(last.monotonic) + gap, endedAt: now.monotonic };
     last = now;
-    return waitAt(now.steady);
+    return waitAt(now.monotonic);
   }
 
-  const timer = setInterval(longestWait, LOOK_EVERY_MS).unref();
+  const timer = setInterval(longestWait, CHECK_EVERY_MS).unref();
   return { longestWait, stop: () => clearInterval(timer) };
 }

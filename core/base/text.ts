@@ -1,31 +1,40 @@
 import { closest, distance } from "fastest-levenshtein";
 
+/** Shortens text to at most `length` characters, and marks the cut with an ellipsis. */
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
-/** A value as it appears in a message: quoted, on one line, and short. */
+/** Formats a value for a message: quoted, on one line, and short. */
 export function show(value: unknown): string {
   return clip(JSON.stringify(value) ?? "nothing", 120);
 }
 
+/**
+ * Joins items as "a, b and c". Intl.ListFormat gives the same text, but takes some 17 ms to load, which every start of
+ * the hook or the command line could pay.
+ */
 export function formatList(items: readonly string[], conjunction: "and" | "or"): string {
   return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} ${conjunction} ${items.at(-1)}`;
 }
 
+/** Formats "1 row" or "2 rows". */
 export function formatCount(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** `unknown fact "presense". Did you mean "presence"?`, or the choices if none is close. */
+/**
+ * Words an error about an unknown name: `unknown fact "presense". Did you mean "presence"?`. If no known name is close,
+ * it lists the choices.
+ */
 export function unknownNameMessage(what: string, name: string, known: Iterable<string>): string {
   const choices = [...known];
-  const complaint = `unknown ${what} ${show(name)}`;
-  if (choices.length === 0) return complaint;
+  const message = `unknown ${what} ${show(name)}`;
+  if (choices.length === 0) return message;
   const typed = name.slice(0, 200).toLowerCase();
   const nearest = closest(typed, choices);
-  if (distance(typed, nearest) <= Math.max(1, typed.length / 3)) return `${complaint}. Did you mean "${nearest}"?`;
-  return choices.length > 12 ? complaint : `${complaint}. Expected ${formatList(choices, "or")}`;
+  if (distance(typed, nearest) <= Math.max(1, typed.length / 3)) return `${message}. Did you mean "${nearest}"?`;
+  return choices.length > 12 ? message : `${message}. Expected ${formatList(choices, "or")}`;
 }
 
 /**

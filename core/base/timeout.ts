@@ -1,6 +1,6 @@
 import type { Seconds } from "./time.ts";
 
-/** Node fires a longer timer at once. */
+/** Node fires any timer that is longer than this at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**

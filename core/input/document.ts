@@ -18,19 +18,23 @@ import { FileError, type Issue, type LocatedIssue } from "./issues.ts";
 import { findLimitBreach, MAX_DEPTH } from "./json-limits.ts";
 import { validate } from "./validate.ts";
 
-/** A parsed YAML or JSON file that can still point at its own lines. */
-interface Source {
+/** A parsed YAML or JSON file, which remembers where each value was written. */
+interface ParsedFile {
   value: unknown;
-  locate(flaw: Issue): LocatedIssue;
-  /** Throws a `FileError` that names each place that does not fit. */
+  /** Finds the line and column of an issue. */
+  locate(issue: Issue): LocatedIssue;
+  /** Validates the file against a schema. Throws a `FileError` that names each place that does not fit. */
   as<T>(schema: z.ZodType<T>): T;
 }
 
 /** Says whether an unquoted number or boolean under these keys is to be kept as the text that was written. */
 type IsVerbatim = (keys: string[], written: string) => boolean;
 
-/** JSON is read as the YAML subset that it is, so both get positions and both refuse duplicate keys. */
-export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim): Source {
+/**
+ * Parses a YAML or JSON file, and throws a `FileError` if it is malformed. JSON is read as a subset of YAML, so both
+ * formats get positions and both refuse duplicate keys.
+ */
+export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim): ParsedFile {
   const lines = new LineCounter();
   const document = parseDocument(text, {
     lineCounter: lines,
@@ -41,38 +45,38 @@ export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim)
     schema: file.toLowerCase().endsWith(".json") ? "json" : "core",
   });
 
-  function at(offset: number, message: string, severity: LocatedIssue["severity"] = "error"): LocatedIssue {
+  function issueAt(offset: number, message: string, severity: LocatedIssue["severity"] = "error"): LocatedIssue {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col, severity, message };
   }
 
-  function locate(flaw: Issue): LocatedIssue {
-    const node = nodeAt(document, flaw);
-    return at(node?.range?.[0] ?? 0, withQuotingAdvice(flaw.message, node), flaw.severity);
+  function locate(issue: Issue): LocatedIssue {
+    const node = nodeAt(document, issue);
+    return issueAt(node?.range?.[0] ?? 0, withQuotingAdvice(issue.message, node), issue.severity);
   }
 
-  // The first syntax error is the cause, and the rest are its echoes.
+  // Only the first syntax error is reported, because the later errors usually follow from it.
   const [error] = [...document.errors, ...document.warnings];
-  if (error) throw new FileError([at(error.pos[0], syntaxMessage(error, text))]);
+  if (error) throw new FileError([issueAt(error.pos[0], syntaxMessage(error, text))]);
 
   if (isVerbatim) keepAsWritten(document, isVerbatim);
   let value: unknown;
   try {
     value = document.toJS();
   } catch (cause) {
-    throw new FileError([at(0, messageOf(cause))]);
+    throw new FileError([issueAt(0, messageOf(cause))]);
   }
-  if (value === null) throw new FileError([at(0, "the file is empty")]);
-  const hazard = findLimitBreach(value);
-  if (hazard) throw new FileError([locate(hazard)]);
+  if (value === null) throw new FileError([issueAt(0, "the file is empty")]);
+  const breach = findLimitBreach(value);
+  if (breach) throw new FileError([locate(breach)]);
 
   return {
     value,
     locate,
     as(schema) {
       const result = validate(schema, value);
-      if ("flaws" in result) throw new FileError(result.flaws.map(locate));
-      return result.data;
+      if ("data" in result) return result.data;
+      throw new FileError(result.flaws.map(locate));
     },
   };
 }
@@ -86,7 +90,10 @@ function syntaxMessage(error: YAMLError, text: string): string {
   return /INDENT|IMPLICIT_KEY/.test(error.code) ? `${error.message}; check the indentation` : error.message;
 }
 
-/** Turns numbers and booleans back into text where that is wanted, and where YAML's reading would change their spelling. */
+/**
+ * Turns a number or a boolean back into text, if `isVerbatim` asks for that and YAML would change its spelling (`007`
+ * into 7).
+ */
 function keepAsWritten(document: Document, isVerbatim: IsVerbatim): void {
   visit(document, {
     Scalar(_, scalar, ancestors) {
@@ -99,7 +106,7 @@ function keepAsWritten(document: Document, isVerbatim: IsVerbatim): void {
   });
 }
 
-/** Complaints that mean, when they are about an unquoted value, that YAML did not take it for text. */
+/** When a message like this is about an unquoted value, the cause is that YAML did not read the value as text. */
 const WANTS_TEXT = /must be (a string|text)|a number is out of range/;
 
 function withQuotingAdvice(message: string, node: Node | undefined): string {
@@ -107,7 +114,7 @@ function withQuotingAdvice(message: string, node: Node | undefined): string {
   return written && WANTS_TEXT.test(message) ? `${message}. If it is text, quote it: ${show(written)}` : message;
 }
 
-/** The node that the path leads to or, if it leads nowhere, its nearest parent. */
+/** The node that an issue's path leads to or, if there is no such node, its nearest ancestor. */
 function nodeAt(document: Document, { path, inKey }: Issue): Node | undefined {
   let node: unknown = document.contents;
   for (const [depth, key] of path.entries()) {

@@ -3,15 +3,16 @@ import { SkillguardError } from "../base/errors.ts";
 /** The keys and indexes that lead to a place in a document. */
 export type Path = readonly PropertyKey[];
 
-/** Something wrong at a path: in its value or, with `inKey`, in its name. */
+/** Something wrong at a path in a document. */
 export interface Issue {
   path: Path;
   message: string;
+  /** The last key of the path is wrong, and not the value under that key. */
   inKey?: boolean;
   severity?: "error" | "warning";
 }
 
-/** A flaw, located in a file. */
+/** An issue, with its place in a file. */
 export interface LocatedIssue {
   file: string;
   line: number;
@@ -20,20 +21,22 @@ export interface LocatedIssue {
   message: string;
 }
 
+/** Formats an issue as `file:line:column  message`. */
 export function formatIssue({ file, line, column, severity, message }: LocatedIssue): string {
   return `${file}:${line}:${column}  ${severity === "warning" ? "warning: " : ""}${message}`;
 }
 
-export function errorsAmong(problems: readonly LocatedIssue[]): LocatedIssue[] {
-  return problems.filter((problem) => problem.severity === "error");
+/** Leaves out the warnings. */
+export function errorsAmong(issues: readonly LocatedIssue[]): LocatedIssue[] {
+  return issues.filter((issue) => issue.severity === "error");
 }
 
 /** A file that cannot be used, with everything that is wrong in it. */
 export class FileError extends SkillguardError {
   readonly problems: LocatedIssue[];
 
-  constructor(problems: LocatedIssue[]) {
-    super("invalid", [...new Set(problems.map(formatIssue))].slice(0, 50).join("\n"));
-    this.problems = problems;
+  constructor(issues: LocatedIssue[]) {
+    super("invalid", [...new Set(issues.map(formatIssue))].slice(0, 50).join("\n"));
+    this.problems = issues;
   }
 }

@@ -2,6 +2,7 @@ import { messageOf, SkillguardError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { findLimitBreach } from "./json-limits.ts";
 
+/** Parses untrusted JSON, within the limits of json-limits.ts. `what` names the text in error messages. */
 export function parseJson(text: string, what: string, options?: { allowProto: boolean }): Json {
   let value: Json;
   try {
@@ -9,7 +10,7 @@ export function parseJson(text: string, what: string, options?: { allowProto: bo
   } catch (cause) {
     throw new SkillguardError("invalid", `${what} is not valid JSON: ${messageOf(cause)}`, { cause });
   }
-  const hazard = findLimitBreach(value, options);
-  if (hazard) throw new SkillguardError("invalid", `${what}: ${hazard.message}`);
+  const breach = findLimitBreach(value, options);
+  if (breach) throw new SkillguardError("invalid", `${what}: ${breach.message}`);
   return value;
 }

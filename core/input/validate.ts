@@ -1,17 +1,18 @@
+// Validates values with zod, and words zod's errors for a person.
 import { z } from "zod";
 import { SkillguardError } from "../base/errors.ts";
 import type { Json } from "../base/json.ts";
 import { clip, formatList, show, unknownNameMessage } from "../base/text.ts";
 import type { Issue, Path } from "./issues.ts";
 
-/** Any JSON value. What reaches a schema has been through a bounded parser, so it is not walked again. */
+/** Any JSON value. Whatever reaches a schema has been through a bounded parser, so the value is not walked again. */
 export const AnyJson = z.unknown().refine((value) => value !== undefined, "is required") as z.ZodType<Json, Json>;
 
-/** A list, of which a single item may stand alone. */
+/** A schema for a list, which also accepts a single item without the brackets. */
 export const oneOrMore = <Item extends z.ZodType>(item: Item) =>
   z.union([z.array(item).min(1).max(64), item]).transform((given) => [given].flat() as z.output<Item>[]);
 
-const KINDS: Record<string, string> = {
+const TYPE_NAMES: Record<string, string> = {
   array: "a list",
   object: "an object",
   record: "an object",
@@ -19,11 +20,12 @@ const KINDS: Record<string, string> = {
   boolean: "true or false",
 };
 
-function wording(issue: z.core.$ZodRawIssue): string | undefined {
+/** Words one of zod's issues, to follow the name of the value. Undefined keeps zod's own message. */
+function messageFor(issue: z.core.$ZodRawIssue): string | undefined {
   switch (issue.code) {
     case "invalid_type":
       if (issue.input === undefined) return "is required";
-      return `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}, not ${show(issue.input)}`;
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}, not ${show(issue.input)}`;
     case "invalid_value":
       return mustBeOneOf(issue.values, issue.input);
     case "invalid_union": {
@@ -60,7 +62,10 @@ function formatPath(path: Path): string {
   return steps.join("").replace(/^\./, "");
 }
 
-/** Of the forms that a value could take, the one that was meant is the first whose type and keys it has. */
+/**
+ * Replaces a union's vague "Invalid input" with the issues of the alternative that the author probably meant. That is
+ * the first alternative whose type and required keys the value has.
+ */
 function withoutUnions(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   if (issue.code !== "invalid_union" || issue.message !== "Invalid input" || issue.errors.length === 0) return [issue];
   const isMismatch = ({ path, code, message }: z.core.$ZodIssue) =>
@@ -69,7 +74,7 @@ function withoutUnions(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
   return meant.flatMap((inner) => withoutUnions({ ...inner, path: [...issue.path, ...inner.path] }));
 }
 
-function flawOf(issue: z.core.$ZodIssue): Issue {
+function toIssue(issue: z.core.$ZodIssue): Issue {
   const subject = formatPath(issue.path);
   if (issue.code === "unrecognized_keys") {
     const message = subject ? `${subject}: ${issue.message}` : issue.message;
@@ -82,17 +87,21 @@ function flawOf(issue: z.core.$ZodIssue): Issue {
   };
 }
 
+/** Checks a value against a schema, and returns the parsed data or the issues. */
 export function validate<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { flaws: Issue[] } {
-  const result = schema.safeParse(value, { error: wording });
+  const result = schema.safeParse(value, { error: messageFor });
   return result.success
     ? { data: result.data }
-    : { flaws: result.error.issues.slice(0, 50).flatMap(withoutUnions).map(flawOf) };
+    : { flaws: result.error.issues.slice(0, 50).flatMap(withoutUnions).map(toIssue) };
 }
 
-/** Parses something that has no lines to point at, such as a request. */
+/**
+ * Checks a value against a schema, and throws `invalid` if it does not fit. It is for input with no lines to point at,
+ * such as a request.
+ */
 export function parseAs<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = validate(schema, value);
   if ("data" in result) return result.data;
-  const messages = result.flaws.slice(0, 10).map((flaw) => flaw.message);
+  const messages = result.flaws.slice(0, 10).map((issue) => issue.message);
   throw new SkillguardError("invalid", `${what}: ${messages.join("; ")}`);
 }

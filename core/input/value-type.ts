@@ -19,7 +19,10 @@ function typeOf(value: Json): string {
   return Array.isArray(value) ? "list" : typeof value;
 }
 
-/** Why `value` is not of this type, worded to follow the name of what holds it. */
+/**
+ * Says why a value is not of a type, or returns undefined if it is. The message is worded to follow a name: "must be a
+ * number".
+ */
 export function typeError({ type, values, min, max }: ValueType, value: Json): string | undefined {
   if (typeOf(value) !== type) return `must be a ${type}, not ${show(value)}`;
   if (JSON.stringify(value).length > MAX_VALUE_LENGTH) return `must be under ${MAX_VALUE_LENGTH} characters`;
@@ -32,7 +35,7 @@ export function typeError({ type, values, min, max }: ValueType, value: Json): s
   return stray === undefined ? undefined : `must be ${formatList(values.map(show), "or")}, not ${show(stray)}`;
 }
 
-/** Why these keys make no sense together. */
+/** Says why the keys of a type make no sense together, or returns undefined if they do. */
 export function contradiction({ type, values, min, max }: ValueType): string | undefined {
   if (values && type !== "string" && type !== "list") return "values suits only a string or a list";
   if ((min ?? max) !== undefined && type !== "number") return "min and max suit only a number";

@@ -11,67 +11,68 @@ import type { SkillRules, Transition } from "./schema.ts";
 const HOLDS_IDS = /(_source|^envelope\.\w+_id|^state\.lease\.(issuer|grantee))$/;
 
 /** Fits a policy file to another home by renaming the devices, facts and principals that it mentions. */
-export function bindRules(artifact: SkillRules, bindings: Record<string, string>): SkillRules {
+export function bindRules(rules: SkillRules, bindings: Record<string, string>): SkillRules {
   const renames = new Map(Object.entries(bindings));
   const unused = new Set(renames.keys());
 
-  function name(old: string): string {
+  function bindName(old: string): string {
     unused.delete(old);
     return renames.get(old) ?? old;
   }
 
-  function action(old: string): string {
+  function bindAction(old: string): string {
     const { verb, device } = splitAction(old);
-    return `${verb}(${name(device)})`;
+    return `${verb}(${bindName(device)})`;
   }
 
-  function path(old: string): string {
+  function bindPath(old: string): string {
     const device = below("state.devices", old);
-    if (device !== undefined) return `state.devices.${name(device)}`;
+    if (device !== undefined) return `state.devices.${bindName(device)}`;
     if (old.startsWith("envelope.")) return old;
     const { fact, aspect } = splitFactPath(old);
-    return factPath(name(fact), aspect);
+    return factPath(bindName(fact), aspect);
   }
 
-  function value(field: string, old: Json): Json {
-    if (Array.isArray(old)) return old.map((item) => value(field, item));
+  function bindValue(field: string, old: Json): Json {
+    if (Array.isArray(old)) return old.map((item) => bindValue(field, item));
     if (typeof old !== "string") return old;
-    if (Action.safeParse(old).success) return action(old);
-    return HOLDS_IDS.test(field) ? name(old) : old;
+    if (Action.safeParse(old).success) return bindAction(old);
+    return HOLDS_IDS.test(field) ? bindName(old) : old;
   }
 
-  function predicate(old: Predicate): Predicate {
+  function bindPredicate(old: Predicate): Predicate {
     if (old.op === "within_hours") return old;
-    const field = path(old.field);
+    const field = bindPath(old.field);
     switch (old.op) {
       case "quorum":
-        return { ...old, field, sources: old.sources?.map(name) };
+        return { ...old, field, sources: old.sources?.map(bindName) };
       case "eq":
       case "neq":
       case "includes":
-        return { ...old, field, value: value(field, old.value) };
+        return { ...old, field, value: bindValue(field, old.value) };
       case "in":
       case "not_in":
-        return { ...old, field, values: old.values.map((item) => value(field, item)) };
+        return { ...old, field, values: old.values.map((item) => bindValue(field, item)) };
       case "eq_field":
-        return { ...old, field, other_field: path(old.other_field) };
+        return { ...old, field, other_field: bindPath(old.other_field) };
       default:
         return { ...old, field };
     }
   }
 
-  function transition({ on, run, ...rest }: Transition): Transition {
-    const subject = "fact" in on ? { fact: name(on.fact) } : "action" in on ? { action: action(on.action) } : {};
-    return { ...rest, on: { ...on, ...subject }, run: run && action(run) };
+  function bindTransition({ on, run, ...rest }: Transition): Transition {
+    const subject =
+      "fact" in on ? { fact: bindName(on.fact) } : "action" in on ? { action: bindAction(on.action) } : {};
+    return { ...rest, on: { ...on, ...subject }, run: run && bindAction(run) };
   }
 
-  const transitions = artifact.transitions.map(transition);
-  const contracts = artifact.contracts.map((one) => ({ ...one, from: one.from.map(name), to: one.to.map(name) }));
-  const policies = artifact.policies.map((policy) => ({
+  const transitions = rules.transitions.map(bindTransition);
+  const contracts = rules.contracts.map((old) => ({ ...old, from: old.from.map(bindName), to: old.to.map(bindName) }));
+  const policies = rules.policies.map((policy) => ({
     ...policy,
-    action: action(policy.action),
-    guards: policy.guards.map((guard) => mapPredicates(guard, predicate)),
-    deny: policy.deny.map((deny) => mapPredicates(deny, predicate)),
+    action: bindAction(policy.action),
+    guards: policy.guards.map((guard) => mapPredicates(guard, bindPredicate)),
+    deny: policy.deny.map((deny) => mapPredicates(deny, bindPredicate)),
   }));
   if (unused.size > 0) {
     throw new SkillguardError(
@@ -82,5 +83,5 @@ export function bindRules(artifact: SkillRules, bindings: Record<string, string>
   if (new Set(policies.map((policy) => policy.action)).size < policies.length) {
     throw new SkillguardError("invalid", "these bindings would give one action two policies");
   }
-  return { ...artifact, policies, transitions, contracts };
+  return { ...rules, policies, transitions, contracts };
 }

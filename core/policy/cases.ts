@@ -1,3 +1,4 @@
+// Evaluates policies on made-up input, for `policy eval` and `policy test`.
 import { z } from "zod";
 import { commandEnvelope } from "../authorization/evaluate.ts";
 import { SkillguardError } from "../base/errors.ts";
@@ -20,10 +21,13 @@ export const EvalCase = z.object({
   owners: Owners,
 });
 
-/** Evaluates under the policy for `envelope.payload.action`, which a file of one policy does not need. */
-export function evaluateCase(policies: CompiledPolicy[], request: PolicyInput): PolicyResult {
+/**
+ * Evaluates a case under the policy for its `envelope.payload.action`. If the file has one policy, the case need not
+ * name the action.
+ */
+export function evaluateCase(policies: CompiledPolicy[], input: PolicyInput): PolicyResult {
   const action =
-    readPath(request.envelope, ["payload", "action"]) ?? (policies.length === 1 ? policies[0]?.action : undefined);
+    readPath(input.envelope, ["payload", "action"]) ?? (policies.length === 1 ? policies[0]?.action : undefined);
   if (typeof action !== "string") {
     throw new SkillguardError(
       "invalid",
@@ -34,10 +38,10 @@ export function evaluateCase(policies: CompiledPolicy[], request: PolicyInput): 
     );
   }
   const policy = policies.find((candidate) => candidate.action === action);
-  return policy?.evaluate(request) ?? { allow: false, failed: [noPolicy(action)] };
+  return policy?.evaluate(input) ?? { allow: false, failed: [noPolicy(action)] };
 }
 
-const situation = {
+const inputKeys = {
   action: Action.optional(),
   sender: Sender.optional(),
   origin: Sender.optional(),
@@ -45,16 +49,16 @@ const situation = {
   state: Tree.default({}),
 };
 
-/** A `policy.test.yaml`: a baseline situation, and cases that each depart from it. */
+/** A `policy.test.yaml`: a baseline input, and cases that each depart from it. */
 export const TestFile = z.strictObject({
   now: z.number(),
   owners: Owners,
-  ...situation,
+  ...inputKeys,
   cases: z
     .array(
       z.strictObject({
         name: z.string(),
-        ...situation,
+        ...inputKeys,
         without: z.array(z.string()).default([]),
         expect: z.enum(["allow", "block", "hold"]),
         failed: z.array(z.string()).optional(),
@@ -74,21 +78,22 @@ interface TestResult {
   failed?: string[];
 }
 
-interface Subject {
+interface SkillUnderTest {
   policies: CompiledPolicy[];
   initial?: string;
 }
 
-export function runTests(subject: Subject, file: TestFile): TestResult[] {
+/** Runs every case of a `policy.test.yaml`. */
+export function runTests(skill: SkillUnderTest, file: TestFile): TestResult[] {
   return file.cases.map((test) => {
-    const run = runCase(test, file, subject);
-    const message = typeof run === "string" ? run : complaintAbout(test, run);
+    const run = runCase(test, file, skill);
+    const message = typeof run === "string" ? run : mismatchOf(test, run);
     const found = typeof run === "string" ? {} : { action: run.action, failed: run.failed.map(({ id }) => id) };
     return { name: test.name, passed: message === undefined, message, ...found };
   });
 }
 
-/** The predicates that no case makes fail on their own, and that could therefore be deleted unnoticed. */
+/** Finds the rules that no passing case makes fail on their own. Such a rule could be deleted unnoticed. */
 export function untestedIn(policies: CompiledPolicy[], results: TestResult[]): { action: string; ids: string[] }[] {
   const tested = (action: string, id: string) =>
     results.some((result) => result.passed && result.action === action && result.failed?.join("\n") === id);
@@ -97,16 +102,18 @@ export function untestedIn(policies: CompiledPolicy[], results: TestResult[]): {
     .filter(({ ids }) => ids.length > 0);
 }
 
-type Run = PolicyResult & { action: string; isHeld: boolean };
+type CaseOutcome = PolicyResult & { action: string; isHeld: boolean };
 
-/** Or why it cannot be run. */
-function runCase(test: TestCase, file: TestFile, { policies, initial }: Subject): Run | string {
+/** Evaluates one case, or returns the reason why the case cannot be run. */
+function runCase(test: TestCase, file: TestFile, { policies, initial }: SkillUnderTest): CaseOutcome | string {
   const action = test.action ?? file.action ?? (policies.length === 1 ? policies[0]?.action : undefined);
   const policy = policies.find((candidate) => candidate.action === action);
   // A misspelt action or path would otherwise pass every case that expects a block.
   if (!policy) return action ? `the file has no policy for ${action}` : "the case needs an action";
   const state = merge({ ...(initial && { skill: initial }), ...nest(file.state) }, nest(test.state));
-  const unread = pathsIn(nest(test.state), "state").find((path) => !policies.some((one) => reads(one, path)));
+  const unread = pathsIn(nest(test.state), "state").find(
+    (path) => !policies.some((candidate) => reads(candidate, path)),
+  );
   if (unread) return `no policy in the file reads ${unread}`;
   const absent = test.without.find((path) => !remove(state, path));
   if (absent) return `without: the state has no ${absent}`;
@@ -119,7 +126,8 @@ function runCase(test: TestCase, file: TestFile, { policies, initial }: Subject)
   return { ...policy.evaluate({ envelope, state, now, owners }), action: policy.action, isHeld };
 }
 
-function complaintAbout(test: TestCase, { allow, failed, isHeld }: Run): string | undefined {
+/** Says how an outcome differs from what the case expects, or returns undefined if it does not. */
+function mismatchOf(test: TestCase, { allow, failed, isHeld }: CaseOutcome): string | undefined {
   const passed = isHeld ? "held for approval" : "allowed";
   const found = allow ? passed : `blocked by ${failed.map(({ id, reason }) => `${id} (${reason})`).join(", ")}`;
   if (test.expect !== (allow ? (isHeld ? "hold" : "allow") : "block"))
@@ -146,6 +154,7 @@ function merge(base: JsonObject, changes: JsonObject): JsonObject {
   return merged;
 }
 
+/** Deletes a path from the state, and returns whether the path was there. */
 function remove(state: JsonObject, path: string): boolean {
   const keys = path.replace(/^state\./, "").split(".");
   const leaf = keys.pop() ?? path;

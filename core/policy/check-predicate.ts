@@ -8,10 +8,11 @@ import type { PathType } from "./path-types.ts";
 import { factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, type Predicate, type PredicateOf } from "./predicate.ts";
 
+/** Checks that a predicate reads paths that exist in this home, with an operator and values that suit their types. */
 export function* checkPredicate(
   predicate: Predicate,
   isDeny: boolean,
-  lookUp: (path: string) => PathType | string,
+  typeAt: (path: string) => PathType | string,
   config: Config,
 ): Generator<Issue> {
   if (predicate.op === "within_hours") return;
@@ -19,7 +20,7 @@ export function* checkPredicate(
   const types: PathType[] = [];
   for (const [position, field] of fieldsOf(predicate).entries()) {
     const path = [position === 0 ? "field" : "other_field"];
-    const type = lookUp(field);
+    const type = typeAt(field);
     if (typeof type === "string") return yield { path, message: type };
     if (isDeny && type.missing) {
       yield { path, message: `${field} can be missing, and then this deny would not match. ${type.missing}` };

@@ -11,38 +11,39 @@ import { below, factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, mapPredicates, predicatesIn } from "./predicate.ts";
 import type { Policy, SkillRules, Transition } from "./schema.ts";
 
-function* under(path: Path, flaws: Iterable<Issue>): Generator<Issue> {
-  for (const flaw of flaws) yield { ...flaw, path: [...path, ...flaw.path] };
+/** Puts `path` in front of each issue's own path. */
+function* under(path: Path, issues: Iterable<Issue>): Generator<Issue> {
+  for (const issue of issues) yield { ...issue, path: [...path, ...issue.path] };
 }
 
-/** Holds a policy file against a home's typed world. */
-export function* checkRules(artifact: SkillRules, config: Config): Generator<Issue> {
-  for (const [index, policy] of artifact.policies.entries())
-    yield* under(["policies", index], checkPolicy(policy, artifact, config));
-  for (const [index, transition] of artifact.transitions.entries())
+/** Checks a policy file against a home: its devices, facts and principals, and their types. */
+export function* checkRules(rules: SkillRules, config: Config): Generator<Issue> {
+  for (const [index, policy] of rules.policies.entries())
+    yield* under(["policies", index], checkPolicy(policy, rules, config));
+  for (const [index, transition] of rules.transitions.entries())
     yield* under(["transitions", index], checkTransition(transition, config));
 
   // Only a warning: an error here would stop an owner from removing a principal that a contract names.
   const agents = messagingPrincipals(config);
-  for (const [index, contract] of artifact.contracts.entries())
+  for (const [index, contract] of rules.contracts.entries())
     for (const id of partiesTo([contract]))
       if (!agents.includes(id))
         yield { path: ["contracts", index], severity: "warning", message: unknownNameMessage("agent", id, agents) };
 }
 
-function* checkPolicy(policy: Policy, artifact: SkillRules, config: Config): Generator<Issue> {
+function* checkPolicy(policy: Policy, rules: SkillRules, config: Config): Generator<Issue> {
   const verb = findVerb(config.devices, policy.action);
   if (typeof verb === "string") yield { path: ["action"], message: verb };
-  const typeAt = typesFor(policy.action, artifact, config);
+  const typeAt = typesFor(policy.action, rules, config);
 
   for (const list of ["guards", "deny"] as const) {
     for (const [index, condition] of policy[list].entries()) {
-      const flaws: Issue[] = [];
+      const issues: Issue[] = [];
       mapPredicates(condition, (predicate, path) => {
-        flaws.push(...under([list, index, ...path], checkPredicate(predicate, list === "deny", typeAt, config)));
+        issues.push(...under([list, index, ...path], checkPredicate(predicate, list === "deny", typeAt, config)));
         return predicate;
       });
-      yield* flaws;
+      yield* issues;
     }
   }
   yield* checkFreshness(policy, config);
@@ -61,6 +62,7 @@ function* checkTransition({ on, run, args = {} }: Transition, config: Config): G
   if (badValue) yield { path: ["on", "value"], message: `${on.fact} ${badValue}` };
 }
 
+/** Warns of a guard that requires a fact to be fresh, when nothing checks the fact's value. */
 function* checkFreshness(policy: Policy, config: Config): Generator<Issue> {
   const read = new Set([...policy.guards, ...policy.deny].flatMap(fieldsOf));
   for (const [index, guard] of policy.guards.entries()) {
@@ -76,6 +78,7 @@ function* checkFreshness(policy: Policy, config: Config): Generator<Issue> {
   }
 }
 
+/** Warns of a deny rule on a device's state that does not match while that state is unknown. */
 function* checkDeviceDenies(policy: Policy): Generator<Issue> {
   for (const [index, deny] of policy.deny.entries()) {
     const device = "field" in deny ? below("state.devices", deny.field) : undefined;

@@ -18,13 +18,14 @@ export const Contract = z.strictObject({
   from: oneOrMore(Id),
   to: oneOrMore(Id),
   types: oneOrMore(z.enum(["command", "delegation", "result", "task.progress", "cancel", "broadcast"])),
-  /** Every key that the payload may have. Without it, any payload will do. */
+  /** Every key that the payload may have. If this is left out, any payload will do. */
   payload: z.record(z.string(), Field).optional(),
   max_hops: z.int().min(0).optional(),
 });
 
 export type Contract = z.infer<typeof Contract>;
 
+/** A message from one agent to another, as a contract sees it. */
 export interface Exchange {
   sender: string;
   recipient: string;
@@ -33,9 +34,13 @@ export interface Exchange {
   hops: number;
 }
 
+/** Every agent that these contracts name. */
 export const partiesTo = (contracts: Contract[]) => new Set(contracts.flatMap(({ from, to }) => [...from, ...to]));
 
-/** Between two agents that a Skill's contracts name, a message must fit one of them. */
+/**
+ * Checks a message against a Skill's contracts. If the contracts name both of its agents, the message must fit one
+ * contract.
+ */
 export function contractFailures(skill: string, contracts: Contract[], exchange: Exchange): Failure[] {
   const { sender, recipient, type } = exchange;
   const parties = partiesTo(contracts);
@@ -51,7 +56,7 @@ export function contractFailures(skill: string, contracts: Contract[], exchange:
 
 function breachOf({ payload: fields, max_hops = Infinity }: Contract, { payload, hops }: Exchange): string | undefined {
   if (hops > max_hops) return `this would be hop ${hops} of the chain; the limit is ${max_hops}`;
-  // That key only tells the gateway which task is meant.
+  // `requester_id` only tells the gateway which task is meant, so no contract has to list it.
   const { requester_id: _, ...given } = payload;
   const fault = fields && argumentFault({ args: new Map(Object.entries(fields)) }, JSON.parse(JSON.stringify(given)));
   const long = Object.entries(fields ?? {}).find(

@@ -1,4 +1,4 @@
-// Has a model turn a Skill's instructions into a policy. What it writes is trusted no more than those were.
+// Has a model turn a Skill's instructions into a policy. The draft is trusted no more than the instructions are.
 
 import { messageOf } from "../base/errors.ts";
 import type { Config } from "../config/resolve.ts";
@@ -6,7 +6,7 @@ import { actionsIn, findVerb } from "../devices/verbs.ts";
 import { errorsAmong, formatIssue } from "../input/issues.ts";
 import type { Question } from "../ports/model.ts";
 import { objectOf, quoted } from "../review/prompts.ts";
-import { excess } from "./analysis/counterexample.ts";
+import { findCounterexample } from "./analysis/counterexample.ts";
 import { lint } from "./analysis/lint.ts";
 import { compileSkill } from "./fit.ts";
 import { Policy } from "./schema.ts";
@@ -36,6 +36,10 @@ export interface Attempt {
   errors: string[];
 }
 
+/**
+ * Builds the question that asks a model for a draft. With `last`, the model is shown its previous draft and the errors
+ * in it.
+ */
 export function draftQuestion(skill: string, config: Config, last?: Attempt): Question {
   const actions = actionsIn(config.devices).map((action) => {
     const verb = findVerb(config.devices, action);
@@ -56,20 +60,20 @@ export function draftQuestion(skill: string, config: Config, last?: Attempt): Qu
   };
 }
 
-/** All that `policy check` would refuse, and any way in which an agent could pass without a lease. */
+/** Lists all that `policy check` would refuse in a draft, and any way in which an agent could pass without a lease. */
 export function errorsInDraft(policy: string, config: Config): string[] {
   try {
-    const fitted = compileSkill({ policy, policy_file: "draft.yaml", bind: {} }, config);
-    const errors = errorsAmong(fitted.problems);
+    const skill = compileSkill({ policy, policy_file: "draft.yaml", bind: {} }, config);
+    const errors = errorsAmong(skill.problems);
     if (errors.length > 0) return errors.map(formatIssue);
-    const leaseless = fitted.policies.filter((one) => {
-      const floor = Policy.parse({ action: one.action, lease: "required", owner_override: true });
-      return excess(one, floor, config.owners) !== "none";
+    const allowedWithoutLease = skill.policies.filter((drafted) => {
+      const floor = Policy.parse({ action: drafted.action, lease: "required", owner_override: true });
+      return findCounterexample(drafted, floor, config.owners) !== "none";
     });
     return [
-      ...(fitted.policies.length === 0 ? ["the draft has no policies"] : []),
-      ...errorsAmong([...lint(fitted, config)].map(fitted.locate)).map(formatIssue),
-      ...leaseless.map(({ action }) => `${action} must have lease: required, and no skill_override`),
+      ...(skill.policies.length === 0 ? ["the draft has no policies"] : []),
+      ...errorsAmong([...lint(skill, config)].map(skill.locate)).map(formatIssue),
+      ...allowedWithoutLease.map(({ action }) => `${action} must have lease: required, and no skill_override`),
     ];
   } catch (error) {
     return messageOf(error).split("\n");

@@ -1,3 +1,4 @@
+// Puts predicates into words: what each requires, and why it failed.
 import { formatLocalTime } from "../base/calendar.ts";
 import type { Json } from "../base/json.ts";
 import { clip, formatList, show } from "../base/text.ts";
@@ -21,7 +22,7 @@ const PREFIXES = [
   ["envelope.payload.args", "the argument "],
 ] as const;
 
-/** A path as a resident would say it. */
+/** Names a path as a resident would say it. */
 function nameOf(path: string): string {
   for (const [prefix, words] of PREFIXES) {
     const rest = below(prefix, path);
@@ -34,18 +35,20 @@ function nameOf(path: string): string {
 
 const BOUNDS = { lt: "below", lte: "at most", gt: "above", gte: "at least" };
 
-/** Never shortened: an owner confirms a Skill by these words, and a long value could hide its end. */
-const whole = (value: Json) => JSON.stringify(value);
+/**
+ * Formats a value in full. An owner confirms a Skill by these words, and shortening a long value could hide its end.
+ */
+const unclipped = (value: Json) => JSON.stringify(value);
 
 /** What a predicate asks for, worded to follow "must". */
-function demandOf(predicate: Predicate): string {
+function requirementOf(predicate: Predicate): string {
   switch (predicate.op) {
     case "eq":
-      return `be ${whole(predicate.value)}`;
+      return `be ${unclipped(predicate.value)}`;
     case "neq":
-      return `not be ${whole(predicate.value)}`;
+      return `not be ${unclipped(predicate.value)}`;
     case "includes":
-      return `include ${whole(predicate.value)}`;
+      return `include ${unclipped(predicate.value)}`;
     case "in":
       return `be ${choices(predicate.values)}`;
     case "not_in":
@@ -55,7 +58,7 @@ function demandOf(predicate: Predicate): string {
     case "quorum": {
       const { value, count, sources, duration_sec } = predicate;
       const who = `${count} of ${sources ? formatList(sources, "and") : "its sources"}`;
-      return `be reported as ${whole(value)} by ${who} within ${formatDuration(duration_sec)}`;
+      return `be reported as ${unclipped(value)} by ${who} within ${formatDuration(duration_sec)}`;
     }
     case "within_hours":
       return `be within ${formatList(predicate.hours, "or")}`;
@@ -70,46 +73,51 @@ function demandOf(predicate: Predicate): string {
 }
 
 function choices(values: Json[]): string {
-  return values.length === 0 ? "in an empty list" : formatList(values.map(whole), "or");
+  return values.length === 0 ? "in an empty list" : formatList(values.map(unclipped), "or");
 }
 
-/** "presence must be true" */
+/** Says what a predicate requires, such as "presence must be true". */
 export function describePredicate(predicate: Predicate): string {
-  return `${nameOf(predicate.field)} must ${demandOf(predicate)}`;
+  return `${nameOf(predicate.field)} must ${requirementOf(predicate)}`;
 }
 
-/** What a predicate found, with the value. */
-function findingOf(predicate: Predicate, request: PolicyInput): string {
+/** Says what a predicate found, such as "presence is false". */
+function describeFound(predicate: Predicate, input: PolicyInput): string {
   const { field, op } = predicate;
   if (op === "quorum") {
-    const supporters = supportersOf(predicate, reader(reportsPath(predicate))(request), request.now);
+    const supporters = supportersOf(predicate, reader(reportsPath(predicate))(input), input.now);
     const who = supporters.length > 0 ? `only ${formatList(supporters, "and")}` : "no source";
     return `${who} has lately reported ${nameOf(field)} as ${show(predicate.value)}`;
   }
-  const value = reader(field)(request);
+  const value = reader(field)(input);
   if (op === "within_hours" && isLocalTime(value)) return `the time is ${formatLocalTime(value)}`;
   if (op !== "fresher_than") return `${nameOf(field)} is ${value === undefined ? "not known" : show(value)}`;
 
   const { fact } = splitFactPath(field);
   if (typeof value !== "number") return `${fact} has no observation of known age`;
-  if (value > request.now) return `${fact} is dated ${formatDuration(value - request.now)} in the future`;
-  const source = reader(factPath(fact, "source"))(request);
-  return `${fact} was last seen ${formatDuration(request.now - value)} ago${typeof source === "string" ? ` by ${source}` : ""}`;
+  if (value > input.now) return `${fact} is dated ${formatDuration(value - input.now)} in the future`;
+  const source = reader(factPath(fact, "source"))(input);
+  return `${fact} was last seen ${formatDuration(input.now - value)} ago${typeof source === "string" ? ` by ${source}` : ""}`;
 }
 
-export function explainGuard(guard: Condition, request: PolicyInput): string {
+/** Says why a guard failed: what was found, and what is required. */
+export function explainGuard(guard: Condition, input: PolicyInput): string {
   if ("any_of" in guard) {
-    const misses = branchesOf(guard).flatMap((branch) => branch.find((one) => !compilePredicate(one)(request)) ?? []);
-    return `no alternative holds: ${misses.map((miss) => `(${explainGuard(miss, request)})`).join(" or ")}`;
+    const misses = branchesOf(guard).flatMap(
+      (branch) => branch.find((predicate) => !compilePredicate(predicate)(input)) ?? [],
+    );
+    return `no alternative holds: ${misses.map((miss) => `(${explainGuard(miss, input)})`).join(" or ")}`;
   }
-  const finding = findingOf(guard, request);
+  const finding = describeFound(guard, input);
   if (guard.op === "fresher_than") return `${finding}; the limit is ${formatDuration(guard.duration_sec)}`;
-  if (guard.op !== "eq_field") return `${finding}; it must ${clip(demandOf(guard), 200)}`;
-  const other = reader(guard.other_field)(request);
-  return `${finding}; it must ${demandOf(guard)}, which is ${other === undefined ? "not known" : show(other)}`;
+  if (guard.op !== "eq_field") return `${finding}; it must ${clip(requirementOf(guard), 200)}`;
+  const other = reader(guard.other_field)(input);
+  return `${finding}; it must ${requirementOf(guard)}, which is ${other === undefined ? "not known" : show(other)}`;
 }
 
-export function explainDeny(deny: Condition, request: PolicyInput): string {
-  const matched = branchesOf(deny).find((branch) => branch.every((one) => compilePredicate(one)(request))) ?? [];
-  return `${matched.map((one) => findingOf(one, request)).join(" and ")}, which forbids this action`;
+/** Says why a deny rule matched. */
+export function explainDeny(deny: Condition, input: PolicyInput): string {
+  const matched =
+    branchesOf(deny).find((branch) => branch.every((predicate) => compilePredicate(predicate)(input))) ?? [];
+  return `${matched.map((predicate) => describeFound(predicate, input)).join(" and ")}, which forbids this action`;
 }

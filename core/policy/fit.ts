@@ -6,16 +6,16 @@ import { type CompiledPolicy, compilePolicy } from "./compile.ts";
 import { loadPolicies, type PolicyFile } from "./load.ts";
 import type { SkillPackage } from "./skill.ts";
 
-interface FittedSkill extends PolicyFile {
+interface CompiledSkill extends PolicyFile {
   policies: CompiledPolicy[];
   problems: LocatedIssue[];
 }
 
-/** A Skill's policy file as it applies to one home: loaded, bound, checked and compiled. */
+/** Loads a Skill's policy file, applies its bindings, checks it against a home's config, and compiles it. */
 export function compileSkill(
   skill: Pick<SkillPackage, "policy" | "policy_file" | "bind">,
   config: Config,
-): FittedSkill {
+): CompiledSkill {
   const file = loadPolicies(skill.policy, skill.policy_file);
   const bound = { ...file, ...bindRules(file, skill.bind) };
   return {

@@ -1,3 +1,4 @@
+// The one evaluator of policies: what each operator means.
 import { compileHours, type LocalTime } from "../base/calendar.ts";
 import { equal, isObject, type Json, type JsonObject, readPath } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
@@ -12,9 +13,10 @@ export interface PolicyInput {
   owners: readonly string[];
 }
 
-export function reader(path: string): (request: PolicyInput) => Json | undefined {
+/** Returns a function that reads a dotted path from a policy's input. */
+export function reader(path: string): (input: PolicyInput) => Json | undefined {
   const keys = path.split(".");
-  return (request) => readPath(request, keys);
+  return (input) => readPath(input, keys);
 }
 
 const COMPARISONS = {
@@ -24,21 +26,25 @@ const COMPARISONS = {
   gte: (value: number, limit: number) => value >= limit,
 };
 
-/** No operator holds on a missing path, so a guard there fails and a deny there does not match. */
-export function compilePredicate(predicate: Predicate): (request: PolicyInput) => boolean {
+/**
+ * Returns a test of whether a predicate holds. No operator holds on a missing path, so a guard there fails and a deny
+ * rule there does not match.
+ */
+export function compilePredicate(predicate: Predicate): (input: PolicyInput) => boolean {
   const read = reader(predicate.op === "quorum" ? reportsPath(predicate) : predicate.field);
   const readOther = predicate.op === "eq_field" ? reader(predicate.other_field) : undefined;
   const test = testOf(predicate);
-  return (request) => {
-    const value = read(request);
-    return value !== undefined && test(value, request.now, readOther?.(request));
+  return (input) => {
+    const value = read(input);
+    return value !== undefined && test(value, input.now, readOther?.(input));
   };
 }
 
-export function compileCondition(condition: Condition): (request: PolicyInput) => boolean {
+/** Returns a test of whether a guard or a deny rule holds. */
+export function compileCondition(condition: Condition): (input: PolicyInput) => boolean {
   if (!("any_of" in condition)) return compilePredicate(condition);
   const branches = branchesOf(condition).map((branch) => branch.map(compilePredicate));
-  return (request) => branches.some((branch) => branch.every((holds) => holds(request)));
+  return (input) => branches.some((branch) => branch.every((holds) => holds(input)));
 }
 
 const isFresh = (time: Json | undefined, now: Instant, limit: Seconds) =>
@@ -62,7 +68,7 @@ export function isLocalTime(value: Json | undefined): value is LocalTime {
   );
 }
 
-/** `other` is the value at `other_field`. */
+/** Returns the test that a predicate's operator applies to a value. `other` is the value at `other_field`. */
 export function testOf(predicate: Predicate): (value: Json, now: Instant, other?: Json) => boolean {
   switch (predicate.op) {
     case "eq":

@@ -7,16 +7,19 @@ import { below, splitFactPath } from "./paths.ts";
 import type { SkillRules } from "./schema.ts";
 
 export interface PathType extends ValueType {
-  /** Set where the path can be missing: the way to make it always present, or why it cannot be. */
+  /** Set if the path can be missing. It is advice for the author of a deny rule that reads the path. */
   missing?: string;
   isInstant?: boolean;
-  /** The ids that it can hold today. Unlike `values`, these come and go with the config. */
+  /** The ids that the path can hold today. Unlike `values`, these come and go with the config. */
   ids?: string[];
 }
 
 const USE_A_GUARD = "State it as a guard instead";
 
-/** For one action's policy: the type of what it would read at a path, or why it may not read there. */
+/**
+ * Returns a look-up for one action's policy. The look-up gives the type at a path, or the reason why the policy may not
+ * read that path.
+ */
 export function typesFor(action: string, { states }: SkillRules, config: Config): (path: string) => PathType | string {
   const verb = findVerb(config.devices, action);
   const ownState = states.length > 0 ? ({ type: "string", values: states } as const) : "this Skill has no states";

@@ -12,6 +12,7 @@ const FieldPath = z
 const Label = z.string().min(1).max(200).optional();
 const subject = { id: Label, field: FieldPath };
 
+/** One comparison: a field, an operator and its operands. */
 export const Predicate = z.discriminatedUnion("op", [
   z.strictObject({ ...subject, op: z.enum(["eq", "neq", "includes"]), value: AnyJson }),
   z.strictObject({ ...subject, op: z.enum(["in", "not_in"]), values: z.array(AnyJson) }),
@@ -46,11 +47,11 @@ const AnyOf = z.strictObject({
     .max(20),
 });
 
-/** One line of `guards` or `deny`. */
+/** One entry of `guards` or `deny`: a predicate, or alternatives under `any_of`. */
 export const Condition = z.union([AnyOf, Predicate]);
 export type Condition = z.infer<typeof Condition>;
 
-/** A condition holds if every predicate of one of these does. */
+/** Lists a condition's alternatives. The condition holds if every predicate of some alternative holds. */
 export function branchesOf(condition: Condition): Predicate[][] {
   if (!("any_of" in condition)) return [[condition]];
   return condition.any_of.map((branch) => ("all_of" in branch ? branch.all_of : [branch]));
@@ -58,7 +59,7 @@ export function branchesOf(condition: Condition): Predicate[][] {
 
 export const predicatesIn = (condition: Condition) => branchesOf(condition).flat();
 
-/** The same condition with each predicate replaced. `path` leads from the condition to the predicate. */
+/** Returns the condition with each predicate replaced. `path` leads from the condition to the predicate. */
 export function mapPredicates(
   condition: Condition,
   change: (predicate: Predicate, path: PropertyKey[]) => Predicate,
@@ -66,12 +67,13 @@ export function mapPredicates(
   if (!("any_of" in condition)) return change(condition, []);
   const any_of = condition.any_of.map((branch, at) =>
     "all_of" in branch
-      ? { all_of: branch.all_of.map((one, index) => change(one, ["any_of", at, "all_of", index])) }
+      ? { all_of: branch.all_of.map((predicate, index) => change(predicate, ["any_of", at, "all_of", index])) }
       : change(branch, ["any_of", at]),
   );
   return { ...condition, any_of };
 }
 
+/** The path of the reports that a quorum counts. */
 export const reportsPath = ({ field }: Predicate) => factPath(splitFactPath(field).fact, "per_source");
 
 /** The paths that a condition reads. */

@@ -1,3 +1,4 @@
+// The schema of a policy file.
 import { z } from "zod";
 import { HOUR } from "../base/time.ts";
 import { AnyJson, oneOrMore } from "../input/validate.ts";
@@ -8,11 +9,12 @@ import { Trigger } from "../tasks/task.ts";
 import { Contract } from "./contracts.ts";
 import { Condition } from "./predicate.ts";
 
-/** The id under which `from` fails. */
+/** The id of the failure when a Skill is not in one of a policy's `from` states. */
 export const STATE = "state";
 
 const Required = z.literal("required").optional();
 
+/** The conditions under which one action may run. */
 export const Policy = z
   .strictObject({
     action: Action,
@@ -45,6 +47,7 @@ export const Policy = z
 
 export type Policy = z.infer<typeof Policy>;
 
+/** Something that a Skill does by itself when it is triggered: change its state, send a command, or both. */
 const Transition = z
   .strictObject({
     from: oneOrMore(Id).optional(),
@@ -61,7 +64,7 @@ const Transition = z
 
 export type Transition = z.infer<typeof Transition>;
 
-/** What a file says of its Skill as a whole. */
+/** The keys of a policy file that concern its Skill as a whole. */
 const skillKeys = {
   $schema: z.string().optional(),
   states: z.array(Id).max(64).default([]),

@@ -7,14 +7,16 @@ import type { CompiledPolicy } from "./compile.ts";
 
 export { POLICY_FILES } from "../review/limits.ts";
 
-/** What an owner hands over to install a Skill. The store keeps it as it came, pinned by its digest. */
+/** What an owner hands over to install a Skill. The store keeps the package unchanged, pinned by its digest. */
 export const SkillPackage = z.strictObject({
   name: Id,
   /** The text of SKILL.md. */
   instructions: z.string().default(""),
-  /** The name of the policy file, for messages, and its text. */
+  /** The name of the policy file, for messages. */
   policy_file: z.string().max(1024).default("policy.yaml"),
+  /** The text of the policy file. */
   policy: z.string(),
+  /** This home's names for the devices, facts and principals that the policy mentions. */
   bind: z
     .record(
       z.string(),
@@ -35,7 +37,7 @@ export function digestOfSkill({ instructions, policy, bind }: SkillPackage): str
   return digestOf({ instructions, policy, bind });
 }
 
-/** What the store keeps of an installed Skill, and the audit row that goes with it. */
+/** Builds the stored record of a newly installed Skill, and the audit row that goes with it. */
 export function pinSkill(offered: SkillPackage, policies: CompiledPolicy[], actor: string, at: Instant) {
   const digest = digestOfSkill(offered);
   const skill: InstalledSkill = { ...offered, digest, installed_by: actor, installed_at: at };

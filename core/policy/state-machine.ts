@@ -1,5 +1,5 @@
-// A Skill's states, as pure steps from one standing to the next.
-// A change of state that comes with a command is taken at the command's claim, and taken back if the command fails.
+// A Skill's state machine, as pure functions from one state to the next.
+// A change of state that comes with a command happens at the command's claim, and is undone if the command fails.
 import { equal, type Json } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Outcome } from "../tasks/task.ts";
@@ -7,14 +7,16 @@ import type { Policy, SkillRules, Transition } from "./schema.ts";
 
 /** How many steps a Skill may take by itself, before a fact or somebody's command must give it a reason to go on. */
 export const MAX_STEPS = 20;
-/** A timer whose command came to nothing tries again, after its own time but no sooner than this. */
+/** If a timer's command comes to nothing, the timer tries again after its own delay, but no sooner than this. */
 const RETRY_AT_LEAST: Seconds = 30;
 
-/** Where a Skill is. */
+/** The state that a Skill is in, and the progress of that state's timers. */
 export interface SkillState {
   state: string;
   since: Instant;
-  /** The longest of this state's timers that has done its work. */
+  /**
+   * The delay of the longest timer that has finished its work in this state. Timers up to that delay do not fire again.
+   */
   spent?: Seconds;
   /** When a timer last sent its command. */
   tried_at?: Instant;
@@ -25,22 +27,26 @@ export type SkillEvent = { fact: string; value: Json } | { action: string; outco
 type Machine = Pick<SkillRules, "transitions">;
 
 const startsIn = ({ from }: { from?: string[] }, state: string) => from?.includes(state) ?? true;
+/** The delay of a transition that is triggered by a timer. */
 export const timerOf = ({ on }: Transition) => ("after_sec" in on ? on.after_sec : undefined);
 
-function matches({ on }: Transition, happening: SkillEvent): boolean {
-  if ("fact" in happening)
-    return "fact" in on && on.fact === happening.fact && (on.value === undefined || equal(on.value, happening.value));
-  return "action" in on && on.action === happening.action && on.outcome.includes(happening.outcome);
+function matches({ on }: Transition, event: SkillEvent): boolean {
+  if ("fact" in event)
+    return "fact" in on && on.fact === event.fact && (on.value === undefined || equal(on.value, event.value));
+  return "action" in on && on.action === event.action && on.outcome.includes(event.outcome);
 }
 
-/** The first in the file. */
-export function transitionOn({ transitions }: Machine, { state }: SkillState, happening: SkillEvent) {
-  return transitions.find((transition) => startsIn(transition, state) && matches(transition, happening));
+/** Finds the transition that an event triggers. If several match, the first in the file wins. */
+export function transitionOn({ transitions }: Machine, { state }: SkillState, event: SkillEvent) {
+  return transitions.find((transition) => startsIn(transition, state) && matches(transition, event));
 }
 
-/** Of several that have run out, the longest, so that a later timer can take over from one that gets nowhere. */
-export function dueTransition({ transitions }: Machine, standing: SkillState, now: Instant): Transition | undefined {
-  const { state, since, spent = 0, tried_at = -Infinity } = standing;
+/**
+ * Finds the timed transition that is due now. If several timers have run out, the longest wins, so that a later timer
+ * can take over from an earlier timer whose command keeps failing.
+ */
+export function dueTransition({ transitions }: Machine, current: SkillState, now: Instant): Transition | undefined {
+  const { state, since, spent = 0, tried_at = -Infinity } = current;
   const [longest] = transitions
     .map((transition) => ({ transition, after: timerOf(transition) ?? 0 }))
     .filter(({ transition, after }) => startsIn(transition, state) && after > spent && since + after <= now)
@@ -50,20 +56,22 @@ export function dueTransition({ transitions }: Machine, standing: SkillState, no
   return isNew || now - tried_at >= Math.max(longest.after, RETRY_AT_LEAST) ? longest.transition : undefined;
 }
 
-/** Where the claim of a command leaves a Skill. `cause` is the transition that sent it, if one did. */
+/**
+ * The Skill's state once one of its commands is claimed. `cause` is the transition that sent the command, if any did.
+ */
 export function afterClaim(
-  standing: SkillState,
+  current: SkillState,
   policy: Policy,
   cause: Transition | undefined,
   now: Instant,
 ): SkillState {
-  const to = cause?.to ?? (startsIn(policy, standing.state) ? policy.to : undefined);
+  const to = cause?.to ?? (startsIn(policy, current.state) ? policy.to : undefined);
   if (to !== undefined) return { state: to, since: now };
   const timer = cause && timerOf(cause);
-  return timer ? { ...standing, spent: timer } : standing;
+  return timer ? { ...current, spent: timer } : current;
 }
 
-/** The states that can be reached from the initial one. */
+/** The states that can be reached from the initial state. */
 export function reachableStates({ initial, policies, transitions }: SkillRules): Set<string> {
   const reached = new Set(initial === undefined ? [] : [initial]);
   for (const state of reached)

@@ -1,9 +1,11 @@
 import type { Seconds } from "../base/time.ts";
 import type { Caller } from "../protocol/names.ts";
 
+/** Browsers' logins to the dashboard. A login has two secrets: a cookie, and a key that the page sends in a header. */
 export interface Logins {
-  /** Spends the code of a link. */
+  /** Exchanges the one-time code of a login link for a login. Returns undefined if the code is not valid. */
   begin(code: string): { cookie: string; key: string; lifetime: Seconds } | undefined;
+  /** Looks up the login that a cookie belongs to. */
   find(cookie: string): { caller: Caller; hasKey(key: string): boolean } | undefined;
   end(cookie: string, caller: Caller): void;
 }

@@ -1,7 +1,7 @@
 import type { Stamp } from "../audit/events.ts";
 import type { Instant } from "../base/time.ts";
 
-/** An admitted envelope on its way. It stays in the store until every mailbox has answered. */
+/** An admitted envelope on its way to the mailboxes. It stays in the store until every mailbox has answered. */
 export interface Delivery {
   sender: string;
   id: string;
@@ -9,10 +9,14 @@ export interface Delivery {
   /** The envelope, byte for byte as the mailboxes will hold it. */
   body: string;
   stamp: Stamp;
-  /** A device command is not stored: a restart would expire it, and a broker that does not answer blocks it. */
+  /**
+   * The delivery is not kept in the store. This is set for a device command: a restart would expire the command anyway,
+   * and the command is blocked if the broker does not answer.
+   */
   fleeting?: true;
 }
 
+/** The broker's copy of a message that was sent, against which the audit trail can be checked. */
 export interface OutboxCopy {
   sender: string;
   stamp: Stamp;
@@ -20,16 +24,23 @@ export interface OutboxCopy {
   at: Instant;
 }
 
-/** Each call rejects if the broker does not answer, in which case the message may or may not be stored. */
+/**
+ * The principals' inboxes and outboxes. A call rejects if the broker does not answer, and the message may then be
+ * stored or not.
+ */
 export interface Mailboxes {
   isReachable(): boolean;
-  /** Resolves to the inbox's reason if it refuses. */
+  /** Puts a message in an inbox. If the inbox refuses the message, this resolves to the reason. */
   deliver(recipient: string, delivery: Delivery): Promise<string | undefined>;
+  /** Puts a copy of a message in its sender's outbox. `retract` removes the copy. */
   mirror(delivery: Delivery): Promise<{ retract(): Promise<unknown> }>;
-  /** By inbox: how many messages wait in it. */
+  /** How many messages wait in each inbox. */
   depths(): Promise<Map<string, number>>;
+  /** Reads the copies in every outbox. */
   copies(): AsyncIterable<OutboxCopy>;
 }
 
-/** The broker dedupes across a whole stream, so the key names the sender. */
+/**
+ * The key by which the broker drops a duplicate. It names the sender, because a stream holds the ids of many senders.
+ */
 export const deliveryKey = ({ sender, id }: { sender: string; id: string }) => `${sender}:${id}`;

@@ -1,10 +1,10 @@
 import type { StorePosition } from "./store.ts";
 
-/** A change that was in force, but not in the store: an owner's withdrawal of authority, or a fact's new value. */
+/** A change that took effect but was not stored: an owner's withdrawal of authority, or a fact's new value. */
 export interface UnsavedChange {
   operation: string;
   actor: string;
-  /** The lease, principal, Skill or fact that it names, or else empty. */
+  /** The lease, principal, Skill or fact that was changed, or else the empty string. */
   subject: string;
 }
 
@@ -14,7 +14,7 @@ export interface Marks {
   position(): StorePosition | undefined;
   setPosition(position: StorePosition): void;
   unsaved(): UnsavedChange[];
-  /** Adding the same change again does nothing, unless the first attempt failed. */
+  /** Notes an unsaved change. Adding the same change again does nothing, unless the first attempt failed. */
   addUnsaved(change: UnsavedChange): void;
   clearUnsaved(): void;
 }

@@ -16,7 +16,7 @@ export interface ModelFault {
 }
 
 /**
- * Asks a model one question. It never rejects. An answer is JSON, but may not fit the schema.
+ * Asks a model one question, and never rejects. An answer is JSON, but may not fit the schema.
  * `due` is when `signal` will time out, by `performance.now()`. A busy server is tried again only before then.
  */
 export type Model = (question: Question, signal: AbortSignal, due?: number) => Promise<{ answer: Json } | ModelFault>;

@@ -12,17 +12,21 @@ import type { Command } from "../tasks/task.ts";
 
 /** What earlier calls of a conversation leave for the review of later ones. */
 export interface CallHistory {
-  /** By folder: each Skill that has been read, with the cap that it had then, so that editing it lifts nothing. */
+  /**
+   * Each Skill that has been read, by folder, with the permissions cap that it had then. Editing the Skill later lifts
+   * no cap.
+   */
   skills: Record<string, Permissions | null>;
   recent: RecentCall[];
+  /** The paths that earlier calls created. */
   made: string[];
   /** The names and ids of the sub-agents that the conversation has started. */
   subagents?: string[];
 }
 
-/** One call, with all that is known of it so far. */
+/** One tool call, with all that is known about it so far. */
 export interface ReviewRequest {
-  /** The host that asks. Hosts take turns at the analysis, so that one cannot starve another. */
+  /** The host that asks. Hosts take turns at the analysis, so that no host can starve another. */
   host: string;
   call: ToolCall;
   paths: HostPaths;
@@ -30,11 +34,12 @@ export interface ReviewRequest {
   history: CallHistory;
   findings: ReadonlyMap<string, FileInfo>;
   snapshots: ReadonlyMap<string, SkillSnapshot>;
-  /** The cap of an installed Skill of this name, which holds whatever its folder says. */
+  /** The permissions cap of the installed Skill with this name. That cap applies whatever the Skill's folder says. */
   installedCap(name: string): Permissions | undefined;
   timeout: Seconds;
 }
 
+/** A file that the reviewer needs the host to look at. */
 export interface Need {
   path: string;
   want: "place" | "content" | "skill";
@@ -43,16 +48,18 @@ export interface Need {
 export interface ReviewResult {
   ruling: ToolVerdict;
   by: "rules" | "model";
-  /** It is denied, but an owner could allow it: there is no model to judge it, or no model may. */
+  /** The call is denied, but an owner could allow it: there is no model to judge it, or no model may. */
   unjudged?: boolean;
   analysis: Analysis;
   skills: CallHistory["skills"];
 }
 
 export interface Reviewer {
-  /** Gives needs until the host has answered for every file that matters. */
-  review(matter: ReviewRequest, config: ReviewConfig): Promise<{ needs: Need[] } | ReviewResult>;
-  /** Whether a request justifies a device command. It never rejects. */
+  /**
+   * Reviews a tool call. It returns `needs` instead of a result until the host has described every file that matters.
+   */
+  review(request: ReviewRequest, config: ReviewConfig): Promise<{ needs: Need[] } | ReviewResult>;
+  /** Asks a model whether the user's request justifies a device command. It never rejects. */
   justify(command: Command, authority: Authority, model: ModelConfig): Promise<ToolVerdict>;
   stop(): void;
 }

@@ -1,2 +1,5 @@
-/** The secret that a config names by its file or its variable, or nothing if it names neither. Throws if it is not there. */
+/**
+ * Reads the secret that a config names by its file or its environment variable. Returns undefined if the config names
+ * neither, and throws if the named secret is missing.
+ */
 export type ReadSecret = (file: string | undefined, variable: string | undefined) => string | undefined;

@@ -12,22 +12,30 @@ import type { DeviceTask, Failure, Task, Verdict } from "../tasks/task.ts";
 import type { Delivery } from "./mailboxes.ts";
 import type { CallHistory } from "./reviewer.ts";
 
-/** `synced` is on disk when the transaction returns. `lazy` outlives the process at once, and the power within a second. */
+/**
+ * A `synced` transaction is on disk when it returns. A `lazy` transaction survives a crash of the process at once, and
+ * a power cut after about a second.
+ */
 export type Durability = "synced" | "lazy";
 
-/** A transaction inside another joins it. If either is `synced`, the whole is. */
+/** Runs `work` atomically. A transaction inside another joins it, and the whole is `synced` if either is. */
 export type Transaction = <T>(durability: Durability, work: () => T) => T;
 
+/**
+ * The gateway's lasting state. It is synchronous, so nothing can change between a read and the write that depends on
+ * it.
+ */
 export interface Store extends Records {
   /** Throws `unavailable`, and changes nothing, if the changes cannot be written. */
   transaction: Transaction;
   /**
-   * For changes that make the home safer. If they cannot be written, they join a backlog in memory, and every read
-   * sees them all the same. Ordinary transactions are refused until the backlog has been written.
+   * A transaction for changes that make the home safer. If the changes cannot be written, they join a backlog in
+   * memory, and every read sees them all the same. Ordinary transactions are refused until the backlog has been
+   * written.
    */
   urgentTransaction: Transaction;
   hasBacklog(): boolean;
-  /** Why the store cannot be written, if that is so. */
+  /** Says why the store cannot be written, or returns undefined if it can. */
   trouble(): string | undefined;
   /** After a failure, tries the disk again, and writes the backlog if it can. */
   recover(): void;
@@ -46,41 +54,51 @@ export interface Records {
   messages: Messages;
   leases: Leases;
   deliveries: Table<Delivery>;
-  /** Values and sources only: freshness must not survive a restart. */
+  /** Each fact's value and source. The date is left out, because freshness must not survive a restart. */
   facts: Table<Omit<Observation, "observed_at">>;
   skills: Table<InstalledSkill>;
-  /** By Skill. */
+  /** The state of each Skill's state machine, by Skill. */
   machines: Table<StoredSkillState>;
+  /** What is needed to check each principal's credential, by principal. */
   verifiers: Table<Verifier>;
-  /** By the hash of a browser's cookie. */
+  /** Dashboard logins, by the hash of a browser's cookie. */
   logins: Table<{ principal: string; public_key?: string; key_hash: string; expires_at: Instant }>;
-  /** By action: when it was last claimed. */
+  /** When each action was last claimed, by action. */
   lastClaims: Table<Instant>;
-  /** By device: when to lock it or switch it off, the delay that this was set with, and how often we have tried. */
+  /**
+   * By device: when its safety move is due, the delay that the timer was set with, and how often the move has been
+   * tried.
+   */
   safetyTimers: Table<{ due_at: Instant; delay: Seconds; attempts: number }>;
-  /** By the digest of a Skill's package. */
+  /** The reviewer's profile of each Skill, by the digest of the Skill's package. */
   profiles: Table<Profile>;
   conversations: Table<Conversation>;
   openCalls: Table<OpenCall>;
-  /** By host: prompts that its agents wrote, which must never pass for a user's. A schedule's has no end. */
+  /**
+   * By host: prompts that the host's agents wrote, which must never pass for a user's. A scheduled prompt has no
+   * `until`.
+   */
   authored: Table<{ prompt: string; until?: Instant }[]>;
   settings: Table<string, "commit" | "frozen_by" | "config_digest" | "revision">;
 }
 
 export interface StoredSkillState extends SkillState {
-  /** Names this stay in the state, so that a command from an earlier one can be told. */
+  /** An id for this stay in the state. It tells a command of this stay from a command of an earlier stay. */
   visit: string;
-  /** How many steps it has taken by itself since it was last given a reason, and when it lately sent commands. */
+  /** How many steps the Skill has taken by itself since a fact or a command last gave it a reason. */
   steps: number;
+  /** When the Skill recently sent commands. */
   runs: Instant[];
   alerted?: "skill_blocked" | "skill_loop";
 }
 
 export interface Conversation {
   authority?: Authority;
-  /** For a sub-agent: the conversation in which the user speaks, whose later requests bind it too. */
+  /**
+   * For a sub-agent: the conversation in which the user speaks. The user's later requests there bind the sub-agent too.
+   */
   root?: string;
-  /** Its latest turn was begun by a schedule, and so has only standing authority. */
+  /** The latest turn was begun by a schedule, and so has only standing authority. */
   scheduled: boolean;
   history: CallHistory;
   /** The folders of Skills that the host has named. */
@@ -88,7 +106,7 @@ export interface Conversation {
   at: Instant;
 }
 
-/** A tool call that has a verdict and no result. */
+/** A tool call that has a verdict and no result yet. */
 export interface OpenCall {
   host: string;
   session: string;
@@ -102,7 +120,7 @@ export interface Table<Value, Key extends string = string> {
   get(key: Key): Value | undefined;
   put(key: Key, value: Value): void;
   delete(key: Key): void;
-  /** In the order of first insertion. */
+  /** Every row, in the order of first insertion. */
   all(): Map<string, Value>;
 }
 
@@ -114,15 +132,21 @@ export interface MessageRecord {
   digest: string;
   decision: Verdict;
   failed: Failure[];
-  /** The task that it concerned, the state in which it found it unless it opened it, and the state that it gave it. */
+  /**
+   * The task that this message changed. `was` is its state before (absent if the message created it), and `became` is
+   * its state after. They are used to undo the change if delivery fails.
+   */
   task?: { requester: string; id: string; was?: TaskState; became: TaskState };
 }
 
-/** Records that are kept for a while. */
+/** A table whose rows are deleted once they are old. */
 export interface ExpiringTable {
-  /** Looks at `limit` records from the place `after` on. Returns the place to go on from, if there is one. */
+  /**
+   * Deletes rows that are older than `time`, looking at `limit` rows from the cursor `after`. Returns the next cursor,
+   * or undefined at the end of the table.
+   */
   forgetBefore(time: Instant, after: number, limit: number): number | undefined;
-  /** Moves those from `since` on forward with the clock, so that a step does not age them. */
+  /** Adds `by` to the date of every row from `since` on, so that a step of the clock does not age those rows. */
   redate(since: Instant, by: Seconds): void;
 }
 
@@ -136,9 +160,9 @@ export interface Tasks extends ExpiringTable {
   /** Every requester's task with this id. */
   named(id: string): Task[];
   put(task: Task): void;
-  /** Device commands that have no outcome yet. */
+  /** The device commands that have no outcome yet and are due by `time`, earliest first. */
   dueBy(time: Instant, limit?: number): DeviceTask[];
-  /** Those that are claimed or held, or that the gateway itself has sent. They are few. */
+  /** The open device commands that are claimed, held or urgent, or that the gateway itself sent. There are few. */
   listActive(): DeviceTask[];
 }
 
@@ -161,15 +185,22 @@ export interface AuditRow {
 
 export interface AuditLog {
   append(event: AuditEvent, at: Instant): AuditEntry;
-  /** The first matches above `after` if it is given, else the last; oldest first either way. */
+  /**
+   * Lists matching rows, oldest first. With `after` they are the first matches above it, and otherwise the last
+   * matches.
+   */
   list(filter: AuditFilter): AuditEntry[];
+  /** Reads rows as they are stored, to verify their hashes. */
   rows(after: number, limit: number): AuditRow[];
-  /** What the next row will follow. */
+  /** The `seq` and hash that the next row will follow. */
   head(): { seq: number; hash: string };
-  /** The highest `seq` ever committed, which outlives its row. */
+  /** The highest `seq` ever committed, even if that row has been deleted. */
   highestSeq(): number;
-  /** The last of the oldest `limit` rows that is older than `before`, or does not fit in `maxBytes`. */
+  /**
+   * Finds how far the audit trail can be pruned. Of the oldest `limit` rows, this is the last that is older than
+   * `before` or does not fit in `maxBytes`.
+   */
   surplus(before: Instant, maxBytes: number, limit: number): { seq: number; hash: string } | undefined;
-  /** Returns how many it dropped. */
+  /** Deletes the rows up to and including `seq`, and returns how many there were. */
   dropThrough(seq: number): number;
 }

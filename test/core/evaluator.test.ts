@@ -8,7 +8,7 @@ const ACTION = "unlock(door)";
 const compile = (policy) =>
   compilePolicy(loadPolicies(JSON.stringify({ action: ACTION, ...policy }), "policy.json").policies[0]);
 
-/** docs/policies.md, written out as plainly as possible. It shares no code with the evaluator. */
+/** The manual's rules for policies, written out as plainly as possible. It shares no code with the evaluator. */
 function reference(policy, request) {
   const isRecord = (node) => typeof node === "object" && node !== null && !Array.isArray(node);
   const at = (path) =>
@@ -103,7 +103,7 @@ test("the compiled evaluator agrees with a plain reference on random policies an
   expect(Math.min(seen.true, seen.false)).toBeGreaterThan(500);
 });
 
-const verdict = (policy, state) => compile(policy).evaluate({ envelope: {}, state, now: 100, owners: [] });
+const resultOf = (policy, state) => compile(policy).evaluate({ envelope: {}, state, now: 100, owners: [] });
 
 test.each([
   [{ op: "eq", value: 1 }, "1", false],
@@ -119,12 +119,12 @@ test.each([
   [{ op: "eq_field", other_field: "state.absent" }, undefined, false],
   [{ op: "lt", value: 5 }, "4", false],
 ])("the guard %j on %j holds: %s", (guard, a, holds) => {
-  expect(verdict({ guards: [{ field: "state.a", ...guard }] }, { a }).allow).toBe(holds);
+  expect(resultOf({ guards: [{ field: "state.a", ...guard }] }, { a }).allow).toBe(holds);
 });
 
 test("an id defaults to the field, with a suffix where it repeats", () => {
   const above = (value) => ({ field: "state.a", op: "gt", value });
-  expect(verdict({ guards: [above(5), above(6)], deny: [above(0)] }, { a: 1 }).failed).toEqual([
+  expect(resultOf({ guards: [above(5), above(6)], deny: [above(0)] }, { a: 1 }).failed).toEqual([
     { id: "state.a", reason: "a is 1; it must be above 5" },
     { id: "state.a#2", reason: "a is 1; it must be above 6" },
     { id: "state.a#3", reason: "a is 1, which forbids this action" },

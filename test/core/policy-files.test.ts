@@ -9,7 +9,7 @@ import { configWith } from "../support/config.ts";
 const config = loadConfig(JSON.stringify(configWith()), "skillguard.yaml");
 const install = (policy, bind = {}) => compileSkill({ name: "x", policy, policy_file: "policy.yaml", bind }, config);
 
-function complaints(policy) {
+function issuesIn(policy) {
   try {
     return install(policy).problems.map(formatIssue).join("\n");
   } catch (error) {
@@ -44,16 +44,16 @@ test.each([
   ["action: unlock(front_door)\nguards: []\n", "2:9  guards needs at least one guard"],
   ["# nothing\n", "1:1  the file is empty"],
 ])("a faulty policy is named with its line and column: %#", (policy, complaint) => {
-  expect(complaints(policy)).toContain(`policy.yaml:${complaint}`);
+  expect(issuesIn(policy)).toContain(`policy.yaml:${complaint}`);
 });
 
 test("runaway nesting and runaway aliases are errors, not crashes", () => {
   for (const depth of [40, 20_000]) {
     const value = "[".repeat(depth) + "]".repeat(depth);
-    expect(complaints(withGuard(`field: state.presence, op: eq, value: ${value}`))).toContain("nesting is deeper");
+    expect(issuesIn(withGuard(`field: state.presence, op: eq, value: ${value}`))).toContain("nesting is deeper");
   }
   const layers = Array.from({ length: 12 }, (_, n) => `l${n + 1}: &l${n + 1} [${Array(9).fill(`*l${n}`)}]`);
-  expect(complaints(["l0: &l0 x", ...layers].join("\n"))).toMatch(/^policy\.yaml:1:1 .*alias/i);
+  expect(issuesIn(["l0: &l0 x", ...layers].join("\n"))).toMatch(/^policy\.yaml:1:1 .*alias/i);
 });
 
 test("a duplicate key is an error in JSON too", () => {
@@ -92,8 +92,9 @@ test("binding renames devices, facts and principals, and refuses a name that the
       { field: "state.seen_source", op: "in", values: ["eye"] },
     ],
   });
-  expect(install(policy, { door: "front_door", seen: "presence", eye: "phone" })).toMatchObject({
-    problems: [],
+  const bound = install(policy, { door: "front_door", seen: "presence", eye: "phone" });
+  expect(bound.problems).toEqual([]);
+  expect(bound).toMatchObject({
     policies: [
       {
         action: "unlock(front_door)",

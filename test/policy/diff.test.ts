@@ -25,7 +25,7 @@ function agreesWithBruteForce(predicate, requests, numRuns, extras = {}) {
   const policy = fc
     .record({ guards: lists(1), deny: lists(0), ...extras })
     .map((drawn) => JSON.parse(JSON.stringify(drawn)));
-  // Unrelated policies are nearly always incomparable, so most pairs share some of their lines.
+  // Unrelated policies are nearly always incomparable, so most pairs share some of their conditions.
   const pairs = fc
     .tuple(policy, policy, fc.nat(3))
     .map(([a, b, kind]) => [
@@ -72,19 +72,19 @@ function sevenOperators(names, constants) {
 const statesAt = (nows, domains) =>
   nows.flatMap((now) => combinations(domains).map((state) => ({ envelope: {}, state, now })));
 
-test("for the seven operators the diff is exact", () => {
+test("the diff is exact for the seven basic operators", () => {
   const values = [undefined, null, "x", "y", 5, 10, 0, [], ["x"], [5], ["x", 5], [["x"]]];
   const requests = statesAt([4, 10, 16, 26, 31], { a: values, b: values });
   agreesWithBruteForce(sevenOperators(["a", "b"], [null, "x", 5, 10, ["x"]]), requests, 200);
 });
 
-test("also where one path lies below another", () => {
+test("the diff is exact where one path lies below another", () => {
   const values = [undefined, 1, 2, {}, { x: 1 }, { x: 2 }, { x: 1, y: 1 }, { x: { x: 1 } }, { x: {} }, { x: [1] }];
   const predicate = sevenOperators(["a", "a.x", "b", "b.x", "a.x.x"], [1, 2, {}, { x: 1 }, { x: { x: 1 } }]);
   agreesWithBruteForce(predicate, statesAt([1, 15], { a: values, b: values }), 200);
 });
 
-test("and for numbers, groups, leases and overrides", () => {
+test("the diff is exact for numbers, groups, leases and overrides", () => {
   const simple = fc.oneof(
     fc.record({
       field: fc.constant("state.a"),
@@ -160,7 +160,7 @@ test.each([
   expect(compare(after, before).relation).toBe(relation === "looser" ? "tighter" : relation);
 });
 
-test("fifty predicates are within its budget, also in groups", () => {
+test("fifty predicates are within the diff's budget, also in groups", () => {
   const chain = Array.from({ length: 50 }, (_, at) =>
     at % 2 ? on(`f${at}`, "eq_field", { other_field: `state.f${at - 1}` }) : on(`f${at}`, "in", { values: [1, 2, 3] }),
   );
@@ -173,7 +173,7 @@ test("fifty predicates are within its budget, also in groups", () => {
   expect(compare(groups(5), groups(4)).relation).toBe("tighter");
 });
 
-test("what it cannot bound is unknown", () => {
+test("a comparison that exceeds the budget is unknown", () => {
   // Thirteen values that must all differ, and twelve to choose from.
   const names = Array.from({ length: 13 }, (_, at) => `p${at}`);
   const guards = names.map((name) => on(name, "in", { values: [...Array(12).keys()] }));

@@ -4,10 +4,11 @@ import type { Instant } from "../../base/time.ts";
 import { SKILL_SENDER } from "../../protocol/names.ts";
 import type { Cell } from "./cells.ts";
 
+/** Every number in a JSON value, at any depth. */
 export const numbersIn = (value: Json): number[] =>
   typeof value === "number" ? [value] : typeof value === "object" ? Object.values(value ?? {}).flatMap(numbersIn) : [];
 
-/** The marks, with `count` points in each gap between them and beyond each end. */
+/** Returns the marks, with `count` more numbers in each gap between them and beyond each end. */
 export function around(marks: number[], count: number): number[] {
   const sorted = [...new Set(marks)].sort((a, b) => a - b);
   const reach = (edge = 0) => Math.max(count + 1, Math.abs(edge) / 1e9);
@@ -19,14 +20,15 @@ export function around(marks: number[], count: number): number[] {
   return [...between, ...sorted];
 }
 
+/** The shortest list of constants that a cell's value must be in, if any test limits it to constants. */
 export const constantsOf = ({ tests }: Cell) =>
   tests
     .flatMap(({ test, holds }) => (holds && test.only ? [test.only] : []))
     .sort((a, b) => a.length - b.length)
     .at(0);
 
-/** Names that no policy mentions, so that a value made with one equals nothing else. */
-export function createStrangers(cells: Cell[]): () => string {
+/** Returns a source of names that no policy mentions. A value that is made with such a name equals nothing else. */
+export function createUnusedNames(cells: Cell[]): () => string {
   let mentioned: string | undefined;
   let count = 0;
   return () => {
@@ -38,13 +40,16 @@ export function createStrangers(cells: Cell[]): () => string {
   };
 }
 
-/** For a cell with no cells below it. Where it must differ from others, there are enough to avoid them all. */
-export function candidatesFor({ tests, unlike }: Cell, now: Instant, stranger: string): Json[] {
+/**
+ * The values to try for a cell with no cells below it. If the cell must differ from other cells, there are enough
+ * values to avoid them all.
+ */
+export function candidatesFor({ tests, unlike }: Cell, now: Instant, unusedName: string): Json[] {
   const items = tests.flatMap(({ test, holds }) => (holds && test.item !== undefined ? [test.item] : []));
-  if (items.length > 0) return [items, [...items, stranger]];
+  if (items.length > 0) return [items, [...items, unusedName]];
 
   const isNumber = tests.some(({ test, holds }) => holds && (test.limit ?? test.age) !== undefined);
-  if (!isNumber) return [stranger, SKILL_SENDER + stranger];
+  if (!isNumber) return [unusedName, SKILL_SENDER + unusedName];
   const marks = tests.flatMap(({ test: { limit, age, mentions = [] } }) =>
     age === undefined ? numbersIn([limit ?? null, ...mentions]) : [now - age, now],
   );

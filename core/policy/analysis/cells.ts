@@ -1,12 +1,13 @@
-// A request as a graph of cells, one for each value that has to exist. Paths that must be equal share a cell, and so
-// do the paths below them. Every other path is left missing, which makes each atom on it false.
+// Models an input as a graph of cells, with a cell for each value that has to exist. Paths that must be equal share a
+// cell, and so do the paths below them. Every other path is left missing, which create each atom on that path false.
 import type { Literal, Test } from "./formula.ts";
 
 export interface Cell {
   children: Map<string, Cell>;
   tests: { test: Test; holds: boolean }[];
+  /** The cells whose values must differ from this cell's. */
   unlike: Cell[];
-  /** The cell that it has been merged into. */
+  /** The cell that this cell has been merged into. */
   into?: Cell;
 }
 
@@ -24,7 +25,7 @@ function merge(first: Cell, second: Cell): void {
   }
 }
 
-/** The root first, and every cell before those below it. Nothing, if a value would have to contain itself. */
+/** Lists the cells, each before the cells below it. Returns undefined if a value would have to contain itself. */
 function inOrder(root: Cell): Cell[] | undefined {
   const [open, done] = [new Set<Cell>(), new Set<Cell>()];
   function visit(cell: Cell): boolean {
@@ -36,13 +37,14 @@ function inOrder(root: Cell): Cell[] | undefined {
   return visit(root) ? [...done].reverse() : undefined;
 }
 
+/** Builds the cells for a set of literals, root first. Returns undefined if a value would have to contain itself. */
 export function cellsFor(literals: Literal[]): Cell[] | undefined {
   const root = newCell();
 
-  function at(path: string, makes: boolean): Cell | undefined {
+  function cellAt(path: string, create: boolean): Cell | undefined {
     let cell = root;
     for (const key of path.split(".")) {
-      if (makes && !cell.children.has(key)) cell.children.set(key, newCell());
+      if (create && !cell.children.has(key)) cell.children.set(key, newCell());
       const child = cell.children.get(key);
       if (!child) return undefined;
       cell = current(child);
@@ -50,26 +52,29 @@ export function cellsFor(literals: Literal[]): Cell[] | undefined {
     return cell;
   }
 
-  const ends = ({ atom }: Literal, makes: boolean) =>
-    [atom.path, atom.kind === "same" ? atom.other : atom.path].map((path) => at(path, makes));
+  const cellsOf = ({ atom }: Literal, create: boolean) =>
+    [atom.path, atom.kind === "same" ? atom.other : atom.path].map((path) => cellAt(path, create));
 
-  for (const [first, second] of literals.filter(({ holds }) => holds).map((literal) => ends(literal, true)))
+  for (const [first, second] of literals.filter(({ holds }) => holds).map((literal) => cellsOf(literal, true)))
     if (first && second) merge(first, second);
 
-  // A value that is one of some constants may have any path below it, so those need cells to be checked.
+  // A value that must be one of some constants may have any path below it. Those paths need cells too, so that they get
+  // checked.
   const fixed = new Set(
-    literals.flatMap(({ atom, holds }) => (holds && atom.kind === "test" && atom.only && at(atom.path, false)) || []),
+    literals.flatMap(
+      ({ atom, holds }) => (holds && atom.kind === "test" && atom.only && cellAt(atom.path, false)) || [],
+    ),
   );
   for (const cell of fixed) for (const child of cell.children.values()) fixed.add(current(child));
   function isFixed(path: string): boolean {
     const holder = path.slice(0, Math.max(0, path.lastIndexOf(".")));
-    const cell = holder && at(holder, false);
+    const cell = holder && cellAt(holder, false);
     return holder !== "" && ((cell && fixed.has(cell)) || isFixed(holder));
   }
 
   for (const { atom, holds } of literals) {
     const [cell, other] = [atom.path, atom.kind === "same" ? atom.other : atom.path].map((path) =>
-      at(path, isFixed(path)),
+      cellAt(path, isFixed(path)),
     );
     if (atom.kind === "test") cell?.tests.push({ test: atom, holds });
     if (atom.kind !== "same" || !cell || !other) continue;

@@ -1,11 +1,16 @@
+// Finds an input that one policy allows and another does not.
 import { compilePolicy } from "../compile.ts";
 import { predicatesIn } from "../predicate.ts";
 import type { Policy } from "../schema.ts";
+import { createBudget } from "./budget.ts";
 import { all, among, any, type Formula, not, ofPolicy, passes, present, timesOfInterest } from "./formula.ts";
-import { createBudget, search } from "./search.ts";
+import { search } from "./search.ts";
 import type { Witness } from "./witness.ts";
 
-/** A line for `policy eval`. It names the owners only if it needs one more than there are. */
+/**
+ * An input in the form that `policy eval` reads. It lists the owners only if it needs an owner whom the home does not
+ * have.
+ */
 export type Counterexample = Witness & { owners?: string[] };
 
 const SENDER = "envelope.sender_id";
@@ -13,7 +18,7 @@ const NAMES_PEOPLE = /^(envelope\.sender_id|state\.lease\.(issuer|grantee))$/;
 
 export const predicatesOf = ({ guards, deny }: Policy) => [...guards, ...deny].flatMap(predicatesIn);
 
-/** What is true of every request that these policies can meet. */
+/** A formula that is true of every input that these policies can meet. */
 export function givens(policies: Policy[]): Formula {
   const predicates = policies.flatMap(predicatesOf);
   const tellsTime = predicates.some(({ op }) => op === "within_hours");
@@ -31,7 +36,10 @@ export function givens(policies: Policy[]): Formula {
   );
 }
 
-/** Anyone may be made an owner later. Only the sender or the issuer can matter, and never both at once. */
+/**
+ * The lists of owners to try, since anyone may be made an owner later. One extra owner is enough: only the sender or
+ * the lease's issuer can matter, and never both at once.
+ */
 function ownerLists(policies: Policy[], owners: string[]): string[][] {
   if (!policies.some(({ lease, owner_override }) => lease || owner_override)) return [owners];
   const named = policies
@@ -43,8 +51,8 @@ function ownerLists(policies: Policy[], owners: string[]): string[][] {
   return [owners, ...others.map((id) => [...owners, id])];
 }
 
-/** A request that `wide` allows and `narrow` does not. With no `narrow`, any that `wide` allows. */
-export function excess(
+/** Finds an input that `wide` allows and `narrow` does not. With no `narrow`, it finds any input that `wide` allows. */
+export function findCounterexample(
   wide: Policy,
   narrow: Policy | undefined,
   usualOwners: string[],
@@ -62,10 +70,10 @@ export function excess(
       size,
     );
     if (found === "none") continue;
-    // The search only proposes. The evaluator has the last word.
-    const request = typeof found === "object" && { ...found, owners };
-    if (request && allows?.(request).allow && !stillAllows?.(request).allow)
-      return owners === usualOwners ? (found as Witness) : request;
+    // The search only proposes an input. The real evaluator must confirm it.
+    const input = typeof found === "object" && { ...found, owners };
+    if (input && allows?.(input).allow && !stillAllows?.(input).allow)
+      return owners === usualOwners ? (found as Witness) : input;
     return "unknown";
   }
   return "none";

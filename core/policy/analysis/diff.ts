@@ -1,10 +1,10 @@
-// Whether a new policy file permits anything that an old one does not, and the other way round.
+// Compares two policy files: does either permit anything that the other does not?
 import { canonical } from "../../base/json.ts";
 import { compilePolicy } from "../compile.ts";
 import { describePolicy } from "../describe.ts";
 import type { Policy, SkillRules } from "../schema.ts";
-import { type Counterexample, excess } from "./counterexample.ts";
-import { createBudget } from "./search.ts";
+import { createBudget, type Spend } from "./budget.ts";
+import { type Counterexample, findCounterexample } from "./counterexample.ts";
 import { skillGains } from "./skill-gains.ts";
 
 export type Relation = "equivalent" | "tighter" | "looser" | "incomparable" | "unknown";
@@ -12,47 +12,53 @@ export type Relation = "equivalent" | "tighter" | "looser" | "incomparable" | "u
 /** One way in which a file permits more than another. */
 export interface Gain {
   reason: string;
-  /** It may do so, and that could be neither shown nor ruled out. */
+  /** The file may permit more in this way, but the analysis could neither show that nor rule it out. */
   unsure?: true;
   counterexample?: Counterexample;
 }
 
 interface Diff {
   relation: Relation;
-  /** A request that only the new file allows. None shows a shorter cooldown or the like, which `permits` has in words. */
+  /**
+   * An input that only the new file allows. A gain such as a shorter cooldown has no such input, and appears only in
+   * `permits`.
+   */
   counterexample: Counterexample | null;
   permits: string[];
 }
 
 export const NO_RULES: SkillRules = { policies: [], states: [], transitions: [], contracts: [] };
 
+/** Says how a new policy file relates to an old file, and what the new file permits in addition. */
 export function diff(before: SkillRules, after: SkillRules, owners = ["owner"]): Diff {
-  const [won, lost] = [gains(before, after, owners), gains(after, before, owners)];
+  const [gained, lost] = [gains(before, after, owners), gains(after, before, owners)];
   const isSure = (list: Gain[]) => list.some(({ unsure }) => !unsure);
   const widened = isSure(lost) ? "incomparable" : "looser";
   const narrowed = lost.length > 0 ? "tighter" : "equivalent";
   return {
-    relation: isSure(won) ? widened : won.length > 0 ? "unknown" : narrowed,
-    counterexample: won.find(({ counterexample }) => counterexample)?.counterexample ?? null,
-    permits: won.map(({ reason }) => reason),
+    relation: isSure(gained) ? widened : gained.length > 0 ? "unknown" : narrowed,
+    counterexample: gained.find(({ counterexample }) => counterexample)?.counterexample ?? null,
+    permits: gained.map(({ reason }) => reason),
   };
 }
 
+/** Lists every way in which `after` permits more than `before`. */
 export function gains(before: SkillRules, after: SkillRules, owners: string[]): Gain[] {
   const spend = createBudget();
   return [
     ...after.policies.flatMap((policy) => {
       const old = before.policies.find(({ action }) => action === policy.action);
       const isSame = old && canonical(old) === canonical(policy);
-      return isSame ? [] : [...requestGains(old, policy, owners, spend), ...(old ? termGains(old, policy) : [])];
+      return isSame ? [] : [...inputGains(old, policy, owners, spend), ...(old ? termGains(old, policy) : [])];
     }),
     ...skillGains(before, after),
   ];
 }
 
-function requestGains(old: Policy | undefined, policy: Policy, owners: string[], spend: () => void): Gain[] {
+/** Looks for an input that the new policy allows and the old policy blocked. */
+function inputGains(old: Policy | undefined, policy: Policy, owners: string[], spend: Spend): Gain[] {
   const { action } = policy;
-  const found = excess(policy, old, owners, spend);
+  const found = findCounterexample(policy, old, owners, spend);
   if (found === "none") return [];
   const counterexample = found === "unknown" ? undefined : found;
   if (!old) return [{ reason: `${action} becomes possible: ${describePolicy(policy)}`, counterexample }];
@@ -68,7 +74,7 @@ function requestGains(old: Policy | undefined, policy: Policy, owners: string[],
   ];
 }
 
-/** What the gateway enforces around the evaluator's verdict. */
+/** Compares the terms that the gateway enforces outside the evaluator: review, approval, cooldown and expiry. */
 function termGains(old: Policy, policy: Policy): Gain[] {
   const { cooldown_sec, expires_after_sec } = policy;
   const steps = (["approval", "review"] as const).filter((step) => old[step]);

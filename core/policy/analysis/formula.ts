@@ -1,4 +1,4 @@
-// Policies as logic. An atom asks one thing of a request, and is false where its path is missing.
+// Translates policies into logical formulas. An atom asks one thing of an input, and is false if its path is missing.
 import { type LocalTime, WEEKDAYS } from "../../base/calendar.ts";
 import { canonical, type Json } from "../../base/json.ts";
 import type { Instant, Seconds } from "../../base/time.ts";
@@ -12,18 +12,22 @@ export interface Test {
   kind: "test";
   path: string;
   holds(value: Json, now: Instant): boolean;
-  /** No other value passes. */
+  /** No value outside this list passes. */
   only?: Json[];
-  /** The constants that it compares with. */
+  /** The constants that the test compares with. */
   mentions?: Json[];
+  /** An item that the value must include. */
   item?: Json;
+  /** A number that the value is compared with. */
   limit?: number;
+  /** How old the value, a time, may be. */
   age?: Seconds;
 }
 
 type Atom =
   Test | { kind: "same"; path: string; other: string } | { kind: "quorum"; path: string; of: PredicateOf<"quorum"> };
 
+/** An atom, and whether it must hold or must fail. */
 export type Literal = { atom: Atom; holds: boolean };
 export type Formula = Literal | { all: Formula[] } | { any: Formula[] };
 
@@ -31,17 +35,20 @@ export const all = (...parts: Formula[]): Formula => ({ all: parts });
 export const any = (...parts: Formula[]): Formula => ({ any: parts });
 const is = (atom: Atom): Formula => ({ atom, holds: true });
 
+/** Negates a formula, by pushing the negation down to its literals. */
 export function not(formula: Formula): Formula {
   if ("atom" in formula) return { ...formula, holds: !formula.holds };
   return "all" in formula ? { any: formula.all.map(not) } : { all: formula.any.map(not) };
 }
 
+/** The value at `path` passes a test. `hints` tell the search which values are worth trying. */
 export const passes = (path: string, holds: Test["holds"], hints: Partial<Test> = {}) =>
   is({ kind: "test", path, holds, ...hints });
 export const present = (path: string) => passes(path, () => true);
 
 const isNested = (value: Json) => typeof value === "object" && value !== null;
 
+/** The value at `path` equals one of `values`. */
 export function among(path: string, values: Json[]): Formula {
   const [known, spelled] = [new Set(values), new Set(values.filter(isNested).map(canonical))];
   return passes(path, (value) => known.has(value) || (isNested(value) && spelled.has(canonical(value))), {
@@ -50,7 +57,7 @@ export function among(path: string, values: Json[]): Formula {
   });
 }
 
-/** Enough times of the week to tell these predicates apart: each boundary's minute, in every hour. */
+/** Enough times of the week to tell these predicates apart: every hour, at each minute that a boundary mentions. */
 export function timesOfInterest(predicates: Predicate[]): LocalTime[] {
   const minutes = predicates.flatMap((predicate) => {
     if (predicate.op === "within_hours")
@@ -105,7 +112,7 @@ function ofLease(action: string, owners: string[]): Formula {
   );
 }
 
-/** True of exactly the requests that the evaluator allows. */
+/** A formula that is true of exactly the inputs that the evaluator allows. */
 export function ofPolicy(policy: Policy, owners: string[]): Formula {
   const { action, guards, deny, lease, from, owner_override, skill_override } = policy;
   const isSkill = passes("envelope.sender_id", (id) => typeof id === "string" && id.startsWith(SKILL_SENDER));

@@ -1,4 +1,4 @@
-// What is legal in a policy file, and still cannot be what its author meant.
+// Finds what is legal in a policy file, but cannot be what its author meant.
 import type { Config } from "../../config/resolve.ts";
 import type { Issue } from "../../input/issues.ts";
 import { typeError } from "../../input/value-type.ts";
@@ -7,13 +7,14 @@ import { splitFactPath } from "../paths.ts";
 import { fieldsOf } from "../predicate.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
+import { createBudget, type Spend } from "./budget.ts";
 import { givens, predicatesOf } from "./counterexample.ts";
 import { all, among, any, type Formula, not, ofCondition, ofPolicy, passes, present } from "./formula.ts";
-import { createBudget, search } from "./search.ts";
+import { search } from "./search.ts";
 
-/** What the config says that each path can hold. */
-function typedWorld(policy: Policy, artifact: SkillRules, config: Config): Formula {
-  const typeAt = typesFor(policy.action, artifact, config);
+/** A formula that limits each path which the policy reads to the values that the config allows there. */
+function possibleInputs(policy: Policy, rules: SkillRules, config: Config): Formula {
+  const typeAt = typesFor(policy.action, rules, config);
   const paths = new Set([...policy.guards, ...policy.deny].flatMap(fieldsOf));
   return all(
     givens([policy]),
@@ -28,7 +29,7 @@ function typedWorld(policy: Policy, artifact: SkillRules, config: Config): Formu
   );
 }
 
-function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () => void): Generator<Issue> {
+function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: Spend): Generator<Issue> {
   const { action, guards, owner_override, skill_override } = policy;
   const holding = (kept: Policy["guards"]) =>
     ofPolicy({ ...policy, guards: kept, owner_override: false, skill_override: false }, config.owners);
@@ -39,7 +40,7 @@ function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () =
     const message = `this policy can never allow ${action}${isMeant ? ", but by an override" : ""}: its conditions cannot all hold`;
     return yield { path: ["action"], message, severity: isMeant ? "warning" : "error" };
   }
-  // From the last, so that of two guards that say the same, only the repeat is reported.
+  // Go from the last guard to the first, so that of two guards that say the same, only the repeat is reported.
   let kept = guards;
   for (const [index, guard] of [...guards.entries()].reverse()) {
     const others = kept.toSpliced(index, 1);
@@ -63,9 +64,9 @@ function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: () =
   }
 }
 
-function* lintMachine(artifact: SkillRules): Generator<Issue> {
-  const { states, policies, transitions, contracts } = artifact;
-  const reached = reachableStates(artifact);
+function* lintMachine(rules: SkillRules): Generator<Issue> {
+  const { states, policies, transitions, contracts } = rules;
+  const reached = reachableStates(rules);
   for (const [index, state] of states.entries())
     if (!reached.has(state)) yield { path: ["states", index], message: `the state ${state} is unreachable` };
 
@@ -79,10 +80,10 @@ function* lintMachine(artifact: SkillRules): Generator<Issue> {
 
   for (const [index, { from, to, types }] of contracts.entries()) {
     const answers = contracts.some(
-      (one) =>
-        one.types.includes("result") &&
-        to.some((id) => one.from.includes(id)) &&
-        from.some((id) => one.to.includes(id)),
+      (reply) =>
+        reply.types.includes("result") &&
+        to.some((id) => reply.from.includes(id)) &&
+        from.some((id) => reply.to.includes(id)),
     );
     if (!answers && types.some((type) => type === "command" || type === "delegation"))
       yield {
@@ -92,10 +93,14 @@ function* lintMachine(artifact: SkillRules): Generator<Issue> {
   }
 }
 
-export function* lint(artifact: SkillRules, config: Config): Generator<Issue> {
+/**
+ * Finds policies that can never allow, redundant guards, unreachable states, and contracts under which a task can never
+ * end.
+ */
+export function* lint(rules: SkillRules, config: Config): Generator<Issue> {
   const spend = createBudget();
-  for (const [index, policy] of artifact.policies.entries())
-    for (const flaw of lintPolicy(policy, typedWorld(policy, artifact, config), config, spend))
-      yield { ...flaw, path: ["policies", index, ...flaw.path] };
-  for (const flaw of lintMachine(artifact)) yield { ...flaw, severity: "warning" };
+  for (const [index, policy] of rules.policies.entries())
+    for (const issue of lintPolicy(policy, possibleInputs(policy, rules, config), config, spend))
+      yield { ...issue, path: ["policies", index, ...issue.path] };
+  for (const issue of lintMachine(rules)) yield { ...issue, severity: "warning" };
 }

@@ -1,4 +1,5 @@
-// Quorums are reasoned about apart, and not exactly: by what plainly follows, and by trying the barest reports.
+// Reasons about quorums, apart from the other atoms and not exactly. It checks what one quorum plainly implies about
+// another, and then tries the smallest set of reports.
 import { equal, isObject, type JsonObject } from "../../base/json.ts";
 import { supportersOf } from "../operators.ts";
 import type { PredicateOf } from "../predicate.ts";
@@ -8,6 +9,7 @@ type Quorum = PredicateOf<"quorum">;
 
 const sourcesOf = ({ sources }: Quorum) => sources && [...new Set(sources)];
 
+/** Whether `weak` holds whenever `strong` does. */
 function implies(strong: Quorum, weak: Quorum): boolean {
   const outsiders = weak.sources
     ? (sourcesOf(strong)?.filter((id) => !weak.sources?.includes(id)).length ?? Infinity)
@@ -19,8 +21,11 @@ function implies(strong: Quorum, weak: Quorum): boolean {
   );
 }
 
-/** Just enough reports for each quorum that must hold, as old as they may be, from sources that others do not count. */
-function barest(wanted: Quorum[], unwanted: Quorum[], now: number): JsonObject {
+/**
+ * Makes just enough reports for each wanted quorum. To avoid the unwanted quorums, the reports are old, and come from
+ * sources that those quorums do not count.
+ */
+function fewestReports(wanted: Quorum[], unwanted: Quorum[], now: number): JsonObject {
   const reports: JsonObject = {};
   const counts = (id: string) => Number(unwanted.some(({ sources }) => sources?.includes(id)));
   for (const quorum of wanted.toSorted((a, b) => a.duration_sec - b.duration_sec)) {
@@ -35,10 +40,13 @@ function barest(wanted: Quorum[], unwanted: Quorum[], now: number): JsonObject {
   return reports;
 }
 
-/** The way to add reports to a request so that the quorums among these literals hold or fail as they say. */
+/**
+ * Returns a function that adds reports to an input, so that each quorum among the literals holds or fails as required.
+ * Returns "none" if that is impossible, and "unknown" if no way was found.
+ */
 export function reportsFor(
   literals: Literal[],
-): ((request: { state: JsonObject; now: number }) => void) | "none" | "unknown" {
+): ((input: { state: JsonObject; now: number }) => void) | "none" | "unknown" {
   const byPath = new Map<string, [wanted: Quorum[], unwanted: Quorum[]]>();
   for (const { atom, holds } of literals) {
     if (atom.kind !== "quorum") continue;
@@ -52,13 +60,13 @@ export function reportsFor(
     const isImpossible = (quorum: Quorum) =>
       (sourcesOf(quorum)?.length ?? Infinity) < quorum.count || unwanted.some((other) => implies(quorum, other));
     if (wanted.some(isImpossible)) return "none";
-    const reports = barest(wanted, unwanted, 0);
+    const reports = fewestReports(wanted, unwanted, 0);
     const isMet = (quorum: Quorum) => supportersOf(quorum, reports, 0).length >= quorum.count;
     isSettled &&= wanted.every(isMet) && !unwanted.some(isMet);
   }
   if (!isSettled) return "unknown";
 
-  return (request) => {
+  return (input) => {
     for (const [path, [wanted, unwanted]] of byPath) {
       const [, ...keys] = path.split(".");
       const leaf = keys.pop() ?? path;
@@ -66,8 +74,8 @@ export function reportsFor(
         const inner = outer[key];
         outer[key] = isObject(inner) ? { ...inner } : {};
         return outer[key];
-      }, request.state);
-      if (wanted.length > 0) holder[leaf] = barest(wanted, unwanted, request.now);
+      }, input.state);
+      if (wanted.length > 0) holder[leaf] = fewestReports(wanted, unwanted, input.now);
     }
   };
 }

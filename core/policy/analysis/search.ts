@@ -1,28 +1,16 @@
-// Finds a request of which a formula is true, or shows that there is none.
+// Finds an input that makes a formula true, or shows that there is none.
+import { BudgetExhausted, createBudget } from "./budget.ts";
 import type { Formula, Literal } from "./formula.ts";
 import { type Witness, witnessFor } from "./witness.ts";
 
-/** Steps for one question. They are counted and not timed, so that an answer is the same on every machine. */
-const STEPS = 1_500_000;
-
-type FileInfo = Witness | "none" | "unknown";
-
-class Exhausted extends Error {}
-
-export function createBudget(steps = STEPS): (cost?: number) => void {
-  let left = steps;
-  return (cost = 1) => {
-    left -= cost;
-    if (left < 0) throw new Exhausted();
-  };
-}
+type SearchResult = Witness | "none" | "unknown";
 
 function pathsIn(formula: Formula): string[] {
   if (!("atom" in formula)) return ("all" in formula ? formula.all : formula.any).flatMap(pathsIn);
   return formula.atom.kind === "same" ? [formula.atom.path, formula.atom.other] : [formula.atom.path];
 }
 
-/** What must hold, and the choices that are left. */
+/** Splits a formula into the literals that must hold, and the choices that are still to be made. */
 function split(formula: Formula, literals: Literal[] = [], choices: Formula[][] = []) {
   if ("atom" in formula) literals.push(formula);
   else if ("any" in formula && formula.any.length !== 1) choices.push(formula.any);
@@ -30,20 +18,24 @@ function split(formula: Formula, literals: Literal[] = [], choices: Formula[][] 
   return { literals, choices };
 }
 
-/** `cost` is what it took to build the formula. */
-export function search(formula: Formula, spend = createBudget(), cost = 0): FileInfo {
-  function explore(next: Formula, settled: Literal[], waiting: Formula[][]): FileInfo {
+/**
+ * Searches for an input that satisfies a formula, by trying each choice in turn. Returns "unknown" if the budget runs
+ * out. `cost` is what it took to build the formula, which is charged first.
+ */
+export function search(formula: Formula, spend = createBudget(), cost = 0): SearchResult {
+  function explore(next: Formula, settled: Literal[], waiting: Formula[][]): SearchResult {
     const added = split(next);
     const literals = [...settled, ...added.literals];
     const found = witnessFor(literals, spend);
     const choices = [...added.choices, ...waiting];
     if (found === "none" || choices.length === 0) return found;
 
-    // A choice that bears on what was just assumed is the likeliest to refute it, and so to spare the others.
+    // Take first a choice that reads a path which was just assumed. It is the likeliest to refute the assumption, which
+    // saves trying the other choices.
     const touched = new Set(next === formula ? [] : pathsIn(next));
     const bears = (options: Formula[]) => options.flatMap(pathsIn).some((path) => touched.has(path));
     const at = added.choices.length > 0 ? 0 : Math.max(0, choices.findIndex(bears));
-    let outcome: FileInfo = "none";
+    let outcome: SearchResult = "none";
     for (const option of choices[at] ?? []) {
       const deeper = explore(option, literals, choices.toSpliced(at, 1));
       if (typeof deeper === "object") return deeper;
@@ -56,7 +48,7 @@ export function search(formula: Formula, spend = createBudget(), cost = 0): File
     spend(cost);
     return explore(formula, [], []);
   } catch (error) {
-    if (error instanceof Exhausted) return "unknown";
+    if (error instanceof BudgetExhausted) return "unknown";
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-// What a file can permit by its keys that concern the Skill as a whole.
+// Compares the keys of two policy files that concern the Skill as a whole.
 
 import { canonical } from "../../base/json.ts";
 import { EFFECT_KINDS } from "../../effects/effect.ts";
@@ -9,6 +9,7 @@ import { fieldsOf } from "../predicate.ts";
 import type { SkillRules } from "../schema.ts";
 import type { Gain } from "./diff.ts";
 
+/** Lists what `after` permits beyond `before` through its transitions, its contracts and its permissions cap. */
 export function skillGains(before: SkillRules, after: SkillRules): Gain[] {
   return [
     ...machineGains(before, after),
@@ -21,25 +22,26 @@ function machineGains(before: SkillRules, after: SkillRules): Gain[] {
   const known = new Set(before.transitions.map(canonical));
   const runs = after.transitions.filter((transition) => transition.run && !known.has(canonical(transition)));
 
-  // States are not compared for what they let happen. Any change counts, if something turned on them.
+  // The analysis does not work out what each state permits. If anything depends on the state, any change counts as a
+  // possible gain.
   const movesOf = ({ initial, policies, transitions }: SkillRules) =>
     canonical([
       initial ?? null,
       transitions,
       policies.flatMap(({ action, from, to }) => (to ? canonical({ action, from, to }) : [])).sort(),
     ]);
-  const turnsOnState =
+  const dependsOnState =
     before.policies.some(
       ({ from, guards, deny }) => from || [...guards, ...deny].flatMap(fieldsOf).includes("state.skill"),
     ) || after.transitions.some((transition) => transition.run && known.has(canonical(transition)));
-  // A Skill whose own action is harder to send may stay in a state that it would have left.
+  // If a Skill's own action becomes harder to send, the Skill may stay in a state that it would have left.
   const ownPolicies = ({ policies, transitions }: SkillRules) =>
     canonical(transitions.map(({ run }) => policies.find(({ action }) => action === run) ?? null));
   const differs =
     movesOf(before) !== movesOf(after) ||
     ownPolicies(before) !== ownPolicies(after) ||
     before.states.some((state) => !after.states.includes(state));
-  const isRewired = turnsOnState && after.policies.length > 0 && differs;
+  const isRewired = dependsOnState && after.policies.length > 0 && differs;
   return [
     ...runs.map((transition) => ({ reason: `the Skill acts by itself: ${describeTransition(transition)}` })),
     ...(isRewired ? [{ reason: "the Skill may move between its states differently", unsure: true as const }] : []),
@@ -62,12 +64,12 @@ function contractGains(before: Contract[], after: Contract[]): Gain[] {
       .flatMap(([from, to]) =>
         contract.types.flatMap((type): Gain[] => {
           const old = before.filter(
-            (one) => one.from.includes(from) && one.to.includes(to) && one.types.includes(type),
+            (earlier) => earlier.from.includes(from) && earlier.to.includes(to) && earlier.types.includes(type),
           );
-          if (old.some((one) => isWithin(contract, one))) return [];
+          if (old.some((earlier) => isWithin(contract, earlier))) return [];
           const reason = `${from} may send ${to} a ${type}${old.length > 0 ? " on other terms" : ""}`;
           const isOnlyPayload = old.some(
-            (one) => contract.payload && isWithin(contract, { ...one, payload: undefined }),
+            (earlier) => contract.payload && isWithin(contract, { ...earlier, payload: undefined }),
           );
           return [isOnlyPayload ? { reason, unsure: true } : { reason }];
         }),

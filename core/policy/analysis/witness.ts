@@ -1,7 +1,8 @@
-// Gives each cell a value such that a set of literals holds. This is exact for all atoms but quorums.
+// Finds a witness: an input for which a set of literals holds. The answer is exact for every kind of atom but quorums.
 import { equal, isObject, type Json, type JsonObject, readPath } from "../../base/json.ts";
 import type { Instant } from "../../base/time.ts";
-import { around, candidatesFor, constantsOf, createStrangers, numbersIn } from "./candidates.ts";
+import type { Spend } from "./budget.ts";
+import { around, candidatesFor, constantsOf, createUnusedNames, numbersIn } from "./candidates.ts";
 import { type Cell, cellsFor } from "./cells.ts";
 import type { Literal } from "./formula.ts";
 import { reportsFor } from "./quorums.ts";
@@ -14,14 +15,13 @@ export interface Witness {
   now: Instant;
 }
 
-type Spend = (cost?: number) => void;
-/** `undefined` is a path that a constant above it does not have. */
+/** The value of each cell. It is undefined if the cell lies below a constant that has no such key. */
 type Values = Map<Cell, Json | undefined>;
 
 const fits = ({ tests }: Cell, value: Json | undefined, now: Instant) =>
   tests.every(({ test, holds }) => (value !== undefined && test.holds(value, now)) === holds);
 
-/** Sets a cell and those below it, unless that breaks a literal. */
+/** Gives a value to a cell and to the cells below it. Returns false if that breaks a literal. */
 function assign(cell: Cell, value: Json | undefined, values: Values, now: Instant, spend: Spend): boolean {
   spend(1 + cell.tests.length);
   if (values.has(cell)) return equal(values.get(cell), value);
@@ -31,7 +31,10 @@ function assign(cell: Cell, value: Json | undefined, values: Values, now: Instan
   return [...cell.children].every(([key, child]) => assign(child, readPath(value, [key]), values, now, spend));
 }
 
-/** Cells whose values bear on each other. Each such group is solved alone, or one dead end would be met many times. */
+/**
+ * Groups the cells whose values depend on each other. Each group is solved alone, or the search would meet the same
+ * dead end many times.
+ */
 function groupsOf(cells: Cell[]): Cell[][] {
   const labels = new Map(cells.map((cell) => [cell, [cell]]));
   const below = (cell: Cell): Cell[] => [...cell.children.values()].flatMap((child) => [child, ...below(child)]);
@@ -48,25 +51,27 @@ function groupsOf(cells: Cell[]): Cell[][] {
   return [...new Set(labels.values())].map((group) => group.sort((a, b) => rank(a) - rank(b)));
 }
 
-function solve(group: Cell[], now: Instant, stranger: () => string, spend: Spend): Values | undefined {
-  // A cell that is built from those below it gets a key of its own, and so equals nothing else.
+/** Finds values for one group of cells, by backtracking over each cell's candidates. */
+function solve(group: Cell[], now: Instant, unusedName: () => string, spend: Spend): Values | undefined {
+  // A cell that is built from the cells below it gets an extra key of its own, and so equals no other value.
   const isBuilt = (cell: Cell) => cell.children.size > 0 && !constantsOf(cell);
   const options = group.map((cell) => {
     const candidates = isBuilt(cell)
-      ? [{ [stranger()]: true }]
-      : (constantsOf(cell) ?? candidatesFor(cell, now, stranger()));
+      ? [{ [unusedName()]: true }]
+      : (constantsOf(cell) ?? candidatesFor(cell, now, unusedName()));
     spend(candidates.length * (1 + cell.tests.length));
     return candidates.filter((value) => fits(cell, value, now));
   });
 
-  function from(at: number, values: Values): Values | undefined {
+  function solveFrom(at: number, values: Values): Values | undefined {
     const cell = group[at];
     if (!cell) return values;
-    if (values.has(cell)) return from(at + 1, values);
-    if (isBuilt(cell)) return options[at]?.length && !cell.unlike.includes(cell) ? from(at + 1, values) : undefined;
+    if (values.has(cell)) return solveFrom(at + 1, values);
+    if (isBuilt(cell))
+      return options[at]?.length && !cell.unlike.includes(cell) ? solveFrom(at + 1, values) : undefined;
     for (const value of options[at] ?? []) {
       const tried = new Map(values);
-      const solved = assign(cell, value, tried, now, spend) && from(at + 1, tried);
+      const solved = assign(cell, value, tried, now, spend) && solveFrom(at + 1, tried);
       if (solved) return solved;
     }
     return undefined;
@@ -75,14 +80,17 @@ function solve(group: Cell[], now: Instant, stranger: () => string, spend: Spend
   const isStuck = group.some(
     (cell, at) => options[at]?.length === 0 && cell.tests.some(({ holds }) => holds) && constantsOf(cell),
   );
-  return isStuck ? undefined : from(0, new Map());
+  return isStuck ? undefined : solveFrom(0, new Map());
 }
 
 const testsIn = (group: Cell[]) => group.flatMap(({ tests }) => tests.map(({ test }) => test));
 const agesIn = (group: Cell[]) => testsIn(group).flatMap(({ age }) => age ?? []);
 
-/** Where a time is also compared with constants, whether it is fresh depends on when it is asked. */
-function* momentsFor(timed: Cell[][]): Generator<Instant> {
+/**
+ * The values to try for `now`. If a time is also compared with constants, its freshness depends on which `now` is
+ * chosen.
+ */
+function* timesToTry(timed: Cell[][]): Generator<Instant> {
   yield USUAL_NOW;
   const marks = timed.flatMap((group) => {
     const constants = numbersIn(testsIn(group).map(({ limit, only }) => limit ?? only ?? null));
@@ -91,18 +99,22 @@ function* momentsFor(timed: Cell[][]): Generator<Instant> {
   if (marks.length > 0) yield* around(marks, 1);
 }
 
+/**
+ * Finds an input for which every literal holds. Returns "none" if there is no such input, and "unknown" if quorums
+ * leave that open.
+ */
 export function witnessFor(literals: Literal[], spend: Spend): Witness | "none" | "unknown" {
   spend(4 * literals.length);
   const reports = reportsFor(literals);
   const cells = cellsFor(literals.filter(({ atom }) => atom.kind !== "quorum"));
   if (!cells?.[0] || reports === "none") return "none";
-  const stranger = createStrangers(cells);
+  const unusedName = createUnusedNames(cells);
 
   function solveAll(groups: Cell[][], now: Instant): Values | undefined {
     const values: Values = new Map();
     for (const [at, group] of groups.entries()) {
-      const solved = solve(group, now, stranger, spend);
-      // What has failed at one moment is the likeliest to fail at the next, so it goes first.
+      const solved = solve(group, now, unusedName, spend);
+      // A group that failed for one `now` is the likeliest to fail for the next, so it moves to the front.
       if (!solved) return void groups.unshift(...groups.splice(at, 1));
       for (const [cell, value] of solved) values.set(cell, value);
     }
@@ -111,16 +123,16 @@ export function witnessFor(literals: Literal[], spend: Spend): Witness | "none" 
 
   const groups = groupsOf(cells);
   const timed = groups.filter((group) => agesIn(group).length > 0);
-  const steady = solveAll(
+  const untimed = solveAll(
     groups.filter((group) => !timed.includes(group)),
     USUAL_NOW,
   );
-  for (const now of steady ? momentsFor(timed) : []) {
+  for (const now of untimed ? timesToTry(timed) : []) {
     const rest = solveAll(timed, now);
     if (!rest) continue;
     if (reports === "unknown") return reports;
-    const values = new Map([...(steady ?? []), ...rest]);
-    const request = build(cells[0], values, stranger);
+    const values = new Map([...(untimed ?? []), ...rest]);
+    const request = build(cells[0], values, unusedName);
     const [envelope, state] = ["envelope", "state"].map((key) => readPath(request, [key]));
     const witness = { envelope: isObject(envelope) ? envelope : {}, state: isObject(state) ? state : {}, now };
     reports(witness);
@@ -129,11 +141,12 @@ export function witnessFor(literals: Literal[], spend: Spend): Witness | "none" 
   return "none";
 }
 
-function build(cell: Cell, values: Values, stranger: () => string): Json | undefined {
+/** Assembles a cell's value from the values of the cells below it. */
+function build(cell: Cell, values: Values, unusedName: () => string): Json | undefined {
   if (!values.has(cell)) {
-    const entries = [...cell.children].map(([key, child]) => [key, build(child, values, stranger)]);
+    const entries = [...cell.children].map(([key, child]) => [key, build(child, values, unusedName)]);
     const mustDiffer = cell.unlike.length > 0 || cell.tests.some(({ holds }) => !holds);
-    const own = mustDiffer ? [[stranger(), true]] : [];
+    const own = mustDiffer ? [[unusedName(), true]] : [];
     values.set(cell, Object.fromEntries([...entries.filter(([, value]) => value !== undefined), ...own]));
   }
   return values.get(cell);
