@@ -6,9 +6,12 @@ import type { Instant } from "../../core/base/time.ts";
 import type { AuditLog, AuditRow } from "../../core/ports/store.ts";
 import type { AuditFilter } from "../../core/protocol/operations/audit.ts";
 
-type Findable = { action?: string; task_id?: string; call_id?: string; decision?: string; failed?: unknown[] };
+type IndexedFields = { action?: string; task_id?: string; call_id?: string; decision?: string; failed?: unknown[] };
 
-/** The most telling first. Only the first that is given may use its index, which the `+` denies to the rest. */
+/**
+ * The SQL for each filter, most selective first. Only the first filter that is supplied should use an index; a unary
+ * `+` stops SQLite from choosing the others'.
+ */
 const CONDITIONS = {
   task_id: "task_id = @task_id",
   call_id: "call_id = @call_id",
@@ -28,7 +31,7 @@ export function nextEntry(event: AuditEvent, at: Instant, head: { seq: number; h
 
 /** The columns by which a row is found. */
 function columnsOf(event: AuditEvent) {
-  const { action, task_id, call_id, decision, failed = [] } = event as Findable;
+  const { action, task_id, call_id, decision, failed = [] } = event as IndexedFields;
   return { action, task_id, call_id, stopped: decision === "deny" || failed.length > 0 };
 }
 
@@ -40,7 +43,7 @@ export function matches(entry: AuditEntry, filter: AuditFilter): boolean {
   return isInRange && keys.every((key) => filter[key] === undefined || filter[key] === columns[key]);
 }
 
-export function auditLog(db: Database): AuditLog {
+export function createAuditLog(db: Database): AuditLog {
   const head = db.prepare<[], { hash: string; bytes: number }>(
     "SELECT hash, bytes FROM audit ORDER BY seq DESC LIMIT 1",
   );
@@ -81,7 +84,7 @@ export function auditLog(db: Database): AuditLog {
       const where = [
         "seq > @after",
         "seq < @before",
-        ...tests.map(([, test], at) => (at === 0 ? test : `+${test}`)),
+        ...tests.map(([, test], index) => (index === 0 ? test : `+${test}`)),
       ].join(" AND ");
       const order = filter.after === undefined ? "DESC" : "ASC";
       const sql = `SELECT seq, body, hash FROM audit WHERE ${where} ORDER BY seq ${order} LIMIT @limit`;

@@ -24,6 +24,10 @@ export interface Backlog extends Pick<Store, "transaction" | "urgentTransaction"
   failure(): string | undefined;
 }
 
+/**
+ * Creates the store's two kinds of transaction. An urgent transaction that cannot be written joins the backlog, and an
+ * ordinary one is refused.
+ */
 export function createBacklog(disk: Disk): Backlog {
   let backlogDurability: Durability = "lazy";
   let current: "ordinary" | "urgent" | undefined;
@@ -38,7 +42,7 @@ export function createBacklog(disk: Disk): Backlog {
     failure = disk.explain(error);
   }
 
-  /** Returns whether the write succeeded. */
+  /** Tries a write, unless a slow failure calls for a pause. Returns whether the write succeeded. */
   function attempt(durability: Durability, write: () => void): boolean {
     const began = performance.now();
     if (began < nextAttempt) return false;
@@ -65,6 +69,7 @@ export function createBacklog(disk: Disk): Backlog {
     });
   }
 
+  /** Runs `work` inside the current transaction. */
   function join<T>(durability: Durability, work: () => T): T {
     if (current === "ordinary") return disk.transaction(durability, work);
     if (durability === "synced") backlogDurability = "synced";
@@ -91,7 +96,7 @@ export function createBacklog(disk: Disk): Backlog {
       }
     },
 
-    // The work always goes through memory first, so that a full disk takes no path of its own.
+    // The work always goes through memory first, so that a full disk runs the same code as a healthy disk.
     urgentTransaction(durability, work) {
       if (current) return join(durability, work);
       const sizeBefore = overlay.size();

@@ -2,15 +2,15 @@
 import Sqlite from "better-sqlite3";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { openToRead } from "./database.ts";
-import { checkPages, explained } from "./health.ts";
+import { checkPages, withExplainedErrors } from "./health.ts";
 
 export type HomeFile = { path: string; mode: number; content: Buffer };
 
-/** It only reads the store, so a gateway may be running. */
+/** Writes the store and the home's files to a backup file. It only reads the store, so a gateway may be running. */
 export function writeBackup(store: string, backup: string, files: HomeFile[]): void {
   const source = openToRead(store);
   try {
-    explained(store, () => checkPages(source));
+    withExplainedErrors(store, () => checkPages(source));
     source.prepare("VACUUM INTO ?").run(backup);
   } finally {
     source.close();

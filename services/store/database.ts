@@ -46,7 +46,7 @@ export function openToRead(file: string): Database {
     for (const suffix of ["", "-wal"]) if (existsSync(file + suffix)) copyFileSync(file + suffix, copy + suffix);
     return open(copy, { readonly: true, name: file }, checkFormat);
   } finally {
-    // The open files outlive their names.
+    // SQLite has the copies open, so it can still read them once they are deleted.
     rmSync(folder, { recursive: true });
   }
 }
@@ -65,6 +65,7 @@ function open(file: string, options: { readonly: boolean; name?: string }, prepa
   }
 }
 
+/** Reads a store's format, and throws if a newer Skillguard wrote the store. */
 function formatOf(db: Database, file: string): number {
   const format = Number(db.pragma("user_version", { simple: true }));
   if (format <= MIGRATIONS.length) return format;

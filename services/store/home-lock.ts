@@ -2,7 +2,8 @@ import Sqlite from "better-sqlite3";
 import { codeOf } from "../../core/base/errors.ts";
 
 /**
- * Returns the way to unlock, or nothing if another gateway has the home.
+ * Locks a home against a second gateway. Returns a function that unlocks it, or undefined if another gateway has the
+ * lock.
  * Node has no file locks of its own. SQLite's are the kernel's, so they end with the process, however it ends.
  */
 export function lockHome(file: string): (() => void) | undefined {

@@ -2,20 +2,20 @@
 // Everything here is synchronous, so nothing can change between a read and the write that depends on it.
 import type { Database } from "better-sqlite3";
 import type { Records, Store, StorePosition } from "../../core/ports/store.ts";
-import { auditLog } from "./audit-log.ts";
+import { createAuditLog } from "./audit-log.ts";
 import { createBacklog } from "./backlog.ts";
 import { openDatabase, openToRead } from "./database.ts";
-import { checkPages, explained, explainFailure, hiddenFault } from "./health.ts";
-import { leases } from "./leases.ts";
-import { messages } from "./messages.ts";
+import { checkPages, explainFailure, hiddenFault, withExplainedErrors } from "./health.ts";
+import { createLeases } from "./leases.ts";
+import { createMessages } from "./messages.ts";
 import { MIGRATIONS } from "./migrations.ts";
-import { table } from "./table.ts";
-import { tasks } from "./tasks.ts";
-import { transactions } from "./transactions.ts";
+import { createTable } from "./table.ts";
+import { createTasks } from "./tasks.ts";
+import { createTransactionRunner } from "./transactions.ts";
 
 export { lockHome } from "./home-lock.ts";
 
-interface OpenStore extends Store {
+export interface OpenStore extends Store {
   /** Reads the whole file, and throws if it is damaged. */
   checkPages(): void;
   close(): void;
@@ -23,16 +23,17 @@ interface OpenStore extends Store {
 
 interface Options {
   readonly?: boolean;
-  /** Hears the store's position each time that a synced transaction is on disk. */
+  /** Called with the store's position each time that a synced transaction is on disk. */
   onSynced?(position: StorePosition): void;
 }
 
+/** Opens a home's store. Unless it is opened read-only, the file is created or migrated as needed. */
 export function openStore(file: string, { readonly = false, onSynced }: Options = {}): OpenStore {
   const db = readonly ? openToRead(file) : openDatabase(file);
   const disk = recordsIn(db);
   const revision = () => Number(disk.settings.get("revision") ?? 0);
   const position = () => ({ revision: revision(), seq: disk.audit.highestSeq() });
-  const { transaction, stop } = transactions(db, {
+  const { transaction, stop } = createTransactionRunner(db, {
     beforeCommit: () => disk.settings.put("revision", String(revision() + 1)),
     afterSync: () => onSynced?.(position()),
   });
@@ -48,7 +49,7 @@ export function openStore(file: string, { readonly = false, onSynced }: Options 
     ...writing,
     position,
     trouble: () => failure() ?? hiddenFault(file),
-    checkPages: () => explained(file, () => checkPages(db)),
+    checkPages: () => withExplainedErrors(file, () => checkPages(db)),
     close() {
       stop();
       db.close();
@@ -58,22 +59,22 @@ export function openStore(file: string, { readonly = false, onSynced }: Options 
 
 function recordsIn(db: Database): Records {
   return {
-    audit: auditLog(db),
-    tasks: tasks(db),
-    messages: messages(db),
-    leases: leases(db),
-    deliveries: table(db, "deliveries"),
-    facts: table(db, "facts"),
-    skills: table(db, "skills"),
-    machines: table(db, "machines"),
-    logins: table(db, "logins"),
-    verifiers: table(db, "verifiers"),
-    lastClaims: table(db, "last_claims"),
-    safetyTimers: table(db, "safety_timers"),
-    profiles: table(db, "profiles"),
-    conversations: table(db, "conversations"),
-    openCalls: table(db, "open_calls"),
-    authored: table(db, "authored"),
-    settings: table(db, "settings"),
+    audit: createAuditLog(db),
+    tasks: createTasks(db),
+    messages: createMessages(db),
+    leases: createLeases(db),
+    deliveries: createTable(db, "deliveries"),
+    facts: createTable(db, "facts"),
+    skills: createTable(db, "skills"),
+    machines: createTable(db, "machines"),
+    logins: createTable(db, "logins"),
+    verifiers: createTable(db, "verifiers"),
+    lastClaims: createTable(db, "last_claims"),
+    safetyTimers: createTable(db, "safety_timers"),
+    profiles: createTable(db, "profiles"),
+    conversations: createTable(db, "conversations"),
+    openCalls: createTable(db, "open_calls"),
+    authored: createTable(db, "authored"),
+    settings: createTable(db, "settings"),
   };
 }

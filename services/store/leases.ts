@@ -3,10 +3,10 @@ import type { Lease } from "../../core/authorization/lease.ts";
 import type { Leases } from "../../core/ports/store.ts";
 import { documents } from "./table.ts";
 
-export function leases(db: Database): Leases {
+export function createLeases(db: Database): Leases {
   const upsert = db.prepare("INSERT INTO leases VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data");
   const remove = db.prepare("DELETE FROM leases WHERE id = ?");
-  const of = documents<Lease>(db, "SELECT data FROM leases WHERE grantee = ? ORDER BY rowid");
+  const byGrantee = documents<Lease>(db, "SELECT data FROM leases WHERE grantee = ? ORDER BY rowid");
   const scan = db
     .prepare<{ after?: string; grantee?: string }, string>(
       `SELECT data FROM leases
@@ -14,15 +14,15 @@ export function leases(db: Database): Leases {
        ORDER BY rowid`,
     )
     .pluck();
-  /** By grantee, since every command reads its sender's. */
-  const remembered = new Map<string, Lease[]>();
-  /** A write may yet be rolled back, so nothing is remembered until its transaction is over. */
-  let isUnsettled = false;
+  /** Each grantee's leases. They are cached because every command reads its sender's leases. */
+  const cache = new Map<string, Lease[]>();
+  /** A write may yet be rolled back, so nothing is cached until its transaction is over. */
+  let mayRollBack = false;
 
   function change(write: () => void): void {
-    remembered.clear();
-    isUnsettled = true;
-    queueMicrotask(() => (isUnsettled = false));
+    cache.clear();
+    mayRollBack = true;
+    queueMicrotask(() => (mayRollBack = false));
     write();
   }
 
@@ -30,8 +30,8 @@ export function leases(db: Database): Leases {
     get: documents<Lease>(db, "SELECT data FROM leases WHERE id = ?").one,
     all: documents<Lease>(db, "SELECT data FROM leases ORDER BY rowid").all,
     of(grantee) {
-      const held = remembered.get(grantee) ?? of.all(grantee);
-      if (!isUnsettled) remembered.set(grantee, held);
+      const held = cache.get(grantee) ?? byGrantee.all(grantee);
+      if (!mayRollBack) cache.set(grantee, held);
       return held;
     },
     *scan({ after, grantee }) {

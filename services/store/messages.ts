@@ -2,7 +2,7 @@ import type { Database } from "better-sqlite3";
 import type { MessageRecord, Messages } from "../../core/ports/store.ts";
 import { documents, expiringRows } from "./table.ts";
 
-export function messages(db: Database): Messages {
+export function createMessages(db: Database): Messages {
   const upsert = db.prepare("INSERT INTO messages VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data");
   return {
     ...expiringRows(db, "messages", "at"),

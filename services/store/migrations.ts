@@ -1,7 +1,10 @@
 const documentTables = (...names: string[]) =>
   names.map((name) => `CREATE TABLE ${name} (key TEXT PRIMARY KEY, data TEXT NOT NULL);`).join("\n");
 
-/** A store's format is the number of these that have run. Once released, an entry never changes: add another. */
+/**
+ * The SQL that builds the store. A store's format is the number of migrations that have run. A released migration never
+ * changes: add another.
+ */
 export const MIGRATIONS = [
   `
   CREATE TABLE audit (

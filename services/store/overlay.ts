@@ -10,19 +10,24 @@ export interface Overlay {
   records: Records;
   /** How many changes have not been written. */
   size(): number;
-  /** Makes those changes on the disk, in order. Call it in a transaction, and `truncate(0)` once that has committed. */
+  /**
+   * Writes those changes to the disk, in order. Call this in a transaction, and `truncate(0)` once that has committed.
+   */
   write(): void;
   /** Forgets all but the first `size` changes. */
   truncate(size: number): void;
 }
 
-/** Makes a change on the disk now. While changes are deferred, it calls `show` instead, which returns its own undo. */
-type Change = (write: () => void, show?: () => () => void) => void;
+/**
+ * Makes a change. Usually it calls `write`, which changes the disk. While changes are deferred, it calls `apply`
+ * instead, which changes the overlay and returns its own undo.
+ */
+type Change = (write: () => void, apply?: () => () => void) => void;
 
-/** While `isDeferring` is false, the records read and write the disk directly. */
+/** Wraps the records on disk. While `isDeferring` is true, writes are kept in memory, and reads see them. */
 export function createOverlay(disk: Records, isDeferring: () => boolean): Overlay {
   const deferred: { write(): void; undo?(): void }[] = [];
-  const change: Change = (write, show) => void (isDeferring() ? deferred.push({ write, undo: show?.() }) : write());
+  const change: Change = (write, apply) => void (isDeferring() ? deferred.push({ write, undo: apply?.() }) : write());
 
   return {
     records: {
@@ -100,7 +105,7 @@ function leasesOver(leases: Leases, change: Change): Leases {
     get: (id) => layer.get(id, () => leases.get(id)),
     of: (grantee) => over(leases.of(grantee)).filter((lease) => lease.grantee === grantee),
     all: () => over(leases.all()),
-    // A grant is never deferred, so the disk knows every lease.
+    // A new lease is never deferred, so the disk has every lease.
     *scan(filter) {
       for (const stored of leases.scan(filter)) {
         const lease = layer.get(stored.id, () => stored);
@@ -120,7 +125,7 @@ function tasksOver(tasks: Tasks, change: Change): Tasks {
     get: (requester, id) => layer.get(keyOf({ requester, id }), () => tasks.get(requester, id)),
     named: (id) => over(tasks.named(id)).filter((task) => task.id === id),
     listActive: () => over(tasks.listActive()).filter(isActive),
-    // The layer may have closed some of the stored tasks, so that many more are read.
+    // The layer may have closed some of the stored tasks, so read that many more than the limit.
     dueBy: (time, limit) =>
       over(tasks.dueBy(time, limit && limit + layer.size()))
         .filter(isOpenCommand)
@@ -143,7 +148,10 @@ function messagesOver(messages: Messages, change: Change): Messages {
   };
 }
 
-/** Nothing is appended on the disk while rows wait here, so each keeps its `seq` and hash when it is written. */
+/**
+ * The audit trail, with its unwritten rows. Nothing is appended on the disk while rows wait here, so each row keeps its
+ * `seq` and hash when it is written.
+ */
 function auditOver(audit: AuditLog, change: Change, isDeferring: () => boolean): AuditLog {
   const entries: AuditEntry[] = [];
   const head = () => entries.at(-1) ?? audit.head();

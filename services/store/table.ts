@@ -1,8 +1,13 @@
 import type { Database } from "better-sqlite3";
 import type { ExpiringTable, Table } from "../../core/ports/store.ts";
 
+interface DocumentQuery<Value> {
+  one(...parameters: unknown[]): Value | undefined;
+  all(...parameters: unknown[]): Value[];
+}
+
 /** Prepares a query whose one column is a JSON document. */
-export function documents<Value>(db: Database, sql: string) {
+export function documents<Value>(db: Database, sql: string): DocumentQuery<Value> {
   const statement = db.prepare<unknown[], string>(sql).pluck();
   return {
     one(...parameters: unknown[]): Value | undefined {
@@ -13,7 +18,8 @@ export function documents<Value>(db: Database, sql: string) {
   };
 }
 
-export function table<Value>(db: Database, name: string): Table<Value> {
+/** Gives access to a table that holds one JSON document for each key. */
+export function createTable<Value>(db: Database, name: string): Table<Value> {
   const byKey = documents<Value>(db, `SELECT data FROM ${name} WHERE key = ?`);
   const every = db.prepare<[], { key: string; data: string }>(`SELECT key, data FROM ${name} ORDER BY rowid`);
   const upsert = db.prepare(`INSERT INTO ${name} VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`);
@@ -26,12 +32,15 @@ export function table<Value>(db: Database, name: string): Table<Value> {
   };
 }
 
-/** It walks the whole table a step at a time, which spares every write an index. */
-export function expiringRows(db: Database, name: string, time: string, isDone = "true"): ExpiringTable {
+/**
+ * Expires a table's rows by `timeColumn`. Only rows that meet the SQL condition `isDone` are deleted.
+ * Expiry walks the whole table a step at a time, so that no write has to update an index on the time.
+ */
+export function expiringRows(db: Database, name: string, timeColumn: string, isDone = "true"): ExpiringTable {
   const step = `SELECT max(rowid) FROM (SELECT rowid FROM ${name} WHERE rowid > ? ORDER BY rowid LIMIT ?)`;
   const endOfStep = db.prepare<[number, number], number | null>(step).pluck();
-  const forget = db.prepare(`DELETE FROM ${name} WHERE rowid > ? AND rowid <= ? AND ${time} < ? AND ${isDone}`);
-  const redate = db.prepare(`UPDATE ${name} SET ${time} = ${time} + ? WHERE ${time} >= ?`);
+  const forget = db.prepare(`DELETE FROM ${name} WHERE rowid > ? AND rowid <= ? AND ${timeColumn} < ? AND ${isDone}`);
+  const redate = db.prepare(`UPDATE ${name} SET ${timeColumn} = ${timeColumn} + ? WHERE ${timeColumn} >= ?`);
   return {
     forgetBefore(before, after, limit) {
       const end = endOfStep.get(after, limit) ?? undefined;

@@ -7,11 +7,11 @@ import { documents, expiringRows } from "./table.ts";
 /** Whether `dueBy` can find this task. */
 export const isOpenCommand = (task: Task): task is DeviceTask => task.kind === "device" && !isFinal(task.state);
 
-/** Whether `inHand` lists this task. */
+/** Whether `listActive` lists this task. */
 export const isActive = (task: Task): task is DeviceTask =>
   isOpenCommand(task) && Boolean(task.state !== "submitted" || task.safety || task.urgent || task.cause);
 
-export function tasks(db: Database): Tasks {
+export function createTasks(db: Database): Tasks {
   const upsert = db.prepare(
     "INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET (created_at, due_at, in_hand, data) = (excluded.created_at, excluded.due_at, excluded.in_hand, excluded.data)",
   );

@@ -12,15 +12,22 @@ interface SyncHooks {
   afterSync(): void;
 }
 
+interface TransactionRunner {
+  transaction: Transaction;
+  /** Syncs any lazy writes, and stops the timer. */
+  stop(): void;
+}
+
 /** Runs SQLite transactions, and syncs each as its durability demands. SQLite's errors are thrown as they come. */
-export function transactions(db: Database, hooks: SyncHooks): { transaction: Transaction; stop(): void } {
+export function createTransactionRunner(db: Database, hooks: SyncHooks): TransactionRunner {
   const atomically = db.transaction((work: () => unknown) => work()).immediate as <T>(work: () => T) => T;
-  // SQLite keeps no lock on its log, so closing a descriptor of our own drops none.
+  // Closing any descriptor of a file drops this process's locks on it. SQLite holds no lock on its log, so we can open
+  // that.
   const logFile = `${db.name}-wal`;
   let current: { mustSync: boolean } | undefined;
   let flushTimer: NodeJS.Timeout | undefined;
 
-  /** Syncs the log off the main thread, unlike a checkpoint. */
+  /** Syncs the write-ahead log. Unlike a checkpoint, this runs off the main thread. */
   async function flush(): Promise<void> {
     flushTimer = undefined;
     try {
@@ -36,7 +43,10 @@ export function transactions(db: Database, hooks: SyncHooks): { transaction: Tra
     flushTimer ??= setTimeout(() => void flush(), FLUSH_AFTER_MS).unref();
   }
 
-  /** Syncs the log of a transaction that began as lazy. SQLite's own setting cannot change once one has begun. */
+  /**
+   * Syncs the log at once, and returns whether that worked. It serves a transaction that began as lazy and was joined
+   * by a synced one, because SQLite's `synchronous` cannot change inside a transaction.
+   */
   function flushNow(): boolean {
     try {
       const log = openSync(logFile, "r");

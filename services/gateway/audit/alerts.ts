@@ -10,11 +10,22 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 const ADAPTER_SILENCE: Seconds = MINUTE;
 
-export type Alerts = ReturnType<typeof createAlerts>;
+export interface Alerts {
+  handlers: Handlers<"adapter.alert">;
+  /** Records an alert, even if the disk refuses writes. The actor is the gateway unless another is given. */
+  raise(alert: Alert, actor?: string): void;
+  /** Raises an alert if a command failed, or if its outcome is unknown. */
+  raiseIfFaulty(action: string, result: { outcome: Outcome; reason?: string }, actor: string): void;
+  /** Raises an alert for each adapter that has gone silent. A dead adapter cannot report that its own sensors are silent. */
+  checkAdapters(): void;
+}
 
-/** Everything that an owner should look at becomes one kind of audit row, for the log and the metrics to follow. */
-export function createAlerts({ journal, clock, config }: GatewayContext, roster: Pick<Roster, "silenceOf">) {
-  /** By adapter: when we first expected to hear from it, on the monotonic clock. */
+/** Creates the alerts. Each alert is an audit row, which the log, the metrics and the notifications then pick up. */
+export function createAlerts(
+  { journal, clock, config }: Pick<GatewayContext, "journal" | "clock" | "config">,
+  roster: Pick<Roster, "silenceOf">,
+): Alerts {
+  /** When the gateway began to expect each adapter's heartbeats, on the monotonic clock. */
   const expectedSince = new Map<string, Seconds>();
   const silent = new Set<string>();
 
@@ -28,7 +39,8 @@ export function createAlerts({ journal, clock, config }: GatewayContext, roster:
       if (subject !== undefined && (devices.get(subject) ?? sensors.get(subject))?.adapter !== caller.id) {
         throw new SkillguardError("forbidden", `${subject} does not belong to ${caller.id}`);
       }
-      // Not urgent, since an adapter keeps an alert that is refused, and sends it again.
+      // This is an ordinary write, which a failing disk may refuse: the adapter keeps a refused alert, and sends it
+      // again.
       journal.write("lazy", () => raise({ cause, subject: subject ?? caller.id, reason }, caller.id));
       return {};
     },
@@ -38,7 +50,7 @@ export function createAlerts({ journal, clock, config }: GatewayContext, roster:
     handlers,
     raise,
 
-    raiseIfFaulty(action: string, { outcome, reason }: { outcome: Outcome; reason?: string }, actor: string): void {
+    raiseIfFaulty(action, { outcome, reason }, actor) {
       if (outcome !== "failed" && outcome !== "unknown") return;
       const summary = `${action} ${outcome === "failed" ? "failed" : "may or may not have happened"}`;
       raise(
@@ -47,8 +59,7 @@ export function createAlerts({ journal, clock, config }: GatewayContext, roster:
       );
     },
 
-    /** A dead adapter cannot say that its sensors have gone silent. */
-    checkAdapters(): void {
+    checkAdapters() {
       for (const id of config().adapters.keys()) {
         const since = expectedSince.get(id) ?? clock.monotonic();
         expectedSince.set(id, since);

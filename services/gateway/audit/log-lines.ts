@@ -4,12 +4,12 @@ import type { Log } from "../../../core/ports/log.ts";
 
 const UNLOGGED = new Set(["kind", "at", "prev", "hash", "evidence", "policy", "message_digest"]);
 /** What a user or an agent wrote in a conversation may hold a secret. */
-const UNQUOTED = new Set([...UNLOGGED, "text", "params", "effects", "reason", "denied_parts"]);
+const UNLOGGED_FROM_CONVERSATIONS = new Set([...UNLOGGED, "text", "params", "effects", "reason", "denied_parts"]);
 
-/** Writes an audit row to the log, without the hashes and the evidence. `seq` leads back to those. */
+/** Writes an audit row to the log, without its hashes and evidence. The line's `seq` leads back to the whole row. */
 export function logEntry(log: Log, entry: AuditEntry): void {
   const { kind } = entry;
-  const leftOut = kind === "request" || kind === "review" ? UNQUOTED : UNLOGGED;
+  const leftOut = kind === "request" || kind === "review" ? UNLOGGED_FROM_CONVERSATIONS : UNLOGGED;
   const line: { event: string; [field: string]: unknown } = isBlock(entry)
     ? { event: "policy_block", stage: kind }
     : { event: kind };

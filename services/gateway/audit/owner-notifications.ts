@@ -1,5 +1,5 @@
 // Decides which holds and alerts are passed on to the owners.
-// Every alert is. Holds have budgets, because agents cause them at will and push services limit what they will carry:
+// Every alert is passed on. Holds have budgets, because agents cause them at will and push services limit what they will carry:
 // ntfy.sh takes 250 messages a day from one address, and 60 at once.
 
 import { notificationOf } from "../../../core/audit/notification.ts";
@@ -11,8 +11,8 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 /** How many messages about holds may be sent within a sliding window. One sender cannot use up all the others' room. */
 const HOLD_BUDGETS = [
-  { within: 5 * MINUTE, forAll: 30, forEach: MAX_HOLDS },
-  { within: DAY, forAll: 100, forEach: 50 },
+  { within: 5 * MINUTE, total: 30, perSender: MAX_HOLDS },
+  { within: DAY, total: 100, perSender: 50 },
 ];
 
 const LAST_FOR_NOW = "Further requests may not be announced for a while. To see them: skillguard approval list";
@@ -25,16 +25,20 @@ function costOfHold(targets: NotifyTarget[]): number {
   return Math.max(1, ...servers.map((server) => servers.filter((other) => other === server).length));
 }
 
-export function notifyOwners({ journal, clock, log, config }: GatewayContext, notifier: Notifier): void {
+/** Starts passing new alerts and holds to the notifier. */
+export function notifyOwners(
+  { journal, clock, log, config }: Pick<GatewayContext, "journal" | "clock" | "log" | "config">,
+  notifier: Pick<Notifier, "send">,
+): void {
   /** The holds that were announced in the last day, with their times on the monotonic clock. */
   let announced: { sender: string; at: Seconds }[] = [];
 
   function hasRoomFor(sender: string): boolean {
     const cost = costOfHold(config().notify);
-    return HOLD_BUDGETS.every(({ within, forAll, forEach }) => {
+    return HOLD_BUDGETS.every(({ within, total, perSender }) => {
       const recent = announced.filter(({ at }) => clock.monotonic() - at < within);
       const own = recent.filter((hold) => hold.sender === sender);
-      return recent.length === 0 || ((recent.length + 1) * cost <= forAll && (own.length + 1) * cost <= forEach);
+      return recent.length === 0 || ((recent.length + 1) * cost <= total && (own.length + 1) * cost <= perSender);
     });
   }
 

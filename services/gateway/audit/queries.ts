@@ -1,4 +1,4 @@
-// Reading the audit trail. A live feed comes from here too, so that watching never touches an inbox.
+// The operations that read the audit trail. The live feed comes from here too, so that watching never touches an inbox.
 import { EventEmitter, once } from "node:events";
 import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
 import { summarise } from "../../../core/audit/summary.ts";
@@ -7,27 +7,36 @@ import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { verifyAudit } from "./verify.ts";
 
-export function createAuditQueries({ store: { audit }, journal }: GatewayContext, mailboxes: Mailboxes) {
-  const news = new EventEmitter().setMaxListeners(0);
-  let isStopped = false;
-  journal.listen(() => news.emit("row"));
+export interface AuditQueries {
+  handlers: Handlers<"audit.list" | "audit.follow" | "audit.csv" | "audit.verify">;
+  /** Answers every `audit.follow` that is waiting. */
+  stop(): void;
+}
 
-  const handlers: Handlers<"audit.list" | "audit.follow" | "audit.csv" | "audit.verify"> = {
+export function createAuditQueries(
+  { store: { audit }, journal }: Pick<GatewayContext, "store" | "journal">,
+  mailboxes: Pick<Mailboxes, "isReachable" | "copies">,
+): AuditQueries {
+  const newRows = new EventEmitter().setMaxListeners(0);
+  let isStopped = false;
+  journal.listen(() => newRows.emit("row"));
+
+  const handlers: AuditQueries["handlers"] = {
     "audit.list": (filter) => audit.list(filter),
     "audit.csv": (filter) => ({ csv: CSV_HEADER + audit.list(filter).map(csvLine).join("") }),
     "audit.verify": () => verifyAudit(audit, mailboxes.isReachable() ? mailboxes.copies() : undefined),
 
     async "audit.follow"({ wait_sec, ...filter }) {
       const signal = AbortSignal.timeout(Math.ceil(wait_sec * 1000));
-      const more = () =>
-        once(news, "row", { signal }).then(
+      const waitForRow = () =>
+        once(newRows, "row", { signal }).then(
           () => !isStopped,
           () => false,
         );
       let rows = audit.list(filter);
       while (rows.length === 0 && wait_sec > 0) {
         const after = Math.max(filter.after ?? 0, audit.highestSeq());
-        if (!(await more())) break;
+        if (!(await waitForRow())) break;
         rows = audit.list({ ...filter, after });
       }
       return rows.map((row) => ({ row, summary: summarise(row) }));
@@ -38,7 +47,7 @@ export function createAuditQueries({ store: { audit }, journal }: GatewayContext
     handlers,
     stop(): void {
       isStopped = true;
-      news.emit("row");
+      newRows.emit("row");
     },
   };
 }

@@ -1,4 +1,5 @@
-import { setImmediate as breathe } from "node:timers/promises";
+// Looks for tampering in the audit trail. The hash chain and the copies in the outboxes check each other.
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { type AuditEntry, GENESIS } from "../../../core/audit/events.ts";
 import { describeRollback, rollbackIn } from "../../../core/audit/rollback.ts";
 import { sha256 } from "../../../core/base/digest.ts";
@@ -12,48 +13,61 @@ type Report = Output<"audit.verify">;
 type AuditProblem = Report["tampered"][number];
 
 const PAGE = 500;
-const MAX_FINDINGS = 100;
-/** Lazy rows are synced within a second. The rest is room for a slow disk. */
+const MAX_PROBLEMS = 100;
+/**
+ * How much of a run's end a power cut can lose. Lazy rows are synced within a second, and the rest is room for a slow
+ * disk.
+ */
 const LOSS_WINDOW: Seconds = 5;
 
-/** Without `copies`, only the chain is checked. */
+/** Verifies the audit trail's hash chain and, if `copies` is given, compares the trail with the outboxes. */
 export async function verifyAudit(audit: AuditLog, copies?: AsyncIterable<OutboxCopy>): Promise<Report> {
   const { rows, head, breaks } = await verifyChain(audit);
-  const crossed = copies && (await verifyCopies(audit, copies));
-  const tampered = [...breaks, ...(crossed?.tampered ?? [])].slice(0, MAX_FINDINGS);
-  return { ok: tampered.length === 0, rows, head, copies: crossed?.count ?? null, tampered, lost: crossed?.lost ?? [] };
+  const outboxes = copies && (await verifyCopies(audit, copies));
+  const tampered = [...breaks, ...(outboxes?.tampered ?? [])].slice(0, MAX_PROBLEMS);
+  return {
+    ok: tampered.length === 0,
+    rows,
+    head,
+    copies: outboxes?.count ?? null,
+    tampered,
+    lost: outboxes?.lost ?? [],
+  };
 }
 
-function intact({ seq, body, hash }: AuditRow): AuditEntry | undefined {
+function parseIfIntact({ seq, body, hash }: AuditRow): AuditEntry | undefined {
   const entry: AuditEntry | undefined = sha256(body) === hash ? JSON.parse(body) : undefined;
   return entry?.seq === seq ? entry : undefined;
 }
 
+/**
+ * Checks each row's hash, and that each row follows the row before. A gap is fine if a `pruned` row accounts for it.
+ */
 async function verifyChain(audit: AuditLog) {
-  const breaks: (AuditProblem & { link?: string })[] = [];
-  const anchors = new Set<string>();
+  const breaks: (AuditProblem & { follows?: string })[] = [];
+  const prunedEnds = new Set<string>();
   let last = { seq: 0, hash: GENESIS };
   let rows = 0;
 
   for (let page = audit.rows(0, PAGE); page.length > 0; page = audit.rows(last.seq, PAGE)) {
     for (const row of page) {
       const { seq } = row;
-      const entry = intact(row);
+      const entry = parseIfIntact(row);
       if (!entry) breaks.push({ seq, reason: "the row does not match its hash" });
       else if (seq !== last.seq + 1) {
         breaks.push({
           seq,
           reason: `rows ${last.seq + 1} to ${seq - 1} are missing`,
-          link: `${seq - 1}:${entry.prev}`,
+          follows: `${seq - 1}:${entry.prev}`,
         });
       } else if (entry.prev !== last.hash) breaks.push({ seq, reason: "the row does not follow from the one before" });
       const rollback = rollbackIn(entry);
       if (rollback && rollback.lost_through > rollback.kept) breaks.push({ seq, reason: describeRollback(rollback) });
-      if (entry?.kind === "pruned") anchors.add(`${entry.through_seq}:${entry.through_hash}`);
+      if (entry?.kind === "pruned") prunedEnds.add(`${entry.through_seq}:${entry.through_hash}`);
       last = row;
       rows++;
     }
-    await breathe();
+    await yieldToEventLoop();
   }
   if (audit.highestSeq() > last.seq) {
     breaks.push({
@@ -61,14 +75,15 @@ async function verifyChain(audit: AuditLog) {
       reason: `rows ${last.seq + 1} to ${audit.highestSeq()} are missing from the end`,
     });
   }
-  const unexplained = breaks.filter(({ link }) => !link || !anchors.has(link));
+  const unexplained = breaks.filter(({ follows }) => !follows || !prunedEnds.has(follows));
   return { rows, head: last.hash, breaks: unexplained.map(({ seq, reason }) => ({ seq, reason })) };
 }
 
+/** Checks that each outbox copy has its audit row, and matches the digest in that row. */
 async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) {
   const tampered: AuditProblem[] = [];
   const orphans: OutboxCopy[] = [];
-  // An outside cluster keeps the copies of what happened between a backup and its restore.
+  // A restore does not rewind an external broker, which keeps copies from after the backup. Those copies are skipped.
   const restoredAt = audit.list({ kind: "restored", limit: 1 })[0]?.at ?? 0;
   let count = 0;
 
@@ -78,7 +93,7 @@ async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) 
     count++;
     const [row] = audit.rows(seq - 1, 1);
     if (row?.hash !== hash) orphans.push(copy);
-    else if (readPath(intact(row), ["message_digest"]) !== copy.message_digest) {
+    else if (readPath(parseIfIntact(row), ["message_digest"]) !== copy.message_digest) {
       tampered.push({ seq, reason: `the copy in ${copy.sender}'s outbox is not the message that was admitted` });
     }
   }
@@ -86,7 +101,10 @@ async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) 
   const lastLossOfRun = new Map<number, number>();
   for (const { stamp, at } of orphans) lastLossOfRun.set(stamp.run, Math.max(at, lastLossOfRun.get(stamp.run) ?? 0));
 
-  /** A power cut takes only the last moments of a run, and the next run starts where the rows end. */
+  /**
+   * Whether a power cut explains a copy's missing row. A power cut takes only the last moments of a run, and the next
+   * run starts where the rows end.
+   */
   function isLoss({ stamp, at }: OutboxCopy): boolean {
     const [next] = audit.list({ kind: "started", after: stamp.run, limit: 1 });
     const cutShort = next?.kind === "started" && !next.after_clean_stop && next.seq <= stamp.seq;
@@ -104,5 +122,5 @@ async function verifyCopies(audit: AuditLog, copies: AsyncIterable<OutboxCopy>) 
     else
       tampered.push({ seq: stamp.seq, reason: `${sender}'s outbox holds a message whose row is missing or rewritten` });
   }
-  return { count, tampered, lost: lost.slice(0, MAX_FINDINGS) };
+  return { count, tampered, lost: lost.slice(0, MAX_PROBLEMS) };
 }

@@ -1,4 +1,4 @@
-// The metrics that tell how things stand, read afresh at each scrape.
+// The metrics that show the present state of the home. They are read afresh at each scrape.
 import { Gauge, type Registry } from "prom-client";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
@@ -7,7 +7,7 @@ import type { Facts } from "../authority/facts.ts";
 import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-export interface Gauged {
+export interface GaugeDeps {
   world(): WorldSnapshot;
   facts: Pick<Facts, "isUnheard">;
   roster: Pick<Roster, "isOnline">;
@@ -19,8 +19,8 @@ type Sample = [value: number | boolean, ...labels: string[]];
 
 export function registerGauges(
   registry: Registry,
-  { config }: GatewayContext,
-  { world, facts, roster, mailboxes, holdsPending }: Gauged,
+  { config }: Pick<GatewayContext, "config">,
+  { world, facts, roster, mailboxes, holdsPending }: GaugeDeps,
 ): void {
   function gauge(name: string, help: string, labelNames: string[], read: () => Sample[] | Promise<Sample[]>): void {
     new Gauge({

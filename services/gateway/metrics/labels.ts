@@ -1,5 +1,6 @@
-// The label values that each metric can be foreseen to have.
-// Prometheus cannot see the first step of a series that it has not seen at zero, so these all start there.
+// Lists the label values that each metric is expected to have.
+// Prometheus misses the first increase of a series that it has not seen at zero, so each of these series starts at
+// zero.
 import { ALERT_CAUSES, type Alert } from "../../../core/audit/alert.ts";
 import type { ToolOutcome } from "../../../core/audit/events.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
@@ -13,8 +14,11 @@ import { Outcome, Verdict } from "../../../core/tasks/task.ts";
 
 type Labels = Record<string, string>;
 
-/** Actions times predicates times agents is a large number on a large site. Past this, a series starts at its first block. */
-const MAX_FORESEEN_BLOCKS = 5000;
+/**
+ * Actions times predicates times agents is a large number in a large home. Beyond this many, a series starts at its
+ * first block.
+ */
+const MAX_BLOCK_SERIES = 5000;
 
 const TOOL_OUTCOMES: ToolOutcome[] = ["ran", "failed", "never_ran", "no_verdict", "ran_though_denied"];
 
@@ -26,11 +30,12 @@ function combinations(choices: Record<string, readonly string[]>): Labels[] {
   );
 }
 
-export function foreseenLabels(config: Config, skills: string[], policyFor: WorldSnapshot["policyFor"]) {
+/** Lists, for each counter, the sets of labels that this home can be expected to produce. */
+export function expectedLabels(config: Config, skills: string[], policyFor: WorldSnapshot["policyFor"]) {
   const action = actionsIn(config.devices);
   const host = [...config.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
   const adapters = [...config.adapters.keys()];
-  /** Any other cause is about a device. */
+  /** The possible subjects of each cause of an alert. A cause that is not listed is about a device. */
   const subjects: Partial<Record<Alert["cause"], string[]>> = {
     sensor_silent: [...config.sensors.keys()],
     connection: adapters,
@@ -44,17 +49,17 @@ export function foreseenLabels(config: Config, skills: string[], policyFor: Worl
     store_rolled_back: ["store"],
   };
 
-  const blocks = action.flatMap((one) => {
-    const policy = policyFor(one);
+  const blocks = action.flatMap((name) => {
+    const policy = policyFor(name);
     const predicate = typeof policy === "object" ? policy.ids : ["policy"];
-    return combinations({ action: [one], predicate, agent: messagingPrincipals(config) });
+    return combinations({ action: [name], predicate, agent: messagingPrincipals(config) });
   });
 
   return {
     actions: combinations({ action }),
     requests: combinations({ operation: [...Object.keys(OPERATIONS), "other"], result: ["ok", ...ERROR_CODES] }),
     decisions: combinations({ type: Envelope.options.map(({ shape }) => shape.type.value), decision: Verdict.options }),
-    blocks: blocks.slice(0, MAX_FORESEEN_BLOCKS),
+    blocks: blocks.slice(0, MAX_BLOCK_SERIES),
     outcomes: combinations({ action, outcome: Outcome.options }),
     alerts: ALERT_CAUSES.flatMap((cause) =>
       combinations({ cause: [cause], subject: subjects[cause] ?? [...config.devices.keys()] }),
