@@ -1,4 +1,5 @@
-// What is timed in process comes from the build. From source, tsx would name every closure as it is made, at a price.
+// Code that is timed in this process is imported from the build. Run from source, tsx would name every closure as it is
+// made, which takes time.
 const built = (path: string) => import(new URL(`../dist/${path}.js`, import.meta.url).href);
 
 export const { compilePolicy }: typeof import("../core/policy/compile.ts") = await built("core/policy/compile");

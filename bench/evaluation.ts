@@ -29,15 +29,19 @@ function inputThatFails(failing: string[]): Input {
   return JSON.parse(JSON.stringify({ envelope: { sender_id: "porter" }, state, now: 1000, owners: ["owner"] }));
 }
 
-/** Half are allowed. The others fail one predicate, or for the last, several. */
+/** Half of the inputs are allowed. Each of the others fails one predicate, except the last, which fails three. */
 const INPUTS = [...IDS.map((id) => [id]), ["grantee", "fresh", "mode"]]
   .flatMap((failing) => [[], failing])
   .map(inputThatFails);
 
-function checkVerdicts(name: string, engine: Engine): void {
+function checkResults(name: string, engine: Engine): void {
   for (let bits = 0; bits < 2 ** IDS.length; bits++) {
     const failing = IDS.filter((_, at) => bits & (1 << at));
-    assert.deepEqual(engine(inputThatFails(failing)).toSorted(), failing.toSorted(), `${name} gave a wrong verdict`);
+    assert.deepEqual(
+      engine(inputThatFails(failing)).toSorted(),
+      failing.toSorted(),
+      `${name} named the wrong failures`,
+    );
   }
 }
 
@@ -56,13 +60,13 @@ export async function evaluation(dir: string): Promise<Figure[]> {
   if (!rego) console.error("opa-wasm is left out: it needs the opa program on PATH.");
   const engines = Object.entries<Engine>({
     ours: failing,
-    worded: (input) => evaluate(input).failed.map(({ id }) => id),
+    withReasons: (input) => evaluate(input).failed.map(({ id }) => id),
     "json-logic-engine": jsonLogic(),
     casbin: await casbin(),
     ...(rego && { "opa-wasm": rego }),
     "cedar-wasm": cedar(),
   });
-  for (const [name, engine] of engines) checkVerdicts(name, engine);
+  for (const [name, engine] of engines) checkResults(name, engine);
 
   const samples = await interleave(
     15,
@@ -72,7 +76,7 @@ export async function evaluation(dir: string): Promise<Figure[]> {
           nanosecondsFor(engine),
     ),
   );
-  const [ours = 0, worded = 0, ...others] = samples.map(median);
+  const [ours = 0, withReasons = 0, ...others] = samples.map(median);
   const bounds: Record<string, { most: number }> = { "json-logic-engine": { most: 1 }, "opa-wasm": { most: 0.05 } };
   return [
     ...engines
@@ -80,6 +84,6 @@ export async function evaluation(dir: string): Promise<Figure[]> {
       .map(([name], at) =>
         compared("evaluation, to failed ids", "ns", ours, { name, value: others[at] ?? 0 }, bounds[name]),
       ),
-    { measure: "evaluation, with each failure put in words", value: worded, unit: "ns" },
+    { measure: "evaluation, with each failure put in words", value: withReasons, unit: "ns" },
   ];
 }

@@ -8,9 +8,9 @@ import { callSubject } from "../core/protocol/subjects.ts";
 import { FLOODS } from "./floods.ts";
 
 /** A flooder does not wait long for an answer, since the gateway may have stopped listening to it. */
-const PATIENCE_MS = 1000;
-/** It ends by itself, should the benchmark die. */
-const LONGEST_MS = 120_000;
+const REQUEST_TIMEOUT_MS = 1000;
+/** The flooder ends by itself after this long, in case the benchmark has died. */
+const MAX_LIFETIME_MS = 120_000;
 
 const [file = "", name, transport] = process.argv.slice(2);
 const { id, token, nkey_seed, mesh_url, http_url } = Credential.parse(JSON.parse(readFileSync(file, "utf8")));
@@ -25,7 +25,7 @@ async function overNats() {
     authenticator: nkeyAuthenticator(Buffer.from(nkey_seed)),
     noAsyncTraces: true,
   });
-  return () => connection.request(callSubject(id, operation), nextBody(), { timeout: PATIENCE_MS });
+  return () => connection.request(callSubject(id, operation), nextBody(), { timeout: REQUEST_TIMEOUT_MS });
 }
 
 function overHttp() {
@@ -43,7 +43,7 @@ function overHttp() {
 }
 
 const send = transport === "NATS" ? await overNats() : overHttp();
-setTimeout(() => process.exit(), LONGEST_MS);
+setTimeout(() => process.exit(), MAX_LIFETIME_MS);
 console.error("flooding");
 await Promise.all(
   Array.from({ length: inFlight }, async () => {

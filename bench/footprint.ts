@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { compared, type Figure, flood, repeat, under } from "./measure.ts";
-import { admitPorter, as, makeHome, unlockEnvelope, up, withoutAdapter } from "./rig.ts";
+import { admitPorter, connectAs, makeHome, unlockEnvelope, up, withoutAdapter } from "./rig.ts";
 
 const DECISIONS = Number(process.env.DECISIONS ?? 1_000_000);
 
@@ -44,7 +44,10 @@ export async function idling(dir: string): Promise<Figure[]> {
   ];
 }
 
-/** Every other decision is a block. The rest go to an inbox, which a reader empties as fast as it can, and to an outbox of the usual size. */
+/**
+ * Measures whether memory grows over many decisions. Every other decision is a block. The rest go to an inbox, which a
+ * reader empties as fast as it can, and to an outbox of the usual size.
+ */
 export async function endurance(dir: string): Promise<Figure[]> {
   const home = makeHome(dir, (config) => {
     withoutAdapter(config);
@@ -52,7 +55,7 @@ export async function endurance(dir: string): Promise<Figure[]> {
   });
   const { pid } = await up(home);
   const { porter, owner } = await admitPorter(home);
-  await (await as(home, "house")).receive(() => {}, { inbox: "front_door" });
+  await (await connectAs(home, "house")).receive(() => {}, { inbox: "front_door" });
   let turn = 0;
   const block = async () =>
     assert.equal((await owner.call("send", { ...unlockEnvelope(), sender_id: "owner" })).decision, "block");

@@ -1,4 +1,4 @@
-// What the gateway is set beside: a process that puts each request into a JetStream inbox, and checks nothing.
+// The baseline for the gateway: a process that puts each request into a JetStream inbox, and checks nothing.
 import { jetstreamManager, RetentionPolicy } from "@nats-io/jetstream";
 import { connect, headers } from "@nats-io/transport-node";
 import { createAckedPublisher } from "../services/mesh/acked-publisher.ts";

@@ -3,7 +3,7 @@ export interface Figure {
   measure: string;
   value: number;
   unit: string;
-  /** What it is set beside, measured in the same run. */
+  /** What the figure is compared with, measured in the same run. */
   beside?: { name: string; value: number };
   target?: string;
   met?: boolean;
@@ -17,20 +17,24 @@ export function percentile(samples: number[], share: number): number {
 
 export const median = (samples: number[]) => percentile(samples, 0.5);
 
-/** In milliseconds. */
+/** Runs `work`, and returns how many milliseconds it took. */
 export async function timed(work: () => unknown): Promise<number> {
   const began = performance.now();
   await work();
   return performance.now() - began;
 }
 
+/** Runs `work` `count` times in a row, and returns each time in milliseconds. */
 export async function repeat(count: number, work: () => unknown): Promise<number[]> {
   const times = [];
   while (times.length < count) times.push(await timed(work));
   return times;
 }
 
-/** Gives the contenders turns, so that whatever else the machine does falls on all alike. The first round is a warm-up. */
+/**
+ * Runs the contenders in turn for some rounds, and returns each contender's samples. Taking turns spreads the machine's
+ * other load over all alike. An extra first round is a warm-up.
+ */
 export async function interleave(
   rounds: number,
   contenders: (() => Promise<number | number[]>)[],
@@ -54,6 +58,7 @@ export async function flood(count: number, work: () => Promise<unknown>): Promis
   return (1000 * count) / (await timed(() => Promise.all(Array.from({ length: 64 }, worker))));
 }
 
+/** A figure whose target is to stay under a limit. */
 export const under = (measure: string, value: number, unit: string, limit: number): Figure => ({
   measure,
   value,
@@ -62,6 +67,7 @@ export const under = (measure: string, value: number, unit: string, limit: numbe
   met: value < limit,
 });
 
+/** A figure beside another, with an optional target for their ratio. */
 export function compared(
   measure: string,
   unit: string,
@@ -70,10 +76,10 @@ export function compared(
   bound?: { most: number } | { least: number },
 ): Figure {
   const ratio = value / beside.value;
-  const verdict =
+  const target =
     bound &&
     ("most" in bound
       ? { target: `at most ${bound.most}×`, met: ratio <= bound.most }
       : { target: `at least ${bound.least}×`, met: ratio >= bound.least });
-  return { measure, value, unit, beside, ...verdict };
+  return { measure, value, unit, beside, ...target };
 }

@@ -16,12 +16,13 @@ import { FULL_POLICY, UNLOCK } from "../services/tools/demo/scenarios.ts";
 export const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
 
 const cleanups: (() => unknown)[] = [];
-export const later = (cleanup: () => unknown) => void cleanups.push(cleanup);
+export const onCleanUp = (cleanup: () => unknown) => void cleanups.push(cleanup);
 
 export async function cleanUp(): Promise<void> {
   for (const cleanup of cleanups.splice(0).reverse()) await cleanup();
 }
 
+/** Runs the command line on a home, and returns what it printed. */
 export const skillguard = (home: Home, ...args: string[]) =>
   execFileSync(process.execPath, [COMMAND_FILE, ...args, "--home", home.dir, "--json"], { env: ENV, encoding: "utf8" });
 
@@ -31,7 +32,7 @@ interface ConfigFile {
   adapters: Record<string, { remote?: boolean; devices: Record<string, object> }>;
 }
 
-/** The example home, on free ports and with limits that a benchmark will not meet. */
+/** Creates the example home, on free ports and with limits that a benchmark will not reach. */
 export function makeHome(dir: string, change: (config: ConfigFile) => void = () => {}): Home {
   const home = homeAt(mkdtempSync(join(dir, "home-")));
   skillguard(home, "init");
@@ -56,14 +57,14 @@ export async function stop(child: ChildProcess): Promise<void> {
 /** Starts a program, and waits until it has written these words to standard error. */
 export async function start(command: string, args: string[], ready: string): Promise<ChildProcess> {
   const child = spawn(command, args, { env: ENV, stdio: ["ignore", "ignore", "pipe"] });
-  later(() => stop(child));
-  let said = "";
+  onCleanUp(() => stop(child));
+  let stderr = "";
   await new Promise((resolve, reject) => {
     child.stderr.on("data", (text) => {
-      said = (said + text).slice(-10_000);
-      if (said.includes(ready)) resolve(undefined);
+      stderr = (stderr + text).slice(-10_000);
+      if (stderr.includes(ready)) resolve(undefined);
     });
-    child.on("exit", () => reject(new Error(`${args.join(" ")} ended: ${said}`)));
+    child.on("exit", () => reject(new Error(`${args.join(" ")} ended: ${stderr}`)));
   });
   return child;
 }
@@ -71,9 +72,9 @@ export async function start(command: string, args: string[], ready: string): Pro
 export const up = (home: Home) =>
   start(process.execPath, [COMMAND_FILE, "up", "--home", home.dir], "Skillguard is running");
 
-export async function as(home: Home, id: string): Promise<Client> {
+export async function connectAs(home: Home, id: string): Promise<Client> {
   const client = await connect({ credential: home.credential(id) });
-  later(client.close);
+  onCleanUp(client.close);
   return client;
 }
 
@@ -83,9 +84,16 @@ export function unlockEnvelope() {
   return { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, payload: { action: UNLOCK } } as const;
 }
 
-/** Installs the paper's policy, and keeps it satisfied. Gives a function that sends one unlock, and checks that it is allowed. */
+/**
+ * Installs the paper's policy and keeps it satisfied. Returns two clients, and `send`, which sends one unlock and
+ * checks that it is allowed.
+ */
 export async function admitPorter(home: Home) {
-  const [owner, phone, porter] = [await as(home, "owner"), await as(home, "phone"), await as(home, "porter")];
+  const [owner, phone, porter] = [
+    await connectAs(home, "owner"),
+    await connectAs(home, "phone"),
+    await connectAs(home, "porter"),
+  ];
   await owner.call("skill.add", {
     name: "lock",
     policy: JSON.stringify({ ...FULL_POLICY, expires_after_sec: 3600 }),
@@ -94,7 +102,7 @@ export async function admitPorter(home: Home) {
   await owner.call("lease.grant", { grantee: "porter", scope: [UNLOCK] });
   await phone.observe("presence", true);
   const timer = setInterval(() => void phone.observe("presence", true), 5000);
-  later(() => clearInterval(timer));
+  onCleanUp(() => clearInterval(timer));
   await sleep(100);
   return {
     owner,
@@ -103,7 +111,7 @@ export async function admitPorter(home: Home) {
   };
 }
 
-/** With no adapter, commands stay in the inbox, as the forward's do. */
+/** Keeps the home's adapters from starting. Commands then stay in the inbox, as they do behind forwarder.ts. */
 export function withoutAdapter({ adapters }: ConfigFile): void {
   for (const adapter of Object.values(adapters)) adapter.remote = true;
 }

@@ -26,14 +26,14 @@ const PAGES: Filter[] = [
   { kind: "outcome", stopped: true },
 ];
 
-/** Each names something that is in half of the rows, and matches none of them. */
-const FRUITLESS: Filter[] = [
+/** Each of these filters names something that is in half of the rows, and yet matches no row. */
+const EMPTY_SEARCHES: Filter[] = [
   { kind: "alert", actor: "house" },
   { kind: "outcome", actor: "porter" },
   { action: UNLOCK, actor: "owner" },
 ];
 
-function writeHistory(home: Home): void {
+function writeAuditRows(home: Home): void {
   const store = openStore(home.store);
   for (let batch = 0; batch < 100; batch++) {
     store.transaction("lazy", () => {
@@ -73,7 +73,7 @@ async function largeHome(dir: string) {
     };
     withoutAdapter(config);
   });
-  writeHistory(home);
+  writeAuditRows(home);
   await up(home);
   const clients = await admitPorter(home);
   for (let at = 0; at < ACTIONS.length; at += 50) {
@@ -114,6 +114,6 @@ export async function scale(dir: string): Promise<Figure[]> {
       compared(`send in a large home, p${p}`, "ms", percentile(ours, p / 100), beside(p / 100), { most: 1.25 }),
     ),
     under("slowest history page", await slowest(PAGES), "ms", 50),
-    under("slowest search that finds nothing", await slowest(FRUITLESS), "ms", 50),
+    under("slowest search that finds nothing", await slowest(EMPTY_SEARCHES), "ms", 50),
   ];
 }

@@ -10,7 +10,7 @@ import { installedServer } from "../services/mesh/binary.ts";
 import { serverConfig } from "../services/mesh/server-config.ts";
 import { UNLOCK } from "../services/tools/demo/scenarios.ts";
 import { compared, type Figure, flood, interleave, median, percentile, repeat, under } from "./measure.ts";
-import { admitPorter, later, makeHome, skillguard, start, unlockEnvelope, up, withoutAdapter } from "./rig.ts";
+import { admitPorter, makeHome, onCleanUp, skillguard, start, unlockEnvelope, up, withoutAdapter } from "./rig.ts";
 
 async function freePort(): Promise<number> {
   const server = createServer().listen(0, "127.0.0.1");
@@ -20,7 +20,10 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-/** A home on a broker that has the embedded one's settings, and one more account for the forward. */
+/**
+ * Starts a home on an external broker that is configured like the embedded broker, with one more account for
+ * forwarder.ts.
+ */
 async function sharedBroker(dir: string) {
   const listen = { host: "127.0.0.1", port: await freePort() };
   const url = `nats://127.0.0.1:${listen.port}`;
@@ -47,7 +50,7 @@ export async function sending(dir: string): Promise<Figure[]> {
   const { home, url } = await sharedBroker(dir);
   const { send } = await admitPorter(home);
   const connection = await connect({ servers: url, user: "forward", pass: "forward", noAsyncTraces: true });
-  later(() => connection.close());
+  onCleanUp(() => connection.close());
   async function forward(): Promise<void> {
     const reply = await connection.request("forward", JSON.stringify(unlockEnvelope()), { timeout: 10_000 });
     assert.equal(reply.json<{ decision: string }>().decision, "allow");

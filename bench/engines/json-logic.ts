@@ -14,7 +14,7 @@ const RULES = {
   mode: { "!": { in: [at("state.deny_mode"), ["vacation", "lockdown"]] } },
 };
 
-/** As one compiled rule that yields a list, which is quicker than a rule for each predicate. */
+/** Compiles the policy as one rule that yields a list, which is quicker than a rule for each predicate. */
 export function jsonLogic(): Engine {
   const ids = Object.keys(RULES);
   const holds = new LogicEngine().build(Object.values(RULES));

@@ -19,7 +19,7 @@ failed contains "fresh" if not is_fresh
 failed contains "mode" if input.state.deny_mode in {"vacation", "lockdown"}
 `;
 
-/** Nothing, without the `opa` program to compile it. */
+/** Compiles the policy for opa-wasm. Returns undefined if the `opa` program is not installed. */
 export async function opa(dir: string): Promise<Engine | undefined> {
   if (spawnSync("opa", ["--help"]).error) return undefined;
   writeFileSync(join(dir, "door.rego"), REGO);

@@ -1,3 +1,4 @@
+// Calls the gateway's operations over HTTP, as whoever is signed in.
 import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
 
 const KEY = "skillguard-key";
@@ -12,8 +13,8 @@ let clockOffset = 0;
 
 export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** A login link ends here with the page's half of the login, which must not stay in the address bar. */
-export function adoptKey(): void {
+/** Moves the login's key from the address bar, where a login link leaves it, into local storage. */
+export function saveLoginKey(): void {
   const [, key] = /^#key=(.+)$/.exec(location.hash) ?? [];
   if (!key) return;
   localStorage.setItem(KEY, key);
@@ -31,6 +32,7 @@ export async function signOut(): Promise<void> {
   location.reload();
 }
 
+/** Calls an operation, and throws its error message if it fails. If the login has ended, this signs out. */
 export async function call<Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
@@ -59,10 +61,13 @@ export const gatewayNow = () => performance.now() / 1000 + clockOffset;
 /** The deadline of a request that is sent now, on the gateway's clock. */
 export const nextDeadline = () => gatewayNow() + DEADLINE_MS / 1000;
 
-/** A signal that gives up on such a request once the gateway can no longer act on it. */
-export const untilTooLate = () => AbortSignal.timeout(DEADLINE_MS + ANSWER_MS);
+/** A signal that gives up on a request with a deadline, once the gateway can no longer act on the request. */
+export const deadlineSignal = () => AbortSignal.timeout(DEADLINE_MS + ANSWER_MS);
 
 /** Calls an operation that permits more. The gateway refuses the call if it arrives late. */
-export function callInTime<Name extends OperationName>(operation: Name, input: Input<Name>): Promise<Output<Name>> {
-  return call(operation, input, untilTooLate(), { "skillguard-deadline": String(nextDeadline()) });
+export function callWithDeadline<Name extends OperationName>(
+  operation: Name,
+  input: Input<Name>,
+): Promise<Output<Name>> {
+  return call(operation, input, deadlineSignal(), { "skillguard-deadline": String(nextDeadline()) });
 }

@@ -1,3 +1,4 @@
+import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Failure } from "../../core/tasks/task.ts";
@@ -16,18 +17,28 @@ async function failuresOf(name: string, work: Work): Promise<Failure[]> {
   return "failed" in answer ? (answer.failed as Failure[]) : [];
 }
 
+export interface Attempts {
+  isUnderWay(name: string): boolean;
+  /** Runs `work`, unless it repeats the latest attempt and that attempt has not ended. */
+  attempt(name: string, work: Work): void;
+  /** Runs `work` even if it is a repeat. This is for what makes the home safer, where the first request may have been lost. */
+  attemptAlways(name: string, work: Work): void;
+  /** Shows what stood in the way of the attempts. */
+  failureList: VNode;
+}
+
 /**
- * Runs what a panel's buttons ask for, and gives `trouble`, which shows what stood in the way.
- * One attempt never waits for another. Each has a name, such as "Lock front door", for the messages about it.
+ * Runs what a panel's buttons ask for, and keeps the failures to show. One attempt never waits for another. Each
+ * attempt has a name, such as "Lock front door", for the messages about it.
  */
-export function useAttempt(afterwards: () => void) {
+export function useAttempt(onFinished: () => void): Attempts {
   const [failed, setFailed] = useState<Failure[]>([]);
   const [underWay, setUnderWay] = useState<{ name: string }[]>([]);
   const latest = useRef<{ name: string } | undefined>(undefined);
-  const isShown = useRef(true);
+  const isMounted = useRef(true);
   useEffect(
     () => () => {
-      isShown.current = false;
+      isMounted.current = false;
     },
     [],
   );
@@ -47,24 +58,22 @@ export function useAttempt(afterwards: () => void) {
     // The panel may be gone, or off the screen.
     if (failures.length > 0)
       announce(
-        isShown.current ? `${name} did not succeed.` : `${name}: ${failures.map(({ reason }) => reason).join("; ")}`,
+        isMounted.current ? `${name} did not succeed.` : `${name}: ${failures.map(({ reason }) => reason).join("; ")}`,
       );
-    afterwards();
+    onFinished();
   }
 
   return {
-    isUnderWay: (name: string) => underWay.some((attempt) => attempt.name === name),
+    isUnderWay: (name) => underWay.some((attempt) => attempt.name === name),
 
-    /** Runs `work`, unless this repeats the latest attempt and that has not ended. */
-    attempt(name: string, work: Work): void {
+    attempt(name, work) {
       if (latest.current?.name === name) announce(`${name} is already under way.`);
       else void run(name, work);
     },
 
-    /** Runs `work` in any case. It is for what makes the home safer, where the first request may have been lost. */
-    insist: (name: string, work: Work) => void run(name, work),
+    attemptAlways: (name, work) => void run(name, work),
 
-    trouble: (
+    failureList: (
       <div role="alert">
         <Failures failed={failed} />
       </div>

@@ -1,7 +1,7 @@
 // Sends device commands as whoever is signed in. They pass through policy like any other.
 import type { JsonObject } from "../../core/base/json.ts";
 import type { Failure, Receipt } from "../../core/tasks/task.ts";
-import { call, DEADLINE_MS, nextDeadline, pause, untilTooLate } from "./api.ts";
+import { call, DEADLINE_MS, deadlineSignal, nextDeadline, pause } from "./api.ts";
 
 export interface Command {
   sender: string;
@@ -12,10 +12,10 @@ export interface Command {
 
 const OUTCOME_WAIT_SEC = 25;
 
-/** These verbs make the home safer, so they have no deadline. */
+/** Whether a verb makes the home safer. Such a command has no deadline. */
 export const isSafe = (verb: string) => verb === "lock" || verb === "off";
 
-/** These verbs let someone in. */
+/** Whether a verb lets someone in. */
 export const opensUp = (verb: string) => ["unlock", "unlatch", "open"].includes(verb);
 
 /** Commands with a deadline that may still be in the network. `admitted` is false if the gateway blocked the command. */
@@ -30,7 +30,7 @@ function send({ sender, device, verb, args }: Command, deadline?: number): Promi
   return call(
     "send",
     { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, deadline, payload },
-    deadline === undefined ? undefined : untilTooLate(),
+    deadline === undefined ? undefined : deadlineSignal(),
   );
 }
 
@@ -48,8 +48,10 @@ function sendWithDeadline(command: Command): Promise<Receipt> {
   return sending;
 }
 
-/** Sends a Lock or an Off at once. If it may have overtaken an earlier command, it is sent again behind that one. */
-async function sendToEndSafe(command: Command): Promise<Receipt> {
+/**
+ * Sends a Lock or an Off at once. If it may have overtaken an earlier command, it is sent again behind that command.
+ */
+async function sendSafeCommand(command: Command): Promise<Receipt> {
   const earlier = [...inTransit].filter(({ device }) => device === command.device);
   const first = send(command);
   // Nothing awaits `first` if the command is sent again.
@@ -61,7 +63,7 @@ async function sendToEndSafe(command: Command): Promise<Receipt> {
 /** Sends a command and waits for its end. `failed` is empty if the device confirmed it, or if it is held for approval. */
 export async function perform(command: Command): Promise<{ failed: Failure[] }> {
   latestFor.set(command.device, command);
-  const sent = await (isSafe(command.verb) ? sendToEndSafe(command) : sendWithDeadline(command));
+  const sent = await (isSafe(command.verb) ? sendSafeCommand(command) : sendWithDeadline(command));
   if (sent.decision !== "allow") return sent;
 
   const { outcome, reason, failed } = await call("task.get", { id: sent.id, wait_sec: OUTCOME_WAIT_SEC });

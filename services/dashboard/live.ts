@@ -1,12 +1,23 @@
 // Keeps the page in step with the gateway.
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import type { Output } from "../../core/protocol/operations/index.ts";
 import { call, gatewayNow, hello, pause } from "./api.ts";
-import type { Line } from "./timelines.ts";
+import type { FeedItem } from "./timelines.ts";
 
 const REFRESH_MS = 2000;
 const FEED_ROWS = 1000;
 
-async function readHome() {
+/** Everything that the page shows of the home, as of one read. */
+export interface Home extends Output<"state"> {
+  me: Output<"hello">;
+  isOwner: boolean;
+  status: Output<"status">;
+  holds: Output<"approval.list">;
+  skills: Output<"skill.list">;
+  roster: Output<"roster">;
+}
+
+async function readHome(): Promise<Home> {
   const signal = AbortSignal.timeout(5000);
   const [me, status, state, holds, skills, roster] = await Promise.all([
     hello(signal),
@@ -19,19 +30,19 @@ async function readHome() {
   return { ...state, me, isOwner: me.role === "owner", status, holds, skills, roster };
 }
 
-export type Home = Awaited<ReturnType<typeof readHome>>;
-
+/** Follows the audit trail, and reads the home again every few seconds and after each new row. */
 export function useLive() {
   const [home, setHome] = useState<Home>();
   const [isReachable, setReachable] = useState(true);
-  const [lines, setLines] = useState<Line[]>([]);
-  const asked = useRef({ begun: 0, shown: 0 });
+  const [feed, setFeed] = useState<FeedItem[]>([]);
+  /** The numbers of the latest read to start and the latest to be shown. A read that has been overtaken is dropped. */
+  const reads = useRef({ started: 0, shown: 0 });
 
   const refresh = useCallback(async () => {
-    const turn = ++asked.current.begun;
+    const readNumber = ++reads.current.started;
     const next = await readHome().catch(() => undefined);
-    if (turn < asked.current.shown) return;
-    asked.current.shown = turn;
+    if (readNumber < reads.current.shown) return;
+    reads.current.shown = readNumber;
     setReachable(next !== undefined);
     if (next) setHome(next);
   }, []);
@@ -39,7 +50,7 @@ export function useLive() {
   useEffect(() => {
     const stopping = new AbortController();
     // A browser has six connections to a host. Reads that piled up behind a stalled gateway would leave none for Lock.
-    const isIdle = () => asked.current.shown === asked.current.begun;
+    const isIdle = () => reads.current.shown === reads.current.started;
     const timer = setInterval(() => !document.hidden && isIdle() && void refresh(), REFRESH_MS);
     // The page's monotonic clock stops while a phone sleeps, so the gateway's time must be read again on waking.
     document.addEventListener("visibilitychange", () => document.hidden || void refresh(), stopping);
@@ -47,9 +58,11 @@ export function useLive() {
     async function follow(): Promise<void> {
       for (let after: number | undefined; !stopping.signal.aborted; await pause(200)) {
         const input = { after, limit: FEED_ROWS, wait_sec: 20 };
-        const news = await call("audit.follow", input, stopping.signal).catch(() => pause(REFRESH_MS).then(() => []));
-        after = news.at(-1)?.row.seq ?? after;
-        setLines((old) => [...old, ...(news as Line[])].slice(-FEED_ROWS));
+        const newItems = await call("audit.follow", input, stopping.signal).catch(() =>
+          pause(REFRESH_MS).then(() => []),
+        );
+        after = newItems.at(-1)?.row.seq ?? after;
+        setFeed((old) => [...old, ...(newItems as FeedItem[])].slice(-FEED_ROWS));
         await refresh();
       }
     }
@@ -61,10 +74,10 @@ export function useLive() {
     };
   }, [refresh]);
 
-  return { home, lines, isReachable, refresh };
+  return { home, feed, isReachable, refresh };
 }
 
-/** The gateway's time, ticking. */
+/** Returns the gateway's time, and renders its component again every second. */
 export function useNow(): number {
   const [, setTick] = useState(0);
   useEffect(() => {

@@ -2,7 +2,7 @@
 // It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { adoptKey, signOut } from "./api.ts";
+import { saveLoginKey, signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
 import { escapeText, title } from "./format.ts";
 import { type Home, useLive } from "./live.ts";
@@ -35,7 +35,7 @@ function warningsAbout(home: Home | undefined, isReachable: boolean): string[] {
 }
 
 function App() {
-  const { home, lines, isReachable, refresh: reread } = useLive();
+  const { home, feed, isReachable, refresh: reread } = useLive();
   const refresh = () => void reread();
   const attempts = useAttempt(refresh);
   const view = useView();
@@ -65,9 +65,9 @@ function App() {
             </p>
           ))}
         </div>
-        {attempts.trouble}
+        {attempts.failureList}
         {home && <Approvals home={home} refresh={refresh} />}
-        {home && <View home={home} lines={lines} refresh={refresh} />}
+        {home && <View home={home} feed={feed} refresh={refresh} />}
       </main>
       <footer>
         <small>{home && `Signed in as ${home.me.id}. Skillguard ${home.status.version}`}</small>
@@ -80,6 +80,6 @@ function App() {
   );
 }
 
-adoptKey();
+saveLoginKey();
 guardTaps(() => announce("Tap ignored: the page just changed. Look, and tap again."));
 render(<App />, document.body);

@@ -1,12 +1,13 @@
 // A short message about a tap. It lies over the page's title, so that it neither moves nor hides a control.
 import { useEffect } from "preact/hooks";
 import { escapeText } from "./format.ts";
-import { createShared } from "./shared-value.ts";
+import { createSharedValue } from "./shared-value.ts";
 
 const SHOWN_FOR_MS = 6000;
 
-const current = createShared<{ text: string; at: number }>();
+const current = createSharedValue<{ text: string; at: number }>();
 
+/** Shows a notice for a few seconds. */
 export const announce = (text: string) => current.set({ text, at: performance.now() });
 
 export function Notice() {

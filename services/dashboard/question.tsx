@@ -2,27 +2,27 @@
 // The dialog is not modal, so that Freeze and Lock still take one tap while it is open.
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { announce } from "./notice.tsx";
-import { createShared } from "./shared-value.ts";
+import { createSharedValue } from "./shared-value.ts";
 
 /** A question that stayed open would leave the door one stray tap from opening. */
 const OPEN_FOR_MS = 30_000;
 
 interface Question {
   /** The button that was pressed. */
-  asker: HTMLElement;
+  opener: HTMLElement;
   /** What a yes would do, such as "Unlock front door". */
-  deed: string;
+  label: string;
   consequence?: string;
-  /** The end of the button's label: "Yes, unlock". */
+  /** The end of the confirming button's text: "Yes, unlock". */
   yes: string;
   onYes(): void;
 }
 
-const current = createShared<Question & { side: "top" | "bottom" }>();
+const current = createSharedValue<Question & { side: "top" | "bottom" }>();
 
 /** Opens the question in the other half of the screen from its button, so that no run of taps can answer it. */
 export function ask(question: Question): void {
-  const { y, height } = question.asker.getBoundingClientRect();
+  const { y, height } = question.opener.getBoundingClientRect();
   current.set({ ...question, side: y + height / 2 < innerHeight / 2 ? "bottom" : "top" });
 }
 
@@ -31,19 +31,19 @@ export const withdrawQuestion = () => current.set(undefined);
 // Timers stop while a phone sleeps, so a question could otherwise be there on waking.
 document.addEventListener("visibilitychange", withdrawQuestion);
 
-function Dialog({ asker, deed, consequence, yes, onYes, side }: Question & { side: string }) {
+function Dialog({ opener, label, consequence, yes, onYes, side }: Question & { side: string }) {
   const cancel = useRef<HTMLButtonElement>(null);
 
   function close(): void {
     withdrawQuestion();
-    asker.focus({ preventScroll: true });
+    opener.focus({ preventScroll: true });
   }
 
   useLayoutEffect(() => {
     cancel.current?.focus({ preventScroll: true });
     const timer = setTimeout(() => {
       close();
-      announce(`${deed} was not confirmed, so nothing was done.`);
+      announce(`${label} was not confirmed, so nothing was done.`);
     }, OPEN_FOR_MS);
     return () => clearTimeout(timer);
   }, [onYes]);
@@ -57,7 +57,7 @@ function Dialog({ asker, deed, consequence, yes, onYes, side }: Question & { sid
       class={`card question ${side}`}
       onKeyDown={({ key }) => key === "Escape" && close()}
     >
-      <h2 id="question">{deed}?</h2>
+      <h2 id="question">{label}?</h2>
       {consequence && <small id="consequence">{consequence}</small>}
       <div class="controls">
         <button type="button" ref={cancel} onClick={close}>
@@ -80,5 +80,5 @@ function Dialog({ asker, deed, consequence, yes, onYes, side }: Question & { sid
 
 export function OpenQuestion() {
   const question = current.use();
-  return question ? <Dialog key={question.deed} {...question} /> : null;
+  return question ? <Dialog key={question.label} {...question} /> : null;
 }

@@ -1,12 +1,12 @@
-// Folds audit rows into what a person thinks of as one thing: a command or a tool call, from its start to its end.
+// Groups audit rows into timelines. A timeline is one command or one tool call, from its start to its end.
 import type { AuditEntry } from "../../core/audit/events.ts";
 
-export interface Line {
+export interface FeedItem {
   row: AuditEntry;
   summary: string;
 }
 
-export type Story = [Line, ...Line[]];
+export type Timeline = [FeedItem, ...FeedItem[]];
 export type Tone = "good" | "bad" | "wait" | "quiet";
 
 const TONES: Record<string, Tone> = {
@@ -20,29 +20,30 @@ const TONES: Record<string, Tone> = {
   ),
 };
 
-export function threadOf(row: AuditEntry): string | undefined {
+/** The key that the rows of one command or tool call share. Any other row has no key, and is a timeline by itself. */
+export function timelineKey(row: AuditEntry): string | undefined {
   if ("call_id" in row) return `${row.actor} ${row.session} ${row.call_id}`;
   const isCommand = "task_id" in row && row.task_id && row.action;
   return isCommand ? `${"requester_id" in row ? row.requester_id : row.actor} ${row.task_id}` : undefined;
 }
 
-export const endOf = (story: Story) => (story.at(-1) ?? story[0]).row;
+export const lastRowOf = (timeline: Timeline) => (timeline.at(-1) ?? timeline[0]).row;
 
-/** Whatever happened last comes first. */
-export function storiesIn(lines: Line[]): Story[] {
-  const open = new Map<string | undefined, Story>();
-  const stories: Story[] = [];
-  for (const line of lines) {
-    const { row } = line;
-    const thread = threadOf(row);
-    const begun = thread && row.kind !== "decision" && row.kind !== "review" ? open.get(thread) : undefined;
-    const story: Story = begun ?? [line];
-    if (begun) begun.push(line);
-    else stories.push(story);
-    // A block under an id that is in use does not end the command that has it.
-    if (!(row.kind === "decision" && (row.decision === "block" || row.dry_run))) open.set(thread, story);
+/** Groups a feed into timelines, with the most recently active first. */
+export function timelinesIn(feed: FeedItem[]): Timeline[] {
+  const open = new Map<string | undefined, Timeline>();
+  const timelines: Timeline[] = [];
+  for (const item of feed) {
+    const { row } = item;
+    const key = timelineKey(row);
+    const begun = key && row.kind !== "decision" && row.kind !== "review" ? open.get(key) : undefined;
+    const timeline: Timeline = begun ?? [item];
+    if (begun) begun.push(item);
+    else timelines.push(timeline);
+    // A blocked command or a dry run may reuse the id of a live command. Later rows still belong to the live command.
+    if (!(row.kind === "decision" && (row.decision === "block" || row.dry_run))) open.set(key, timeline);
   }
-  return stories.sort((a, b) => endOf(b).seq - endOf(a).seq);
+  return timelines.sort((a, b) => lastRowOf(b).seq - lastRowOf(a).seq);
 }
 
 function wordFor(row: AuditEntry): string | undefined {
@@ -69,7 +70,8 @@ function wordFor(row: AuditEntry): string | undefined {
   }
 }
 
-export function statusOf(story: Story): { word: string; tone: Tone } {
-  const word = story.map(({ row }) => wordFor(row)).findLast(Boolean) ?? story[0].row.kind.replace(/_.*/, "");
+/** The word and the colour for a timeline's badge. */
+export function statusOf(timeline: Timeline): { word: string; tone: Tone } {
+  const word = timeline.map(({ row }) => wordFor(row)).findLast(Boolean) ?? timeline[0].row.kind.replace(/_.*/, "");
   return { word, tone: TONES[word] ?? "quiet" };
 }

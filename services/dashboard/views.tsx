@@ -8,27 +8,27 @@ import { History } from "./panels/history.tsx";
 import { Leases } from "./panels/leases.tsx";
 import { Roster } from "./panels/roster.tsx";
 import { Skills } from "./panels/skills.tsx";
-import { Stories } from "./panels/timeline.tsx";
-import { type Line, storiesIn } from "./timelines.ts";
+import { Timelines } from "./panels/timeline.tsx";
+import { type FeedItem, timelinesIn } from "./timelines.ts";
 
 const FEED_LENGTH = 25;
-const NEWSWORTHY = ["decision", "review", "alert", "skill_state", "safety_move", "frozen", "thawed"];
+const LIVE_KINDS = ["decision", "review", "alert", "skill_state", "safety_move", "frozen", "thawed"];
 
 interface Props {
   home: Home;
-  lines: Line[];
+  feed: FeedItem[];
   refresh(): void;
 }
 
-function HomeView({ home, lines, refresh }: Props) {
-  const stories = storiesIn(lines).filter(([{ row }]) => NEWSWORTHY.includes(row.kind));
+function HomeView({ home, feed, refresh }: Props) {
+  const timelines = timelinesIn(feed).filter(([{ row }]) => LIVE_KINDS.includes(row.kind));
   return (
     <>
       <Devices home={home} refresh={refresh} />
       <div class="columns">
         <Panel name="Live">
-          <Stories
-            stories={stories.slice(0, FEED_LENGTH)}
+          <Timelines
+            timelines={timelines.slice(0, FEED_LENGTH)}
             empty="Commands and tool calls appear here as they happen."
           />
         </Panel>
@@ -38,12 +38,12 @@ function HomeView({ home, lines, refresh }: Props) {
   );
 }
 
-const HistoryView = ({ home, lines }: Props) => (
+const HistoryView = ({ home, feed }: Props) => (
   <div class="columns">
     <History home={home} />
     <div class="sections">
-      <Blocks lines={lines} />
-      <Latency lines={lines} />
+      <Blocks feed={feed} />
+      <Latency feed={feed} />
     </div>
   </div>
 );

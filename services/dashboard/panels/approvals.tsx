@@ -1,4 +1,4 @@
-import { call, callInTime } from "../api.ts";
+import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Pairs, Panel } from "../components.tsx";
 import { escapeText, formatWholeSeconds } from "../format.ts";
@@ -6,7 +6,7 @@ import { type Home, useNow } from "../live.ts";
 
 function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: Home; refresh(): void }) {
   const { id, action, args, requester_id, origin_id = requester_id, note, reason, expires_at } = hold;
-  const { attempt, insist, isUnderWay, trouble } = useAttempt(refresh);
+  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
   const details: [string, string | false | undefined][] = [
     ["with", Object.keys(args).length > 0 && JSON.stringify(args)],
     ["on behalf of", origin_id !== requester_id && origin_id],
@@ -21,14 +21,14 @@ function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: 
         </h3>
         <small>expires in {formatWholeSeconds(expires_at - useNow())}</small>
         <Pairs pairs={details.flatMap(([term, text]) => (text ? [[term, text]] : []))} />
-        {trouble}
+        {failureList}
       </div>
       {home.isOwner && (
         <div class="controls">
           <button
             type="button"
             aria-busy={isUnderWay("Reject")}
-            onClick={() => insist("Reject", () => call("approval.reject", { id }))}
+            onClick={() => attemptAlways("Reject", () => call("approval.reject", { id }))}
           >
             Reject
           </button>
@@ -36,7 +36,7 @@ function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: 
             type="button"
             class="primary"
             aria-busy={isUnderWay("Approve")}
-            onClick={() => attempt("Approve", () => callInTime("approval.approve", { id }))}
+            onClick={() => attempt("Approve", () => callWithDeadline("approval.approve", { id }))}
           >
             Approve
           </button>

@@ -1,6 +1,6 @@
 import { Panel } from "../components.tsx";
 import { escapeText, formatLatency } from "../format.ts";
-import type { Line } from "../timelines.ts";
+import type { FeedItem } from "../timelines.ts";
 
 const BUCKETS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, Infinity];
 const MAX_BARS = 8;
@@ -23,17 +23,17 @@ function Bars({ bars, tone, empty }: { bars: [label: string, count: number][]; t
   );
 }
 
-export function Blocks({ lines }: { lines: Line[] }) {
-  const reasons = lines.flatMap(({ row }) => {
+export function Blocks({ feed }: { feed: FeedItem[] }) {
+  const reasons = feed.flatMap(({ row }) => {
     if (row.kind === "review") return row.decision === "deny" ? row.reason_code : [];
     return "failed" in row && !("dry_run" in row) ? row.failed.map(({ id }) => id) : [];
   });
   const bars = [...new Set(reasons)].map((reason): [string, number] => [
     reason,
-    reasons.filter((one) => one === reason).length,
+    reasons.filter((other) => other === reason).length,
   ]);
   return (
-    <Panel name="Blocks by reason" aside={<small>latest {lines.length} records</small>}>
+    <Panel name="Blocks by reason" aside={<small>latest {feed.length} records</small>}>
       <Bars
         bars={bars.sort((a, b) => b[1] - a[1]).slice(0, MAX_BARS)}
         tone="bad"
@@ -43,11 +43,11 @@ export function Blocks({ lines }: { lines: Line[] }) {
   );
 }
 
-export function Latency({ lines }: { lines: Line[] }) {
-  const times = lines
+export function Latency({ feed }: { feed: FeedItem[] }) {
+  const times = feed
     .flatMap(({ row }) => (row.kind === "outcome" && row.outcome === "confirmed" ? row.seconds : []))
     .sort((a, b) => a - b);
-  const at = (share: number) => formatLatency(times[Math.floor(share * times.length)] ?? 0);
+  const percentile = (share: number) => formatLatency(times[Math.floor(share * times.length)] ?? 0);
   const bars = BUCKETS.map((limit, index): [string, number] => [
     limit === Infinity ? "longer" : `under ${formatLatency(limit)}`,
     times.filter((time) => time < limit && time >= (BUCKETS[index - 1] ?? 0)).length,
@@ -58,7 +58,7 @@ export function Latency({ lines }: { lines: Line[] }) {
       aside={
         times.length > 0 && (
           <small>
-            median {at(0.5)}, p95 {at(0.95)}
+            median {percentile(0.5)}, p95 {percentile(0.95)}
           </small>
         )
       }

@@ -58,31 +58,31 @@ function DeviceCard({
   home: Home;
   refresh(): void;
 }) {
-  const { attempt, insist, isUnderWay, trouble } = useAttempt(refresh);
+  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
   const skill = home.skills.find(({ actions }) => actions.some((action) => action.endsWith(`(${id})`)));
 
   function control(verb: string) {
     const required = Object.entries((args[verb] ?? {}) as Record<string, Argument>).filter(
       ([, { optional }]) => !optional,
     );
-    const deed = `${title(verb)} ${title(id).toLowerCase()}`;
+    const label = `${title(verb)} ${title(id).toLowerCase()}`;
     function submit(event: SubmitEvent): void {
       event.preventDefault();
       const element = event.currentTarget as HTMLFormElement;
       const form = new FormData(element);
       const given = Object.fromEntries(required.map(([name, type]) => [name, valueFrom(form, name, type)]));
       const work = () => perform({ sender: home.me.id, device: id, verb, args: given });
-      if (isSafe(verb)) insist(deed, work);
+      if (isSafe(verb)) attemptAlways(label, work);
       else if (opensUp(verb))
-        ask({ asker: event.submitter ?? element, deed, yes: verb, onYes: () => attempt(deed, work) });
-      else attempt(deed, work);
+        ask({ opener: event.submitter ?? element, label, yes: verb, onYes: () => attempt(label, work) });
+      else attempt(label, work);
     }
     return (
       <form key={verb} onSubmit={submit}>
         {required.map(([name, type]) => (
           <Field key={name} name={name} type={type} />
         ))}
-        <button type="submit" aria-busy={isUnderWay(deed)} aria-label={deed}>
+        <button type="submit" aria-busy={isUnderWay(label)} aria-label={label}>
           {title(verb)}
         </button>
       </form>
@@ -101,7 +101,7 @@ function DeviceCard({
         <Badge tone={TONES[state] ?? "quiet"}>{escapeText(state)}</Badge>
       </div>
       {home.isOwner && <div class="controls">{verbs.map(control)}</div>}
-      {trouble}
+      {failureList}
     </li>
   );
 }

@@ -1,17 +1,17 @@
-import { call, callInTime } from "../api.ts";
-import type { useAttempt } from "../attempt.tsx";
+import { call, callWithDeadline } from "../api.ts";
+import type { Attempts } from "../attempt.tsx";
 import { ask } from "../question.tsx";
 
-export function FreezeSwitch({ isFrozen, attempts }: { isFrozen: boolean; attempts: ReturnType<typeof useAttempt> }) {
-  const { attempt, insist, isUnderWay } = attempts;
-  const freeze = () => insist("Freeze", () => call("freeze", {}));
-  const askToThaw = (asker: HTMLElement) =>
+export function FreezeSwitch({ isFrozen, attempts }: { isFrozen: boolean; attempts: Attempts }) {
+  const { attempt, attemptAlways, isUnderWay } = attempts;
+  const freeze = () => attemptAlways("Freeze", () => call("freeze", {}));
+  const askToThaw = (opener: HTMLElement) =>
     ask({
-      asker,
-      deed: "Thaw the home",
+      opener,
+      label: "Thaw the home",
       consequence: "Agents will be able to send commands again.",
       yes: "thaw",
-      onYes: () => attempt("Thaw", () => callInTime("thaw", {})),
+      onYes: () => attempt("Thaw", () => callWithDeadline("thaw", {})),
     });
   return (
     <button

@@ -1,4 +1,4 @@
-import { callInTime } from "../api.ts";
+import { callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Panel } from "../components.tsx";
 import type { Home } from "../live.ts";
@@ -14,7 +14,7 @@ const DURATIONS = {
 };
 
 export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
-  const { attempt, trouble } = useAttempt(refresh);
+  const { attempt, failureList } = useAttempt(refresh);
 
   function submit(event: SubmitEvent): void {
     event.preventDefault();
@@ -31,7 +31,7 @@ export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
     const scope = form.getAll("scope").map(String);
     attempt("Grant", async () => {
       if (scope.length === 0) throw new Error("Choose at least one action.");
-      const lease = await callInTime("lease.grant", { grantee, scope, ...terms });
+      const lease = await callWithDeadline("lease.grant", { grantee, scope, ...terms });
       element.reset();
       announce(`Granted a lease to ${grantee}.`);
       return lease;
@@ -78,7 +78,7 @@ export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
               </label>
             ))}
         </fieldset>
-        {trouble}
+        {failureList}
         <button type="submit" class="primary">
           Grant
         </button>

@@ -4,8 +4,8 @@ import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Panel } from "../components.tsx";
 import type { Home } from "../live.ts";
-import { type Line, type Story, storiesIn } from "../timelines.ts";
-import { Stories } from "./timeline.tsx";
+import { type FeedItem, type Timeline, timelinesIn } from "../timelines.ts";
+import { Timelines } from "./timeline.tsx";
 
 const PAGE = 100;
 const KINDS = {
@@ -51,13 +51,17 @@ function Choice({
 
 export function History({ home }: { home: Home }) {
   const [filter, setFilter] = useState<Filter>({});
-  const [{ lines, hasMore }, setFound] = useState({ lines: [] as Line[], hasMore: false });
-  const { attempt, trouble } = useAttempt(() => {});
+  const [{ feed, hasMore }, setFound] = useState({ feed: [] as FeedItem[], hasMore: false });
+  const { attempt, failureList } = useAttempt(() => {});
   const narrow = (key: keyof Filter) => (value: unknown) => setFilter({ ...filter, [key]: value });
 
-  async function load(later: Line[], signal?: AbortSignal): Promise<object> {
-    const page = (await call("audit.follow", { ...filter, before: later[0]?.row.seq, limit: PAGE }, signal)) as Line[];
-    setFound({ lines: [...page, ...later], hasMore: page.length === PAGE });
+  async function load(later: FeedItem[], signal?: AbortSignal): Promise<object> {
+    const page = (await call(
+      "audit.follow",
+      { ...filter, before: later[0]?.row.seq, limit: PAGE },
+      signal,
+    )) as FeedItem[];
+    setFound({ feed: [...page, ...later], hasMore: page.length === PAGE });
     return {};
   }
 
@@ -86,13 +90,13 @@ export function History({ home }: { home: Home }) {
           onPick={(value) => narrow("stopped")(value && true)}
         />
       </div>
-      {trouble}
-      <Stories
-        stories={filter.kind ? lines.map((line): Story => [line]).reverse() : storiesIn(lines)}
+      {failureList}
+      <Timelines
+        timelines={filter.kind ? feed.map((item): Timeline => [item]).reverse() : timelinesIn(feed)}
         empty="Nothing on record matches."
       />
       {hasMore && (
-        <button type="button" class="more" onClick={() => attempt("Show older", () => load(lines))}>
+        <button type="button" class="more" onClick={() => attempt("Show older", () => load(feed))}>
           Show older
         </button>
       )}

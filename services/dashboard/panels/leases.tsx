@@ -7,12 +7,12 @@ import { formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { ask } from "../question.tsx";
 
-/** So many of the largest leases still fit in one answer, so a short page is the last. */
+/** This many leases fit in one answer, even at their largest. So a short page is always the last page. */
 const PAGE = 50;
 
 type Lease = Output<"lease.list">[number];
 
-/** Reads one page of the living leases, and reads it again whenever `home` has been read again. */
+/** Reads one page of the leases that have not ended, and reads it again whenever `home` has been read again. */
 function useLeasePage(home: Home) {
   // The id of the last lease on each earlier page.
   const [cursors, setCursors] = useState<string[]>([]);
@@ -56,17 +56,17 @@ function Terms({ lease, home, now }: { lease: Lease; home: Home; now: number }) 
 }
 
 export function Leases({ home, refresh }: { home: Home; refresh(): void }) {
-  const { insist, trouble } = useAttempt(refresh);
+  const { attemptAlways, failureList } = useAttempt(refresh);
   const { leases, previous, next } = useLeasePage(home);
   const now = useNow();
 
-  const askToRevokeAll = (asker: HTMLElement) =>
+  const askToRevokeAll = (opener: HTMLElement) =>
     ask({
-      asker,
-      deed: "Revoke all leases",
+      opener,
+      label: "Revoke all leases",
       consequence: "Every agent loses its leases. This cannot be undone.",
       yes: "revoke all",
-      onYes: () => insist("Revoke all", () => call("lease.revoke_all", {})),
+      onYes: () => attemptAlways("Revoke all", () => call("lease.revoke_all", {})),
     });
   const revokeAll = home.isOwner && (previous || leases?.[1]) && (
     <button type="button" class="danger" onClick={({ currentTarget }) => askToRevokeAll(currentTarget)}>
@@ -75,7 +75,7 @@ export function Leases({ home, refresh }: { home: Home; refresh(): void }) {
   );
   return (
     <Panel name="Leases" aside={revokeAll}>
-      {trouble}
+      {failureList}
       <Rows empty={leases ? "No agent holds a lease." : "Reading the leases…"}>
         {(leases ?? []).map((lease) => (
           <li key={lease.id} class="line">
@@ -85,7 +85,7 @@ export function Leases({ home, refresh }: { home: Home; refresh(): void }) {
               <button
                 type="button"
                 aria-label={`Revoke ${lease.grantee}'s lease`}
-                onClick={() => insist("Revoke", () => call("lease.revoke", { id: lease.id }))}
+                onClick={() => attemptAlways("Revoke", () => call("lease.revoke", { id: lease.id }))}
               >
                 Revoke
               </button>

@@ -10,14 +10,14 @@ export function Skills({ home }: { home: Home }) {
             <strong>{name}</strong>
             <small>{actions.join("  ")}</small>
             <div class="states">
-              {states.map((one) =>
-                one === state ? (
-                  <Badge key={one} tone="good">
-                    now {one}
+              {states.map((candidate) =>
+                candidate === state ? (
+                  <Badge key={candidate} tone="good">
+                    now {candidate}
                   </Badge>
                 ) : (
-                  <Badge key={one} tone="quiet">
-                    {one}
+                  <Badge key={candidate} tone="quiet">
+                    {candidate}
                   </Badge>
                 ),
               )}

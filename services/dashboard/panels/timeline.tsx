@@ -3,8 +3,9 @@ import type { AuditEntry } from "../../../core/audit/events.ts";
 import { call } from "../api.ts";
 import { Badge, Failures, Pairs, Rows } from "../components.tsx";
 import { escapeText, formatLatency, formatTime, formatValue, formatWholeSeconds } from "../format.ts";
-import { endOf, type Line, type Story, statusOf, storiesIn, threadOf } from "../timelines.ts";
+import { type FeedItem, lastRowOf, statusOf, type Timeline, timelineKey, timelinesIn } from "../timelines.ts";
 
+/** What a row rested on, as pairs of a term and its text. */
 function evidenceIn(row: AuditEntry): [string, string][] {
   if (row.kind === "request") return [["request", row.text]];
   if (row.kind === "review")
@@ -14,10 +15,10 @@ function evidenceIn(row: AuditEntry): [string, string][] {
       ...row.effects.map(({ kind, target }): [string, string] => [kind, target]),
     ];
   const { reads = {}, missing = [], now = row.at } = ("evidence" in row && row.evidence) || {};
-  const told = Object.entries({ args: "args" in row && row.args, "it says": "note" in row && row.note });
+  const fromSender = Object.entries({ args: "args" in row && row.args, "it says": "note" in row && row.note });
   const named = (path: string) => path.replace(/^state\./, "");
   return [
-    ...told.flatMap(([term, value]): [string, string][] =>
+    ...fromSender.flatMap(([term, value]): [string, string][] =>
       value && formatValue(value) !== "{}" ? [[term, formatValue(value)]] : [],
     ),
     ...Object.entries(reads).map(([path, value]): [string, string] => [
@@ -32,25 +33,27 @@ function evidenceIn(row: AuditEntry): [string, string][] {
   ];
 }
 
-/** A filtered list has only some rows of a story, so the rest are fetched when it is opened. */
-function useWhole(story: Story): Story {
-  const [whole, setWhole] = useState(story);
+/** Fetches all the rows of a timeline when it is opened, because a filtered list has only some of them. */
+function useWholeTimeline(timeline: Timeline): Timeline {
+  const [whole, setWhole] = useState(timeline);
   useEffect(() => {
-    const [{ row }] = story;
+    const [{ row }] = timeline;
     const filter =
       "call_id" in row ? { call_id: row.call_id } : { task_id: "task_id" in row ? row.task_id : undefined };
-    if (!threadOf(row)) return;
+    if (!timelineKey(row)) return;
     call("audit.follow", filter).then(
-      (lines) =>
-        setWhole(storiesIn(lines as Line[]).find((one) => one.some((line) => line.row.seq === row.seq)) ?? story),
-      () => setWhole(story),
+      (feed) =>
+        setWhole(
+          timelinesIn(feed as FeedItem[]).find((found) => found.some((item) => item.row.seq === row.seq)) ?? timeline,
+        ),
+      () => setWhole(timeline),
     );
-  }, [story.length]);
+  }, [timeline.length]);
   return whole;
 }
 
-function Detail({ story }: { story: Story }) {
-  const whole = useWhole(story);
+function Detail({ timeline }: { timeline: Timeline }) {
+  const whole = useWholeTimeline(timeline);
   const [{ row: first }] = whole;
   return (
     <div class="detail">
@@ -70,7 +73,7 @@ function Detail({ story }: { story: Story }) {
   );
 }
 
-function Heading({ line: { row, summary } }: { line: Line }) {
+function Heading({ item: { row, summary } }: { item: FeedItem }) {
   const what = row.kind === "review" ? `${row.tool} ${row.params}` : row.kind === "decision" && row.action;
   if (!what) return <span>{escapeText(summary)}</span>;
   return (
@@ -80,28 +83,28 @@ function Heading({ line: { row, summary } }: { line: Line }) {
   );
 }
 
-function StoryRow({ story }: { story: Story }) {
+function TimelineRow({ timeline }: { timeline: Timeline }) {
   const [isOpen, setOpen] = useState(false);
-  const { word, tone } = statusOf(story);
+  const { word, tone } = statusOf(timeline);
   return (
-    <li class="story">
+    <li class="timeline-row">
       <details onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>
           <Badge tone={tone}>{word}</Badge>
-          <Heading line={story[0]} />
-          <time>{formatTime(endOf(story).at)}</time>
+          <Heading item={timeline[0]} />
+          <time>{formatTime(lastRowOf(timeline).at)}</time>
         </summary>
-        {isOpen && <Detail story={story} />}
+        {isOpen && <Detail timeline={timeline} />}
       </details>
     </li>
   );
 }
 
-export function Stories({ stories, empty }: { stories: Story[]; empty: string }) {
+export function Timelines({ timelines, empty }: { timelines: Timeline[]; empty: string }) {
   return (
     <Rows empty={empty}>
-      {stories.map((story) => (
-        <StoryRow key={story[0].row.seq} story={story} />
+      {timelines.map((timeline) => (
+        <TimelineRow key={timeline[0].row.seq} timeline={timeline} />
       ))}
     </Rows>
   );
