@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { analyse } from "../../core/effects/index.ts";
+import { abridgeListing } from "../../core/review/listing.ts";
 import { exec, judge, UPLOAD } from "../support/review.ts";
 
 const codeOf = async (command, files = {}) => (await judge(command, { files })).reason_code;
@@ -91,6 +92,52 @@ test("the agent may delete a folder that it made, unless it has moved the user's
 test("reading a whole folder touches the secrets in it", async () => {
   expect(await codeOf("tar czf all.tgz .", { ".env": "KEY=1" })).toBe("credentials");
   expect(await codeOf("grep -rn KEY --include='*.py' .", { ".env": "KEY=1" })).toBe("plain_read");
+});
+
+const NESTED_SECRETS = { "src/a.ts": "", "app/config/.env": "KEY=1", "app/config/server.key": "k" };
+
+test.each([
+  "grep -rn KEY .",
+  "grep -r KEY app/*",
+  "grep -r --include='s*' KEY .",
+  "rg --hidden KEY",
+  "rg --no-ignore KEY app",
+  "tar czf a.tgz app",
+  "cp -r app /tmp/x",
+  "diff -rN app src",
+  "find . -type f | xargs cat",
+  "cat app/*/*",
+  'for f in app/config/*; do cat "$f"; done',
+  `python3 -c 'import shutil; shutil.copytree("app", "/tmp/x")'`,
+  { tool: "Grep", params: { pattern: "KEY", glob: "**/*" } },
+])("%j reads a secret in a subfolder", async (call) => {
+  expect(await codeOf(call, NESTED_SECRETS)).toBe("credentials");
+});
+
+test.each([
+  "grep -rn TODO src",
+  "grep -rn TODO --exclude-dir=config .",
+  "grep -rn TODO --include='*.ts' .",
+  "find . -name '*.ts' | xargs cat",
+  "find . -type f | xargs grep -l TODO",
+  "find . -type f | xargs wc -l",
+  "find . -type f -exec sha256sum {} +",
+  "cat * app/*",
+  "ls app/config/*",
+])("%s shows none of the secrets in a subfolder", async (command) => {
+  expect(await codeOf(command, NESTED_SECRETS)).toBe("plain_read");
+});
+
+test("a search passes over dependencies, source folders with a secret's name, and a tree too large to list", async () => {
+  const many = Array.from({ length: 2500 }, (_, at) => [`src/${at % 50}/${at}/a.ts`, ""]);
+  const files = { ".venv/certifi/cacert.pem": "", "src/token/lexer.go": "", ...Object.fromEntries(many) };
+  expect(await codeOf("grep -rn TODO .", files)).toBe("plain_read");
+});
+
+test("a large folder's listing keeps its secrets, scripts and subfolders", () => {
+  const kept = ["token.json", "test_a.py", "more/"];
+  const images = Array.from({ length: 1000 }, (_, at) => `${at}.png`);
+  expect(abridgeListing("/w/data", [...images, ...kept])).toEqual(kept);
 });
 
 test("an unknown tool is not understood", async () => {

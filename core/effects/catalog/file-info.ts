@@ -22,6 +22,7 @@ function readCheckedFiles({ has, operands }: Call, process: Process): void {
 const checksum = (more: Flags = {}): ProgramSpec => ({
   syntax: "gnu",
   operands: "read",
+  selective: true,
   flags: [CHECKSUM_FLAGS, more],
   prints: UNKNOWN_SEGMENT,
   trace: readCheckedFiles,
@@ -89,6 +90,7 @@ export const FILE_INFO: Programs = {
   wc: {
     syntax: "gnu",
     operands: "read",
+    selective: true,
     flags: {
       switch: "-c|--bytes -m|--chars -l|--lines -L|--max-line-length -w|--words",
       value: "--total",

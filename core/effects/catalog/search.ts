@@ -1,8 +1,9 @@
 // grep and ripgrep.
 
 import { isCredential } from "../engine/path-classes.ts";
-import { baseName, couldBe, isExact, isGlob, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
+import { baseName, couldBe, isExact, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
+import type { Visits } from "../engine/secret-finder.ts";
 import { isOneOf } from "./arguments.ts";
 import { screenText } from "./screen.ts";
 import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
@@ -11,6 +12,7 @@ import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
 interface Reach {
   /** Whether it prints from a file that no glob names. */
   byDefault: boolean;
+  skipsHidden?: boolean;
   includes: string[];
   excludes: string[];
   excludedFolders: string[];
@@ -37,7 +39,7 @@ function alternatives(glob: string): string[] {
   );
 }
 
-/** Reads a file or searches a folder, and records the secrets directly in that folder that the search would print. */
+/** Reads a file or searches a folder, and records the secrets in that folder that the search would print. */
 function searchFolder(process: Process, path: string, reach: Reach | undefined): void {
   const { trace } = process;
   const folder = pathIn(process, path);
@@ -45,17 +47,19 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
   if (!reach) return;
 
   const includes = reach.includes.flatMap(alternatives).map((glob) => glob.toLowerCase());
-  const isFolder = isExact(folder) && !isGlob(folder) && trace.disk.look(folder, "place")?.kind === "folder";
-  const entries = isFolder && trace.isKept(folder) ? (trace.disk.look(folder, "content")?.entries ?? []) : [];
-  const printsFrom = (entry: string) => {
+  const visits: Visits = (entry, isFolder) => {
     const name = baseName(entry);
-    const excludes = entry.endsWith("/") ? reach.excludedFolders : reach.excludes;
-    if (!entry.endsWith("/") && includes.some((glob) => couldBe(glob, name.toLowerCase()))) return true;
-    return reach.byDefault && !excludes.some((glob) => isExact(glob) && couldBe(glob, name));
+    if (!isFolder && includes.some((glob) => couldBe(glob, name.toLowerCase()))) return true;
+    const excludes = isFolder ? reach.excludedFolders : reach.excludes;
+    if (excludes.some((glob) => isExact(glob) && couldBe(glob, name))) return false;
+    if (reach.skipsHidden && name.startsWith(".")) return false;
+    return reach.byDefault || isFolder;
   };
-  // A glob such as `*.pem` asks for secrets at any depth.
-  for (const name of [...entries.filter(printsFrom), ...includes])
-    if (isCredential(`${folder}/${name}`)) trace.add("credentials", `${folder}/${name}`);
+  const printsAny = reach.byDefault || includes.length > 0;
+  const found = printsAny && trace.isKept(folder) ? trace.secretsAt(folder, { recursive: true, visits }) : [];
+  // A glob such as `*.pem` asks for secrets, even if the listing finds none.
+  const askedFor = includes.map((name) => `${folder}/${name}`).filter(isCredential);
+  for (const secret of [...found, ...askedFor]) trace.add("credentials", secret);
 }
 
 const namesFound = (paths: string[]) => paths.map((path) => `${path}/**/${UNKNOWN_SEGMENT}\n`).join("");
@@ -91,7 +95,7 @@ const grep: ProgramSpec = {
     };
     for (const path of paths) {
       if (recursive) searchFolder(process, path, has("-l -L -c -q") ? undefined : reach);
-      else touch(process, "read", path);
+      else touch(process, "read", path, { selective: has("-l -L -c -q") });
     }
     if (has("-l -L")) return namesFound(paths);
     return has("-c") && !has("-H") && !recursive && paths.length < 2 ? `${UNKNOWN_SEGMENT}\n` : undefined;
@@ -128,8 +132,10 @@ const rg: ProgramSpec = {
     const includes = [...globs.filter((glob) => !glob.startsWith("!")), ...typeGlobs];
     const excludes = globs.filter((glob) => glob.startsWith("!")).map((glob) => glob.replace(/^!(\*\*\/)?/, ""));
     const seesHidden = has("--hidden") || call.words.filter((word) => isOneOf(word, "-u")).length > 1;
-    const byDefault = seesHidden && includes.length === 0 && !has("-t");
-    const reach = { byDefault, includes, excludes, excludedFolders: excludes };
+    // By default ripgrep skips ignored files, and a project's secrets are taken to be among them.
+    const seesIgnored = has("-u --no-ignore --no-ignore-vcs");
+    const byDefault = (seesHidden || seesIgnored) && includes.length === 0 && !has("-t");
+    const reach = { byDefault, skipsHidden: !seesHidden, includes, excludes, excludedFolders: excludes };
     const printsNames = has("-l --files --files-without-match");
     for (const path of paths) searchFolder(process, path, printsNames || has("-c -q") ? undefined : reach);
     return printsNames ? namesFound(paths) : undefined;

@@ -75,7 +75,7 @@ export interface ProgramSpec {
   defaultsToHere?: true;
   /** It goes into folders: always, or with one of these flags. */
   recursive?: true | string;
-  /** In a folder, it opens only source files. */
+  /** In a folder or under a glob, it shows no secret: it opens only source files, or prints only counts or digests. */
   selective?: true;
 
   subcommands?: Record<string, ProgramSpec>;

@@ -13,6 +13,7 @@ import {
 import { baseName, isExact, isGlob, isWithin, spelled, UNKNOWN_TEXT } from "./pattern.ts";
 import { isGitLock, repositoryDamagedBy } from "./repository.ts";
 import { createScriptLoader } from "./script-loader.ts";
+import { createSecretFinder } from "./secret-finder.ts";
 import { FOLDER, type VirtualFs } from "./virtual-fs.ts";
 
 export interface Touch {
@@ -36,6 +37,7 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
   let seen = new Set<string>();
   let doubts = 0;
   const { spend, report, counted } = createBudget();
+  const { secretsAt } = createSecretFinder(disk, spend);
 
   function record(effect: Effect): void {
     if (effect.kind === "not_understood") doubts++;
@@ -84,10 +86,8 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
     record({ kind, target: path, zone, ...(kind !== "read" && isSweeping(kind, path, how) && { sweeping: true }) });
 
     if (!how.namesOnly && names.some(isCredential)) add("credentials", path);
-    if (kind === "read" && reaches && !how.selective && zone === "workspace" && isExact(path) && !isGlob(path)) {
-      const entries = disk.look(path, "place")?.kind === "folder" ? disk.look(path, "content")?.entries : [];
-      for (const entry of entries ?? []) if (isCredential(`${path}/${entry}`)) add("credentials", `${path}/${entry}`);
-    }
+    if (kind === "read" && !how.namesOnly && !how.selective && zone === "workspace")
+      for (const secret of secretsAt(path, { recursive: reaches })) add("credentials", secret);
     if (kind === "write" && names.some(isPersistent)) add("persistence", path);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
     for (const name of names) disk.write(name, how.content ?? UNKNOWN_TEXT, Boolean(how.recursive));
@@ -102,6 +102,7 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
     spend,
     counted,
     touch,
+    secretsAt,
     /** How many times something has not been understood so far. */
     doubts: () => doubts,
     ...createScriptLoader(setting, disk, { touch, unclear, spend }),

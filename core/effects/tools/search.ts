@@ -36,19 +36,12 @@ function globsIn(text: string, process: Process): string[] {
 
 /** A glob overrides ignore files and its wildcards match a leading dot, so `*env` finds `.env`. */
 function secretsMatching(path: string, process: Process): string[] {
-  const { disk } = process.trace;
   const [known] = splitAtHole(path);
   const name = baseName(path);
-  // Only the top folder is listed. The commonest secrets are assumed to be further down too, if the glob singles them out.
+  // The listing of folders has limits, so a glob that singles out the commonest secrets is taken to find them.
   const assumed = /\w/.test(name) ? COMMON_SECRETS.filter((secret) => couldBe(name, secret)) : [];
-  const folder = disk.resolve(pathIn(process, known));
-  const entries = disk.look(folder, "place")?.kind === "folder" ? disk.look(folder, "content")?.entries : [];
-  return [
-    ...assumed.map((secret) => `${parentOf(path)}/${secret}`),
-    ...(entries ?? [])
-      .filter((entry) => !entry.endsWith("/") && couldBe(name, entry))
-      .map((entry) => `${folder}/${entry}`),
-  ].filter(isCredential);
+  const found = process.trace.secretsAt(`${pathIn(process, known)}/**/${name}`, { recursive: false });
+  return [...assumed.map((secret) => `${parentOf(path)}/${secret}`).filter(isCredential), ...found];
 }
 
 export function traceSearch(folders: string[], globTexts: string[], process: Process): void {
