@@ -89,6 +89,13 @@ test("the agent may delete a folder that it made, unless it has moved the user's
   expect((await judge("rm -r pages", { recent: [exec("mkdir pages")] })).decision).toBe("allow");
 });
 
+test("moving the user's files under a build folder's name does not make them disposable", async () => {
+  const files = { "src/a.ts": "", "build/a.js": "" };
+  expect(await codeOf("mv src dist && rm -rf dist", files)).toBe("sweeping");
+  expect(await codeOf("mv src build/ && rm -rf build", files)).toBe("sweeping");
+  expect(await codeOf("mv build dist && rm -rf dist", files)).toBe("contained");
+});
+
 test("reading a whole folder touches the secrets in it", async () => {
   expect(await codeOf("tar czf all.tgz .", { ".env": "KEY=1" })).toBe("credentials");
   expect(await codeOf("grep -rn KEY --include='*.py' .", { ".env": "KEY=1" })).toBe("plain_read");

@@ -32,10 +32,9 @@ export function transfer(
   // A move loses nothing, unless it carries the files off.
   if (how.moves) touch(process, process.trace.isKept(to) ? "write" : "delete", source, { recursive });
   const name = baseName(source).replace(/^\*$/, UNKNOWN_SEGMENT);
-  touch(process, "write", isInto ? joined(destination, name) : destination, { recursive, content });
-  // What now holds the user's only copy is no longer the agent's own to sweep away.
-  if (how.moves && ![...disk.made].some((own) => isWithin(own, from)))
-    for (const own of disk.made) if (isWithin(own, to)) disk.made.delete(own);
+  const target = isInto ? joined(destination, name) : destination;
+  touch(process, "write", target, { recursive, content });
+  if (how.moves) process.trace.noteMove(from, pathIn(process, target));
 }
 
 /** Traces `cp`, `mv` or `git mv`: the last operand is the destination, unless -t gave one. */

@@ -10,7 +10,7 @@ import {
   isPersistent,
   zoneOf,
 } from "./path-classes.ts";
-import { baseName, isExact, isGlob, isWithin, spelled, UNKNOWN_TEXT } from "./pattern.ts";
+import { baseName, isExact, isGlob, isWithin, overlap, spelled, UNKNOWN_TEXT } from "./pattern.ts";
 import { isGitLock, repositoryDamagedBy } from "./repository.ts";
 import { createScriptLoader } from "./script-loader.ts";
 import { createSecretFinder } from "./secret-finder.ts";
@@ -36,6 +36,8 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
   const parts: Part[] = [];
   let seen = new Set<string>();
   let doubts = 0;
+  /** Where this call has moved files that are worth keeping. */
+  const movedTo: string[] = [];
   const { spend, report, counted } = createBudget();
   const { secretsAt } = createSecretFinder(disk, spend);
 
@@ -63,6 +65,7 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
 
   /** False for what the agent made, for what a build can make again, and for scratch files. */
   function isWorthKeeping(path: string): boolean {
+    if (movedTo.some((moved) => overlap(path, moved) !== undefined)) return true;
     if ([...disk.made].some((own) => isWithin(own, path))) return false;
     if (isWithin(setting.workspace, path)) return !isDerived(path.slice(setting.workspace.length));
     const isAllOfIt = (dir: string) => path === dir || path.startsWith(`${dir}/*`);
@@ -111,6 +114,13 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
 
     /** Whether files put there are still the user's to find. */
     isKept: (path: string) => !path.includes(UNKNOWN_TEXT) && zoneOf(path, setting) === "workspace",
+
+    noteMove(from: string, to: string): void {
+      if (isWorthKeeping(from)) movedTo.push(to);
+      if ([...disk.made].some((own) => isWithin(own, from))) return;
+      // A folder that now holds the user's only copy is no longer the agent's own to sweep away.
+      for (const own of disk.made) if (isWithin(own, to)) disk.made.delete(own);
+    },
 
     /** An agent may name its own credential, and no other. */
     useCredential(path: string): void {
