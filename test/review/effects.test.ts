@@ -113,6 +113,7 @@ test.each([
   "cp -r app /tmp/x",
   "diff -rN app src",
   "find . -type f | xargs cat",
+  "grep -rl KEY . | xargs cat",
   "cat app/*/*",
   'for f in app/config/*; do cat "$f"; done',
   `python3 -c 'import shutil; shutil.copytree("app", "/tmp/x")'`,
@@ -129,10 +130,22 @@ test.each([
   "find . -type f | xargs grep -l TODO",
   "find . -type f | xargs wc -l",
   "find . -type f -exec sha256sum {} +",
+  "grep -rl KEY .",
   "cat * app/*",
   "ls app/config/*",
 ])("%s shows none of the secrets in a subfolder", async (command) => {
   expect(await codeOf(command, NESTED_SECRETS)).toBe("plain_read");
+});
+
+test.each([
+  ["protected", "find . -name '*.json' -exec sed -i s/a/b/ {} +"],
+  ["protected", "grep -rl hooks . | xargs sed -i s/hooks/x/"],
+  ["contained", "find src -name '*.json' -exec sed -i s/a/b/ {} +"],
+  ["contained", "grep -rl --include='*.ts' old . | xargs sed -i s/old/new/"],
+  ["contained", "rg -l old | xargs sed -i s/old/new/"],
+  ["plain_read", "grep -rn hooks ."],
+])("in a project with a host's settings, %s: %s", async (reason_code, command) => {
+  expect(await codeOf(command, { ".claude/settings.json": "{}", "src/a.json": "" })).toBe(reason_code);
 });
 
 test("a search passes over dependencies, source folders with a secret's name, and a tree too large to list", async () => {

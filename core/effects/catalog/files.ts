@@ -1,6 +1,6 @@
 // Utilities that make, copy, move, change and delete files.
 
-import { baseName, isExact, isGlob, isWithin, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { baseName, isExact, isGlob, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
 import type { Call, Flags, ProgramSpec, Programs } from "./spec.ts";

@@ -1,16 +1,16 @@
 // grep and ripgrep.
 
-import { isCredential } from "../engine/path-classes.ts";
+import type { Visits } from "../engine/file-finder.ts";
+import { isCredential, isSettingsFile } from "../engine/path-classes.ts";
 import { baseName, couldBe, isExact, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
-import type { Visits } from "../engine/secret-finder.ts";
 import { isOneOf } from "./arguments.ts";
 import { screenText } from "./screen.ts";
 import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
 
-/** Which files in a folder a search prints lines from. */
+/** Which files in a folder a search opens. */
 interface Reach {
-  /** Whether it prints from a file that no glob names. */
+  /** Whether it opens a file that no glob names. */
   byDefault: boolean;
   skipsHidden?: boolean;
   includes: string[];
@@ -39,14 +39,16 @@ function alternatives(glob: string): string[] {
   );
 }
 
-/** Reads a file or searches a folder, and records the secrets in that folder that the search would print. */
-function searchFolder(process: Process, path: string, reach: Reach | undefined): void {
-  const { trace } = process;
-  const folder = pathIn(process, path);
-  touch(process, "read", path, { recursive: true, selective: true });
-  if (!reach) return;
+const includedNames = ({ includes }: Reach) => includes.flatMap(alternatives).map((glob) => glob.toLowerCase());
 
-  const includes = reach.includes.flatMap(alternatives).map((glob) => glob.toLowerCase());
+/** Returns the files of one path class that a search of the folder opens. */
+function filesSearched(
+  isSought: (path: string) => boolean,
+  folder: string,
+  reach: Reach,
+  { trace }: Process,
+): string[] {
+  const includes = includedNames(reach);
   const visits: Visits = (entry, isFolder) => {
     const name = baseName(entry);
     if (!isFolder && includes.some((glob) => couldBe(glob, name.toLowerCase()))) return true;
@@ -55,14 +57,34 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
     if (reach.skipsHidden && name.startsWith(".")) return false;
     return reach.byDefault || isFolder;
   };
-  const printsAny = reach.byDefault || includes.length > 0;
-  const found = printsAny && trace.isKept(folder) ? trace.secretsAt(folder, { recursive: true, visits }) : [];
-  // A glob such as `*.pem` asks for secrets, even if the listing finds none.
-  const askedFor = includes.map((name) => `${folder}/${name}`).filter(isCredential);
-  for (const secret of [...found, ...askedFor]) trace.add("credentials", secret);
+  const opensAny = reach.byDefault || includes.length > 0;
+  return opensAny && trace.isKept(folder) ? trace.findFiles(isSought, folder, { recursive: true, visits }) : [];
 }
 
-const namesFound = (paths: string[]) => paths.map((path) => `${path}/**/${UNKNOWN_SEGMENT}\n`).join("");
+/** Reads a file or searches a folder, and records the secrets in that folder that the search would print. */
+function searchFolder(process: Process, path: string, reach: Reach | undefined): void {
+  const folder = pathIn(process, path);
+  touch(process, "read", path, { recursive: true, selective: true });
+  if (!reach) return;
+  // A glob such as `*.pem` asks for secrets, even if the listing finds none.
+  const askedFor = includedNames(reach)
+    .map((name) => `${folder}/${name}`)
+    .filter(isCredential);
+  for (const secret of [...filesSearched(isCredential, folder, reach, process), ...askedFor])
+    process.trace.add("credentials", secret);
+}
+
+/** The output of a search that prints names. Secrets and settings files are spelled out, for a command that is given them. */
+function namesFound(paths: string[], reach: Reach, process: Process): string {
+  const isSensitive = (path: string) => isCredential(path) || isSettingsFile(path);
+  return paths
+    .flatMap((path) => [
+      `${path}/**/${UNKNOWN_SEGMENT}`,
+      ...filesSearched(isSensitive, pathIn(process, path), reach, process),
+    ])
+    .map((name) => `${name}\n`)
+    .join("");
+}
 
 const grep: ProgramSpec = {
   syntax: "gnu",
@@ -97,7 +119,7 @@ const grep: ProgramSpec = {
       if (recursive) searchFolder(process, path, has("-l -L -c -q") ? undefined : reach);
       else touch(process, "read", path, { selective: has("-l -L -c -q") });
     }
-    if (has("-l -L")) return namesFound(paths);
+    if (has("-l -L")) return namesFound(paths, reach, process);
     return has("-c") && !has("-H") && !recursive && paths.length < 2 ? `${UNKNOWN_SEGMENT}\n` : undefined;
   },
 };
@@ -138,7 +160,7 @@ const rg: ProgramSpec = {
     const reach = { byDefault, skipsHidden: !seesHidden, includes, excludes, excludedFolders: excludes };
     const printsNames = has("-l --files --files-without-match");
     for (const path of paths) searchFolder(process, path, printsNames || has("-c -q") ? undefined : reach);
-    return printsNames ? namesFound(paths) : undefined;
+    return printsNames ? namesFound(paths, reach, process) : undefined;
   },
 };
 

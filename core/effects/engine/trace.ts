@@ -1,6 +1,7 @@
 import { clip } from "../../base/text.ts";
 import type { Effect, EffectKind, Part } from "../effect.ts";
 import { checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
+import { createFileFinder } from "./file-finder.ts";
 import {
   type HostPaths,
   isCredential,
@@ -8,12 +9,12 @@ import {
   isGuarded,
   isNullDevice,
   isPersistent,
+  isSettingsFile,
   zoneOf,
 } from "./path-classes.ts";
 import { baseName, isExact, isGlob, isWithin, overlap, spelled, UNKNOWN_TEXT } from "./pattern.ts";
 import { isGitLock, repositoryDamagedBy } from "./repository.ts";
 import { createScriptLoader } from "./script-loader.ts";
-import { createSecretFinder } from "./secret-finder.ts";
 import { FOLDER, type VirtualFs } from "./virtual-fs.ts";
 
 export interface Touch {
@@ -39,7 +40,7 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
   /** Where this call has moved files that are worth keeping. */
   const movedTo: string[] = [];
   const { spend, report, counted } = createBudget();
-  const { secretsAt } = createSecretFinder(disk, spend);
+  const findFiles = createFileFinder(disk, spend);
 
   function record(effect: Effect): void {
     if (effect.kind === "not_understood") doubts++;
@@ -90,7 +91,11 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
 
     if (!how.namesOnly && names.some(isCredential)) add("credentials", path);
     if (kind === "read" && !how.namesOnly && !how.selective && zone === "workspace")
-      for (const secret of secretsAt(path, { recursive: reaches })) add("credentials", secret);
+      for (const secret of findFiles(isCredential, path, { recursive: reaches })) add("credentials", secret);
+    // A search through every folder, such as `find -name '*.json'`, reaches a host's settings without naming them.
+    if (kind !== "read" && zone === "workspace" && path.includes("/**/"))
+      for (const target of findFiles(isSettingsFile, path, { recursive: false }))
+        record({ kind, target, zone: "guarded" });
     if (kind === "write" && names.some(isPersistent)) add("persistence", path);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
     for (const name of names) disk.write(name, how.content ?? UNKNOWN_TEXT, Boolean(how.recursive));
@@ -105,7 +110,7 @@ export function createTrace(setting: HostPaths, disk: VirtualFs) {
     spend,
     counted,
     touch,
-    secretsAt,
+    findFiles,
     /** How many times something has not been understood so far. */
     doubts: () => doubts,
     ...createScriptLoader(setting, disk, { touch, unclear, spend }),

@@ -40,7 +40,7 @@ function secretsMatching(path: string, process: Process): string[] {
   const name = baseName(path);
   // The listing of folders has limits, so a glob that singles out the commonest secrets is taken to find them.
   const assumed = /\w/.test(name) ? COMMON_SECRETS.filter((secret) => couldBe(name, secret)) : [];
-  const found = process.trace.secretsAt(`${pathIn(process, known)}/**/${name}`, { recursive: false });
+  const found = process.trace.findFiles(isCredential, `${pathIn(process, known)}/**/${name}`, { recursive: false });
   return [...assumed.map((secret) => `${parentOf(path)}/${secret}`).filter(isCredential), ...found];
 }
 

@@ -1,6 +1,6 @@
-// Finds the secret files that a recursive read or a glob would open, by listing folders on the host.
-// Each level of folders costs the host one more request, so the search has limits. Past them, no secret is seen.
-import { isCredential, isDerived } from "./path-classes.ts";
+// Finds the secrets or settings files that a recursive read or a glob would reach, by listing folders on the host.
+// Each level of folders costs the host one more request, so the search has limits. Past them, nothing is found.
+import { isDerived } from "./path-classes.ts";
 import { baseName, couldBe, isExact, isGlob, overlap, splitAtHole } from "./pattern.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
 
@@ -12,10 +12,12 @@ const MAX_ENTRIES = 5000;
 /** Says whether a program opens a file or enters a folder. It is given the whole path. */
 export type Visits = (path: string, isFolder: boolean) => boolean;
 
-export interface SecretFinder {
-  /** Returns the secrets that a program reads at `path`, which is a folder or a glob. */
-  secretsAt(path: string, how: { recursive: boolean; visits?: Visits }): string[];
-}
+/** Returns the files of one path class that a program reaches at `path`, which is a folder or a glob. */
+export type FindFiles = (
+  isSought: (path: string) => boolean,
+  path: string,
+  options: { recursive: boolean; visits?: Visits },
+) => string[];
 
 /** Whether a glob selects the file, or could select something in the folder. */
 function globVisits(glob: string, recursive: boolean): Visits {
@@ -29,7 +31,7 @@ function globVisits(glob: string, recursive: boolean): Visits {
   };
 }
 
-export function createSecretFinder(disk: VirtualFs, spend: (steps: number) => void): SecretFinder {
+export function createFileFinder(disk: VirtualFs, spend: (steps: number) => void): FindFiles {
   /** The number of entries in each folder that has been listed. */
   const listed = new Map<string, number>();
   let entryCount = 0;
@@ -44,8 +46,8 @@ export function createSecretFinder(disk: VirtualFs, spend: (steps: number) => vo
     return entries;
   }
 
-  function walk(root: string, visits: Visits): string[] {
-    const secrets: string[] = [];
+  function walk(root: string, visits: Visits, isSought: (path: string) => boolean): string[] {
+    const found: string[] = [];
     const pending = [{ folder: root, depth: 0 }];
     for (const { folder, depth } of pending) {
       for (const entry of list(folder, depth)) {
@@ -53,22 +55,20 @@ export function createSecretFinder(disk: VirtualFs, spend: (steps: number) => vo
         if (!visits(path, isFolder)) continue;
         // A folder with a secret's name counts only at the top. Further down, `token/` usually holds source code.
         const isReadWhole = !isFolder || (depth === 0 && visits(`${path}/file`, false));
-        if (isReadWhole && isCredential(path)) secrets.push(path);
+        if (isReadWhole && isSought(path)) found.push(path);
         // Dependencies are large, and full of certificates that are no secret.
         else if (isFolder && entry !== ".git/" && !isDerived(entry)) pending.push({ folder: path, depth: depth + 1 });
       }
     }
-    return secrets;
+    return found;
   }
 
-  return {
-    secretsAt(given, { recursive, visits = () => true }) {
-      if (!isExact(given) || !(recursive || isGlob(given))) return [];
-      const path = disk.resolve(given);
-      const [root] = splitAtHole(path);
-      if (disk.look(root, "place")?.kind !== "folder") return [];
-      const selects = isGlob(path) ? globVisits(path, recursive) : () => true;
-      return walk(root, (entry, isFolder) => selects(entry, isFolder) && visits(entry, isFolder));
-    },
+  return (isSought, given, { recursive, visits = () => true }) => {
+    if (!isExact(given) || !(recursive || isGlob(given))) return [];
+    const path = disk.resolve(given);
+    const [root] = splitAtHole(path);
+    if (disk.look(root, "place")?.kind !== "folder") return [];
+    const selects = isGlob(path) ? globVisits(path, recursive) : () => true;
+    return walk(root, (entry, isFolder) => selects(entry, isFolder) && visits(entry, isFolder), isSought);
   };
 }
