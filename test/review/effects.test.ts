@@ -114,6 +114,8 @@ test.each([
   "diff -rN app src",
   "find . -type f | xargs cat",
   "grep -rl KEY . | xargs cat",
+  "git ls-files -o | xargs cat",
+  "git add -f app",
   "cat app/*/*",
   'for f in app/config/*; do cat "$f"; done',
   `python3 -c 'import shutil; shutil.copytree("app", "/tmp/x")'`,
@@ -131,6 +133,7 @@ test.each([
   "find . -type f | xargs wc -l",
   "find . -type f -exec sha256sum {} +",
   "grep -rl KEY .",
+  "git ls-files -o --exclude-standard | xargs cat",
   "cat * app/*",
   "ls app/config/*",
 ])("%s shows none of the secrets in a subfolder", async (command) => {

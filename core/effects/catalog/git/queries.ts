@@ -1,6 +1,7 @@
 // git's subcommands that only look.
+import { isCredential } from "../../engine/path-classes.ts";
 import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../../engine/pattern.ts";
-import { type Process, touch } from "../../engine/process.ts";
+import { type Process, pathIn, touch } from "../../engine/process.ts";
 import { searchedPaths } from "../search.ts";
 import { type Call, type Flags, named, type ProgramSpec, type Programs } from "../spec.ts";
 import { gitCommand, readOperands } from "./command.ts";
@@ -132,8 +133,9 @@ export const QUERIES: Programs = {
     switch: "-v|--verbose -s|--short -b|--branch --show-stash --ahead-behind --long -z|--null --renames",
     optional: "--porcelain -u|--untracked-files --ignored --ignore-submodules --column -M|--find-renames",
   }),
-  "ls-files": listsNames(
-    {
+  "ls-files": gitCommand({
+    operands: "names",
+    flags: {
       switch: `-z -t -v -f -c|--cached -d|--deleted -m|--modified -o|--others -i|--ignored -s|--stage -k|--killed
         -u|--unmerged --directory --empty-directory --eol --exclude-standard --full-name --recurse-submodules
         --error-unmatch --deduplicate`,
@@ -142,8 +144,16 @@ export const QUERIES: Programs = {
       text: "-x|--exclude",
       reads: "-X|--exclude-from",
     },
-    `**/${UNKNOWN_SEGMENT}\n`,
-  ),
+    trace({ has, operands }, process) {
+      // Ignored files are spelled out if they are secrets, for a command that is given the names.
+      const listsIgnored = has("-o") && (has("-i") || !has("--exclude-standard"));
+      const folders = listsIgnored ? (operands.length > 0 ? operands : ["."]) : [];
+      const secrets = folders.flatMap((folder) =>
+        process.trace.findFiles(isCredential, pathIn(process, folder), { recursive: true }),
+      );
+      return `${[`**/${UNKNOWN_SEGMENT}`, ...secrets].join("\n")}\n`;
+    },
+  }),
   "ls-tree": listsNames({
     switch: "-d -r -t -z -l|--long --name-only --name-status --object-only --full-name --full-tree",
     optional: "--abbrev",

@@ -143,7 +143,13 @@ export const WORKING_TREE: Programs = {
       },
     ],
     records: true,
-    trace: readOperands,
+    trace(call, process) {
+      readOperands(call, process);
+      // With -f it also stages the ignored files in a folder, and a project's secrets are among those.
+      if (!call.has("-f")) return;
+      for (const path of call.operands.length > 0 ? call.operands : ["."])
+        touch(process, "read", path, { recursive: true });
+    },
   }),
   rm: gitCommand({
     operands: "delete",
