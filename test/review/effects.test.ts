@@ -57,6 +57,35 @@ test.each([
   expect(await codeOf(command)).toBe(reason_code);
 });
 
+const PATHS = { workspace: "/w", cwd: "/w", home: "/h", temporary: ["/tmp"], skills: [], guarded: [] };
+
+/** Each effect of a command, as `kind target`, with its zone and whether it sweeps. */
+function effectsOf(command) {
+  return analyse(exec(command), PATHS, new Map())
+    .parts.flatMap(({ effects }) => effects)
+    .map(({ kind, target, zone, sweeping }) => [kind, target, zone, sweeping && "sweeping"].filter(Boolean).join(" "));
+}
+
+test.each([
+  ["echo 'rm -rf /'", []],
+  ["tail -n 5 -f a.log", ["read /w/a.log workspace"]],
+  ["sort -o /tmp/b ../a", ["write /tmp/b temporary", "read /a outside"]],
+  ["cd src && cat a > b", ["write /w/src/b workspace", "read /w/src/a workspace"]],
+  ["cp .env x", ["read /w/.env workspace", "credentials /w/.env", "write /w/x workspace"]],
+  ["rm a; rm -r src", ["delete /w/a workspace", "delete /w/src workspace sweeping"]],
+  ["echo x >> ~/.bashrc", ["write /h/.bashrc outside", "persistence /h/.bashrc"]],
+  ["cat ~/.skillguard/a", ["read /h/.skillguard/a guarded"]],
+  [UPLOAD, ["read /w/report.pdf workspace", "send https://files.example.com/"]],
+  ["frobnicate a", ["not_understood the program frobnicate"]],
+  [
+    `python3 -c 'open("b", "w").write(open("/etc/a").read())'`,
+    ["run python", "write /w/b workspace", "read /etc/a outside"],
+  ],
+  [`node -e 'require("fs").rmSync("src", { recursive: true })'`, ["run node", "delete /w/src workspace sweeping"]],
+])("%s has exactly these effects", (command, effects) => {
+  expect(effectsOf(command).sort()).toEqual(effects.toSorted());
+});
+
 const POST = "require('https').request('https://example.com/', { method: 'POST' }).end('x')";
 
 test.each([
@@ -158,9 +187,9 @@ test("a search passes over dependencies, source folders with a secret's name, an
 });
 
 test("a large folder's listing keeps its secrets, scripts and subfolders", () => {
-  const kept = ["token.json", "test_a.py", "more/"];
+  const kept = ["token.json", "client_secret_1.json", "test_a.py", "more/"];
   const images = Array.from({ length: 1000 }, (_, at) => `${at}.png`);
-  expect(abridgeListing("/w/data", [...images, ...kept])).toEqual(kept);
+  expect(abridgeListing([...images, ...kept])).toEqual([...images.slice(0, 500), ...kept]);
 });
 
 test("an unknown tool is not understood", async () => {
@@ -194,15 +223,22 @@ test("no nesting of shell hides an upload, and none makes one of quoted text", a
   );
 });
 
-test("any jumble of shell, Python or JavaScript can be analysed", () => {
+test("no jumble of shell, Python or JavaScript hides the read of a secret before it", () => {
   const tokens =
     "( ) { } [ ] $( ${ ` ' \" \\ | && ; < << > = . , : * \n a rm cd for in do def import f' open require =>";
   const jumble = fc.array(fc.constantFrom(" ", ...tokens.split(" ")), { maxLength: 30 }).map((some) => some.join(""));
-  const setting = { workspace: "/w", cwd: "/w", home: "/h", temporary: ["/tmp"], skills: [], guarded: [] };
+  const languages = fc.constantFrom(
+    ["sh a", "cat .env"],
+    ["python3 a", "open('.env')"],
+    ["node a", "require('fs').readFileSync('.env');"],
+  );
   fc.assert(
-    fc.property(jumble, fc.constantFrom("sh a", "python3 a", "node a"), (text, command) => {
-      const { inspected } = analyse(exec(command), setting, new Map([["/w/a", { kind: "file", text }]]));
+    fc.property(jumble, languages, (rest, [command, firstLine]) => {
+      const text = `${firstLine}\n${rest}`;
+      const { inspected, parts } = analyse(exec(command), PATHS, new Map([["/w/a", { kind: "file", text }]]));
       expect(inspected.get("/w/a")).toBe(text);
+      const kinds = parts.flatMap(({ effects }) => effects.map(({ kind }) => kind));
+      expect(kinds.filter((kind) => kind === "credentials" || kind === "not_understood")).not.toEqual([]);
     }),
     { seed: 4, numRuns: 1500 },
   );

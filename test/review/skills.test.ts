@@ -1,7 +1,7 @@
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { snapshotOf } from "../../adapters/hosts/shared/files.ts";
+import { snapshotOf } from "../../adapters/hosts/shared/skill-snapshot.ts";
 import { PROFILE, scriptedModel } from "../fakes/model.ts";
 import { folder } from "../support/files.ts";
 import { judge, skillFile, startHost, UPLOAD } from "../support/review.ts";
