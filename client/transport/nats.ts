@@ -5,6 +5,7 @@ import type { Credential } from "../../core/protocol/credential.ts";
 import type { Call, OperationName } from "../../core/protocol/operations/index.ts";
 import { MAX_REQUEST_BYTES, outputOf, tooLarge } from "../../core/protocol/operations/wire.ts";
 import { callSubject } from "../../core/protocol/subjects.ts";
+import { watchConnection } from "./connection-state.ts";
 import { nkeyFrom } from "./nkey.ts";
 import { reconnectEvery } from "./reconnect-options.ts";
 import { BASE_TIMEOUT, timeoutFor } from "./timeouts.ts";
@@ -56,29 +57,28 @@ export async function openNatsTransport(
     throw explain(cause);
   });
 
-  let connected = true;
-  const waiting = new Set<(why: string) => void>();
-  void (async () => {
-    for await (const { type } of connection.status()) {
-      if (type === "disconnect" || type === "reconnect") connected = type === "reconnect";
-      // The answer to a request cannot come over a connection that has ended.
-      if (type === "disconnect") for (const abandon of waiting) abandon("the connection was lost");
-    }
-  })();
+  /** The function that rejects each request that is waiting for its answer. */
+  const pending = new Set<(cause: unknown) => void>();
+  const isConnected = watchConnection(connection, {
+    // The answer to a request cannot come over a connection that has ended.
+    onDisconnect() {
+      for (const fail of pending) fail("the connection was lost");
+    },
+  });
 
   async function call(operation: OperationName, input: object = {}): Promise<unknown> {
     const body = encode(input);
     if (body.length > MAX_REQUEST_BYTES) throw tooLarge();
-    // A request that waited for the link to return would arrive stale.
-    if (!connected) throw explain("the connection is down");
+    // A request that waited for the connection to return would arrive stale.
+    if (!isConnected()) throw explain("the connection is down");
 
     const response = await new Promise<Msg>((resolve, reject) => {
       const fail = (cause: unknown) => reject(explain(cause));
-      waiting.add(fail);
+      pending.add(fail);
       void connection
         .request(callSubject(id, operation), body, { timeout: timeoutFor(operation, input) })
         .then(resolve, fail)
-        .then(() => waiting.delete(fail));
+        .then(() => pending.delete(fail));
     });
     const reply = response.json();
     wasLimited = readPath(reply, ["error", "code"]) === "rate_limited";

@@ -3,7 +3,8 @@ import { createInbox, type MsgHdrs, type NatsConnection } from "@nats-io/transpo
 const ACK_WITHIN_MS = 3000;
 
 /** A stream's answer: where it put the message, or why it would not. */
-export type Ack = { stream: string; seq: number; error?: undefined } | { error: { description: string } };
+export type Ack =
+  { stream: string; seq: number; error?: undefined } | { error: { err_code?: number; description: string } };
 
 /**
  * Publishes to streams, and rejects if none answers. The client library's own way captures a stack trace for each

@@ -2,6 +2,7 @@
 // The gateway is the only client of its account, and so the only one that can write to an inbox.
 import { jetstreamManager } from "@nats-io/jetstream";
 import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
+import { watchConnection } from "../../client/transport/connection-state.ts";
 import { reconnectEvery } from "../../client/transport/reconnect-options.ts";
 import { tlsOptionsFor } from "../../client/transport/tls-options.ts";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
@@ -76,21 +77,19 @@ export async function startMesh(
     const manager = await jetstreamManager(link, { checkAPI: false });
     const attempts = server ? 1 : CLUSTER_ATTEMPTS;
     const keeper = createStreamKeeper(manager, setup, log);
-    let connected = true;
-    void (async () => {
-      for await (const { type } of link.status()) {
-        if (type === "disconnect" || type === "reconnect") connected = type === "reconnect";
-        if (type === "reconnect" && server) void keeper.mendPatiently(() => link.isClosed());
-      }
-    })();
-    if (server) stopWatching = watchForHang(link, () => connected, server.endHung);
+    const isConnected = watchConnection(link, {
+      onReconnect() {
+        if (server) void keeper.mendPatiently(() => link.isClosed());
+      },
+    });
+    if (server) stopWatching = watchForHang(link, isConnected, server.endHung);
     await (server ? keeper.mend() : keeper.sync(setup, attempts));
 
     return {
       url: servers.join(),
       address: server?.address,
       version: link.info?.version ?? "",
-      mailboxes: createMailboxes(link, manager, () => connected && !link.isClosed()),
+      mailboxes: createMailboxes(link, manager, () => isConnected() && !link.isClosed()),
       async serve(dispatch, keyOf) {
         lanes = createLanes(dial, (lane, role) => serveOperations(lane, role, dispatch, keyOf));
         await lanes.setSubscriptions(setup.config);

@@ -5,7 +5,13 @@ import { type Delivery, deliveryKey, type Mailboxes, type OutboxCopy } from "../
 import { inboxStream, inboxSubject, outboxStream, outboxSubject } from "../../core/protocol/subjects.ts";
 import { type Ack, createAckedPublisher } from "./acked-publisher.ts";
 
+/** On an outbox copy, this header names the audit row that admitted the message. */
 const STAMP_HEADER = "Skillguard-Audit";
+
+/** JetStream's `err_code` for "JetStream system temporarily unavailable". */
+const CLUSTER_UNAVAILABLE = 10008;
+/** JetStream's `err_code` for a stream at its limit of messages or bytes. Older servers also give it for a failed write. */
+const STORE_FAILED = 10077;
 
 export function createMailboxes(
   connection: NatsConnection,
@@ -45,11 +51,10 @@ export function createMailboxes(
     async deliver(recipient, delivery) {
       const { error } = await publish(inboxSubject(recipient), delivery);
       if (!error) return undefined;
-      const { description } = error;
-      // A cluster that is electing a leader has not refused anything.
-      if (/temporarily|leader/i.test(description)) throw new Error(description);
-      const isFull = /maximum (messages|bytes)/.test(description);
-      return `the inbox of ${recipient} ${isFull ? "is full" : "refused the message"} (${description})`;
+      const { err_code, description } = error;
+      // A cluster that is electing a leader has not refused anything. Older servers report a lost leader with no code.
+      if (err_code === CLUSTER_UNAVAILABLE || err_code === undefined) throw new Error(description);
+      return `the inbox of ${recipient} ${err_code === STORE_FAILED ? "is full" : "refused the message"} (${description})`;
     },
 
     async mirror(delivery) {
