@@ -10,6 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
+import { dirname } from "node:path";
 import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { MIB } from "../../core/base/sizes.ts";
 import { decodeText } from "../../core/input/decode.ts";
@@ -50,15 +51,24 @@ export function checkWritable(paths: string[]): void {
   }
 }
 
-/** Private from its first byte unless `mode` says otherwise, and whole or absent after a power cut. */
+/**
+ * Writes a file so that, after a power cut, it has either all of its old content or all of the new.
+ * Only this user can read it, from its first byte, unless `mode` says otherwise.
+ */
 export function writePrivate(file: string, text: string, mode = 0o600): void {
   const draft = draftOf(file);
-  const descriptor = openSync(draft, "w", mode);
+  // Node ignores `flush` when it is given a string.
+  writeFileSync(draft, Buffer.from(text), { mode, flush: true });
+  renameSync(draft, file);
+  syncFolder(dirname(file));
+}
+
+/** Waits until the names in a folder are on the disk. Until then, a power cut can undo a rename or lose a new file. */
+export function syncFolder(folder: string): void {
+  const descriptor = openSync(folder, "r");
   try {
-    writeFileSync(descriptor, text);
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }
-  renameSync(draft, file);
 }

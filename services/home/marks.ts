@@ -1,21 +1,12 @@
 // Each mark is the name of an empty file. A name takes no room on a full disk, and a power cut cannot tear it.
-import {
-  closeSync,
-  existsSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Marks, UnsavedChange } from "../../core/ports/marks.ts";
 import type { StorePosition } from "../../core/ports/store.ts";
+import { syncFolder } from "./files.ts";
 import type { Home } from "./layout.ts";
 
 const SYNC_AFTER_MS = 1000;
@@ -100,12 +91,7 @@ export function openMarks(home: Home, log: Log): Marks {
       change(() => {
         create(name);
         // The owner is about to be told that the change has been made.
-        const folder = openSync(home.marks, "r");
-        try {
-          fsyncSync(folder);
-        } finally {
-          closeSync(folder);
-        }
+        syncFolder(home.marks);
       });
     },
     clearUnsaved() {

@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
+import { readSecret } from "../../core/config/secrets.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
 import { readText } from "./files.ts";
 
-/** `dir` is where the config's relative paths start. A secret is read when it is needed, so it can be changed in place. */
-export const secretsIn =
-  (dir: string): ReadSecret =>
-  (file, variable) => {
-    if (file) return readText(resolve(dir, file)).trim();
-    if (variable && !process.env[variable]) throw new Error(`the environment variable ${variable} is not set`);
-    return variable && process.env[variable]?.trim();
-  };
+/**
+ * Returns the reader of the tokens that a config names. `dir` is where the config's relative paths start.
+ * A token is read each time that it is needed, so it can be changed without a reload.
+ */
+export function secretsIn(dir: string): ReadSecret {
+  const readFile = (name: string) => readText(resolve(dir, name));
+  return (file, variable) => readSecret("token", file, variable, { readFile, env: process.env });
+}

@@ -7,6 +7,7 @@ export function gatewayKey(dir: string, isOutside: boolean): Nkey {
   if (!isOutside) return nkeyFrom(newSeed());
   const file = join(dir, "gateway.nk");
   mkdirSync(dir, { recursive: true, mode: 0o700 });
-  if (!existsSync(file)) writeFileSync(file, newSeed(), { mode: 0o600, flush: true });
+  // Node ignores `flush` when it is given a string.
+  if (!existsSync(file)) writeFileSync(file, Buffer.from(newSeed()), { mode: 0o600, flush: true });
   return nkeyFrom(readFileSync(file, "utf8"));
 }
