@@ -7,22 +7,30 @@ import type { Config } from "../../core/config/resolve.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Store } from "../../core/ports/store.ts";
 import { REVOKED, type Verifier } from "../../core/protocol/credential.ts";
-import type { Caller } from "../../core/protocol/names.ts";
 import type { JoinRequest } from "../../core/protocol/operations/access.ts";
 import type { Handlers } from "../../core/protocol/operations/index.ts";
 import type { Home } from "../home/layout.ts";
 
-interface Parts {
+interface Deps {
   home: Home;
-  store: Store;
-  clock: Clock;
+  store: Pick<Store, "verifiers">;
+  clock: Pick<Clock, "now" | "monotonic">;
   config(): Config;
-  /** Where another host can reach the gateway, and the certificate that it should find there. */
-  entrance(): { url: string; pin?: string };
+  /** Where another machine can reach the gateway. */
+  baseUrl(): string;
+  /** The fingerprint of the gateway's certificate, if it serves TLS. */
+  certificatePin: string | undefined;
   /** With no verifier, the home makes new keys. */
-  replace(id: string, verifier: Verifier | undefined, actor: string): Promise<unknown>;
+  replaceVerifier(id: string, verifier: Verifier | undefined, actor: string): Promise<unknown>;
 }
 
+export interface Credentials {
+  handlers: Handlers<"credential.invite" | "credential.rotate" | "credential.revoke">;
+  /** Redeems an invitation with the joiner's own keys. Resolves to the id of the principal that has joined. */
+  join(request: JoinRequest): Promise<string>;
+}
+
+/** Whether the joiner has proved that it holds the private key, by signing the invitation's code. */
 function isSigned({ code, public_key, signature }: JoinRequest): boolean {
   try {
     return fromPublic(public_key).verify(Buffer.from(code), Buffer.from(signature, "base64"));
@@ -31,11 +39,15 @@ function isSigned({ code, public_key, signature }: JoinRequest): boolean {
   }
 }
 
-export function createCredentials({ home, store, clock, config, entrance, replace }: Parts) {
+export function createCredentials(deps: Deps): Credentials {
+  const { home, store, clock, config, baseUrl, certificatePin, replaceVerifier } = deps;
   const invitations = createCodes<{ id: string; by: string; public_key?: string }>(clock.monotonic);
 
-  /** Whatever is done to a principal's credential, an invitation that is still out must not undo it. */
-  function begin(id: string, { leavesHome }: { leavesHome: boolean }): void {
+  /**
+   * Checks that a principal's credential may be changed, and voids its open invitations, which could undo the change.
+   * `leavesHome` means that afterwards the home has no credential file for the principal.
+   */
+  function beginChange(id: string, { leavesHome }: { leavesHome: boolean }): void {
     const { principals, owners, adapters } = config();
     if (!principals.has(id))
       throw new SkillguardError("invalid", unknownNameMessage("principal", id, principals.keys()));
@@ -49,26 +61,25 @@ export function createCredentials({ home, store, clock, config, entrance, replac
     invitations.voidWhere((invitation) => invitation.id === id);
   }
 
-  const keyOf = (id: Caller["id"]) => store.verifiers.get(id)?.public_key;
+  const keyOf = (id: string) => store.verifiers.get(id)?.public_key;
 
-  const handlers: Handlers<"credential.invite" | "credential.rotate" | "credential.revoke"> = {
+  const handlers: Credentials["handlers"] = {
     "credential.invite"({ id, duration_sec, base_url }, caller) {
-      begin(id, { leavesHome: true });
-      const { url, pin } = entrance();
+      beginChange(id, { leavesHome: true });
       const code = invitations.issue({ id, by: caller.id, public_key: keyOf(caller.id) }, duration_sec);
-      const link = new URL(`/join#${[code, pin].filter(Boolean).join(".")}`, base_url ?? url);
+      const link = new URL(`/join#${[code, certificatePin].filter(Boolean).join(".")}`, base_url ?? baseUrl());
       return { url: link.href, expires_at: clock.now() + duration_sec };
     },
 
     async "credential.rotate"({ id }, caller) {
-      begin(id, { leavesHome: false });
-      await replace(id, undefined, caller.id);
+      beginChange(id, { leavesHome: false });
+      await replaceVerifier(id, undefined, caller.id);
       return { id, file: home.credential(id) };
     },
 
     async "credential.revoke"({ id }, caller) {
-      begin(id, { leavesHome: true });
-      await replace(id, REVOKED, caller.id);
+      beginChange(id, { leavesHome: true });
+      await replaceVerifier(id, REVOKED, caller.id);
       return { id };
     },
   };
@@ -76,18 +87,18 @@ export function createCredentials({ home, store, clock, config, entrance, replac
   return {
     handlers,
 
-    /** Resolves to the id of the principal that has joined. */
-    async join(request: JoinRequest): Promise<string> {
+    async join(request) {
       const { code, public_key, token_hash } = request;
       const invitation = invitations.redeem(code);
+      // An invitation also ends when the credential of the owner who issued it changes.
       if (!invitation || keyOf(invitation.by) !== invitation.public_key)
         throw new SkillguardError("unauthenticated", "this invitation has been used or has expired; ask for another");
       const isTaken = [...store.verifiers.all().values()].some(
         (other) => other.public_key === public_key || other.token_hash === token_hash,
       );
       if (isTaken || !isSigned(request)) throw new SkillguardError("invalid", "the keys must be new, and your own");
-      begin(invitation.id, { leavesHome: true });
-      await replace(invitation.id, { public_key, token_hash, status: "joined" }, invitation.by);
+      beginChange(invitation.id, { leavesHome: true });
+      await replaceVerifier(invitation.id, { public_key, token_hash, status: "joined" }, invitation.by);
       return invitation.id;
     },
   };

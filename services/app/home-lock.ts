@@ -5,7 +5,7 @@ import type { Home } from "../home/layout.ts";
 import { readRuntimeFile } from "../home/runtime-file.ts";
 import { lockHome } from "../store/index.ts";
 
-/** Takes the home for this process alone, and returns the way to let go. */
+/** Locks the home for this process, and returns the function that unlocks it. Throws if another process has the lock. */
 export function acquireHome(home: Home): () => void {
   checkWritable([home.data, home.store]);
   mkdirSync(home.data, { recursive: true, mode: 0o700 });

@@ -1,24 +1,33 @@
 import { isDeepStrictEqual } from "node:util";
 import { startAdapter } from "../../adapters/devices/index.ts";
-import { connect } from "../../client/index.ts";
+import { connect, type Output } from "../../client/index.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { ConfigAndKeys, Verifier } from "../../core/protocol/credential.ts";
 import type { Home } from "../home/layout.ts";
 
-interface Running {
+interface RunningAdapter {
   config: AdapterConfig;
   verifier: Verifier | undefined;
   troubles(): string[];
   stop(): Promise<void>;
 }
 
-/** The adapters that run inside `up`. They connect like any other client, with a credential of their own. */
-export function createLocalAdapters(home: Home, log: Log) {
-  const running = new Map<string, Running>();
-  let wanted: [string, AdapterConfig][] = [];
+/** The adapters that run inside `up`. Each connects like any other client, with a credential of its own. */
+export interface LocalAdapters {
+  /** Stops each adapter whose config or credential is different in `next`. */
+  stopOutdated(next: ConfigAndKeys): Promise<void>;
+  startMissing(current: ConfigAndKeys): Promise<void>;
+  /** An adapter whose devices are out of reach still counts as ready, because it answers their commands as failed. */
+  statuses(): Output<"status">["parts"];
+  stop(): Promise<void>;
+}
 
-  async function start(id: string, config: AdapterConfig): Promise<Pick<Running, "troubles" | "stop">> {
+export function createLocalAdapters(home: Home, log: Log): LocalAdapters {
+  const running = new Map<string, RunningAdapter>();
+  let configured: [string, AdapterConfig][] = [];
+
+  async function start(id: string, config: AdapterConfig): Promise<Pick<RunningAdapter, "troubles" | "stop">> {
     const client = await connect({ credential: home.credential(id) });
     const adapter = startAdapter(config, home.dir, log);
     const stop = () => adapter.stop().finally(client.close);
@@ -34,32 +43,30 @@ export function createLocalAdapters(home: Home, log: Log) {
     }
   }
 
-  async function stopWhere(isDone: (id: string, adapter: Running) => boolean): Promise<void> {
-    const done = [...running].filter(([id, adapter]) => isDone(id, adapter));
-    for (const [id] of done) running.delete(id);
-    await Promise.all(done.map(([, adapter]) => adapter.stop()));
+  async function stopWhere(shouldStop: (id: string, adapter: RunningAdapter) => boolean): Promise<void> {
+    const stopping = [...running].filter(([id, adapter]) => shouldStop(id, adapter));
+    for (const [id] of stopping) running.delete(id);
+    await Promise.all(stopping.map(([, adapter]) => adapter.stop()));
   }
 
   return {
-    /** Stops those that cannot go on as they are. */
-    retire: ({ config, verifiers }: ConfigAndKeys) =>
+    stopOutdated: ({ config, verifiers }) =>
       stopWhere(
-        (id, was) =>
-          !isDeepStrictEqual(was.config, config.adapters.get(id)) ||
-          !isDeepStrictEqual(was.verifier, verifiers.get(id)),
+        (id, adapter) =>
+          !isDeepStrictEqual(adapter.config, config.adapters.get(id)) ||
+          !isDeepStrictEqual(adapter.verifier, verifiers.get(id)),
       ),
 
-    async startMissing({ config, verifiers }: ConfigAndKeys): Promise<void> {
-      wanted = [...config.adapters].filter(([, { remote }]) => !remote);
-      for (const [id, section] of wanted) {
+    async startMissing({ config, verifiers }) {
+      configured = [...config.adapters].filter(([, { remote }]) => !remote);
+      for (const [id, section] of configured) {
         if (!running.has(id))
           running.set(id, { config: section, verifier: verifiers.get(id), ...(await start(id, section)) });
       }
     },
 
-    /** One whose devices are out of reach is ready all the same: it answers their commands, as failed. */
-    parts: () =>
-      wanted.map(([id]) => ({
+    statuses: () =>
+      configured.map(([id]) => ({
         name: `adapter ${id}`,
         ready: running.has(id),
         detail: running.get(id)?.troubles().join("; "),

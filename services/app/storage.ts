@@ -20,10 +20,12 @@ export function openStorage(home: Home, clock: Clock, log: Log, teardown: Teardo
   return { store, marks };
 }
 
-/** The verifiers in the store, less the credentials that the last run revoked and could not write. */
+/** Reads the stored verifiers, and applies any revocation that the last run could not write to the store. */
 export function verifiersAtStart(store: Store, marks: Marks): Map<string, Verifier> {
   const verifiers = store.verifiers.all();
   for (const { operation, subject } of marks.unsaved())
     if (operation === "credential.revoke") verifiers.set(subject, REVOKED);
   return verifiers;
 }
+
+export const wasJustRestored = (store: Pick<Store, "audit">) => store.audit.list({ limit: 1 })[0]?.kind === "restored";

@@ -1,10 +1,14 @@
 import { messageOf } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 
-export type Teardown = ReturnType<typeof createTeardown>;
+/** Collects the steps that stop what has been started. */
+export interface Teardown {
+  add(step: () => unknown): void;
+  /** Runs the steps in reverse order, once only. A step that fails is logged, and the others still run. */
+  run(): Promise<void>;
+}
 
-/** Stops what was started, last first and once only. A step that fails does not keep the rest running. */
-export function createTeardown(log: Log) {
+export function createTeardown(log: Log): Teardown {
   const steps: (() => unknown)[] = [];
   let running: Promise<void> | undefined;
 
@@ -19,8 +23,8 @@ export function createTeardown(log: Log) {
   }
 
   return {
-    add: (step: () => unknown) => void steps.push(step),
-    run(): Promise<void> {
+    add: (step) => void steps.push(step),
+    run() {
       running ??= unwind();
       return running;
     },

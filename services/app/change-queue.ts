@@ -1,27 +1,28 @@
-// Applies a new config, or a change of credentials, to a home that is running.
+// Applies changes of config or credentials to a running home, one at a time.
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
 
+/** How long a caller that has revoked its own credential keeps its connection, so that the answer can reach it. */
 const LAST_ANSWER_MS = 100;
 const RETRY_MS = 5000;
 
-type Changes = Output<"reload">;
+export type Changes = Output<"reload">;
 
 interface Steps<Next> {
   /** Stops the adapters that cannot go on under `next`. */
-  retire(next: Next): Promise<void>;
+  prepare(next: Next): Promise<void>;
   /** Puts the change in force in the gateway, and writes the credential files. */
-  adopt(next: Next, actor: string): Changes;
-  /** Brings the broker and the adapters up to date with the change that is in force. It can be run again. */
-  announce(): Promise<void>;
+  commit(next: Next, actor: string): Changes;
+  /** Brings the broker and the adapters up to date with the change that is in force. It is safe to repeat. */
+  propagate(): Promise<void>;
 }
 
 export interface ChangeQueue<Next> {
-  /** Changes are made one at a time, and `plan` runs when the one before has ended. */
-  change(actor: string, plan: () => Next): Promise<Changes>;
+  /** Queues a change. `plan` works out the next state, and runs only once the change before it has ended. */
+  enqueue(actor: string, plan: () => Next): Promise<Changes>;
   /** Makes later changes wait for this work. */
   waitFor(work: Promise<unknown>): void;
   stop(): Promise<void>;
@@ -31,31 +32,31 @@ export function createChangeQueue<Next extends ConfigAndKeys>(steps: Steps<Next>
   let last: Promise<unknown> = Promise.resolve();
   let retryTimer: NodeJS.Timeout | undefined;
 
-  /** A failure is thrown, and is also tried again later, since the change is in force by now. */
-  async function announce(): Promise<void> {
+  /** Runs the last step. If it fails, this throws and also schedules a retry, because the change is already in force. */
+  async function propagate(): Promise<void> {
     clearTimeout(retryTimer);
     try {
-      await steps.announce();
+      await steps.propagate();
     } catch (error) {
       log.warn({ event: "change_delayed" }, `the broker or an adapter has yet to follow a change: ${messageOf(error)}`);
       retryTimer = setTimeout(() => {
-        last = last.then(announce).catch(() => {});
+        last = last.then(propagate).catch(() => {});
       }, RETRY_MS);
       throw error;
     }
   }
 
   async function apply(next: Next, actor: string, answer: (changes: Changes) => void): Promise<void> {
-    // While they can still report it: a relay whose adapter is going away must be switched off.
-    await steps.retire(next);
-    const changes = steps.adopt(next, actor);
+    // An adapter switches its relays off as it stops. It must stop first, while its credential still lets it report that.
+    await steps.prepare(next);
+    const changes = steps.commit(next, actor);
     // The next step ends the connection of a caller that has revoked itself, so its answer has to go first.
     if (changes.revoked.includes(actor)) {
       answer(changes);
       await sleep(LAST_ANSWER_MS);
     }
     const onlyRevokes = changes.issued.length === 0 && changes.revoked.length > 0;
-    await announce().catch((error) => {
+    await propagate().catch((error) => {
       // The gateway already refuses a revoked credential, so a revoke has not failed.
       if (!onlyRevokes) throw error;
     });
@@ -63,7 +64,7 @@ export function createChangeQueue<Next extends ConfigAndKeys>(steps: Steps<Next>
   }
 
   return {
-    change: (actor, plan) =>
+    enqueue: (actor, plan) =>
       new Promise((resolve, reject) => {
         last = last.then(() => apply(plan(), actor, resolve)).catch(reject);
       }),

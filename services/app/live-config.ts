@@ -1,0 +1,111 @@
+// The config and the credentials that are in force, and what it takes to change them while the home runs.
+import { SkillguardError } from "../../core/base/errors.ts";
+import { canonical } from "../../core/base/json.ts";
+import type { Config } from "../../core/config/resolve.ts";
+import type { Log } from "../../core/ports/log.ts";
+import type { Store } from "../../core/ports/store.ts";
+import type { ConfigAndKeys, Endpoints, Verifier } from "../../core/protocol/credential.ts";
+import { readConfig } from "../home/config.ts";
+import { openKeyring, withoutKeysOf } from "../home/keyring.ts";
+import type { Home } from "../home/layout.ts";
+import { writeRuntimeFile } from "../home/runtime-file.ts";
+import type { Mesh } from "../mesh/index.ts";
+import { type Changes, createChangeQueue } from "./change-queue.ts";
+import type { LocalAdapters } from "./local-adapters.ts";
+
+const NEEDS_RESTART = ["http", "mesh", "tls"] as const;
+
+interface ConfigAndKeyring extends ConfigAndKeys {
+  /** Writes the credential files. */
+  save(endpoints: Endpoints): void;
+}
+
+interface Deps {
+  home: Home;
+  store: Pick<Store, "verifiers">;
+  log: Log;
+  mesh: Pick<Mesh, "apply">;
+  adapters: Pick<LocalAdapters, "stopOutdated" | "startMissing">;
+  gateway: { vet(config: Config): void; reconfigure(next: ConfigAndKeys, actor: string): Changes };
+  endpoints: Endpoints;
+}
+
+export interface LiveConfig {
+  current(): Config;
+  /** Writes the credential files and the runtime file, and starts the local adapters. */
+  start(): Promise<void>;
+  /** Reads the config file again and puts it in force. A config with an error changes nothing. */
+  reload(actor: string): Promise<Changes>;
+  /** Replaces a principal's credential. With no verifier, the home makes new keys for the principal. */
+  replaceVerifier(id: string, verifier: Verifier | undefined, actor: string): Promise<Changes>;
+  stop(): Promise<void>;
+}
+
+/** Pairs a config with its principals' keys. A principal with no valid keys gets new ones, which `save` writes. */
+export function withKeys(home: Home, config: Config, known: ReadonlyMap<string, Verifier>): ConfigAndKeyring {
+  return { config, ...openKeyring(home, config, known) };
+}
+
+export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveConfig {
+  const { home, store, log, mesh, adapters, gateway, endpoints } = deps;
+  const queue = createChangeQueue({ prepare: adapters.stopOutdated, commit, propagate }, log);
+  let current = initial;
+
+  function planReload(): ConfigAndKeyring {
+    const config = readConfig(home);
+    const section = NEEDS_RESTART.find((key) => canonical(config[key]) !== canonical(initial.config[key]));
+    if (section)
+      throw new SkillguardError("invalid", `a change to ${section} needs a restart, so nothing was reloaded`);
+    gateway.vet(config);
+    return withKeys(home, config, store.verifiers.all());
+  }
+
+  function planReplacement(id: string, verifier: Verifier | undefined): ConfigAndKeyring {
+    if (verifier?.status === "revoked") return { ...current, ...withoutKeysOf(id, home, current.verifiers) };
+    const known = store.verifiers.all();
+    if (verifier) known.set(id, verifier);
+    else known.delete(id);
+    return withKeys(home, current.config, known);
+  }
+
+  function commit(next: ConfigAndKeyring, actor: string): Changes {
+    const changes = gateway.reconfigure(next, actor);
+    current = next;
+    next.save(endpoints);
+    return changes;
+  }
+
+  async function propagate(): Promise<void> {
+    try {
+      await mesh.apply(current);
+    } finally {
+      // The change stands even if the broker refuses it, so the adapters that it stopped must start again.
+      await publish();
+    }
+  }
+
+  /** Tells this machine's commands where the gateway is, and starts the local adapters that are not running. */
+  async function publish(): Promise<void> {
+    writeRuntimeFile(home, {
+      pid: process.pid,
+      owner: current.config.owners[0] ?? "",
+      principals: [...current.verifiers.keys()],
+      mesh_url: endpoints.mesh_url,
+      http_url: endpoints.http_url,
+    });
+    await adapters.startMissing(current);
+  }
+
+  return {
+    current: () => current.config,
+    start() {
+      current.save(endpoints);
+      const published = publish();
+      queue.waitFor(published);
+      return published;
+    },
+    reload: (actor) => queue.enqueue(actor, planReload),
+    replaceVerifier: (id, verifier, actor) => queue.enqueue(actor, () => planReplacement(id, verifier)),
+    stop: queue.stop,
+  };
+}
