@@ -20,21 +20,32 @@ export interface ClaimLoop {
   stop(): Promise<void>;
 }
 
-/** One loop per device, so that a slow lock delays nothing else. */
-export async function startClaimLoop(client: Client, device: Device, reporter: Reporter, log: Log): Promise<ClaimLoop> {
+/**
+ * Reads a device's inbox, claims each command, performs it and reports the result. Each device has its own loop, so
+ * that a slow lock delays nothing else.
+ */
+export async function startClaimLoop(
+  client: Client,
+  device: Device,
+  reporter: Pick<Reporter, "result">,
+  log: Log,
+): Promise<ClaimLoop> {
   let stopping = false;
   let safetyMove: Promise<void> | undefined;
 
-  /** What to do comes from the gateway's own record, which grants each task once, and one task at a time. */
+  /**
+   * The action comes from the gateway's grant, never from the inbox. The gateway grants each task once, and one task at
+   * a time.
+   */
   async function claimAndPerform(task: TaskKey): Promise<void> {
     while (!stopping) {
       const obstacle = device.obstacle();
-      const asked = performance.now();
+      const askedAt = performance.now();
       const claim = await client.call("claim", { ...task, unable: obstacle && clip(obstacle, 500) });
       if (claim.kind === "granted") {
-        const goodUntil = asked + claim.valid_sec * 1000;
-        const ending = await device.perform({ verb: splitAction(claim.action).verb, args: claim.args, goodUntil });
-        return reporter.result({ ...task, ...ending });
+        const goodUntil = askedAt + claim.valid_sec * 1000;
+        const result = await device.perform({ verb: splitAction(claim.action).verb, args: claim.args, goodUntil });
+        return reporter.result({ ...task, ...result });
       }
       if (claim.kind !== "busy") return;
       await sleep(BUSY_RETRY_MS);
@@ -54,7 +65,7 @@ export async function startClaimLoop(client: Client, device: Device, reporter: R
       `a command for ${device.id} must wait: ${messageOf(error)}`,
     );
 
-  const reading = await client.receive(wake, { inbox: device.id, onError });
+  const subscription = await client.receive(wake, { inbox: device.id, onError });
 
   return {
     takeSafetyMove(task) {
@@ -67,7 +78,7 @@ export async function startClaimLoop(client: Client, device: Device, reporter: R
 
     async stop() {
       stopping = true;
-      await Promise.all([reading.stop(), safetyMove]);
+      await Promise.all([subscription.stop(), safetyMove]);
     },
   };
 }

@@ -13,8 +13,9 @@ const NEVER_HEARD = ", nor any state since its adapter started";
 interface MoveRequest {
   verb: string;
   args: JsonObject;
+  /** For a relay: how long it may stay on. */
   offAfter?: Seconds;
-  /** When the grant lapses, by `performance.now()`. A safety move needs none. */
+  /** When the grant lapses, by `performance.now()`. A safety move that the adapter times has no grant. */
   goodUntil?: number;
 }
 
@@ -25,77 +26,87 @@ export interface MoveResult {
 
 export interface Device {
   id: string;
+  /** Says whether the device's own timer can switch it off after exactly this long. */
   canTime(seconds: Seconds): boolean;
   state(): string;
-  /** Why it cannot be told anything now. */
+  /** Says why the device cannot be commanded now, if it cannot. */
   obstacle(): string | undefined;
-  /** Tells the watcher every report from now on, and returns the way to stop. */
+  /** Passes every report from now on to `watcher`. Returns a function that stops this. */
   watch(watcher: OnReport): () => void;
+  /** Asks the device to report its state. */
   refresh(): void;
-  perform(order: MoveRequest): Promise<MoveResult>;
+  /** Writes to the device once, and resolves to the outcome. */
+  perform(request: MoveRequest): Promise<MoveResult>;
   stop(): Promise<void>;
 }
 
 interface DeviceListeners {
-  report: OnReport;
-  surprise(reason: string): void;
+  onReport: OnReport;
+  onUnexpectedMove(reason: string): void;
 }
 
-/** Gives a driver the behaviour that all devices share: only a live report after the write decides an outcome. */
+/**
+ * Starts a driver, and adds the behaviour that all devices share. Above all, only a live report that follows the write
+ * can confirm a move.
+ */
 export function openDevice(
   id: string,
   config: DeviceConfig,
-  start: (tell: OnReport) => Driver,
-  audience: DeviceListeners,
+  start: (onReport: OnReport) => Driver,
+  listeners: DeviceListeners,
 ): Device {
   const { failures = [] } = kindOf(config).states;
-  const lookout = watchUnexpectedMoves(id, config, audience.surprise);
-  const watchers = new Set<OnReport>([audience.report, lookout.onReport]);
+  const moveWatcher = watchUnexpectedMoves(id, config, listeners.onUnexpectedMove);
+  const watchers = new Set<OnReport>([listeners.onReport, moveWatcher.onReport]);
+  /** For each move under way, the function that gives it up. */
   const unfinished = new Set<(reason: string) => void>();
   let last = offline("its adapter is still connecting");
+  /**
+   * Whether a move has ended as unknown, with no live report since. A hub's memory of the device is then not trusted.
+   */
   let isInDoubt = false;
   let isEverHeard = false;
   let stopped = false;
 
-  function tell(said: Report): void {
-    const report = said.secondHand && isInDoubt ? { ...said, live: false } : said;
+  function publish(received: Report): void {
+    const report = received.secondHand && isInDoubt ? { ...received, live: false } : received;
     isInDoubt &&= !report.live;
     isEverHeard ||= report.state !== "offline" && report.state !== "unknown";
     last = report;
     for (const watcher of [...watchers]) watcher(report);
   }
 
-  const driver = start(tell);
+  const driver = start(publish);
   const whyOffline = () => `${id} is offline${last.trouble ? `: ${last.trouble}` : ""}`;
-  // A question that fails needs no handling: the silence that follows does the same work.
+  // A refresh that fails needs no handling: no report comes, and the move times out.
   const refresh = () => void (async () => driver.refresh?.())().catch(() => {});
 
   function describeSilence(target: TargetState): string {
-    const silence = `${id} did not report ${describe(target)} within ${formatDuration(config.confirm_within)}`;
+    const silence = `${id} did not report ${describeTarget(target)} within ${formatDuration(config.confirm_within)}`;
     const hint = driver.explainSilence?.(isEverHeard) ?? (isEverHeard ? undefined : "check its topic or name");
     return `${silence}${isEverHeard ? "" : NEVER_HEARD}${hint ? `; ${hint}` : ""}`;
   }
 
   function drive({ goodUntil = Infinity, ...move }: MoveRequest, target: TargetState): Promise<MoveResult> {
     return new Promise((resolve) => {
-      /** The last report from before the write, once there has been one. */
+      /** The last report from before the write. It is undefined until the write has begun. */
       let before: Report | undefined;
-      let fault = "";
-      let settle = () => {};
+      let writeError = "";
+      let stopExpecting = () => {};
       const isReached = ({ state, attributes }: Report) => meets(target, { ...attributes, state });
-      const nudge = setTimeout(refresh, config.confirm_within * 500);
-      const deadline = setTimeout(() => giveUp(describeSilence(target) + fault), config.confirm_within * 1000);
+      const halfway = setTimeout(refresh, config.confirm_within * 500);
+      const deadline = setTimeout(() => giveUp(describeSilence(target) + writeError), config.confirm_within * 1000);
 
       function begin(): void {
         if (!unfinished.has(giveUp) || performance.now() >= goodUntil) {
           throw new NotMoved("the grant lapsed before the device could be told");
         }
         before = last;
-        settle();
-        settle = lookout.expect(target.get("state"), move.offAfter !== undefined);
+        stopExpecting();
+        stopExpecting = moveWatcher.expect(target.get("state"), move.offAfter !== undefined);
       }
 
-      function onReport(report: Report): void {
+      function watchForOutcome(report: Report): void {
         if (report.state === "offline") giveUp(whyOffline());
         else if (before && report.refusal) end({ outcome: "failed", reason: `${id} refused: ${report.refusal}` });
         else if (!before || !report.live) return;
@@ -106,31 +117,31 @@ export function openDevice(
 
       function giveUp(reason: string): void {
         end({ outcome: before ? "unknown" : "failed", reason });
-        // What it said before the write may no longer be so.
-        if (before === last) tell({ ...UNKNOWN, door: last.door });
+        // What the device reported before the write may no longer be true.
+        if (before === last) publish({ ...UNKNOWN, door: last.door });
       }
 
-      function end(ending: MoveResult): void {
+      function end(result: MoveResult): void {
         if (!unfinished.delete(giveUp)) return;
-        clearTimeout(nudge);
+        clearTimeout(halfway);
         clearTimeout(deadline);
-        watchers.delete(onReport);
-        if (ending.outcome === "unknown") isInDoubt = true;
-        else settle();
-        resolve(ending);
+        watchers.delete(watchForOutcome);
+        if (result.outcome === "unknown") isInDoubt = true;
+        else stopExpecting();
+        resolve(result);
       }
 
       async function write(): Promise<void> {
         await driver.write({ ...move, begin });
-        // A device that was there already may see no reason to speak.
+        // A device that was in the target state already may not report again unless it is asked.
         if (unfinished.has(giveUp) && isReached(last)) refresh();
       }
 
-      watchers.add(onReport);
+      watchers.add(watchForOutcome);
       unfinished.add(giveUp);
       write().catch((error) => {
         if (error instanceof NotMoved || !before) end({ outcome: "failed", reason: messageOf(error) });
-        else fault = ` (${messageOf(error)})`;
+        else writeError = ` (${messageOf(error)})`;
       });
     });
   }
@@ -147,13 +158,13 @@ export function openDevice(
       return () => void watchers.delete(watcher);
     },
 
-    async perform(order) {
-      const verb = verbsOf(config).get(order.verb);
-      if (!verb || !canPerform(config, order.verb))
-        return { outcome: "failed", reason: `this adapter's ${id} has no verb ${order.verb}` };
+    async perform(request) {
+      const verb = verbsOf(config).get(request.verb);
+      if (!verb || !canPerform(config, request.verb))
+        return { outcome: "failed", reason: `this adapter's ${id} has no verb ${request.verb}` };
       if (stopped) return { outcome: "failed", reason: "the adapter is stopping" };
       if (last.state === "offline") return { outcome: "failed", reason: whyOffline() };
-      return drive(order, targetOf(verb, order.args));
+      return drive(request, targetOf(verb, request.args));
     },
 
     async stop() {
@@ -165,7 +176,7 @@ export function openDevice(
   };
 }
 
-function describe(target: TargetState): string {
+function describeTarget(target: TargetState): string {
   const fields = [...target].map(([field, [value]]) => (field === "state" ? `${value}` : `${field} ${value}`));
   return formatList(fields, "and");
 }

@@ -1,13 +1,20 @@
+// The contract between a driver and the rest of the adapter.
+
 import type { JsonObject } from "../../core/base/json.ts";
 import type { Seconds } from "../../core/base/time.ts";
 
 export interface Report {
   state: string;
-  /** The device has just said so itself: this is no retained message, replay or echo. Only such a report confirms. */
+  /**
+   * The device itself has just said this: it is not a retained message, a replay or an echo. Only a live report
+   * confirms a move.
+   */
   live: boolean;
-  /** A hub has answered from its own memory of the device. That will do, unless a move has left it in doubt. */
+  /**
+   * A hub has answered from its own memory of the device. That counts as live, unless the last move ended as unknown.
+   */
   secondHand?: boolean;
-  /** Why it is offline or, in a live report, why it will not do as it was told. */
+  /** Why the device is offline or, in a live report, why it will not obey. */
   trouble?: string;
   /** The device has just turned a command down, for this reason. `state` is only what it reported before. */
   refusal?: string;
@@ -28,21 +35,25 @@ export interface Move {
   args: JsonObject;
   /** For a relay with a timer of its own: when to switch off again. */
   offAfter?: Seconds;
-  /** To be called right before the write, with no wait between. It throws if the move is no longer permitted. */
+  /** Call this right before the write, with no `await` between. It throws if the grant has lapsed. */
   begin(): void;
 }
 
-/** How to talk to one device. What a move means, and when it is confirmed, is the same for all and is not here. */
+/** Talks to one device. What a move means, and when it is confirmed, is the same for all drivers: see device.ts. */
 export interface Driver {
-  /** Writes once: never retained, queued or retried. After `begin`, it throws `NotMoved` if the device refused. */
+  /**
+   * Sends the move to the device once: it is never retained, queued or retried. Throws `NotMoved` if the device
+   * refused.
+   */
   write(move: Move): void | Promise<void>;
   /** Asks the device to report its state, if it can be asked. */
   refresh?(): void | Promise<void>;
-  /** Whether the device can be relied on to switch itself off after just this long, when given it as `offAfter`. */
+  /** Says whether the device reliably switches itself off after exactly this long, when given that as `offAfter`. */
   canTime?(seconds: Seconds): boolean;
-  /** A likely reason why the last write got no report, with what to do about it. */
+  /** Gives a likely reason why the last write got no report, with what to do about it. */
   explainSilence?(isEverHeard: boolean): string | undefined;
   stop?(): void | Promise<void>;
 }
 
+/** Thrown when the device has certainly not moved. After `begin`, any other error leaves the outcome open. */
 export class NotMoved extends Error {}

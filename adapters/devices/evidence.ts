@@ -4,47 +4,58 @@ import type { Json } from "../../core/base/json.ts";
 import type { Seconds } from "../../core/base/time.ts";
 import type { SensorConfig } from "../../core/config/sensors.ts";
 import { isPlaceholder } from "../../core/devices/readings.ts";
-import { isPassing } from "./reporter.ts";
+import { isTransient } from "./reporter.ts";
 
 export interface SensorReading {
   /** Null if the sensor has no usable reading. */
   reading: Json;
-  /** Of a press or a change, by `performance.now()`. Any other reading is of unknown age. */
+  /** When a press or a change was seen, by `performance.now()`. Any other reading is of unknown age. */
   seenAt?: number;
-  /** What a change is from. */
+  /** For a change: the reading before it. */
   previous?: Json;
 }
 
-/** Dates a reading from when it can have arrived, if it has `waited` in a socket while this process was stalled. */
-export const backdated = (news: SensorReading, waited: Seconds): SensorReading =>
-  news.seenAt === undefined ? news : { ...news, seenAt: news.seenAt - waited * 1000 };
+/**
+ * Dates a reading from the earliest time that it can have arrived. It may have `waited` in a socket while this process
+ * was stalled.
+ */
+export const backdated = (observation: SensorReading, waited: Seconds): SensorReading =>
+  observation.seenAt === undefined ? observation : { ...observation, seenAt: observation.seenAt - waited * 1000 };
+
+interface SensorReporter {
+  observe(observation: SensorReading): void;
+  /** Tells the gateway whether the sensor can be heard. */
+  setAvailable(isAvailable: boolean): void;
+  /** Sends the reading that is waiting, if any, and the sensor's availability again. */
+  catchUp(): Promise<void>;
+}
 
 /**
- * Carries one sensor's news to the gateway, in order. Only the newest reading ever waits, and it ages while it does.
- * `judged` gets the gateway's answer to each reading: why it was refused, or nothing if it was accepted.
+ * Sends one sensor's readings to the gateway, in order. Only the newest reading ever waits, and it ages while it waits.
+ * `onAnswer` gets the gateway's answer to each reading: why it was refused, or nothing if it was accepted.
  */
-export function carryEvidence(
+export function createSensorReporter(
   sensor: string,
   config: SensorConfig,
   gateway: () => Client,
-  judged: (refusal: string | undefined) => void,
-) {
+  onAnswer: (refusal: string | undefined) => void,
+): SensorReporter {
   let available = false;
   let waiting: Partial<SensorReading> | undefined;
   /** The newest reading that is not a placeholder, until the gateway has had it. */
   let undelivered: Json | undefined;
   let underway: Promise<void> | undefined;
 
-  async function report(news: Omit<Input<"sensor.report">, "sensor">): Promise<void> {
+  async function report(observation: Omit<Input<"sensor.report">, "sensor">): Promise<void> {
     let refusal: string | undefined;
     try {
-      await gateway().call("sensor.report", { sensor, ...news });
+      await gateway().call("sensor.report", { sensor, ...observation });
     } catch (error) {
-      if (isPassing(error)) throw error;
+      if (isTransient(error)) throw error;
       refusal = messageOf(error);
     }
-    if (news.reading === undelivered) undelivered = undefined;
-    if (news.reading !== undefined || refusal) judged(refusal);
+    if (observation.reading === undelivered) undelivered = undefined;
+    if (observation.reading !== undefined || refusal) onAnswer(refusal);
   }
 
   async function send({ reading, seenAt, previous }: Partial<SensorReading>): Promise<void> {
@@ -54,7 +65,7 @@ export function carryEvidence(
     }
     let observed_at: number | undefined;
     if (seenAt !== undefined) {
-      // On the gateway's clock, with the round trip counted, so that a reading that stalls on the way arrives old.
+      // The date is on the gateway's clock. The round trip counts, so that a reading that is delayed arrives old.
       const { now } = await gateway().call("hello");
       observed_at = now - (performance.now() - seenAt) / 1000;
     }
@@ -63,15 +74,15 @@ export function carryEvidence(
 
   async function drain(): Promise<void> {
     while (waiting) {
-      const news = waiting;
+      const observation = waiting;
       waiting = undefined;
       try {
-        await send(news);
+        await send(observation);
       } catch (error) {
-        if (!isPassing(error)) judged(messageOf(error));
+        if (!isTransient(error)) onAnswer(messageOf(error));
         else {
           // The observation is lost for good. Only its value goes later, undated, so that the fact is not left wrong.
-          const { reading = news.reading } = (waiting as Partial<SensorReading> | undefined) ?? {};
+          const { reading = observation.reading } = (waiting as Partial<SensorReading> | undefined) ?? {};
           waiting = { reading };
           return;
         }
@@ -79,9 +90,12 @@ export function carryEvidence(
     }
   }
 
-  /** With no reading, it says only whether the sensor can be heard. */
-  function tell(news: Partial<SensorReading> = waiting ?? {}): Promise<void> {
-    waiting = news;
+  /**
+   * Queues a report in place of any that is waiting. A report with no reading says only whether the sensor can be
+   * heard.
+   */
+  function enqueue(observation: Partial<SensorReading> = waiting ?? {}): Promise<void> {
+    waiting = observation;
     underway ??= drain().finally(() => {
       underway = undefined;
     });
@@ -89,15 +103,15 @@ export function carryEvidence(
   }
 
   return {
-    catchUp: () => tell(),
-    observe(news: SensorReading): void {
-      if (!isPlaceholder(config, news.reading)) undelivered = news.reading;
-      void tell(news);
+    catchUp: () => enqueue(),
+    observe(observation) {
+      if (!isPlaceholder(config, observation.reading)) undelivered = observation.reading;
+      void enqueue(observation);
     },
-    setAvailable(now: boolean): void {
-      if (now === available) return;
-      available = now;
-      void tell();
+    setAvailable(isAvailable) {
+      if (isAvailable === available) return;
+      available = isAvailable;
+      void enqueue();
     },
   };
 }

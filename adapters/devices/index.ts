@@ -1,5 +1,5 @@
-// A device adapter: it reads its devices' inboxes, claims each command, drives the device and says what happened.
-// It keeps no storage and needs no synchronised clock, so it can run on any host that reaches the mesh.
+// A device adapter: it reads its devices' inboxes, claims each command, drives the device and reports the outcome.
+// It keeps no storage and needs no synchronised clock, so it can run on any machine that reaches the broker.
 
 import type { Client } from "../../client/index.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
@@ -9,9 +9,8 @@ import { safetyMoveOf } from "../../core/devices/kinds/index.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
-import type { OnReport, Report } from "./driver.ts";
 import { startDriver, startFeed } from "./drivers/index.ts";
-import { backdated, carryEvidence, type SensorReading } from "./evidence.ts";
+import { backdated, createSensorReporter, type SensorReading } from "./evidence.ts";
 import { createHeartbeat } from "./heartbeat.ts";
 import { limitRelay } from "./relay.ts";
 import { createReporter } from "./reporter.ts";
@@ -23,16 +22,18 @@ const CATCH_UP_MS = 5000;
 const SAFETY_POLL_MS = 1000;
 
 interface Adapter {
-  /** Starts taking commands. Relays are kept within their limits before this, and whenever the gateway is away. */
+  /**
+   * Starts taking commands. Relays are kept within their time limits even before this, and while the gateway is away.
+   */
   serve(client: Client): Promise<void>;
-  /** Resolves if a newer run of this adapter has started, after which this one should stop. */
+  /** Resolves if a newer run of this adapter has started. This run should then stop. */
   superseded: Promise<void>;
-  /** What is wrong with each connection that is down. */
+  /** Says what is wrong with each connection that is down. */
   troubles(): string[];
   stop(): Promise<void>;
 }
 
-/** Relative paths in the config start at `dir`. */
+/** Opens the adapter's devices and sensors. Relative paths in the config start at `dir`. */
 export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adapter {
   const loops = new Map<string, ClaimLoop>();
   let client: Client | undefined;
@@ -42,35 +43,39 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
     return client;
   }
 
-  const reporter = createReporter(gateway, (text) => site.complain(text));
-  const site = openSharedConnections(config, dir, log, reporter.alert);
+  const reporter = createReporter(gateway, (text) => connections.warn(text));
+  const connections = openSharedConnections(config, dir, log, reporter.alert);
 
-  const devices = [...config.devices].map(([id, settings]) => {
-    const device = openDevice(id, settings, (tell: OnReport) => startDriver(id, settings, site, tell), {
-      report: (report: Report) => reporter.state(id, report),
-      surprise: (reason) => reporter.alert({ cause: "unexpected_move", subject: id, reason }),
+  const devices = [...config.devices].map(([id, deviceConfig]) => {
+    const device = openDevice(id, deviceConfig, (onReport) => startDriver(id, deviceConfig, connections, onReport), {
+      onReport: (report) => reporter.state(id, report),
+      onUnexpectedMove: (reason) => reporter.alert({ cause: "unexpected_move", subject: id, reason }),
     });
-    const move = safetyMoveOf(settings);
+    const move = safetyMoveOf(deviceConfig);
     if (move?.timedBy !== "adapter") return device;
     // The adapter itself holds a GPIO line, so the line cannot stay on while the adapter is stopped.
-    const restsOff = move.restsOff || settings.driver === "gpio";
+    const restsOff = move.restsOff || deviceConfig.driver === "gpio";
     return limitRelay(device, { ...move, restsOff }, reporter.safetyMove);
   });
 
   const stalls = watchForStalls();
-  const sensors = [...config.sensors].map(([id, settings]) => {
-    const evidence = carryEvidence(id, settings, gateway, (refusal) => {
-      if (refusal) site.complain(`the gateway refused a reading from ${id}: ${refusal}`);
-      sensor.judged(refusal);
+  const sensors = [...config.sensors].map(([id, sensorConfig]) => {
+    const sensorReporter = createSensorReporter(id, sensorConfig, gateway, (refusal) => {
+      if (refusal) connections.warn(`the gateway refused a reading from ${id}: ${refusal}`);
+      sensor.onGatewayAnswer(refusal);
     });
     const silent = (reason: string) => reporter.alert({ cause: "sensor_silent", subject: id, reason });
-    const observe = (news: SensorReading) => evidence.observe(backdated(news, stalls.longestWait()));
-    const sensor = openSensor(id, settings, { ...evidence, observe, silent });
-    startFeed(settings, site, sensor);
-    return { catchUp: evidence.catchUp, stop: sensor.stop };
+    const observe = (observation: SensorReading) =>
+      sensorReporter.observe(backdated(observation, stalls.longestWait()));
+    const sensor = openSensor(id, sensorConfig, { ...sensorReporter, observe, silent });
+    startFeed(sensorConfig, connections, sensor);
+    return { catchUp: sensorReporter.catchUp, stop: sensor.stop };
   });
 
-  /** Sensors first, so that the gateway knows of an open door before it knows that the lock can be reached. */
+  /**
+   * Sends the gateway whatever it may have missed. Sensors go first, so that the gateway knows of an open door before
+   * it knows that the lock can be reached.
+   */
   async function catchUp(): Promise<void> {
     await Promise.all(sensors.map((sensor) => sensor.catchUp()));
     reporter.catchUp();
@@ -84,27 +89,27 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   }
 
   const mayNeedSafetyMove = ({ id, state }: Device) => {
-    const settings = config.devices.get(id);
-    const move = settings && safetyMoveOf(settings);
+    const deviceConfig = config.devices.get(id);
+    const move = deviceConfig && safetyMoveOf(deviceConfig);
     return move?.timedBy === "gateway" && move.delay !== undefined && state() !== move.state;
   };
 
-  // A beat that fails needs no handling, since another follows.
+  // A heartbeat that fails needs no handling, because another follows.
   const timers = [
     setInterval(() => void beat().then(catchUp, () => {}), CATCH_UP_MS),
     setInterval(() => void (devices.some(mayNeedSafetyMove) && beat().catch(() => {})), SAFETY_POLL_MS),
   ];
 
   return {
-    troubles: site.troubles,
+    troubles: connections.troubles,
     superseded: heartbeat.superseded,
 
     async serve(connected) {
-      await site.tried();
+      await connections.tried();
       await heartbeat.beat(connected);
       client = connected;
       await catchUp();
-      // A call that was cut short can be made again.
+      // `serve` can be called again after it has failed, so some loops may be running already.
       for (const device of devices)
         if (!loops.has(device.id)) loops.set(device.id, await startClaimLoop(connected, device, reporter, log));
     },
@@ -113,7 +118,7 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
       timers.forEach(clearInterval);
       stalls.stop();
       await Promise.all([...loops.values(), ...devices].map((part) => part.stop()));
-      await site.stop();
+      await connections.stop();
       for (const sensor of sensors) sensor.stop();
       await reporter.flushed();
     },

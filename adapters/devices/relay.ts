@@ -3,7 +3,7 @@ import type { AdapterTimedMove } from "../../core/devices/kind.ts";
 import type { Device } from "./device.ts";
 import { type Cause, createSwitchOff, type SafetyMove } from "./switch-off.ts";
 
-/** How long to leave a relay's own timer before we write to it. */
+/** How long the adapter waits for a relay's own timer, before it switches the relay off itself. */
 const GRACE: Seconds = 0.5;
 
 /** The longest wait that `setTimeout` can count. Given more, it fires at once. */
@@ -11,7 +11,7 @@ const LONGEST_TIMER: Seconds = 2_147_483;
 
 const now = (): Seconds => performance.now() / 1000;
 
-/** Adds `pulse` and `max_on` to a relay. They are timed here, so they work while the gateway is out of reach. */
+/** Adds `pulse` and `max_on` to a relay. The adapter times them, so they work while the gateway is out of reach. */
 export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (move: SafetyMove) => void): Device {
   const { maxOn, restsOff } = limits;
   const switchOff = createSwitchOff(relay, record);
@@ -19,7 +19,10 @@ export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (mov
   let previous = relay.state();
   let stopping = false;
 
-  /** Only ever brings the end nearer, so that repeating a command cannot hold the relay on. Returns the time left. */
+  /**
+   * Makes sure that the relay is switched off within `seconds`, and returns the time left. A deadline is never put
+   * back, so repeating a command cannot hold the relay on.
+   */
   function offWithin(seconds: Seconds, cause: Cause, grace: Seconds = 0): Seconds {
     if (deadline && deadline.due <= now() + seconds) return Math.max(0.1, deadline.due - now());
     clearDeadline();
@@ -44,16 +47,16 @@ export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (mov
     return switchOff.now(cause, true);
   }
 
-  /** On a slow link, the end of a short pulse can reach the relay before its start. */
+  /** On a slow connection, the end of a short pulse can reach the relay before its start. */
   async function expireAgainIfOn(cause: Cause): Promise<void> {
-    await switchOff.finished();
+    await switchOff.underway();
     if (relay.state() === "on" && !stopping) await expire(cause);
   }
 
   relay.watch(({ state, live }) => {
     const wentOff = live && previous === "on" && state === "off";
     previous = state;
-    if (stopping || switchOff.finished() || switchOff.isOwed()) return;
+    if (stopping || switchOff.underway() || switchOff.isPending()) return;
     if (state === "on" && maxOn !== undefined) offWithin(maxOn, "max_on");
     else if (wentOff && deadline) {
       const wasItsOwnTimer = deadline.due - now() < GRACE;
@@ -66,27 +69,27 @@ export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (mov
   return {
     ...relay,
 
-    async perform(order) {
-      await switchOff.finished();
+    async perform(request) {
+      await switchOff.underway();
       if (stopping) return { outcome: "failed", reason: "the adapter is stopping" };
       // An `on` during a pulse keeps the pulse's end. A write with no time would cancel the relay's own timer.
-      const isOnDuringPulse = order.verb === "on" && deadline !== undefined;
-      const limit = isOnDuringPulse ? Infinity : limits.limitAfter(order.verb, order.args);
-      const cause = order.verb === "pulse" ? "pulse" : (deadline?.cause ?? "max_on");
-      // The clock starts before the write, and runs whatever the outcome: the relay may be on all the same.
+      const isOnDuringPulse = request.verb === "on" && deadline !== undefined;
+      const limit = isOnDuringPulse ? Infinity : limits.limitAfter(request.verb, request.args);
+      const cause = request.verb === "pulse" ? "pulse" : (deadline?.cause ?? "max_on");
+      // The clock starts before the write, and runs whatever the outcome: the relay may be on even if it did not confirm.
       const offAfter = limit && offWithin(limit, cause, relay.canTime(limit) ? GRACE : 0);
-      if (order.verb !== "off" && relay.state() !== "offline") switchOff.forget();
-      const ending = await relay.perform({ ...order, verb: order.verb === "off" ? "off" : "on", offAfter });
+      if (request.verb !== "off" && relay.state() !== "offline") switchOff.forget();
+      const result = await relay.perform({ ...request, verb: request.verb === "off" ? "off" : "on", offAfter });
 
-      if (order.verb === "off" && ending.outcome === "confirmed") clearDeadline();
+      if (request.verb === "off" && result.outcome === "confirmed") clearDeadline();
       else if (limit && !deadline) void expireAgainIfOn(cause);
-      return ending;
+      return result;
     },
 
     async stop() {
       stopping = true;
-      await switchOff.finished();
-      const mayBeOn = deadline !== undefined || switchOff.isOwed();
+      await switchOff.underway();
+      const mayBeOn = deadline !== undefined || switchOff.isPending();
       clearDeadline();
       if (restsOff || mayBeOn) await switchOff.now("shut_down", mayBeOn);
       switchOff.forget();

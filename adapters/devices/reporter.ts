@@ -5,20 +5,34 @@ import type { Report } from "./driver.ts";
 
 const MAX_BACKLOG = 1000;
 
-export const isPassing = (error: unknown) => codeOf(error) === "unavailable" || codeOf(error) === "rate_limited";
+/** Says whether a call to the gateway failed for a reason that will pass, so that it is worth making again. */
+export const isTransient = (error: unknown) => codeOf(error) === "unavailable" || codeOf(error) === "rate_limited";
 
-export type Reporter = ReturnType<typeof createReporter>;
+export interface Reporter {
+  state(device: string, report: Report): void;
+  /** Resolves once the result has been sent, or kept for `catchUp`. */
+  result(result: Input<"result">): Promise<void>;
+  safetyMove(move: Input<"device.safety_move">): void;
+  alert(alert: Input<"adapter.alert">): void;
+  /** Resolves when every report that is on its way has been answered. */
+  flushed(): Promise<void>;
+  /** Sends what has not got through, and then every device's state again, in case the gateway has restarted. */
+  catchUp(): void;
+}
 
-/** Tells the gateway what happened. News is kept until it gets through; a state is simply said again. */
-export function createReporter(gateway: () => Client, complain: (text: string) => void) {
+/**
+ * Reports to the gateway. Results, safety moves and alerts are kept until they get through. States are not kept,
+ * because `catchUp` sends the latest again.
+ */
+export function createReporter(gateway: () => Client, warn: (text: string) => void): Reporter {
   const states = new Map<string, Report>();
   const inFlight = new Set<Promise<void>>();
   let backlog: ((client: Client) => Promise<unknown>)[] = [];
 
-  function tell(request: (client: Client) => Promise<unknown>, keep: boolean): Promise<void> {
+  function send(request: (client: Client) => Promise<unknown>, keep: boolean): Promise<void> {
     const sent = (async () => request(gateway()))()
       .catch((error) => {
-        if (!isPassing(error)) complain(`the gateway refused a report: ${messageOf(error)}`);
+        if (!isTransient(error)) warn(`the gateway refused a report: ${messageOf(error)}`);
         else if (keep && backlog.length < MAX_BACKLOG) backlog.push(request);
       })
       .then(() => void inFlight.delete(sent));
@@ -29,27 +43,25 @@ export function createReporter(gateway: () => Client, complain: (text: string) =
   function state(device: string, report: Report): void {
     const { state, live, door } = report;
     states.set(device, report);
-    void tell((client) => client.call("device.report", { device, state: clip(state, 255), live, door }), false);
+    void send((client) => client.call("device.report", { device, state: clip(state, 255), live, door }), false);
   }
 
-  const brief = <Told extends { reason?: string }>(told: Told) => ({
-    ...told,
-    reason: told.reason && clip(told.reason, 500),
+  const withShortReason = <Payload extends { reason?: string }>(payload: Payload) => ({
+    ...payload,
+    reason: payload.reason && clip(payload.reason, 500),
   });
 
   return {
     state,
-    result: (result: Input<"result">) => tell((client) => client.call("result", brief(result)), true),
-    safetyMove: (move: Input<"device.safety_move">) =>
-      void tell((client) => client.call("device.safety_move", brief(move)), true),
-    alert: (alert: Input<"adapter.alert">) => void tell((client) => client.call("adapter.alert", brief(alert)), true),
+    result: (result) => send((client) => client.call("result", withShortReason(result)), true),
+    safetyMove: (move) => void send((client) => client.call("device.safety_move", withShortReason(move)), true),
+    alert: (alert) => void send((client) => client.call("adapter.alert", withShortReason(alert)), true),
     flushed: async () => void (await Promise.all(inFlight)),
 
-    /** Also tells a restarted gateway every state again. */
-    catchUp(): void {
+    catchUp() {
       const unsent = backlog;
       backlog = [];
-      for (const request of unsent) void tell(request, true);
+      for (const request of unsent) void send(request, true);
       for (const [device, last] of states) state(device, { ...last, live: false });
     },
   };

@@ -5,27 +5,29 @@ import { isForAnother, isNamed, isPlaceholder } from "../../core/devices/reading
 import { findLimitBreach } from "../../core/input/json-limits.ts";
 import type { SensorReading } from "./evidence.ts";
 
-/** What a driver tells of a sensor. `live` is false for a retained message, a snapshot or a replay. */
+/** Where a driver passes what it hears of a sensor. `live` is false for a retained message, a snapshot or a replay. */
 export interface Feed {
   /**
    * A message from the sensor. The reading is `null` if the message should have held one and did not, which stops the
    * last reading from passing guards. It is `undefined` if the message is about something else, such as the battery.
    */
   heard(reading: Json | undefined, live: boolean): void;
-  /** We may miss something from now on. */
+  /** The sensor cannot be heard, so readings may be missed from now on. */
   lost(why: string): void;
+  /** The sensor can be heard again. */
   found(): void;
 }
 
 export interface Sensor extends Feed {
   /** Takes the gateway's answer to a reading: why it was refused, or nothing if it was accepted. */
-  judged(refusal: string | undefined): void;
+  onGatewayAnswer(refusal: string | undefined): void;
   stop(): void;
 }
 
-interface Audience {
+interface SensorListeners {
   observe(reading: SensorReading): void;
   setAvailable(available: boolean): void;
+  /** Alerts the owners that the sensor has stopped giving readings. */
   silent(reason: string): void;
 }
 
@@ -41,52 +43,52 @@ const canBeSent = (reading: Json) =>
 const after = (seconds: Seconds, act: () => void) => setTimeout(act, Math.min(seconds * 1000, 2 ** 31 - 1));
 
 /**
- * Decides, for every driver, what counts as fresh: a press, or a change that we watched happen.
- * Arrival alone dates nothing, because bridges repeat old readings in new messages.
+ * Turns what a driver hears into observations. For every driver, only a press or a change that we watched is fresh.
+ * The arrival of a message does not date its reading, because bridges repeat old readings in new messages.
  */
-export function openSensor(id: string, config: SensorConfig, audience: Audience): Sensor {
+export function openSensor(id: string, config: SensorConfig, listeners: SensorListeners): Sensor {
   const { silent_after } = config;
-  /** The last reading, for as long as we cannot have missed a later one. */
-  let watched: Json | undefined;
+  /** The last reading. It is undefined if a later one may have been missed. */
+  let lastReading: Json | undefined;
   /** Whether we have withdrawn the last reading because the sensor passed its `silent_after`. */
   let isOverdue = false;
-  let quiet: NodeJS.Timeout | undefined;
-  let outage: NodeJS.Timeout | undefined;
-  let refusals: NodeJS.Timeout | undefined;
+  let silenceTimer: NodeJS.Timeout | undefined;
+  let outageTimer: NodeJS.Timeout | undefined;
+  let refusalTimer: NodeJS.Timeout | undefined;
 
   const alertIfItLasts = (reason: string) =>
-    after(Math.min(OUTAGE, silent_after ?? OUTAGE), () => audience.silent(reason));
+    after(Math.min(OUTAGE, silent_after ?? OUTAGE), () => listeners.silent(reason));
 
   function awaitNextMessage(): void {
-    clearTimeout(quiet);
+    clearTimeout(silenceTimer);
     if (!silent_after) return;
-    quiet = after(silent_after, () => {
-      audience.silent(`${id} has said nothing for ${formatDuration(silent_after)}`);
+    silenceTimer = after(silent_after, () => {
+      listeners.silent(`${id} has said nothing for ${formatDuration(silent_after)}`);
       if (isButton(config)) return;
       isOverdue = true;
-      audience.observe({ reading: null });
+      listeners.observe({ reading: null });
     });
   }
 
   /** A release, another of its buttons or a garbled message says nothing about the press that we are waiting for. */
   function hearPress(reading: Json, seenAt: number | undefined): void {
     const counts = config.true_when ? isNamed(config, reading) : !isPlaceholder(config, reading);
-    if (counts) audience.observe({ reading, seenAt });
+    if (counts) listeners.observe({ reading, seenAt });
   }
 
   function hearLevel(reading: Json, seenAt: number | undefined): void {
-    const isChange = watched !== undefined && !equal(watched, reading);
-    if (isChange) audience.observe({ reading, seenAt, previous: watched });
-    else if (watched === undefined || isOverdue) audience.observe({ reading });
-    watched = reading;
+    const isChange = lastReading !== undefined && !equal(lastReading, reading);
+    if (isChange) listeners.observe({ reading, seenAt, previous: lastReading });
+    else if (lastReading === undefined || isOverdue) listeners.observe({ reading });
+    lastReading = reading;
     isOverdue = false;
   }
 
   awaitNextMessage();
 
   return {
-    heard(said, live) {
-      const reading = said === undefined || canBeSent(said) ? said : null;
+    heard(received, live) {
+      const reading = received === undefined || canBeSent(received) ? received : null;
       if (reading !== undefined && isForAnother(config, reading)) return;
       if (live) awaitNextMessage();
       if (reading === undefined) return;
@@ -96,28 +98,28 @@ export function openSensor(id: string, config: SensorConfig, audience: Audience)
     },
 
     found() {
-      audience.setAvailable(true);
-      clearTimeout(outage);
-      outage = undefined;
+      listeners.setAvailable(true);
+      clearTimeout(outageTimer);
+      outageTimer = undefined;
     },
 
     lost(why) {
-      audience.setAvailable(false);
-      watched = undefined;
-      outage ??= alertIfItLasts(`${id} cannot be heard: ${why}`);
+      listeners.setAvailable(false);
+      lastReading = undefined;
+      outageTimer ??= alertIfItLasts(`${id} cannot be heard: ${why}`);
     },
 
-    judged(refusal) {
+    onGatewayAnswer(refusal) {
       if (refusal === undefined) {
-        clearTimeout(refusals);
-        refusals = undefined;
+        clearTimeout(refusalTimer);
+        refusalTimer = undefined;
       } else if (!isOverdue && !isButton(config)) {
-        refusals ??= alertIfItLasts(`${id} gives no usable reading: ${refusal}`).unref();
+        refusalTimer ??= alertIfItLasts(`${id} gives no usable reading: ${refusal}`).unref();
       }
     },
 
     stop() {
-      for (const timer of [quiet, outage, refusals]) clearTimeout(timer);
+      for (const timer of [silenceTimer, outageTimer, refusalTimer]) clearTimeout(timer);
     },
   };
 }

@@ -10,18 +10,34 @@ const ANSWER_WITHIN: Seconds = 0.5;
 const FIRST_RETRY: Seconds = 1;
 const SLOWEST_RETRY = 15 * MINUTE;
 
-/** Gets a relay off, and keeps at it: when the relay is back, and for as long as it may be on. */
-export function createSwitchOff(relay: Device, record: (move: SafetyMove) => void) {
+interface SwitchOff {
+  /** Switches the relay off and records the outcome. `mayBeOn` means that the adapter may have switched it on. */
+  now(cause: Cause, mayBeOn: boolean): Promise<void>;
+  /** Switches the relay off now or, if it is offline, as soon as it is back. */
+  whenReachable(cause: Cause): void;
+  /** Returns the attempt that is under way, if there is one. */
+  underway(): Promise<void> | undefined;
+  /** Says whether a switch-off is waiting for a retry, or for the relay to come back. */
+  isPending(): boolean;
+  /** Drops the switch-off that is waiting. */
+  forget(): void;
+}
+
+/** Switches a relay off, and tries again: when the relay comes back online, and for as long as it may be on. */
+export function createSwitchOff(relay: Device, record: (move: SafetyMove) => void): SwitchOff {
   let underway: Promise<void> | undefined;
-  let owed: { cause: Cause; mayBeOn: boolean; retry?: NodeJS.Timeout } | undefined;
+  let pending: { cause: Cause; mayBeOn: boolean; retry?: NodeJS.Timeout } | undefined;
   let retryAfter = FIRST_RETRY;
 
   function forget(): void {
-    clearTimeout(owed?.retry);
-    owed = undefined;
+    clearTimeout(pending?.retry);
+    pending = undefined;
   }
 
-  /** Some relays work a garage door, so one that we have not switched on, and that says it is off, is left alone. */
+  /**
+   * Some relays work a garage door. So a relay is not written to if we have not switched it on, and it says that it is
+   * off.
+   */
   async function attempt(mayBeOn: boolean): Promise<MoveResult> {
     const isWorthAsking = !mayBeOn && !["on", "offline"].includes(relay.state());
     if (isWorthAsking && (await answersOff(relay))) return { outcome: "confirmed", reason: "it was off already" };
@@ -30,14 +46,14 @@ export function createSwitchOff(relay: Device, record: (move: SafetyMove) => voi
 
   function now(cause: Cause, mayBeOn: boolean): Promise<void> {
     forget();
-    underway ??= attempt(mayBeOn).then((ending) => {
+    underway ??= attempt(mayBeOn).then((result) => {
       underway = undefined;
-      record({ action: `off(${relay.id})`, cause, ...ending });
-      if (ending.outcome === "confirmed") retryAfter = FIRST_RETRY;
-      else if (relay.state() === "offline") owed = { cause, mayBeOn };
-      // A relay that speaks only of changes never confirms that it was off all along.
+      record({ action: `off(${relay.id})`, cause, ...result });
+      if (result.outcome === "confirmed") retryAfter = FIRST_RETRY;
+      else if (relay.state() === "offline") pending = { cause, mayBeOn };
+      // A relay that reports only changes never confirms that it was off all along.
       else if (mayBeOn || relay.state() === "on") {
-        owed = { cause, mayBeOn, retry: setTimeout(() => void now(cause, mayBeOn), retryAfter * 1000) };
+        pending = { cause, mayBeOn, retry: setTimeout(() => void now(cause, mayBeOn), retryAfter * 1000) };
         retryAfter = Math.min(retryAfter * 4, SLOWEST_RETRY);
       }
     });
@@ -45,29 +61,30 @@ export function createSwitchOff(relay: Device, record: (move: SafetyMove) => voi
   }
 
   relay.watch(({ state, live }) => {
-    if (!owed || state === "offline") return;
-    if (!owed.retry) void now(owed.cause, owed.mayBeOn);
+    if (!pending || state === "offline") return;
+    if (!pending.retry) void now(pending.cause, pending.mayBeOn);
     else if (live && state === "off") forget();
   });
 
   return {
     now,
     forget,
-    finished: () => underway,
-    isOwed: () => owed !== undefined,
-    whenReachable(cause: Cause): void {
-      if (relay.state() === "offline") owed = { cause, mayBeOn: false };
+    underway: () => underway,
+    isPending: () => pending !== undefined,
+    whenReachable(cause) {
+      if (relay.state() === "offline") pending = { cause, mayBeOn: false };
       else void now(cause, false);
     },
   };
 }
 
+/** Asks the relay for its state, and resolves to whether it promptly says that it is off. */
 function answersOff(relay: Device): Promise<boolean> {
   return new Promise((resolve) => {
-    const patience = setTimeout(answer, ANSWER_WITHIN * 1000, false);
+    const timeout = setTimeout(answer, ANSWER_WITHIN * 1000, false);
     const unwatch = relay.watch(({ state, live }) => live && answer(state === "off"));
     function answer(isOff: boolean): void {
-      clearTimeout(patience);
+      clearTimeout(timeout);
       unwatch();
       resolve(isOff);
     }

@@ -5,10 +5,10 @@ import type { DeviceConfig } from "./devices.ts";
 import { connectionOf } from "./drivers.ts";
 import type { AdapterConfig } from "./schema.ts";
 
-/** What can be wrong within one adapter's section, which stands at `root`. */
+/** Finds the issues within one adapter's section. `root` is the path of that section in its file. */
 export function checkAdapter(adapter: AdapterConfig, root: Path): Issue[] {
-  const flaws = [...checkConnections(adapter), ...checkDevices(adapter), ...checkSensors(adapter)];
-  return flaws.map((flaw) => ({ ...flaw, path: [...root, ...flaw.path] }));
+  const issues = [...checkConnections(adapter), ...checkDevices(adapter), ...checkSensors(adapter)];
+  return issues.map((issue) => ({ ...issue, path: [...root, ...issue.path] }));
 }
 
 function* checkConnections(adapter: AdapterConfig): Generator<Issue> {
@@ -24,17 +24,17 @@ function* checkConnections(adapter: AdapterConfig): Generator<Issue> {
     yield { path: ["home_assistant"], message: "home_assistant needs one of token_file and token_env" };
   }
   if (!mqtt) return;
-  const complain = (message: string) => ({ path: ["mqtt"], message });
-  if (mqtt.password_file && mqtt.password_env) yield complain("give password_file or password_env, not both");
-  if ((mqtt.password_file ?? mqtt.password_env) && !mqtt.username) yield complain("a password needs a username");
-  if (!mqtt.cert_file !== !mqtt.key_file) yield complain("cert_file and key_file go together");
+  const mqttIssue = (message: string) => ({ path: ["mqtt"], message });
+  if (mqtt.password_file && mqtt.password_env) yield mqttIssue("give password_file or password_env, not both");
+  if ((mqtt.password_file ?? mqtt.password_env) && !mqtt.username) yield mqttIssue("a password needs a username");
+  if (!mqtt.cert_file !== !mqtt.key_file) yield mqttIssue("cert_file and key_file go together");
   if ((mqtt.ca_file ?? mqtt.cert_file) && new URL(mqtt.url).protocol !== "mqtts:") {
-    yield complain("certificates are used only with an mqtts:// URL");
+    yield mqttIssue("certificates are used only with an mqtts:// URL");
   }
 }
 
 function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
-  const holders = new Map<string, string>();
+  const idByAddress = new Map<string, string>();
   for (const [id, device] of devices) {
     const at = (key: string) => ["devices", id, key];
     for (const issue of kindOf(device).check?.(device) ?? []) yield { ...issue, path: ["devices", id, ...issue.path] };
@@ -45,9 +45,9 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
       };
     }
     const address = JSON.stringify([device.driver, addressOf(id, device)]);
-    const twin = holders.get(address);
+    const twin = idByAddress.get(address);
     if (twin) yield { path: at("driver"), message: `${id} is the same device as ${twin}, and would bypass its policy` };
-    holders.set(address, id);
+    idByAddress.set(address, id);
   }
 }
 
@@ -62,6 +62,7 @@ function* checkSensors({ sensors }: AdapterConfig): Generator<Issue> {
   }
 }
 
+/** Returns what identifies the physical device to its driver. Two ids with one address are the same device. */
 function addressOf(id: string, device: DeviceConfig): unknown {
   switch (device.driver) {
     case "simulated":

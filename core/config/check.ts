@@ -10,7 +10,7 @@ import type { ConfigFile } from "./schema.ts";
 
 const RESERVED_FACTS = ["devices", "clock", "lease", "current_commit", "skill"];
 
-/** What a schema cannot see: how the sections refer to each other. */
+/** Finds the issues that a schema cannot see, such as in how the sections refer to each other. */
 export function checkConfig(file: ConfigFile): Issue[] {
   return [
     ...checkNamespace(file),
@@ -32,6 +32,7 @@ function* declarations(file: ConfigFile): Generator<[id: string, path: Path]> {
   }
 }
 
+/** Principals, adapters, devices and sensors share one set of ids. */
 function* checkNamespace(file: ConfigFile): Generator<Issue> {
   const taken = new Map([[GATEWAY, "the gateway itself"]]);
   for (const [id, path] of declarations(file)) {
@@ -70,10 +71,10 @@ function* checkPrincipals(file: ConfigFile): Generator<Issue> {
 
 function* checkFacts(file: ConfigFile): Generator<Issue> {
   const sensors = [...file.adapters.values()].flatMap((adapter) => [...adapter.sensors.keys()]);
-  const witnesses = [...file.principals.keys(), ...file.adapters.keys(), ...sensors];
+  const possibleSources = [...file.principals.keys(), ...file.adapters.keys(), ...sensors];
   for (const [name, fact] of file.facts) {
     const path = ["facts", name];
-    const badName = factNameFlaw(name, [...file.facts.keys()]);
+    const badName = factNameError(name, [...file.facts.keys()]);
     if (badName) yield { path, inKey: true, message: badName };
 
     const badType = contradiction(fact);
@@ -84,14 +85,15 @@ function* checkFacts(file: ConfigFile): Generator<Issue> {
 
     for (const [index, source] of fact.sources.entries()) {
       const at = [...path, "sources", index];
-      if (!witnesses.includes(source)) yield { path: at, message: unknownNameMessage("source", source, witnesses) };
+      if (!possibleSources.includes(source))
+        yield { path: at, message: unknownNameMessage("source", source, possibleSources) };
       if (file.principals.get(source)?.role === "viewer")
         yield { path: at, message: `${source} is a viewer, and cannot write a fact` };
     }
   }
 }
 
-function factNameFlaw(name: string, names: string[]): string | undefined {
+function factNameError(name: string, names: string[]): string | undefined {
   const parts = name.split(".");
   if (RESERVED_FACTS.includes(parts[0] ?? "")) return `the name "${parts[0]}" is reserved`;
   if (parts.some((part) => /_(source|observed_at|per)$/.test(part)))
@@ -100,7 +102,7 @@ function factNameFlaw(name: string, names: string[]): string | undefined {
   return parent && `${name} cannot be a fact, because ${parent} is one`;
 }
 
-/** The facts that sensors write and that locks read. */
+/** Checks the facts that sensors write and that safety moves wait for. */
 function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Issue> {
   function* use(name: string, path: Path, asBoolean: boolean): Generator<Issue> {
     const type = facts.get(name)?.type;

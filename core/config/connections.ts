@@ -1,12 +1,13 @@
 import { z } from "zod";
 
-/** A name for a topic, which must mean that topic and no others. */
+/** An MQTT topic with no wildcards, so that it means one topic only. */
 export const Topic = z
   .string()
   .min(1)
   .max(512)
   .regex(/^[^+#\p{Cc}]*$/u, "must not hold +, # or control characters");
 
+/** Returns the schema of a URL that has one of these schemes, and holds no user name or password. */
 export function urlWith(schemes: string[], example: string) {
   const form = `must be a URL such as ${example}`;
   const parsed = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
@@ -22,7 +23,10 @@ const Variable = z
   .regex(/^[A-Za-z_]\w{0,63}$/, "must be the name of an environment variable")
   .optional();
 
-/** The keys by which a secret is given. Its bare name is known only so that the error can say what to write instead. */
+/**
+ * Returns the keys that name a secret: `<name>_file` and `<name>_env`. The bare `<name>` is a key only so that its
+ * error can say what to write instead.
+ */
 export function secretKeys<Name extends string>(name: Name) {
   const inline = z.never({ error: `must not be written in the config; use ${name}_file or ${name}_env` }).optional();
   return { [name]: inline, [`${name}_file`]: File, [`${name}_env`]: Variable } as Record<

@@ -10,15 +10,16 @@ import { type Config, resolveConfig } from "./resolve.ts";
 import { AdapterConfig, ConfigFile } from "./schema.ts";
 import { isVerbatim } from "./verbatim.ts";
 
+/** Parses and checks a config. Throws a `FileError` that gives the line of each issue. */
 export function loadConfig(text: string, fileName: string): Config {
   const source = parseSource(text, fileName, isVerbatim);
   const file = source.as(ConfigFile);
-  const flaws = checkConfig(file);
-  if (flaws.length > 0) throw new FileError(flaws.map(source.locate));
+  const issues = checkConfig(file);
+  if (issues.length > 0) throw new FileError(issues.map(source.locate));
   return resolveConfig(file, digestOf(source.value));
 }
 
-/** One adapter's section, from a file that holds just that or from a whole config. */
+/** Loads one adapter's section, either from a whole config or from a file that holds only that section. */
 export function loadAdapterConfig(text: string, fileName: string, id: string): AdapterConfig {
   const source = parseSource(text, fileName, isVerbatim);
   if (isObject(source.value) && "adapters" in source.value) {
@@ -29,7 +30,7 @@ export function loadAdapterConfig(text: string, fileName: string, id: string): A
     return found;
   }
   const adapter = source.as(AdapterConfig);
-  const flaws = checkAdapter(adapter, []);
-  if (flaws.length > 0) throw new FileError(flaws.map(source.locate));
+  const issues = checkAdapter(adapter, []);
+  if (issues.length > 0) throw new FileError(issues.map(source.locate));
   return adapter;
 }

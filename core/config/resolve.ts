@@ -5,19 +5,20 @@ import type { AdapterConfig, ConfigFile } from "./schema.ts";
 import type { SensorConfig } from "./sensors.ts";
 
 export type ResolvedDevice = DeviceConfig & { adapter: string };
-type Sensor = SensorConfig & { adapter: string };
+type ResolvedSensor = SensorConfig & { adapter: string };
 
-/** A home's configuration, with the look-ups that the file only implies. */
+/** A home's configuration, with look-up tables that are worked out from the file. */
 export interface Config extends Omit<ConfigFile, "principals"> {
-  /** Adapters included. */
+  /** Every principal, including the adapters. */
   principals: Map<string, { role: Role; may_message: string[]; host?: string; standing_authority?: string }>;
   owners: string[];
   devices: Map<string, ResolvedDevice>;
-  sensors: Map<string, Sensor>;
-  /** Of what the file says, whatever its comments and layout. */
+  sensors: Map<string, ResolvedSensor>;
+  /** A digest of what the file says. Comments and layout do not change it. */
   digest: string;
 }
 
+/** Adds the look-up tables to a config file that has been checked. */
 export function resolveConfig(file: ConfigFile, digest: string): Config {
   const principals: Config["principals"] = new Map(file.principals);
   const devices: Config["devices"] = new Map();
@@ -31,7 +32,7 @@ export function resolveConfig(file: ConfigFile, digest: string): Config {
   return { ...file, principals, owners, devices, sensors, digest };
 }
 
-/** Owners and agents send messages, have mailboxes and can hold leases. */
+/** Says whether this is an owner or an agent. Only they send messages, have mailboxes and can hold leases. */
 export function canSendMessages(role: Role | undefined): boolean {
   return role === "owner" || role === "agent";
 }
@@ -44,13 +45,16 @@ export function hasMailbox(config: Config, id: string): boolean {
   return id === GATEWAY || config.devices.has(id) || canSendMessages(config.principals.get(id)?.role);
 }
 
-/** The inboxes that a principal may read: its own or, for an adapter, its devices'. */
+/** Lists the inboxes that a principal may read: its own or, for an adapter, those of its devices. */
 export function inboxesOf(config: Config, id: string): string[] {
   if (canSendMessages(config.principals.get(id)?.role)) return [id];
   return [...(config.adapters.get(id)?.devices.keys() ?? [])];
 }
 
-/** Of an adapter's devices and sensors, without the paths that may well differ from one host to another. */
+/**
+ * Returns a digest of an adapter's devices and sensors. File paths and variable names are left out, because they may
+ * differ from one machine to another.
+ */
 export function digestOfWiring({ devices, sensors }: AdapterConfig): string {
   const plain = JSON.stringify({ devices, sensors }, (key, value) => {
     if (value instanceof Map) return Object.fromEntries(value);

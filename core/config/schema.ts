@@ -25,7 +25,7 @@ const FactName = z
 const Principal = z.strictObject({
   role: z.enum(["owner", "agent", "sensor", "host", "viewer"]),
   may_message: z.array(Id).default([]),
-  /** For an agent: the host that runs it, whose user's request `review: required` goes by. */
+  /** For an agent: the host that runs it. `review: required` judges a command by what that host's user asked for. */
   host: Id.optional(),
   /** For a host: what its scheduled work may do, in the owner's words. */
   standing_authority: z.string().min(1).optional(),

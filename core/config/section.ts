@@ -1,6 +1,9 @@
 import { z } from "zod";
 
-/** Sections become maps, because `constructor` is a valid id. A section left empty in YAML reads as null. */
+/**
+ * Returns the schema of a section of named entries, which may be empty or null. It parses to a `Map`, because
+ * `constructor` is a valid id.
+ */
 export function section<Value extends z.ZodType>(key: z.ZodString, value: Value) {
   return z
     .record(key, value)

@@ -15,7 +15,7 @@ const sensor = {
 };
 
 export const SensorConfig = z.discriminatedUnion("driver", [
-  // The bridge's own limit for a device that sleeps.
+  // 25 hours is how long Zigbee2MQTT itself waits for a device that sleeps.
   z.strictObject({ ...sensor, ...zigbee2mqtt, property: z.string(), silent_after: Duration.prefault("25h") }),
   z.strictObject({ ...sensor, ...nuki }),
   z.strictObject({ ...sensor, ...homeAssistant(), attribute: z.string().optional() }),
@@ -25,7 +25,10 @@ export const SensorConfig = z.discriminatedUnion("driver", [
 export type SensorConfig = z.infer<typeof SensorConfig>;
 export type SensorOn<Driver extends SensorConfig["driver"]> = Extract<SensorConfig, { driver: Driver }>;
 
-/** A button reports events, each of them news. Any other sensor reports a level, which is news only when it changes. */
+/**
+ * Says whether a sensor reports presses, each of which is fresh. Any other sensor reports a level, which is fresh only
+ * when it changes.
+ */
 export function isButton(config: SensorConfig): boolean {
   switch (config.driver) {
     case "zigbee2mqtt":

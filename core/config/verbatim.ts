@@ -8,7 +8,10 @@ const FIELD = /(^|\/)devices\/[^/]+\/verbs\/[^/]+\/(data|until)\//;
 /** Digits that make a code and not a quantity: they start with a zero, or are too many for a number to hold. */
 const CODE = /^(0\d+|\d{16,})$/;
 
-/** Whether an unquoted value, under these keys of a config or of an adapter's section, is to be kept as it was written. */
+/**
+ * Says whether an unquoted value must be kept as it was written. `keys` is its path in a config, or in an adapter's
+ * section.
+ */
 export function isVerbatim(keys: string[], written: string): boolean {
   const path = keys.join("/");
   return TEXT.test(path) || (FIELD.test(path) && CODE.test(written));

@@ -29,18 +29,18 @@ export function matchOf<Choice extends Json>(choices: Choice[], reading: Json): 
   return choices.find((choice) => textOf(choice) === text) ?? choices.find((choice) => meansTheSame(textOf(choice)));
 }
 
-/** Whether a sensor's `true_when` or `false_when` names this reading. */
+/** Says whether a sensor's `true_when` or `false_when` names this reading. */
 export function isNamed({ true_when = [], false_when = [] }: SensorConfig, reading: Json): boolean {
   return reading !== null && matchOf([...true_when, ...false_when], reading) !== undefined;
 }
 
-/** Whether a sensor is saying that it has no reading. A word that its config names is a reading like any other. */
+/** Says whether a sensor is saying that it has no reading. A word that its config names is a reading like any other. */
 export function isPlaceholder(sensor: SensorConfig, reading: Json): boolean {
   // Python writes its null as "None". In lower case, "none" is an ordinary mode or preset.
   return !isNamed(sensor, reading) && (reading === "None" || PLACEHOLDERS.test(textOf(reading).trim()));
 }
 
-/** Whether a reading belongs to another sensor on the same topic. Only a sensor with `false_when` can tell. */
+/** Says whether a reading belongs to another sensor on the same topic. Only a sensor with `false_when` can tell. */
 export function isForAnother(sensor: SensorConfig, reading: Json): boolean {
   return sensor.false_when !== undefined && !isNamed(sensor, reading) && !isPlaceholder(sensor, reading);
 }

@@ -1,5 +1,5 @@
 /** A fact's value, and whether the gateway has stopped it from passing guards. */
-export async function standing(site, fact) {
-  const { value, unheard } = await site.fact(fact);
+export async function factStatus(home, fact) {
+  const { value, unheard } = await home.fact(fact);
   return { value, unheard };
 }

@@ -11,21 +11,21 @@ const board = (more = {}) => ({
 describe.each([1, 2])("with libgpiod %i", (generation) => {
   test("field case 6: idle restarts never drive an active-low line low, and a pulse does so once", async () => {
     const gpio = fakeGpio(generation);
-    const site = await startSite(board());
-    for (const _ of [1, 2, 3]) await site.restart();
+    const home = await startSite(board());
+    for (const _ of [1, 2, 3]) await home.restart();
     expect(gpio.levels()).toEqual(["high"]);
 
-    expect(await site.outcomeOf("pulse(lamp)", { seconds: 0.2 })).toBe("confirmed");
-    await site.reaches("lamp", "off");
+    expect(await home.outcomeOf("pulse(lamp)", { seconds: 0.2 })).toBe("confirmed");
+    await home.reaches("lamp", "off");
     expect(gpio.levels()).toEqual(["high", "low", "high"]);
-    expect(await site.alerts()).toEqual([]);
+    expect(await home.alerts()).toEqual([]);
   });
 
   test("a second on does not let go of the line, and an adapter that is killed does", async () => {
     const gpio = fakeGpio(generation);
-    const site = await startSite({ remote: true, ...board({ active: "high" }) });
-    const adapter = await runAdapter(site);
-    for (const _ of [1, 2]) expect(await site.outcomeOf("on(lamp)")).toBe("confirmed");
+    const home = await startSite({ remote: true, ...board({ active: "high" }) });
+    const adapter = await runAdapter(home);
+    for (const _ of [1, 2]) expect(await home.outcomeOf("on(lamp)")).toBe("confirmed");
     expect(gpio.levels()).toEqual(["low", "high"]);
     adapter.child.kill("SIGKILL");
     await expect.poll(gpio.levels).toEqual(["low", "high", "low"]);
@@ -34,9 +34,9 @@ describe.each([1, 2])("with libgpiod %i", (generation) => {
 
 test("field case 6: after everything is killed in mid-pulse, recovery drives the line inactive and records it", async () => {
   const gpio = fakeGpio(1);
-  const site = await startSite({ remote: true, ...board() });
-  const adapter = await runAdapter(site);
-  await site.outcomeOf("pulse(lamp)", { seconds: 30 });
+  const home = await startSite({ remote: true, ...board() });
+  const adapter = await runAdapter(home);
+  await home.outcomeOf("pulse(lamp)", { seconds: 30 });
 
   const group = Number(execFileSync("ps", ["-o", "pgid=", "-p", `${gpio.holder()}`]));
   adapter.child.kill("SIGSTOP");
@@ -45,8 +45,8 @@ test("field case 6: after everything is killed in mid-pulse, recovery drives the
   await adapter.ended;
   expect(gpio.levels()).toEqual(["high", "low"]);
 
-  await site.startAdapter();
-  await expect.poll(site.alerts).toEqual(["interrupted lamp"]);
+  await home.startAdapter();
+  await expect.poll(home.alerts).toEqual(["interrupted lamp"]);
   await expect.poll(gpio.levels).toEqual(["high", "low", "high"]);
 });
 
@@ -55,8 +55,8 @@ test.each([
   [{ line: 23 }, "gpiochip4 has no line 23"],
 ])("with %j the relay is offline, and says why", async (wrong, reason) => {
   const gpio = fakeGpio(2);
-  const site = await startSite(board(wrong));
-  expect(await site.command("owner", "on(lamp)")).toMatchObject({
+  const home = await startSite(board(wrong));
+  expect(await home.command("owner", "on(lamp)")).toMatchObject({
     outcome: "failed",
     reason: expect.stringContaining(reason),
   });
@@ -65,7 +65,7 @@ test.each([
 
 test("a max_on that is longer than libgpiod 2.1 can count is left to the adapter", async () => {
   const gpio = fakeGpio(2);
-  const site = await startSite(board({ max_on: "1h" }));
-  for (const action of ["on(lamp)", "off(lamp)"]) expect(await site.outcomeOf(action)).toBe("confirmed");
+  const home = await startSite(board({ max_on: "1h" }));
+  for (const action of ["on(lamp)", "off(lamp)"]) expect(await home.outcomeOf(action)).toBe("confirmed");
   expect(gpio.levels()).toEqual(["high", "low", "high"]);
 });

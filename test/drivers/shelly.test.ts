@@ -3,7 +3,7 @@ import { fakeShelly } from "../fakes/shelly.ts";
 import { jsonServer } from "../fakes/websocket.ts";
 import { real, startSite } from "../support/site.ts";
 
-const siteFor = ({ url }, password, more = {}) =>
+const homeFor = ({ url }, password, more = {}) =>
   startSite(
     { devices: { lamp: real({ driver: "shelly", url, password_file: password && "password", ...more }) } },
     { files: { password: password ?? "" } },
@@ -11,10 +11,10 @@ const siteFor = ({ url }, password, more = {}) =>
 
 test("it logs in by digest, answers a new challenge, and sets a timer only with on", async () => {
   const shelly = await fakeShelly("secret");
-  const site = await siteFor(shelly, "secret", { max_on: "1m" });
-  expect(await site.outcomeOf("on(lamp)")).toBe("confirmed");
+  const home = await homeFor(shelly, "secret", { max_on: "1m" });
+  expect(await home.outcomeOf("on(lamp)")).toBe("confirmed");
   shelly.nonce += 100;
-  for (const _ of [1, 2]) expect(await site.outcomeOf("off(lamp)")).toBe("confirmed");
+  for (const _ of [1, 2]) expect(await home.outcomeOf("off(lamp)")).toBe("confirmed");
   expect(shelly.sets).toEqual([
     { id: 0, on: true, toggle_after: 60 },
     { id: 0, on: false },
@@ -24,19 +24,19 @@ test("it logs in by digest, answers a new challenge, and sets a timer only with 
 
 test("a pulse ends by the relay's own timer and is recorded, and its button is an alert", async () => {
   const shelly = await fakeShelly();
-  const site = await siteFor(shelly);
-  await site.outcomeOf("pulse(lamp)", { seconds: 0.3 });
+  const home = await homeFor(shelly);
+  await home.outcomeOf("pulse(lamp)", { seconds: 0.3 });
   await expect
-    .poll(() => site.audit({ kind: "safety_move" }))
+    .poll(() => home.audit({ kind: "safety_move" }))
     .toMatchObject([{ cause: "pulse", outcome: "confirmed" }]);
   shelly.press(true);
-  await expect.poll(site.alerts).toEqual(["unexpected_move lamp"]);
+  await expect.poll(home.alerts).toEqual(["unexpected_move lamp"]);
 });
 
 test("a relay that accepts the call and stays off with an error has failed", async () => {
   const shelly = Object.assign(await fakeShelly(), { errors: ["overtemp"] });
-  const site = await siteFor(shelly);
-  expect(await site.command("owner", "on(lamp)")).toMatchObject({
+  const home = await homeFor(shelly);
+  expect(await home.command("owner", "on(lamp)")).toMatchObject({
     outcome: "failed",
     reason: "lamp refused: overtemp",
   });
@@ -46,8 +46,8 @@ test.each([
   ["wrong", "it refused the password"],
   [undefined, "it needs a password"],
 ])("the password %s is said plainly", async (password, reason) => {
-  const site = await siteFor(await fakeShelly("secret"), password);
-  expect(await site.command("owner", "on(lamp)")).toMatchObject({
+  const home = await homeFor(await fakeShelly("secret"), password);
+  expect(await home.command("owner", "on(lamp)")).toMatchObject({
     outcome: "failed",
     reason: expect.stringContaining(reason),
   });
@@ -55,20 +55,20 @@ test.each([
 
 test("it comes back after losing its connection", async () => {
   const shelly = await fakeShelly("secret");
-  const site = await siteFor(shelly, "secret");
+  const home = await homeFor(shelly, "secret");
   shelly.drop();
   shelly.output = true;
-  await site.reaches("lamp", "on");
+  await home.reaches("lamp", "on");
 });
 
 test("a Gen1 Shelly, which has no /rpc, is named", async () => {
-  const site = await siteFor(await jsonServer("/rpc", undefined, () => 404));
-  expect((await site.command("owner", "on(lamp)")).reason).toContain("It may be a Gen1 Shelly");
+  const home = await homeFor(await jsonServer("/rpc", undefined, () => 404));
+  expect((await home.command("owner", "on(lamp)")).reason).toContain("It may be a Gen1 Shelly");
 });
 
 test("a status with no usable output leaves the state unknown, and one about something else does not", async () => {
   const shelly = await fakeShelly();
-  const site = await siteFor(shelly);
+  const home = await homeFor(shelly);
   const notify = (params, method = "NotifyStatus") => shelly.broadcast({ method, params });
   for (const [params, method] of [
     [{ "switch:0": { output: null } }],
@@ -77,11 +77,11 @@ test("a status with no usable output leaves the state unknown, and one about som
   ]) {
     notify({ "switch:0": { output: true } });
     notify({ "switch:0": { apower: 3 }, "switch:1": { output: null } });
-    await site.reaches("lamp", "on");
+    await home.reaches("lamp", "on");
     notify(params, method);
-    await site.reaches("lamp", "unknown");
+    await home.reaches("lamp", "unknown");
   }
 
   shelly.broadcast('{"method":"NotifySta');
-  await site.reaches("lamp", "off");
+  await home.reaches("lamp", "off");
 });

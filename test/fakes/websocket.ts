@@ -3,7 +3,7 @@ import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
 
 /**
- * A loopback server of JSON frames. `onConnect` gets the way to send, and returns the handler for that connection.
+ * Starts a loopback server of JSON frames. `onConnect` gets a function that sends a frame, and returns the handler for that connection.
  * `refusal` gives the HTTP status with which to turn a connection down.
  */
 export async function jsonServer(path, onConnect, refusal = () => undefined) {

@@ -25,7 +25,7 @@ const SHED = {
   },
 };
 
-const SITE = {
+const FULL_CONFIG = {
   version: 1,
   timezone: "Europe/Paris",
   http: { listen: "[::1]:8470", hosts: ["localhost"] },
@@ -45,19 +45,19 @@ const NAMES_THE_PLACE = /^skillguard\.yaml:\d+:\d+ {2}\S/;
 
 test("any text is a config, or is refused with a line and a cause", TIME_LIMIT, () => {
   const load = (text) => loadConfig(text, "skillguard.yaml");
-  const samples = [parse(EXAMPLE_CONFIG), SITE];
-  const fates = new Set();
+  const samples = [parse(EXAMPLE_CONFIG), FULL_CONFIG];
+  const results = new Set();
   for (const sample of samples) load(stringify(sample));
 
   const property = fc.property(fc.oneof(textsLike(samples, stringify), typosIn([EXAMPLE_CONFIG])), (text) => {
     const config = parsedOrRefused(load, text, NAMES_THE_PLACE);
-    fates.add(config ? "loaded" : "refused");
+    results.add(config ? "loaded" : "refused");
     if (!config) return;
     expect(config.owners).not.toEqual([]);
     for (const action of actionsIn(config.devices)) expect(action).toMatch(/^[\w-]+\([\w-]+\)$/);
   });
   fc.assert(property, runs(120));
-  expect(fates).toEqual(new Set(["loaded", "refused"]));
+  expect(results).toEqual(new Set(["loaded", "refused"]));
 });
 
 test("any text is an adapter's own section, or is refused with a line and a cause", TIME_LIMIT, () => {

@@ -11,40 +11,40 @@ import { runs, TIME_LIMIT } from "./runs.ts";
 
 const ignore = () => {};
 
-/** The section's device `it` on its real driver and link, with no gateway. */
+/** Opens the section's device `it` on its real driver and connection, with no gateway. */
 async function drive(section) {
   const adapter = loadAdapterConfig(JSON.stringify(section), "adapter.json", "house");
   const config = adapter.devices.get("it");
-  const lostLinks = [];
+  const lostConnections = [];
   const log = {
     debug: ignore,
     info: ignore,
     error: ignore,
-    warn: ({ event }, text) => event === "link_down" && lostLinks.push(text),
+    warn: ({ event }, text) => event === "link_down" && lostConnections.push(text),
   };
-  const site = openSharedConnections(adapter, folder(FILES), log, ignore);
+  const connections = openSharedConnections(adapter, folder(FILES), log, ignore);
   let onWrite = ignore;
 
-  function start(tell) {
-    const driver = startDriver("it", config, site, tell);
+  function start(onReport) {
+    const driver = startDriver("it", config, connections, onReport);
     const watched = (move) => ({ ...move, begin: () => onWrite(move.begin()) });
     return { ...driver, write: (move) => driver.write(watched(move)) };
   }
 
-  const device = openDevice("it", config, start, { report: ignore, surprise: ignore });
-  onTestFinished(() => device.stop().then(site.stop));
-  await site.tried(20_000);
+  const device = openDevice("it", config, start, { onReport: ignore, onUnexpectedMove: ignore });
+  onTestFinished(() => device.stop().then(connections.stop));
+  await connections.tried(20_000);
 
   return {
-    lostLinks,
+    lostConnections,
 
     /** Gives the command, runs `meanwhile` once the device has been written to, and returns the outcome. */
     async command(meanwhile) {
       const written = new Promise((resolve) => (onWrite = resolve));
-      const ending = device.perform({ verb: config.kind === "lock" ? "unlock" : "on", args: {} });
-      await Promise.race([written, ending.then(({ reason }) => Promise.reject(new Error(reason)))]);
+      const result = device.perform({ verb: config.kind === "lock" ? "unlock" : "on", args: {} });
+      await Promise.race([written, result.then(({ reason }) => Promise.reject(new Error(reason)))]);
       await meanwhile();
-      return (await ending).outcome;
+      return (await result).outcome;
     },
 
     /** Runs `cause`, and waits for the report that it leads to. */
@@ -64,9 +64,9 @@ test.for(Object.keys(PEERS))(
   TIME_LIMIT,
   async (name) => {
     const peer = await PEERS[name]();
-    const { command, reports, lostLinks } = await drive(peer.section);
-    const garbage = textsLike(peer.truths.map(([, message]) => message)).filter((text) => !peer.meansIt(text));
-    const topic = fc.oneof(fc.constant(peer.truths[0][0]), fc.constantFrom(...peer.topics));
+    const { command, reports, lostConnections } = await drive(peer.section);
+    const garbage = textsLike(peer.confirmations.map(([, message]) => message)).filter((text) => !peer.isGenuine(text));
+    const topic = fc.oneof(fc.constant(peer.confirmations[0][0]), fc.constantFrom(...peer.topics));
     const leave = () => reports(isGone, peer.leave);
     const comeBack = () => reports(isAtRest, peer.comeBack);
 
@@ -75,14 +75,14 @@ test.for(Object.keys(PEERS))(
       await comeBack();
       const outcome = await command(async () => {
         for (const message of messages) await peer.say(...message);
-        // Once this is heard, all that came before it has been.
+        // Messages arrive in order, so once this one is heard, all the garbage has been heard too.
         await leave();
       });
       expect(outcome).not.toBe("confirmed");
       await comeBack();
-      expect(await command(() => peer.say(...peer.truths[0]))).toBe("confirmed");
+      expect(await command(() => peer.say(...peer.confirmations[0]))).toBe("confirmed");
     });
     await fc.assert(property, runs(8));
-    expect(lostLinks).toEqual([]);
+    expect(lostConnections).toEqual([]);
   },
 );

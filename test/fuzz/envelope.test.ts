@@ -22,16 +22,16 @@ const SAYS_WHY = /^the request:? \S+ \S/;
 
 test("any text is an envelope that reads back the same, or is refused in words", TIME_LIMIT, () => {
   const read = reader(Envelope);
-  const fates = new Set();
+  const results = new Set();
   for (const sample of ENVELOPES) expect(read(JSON.stringify(sample))).toEqual(sample);
 
   const property = fc.property(textsLike(ENVELOPES), (text) => {
     const envelope = parsedOrRefused(read, text, SAYS_WHY);
-    fates.add(envelope ? "read" : "refused");
+    results.add(envelope ? "read" : "refused");
     if (envelope) expect(envelope).toEqual(JSON.parse(text));
   });
   fc.assert(property, runs(1000));
-  expect(fates).toEqual(new Set(["read", "refused"]));
+  expect(results).toEqual(new Set(["read", "refused"]));
 });
 
 test("any payload names an action on a device, or is refused in words", TIME_LIMIT, () => {

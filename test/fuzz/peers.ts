@@ -1,5 +1,5 @@
 // For each driver that parses messages: a device that does nothing by itself, and says whatever a test tells it to.
-// `truths` are the messages by which it would report its `verb` done, and `meansIt` knows them however they are spelled.
+// `confirmations` are the messages that report a move as done, and `isGenuine` recognises them however they are spelled.
 import { fakeHomeAssistant, TOKEN } from "../fakes/home-assistant.ts";
 import { jsonServer } from "../fakes/websocket.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -14,20 +14,23 @@ function valueAt(text, ...path) {
   }
 }
 
-/** `sign` is its availability topic, with the words for there and gone. `rest` is its state before the command. */
+/**
+ * `availability` is the device's availability topic, with its words for online and offline. `rest` is its state before
+ * the command.
+ */
 const onMqtt =
-  ({ device, sign: [signTopic, there, gone], rest, truths, otherTopics, meansIt }) =>
+  ({ device, availability: [availabilityTopic, online, offline], rest, confirmations, otherTopics, isGenuine }) =>
   async () => {
     const broker = await startBroker();
     const { say } = await broker.peer();
     return {
       section: { mqtt: { url: broker.url }, devices: { it: device } },
-      truths,
-      topics: [...truths.map(([topic]) => topic), signTopic, ...otherTopics],
-      meansIt: (text) => meansIt(text) || text === gone || text.includes("offline"),
+      confirmations,
+      topics: [...confirmations.map(([topic]) => topic), availabilityTopic, ...otherTopics],
+      isGenuine: (text) => isGenuine(text) || text === offline || text.includes("offline"),
       say,
-      leave: () => say(signTopic, gone),
-      comeBack: () => say(signTopic, there).then(() => say(...rest)),
+      leave: () => say(availabilityTopic, offline),
+      comeBack: () => say(availabilityTopic, online).then(() => say(...rest)),
     };
   };
 
@@ -42,10 +45,10 @@ async function homeAssistant() {
       home_assistant: { url: ha.url, token_file: "token" },
       devices: { it: { kind: "lock", driver: "home_assistant", entity: "lock.it" } },
     },
-    truths: [["", change("unlocked")]],
+    confirmations: [["", change("unlocked")]],
     topics: [""],
     // An event with no new state is how Home Assistant says that an entity has been removed.
-    meansIt: (text) =>
+    isGenuine: (text) =>
       valueAt(text, "event", "data", "entity_id") === "lock.it" &&
       ["unlocked", undefined].includes(valueAt(text, "event", "data", "new_state", "state")),
     say: (_, frame) => ha.broadcast(frame),
@@ -59,9 +62,9 @@ async function shelly() {
   const status = (fields) => ({ method: "NotifyStatus", params: { "switch:0": { id: 0, ...fields } } });
   return {
     section: { devices: { it: { kind: "relay", driver: "shelly", url: server.url } } },
-    truths: [["", status({ output: true })]],
+    confirmations: [["", status({ output: true })]],
     topics: [""],
-    meansIt: (text) => valueAt(text, "params", "switch:0", "output") === true,
+    isGenuine: (text) => valueAt(text, "params", "switch:0", "output") === true,
     say: (_, frame) => server.broadcast(frame),
     leave: () => server.broadcast(status({ output: false, errors: ["overtemp"] })),
     comeBack: () => server.broadcast(status({ output: false })),
@@ -71,30 +74,30 @@ async function shelly() {
 export const PEERS = {
   zigbee2mqtt: onMqtt({
     device: { kind: "lock", driver: "zigbee2mqtt", name: "it" },
-    sign: ["zigbee2mqtt/it/availability", "online", "offline"],
+    availability: ["zigbee2mqtt/it/availability", "online", "offline"],
     rest: ["zigbee2mqtt/it", { state: "LOCK", lock_state: "locked" }],
-    truths: [["zigbee2mqtt/it", { state: "UNLOCK", lock_state: "unlocked", battery: 90 }]],
+    confirmations: [["zigbee2mqtt/it", { state: "UNLOCK", lock_state: "unlocked", battery: 90 }]],
     otherTopics: ["zigbee2mqtt/bridge/state", "zigbee2mqtt/bridge/devices"],
-    meansIt: (text) => valueAt(text, "lock_state") === "unlocked",
+    isGenuine: (text) => valueAt(text, "lock_state") === "unlocked",
   }),
   nuki: onMqtt({
     device: { kind: "lock", driver: "nuki", id: "AB" },
-    sign: ["nuki/AB/connected", "true", "false"],
+    availability: ["nuki/AB/connected", "true", "false"],
     rest: ["nuki/AB/state", 1],
-    truths: [["nuki/AB/state", 3]],
+    confirmations: [["nuki/AB/state", 3]],
     otherTopics: ["nuki/AB/doorsensorState", "nuki/AB/commandResponse"],
-    meansIt: (text) => text === "3" || text === "6",
+    isGenuine: (text) => text === "3" || text === "6",
   }),
   tasmota: onMqtt({
     device: { kind: "relay", driver: "tasmota", topic: "it" },
-    sign: ["tele/it/LWT", "Online", "Offline"],
+    availability: ["tele/it/LWT", "Online", "Offline"],
     rest: ["stat/it/POWER", "OFF"],
-    truths: [
+    confirmations: [
       ["stat/it/RESULT", { POWER: "ON" }],
       ["stat/it/STATUS11", { StatusSTS: { POWER: "ON", Uptime: 5 } }],
     ],
     otherTopics: ["stat/it/POWER", "tele/it/STATE"],
-    meansIt: (text) => [text, valueAt(text, "POWER"), valueAt(text, "StatusSTS", "POWER")].includes("ON"),
+    isGenuine: (text) => [text, valueAt(text, "POWER"), valueAt(text, "StatusSTS", "POWER")].includes("ON"),
   }),
   mqtt: onMqtt({
     device: {
@@ -105,11 +108,11 @@ export const PEERS = {
       property: "bolt.state",
       availability: { topic: "it/there" },
     },
-    sign: ["it/there", "online", "offline"],
+    availability: ["it/there", "online", "offline"],
     rest: ["it", { bolt: { state: "LOCKED" } }],
-    truths: [["it", { bolt: { state: "UNLOCKED" }, battery: 90 }]],
+    confirmations: [["it", { bolt: { state: "UNLOCKED" }, battery: 90 }]],
     otherTopics: [],
-    meansIt: (text) => valueAt(text, "bolt", "state") === "UNLOCKED",
+    isGenuine: (text) => valueAt(text, "bolt", "state") === "UNLOCKED",
   }),
   home_assistant: homeAssistant,
   shelly,

@@ -64,15 +64,15 @@ const NAMES_THE_PLACE = /^policy\.yaml:\d+:\d+ {2}\S/;
 test("any text is refused with a line and a cause, or checks, lints, evaluates and compares", TIME_LIMIT, () => {
   const originals = SAMPLES.map((sample) => install(stringify(sample)));
   const texts = fc.oneof({ weight: 5, arbitrary: textsLike(SAMPLES, stringify) }, typosIn(SHIPPED));
-  const fates = new Set();
+  const results = new Set();
 
   const property = fc.property(texts, requests, (text, request) => {
     const skill = parsedOrRefused(install, text, NAMES_THE_PLACE);
-    const fate = skill ? (errorsAmong(skill.problems).length > 0 ? "unfit" : "fit") : "refused";
-    fates.add(fate);
+    const result = skill ? (errorsAmong(skill.problems).length > 0 ? "unfit" : "fit") : "refused";
+    results.add(result);
     if (!skill) return;
-    const doubts = fate === "fit" ? [...lint(skill, CONFIG)].map(skill.locate) : [];
-    for (const { line } of [...skill.problems, ...doubts]) expect(line).toBeGreaterThan(0);
+    const warnings = result === "fit" ? [...lint(skill, CONFIG)].map(skill.locate) : [];
+    for (const { line } of [...skill.problems, ...warnings]) expect(line).toBeGreaterThan(0);
 
     for (const policy of skill.policies) {
       const { allow, failed } = policy.evaluate(request);
@@ -87,5 +87,5 @@ test("any text is refused with a line and a cause, or checks, lints, evaluates a
     expect(diff(original ?? originals[0], skill).relation).toBeTypeOf("string");
   });
   fc.assert(property, runs(120));
-  expect(fates).toEqual(new Set(["fit", "unfit", "refused"]));
+  expect(results).toEqual(new Set(["fit", "unfit", "refused"]));
 });

@@ -10,7 +10,10 @@ export const TIME_LIMIT = { timeout: 30_000 * SCALE };
 /** What shows that a message came from the runtime or a library's defaults, and was not written for a person. */
 const UNWRITTEN = /undefined|\[object |Invalid input|Cannot (read|convert)|is not (a function|iterable)|call stack/;
 
-/** What `parse` makes of the text, or nothing if it refuses it properly: as invalid, in words, and in this `form`. */
+/**
+ * Returns what `parse` makes of the text, or undefined if it refuses the text. A refusal must have the code `invalid`,
+ * and a message that is written for a person and matches `form`.
+ */
 export function parsedOrRefused(parse, text, form) {
   try {
     return parse(text);

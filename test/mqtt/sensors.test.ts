@@ -34,14 +34,14 @@ test.each(Object.keys(SENSORS))("with %s, only a change that was watched is fres
   const [sensor, reading, availability] = SENSORS[driver];
   const broker = await startBroker();
   await (await broker.peer()).say(...reading(true), true);
-  const site = await startMqttSite(broker, { sensors: { porch: sensor } });
+  const home = await startMqttSite(broker, { sensors: { porch: sensor } });
   const after = async (...messages) => {
-    for (const message of messages) await site.peer.say(...message);
-    return site.obstacles();
+    for (const message of messages) await home.peer.say(...message);
+    return home.obstacles();
   };
 
   expect(await after(), "a retained message").toEqual(["fresh"]);
-  expect(await site.fact()).toMatchObject({ value: true, source: "porch" });
+  expect(await home.fact()).toMatchObject({ value: true, source: "porch" });
   expect(await after(reading(true)), "a repeat").toEqual(["fresh"]);
   expect(await after(reading(false), availability(false), availability(true), reading(true)), "a return").toEqual([
     "fresh",
@@ -58,39 +58,39 @@ test.each(Object.keys(SENSORS))("with %s, only a change that was watched is fres
   await after(reading(false));
   await broker.stop();
   await broker.start();
-  await site.settle();
+  await home.settle();
   expect(await after(reading(true)), "the first message after an outage").toEqual(["fresh"]);
   expect(await after(reading(false), reading(true)), "a change").toEqual([]);
 });
 
 test("field case 2: a bridge that restarts does not make an old reading new", async () => {
-  const site = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
-  for (const occupancy of [false, true]) await site.peer.say(PORCH, { occupancy });
-  expect(await site.obstacles()).toEqual([]);
+  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+  for (const occupancy of [false, true]) await home.peer.say(PORCH, { occupancy });
+  expect(await home.obstacles()).toEqual([]);
 
-  await site.peer.say("zigbee2mqtt/bridge/state", { state: "offline" }, true);
-  await site.pass(600);
-  await site.peer.say("zigbee2mqtt/bridge/state", { state: "online" }, true);
-  await site.peer.say(PORCH, { occupancy: true });
-  await site.peer.say(PORCH, { occupancy: true, battery: 80, last_seen: new Date().toISOString() });
-  await site.settle();
-  const { failed } = await site.command("porter", "unlock(front_door)");
+  await home.peer.say("zigbee2mqtt/bridge/state", { state: "offline" }, true);
+  await home.pass(600);
+  await home.peer.say("zigbee2mqtt/bridge/state", { state: "online" }, true);
+  await home.peer.say(PORCH, { occupancy: true });
+  await home.peer.say(PORCH, { occupancy: true, battery: 80, last_seen: new Date().toISOString() });
+  await home.settle();
+  const { failed } = await home.command("porter", "unlock(front_door)");
   expect(failed).toEqual([
     { id: "fresh", reason: expect.stringMatching(/^presence was last seen 60\d s ago by porch/) },
   ]);
 
-  for (const occupancy of [false, true]) await site.peer.say(PORCH, { occupancy });
-  expect(await site.obstacles()).toEqual([]);
+  for (const occupancy of [false, true]) await home.peer.say(PORCH, { occupancy });
+  expect(await home.obstacles()).toEqual([]);
 });
 
 test.each(["homeassistant/status", "zigbee2mqtt/bridge/state"])(
   "after %s says online, a replay of an older value is no change",
   async (topic) => {
-    const site = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
-    await site.peer.say(PORCH, { occupancy: false });
-    await site.peer.say(topic, "online");
-    await site.peer.say(PORCH, { occupancy: true });
-    expect(await site.obstacles()).toEqual(["fresh"]);
+    const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+    await home.peer.say(PORCH, { occupancy: false });
+    await home.peer.say(topic, "online");
+    await home.peer.say(PORCH, { occupancy: true });
+    expect(await home.obstacles()).toEqual(["fresh"]);
   },
 );
 
@@ -105,58 +105,58 @@ test.each([
 ])("every press of a button is fresh, but a retained one is not: %#", async (sensor, topic, press, others) => {
   const broker = await startBroker();
   await (await broker.peer()).say(topic, press, true);
-  const site = await startMqttSite(broker, { sensors: { porch: sensor } });
-  expect(await site.obstacles()).toEqual(["fresh"]);
+  const home = await startMqttSite(broker, { sensors: { porch: sensor } });
+  expect(await home.obstacles()).toEqual(["fresh"]);
 
   for (const _ of [1, 2]) {
-    await site.peer.say(topic, press);
-    expect(await site.obstacles()).toEqual([]);
-    await site.pass(40);
-    for (const other of others) await site.peer.say(topic, other);
-    expect(await site.obstacles()).toEqual(["fresh"]);
+    await home.peer.say(topic, press);
+    expect(await home.obstacles()).toEqual([]);
+    await home.pass(40);
+    for (const other of others) await home.peer.say(topic, other);
+    expect(await home.obstacles()).toEqual(["fresh"]);
   }
 });
 
 test("a reading becomes its fact's type, and one that does not fit is logged and leaves the value as it was", async () => {
   const thermometer = { fact: "heat", driver: "mqtt", state_topic: "t", property: "inside.celsius" };
-  const site = await startMqttSite(
+  const home = await startMqttSite(
     await startBroker(),
     { sensors: { thermometer } },
     { facts: { heat: { type: "number" } } },
   );
-  await site.peer.say("t", { inside: { celsius: "21.5" } });
-  await site.settle();
-  await site.peer.say("t", { inside: { celsius: "error" } });
-  await site.settle();
-  expect((await site.fact("heat")).value).toBe(21.5);
-  expect(site.log.lines).toContainEqual(
+  await home.peer.say("t", { inside: { celsius: "21.5" } });
+  await home.settle();
+  await home.peer.say("t", { inside: { celsius: "error" } });
+  await home.settle();
+  expect((await home.fact("heat")).value).toBe(21.5);
+  expect(home.log.lines).toContainEqual(
     expect.objectContaining({ msg: expect.stringContaining('heat must be a number, not "error"') }),
   );
 });
 
 test("a sensor that says nothing for too long is an alert, and its last reading stops counting", async () => {
-  const site = await startMqttSite(await startBroker(), { sensors: { porch: porch({ silent_after: "500ms" }) } });
-  await site.peer.say(PORCH, { occupancy: false });
-  await expect.poll(site.alerts).toContain("sensor_silent porch");
-  await expect.poll(site.fact).toMatchObject({ value: false, unheard: true });
+  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch({ silent_after: "500ms" }) } });
+  await home.peer.say(PORCH, { occupancy: false });
+  await expect.poll(home.alerts).toContain("sensor_silent porch");
+  await expect.poll(home.fact).toMatchObject({ value: false, unheard: true });
 
-  await site.peer.say(PORCH, { occupancy: true });
+  await home.peer.say(PORCH, { occupancy: true });
   await expect
-    .poll(site.fact, { message: "a change is still fresh" })
+    .poll(home.fact, { message: "a change is still fresh" })
     .toMatchObject({ observed_at: expect.any(Number) });
 });
 
 test("an adapter speaks only for its own sensors, and an agent for none", async () => {
-  const site = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
-  await site.reload({ adapters: { shed: { remote: true } } });
+  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+  await home.reload({ adapters: { shed: { remote: true } } });
   for (const [id, sensor] of [
     ["shed", "porch"],
     ["porter", "porch"],
     ["house", "phone"],
   ]) {
     const report = { sensor, available: true, reading: true };
-    await expect(site.call(id, "sensor.report", report)).rejects.toMatchObject({ code: "forbidden" });
+    await expect(home.call(id, "sensor.report", report)).rejects.toMatchObject({ code: "forbidden" });
   }
   const alert = { cause: "sensor_silent", subject: "porch", reason: "made up" };
-  await expect(site.call("shed", "adapter.alert", alert)).rejects.toMatchObject({ code: "forbidden" });
+  await expect(home.call("shed", "adapter.alert", alert)).rejects.toMatchObject({ code: "forbidden" });
 });

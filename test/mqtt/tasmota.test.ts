@@ -9,27 +9,27 @@ const gate = (more = {}) => ({ devices: { lamp: real({ driver: "tasmota", topic:
 test("field case 1: a pulse is published once, and restarting the broker and the adapter switches nothing", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const site = await startMqttSite(broker, gate({ max_on: "5s" }));
-  expect(await site.outcomeOf("pulse(lamp)", { seconds: 0.3 })).toBe("confirmed");
-  await site.reaches("lamp", "off");
+  const home = await startMqttSite(broker, gate({ max_on: "5s" }));
+  expect(await home.outcomeOf("pulse(lamp)", { seconds: 0.3 })).toBe("confirmed");
+  await home.reaches("lamp", "off");
 
   await broker.stop();
-  await site.reaches("lamp", "offline");
+  await home.reaches("lamp", "offline");
   await broker.start();
-  await site.reaches("lamp", "off");
-  await site.restart();
-  await expect.poll(async () => (await site.audit({ kind: "safety_move" })).length).toBe(4);
+  await home.reaches("lamp", "off");
+  await home.restart();
+  await expect.poll(async () => (await home.audit({ kind: "safety_move" })).length).toBe(4);
   expect(relay.peer.heard(/cmnd.*POWER/)).toEqual(["cmnd/side-gate/POWER ON"]);
-  expect(await site.alerts()).toEqual([]);
+  expect(await home.alerts()).toEqual([]);
 });
 
 test("field case 5: no question cancels a pulse, which ends by the relay's own timer when the adapter is killed", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const site = await startMqttSite(broker, { remote: true, ...gate() });
-  const adapter = await runAdapter(site);
-  expect(await site.outcomeOf("pulse(lamp)", { seconds: 1.5 })).toBe("confirmed");
-  await site.call("porter", "state");
+  const home = await startMqttSite(broker, { remote: true, ...gate() });
+  const adapter = await runAdapter(home);
+  expect(await home.outcomeOf("pulse(lamp)", { seconds: 1.5 })).toBe("confirmed");
+  await home.call("porter", "state");
   adapter.child.kill("SIGKILL");
 
   await expect.poll(() => relay.switched).toEqual(["ON", "OFF"]);
@@ -43,41 +43,41 @@ test("field case 5: no question cancels a pulse, which ends by the relay's own t
 test("a relay with a time limit that is found on is switched off, at start-up and at shut-down", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate", "ON");
-  const site = await startMqttSite(broker, gate({ max_on: "2m" }));
-  expect(await site.outcomeOf("on(lamp)")).toBe("confirmed");
+  const home = await startMqttSite(broker, gate({ max_on: "2m" }));
+  expect(await home.outcomeOf("on(lamp)")).toBe("confirmed");
   expect(relay.pulseTime).toBe(220);
-  await site.stop();
+  await home.stop();
   expect(relay.switched).toEqual(["OFF", "ON", "OFF"]);
 });
 
 test("after a pulse, the relay's own button is not cut short, and pressing it is an alert", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const site = await startMqttSite(broker, gate());
-  await site.outcomeOf("pulse(lamp)", { seconds: 0.2 });
+  const home = await startMqttSite(broker, gate());
+  await home.outcomeOf("pulse(lamp)", { seconds: 0.2 });
   await expect.poll(() => relay.pulseTime).toBe(0);
   relay.press("ON");
-  await expect.poll(site.alerts).toEqual(["unexpected_move lamp"]);
+  await expect.poll(home.alerts).toEqual(["unexpected_move lamp"]);
 });
 
 test("a second relay, under another FullTopic, is confirmed only by its own report", async () => {
-  const site = await startMqttSite(
+  const home = await startMqttSite(
     await startBroker(),
     gate({ relay: 2, full_topic: "shed/%topic%/%prefix%/", confirm_within: "500ms" }),
   );
   let answer = { POWER1: "ON" };
-  site.peer.on("shed/side-gate/cmnd/POWER2", () => site.peer.say("shed/side-gate/stat/RESULT", answer));
-  expect(await site.outcomeOf("on(lamp)")).toBe("unknown");
+  home.peer.on("shed/side-gate/cmnd/POWER2", () => home.peer.say("shed/side-gate/stat/RESULT", answer));
+  expect(await home.outcomeOf("on(lamp)")).toBe("unknown");
   answer = { POWER2: "ON" };
-  expect(await site.outcomeOf("on(lamp)")).toBe("confirmed");
+  expect(await home.outcomeOf("on(lamp)")).toBe("confirmed");
 });
 
 test("an on during a pulse sends the time that remains, so the relay's own timer still ends it", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const site = await startMqttSite(broker, gate());
-  await site.outcomeOf("pulse(lamp)", { seconds: 50 });
-  await site.outcomeOf("on(lamp)");
+  const home = await startMqttSite(broker, gate());
+  await home.outcomeOf("pulse(lamp)", { seconds: 50 });
+  await home.outcomeOf("on(lamp)");
   expect(relay.pulseTime).toBeGreaterThan(111);
   expect(relay.pulseTime).toBeLessThanOrEqual(150);
 });
@@ -85,13 +85,13 @@ test("an on during a pulse sends the time that remains, so the relay's own timer
 test("a time that PulseTime cannot count is rounded up, so that the adapter ends the pulse", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const site = await startMqttSite(broker, gate({ max_on: "30d" }));
+  const home = await startMqttSite(broker, gate({ max_on: "30d" }));
   for (const seconds of [11.1, 11.9, 60.2, 2_500_000]) {
-    await site.pass(10);
-    expect(await site.outcomeOf("pulse(lamp)", { seconds })).toBe("confirmed");
-    await site.settle();
+    await home.pass(10);
+    expect(await home.outcomeOf("pulse(lamp)", { seconds })).toBe("confirmed");
+    await home.settle();
     expect(relay.power, `in a pulse of ${seconds} s`).toBe("ON");
-    await site.outcomeOf("off(lamp)");
+    await home.outcomeOf("off(lamp)");
   }
   const settings = relay.peer.heard(/PulseTime/).map((message) => Number(message.split(" ")[1]));
   expect(settings.filter(Boolean)).toEqual([111, 112, 161]);

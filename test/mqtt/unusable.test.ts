@@ -1,6 +1,6 @@
 // Messages that should have held a reading or a state and do not, beside those that are about something else.
 import { expect, test } from "vitest";
-import { standing } from "../adapter/standing.ts";
+import { factStatus } from "../adapter/standing.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { real, startMqttSite } from "../support/site.ts";
 
@@ -81,59 +81,59 @@ const DEVICES = {
 };
 
 /** Sends each kind of message after a good one. `look` gives what the gateway holds. */
-async function tryMessages(site, { topic = "it", good: [good], unusable, unrelated = [] }, look, held, withdrawn) {
+async function tryMessages(home, { topic = "it", good: [good], unusable, unrelated = [] }, look, held, withdrawn) {
   for (const message of unusable) {
-    await site.peer.say(topic, good);
+    await home.peer.say(topic, good);
     await expect.poll(look).toEqual(held);
-    await site.peer.say(topic, message);
+    await home.peer.say(topic, message);
     await expect.poll(look, { message: `after ${JSON.stringify(message).slice(0, 40)}` }).toEqual(withdrawn);
   }
-  for (const message of [good, ...unrelated]) await site.peer.say(topic, message);
-  await site.settle();
+  for (const message of [good, ...unrelated]) await home.peer.say(topic, message);
+  await home.settle();
   expect(await look()).toEqual(held);
 }
 
 const typeOf = (value) => (typeof value === "number" ? { type: "number", max: 80 } : { type: "boolean" });
 
-async function sensorSite({ settings, good: [, value] }) {
+async function sensorHome({ settings, good: [, value] }) {
   const broker = await startBroker();
   return startMqttSite(broker, { sensors: { probe: { fact: "it", ...settings } } }, { facts: { it: typeOf(value) } });
 }
 
 test.each(Object.keys(SENSORS))("with %s, an unusable message withdraws the last reading", async (name) => {
-  const site = await sensorSite(SENSORS[name]);
+  const home = await sensorHome(SENSORS[name]);
   const [, value] = SENSORS[name].good;
-  await tryMessages(site, SENSORS[name], () => standing(site, "it"), { value }, { value, unheard: true });
+  await tryMessages(home, SENSORS[name], () => factStatus(home, "it"), { value }, { value, unheard: true });
 });
 
 test.each(Object.keys(DEVICES))("with %s, an unusable message leaves the state unknown", async (name) => {
   const { settings, good } = DEVICES[name];
-  const site = await startMqttSite(await startBroker(), { devices: { it: real(settings) } });
-  await tryMessages(site, DEVICES[name], () => site.deviceState("it"), good[1], "unknown");
-  expect(JSON.stringify(site.log.lines)).not.toContain("UNLOCKING");
+  const home = await startMqttSite(await startBroker(), { devices: { it: real(settings) } });
+  await tryMessages(home, DEVICES[name], () => home.deviceState("it"), good[1], "unknown");
+  expect(JSON.stringify(home.log.lines)).not.toContain("UNLOCKING");
 });
 
 test("a reading that a placeholder follows at once still reaches the gateway, for the deny rules", async () => {
-  const site = await sensorSite(SENSORS["a plain number"]);
-  await Promise.all([1, 2, 3, 60, "nan", "None"].map((message) => site.peer.say("it", message)));
-  await site.settle();
-  await expect.poll(() => standing(site, "it")).toEqual({ value: 60, unheard: true });
+  const home = await sensorHome(SENSORS["a plain number"]);
+  await Promise.all([1, 2, 3, 60, "nan", "None"].map((message) => home.peer.say("it", message)));
+  await home.settle();
+  await expect.poll(() => factStatus(home, "it")).toEqual({ value: 60, unheard: true });
 });
 
 test("a Zigbee sensor that leaves the network takes its reading with it", async () => {
-  const site = await sensorSite(SENSORS["a Zigbee contact"]);
-  await site.peer.say("zigbee2mqtt/bridge/devices", [{ friendly_name: "it" }]);
-  await site.peer.say("zigbee2mqtt/it", { contact: true });
-  await site.peer.say("zigbee2mqtt/bridge/devices", []);
-  await expect.poll(() => standing(site, "it")).toEqual({ value: true, unheard: true });
+  const home = await sensorHome(SENSORS["a Zigbee contact"]);
+  await home.peer.say("zigbee2mqtt/bridge/devices", [{ friendly_name: "it" }]);
+  await home.peer.say("zigbee2mqtt/it", { contact: true });
+  await home.peer.say("zigbee2mqtt/bridge/devices", []);
+  await expect.poll(() => factStatus(home, "it")).toEqual({ value: true, unheard: true });
 });
 
 test("with false_when, another sensor's code neither shuts the door nor freshens it", async () => {
-  const site = await sensorSite(SENSORS["a code on a shared topic"]);
-  for (const code of ["A1B20A", "77C10E", "A1B20A"]) await site.peer.say("it", { code });
-  await site.settle();
-  expect(await site.fact("it")).toEqual({ fact: "it", type: "boolean", value: true, source: "probe" });
+  const home = await sensorHome(SENSORS["a code on a shared topic"]);
+  for (const code of ["A1B20A", "77C10E", "A1B20A"]) await home.peer.say("it", { code });
+  await home.settle();
+  expect(await home.fact("it")).toEqual({ fact: "it", type: "boolean", value: true, source: "probe" });
 
-  for (const code of ["77C10E", "A1B20E"]) await site.peer.say("it", { code });
-  await expect.poll(() => site.fact("it")).toMatchObject({ value: false, observed_at: expect.any(Number) });
+  for (const code of ["77C10E", "A1B20E"]) await home.peer.say("it", { code });
+  await expect.poll(() => home.fact("it")).toMatchObject({ value: false, observed_at: expect.any(Number) });
 });

@@ -45,7 +45,10 @@ async function runMosquitto(port, { password, settings = [] }, dir) {
   return async () => void (child.kill("SIGKILL") && (await ended));
 }
 
-/** A real broker on loopback: aedes or, under `npm run test:system`, Mosquitto. It forgets everything when it stops. */
+/**
+ * Starts a real MQTT broker on loopback: aedes or, under `npm run test:system`, Mosquitto. It forgets everything when
+ * it stops.
+ */
 export async function startBroker(options = {}) {
   const port = await freePort();
   const dir = folder();
@@ -63,7 +66,7 @@ export async function startBroker(options = {}) {
       stop = await run(port, options, dir);
     },
 
-    /** Another client, which notes every message on the broker and comes back after a restart. */
+    /** Connects another client, which notes every message on the MQTT broker, and reconnects after a restart. */
     async peer(more = {}) {
       const login = options.password && { username: "skillguard", password: options.password };
       const client = await connectAsync(broker.url, { reconnectPeriod: 10, writeCache: false, ...login, ...more });

@@ -3,8 +3,9 @@ import { configWith, UNLOCK } from "./config.ts";
 import { idsOf, startHome } from "./home.ts";
 
 /**
- * A home whose adapter has this section, and whose facts list its sensors.
- * `marker` is one more sensor, with the way to make it report a number. Once that number has arrived, so has all before.
+ * Starts a home whose adapter has this section, and whose facts list its sensors.
+ * `marker` is one more sensor, with a function that makes it report a number. Readings arrive in order, so
+ * `settle` knows that all earlier readings have arrived once that number has.
  */
 export async function startSite(section, { facts = {}, marker, files } = {}) {
   const sensors = { ...section.sensors, ...(marker && { marker: { fact: "marker", ...marker.settings } }) };
@@ -18,7 +19,7 @@ export async function startSite(section, { facts = {}, marker, files } = {}) {
   const fact = async (name = "presence") => (await home.call("owner", "state")).facts.find(({ fact }) => fact === name);
   let count = 0;
 
-  const site = {
+  const extended = {
     ...home,
     fact,
 
@@ -34,9 +35,9 @@ export async function startSite(section, { facts = {}, marker, files } = {}) {
       }
     },
 
-    /** What stands between porter, which holds a lease, and the door. */
+    /** Lists the checks that would block an unlock from porter, which holds a lease. */
     async obstacles() {
-      await site.settle();
+      await extended.settle();
       await home.grant();
       return idsOf(await home.command("porter", UNLOCK, { dryRun: true }));
     },
@@ -44,7 +45,7 @@ export async function startSite(section, { facts = {}, marker, files } = {}) {
     outcomeOf: async (action, args = undefined) => (await home.command("owner", action, { args })).outcome,
     reaches: (id, state) => expect.poll(() => home.deviceState(id)).toBe(state),
   };
-  return site;
+  return extended;
 }
 
 /** A device of another driver replaces the simulated one of the same id. */

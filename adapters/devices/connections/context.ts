@@ -4,15 +4,16 @@ import { messageOf } from "../../../core/base/errors.ts";
 import { readSecret, type SecretForm } from "../../../core/config/secrets.ts";
 import { decodeText } from "../../../core/input/decode.ts";
 import type { Input } from "../../../core/protocol/operations/index.ts";
-import { Misconfigured, type Plan } from "./stay-connected.ts";
+import { type ConnectionPlan, Misconfigured } from "./stay-connected.ts";
 
 /** What a connection needs of the adapter around it. */
 export interface ConnectionContext {
   /** Where relative paths in the config start. */
   dir: string;
-  connect(plan: Plan): void;
-  /** Logs something that may happen again and again, such as a malformed message. */
-  complain(text: string): void;
+  /** Opens a connection, and keeps it open until the adapter stops. */
+  connect(plan: ConnectionPlan): void;
+  /** Logs a warning that may recur, such as for a malformed message. Repeats are left out for a while. */
+  warn(text: string): void;
   alert(alert: Input<"adapter.alert">): void;
 }
 

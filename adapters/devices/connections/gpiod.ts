@@ -13,7 +13,7 @@ import { Misconfigured } from "./stay-connected.ts";
  * is up or our end of a pipe closes, as it does however we die, and then sets it inactive.
  * The arguments are gpioset's, which we make from numbers and a chip's name alone.
  */
-const TETHER = `
+const HOLD_SCRIPT = `
 trap : HUP INT PIPE TERM
 exec 3<&0
 gpioset $1 & holder=$!
@@ -23,13 +23,13 @@ kill $holder $watcher 2>/dev/null; wait 2>/dev/null
 gpioset $2
 exit $status`;
 
-const FIRST_GENERATION = {
+const LIBGPIOD_1 = {
   once: "--mode=exit",
   untilKilled: "--mode=signal",
   timed: (ms: number) => `--mode=time --sec=${Math.floor(ms / 1000)} --usec=${(ms % 1000) * 1000}`,
   longest: Infinity,
 };
-const SECOND_GENERATION = {
+const LIBGPIOD_2 = {
   once: "--toggle 0",
   untilKilled: "",
   timed: (ms: number) => `--toggle ${ms}ms,0`,
@@ -40,7 +40,7 @@ const SECOND_GENERATION = {
 const POLL_MS = 10;
 
 export interface LineHolder {
-  /** Resolves when the line has been let go, to gpioset's complaint if it had one. */
+  /** Resolves when the line has been released, to gpioset's error message if it failed. */
   ended: Promise<string | undefined>;
   /** Resolves once the kernel shows the line as ours, or the hold has run its time. */
   taken(): Promise<void>;
@@ -64,18 +64,18 @@ async function run(program: string, ...args: string[]): Promise<string> {
 
 /** Finds a line that nothing else holds, through the tools of libgpiod 1 or 2. */
 export async function findLine({ chip: wanted, line, active: polarity }: DeviceOn<"gpio">): Promise<GpioLine> {
-  const isFirstGeneration = /\bv1\./.test(await run("gpioset", "--version"));
+  const isVersion1 = /\bv1\./.test(await run("gpioset", "--version"));
   const chips = [...(await run("gpiodetect")).matchAll(/^(gpiochip\d+) \[(.*)\]/gm)].map((match) => match.slice(1));
   const [chip] = chips.find((names) => names.includes(wanted)) ?? [];
   if (!chip) throw new Misconfigured(unknownNameMessage("chip", wanted, chips.flat()));
 
-  const onChip = isFirstGeneration ? [chip] : ["--chip", chip];
+  const onChip = isVersion1 ? [chip] : ["--chip", chip];
   const row = async () => new RegExp(`^\\s*line\\s+${line}:.*`, "m").exec(await run("gpioinfo", ...onChip))?.[0];
   const before = await row();
   if (before === undefined) throw new Misconfigured(`${chip} has no line ${line}`);
   if (/\[used|consumer=/.test(before)) throw new Error("another program holds it");
 
-  const modes = isFirstGeneration ? FIRST_GENERATION : SECOND_GENERATION;
+  const modes = isVersion1 ? LIBGPIOD_1 : LIBGPIOD_2;
   const argumentsFor = (active: boolean, mode: string) =>
     [polarity === "low" ? "--active-low" : "", mode, ...onChip, `${line}=${Number(active)}`].join(" ");
 
@@ -85,18 +85,18 @@ export async function findLine({ chip: wanted, line, active: polarity }: DeviceO
     const mode = seconds && canTime(seconds) ? modes.timed(Math.ceil(seconds * 1000)) : modes.untilKilled;
     const holding = argumentsFor(active, mode);
     // In a process group of its own, so that Ctrl-C cannot kill the shell before it has made the line safe.
-    const shell = spawn("/bin/sh", ["-c", TETHER, "sh", holding, argumentsFor(false, modes.once)], {
+    const shell = spawn("/bin/sh", ["-c", HOLD_SCRIPT, "sh", holding, argumentsFor(false, modes.once)], {
       detached: true,
       stdio: ["pipe", "ignore", "pipe"],
     });
-    let said = "";
+    let stderr = "";
     let isOver = false;
     shell.stdin.on("error", () => {});
     shell.stderr.on("data", (text) => {
-      said ||= String(text).trim();
+      stderr ||= String(text).trim();
     });
     const ended = once(shell, "close").then(
-      ([status]) => (status === 0 ? undefined : said || "gpioset was stopped"),
+      ([status]) => (status === 0 ? undefined : stderr || "gpioset was stopped"),
       (error) => String(error),
     );
     void ended.then(() => {
@@ -107,8 +107,8 @@ export async function findLine({ chip: wanted, line, active: polarity }: DeviceO
       ended,
       async taken() {
         while (!isOver && !(await row())?.includes("gpioset")) await sleep(POLL_MS);
-        const complaint = isOver && (await ended);
-        if (complaint) throw new Error(complaint);
+        const failure = isOver && (await ended);
+        if (failure) throw new Error(failure);
       },
       async release() {
         shell.stdin.end();

@@ -5,10 +5,10 @@ import type { HomeAssistantConfig } from "../../../core/config/connections.ts";
 import { AnyJson, parseAs, validate } from "../../../core/input/validate.ts";
 import { type Move, NotMoved } from "../driver.ts";
 import { type ConnectionContext, readConfiguredSecret } from "./context.ts";
-import { promptly } from "./dial.ts";
+import { withConnectTimeout } from "./dial.ts";
 import { type JsonSocket, openJsonSocket } from "./json-socket.ts";
 import { createLogin, type Login } from "./login.ts";
-import { oneAtATime, type Session } from "./stay-connected.ts";
+import { type Attempt, oneAtATime } from "./stay-connected.ts";
 
 const STARTING_POLL_MS = 250;
 
@@ -21,9 +21,10 @@ const Entity = z.object({
 
 export type Entity = z.infer<typeof Entity>;
 
-/** Gets an entity as it stands, or why it cannot be had. `isEvent` is false for a snapshot. */
+/** Is given an entity's current state, or why that is not available. `isEvent` is false for a snapshot. */
 type EntityWatcher = (entity: Entity | { trouble: string }, isEvent: boolean) => void;
 
+/** The connection to Home Assistant. */
 export interface Hub {
   watch(entityId: string, watcher: EntityWatcher): void;
   states(): Promise<Entity[]>;
@@ -65,19 +66,20 @@ async function snapshot(socket: JsonSocket): Promise<Entity[]> {
   return all.map((state) => validate(Entity, state)).flatMap((parsed) => ("data" in parsed ? parsed.data : []));
 }
 
-export function openHub(config: HomeAssistantConfig, surroundings: ConnectionContext): Hub {
+/** Connects to Home Assistant's WebSocket API, and stays connected. */
+export function openHub(config: HomeAssistantConfig, context: ConnectionContext): Hub {
   const watchers = new Map<string, EntityWatcher[]>();
   // Home Assistant counts failed logins until one succeeds, however far apart they are, and then bans the address.
   const login = createLogin(
-    () => readConfiguredSecret(surroundings.dir, "token", config.token_file, config.token_env),
+    () => readConfiguredSecret(context.dir, "token", config.token_file, config.token_env),
     Infinity,
   );
   let current: JsonSocket | undefined;
 
   function announce(id: string, entity: Entity | undefined, isEvent: boolean): void {
     const missing = { trouble: `${id} ${entity ? "is unavailable" : "does not exist"} in Home Assistant` };
-    const news = entity && entity.state !== "unavailable" ? entity : missing;
-    for (const watcher of watchers.get(id) ?? []) watcher(news, isEvent);
+    const update = entity && entity.state !== "unavailable" ? entity : missing;
+    for (const watcher of watchers.get(id) ?? []) watcher(update, isEvent);
   }
 
   function onEvent(frame: JsonObject): void {
@@ -86,7 +88,7 @@ export function openHub(config: HomeAssistantConfig, surroundings: ConnectionCon
     const parsed = validate(Entity.nullish(), new_state);
     if ("data" in parsed) announce(entity_id, parsed.data ?? undefined, true);
     else {
-      surroundings.complain(`could not use a state of ${entity_id}: ${parsed.flaws[0]?.message}`);
+      context.warn(`could not use a state of ${entity_id}: ${parsed.flaws[0]?.message}`);
       announce(entity_id, { entity_id, state: "unknown", attributes: {} }, false);
     }
   }
@@ -100,12 +102,12 @@ export function openHub(config: HomeAssistantConfig, surroundings: ConnectionCon
   // An unreadable frame may have told of a change to any entity.
   const onMalformed = oneAtATime(async () => announceAll(connected()));
 
-  async function open(session: Session): Promise<void> {
-    const socket = await logIn(session, config, surroundings, login, { onEvent, onMalformed });
-    // While it starts, entities go from placeholders to restored values to real ones, and none of that is news.
+  async function open(attempt: Attempt): Promise<void> {
+    const socket = await logIn(attempt, config, context, login, { onEvent, onMalformed });
+    // While it starts, entities go from placeholders to restored values to real ones, and none of those changes is real.
     while (readPath(await ask(socket, { type: "get_config" }), ["state"]) !== "RUNNING") {
       onDown("Home Assistant is starting");
-      await sleep(STARTING_POLL_MS, undefined, { signal: session.signal });
+      await sleep(STARTING_POLL_MS, undefined, { signal: attempt.signal });
     }
     await ask(socket, { type: "subscribe_events", event_type: "state_changed" });
     await announceAll(socket);
@@ -121,7 +123,7 @@ export function openHub(config: HomeAssistantConfig, surroundings: ConnectionCon
     return current;
   }
 
-  surroundings.connect({ peer: `Home Assistant at ${config.url}`, open, onDown });
+  context.connect({ peer: `Home Assistant at ${config.url}`, open, onDown });
 
   return {
     watch: (id, watcher) => void watchers.set(id, [...(watchers.get(id) ?? []), watcher]),
@@ -130,7 +132,7 @@ export function openHub(config: HomeAssistantConfig, surroundings: ConnectionCon
     async call(move, name, entity_id, service_data) {
       const socket = connected();
       const [domain = "", service = ""] = name.split(".");
-      await socket.prove();
+      await socket.roundTrip();
       move.begin();
       await ask(socket, { type: "call_service", domain, service, service_data, target: { entity_id } });
     },
@@ -138,9 +140,9 @@ export function openHub(config: HomeAssistantConfig, surroundings: ConnectionCon
 }
 
 async function logIn(
-  session: Session,
+  attempt: Attempt,
   config: HomeAssistantConfig,
-  surroundings: ConnectionContext,
+  context: ConnectionContext,
   login: Login,
   { onEvent, onMalformed }: { onEvent(frame: JsonObject): void; onMalformed(): void },
 ): Promise<JsonSocket> {
@@ -150,17 +152,17 @@ async function logIn(
     : `set ${config.token_env} and restart`;
   const refusal = `it refused the token, which is not sent again, to avoid a ban; ${remedy}`;
   const accepted = new Promise<JsonSocket>((resolve, reject) => {
-    openJsonSocket(session, config, surroundings, {
+    openJsonSocket(attempt, config, context, {
       path: "/api/websocket",
       onMalformed,
       onFrame(frame, socket) {
         if (frame.type === "auth_required") socket.send({ type: "auth", access_token });
-        if (frame.type === "auth_invalid") session.abort(login.refuse(refusal));
+        if (frame.type === "auth_invalid") attempt.abort(login.refuse(refusal));
         if (frame.type === "auth_ok") resolve(socket);
         if (frame.type === "event") onEvent(frame);
       },
       explainStatus: (status) => (status === 403 ? BANNED : undefined),
     }).catch(reject);
   });
-  return promptly(session, accepted);
+  return withConnectTimeout(attempt, accepted);
 }

@@ -1,12 +1,12 @@
 import { Misconfigured } from "./stay-connected.ts";
 
-/** How long to wait before a refused password is tried again. It may have been put right at the other end. */
+/** How long to wait before a refused password is tried again. The peer's own settings may have been corrected by then. */
 export const RETRY_PASSWORD_AFTER_MS = 60_000;
 
 export interface Login {
   /** Reads the secret for one attempt to connect. Throws the last refusal again if it is too soon to retry that secret. */
   secret(): string | undefined;
-  /** Notes that the peer refused the secret that was read last, and returns the error to end the session with. */
+  /** Notes that the peer refused the secret that was read last, and returns the error to abort the attempt with. */
   refuse(reason: string): Misconfigured;
 }
 

@@ -4,32 +4,40 @@ import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import type { MqttConfig } from "../../../core/config/connections.ts";
 import type { Move } from "../driver.ts";
 import { type ConnectionContext, readConfiguredSecret } from "./context.ts";
-import { dial, promptly } from "./dial.ts";
+import { dial, withConnectTimeout } from "./dial.ts";
 import { type Heartbeat, startHeartbeat } from "./heartbeat.ts";
 import { createLogin, type Login, RETRY_PASSWORD_AFTER_MS } from "./login.ts";
-import type { Session } from "./stay-connected.ts";
+import type { Attempt } from "./stay-connected.ts";
 
 /** `live` is false if the broker had the message retained. */
 type Listener = (text: string, live: boolean, topic: string) => void;
 
-export interface Broker {
+export interface MqttBroker {
   config: MqttConfig;
-  complain: ConnectionContext["complain"];
-  /** A filter may end in `/+`. A listener that throws has found a malformed message: it is logged, and `onMalformed` runs. */
+  warn: ConnectionContext["warn"];
+  /**
+   * Passes each message on `filter`, which may end in `/+`, to `listener`. If the listener throws, the message is
+   * logged as malformed and `onMalformed` runs.
+   */
   listen(filter: string, listener: Listener, onMalformed?: () => void): void;
-  /** Raises an alert for a retained message there, which a device would obey each time it connects. */
-  reportRetained(filter: string, device: string): void;
-  /** With no trouble, the broker is connected and has sent what it had retained. */
+  /** Raises an alert if a command is retained on `filter`, because the device would obey it each time it connects. */
+  alertIfRetained(filter: string, device: string): void;
+  /**
+   * Calls `watcher` with the reason when the connection is lost, and with undefined once it is up and retained messages
+   * have arrived.
+   */
   watch(watcher: (trouble: string | undefined) => void): void;
+  /** Publishes the messages that make a move, once the MQTT broker has shown that it is there. */
   command(move: Move, ...messages: [topic: string, payload: string][]): Promise<void>;
-  /** For what moves nothing. It is dropped if the broker is away. */
+  /** Publishes a message that moves nothing, such as a query. It is dropped if the MQTT broker is away. */
   say(topic: string, payload: string): void;
 }
 
 /** CONNACK's codes for a bad login and for one that is not authorised. */
 const REFUSALS: unknown[] = [4, 5];
 
-export function openBroker(config: MqttConfig, { dir, connect, complain, alert }: ConnectionContext): Broker {
+/** Connects to an MQTT broker, and stays connected. */
+export function openBroker(config: MqttConfig, { dir, connect, warn, alert }: ConnectionContext): MqttBroker {
   const listeners = new Map<string, Listener[]>();
   const watchers: ((trouble: string | undefined) => void)[] = [];
   const reported = new Set<string>();
@@ -50,7 +58,7 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
       try {
         listener(text, live, topic);
       } catch (error) {
-        complain(`could not use a message on ${topic}: ${messageOf(error)}`);
+        warn(`could not use a message on ${topic}: ${messageOf(error)}`);
         onMalformed?.();
       }
     };
@@ -60,15 +68,15 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
   const subscribe = (client: MqttClient, filter: string) =>
     client
       .subscribeAsync(filter)
-      .catch(() => client.connected && !client.disconnecting && complain(`the broker refused to subscribe ${filter}`));
+      .catch(() => client.connected && !client.disconnecting && warn(`the broker refused to subscribe ${filter}`));
 
-  async function open(session: Session): Promise<void> {
-    const client = await logIn(session, config, dir, login);
-    const heartbeat = startHeartbeat(session, () => client.sendPing());
+  async function open(attempt: Attempt): Promise<void> {
+    const client = await logIn(attempt, config, dir, login);
+    const heartbeat = startHeartbeat(attempt, () => client.sendPing());
     client.on("packetreceive", ({ cmd }) => cmd === "pingresp" && heartbeat.onPong());
     client.on("message", (topic, bytes, { retain }) => heartbeat.isCurrent() && receive(topic, `${bytes}`, !retain));
-    await promptly(session, Promise.all([...listeners.keys()].map((filter) => subscribe(client, filter))));
-    await heartbeat.prove();
+    await withConnectTimeout(attempt, Promise.all([...listeners.keys()].map((filter) => subscribe(client, filter))));
+    await heartbeat.roundTrip();
     current = { client, heartbeat };
     for (const watcher of watchers) watcher(undefined);
   }
@@ -80,18 +88,18 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
 
   connect({ peer: `the MQTT broker at ${config.url}`, open, onDown });
 
-  // At most once, because a broker may keep anything better for a device that is away, and deliver it later.
+  // QoS 0, because at a higher QoS the MQTT broker may keep a command for a device that is away, and deliver it later.
   const publish = (client: MqttClient, topic: string, payload: string) =>
     client.publish(topic, payload, { qos: 0, retain: false });
 
   return {
     config,
-    complain,
+    warn,
     listen,
     watch: (watcher) => void watchers.push(watcher),
     say: (topic, payload) => void (current && publish(current.client, topic, payload)),
 
-    reportRetained(filter, subject) {
+    alertIfRetained(filter, subject) {
       listen(filter, (text, live, topic) => {
         if (text === "") reported.delete(topic);
         else if (reported.has(topic)) return;
@@ -109,17 +117,17 @@ export function openBroker(config: MqttConfig, { dir, connect, complain, alert }
     async command(move, ...messages) {
       if (!current) throw new Error("the MQTT broker is not connected");
       const { client, heartbeat } = current;
-      await heartbeat.prove();
+      await heartbeat.roundTrip();
       move.begin();
       for (const [topic, payload] of messages) publish(client, topic, payload);
     },
   };
 }
 
-async function logIn(session: Session, config: MqttConfig, dir: string, login: Login): Promise<MqttClient> {
+async function logIn(attempt: Attempt, config: MqttConfig, dir: string, login: Login): Promise<MqttClient> {
   const { MqttClient } = await import("mqtt");
   const password = login.secret();
-  const socket = await dial(session, config, dir);
+  const socket = await dial(attempt, config, dir);
   const client = new MqttClient(() => socket, {
     clientId: `skillguard${randomBytes(6).toString("hex")}`,
     username: config.username,
@@ -131,11 +139,11 @@ async function logIn(session: Session, config: MqttConfig, dir: string, login: L
     // The library would otherwise make a buffer for each of 65,536 numbers.
     writeCache: false,
   });
-  session.signal.addEventListener("abort", () => client.end(true));
+  attempt.signal.addEventListener("abort", () => client.end(true));
   client.on("error", (error) => {
     const refused = config.username ? `the password of ${config.username}` : "a client with no username and password";
-    session.abort(REFUSALS.includes(codeOf(error)) ? login.refuse(`it refused ${refused}`) : error);
+    attempt.abort(REFUSALS.includes(codeOf(error)) ? login.refuse(`it refused ${refused}`) : error);
   });
-  await promptly(session, new Promise((resolve) => client.once("connect", resolve)));
+  await withConnectTimeout(attempt, new Promise((resolve) => client.once("connect", resolve)));
   return client;
 }

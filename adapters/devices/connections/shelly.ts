@@ -9,7 +9,7 @@ import { type Move, NotMoved } from "../driver.ts";
 import type { ConnectionContext } from "./context.ts";
 import { openJsonSocket } from "./json-socket.ts";
 import type { Login } from "./login.ts";
-import type { Session } from "./stay-connected.ts";
+import type { Attempt } from "./stay-connected.ts";
 
 const Challenge = z.object({
   realm: z.string(),
@@ -18,10 +18,10 @@ const Challenge = z.object({
 });
 type Challenge = z.infer<typeof Challenge>;
 
-/** With a move, the call is that move's one write. */
+/** Calls a method on the Shelly. If `move` is given, the call is that move's one write. */
 export type Rpc = (method: string, params: JsonObject, move?: Move) => Promise<Json | undefined>;
 
-/** RFC 7616 with SHA-256, as Shelly carries it in a frame. */
+/** Answers a challenge by RFC 7616 with SHA-256, in the form that Shelly carries in a frame. */
 function digest({ realm, nonce, nc }: Challenge, password: string) {
   const cnonce = randomBytes(12).toString("hex");
   const parts = [sha256(`admin:${realm}:${password}`), nonce, nc, cnonce, "auth", sha256("dummy_method:dummy_uri")];
@@ -39,17 +39,17 @@ interface Listener {
   onMalformed(): void;
 }
 
-/** Gen2 RPC over a WebSocket, on which the device also tells of changes once we have made a call. */
+/** Opens Gen2 RPC over a WebSocket. After the first call, the Shelly also sends its changes there. */
 export async function openRpc(
-  session: Session,
+  attempt: Attempt,
   config: DeviceOn<"shelly">,
-  surroundings: ConnectionContext,
+  context: ConnectionContext,
   login: Login,
   { onStatus, onMalformed }: Listener,
 ): Promise<Rpc> {
   const password = login.secret();
   const src = `skillguard-${randomBytes(6).toString("hex")}`;
-  const socket = await openJsonSocket(session, config, surroundings, {
+  const socket = await openJsonSocket(attempt, config, context, {
     path: "/rpc",
     onMalformed,
     onFrame({ method, params }) {
@@ -72,7 +72,7 @@ export async function openRpc(
   const textOf = (error: Json | undefined) => String(readPath(error, ["message"]));
 
   const call: Rpc = async (method, params, move) => {
-    if (move) await socket.prove();
+    if (move) await socket.roundTrip();
     let { result, error } = await send(method, params, move);
     // A call that was challenged did not run, so answering the challenge is no retry.
     if (isChallenge(error) && password) {
@@ -83,11 +83,11 @@ export async function openRpc(
     if (readPath(error, ["code"]) === DEADLINE_EXCEEDED) throw new Error(`${method} timed out: ${textOf(error)}`);
     if (!isChallenge(error)) throw new NotMoved(`the Shelly refused ${method}: ${textOf(error)}`);
     const why = password ? "refused the password" : "needs a password; set password_file or password_env";
-    session.abort(login.refuse(`it ${why}`));
+    attempt.abort(login.refuse(`it ${why}`));
     throw new NotMoved(`the Shelly ${why}`);
   };
 
-  // One at a time, because each call counts on the nonce as the last one left it.
+  // Calls go one at a time, because each needs the nonce count that the previous call left.
   return (...request) => {
     const answer = queue.then(() => call(...request));
     queue = answer.catch(() => {});

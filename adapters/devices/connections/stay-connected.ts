@@ -9,14 +9,18 @@ const OUTAGE_MS = 60_000;
 /** A fault that waiting will not mend, such as a wrong password. */
 export class Misconfigured extends Error {}
 
-/** One attempt's connection. Aborting it, with the reason, closes it and fails whatever waits on it. */
-export type Session = AbortController;
+/**
+ * One attempt to connect, and the connection that it makes. Aborting it, with the reason, closes the connection and
+ * fails whatever waits on it.
+ */
+export type Attempt = AbortController;
 
-export interface Plan {
-  /** Such as "the MQTT broker at mqtt://127.0.0.1". */
+/** How to connect to one peer. */
+export interface ConnectionPlan {
+  /** The peer's name in messages, such as "the MQTT broker at mqtt://127.0.0.1". */
   peer: string;
   /** Resolves once the connection is fit for use. */
-  open(session: Session): Promise<void>;
+  open(attempt: Attempt): Promise<void>;
   onDown(trouble: string): void;
 }
 
@@ -27,8 +31,8 @@ export interface Connection {
   stop(): Promise<void>;
 }
 
-/** Rejects when the session ends, unless the work has finished first. */
-export function during<T>({ signal }: Session, work: Promise<T>): Promise<T> {
+/** Settles as `work` does, but rejects at once if the attempt is aborted first. */
+export function unlessAborted<T>({ signal }: Attempt, work: Promise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
     const fail = () => reject(signal.reason);
     if (signal.aborted) fail();
@@ -46,15 +50,18 @@ export function oneAtATime(ask: () => Promise<void>): () => void {
   return () => {
     if (isWaiting) return;
     isWaiting = true;
-    // A question that fails needs no handling here, because the heartbeat ends a session whose peer has gone.
+    // A failure needs no handling here, because the heartbeat closes a connection whose peer has gone.
     void ask().then(finish, finish);
   };
 }
 
-/** Connects for ever, with backoff. Each attempt starts from nothing, so no write can wait in it for a later one. */
-export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => void): Connection {
+/**
+ * Connects, and reconnects with backoff until it is stopped. Attempts share nothing, so a write cannot wait in a queue
+ * and go out on a later connection.
+ */
+export function stayConnected(plan: ConnectionPlan, log: Log, alert: (reason: string) => void): Connection {
   const stopping = new AbortController();
-  let session = new AbortController();
+  let attempt = new AbortController();
   let trouble: string | undefined = `still connecting to ${plan.peer}`;
   let outage: { since: number; alerted: boolean } | undefined;
   let markTried = () => {};
@@ -62,34 +69,34 @@ export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => v
     markTried = resolve;
   });
 
-  /** Ends only by throwing. */
-  async function attempt(): Promise<void> {
-    await during(session, plan.open(session));
+  /** Connects, and waits until the connection is lost. It never resolves: it throws the reason. */
+  async function connectUntilLost(): Promise<void> {
+    await unlessAborted(attempt, plan.open(attempt));
     log.info({ event: "link_up" }, `connected to ${plan.peer}`);
     trouble = outage = undefined;
     markTried();
-    await during(session, new Promise(() => {}));
+    await unlessAborted(attempt, new Promise(() => {}));
   }
 
   function noteFailure(error: unknown): void {
-    const news = `no connection to ${plan.peer}: ${messageOf(error) || codeOf(error)}`;
-    if (news !== trouble) log.warn({ event: "link_down" }, `${news}; trying again`);
-    trouble = news;
-    plan.onDown(news);
+    const message = `no connection to ${plan.peer}: ${messageOf(error) || codeOf(error)}`;
+    if (message !== trouble) log.warn({ event: "link_down" }, `${message}; trying again`);
+    trouble = message;
+    plan.onDown(message);
     markTried();
 
     outage ??= { since: performance.now(), alerted: false };
     if (outage.alerted || !(error instanceof Misconfigured || performance.now() - outage.since > OUTAGE_MS)) return;
     outage.alerted = true;
-    alert(news);
+    alert(message);
   }
 
   async function run(): Promise<void> {
     for (let wait = FIRST_WAIT_MS; !stopping.signal.aborted; wait *= 2) {
       const began = performance.now();
-      session = new AbortController();
-      const error = await attempt().catch((cause: unknown) => cause);
-      session.abort(error);
+      attempt = new AbortController();
+      const error = await connectUntilLost().catch((cause: unknown) => cause);
+      attempt.abort(error);
       if (stopping.signal.aborted) return;
 
       const wasSteady = trouble === undefined && performance.now() - began > LONGEST_WAIT_MS;
@@ -99,7 +106,7 @@ export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => v
     }
   }
 
-  // A turn later, so that every driver has said what it listens for.
+  // Start a turn later, so that every driver has said what it listens for.
   const running = Promise.resolve().then(run);
 
   return {
@@ -107,7 +114,7 @@ export function stayConnected(plan: Plan, log: Log, alert: (reason: string) => v
     trouble: () => trouble,
     stop() {
       stopping.abort();
-      session.abort(new Error("the adapter is stopping"));
+      attempt.abort(new Error("the adapter is stopping"));
       return running;
     },
   };

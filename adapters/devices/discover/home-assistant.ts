@@ -18,7 +18,7 @@ function verbsFor(domain: string, { min_temp, max_temp, temperature }: JsonObjec
   return { set: { service: "climate.set_temperature", args, until: { temperature: "$temperature" } } };
 }
 
-function findOf({ entity_id, attributes }: Entity): Find | undefined {
+function fromEntity({ entity_id, attributes }: Entity): Find | undefined {
   const [domain = "", label = ""] = entity_id.split(".");
   const where = { driver: "home_assistant", entity: entity_id };
   const verbs = verbsFor(domain, attributes);
@@ -35,6 +35,9 @@ function findOf({ entity_id, attributes }: Entity): Find | undefined {
   return undefined;
 }
 
-export function findsInHomeAssistant(entities: Entity[]): Find[] {
-  return entities.toSorted((a, b) => a.entity_id.localeCompare(b.entity_id)).flatMap((entity) => findOf(entity) ?? []);
+/** Picks out the entities that Skillguard can use as devices or sensors. */
+export function discoverInHomeAssistant(entities: Entity[]): Find[] {
+  return entities
+    .toSorted((a, b) => a.entity_id.localeCompare(b.entity_id))
+    .flatMap((entity) => fromEntity(entity) ?? []);
 }

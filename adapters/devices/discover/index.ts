@@ -1,47 +1,53 @@
-// Asks Zigbee2MQTT and Home Assistant what they have, and words it as config. It only reads.
+// Asks Zigbee2MQTT and Home Assistant what they have, and turns the answers into config. It only reads.
 
 import { SkillguardError } from "../../../core/base/errors.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import type { AdapterConfig } from "../../../core/config/schema.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { openSharedConnections } from "../shared-connections.ts";
-import { findsInHomeAssistant } from "./home-assistant.ts";
-import { findsInZigbee } from "./zigbee2mqtt.ts";
+import { discoverInHomeAssistant } from "./home-assistant.ts";
+import { discoverInZigbee } from "./zigbee2mqtt.ts";
 
-const PATIENCE_MS = 20_000;
+const CONNECT_TIMEOUT_MS = 20_000;
 
-/** A device or, with the type of the fact that it would report, a sensor. */
+/**
+ * A device or a sensor that was discovered. Only a sensor has `factType`, the type of the fact that it would report.
+ */
 export interface Find {
   label: string;
   settings: JsonObject;
   factType?: "boolean" | "number" | "string";
 }
 
+/** Lists the devices and sensors that can be reached through an adapter's connections. */
 export async function discover(config: AdapterConfig, dir: string, log: Log): Promise<Find[]> {
-  const site = openSharedConnections(config, dir, log, () => {});
+  const connections = openSharedConnections(config, dir, log, () => {});
   try {
-    const hub = config.home_assistant && site.hub();
+    const hub = config.home_assistant && connections.hub();
     let listing: string | undefined;
     if (config.mqtt) {
-      site.broker().listen(`${config.mqtt.zigbee2mqtt_topic}/bridge/devices`, (text) => {
+      connections.broker().listen(`${config.mqtt.zigbee2mqtt_topic}/bridge/devices`, (text) => {
         listing = text;
       });
     }
-    await site.tried(PATIENCE_MS);
-    if (site.troubles().length > 0) throw new SkillguardError("unavailable", site.troubles().join("\n"));
-    return [...(listing ? findsInZigbee(listing) : []), ...(hub ? findsInHomeAssistant(await hub.states()) : [])];
+    await connections.tried(CONNECT_TIMEOUT_MS);
+    if (connections.troubles().length > 0) throw new SkillguardError("unavailable", connections.troubles().join("\n"));
+    return [...(listing ? discoverInZigbee(listing) : []), ...(hub ? discoverInHomeAssistant(await hub.states()) : [])];
   } finally {
-    await site.stop();
+    await connections.stop();
   }
 }
 
-/** The config's sections for these finds, under ids that are not `taken` by a principal, device, sensor or fact. */
-export function asConfig(finds: Find[], taken: Set<string>) {
+/**
+ * Writes the config's sections for what was discovered. It avoids the ids that are `taken`, and adds its own ids to
+ * them.
+ */
+export function asConfig(discovered: Find[], taken: Set<string>) {
   const facts: JsonObject = {};
   const devices: JsonObject = {};
   const sensors: JsonObject = {};
 
-  for (const { label, settings, factType } of finds) {
+  for (const { label, settings, factType } of discovered) {
     const stem = slugOf(label);
     let id = stem;
     for (let count = 2; taken.has(id); count++) id = `${stem}_${count}`;

@@ -11,13 +11,13 @@ const Paired = z.object({
   definition: z.object({ exposes: z.array(Exposed) }),
 });
 
-/** What a policy is likely to read. Batteries, voltages and settings are left out. */
-const EVIDENCE = new Map<string | undefined, Find["factType"]>([
+/** The properties that a policy is likely to read. Batteries, voltages and settings are left out. */
+const FACT_TYPES = new Map<string | undefined, Find["factType"]>([
   ...["occupancy", "presence", "contact", "action", "smoke", "water_leak"].map((name) => [name, "boolean"] as const),
   ["temperature", "number"],
 ]);
 
-function findsIn(name: string, { type, name: feature, property, features }: z.infer<typeof Exposed>): Find[] {
+function fromExposed(name: string, { type, name: feature, property, features }: z.infer<typeof Exposed>): Find[] {
   const where = { driver: "zigbee2mqtt", name };
   if (type === "lock" && features.some(({ property }) => property === "lock_state")) {
     return [{ label: name, settings: { kind: "lock", ...where } }];
@@ -26,14 +26,17 @@ function findsIn(name: string, { type, name: feature, property, features }: z.in
   if (switched === "state") return [{ label: name, settings: { kind: "relay", ...where } }];
   if (switched) return [{ label: `${name} ${switched}`, settings: { kind: "relay", ...where, property: switched } }];
 
-  const factType = EVIDENCE.get(feature);
+  const factType = FACT_TYPES.get(feature);
   return factType && property ? [{ label: `${name} ${property}`, settings: { ...where, property }, factType }] : [];
 }
 
-/** Reads `bridge/devices`, in which the coordinator and unsupported devices have no definition. */
-export function findsInZigbee(listing: string): Find[] {
+/**
+ * Picks out the devices and sensors in `bridge/devices`. It skips the coordinator and unsupported devices, which have
+ * no definition.
+ */
+export function discoverInZigbee(listing: string): Find[] {
   return parseAs(z.array(z.unknown()), parseJson(listing, "bridge/devices"), "bridge/devices")
     .map((device) => validate(Paired, device))
     .flatMap((parsed) => ("data" in parsed ? parsed.data : []))
-    .flatMap(({ friendly_name, definition }) => definition.exposes.flatMap((one) => findsIn(friendly_name, one)));
+    .flatMap(({ friendly_name, definition }) => definition.exposes.flatMap((one) => fromExposed(friendly_name, one)));
 }

@@ -1,10 +1,10 @@
 import { unknownNameMessage } from "../../../core/base/text.ts";
-import type { Broker } from "../connections/mqtt.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
 import { type OnReport, offline, type Report } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 
-/** A topic on which a device or its bridge says whether it is there. Until it says otherwise, it is. */
-export interface Sign {
+/** A topic on which a device or its bridge says whether it is online. It counts as online until it says otherwise. */
+export interface AvailabilityTopic {
   topic: string;
   online: string;
   offline: string;
@@ -12,9 +12,15 @@ export interface Sign {
   read?(text: string): string;
 }
 
-/** Calls back with the trouble whenever the way to a device breaks, and with none when it is whole again. */
-function watchAvailability(broker: Broker, signs: Sign[], onChange: (trouble: string | undefined) => void): void {
-  const absences = new Map<Sign, string>();
+/**
+ * Calls `onChange` with the reason when a device becomes unreachable, and with undefined when it is reachable again.
+ */
+function watchAvailability(
+  broker: MqttBroker,
+  sources: AvailabilityTopic[],
+  onChange: (trouble: string | undefined) => void,
+): void {
+  const absences = new Map<AvailabilityTopic, string>();
   let brokerTrouble: string | undefined = "the MQTT broker is not connected";
   let announced: string | undefined = brokerTrouble;
 
@@ -25,12 +31,12 @@ function watchAvailability(broker: Broker, signs: Sign[], onChange: (trouble: st
     onChange(trouble);
   }
 
-  for (const sign of signs) {
-    broker.listen(sign.topic, (text) => {
-      const word = sign.read?.(text) ?? text;
-      if (word === sign.offline) absences.set(sign, `${sign.topic} says ${word}`);
-      else if (word === sign.online || word === "") absences.delete(sign);
-      else throw new Error(unknownNameMessage("payload", word, [sign.online, sign.offline]));
+  for (const source of sources) {
+    broker.listen(source.topic, (text) => {
+      const word = source.read?.(text) ?? text;
+      if (word === source.offline) absences.set(source, `${source.topic} says ${word}`);
+      else if (word === source.online || word === "") absences.delete(source);
+      else throw new Error(unknownNameMessage("payload", word, [source.online, source.offline]));
       announce();
     });
   }
@@ -41,31 +47,40 @@ function watchAvailability(broker: Broker, signs: Sign[], onChange: (trouble: st
   });
 }
 
-/** Returns the way for a driver to report, which holds its reports back while the device is offline. */
-export function whileAvailable(broker: Broker, signs: Sign[], tell: OnReport, onReturn = () => {}): OnReport {
+/**
+ * Reports a device as offline while it is unreachable. Returns the function through which its driver should report,
+ * which holds reports back until the device returns.
+ */
+export function whileAvailable(
+  broker: MqttBroker,
+  sources: AvailabilityTopic[],
+  onReport: OnReport,
+  onReturn = () => {},
+): OnReport {
   let heldBack: Report | undefined;
   let door: Report["door"];
   let isAvailable = false;
 
-  watchAvailability(broker, signs, (trouble) => {
+  watchAvailability(broker, sources, (trouble) => {
     isAvailable = !trouble;
-    tell(trouble ? offline(trouble) : { state: "unknown", door, ...heldBack, live: false });
+    onReport(trouble ? offline(trouble) : { state: "unknown", door, ...heldBack, live: false });
     heldBack = undefined;
     if (isAvailable) onReturn();
   });
 
   return (report) => {
     ({ door } = report);
-    if (isAvailable) tell(report);
+    if (isAvailable) onReport(report);
     else heldBack = report;
   };
 }
 
-export function feedAvailability(broker: Broker, signs: Sign[], feed: Feed): void {
+/** Tells a sensor's feed when the sensor becomes unreachable, and when it is back. */
+export function feedAvailability(broker: MqttBroker, sources: AvailabilityTopic[], feed: Feed): void {
   let before: string | undefined;
-  watchAvailability(broker, signs, (trouble) => {
-    // What was said for a device while it was away is no more to be built on than what it said before.
-    const lost = trouble ?? (signs.some(({ topic }) => before?.startsWith(topic)) ? before : undefined);
+  watchAvailability(broker, sources, (trouble) => {
+    // A reading that arrived while the device was offline cannot be trusted either, so it is dropped on the device's return.
+    const lost = trouble ?? (sources.some(({ topic }) => before?.startsWith(topic)) ? before : undefined);
     if (lost) feed.lost(lost);
     if (!trouble) feed.found();
     before = trouble;

@@ -1,40 +1,43 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { ConnectionContext } from "../connections/context.ts";
 import { findLine, type GpioLine, type LineHolder } from "../connections/gpiod.ts";
-import type { Session } from "../connections/stay-connected.ts";
+import type { Attempt } from "../connections/stay-connected.ts";
 import { type Driver, type Move, type OnReport, offline } from "../driver.ts";
 
-/** A relay board has no voice, so the report is the kernel's: that the line is being driven as we asked. */
-export function gpioRelay(config: DeviceOn<"gpio">, surroundings: ConnectionContext, tell: OnReport): Driver {
-  let current: { line: GpioLine; session: Session } | undefined;
-  let held: { hold: LineHolder; active: boolean } | undefined;
+/**
+ * Drives a relay on a GPIO line. A relay board cannot report, so a report means that the kernel drives the line as we
+ * asked.
+ */
+export function gpioRelay(config: DeviceOn<"gpio">, context: ConnectionContext, onReport: OnReport): Driver {
+  let current: { line: GpioLine; attempt: Attempt } | undefined;
+  let held: { holder: LineHolder; active: boolean } | undefined;
   let queue: Promise<unknown> = Promise.resolve();
 
-  const speak = () => held && tell({ state: held.active ? "on" : "off", live: true });
+  const reportState = () => held && onReport({ state: held.active ? "on" : "off", live: true });
 
-  /** One at a time, because only one program can hold a line. */
-  function inTurn(step: () => Promise<void>): Promise<void> {
+  /** Runs steps one at a time, because only one program can hold a line. */
+  function enqueue(step: () => Promise<void>): Promise<void> {
     const done = queue.then(step);
     queue = done.catch(() => {});
     return done;
   }
 
-  async function letGo(): Promise<void> {
-    const hold = held?.hold;
+  async function releaseLine(): Promise<void> {
+    const holder = held?.holder;
     held = undefined;
-    await hold?.release();
+    await holder?.release();
   }
 
   async function drive(active: boolean, move?: Move): Promise<void> {
-    if (!current || current.session.signal.aborted) throw new Error("the line is not available");
-    const { line, session } = current;
+    if (!current || current.attempt.signal.aborted) throw new Error("the line is not available");
+    const { line, attempt } = current;
     // Letting go of an active line to take it again would be a second press of a garage door's button.
     if (held?.active === active) {
       move?.begin();
-      return speak();
+      return reportState();
     }
     if (!active) move?.begin();
-    await letGo();
+    await releaseLine();
     try {
       if (active) move?.begin();
     } catch (error) {
@@ -42,37 +45,37 @@ export function gpioRelay(config: DeviceOn<"gpio">, surroundings: ConnectionCont
       throw error;
     }
 
-    const hold = line.hold(active, move?.offAfter);
-    held = { hold, active };
-    void hold.ended.then((complaint) =>
-      inTurn(async () => {
-        if (held?.hold !== hold) return;
-        if (complaint || !active) session.abort(new Error(complaint ?? "gpioset was stopped"));
+    const holder = line.hold(active, move?.offAfter);
+    held = { holder, active };
+    void holder.ended.then((failure) =>
+      enqueue(async () => {
+        if (held?.holder !== holder) return;
+        if (failure || !active) attempt.abort(new Error(failure ?? "gpioset was stopped"));
         else await drive(false);
-      }).catch((error) => session.abort(error)),
+      }).catch((error) => attempt.abort(error)),
     );
-    await hold.taken();
-    speak();
+    await holder.taken();
+    reportState();
   }
 
-  surroundings.connect({
+  context.connect({
     peer: `line ${config.line} of ${config.chip}`,
-    open: (session) =>
-      inTurn(async () => {
-        await letGo();
-        current = { line: await findLine(config), session };
+    open: (attempt) =>
+      enqueue(async () => {
+        await releaseLine();
+        current = { line: await findLine(config), attempt };
         await drive(false);
       }),
-    onDown: (trouble) => tell(offline(trouble)),
+    onDown: (trouble) => onReport(offline(trouble)),
   });
 
   return {
     canTime: (seconds) => current?.line.canTime(seconds) ?? false,
-    write: (move) => inTurn(() => drive(move.verb === "on", move)),
-    refresh: () => inTurn(async () => speak()),
+    write: (move) => enqueue(() => drive(move.verb === "on", move)),
+    refresh: () => enqueue(async () => reportState()),
     stop() {
-      current?.session.abort(new Error("the adapter is stopping"));
-      return inTurn(letGo);
+      current?.attempt.abort(new Error("the adapter is stopping"));
+      return enqueue(releaseLine);
     },
   };
 }

@@ -7,6 +7,7 @@ import type { Feed } from "../sensor.ts";
 
 type Config = DeviceOn<"home_assistant">;
 
+/** By device kind: our name for each state of an entity. A generic device keeps Home Assistant's names. */
 const STATES = new Map([
   ["lock", new Map(Object.entries({ locked: "locked", unlocked: "unlocked", open: "unlatched", jammed: "jammed" }))],
   ["relay", new Map(Object.entries({ on: "on", off: "off" }))],
@@ -26,25 +27,26 @@ function serviceFor(config: Config, { verb, args }: Move): { service: string; da
   }
 }
 
-export function homeAssistantDevice(config: Config, hub: Hub, tell: OnReport): Driver {
+/** Drives a device by calling Home Assistant's services, and reports the state of its entity. */
+export function homeAssistantDevice(config: Config, hub: Hub, onReport: OnReport): Driver {
   const { kind, entity: id } = config;
-  /** Its state in the last message, unless it was out of reach. */
+  /** The entity's state in the last message. It is undefined while the entity is out of reach. */
   let previous: string | undefined;
   let isCallUnanswered = false;
 
   function report({ state, attributes }: Entity, live: boolean, secondHand = false): void {
     previous = state;
-    const ours = kind === "generic" ? state : STATES.get(kind)?.get(state);
-    // An assumed state is Home Assistant repeating the last command, and not the device speaking.
-    const isOwnWord = live && attributes.assumed_state !== true;
+    const ourState = kind === "generic" ? state : STATES.get(kind)?.get(state);
+    // An assumed state is Home Assistant repeating the last command, and not a report from the device.
+    const isFromDevice = live && attributes.assumed_state !== true;
     // A lock that is turning is unknown. Some locks say "unlocking" for good.
-    tell(ours === undefined ? UNKNOWN : { state: ours, attributes, secondHand, live: isOwnWord });
+    onReport(ourState === undefined ? UNKNOWN : { state: ourState, attributes, secondHand, live: isFromDevice });
   }
 
   hub.watch(id, (entity, isEvent) => {
     if ("trouble" in entity) {
       previous = undefined;
-      return tell(offline(entity.trouble));
+      return onReport(offline(entity.trouble));
     }
     const isChange = kind === "generic" || entity.state !== previous;
     report(entity, isEvent && previous !== undefined && isChange);
@@ -58,7 +60,7 @@ export function homeAssistantDevice(config: Config, hub: Hub, tell: OnReport): D
       isCallUnanswered = false;
     },
 
-    /** Once a call has run, Home Assistant has polled any device that does not speak by itself. */
+    /** Once a call has run, Home Assistant has polled any device that does not report by itself. */
     async refresh() {
       const live = !isCallUnanswered;
       const entity = (await hub.states()).find(({ entity_id }) => entity_id === id);
@@ -67,11 +69,15 @@ export function homeAssistantDevice(config: Config, hub: Hub, tell: OnReport): D
   };
 }
 
-/** A button's state is the time of its last press, which it also restores after an outage. */
+/**
+ * Tells a new press from a restored one. A button's state is the time of its last press, and is restored after an
+ * outage.
+ */
 function wasJustPressed({ state, last_changed = "" }: Entity): boolean {
   return Math.abs(Date.parse(state) - Date.parse(last_changed)) < PRESS_WITHIN_MS;
 }
 
+/** Feeds a sensor from an entity's state, or from one of its attributes. */
 export function homeAssistantSensor(config: SensorOn<"home_assistant">, hub: Hub, feed: Feed): void {
   let lastPress: string | undefined;
 
@@ -85,7 +91,7 @@ export function homeAssistantSensor(config: SensorOn<"home_assistant">, hub: Hub
       lastPress = state;
       feed.heard(isPress ? (attributes.event_type ?? "press") : undefined, isEvent);
     } else feed.heard(config.attribute ? (readPath(attributes, [config.attribute]) ?? null) : state, isEvent);
-    // After the reading, so that the one from before an outage does not count again for a moment.
+    // This follows the reading. Otherwise the reading from before an outage would count again for a moment.
     feed.found();
   });
 }

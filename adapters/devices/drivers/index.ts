@@ -1,5 +1,5 @@
-// One file for each kind of hardware. A driver translates moves into writes and messages into reports, and says
-// which of those are live. Outcomes, time limits and freshness are decided outside, alike for all.
+// One driver for each make or protocol. A driver translates moves into writes and messages into reports, and says
+// which reports are live. Outcomes, time limits and freshness are decided outside, in the same way for all.
 import type { DeviceConfig } from "../../../core/config/devices.ts";
 import type { SensorConfig } from "../../../core/config/sensors.ts";
 import type { Driver, OnReport } from "../driver.ts";
@@ -14,36 +14,43 @@ import { simulatedDevice } from "./simulated.ts";
 import { tasmotaRelay } from "./tasmota.ts";
 import { zigbeeDevice, zigbeeSensor } from "./zigbee2mqtt.ts";
 
-export function startDriver(id: string, config: DeviceConfig, site: SharedConnections, tell: OnReport): Driver {
+/** Starts the driver that a device's config names. The driver passes each report of the device to `onReport`. */
+export function startDriver(
+  id: string,
+  config: DeviceConfig,
+  connections: SharedConnections,
+  onReport: OnReport,
+): Driver {
   switch (config.driver) {
     case "zigbee2mqtt":
-      return zigbeeDevice(id, config, site.broker(), tell);
+      return zigbeeDevice(id, config, connections.broker(), onReport);
     case "nuki":
-      return nukiLock(id, config, site.broker(), tell);
+      return nukiLock(id, config, connections.broker(), onReport);
     case "tasmota":
-      return tasmotaRelay(id, config, site.broker(), tell);
+      return tasmotaRelay(id, config, connections.broker(), onReport);
     case "mqtt":
-      return mqttDevice(id, config, site.broker(), tell);
+      return mqttDevice(id, config, connections.broker(), onReport);
     case "home_assistant":
-      return homeAssistantDevice(config, site.hub(), tell);
+      return homeAssistantDevice(config, connections.hub(), onReport);
     case "shelly":
-      return shellyRelay(config, site, tell);
+      return shellyRelay(config, connections, onReport);
     case "gpio":
-      return gpioRelay(config, site, tell);
+      return gpioRelay(config, connections, onReport);
     case "simulated":
-      return simulatedDevice(id, config, site.dir, tell);
+      return simulatedDevice(id, config, connections.dir, onReport);
   }
 }
 
-export function startFeed(config: SensorConfig, site: SharedConnections, feed: Feed) {
+/** Starts the driver that a sensor's config names. The driver passes what it hears to `feed`. */
+export function startFeed(config: SensorConfig, connections: SharedConnections, feed: Feed) {
   switch (config.driver) {
     case "zigbee2mqtt":
-      return zigbeeSensor(config, site.broker(), feed);
+      return zigbeeSensor(config, connections.broker(), feed);
     case "nuki":
-      return nukiDoor(config, site.broker(), feed);
+      return nukiDoor(config, connections.broker(), feed);
     case "mqtt":
-      return mqttSensor(config, site.broker(), feed);
+      return mqttSensor(config, connections.broker(), feed);
     case "home_assistant":
-      return homeAssistantSensor(config, site.hub(), feed);
+      return homeAssistantSensor(config, connections.hub(), feed);
   }
 }

@@ -3,7 +3,7 @@ import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
 import { matchOf } from "../../../core/devices/readings.ts";
-import type { Broker } from "../connections/mqtt.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
 import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
@@ -26,12 +26,13 @@ function valueIn(text: string, property: string | undefined, isShared = false): 
   return value;
 }
 
-export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker, tell: OnReport): Driver {
+/** Drives any MQTT device, by the topics and payloads that its config gives. */
+export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: MqttBroker, onReport: OnReport): Driver {
   const { command_topic, state_topic, property, availability, query } = config;
   const states = Object.fromEntries(Object.entries(config.states).map(([state, payload]) => [payload, state]));
   const commands = config.commands as Record<string, string>;
   const refresh = () => query && broker.say(query.topic, query.payload);
-  const report = whileAvailable(broker, availability ? [availability] : [], tell, refresh);
+  const report = whileAvailable(broker, availability ? [availability] : [], onReport, refresh);
 
   function hear(text: string, live: boolean): void {
     const said = valueIn(text, property) ?? null;
@@ -40,7 +41,7 @@ export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker,
     else report({ state: meaningOf(states, word ?? said), live });
   }
 
-  broker.reportRetained(command_topic, id);
+  broker.alertIfRetained(command_topic, id);
   broker.listen(state_topic, hear, () => report(UNKNOWN));
 
   return {
@@ -49,7 +50,8 @@ export function mqttDevice(id: string, config: DeviceOn<"mqtt">, broker: Broker,
   };
 }
 
-export function mqttSensor(config: SensorOn<"mqtt">, broker: Broker, feed: Feed): void {
+/** Feeds a sensor from any MQTT topic. */
+export function mqttSensor(config: SensorOn<"mqtt">, broker: MqttBroker, feed: Feed): void {
   const { state_topic, property, availability, false_when } = config;
   feedAvailability(broker, availability ? [availability] : [], feed);
   broker.listen(

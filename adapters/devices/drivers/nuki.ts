@@ -1,9 +1,9 @@
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
-import type { Broker } from "../connections/mqtt.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
 import type { Driver, OnReport, Report } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
-import { feedAvailability, type Sign, whileAvailable } from "./availability.ts";
+import { type AvailabilityTopic, feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf } from "./payload.ts";
 
 // The two tables differ: action 1 unlocks, and state 1 is locked. In states 2, 4 and 7 the motor is turning.
@@ -22,19 +22,22 @@ const STATES = {
   255: "unknown",
 };
 
-const signsOf = (id: string): Sign[] => [{ topic: `nuki/${id}/connected`, online: "true", offline: "false" }];
+const availabilityTopicsOf = (id: string): AvailabilityTopic[] => [
+  { topic: `nuki/${id}/connected`, online: "true", offline: "false" },
+];
 
-/** Nothing, if the lock has no door sensor or it is switched off. */
+/** Reads the state of the door sensor. Returns undefined if the lock has none, or if it is switched off. */
 function doorOf(text: string): Report["door"] {
   if (!/^\d{1,3}$/.test(text)) throw new Error("the payload is not a number");
   if (text === "2" || text === "3") return text === "2" ? "closed" : "open";
   return text === "0" || text === "1" ? undefined : "unknown";
 }
 
-export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broker, tell: OnReport): Driver {
-  const report = whileAvailable(broker, signsOf(id), tell);
+/** Drives a Nuki lock through the lock's own MQTT API. */
+export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: MqttBroker, onReport: OnReport): Driver {
+  const report = whileAvailable(broker, availabilityTopicsOf(id), onReport);
   let state = "unknown";
-  /** The state from before our last write, until the lock reports another. It stands again if the lock refuses. */
+  /** The state from before our last write, until the lock reports another. It is restored if the lock refuses. */
   let beforeWrite: string | undefined;
   let door: Report["door"];
 
@@ -49,7 +52,7 @@ export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broke
     report({ state, live: false, door });
   }
 
-  for (const topic of ["lockAction", "lock", "unlock"]) broker.reportRetained(`nuki/${id}/${topic}`, device);
+  for (const topic of ["lockAction", "lock", "unlock"]) broker.alertIfRetained(`nuki/${id}/${topic}`, device);
 
   broker.listen(
     `nuki/${id}/state`,
@@ -83,9 +86,9 @@ export function nukiLock(device: string, { id }: DeviceOn<"nuki">, broker: Broke
   };
 }
 
-/** True while the door is closed. */
-export function nukiDoor({ id }: SensorOn<"nuki">, broker: Broker, feed: Feed): void {
-  feedAvailability(broker, signsOf(id), feed);
+/** Feeds a sensor from a Nuki lock's door sensor. The reading is true while the door is closed. */
+export function nukiDoor({ id }: SensorOn<"nuki">, broker: MqttBroker, feed: Feed): void {
+  feedAvailability(broker, availabilityTopicsOf(id), feed);
   broker.listen(
     `nuki/${id}/doorsensorState`,
     (text, live) => {

@@ -2,13 +2,14 @@ import { isObject, type Json, type JsonObject } from "../../../core/base/json.ts
 import { formatList, show } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 
+/** Parses a payload as a JSON object, or throws. */
 export function objectIn(text: string): JsonObject {
   const value = parseJson(text, "the payload");
   if (!isObject(value)) throw new Error("the payload is not a JSON object");
   return value;
 }
 
-/** Throws if a device says something that is not among `words`. */
+/** Looks up what a device said in a table of `words`. Throws if it is not there. */
 export function meaningOf<Meaning>(words: Record<string, Meaning>, said: Json): Meaning {
   const word = typeof said === "object" ? JSON.stringify(said) : String(said);
   if (!Object.hasOwn(words, word))

@@ -3,7 +3,7 @@ import { type Json, readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { validate } from "../../../core/input/validate.ts";
 import { type ConnectionContext, readConfiguredSecret } from "../connections/context.ts";
-import { promptly } from "../connections/dial.ts";
+import { withConnectTimeout } from "../connections/dial.ts";
 import { createLogin, RETRY_PASSWORD_AFTER_MS } from "../connections/login.ts";
 import { openRpc, type Rpc } from "../connections/shelly.ts";
 import { oneAtATime } from "../connections/stay-connected.ts";
@@ -11,11 +11,12 @@ import { type Driver, type OnReport, offline, UNKNOWN } from "../driver.ts";
 
 const Switch = z.object({ output: z.boolean().optional(), errors: z.array(z.string()).nullish() });
 
-export function shellyRelay(config: DeviceOn<"shelly">, surroundings: ConnectionContext, tell: OnReport): Driver {
+/** Drives one switch of a Shelly, Gen2 or later, over the Shelly's own WebSocket. */
+export function shellyRelay(config: DeviceOn<"shelly">, context: ConnectionContext, onReport: OnReport): Driver {
   const id = config.channel;
   // If the config names both, the variable wins.
   const passwordFile = config.password_env ? undefined : config.password_file;
-  const readPassword = () => readConfiguredSecret(surroundings.dir, "password", passwordFile, config.password_env);
+  const readPassword = () => readConfiguredSecret(context.dir, "password", passwordFile, config.password_env);
   const login = createLogin(readPassword, RETRY_PASSWORD_AFTER_MS);
   let rpc: Rpc | undefined;
 
@@ -23,13 +24,13 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Connection
   function hear(status: Json | undefined, isFull: boolean): void {
     const parsed = validate(Switch, status === undefined ? {} : status);
     if ("flaws" in parsed) {
-      surroundings.complain(`could not use a status from ${config.url}: ${parsed.flaws[0]?.message}`);
-      tell(UNKNOWN);
+      context.warn(`could not use a status from ${config.url}: ${parsed.flaws[0]?.message}`);
+      onReport(UNKNOWN);
       return;
     }
     const { output, errors } = parsed.data;
-    if (output !== undefined) tell({ state: output ? "on" : "off", live: true, trouble: errors?.join(", ") });
-    else if (isFull) tell(UNKNOWN);
+    if (output !== undefined) onReport({ state: output ? "on" : "off", live: true, trouble: errors?.join(", ") });
+    else if (isFull) onReport(UNKNOWN);
   }
 
   async function refresh(): Promise<void> {
@@ -39,7 +40,7 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Connection
   /** The frame may have told of a change, so the state is unknown until the Shelly has answered for it. */
   function onMalformed(): void {
     if (!rpc) return;
-    tell(UNKNOWN);
+    onReport(UNKNOWN);
     askAgain();
   }
 
@@ -47,15 +48,15 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Connection
   const onStatus = (components: Json | undefined, isFull: boolean) =>
     hear(readPath(components, [`switch:${id}`]), isFull);
 
-  surroundings.connect({
+  context.connect({
     peer: `the Shelly at ${config.url}`,
-    async open(session) {
-      rpc = await openRpc(session, config, surroundings, login, { onStatus, onMalformed });
-      await promptly(session, refresh());
+    async open(attempt) {
+      rpc = await openRpc(attempt, config, context, login, { onStatus, onMalformed });
+      await withConnectTimeout(attempt, refresh());
     },
     onDown(trouble) {
       rpc = undefined;
-      tell(offline(trouble));
+      onReport(offline(trouble));
     },
   });
 
@@ -65,9 +66,9 @@ export function shellyRelay(config: DeviceOn<"shelly">, surroundings: Connection
     async write(move) {
       if (!rpc) throw new Error("the Shelly is not connected");
       const on = move.verb === "on";
-      // Never with `off`, which toggle_after would later turn into `on`.
+      // `toggle_after` is never sent with `off`, because it would later switch the relay on.
       await rpc("Switch.Set", { id, on, ...(on && move.offAfter ? { toggle_after: move.offAfter } : {}) }, move);
-      // The answer to Set is the state before it. A question that fails here does not show that nothing moved.
+      // Set answers with the state from before the call, so ask again. If asking fails, the relay may still have moved.
       await refresh().catch(() => {});
     },
   };

@@ -7,8 +7,8 @@ import { kindOf } from "../../../core/devices/kinds/index.ts";
 import { positionsOf, targetOf, verbsOf } from "../../../core/devices/verbs.ts";
 import { type Driver, NotMoved, type OnReport } from "../driver.ts";
 
-/** A device that exists only in memory. With `log`, it keeps its own account of every write that it receives. */
-export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: string, tell: OnReport): Driver {
+/** Simulates a device of any kind, in memory. With `log`, it appends every write that it receives to that file. */
+export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: string, onReport: OnReport): Driver {
   const { fault, moves_in = 0, log } = config;
   const { initial, failures } = kindOf(config).states;
   const jammedState = positionsOf(config).find((position) => failures?.includes(position));
@@ -24,8 +24,8 @@ export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: 
     state = String(attributes.state ?? state);
   }
 
-  /** The log misses no movement, so a write that it cannot take moves nothing. */
-  function note(file: string, entry: object): void {
+  /** The log must miss no movement, so a write that cannot be logged moves nothing. */
+  function appendToLog(file: string, entry: object): void {
     try {
       appendFileSync(resolve(dir, file), `${JSON.stringify(entry)}\n`);
     } catch (cause) {
@@ -33,28 +33,28 @@ export function simulatedDevice(id: string, config: DeviceOn<"simulated">, dir: 
     }
   }
 
-  const speak = () => {
-    if (fault !== "silent") tell({ state, attributes, live: true });
+  const reportState = () => {
+    if (fault !== "silent") onReport({ state, attributes, live: true });
   };
 
-  tell({ state: fault === "offline" ? "offline" : state, live: false });
+  onReport({ state: fault === "offline" ? "offline" : state, live: false });
 
   return {
     write({ verb, args, offAfter, begin }) {
       const entry = { at: Date.now() / 1000, action: `${verb}(${id})`, args, off_after: offAfter };
       begin();
-      if (log) note(log, entry);
+      if (log) appendToLog(log, entry);
       const motion = setTimeout(() => {
         motions.delete(motion);
         if (fault !== "jam") arrive(verb, args);
         else state = jammedState ?? state;
-        speak();
+        reportState();
       }, moves_in * 1000);
       motions.add(motion);
     },
 
     refresh() {
-      if (motions.size === 0) speak();
+      if (motions.size === 0) reportState();
     },
 
     stop() {

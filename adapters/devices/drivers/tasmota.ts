@@ -1,7 +1,7 @@
 import { type Json, readPath } from "../../../core/base/json.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
-import type { Broker } from "../connections/mqtt.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
 import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import { whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF, objectIn } from "./payload.ts";
@@ -20,23 +20,25 @@ function pulseTime(seconds: Seconds | undefined): number {
   return tenths <= 111 ? tenths : Math.ceil(tenths / 10) + 100;
 }
 
-const lengthOf = (setting: number): Seconds => (setting <= 111 ? setting / 10 : setting - 100);
+const lengthOf = (pulseTimeValue: number): Seconds =>
+  pulseTimeValue <= 111 ? pulseTimeValue / 10 : pulseTimeValue - 100;
 
-export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Broker, tell: OnReport): Driver {
+/** Drives one relay of a Tasmota device over MQTT. Tasmota's own timer, PulseTime, ends a pulse. */
+export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: MqttBroker, onReport: OnReport): Driver {
   const { topic, full_topic, relay, max_on, pulse_for } = config;
-  const at = (prefix: string, leaf: string) =>
+  const topicOf = (prefix: string, leaf: string) =>
     `${full_topic.replace(/%prefix%|%topic%/g, (token) => (token === "%topic%" ? topic : prefix)).replace(/\/$/, "")}/${leaf}`;
-  const timerTopic = at("cmnd", `PulseTime${relay ?? 1}`);
+  const timerTopic = topicOf("cmnd", `PulseTime${relay ?? 1}`);
   const restingTimer = pulseTime(max_on ?? pulse_for);
   // A lone relay answers as POWER, unless SetOption26 is on.
   const names = (relay ?? 1) === 1 ? ["POWER", "POWER1"] : [`POWER${relay}`];
 
-  // Never an empty Power, which cancels a running pulse on older firmware and leaves the relay on.
-  const refresh = () => broker.say(at("cmnd", "Status"), "11");
+  // Ask with Status. On older firmware, an empty Power command cancels a running pulse and leaves the relay on.
+  const refresh = () => broker.say(topicOf("cmnd", "Status"), "11");
   const report = whileAvailable(
     broker,
-    [{ topic: at("tele", "LWT"), online: "Online", offline: "Offline" }],
-    tell,
+    [{ topic: topicOf("tele", "LWT"), online: "Online", offline: "Offline" }],
+    onReport,
     refresh,
   );
   let timer = restingTimer;
@@ -44,7 +46,7 @@ export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Br
 
   function hear(said: Json, live: boolean): void {
     const state = meaningOf(ON_OFF, said);
-    // PulseTime is a setting, and would otherwise cut short whoever next presses the relay's button.
+    // PulseTime persists. Set it back after a pulse, or it would cut short the next press of the relay's own button.
     if (live && wasOn && state === "off" && timer !== restingTimer) {
       timer = restingTimer;
       broker.say(timerTopic, String(timer));
@@ -63,22 +65,22 @@ export function tasmotaRelay(id: string, config: DeviceOn<"tasmota">, broker: Br
   const listen = (topic: string, listener: (text: string, live: boolean) => void) =>
     broker.listen(topic, listener, () => report(UNKNOWN));
 
-  broker.reportRetained(at("cmnd", "+"), id);
+  broker.alertIfRetained(topicOf("cmnd", "+"), id);
   for (const name of names) {
     // With SetOption4, a command's JSON result comes here and not to RESULT.
-    listen(at("stat", name), (text, live) =>
+    listen(topicOf("stat", name), (text, live) =>
       text.startsWith("{") ? hearFields(objectIn(text), live, false) : hear(text, live),
     );
   }
-  listen(at("stat", "RESULT"), (text, live) => hearFields(objectIn(text), live, false));
-  listen(at("tele", "STATE"), (text, live) => hearFields(objectIn(text), live, true));
-  listen(at("stat", "STATUS11"), (text, live) => hearFields(objectIn(text).StatusSTS, live, true));
+  listen(topicOf("stat", "RESULT"), (text, live) => hearFields(objectIn(text), live, false));
+  listen(topicOf("tele", "STATE"), (text, live) => hearFields(objectIn(text), live, true));
+  listen(topicOf("stat", "STATUS11"), (text, live) => hearFields(objectIn(text).StatusSTS, live, true));
 
   return {
     canTime: (seconds) => (relay ?? 1) <= SURE_TIMERS && Math.abs(lengthOf(pulseTime(seconds)) - seconds) < 0.05,
     refresh,
     async write(move) {
-      const power = at("cmnd", `POWER${relay ?? ""}`);
+      const power = topicOf("cmnd", `POWER${relay ?? ""}`);
       if (move.verb === "off") return broker.command(move, [power, "OFF"]);
       await broker.command(move, [timerTopic, String(pulseTime(move.offAfter))], [power, "ON"]);
       timer = pulseTime(move.offAfter);

@@ -3,8 +3,8 @@
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import type { Broker } from "../connections/mqtt.ts";
-import type { Sign } from "./availability.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
+import type { AvailabilityTopic } from "./availability.ts";
 import { objectIn } from "./payload.ts";
 
 const REPLAY_WITHIN_MS = 60_000;
@@ -12,7 +12,8 @@ const REPLAY_WITHIN_MS = 60_000;
 const ATTRIBUTE_OUTPUT =
   "Zigbee2MQTT is set to output: attribute, which Skillguard cannot read; set its advanced.output to attribute_and_json";
 
-export function signsOf(base: string, name: string): Sign[] {
+/** Returns the topics that say whether the bridge, and one of its devices, are online. */
+export function availabilityTopicsOf(base: string, name: string): AvailabilityTopic[] {
   const read = (text: string) => (text.startsWith("{") ? String(objectIn(text).state) : text);
   const topics = [`${base}/bridge/state`, `${base}/${name}/availability`];
   return topics.map((topic) => ({ topic, online: "online", offline: "offline", read }));
@@ -30,7 +31,7 @@ interface Message {
 interface Listener {
   /** Throws if the message makes no sense. */
   onMessage(message: Message): void;
-  /** What the device last said no longer stands: its message was unreadable, or no more can come. */
+  /** The device's last report can no longer be trusted: a message was unreadable, or no more can come. */
   onUnusable(): void;
 }
 
@@ -44,7 +45,7 @@ interface BridgeView {
 }
 
 /** Listens for one property of one device, and for what the bridge says about that device. */
-export function listenToDevice(broker: Broker, name: string, property: string, listener: Listener): BridgeView {
+export function listenToDevice(broker: MqttBroker, name: string, property: string, listener: Listener): BridgeView {
   const base = broker.config.zigbee2mqtt_topic;
   const view: BridgeView = { isOptimistic: false, isTuya: false };
   let replayUntil = 0;
@@ -54,7 +55,7 @@ export function listenToDevice(broker: Broker, name: string, property: string, l
 
   function noteAttributeOutput(): void {
     view.wrongSetting = ATTRIBUTE_OUTPUT;
-    broker.complain(ATTRIBUTE_OUTPUT);
+    broker.warn(ATTRIBUTE_OUTPUT);
     listener.onUnusable();
   }
 
@@ -72,7 +73,7 @@ export function listenToDevice(broker: Broker, name: string, property: string, l
     hasSentJson = true;
     hasSentProperty ||= value !== undefined || property === "action";
     if (!hasSentProperty)
-      broker.complain(`${base}/${name}: ${unknownNameMessage("property", property, Object.keys(fields))}`);
+      broker.warn(`${base}/${name}: ${unknownNameMessage("property", property, Object.keys(fields))}`);
     listener.onMessage({ fields, value, live, mayBeReplay });
   }
 
@@ -89,7 +90,7 @@ export function listenToDevice(broker: Broker, name: string, property: string, l
     },
     onDevices(devices) {
       const device = devices.get(name);
-      if (!device) broker.complain(`Zigbee2MQTT: ${unknownNameMessage("device", name, devices.keys())}`);
+      if (!device) broker.warn(`Zigbee2MQTT: ${unknownNameMessage("device", name, devices.keys())}`);
       if (!device && isPaired) listener.onUnusable();
       isPaired = device !== undefined;
       view.isTuya = /^_T[YZ]/.test(String(device?.manufacturer)) || /^TS\d/.test(String(device?.model_id));
@@ -107,10 +108,10 @@ interface BridgeWatcher {
   onDevices(devices: Map<string, JsonObject>): void;
 }
 
-const watchersOf = new WeakMap<Broker, BridgeWatcher[]>();
+const watchersOf = new WeakMap<MqttBroker, BridgeWatcher[]>();
 
 /** Parses each of the bridge's listings once for all devices, since one can be a megabyte long. */
-function watchBridge(broker: Broker, watcher: BridgeWatcher): void {
+function watchBridge(broker: MqttBroker, watcher: BridgeWatcher): void {
   const watchers = watchersOf.get(broker) ?? [];
   watchersOf.set(broker, watchers);
   if (watchers.push(watcher) > 1) return;

@@ -2,35 +2,42 @@ import { equal, type JsonObject } from "../../../core/base/json.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
-import type { Broker } from "../connections/mqtt.ts";
+import type { MqttBroker } from "../connections/mqtt.ts";
 import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF } from "./payload.ts";
-import { listenToDevice, signsOf } from "./zigbee2mqtt-bridge.ts";
+import { availabilityTopicsOf, listenToDevice } from "./zigbee2mqtt-bridge.ts";
 
-// Not `state`, which reads UNLOCK for a bolt that is half thrown.
+// These are values of `lock_state`. The field `state` is not used, because it reads UNLOCK for a bolt that is half thrown.
 const LOCK_STATES = { locked: "locked", unlocked: "unlocked", not_fully_locked: "jammed" };
 /** Fields that differ in every message, whatever it is about. */
 const NOISE = ["linkquality", "last_seen", "elapsed"];
-const MAX_QUESTIONS = 3;
+/** How often to ask for the state after a write, while the answers are not live. */
+const MAX_REFRESHES = 3;
 /** Zigbee counts `on_time` in tenths of a second, in 16 bits. The bridge drops a command that asks for more. */
 const MAX_ON_TIME: Seconds = 6553;
 const MAY_REFUSE_ON_TIME = "some switches refuse a timed command; if this one never comes on, give it on_time: false";
 
-export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker: Broker, tell: OnReport): Driver {
+/** Drives a lock or a switch through Zigbee2MQTT. The bridge's echoes and repeats are reported as not live. */
+export function zigbeeDevice(
+  id: string,
+  config: DeviceOn<"zigbee2mqtt">,
+  broker: MqttBroker,
+  onReport: OnReport,
+): Driver {
   const base = broker.config.zigbee2mqtt_topic;
   const topic = `${base}/${config.name}`;
   const [commanded, reported] = config.kind === "lock" ? ["state", "lock_state"] : [config.property, config.property];
   const refresh = () => broker.say(`${topic}/get`, JSON.stringify({ [commanded]: "" }));
-  const report = whileAvailable(broker, signsOf(base, config.name), tell, refresh);
+  const report = whileAvailable(broker, availabilityTopicsOf(base, config.name), onReport, refresh);
   let cached: JsonObject = {};
   let awaitedEcho: string | undefined;
-  let questionsLeft = 0;
+  let refreshesLeft = 0;
   let wasTimed = false;
 
-  broker.reportRetained(`${topic}/set`, id);
-  broker.reportRetained(`${topic}/set/+`, id);
+  broker.alertIfRetained(`${topic}/set`, id);
+  broker.alertIfRetained(`${topic}/set/+`, id);
 
   const bridge = listenToDevice(broker, config.name, reported, {
     onUnusable: () => report(UNKNOWN),
@@ -38,7 +45,7 @@ export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker
       if (value === undefined) return;
       if (value === null) return report(UNKNOWN);
       const state = meaningOf(config.kind === "lock" ? LOCK_STATES : ON_OFF, value);
-      // Every message holds every cached field, so a battery report repeats a state that the lock has not spoken of.
+      // Every message holds every cached field, so a battery report repeats a state that the lock has not reported again.
       const changed = Object.keys(fields).filter((key) => !NOISE.includes(key) && !equal(fields[key], cached[key]));
       const isChange = changed.includes(reported);
       const isRepeat = mayBeReplay ? !isChange || !(reported in cached) : !isChange && changed.length > 0;
@@ -47,8 +54,8 @@ export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker
       cached = fields;
       if (isEcho) awaitedEcho = undefined;
       report({ state, live });
-      if (live) questionsLeft = 0;
-      else if (questionsLeft-- > 0) refresh();
+      if (live) refreshesLeft = 0;
+      else if (refreshesLeft-- > 0) refresh();
     },
   });
 
@@ -68,13 +75,14 @@ export function zigbeeDevice(id: string, config: DeviceOn<"zigbee2mqtt">, broker
       // The bridge does not echo a timed command. For many Tuya models it ignores `on_time`, and so echoes as usual.
       const echoes = config.kind === "relay" && bridge.isOptimistic && (!wasTimed || bridge.isTuya);
       awaitedEcho = echoes ? move.verb : undefined;
-      questionsLeft = MAX_QUESTIONS;
+      refreshesLeft = MAX_REFRESHES;
     },
   };
 }
 
-export function zigbeeSensor({ name, property }: SensorOn<"zigbee2mqtt">, broker: Broker, feed: Feed): void {
-  feedAvailability(broker, signsOf(broker.config.zigbee2mqtt_topic, name), feed);
+/** Feeds a sensor from one property of a Zigbee2MQTT device. */
+export function zigbeeSensor({ name, property }: SensorOn<"zigbee2mqtt">, broker: MqttBroker, feed: Feed): void {
+  feedAvailability(broker, availabilityTopicsOf(broker.config.zigbee2mqtt_topic, name), feed);
   listenToDevice(broker, name, property, {
     onUnusable: () => feed.heard(null, false),
     onMessage({ value, live, mayBeReplay }) {

@@ -5,31 +5,37 @@ import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SafetyTimers } from "./safety-timers.ts";
 
-/** What the gateway learns from an adapter's heartbeat: that it has restarted, runs twice, or has another config. */
+/**
+ * Handles an adapter's heartbeat, which shows whether the adapter has restarted, is running twice, or has another
+ * config. The answer lists the safety moves that wait for the adapter.
+ */
 export function adapterHandlers(
-  { clock, config }: GatewayContext,
-  alerts: Alerts,
-  safety: SafetyTimers,
+  { clock, config }: Pick<GatewayContext, "clock" | "config">,
+  alerts: Pick<Alerts, "raise">,
+  safety: Pick<SafetyTimers, "onAdapterStart" | "waiting">,
 ): Handlers<"adapter.heartbeat"> {
-  /** By adapter. `startedAt` is on the monotonic clock. */
-  const newest = new Map<string, { instance: string; startedAt: Seconds; complainedOf?: string }>();
+  /**
+   * By adapter: its newest run. `startedAt` is on the monotonic clock. `alertedFor` is our digest when we last alerted
+   * that its config differs.
+   */
+  const newestRuns = new Map<string, { instance: string; startedAt: Seconds; alertedFor?: string }>();
 
   return {
     "adapter.heartbeat"({ instance, uptime_sec, digest }, { id }) {
       const section = config().adapters.get(id);
       const startedAt = clock.monotonic() - uptime_sec;
-      const known = newest.get(id);
+      const known = newestRuns.get(id);
       if (known && known.instance !== instance && known.startedAt > startedAt) return { superseded: true };
 
       const run = known?.instance === instance ? known : { instance, startedAt };
-      newest.set(id, run);
+      newestRuns.set(id, run);
       if (run !== known) for (const device of section?.devices.keys() ?? []) safety.onAdapterStart(device, uptime_sec);
 
-      const ours = section && digestOfWiring(section);
-      if (digest !== ours && run.complainedOf !== ours) {
+      const ourDigest = section && digestOfWiring(section);
+      if (digest !== ourDigest && run.alertedFor !== ourDigest) {
         const reason = `the adapter ${id} runs on a copy of its section that differs from the gateway's, and obeys that copy`;
         alerts.raise({ cause: "config_differs", subject: id, reason });
-        run.complainedOf = ours;
+        run.alertedFor = ourDigest;
       }
       const safety_moves = safety
         .waiting()

@@ -4,25 +4,46 @@ import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import { canPerform, verbsOf } from "../../../core/devices/verbs.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
-import type { Parsed } from "../../../core/protocol/operations/index.ts";
+import type { Output, Parsed } from "../../../core/protocol/operations/index.ts";
 import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-type Said = Pick<Parsed<"device.report">, "state" | "door">;
+type DeviceReport = Pick<Parsed<"device.report">, "state" | "door">;
 
-interface ReportedState extends Said {
-  /** When it came within reach, on the monotonic clock. */
+interface ReportedState extends DeviceReport {
+  /** When the device last came online, on the monotonic clock. */
   since: Seconds;
 }
 
 const isKnown = (state: string) => state !== "unknown" && state !== "offline";
 
-export type DeviceStates = ReturnType<typeof createDeviceStates>;
+export interface DeviceStates {
+  /** Says whether a command for the device has been granted, and has not yet ended. */
+  isMoving(id: string): boolean;
+  /** Returns the device's last report. There is none while its adapter is offline, because nothing would correct it. */
+  reported(id: string): ReportedState | undefined;
+  /** Returns the state that a policy sees, which may be `moving` or `unknown`. Undefined means that there is no such device. */
+  state(id: string): string | undefined;
+  /** Returns the last state that the device reported, other than `unknown` and `offline`. */
+  lastKnown(id: string): string | undefined;
+  /** Returns the last known state, but only while the device's state is `unknown` or `offline`. */
+  staleState(id: string): string | undefined;
+  /** Stores a report from the device's adapter. */
+  note(id: string, report: DeviceReport): void;
+  /** Drops the device's last report, so that its state is `unknown`. */
+  forget(id: string): void;
+  /** Describes each device, with its state and the verbs that it can perform. */
+  list(): Output<"state">["devices"];
+  /** Returns a device's config. Throws unless the caller is that device's adapter. */
+  drivenBy(caller: Caller, id: string): ResolvedDevice;
+}
 
-/** What the gateway believes about each device, and who may tell it. */
-export function createDeviceStates({ store, clock, config }: GatewayContext, roster: Pick<Roster, "isOnline">) {
-  const beliefs = new Map<string, ReportedState>();
-  /** By device: the last state that it reported, other than unknown and offline. */
+/** Keeps the last reported state of each device, in memory. */
+export function createDeviceStates(
+  { store, clock, config }: Pick<GatewayContext, "store" | "clock" | "config">,
+  roster: Pick<Roster, "isOnline">,
+): DeviceStates {
+  const reports = new Map<string, ReportedState>();
   const lastKnown = new Map<string, string>();
 
   /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
@@ -31,9 +52,8 @@ export function createDeviceStates({ store, clock, config }: GatewayContext, ros
       .listActive()
       .some((task) => task.worker === id && task.state === "working" && clock.now() < task.due_at);
 
-  /** A report is only as good as the adapter that would correct it. */
   function reported(id: string): ReportedState | undefined {
-    return roster.isOnline(config().devices.get(id)?.adapter ?? "") ? beliefs.get(id) : undefined;
+    return roster.isOnline(config().devices.get(id)?.adapter ?? "") ? reports.get(id) : undefined;
   }
 
   const stateOf = (id: string) => (isMoving(id) ? "moving" : (reported(id)?.state ?? "unknown"));
@@ -41,15 +61,15 @@ export function createDeviceStates({ store, clock, config }: GatewayContext, ros
   return {
     isMoving,
     reported,
-    state: (id: string) => (config().devices.has(id) ? stateOf(id) : undefined),
-    lastKnown: (id: string) => lastKnown.get(id),
-    staleState: (id: string) => (isKnown(stateOf(id)) ? undefined : lastKnown.get(id)),
-    forget: (id: string) => void beliefs.delete(id),
+    state: (id) => (config().devices.has(id) ? stateOf(id) : undefined),
+    lastKnown: (id) => lastKnown.get(id),
+    staleState: (id) => (isKnown(stateOf(id)) ? undefined : lastKnown.get(id)),
+    forget: (id) => void reports.delete(id),
 
-    note(id: string, { state, door }: Said): void {
+    note(id, { state, door }) {
       const before = reported(id);
       if (isKnown(state)) lastKnown.set(id, state);
-      beliefs.set(id, { state, door, since: before && before.state !== "offline" ? before.since : clock.monotonic() });
+      reports.set(id, { state, door, since: before && before.state !== "offline" ? before.since : clock.monotonic() });
     },
 
     list: () =>
@@ -65,7 +85,7 @@ export function createDeviceStates({ store, clock, config }: GatewayContext, ros
         ),
       })),
 
-    drivenBy(caller: Caller, id: string): ResolvedDevice {
+    drivenBy(caller, id) {
       const device = config().devices.get(id);
       if (!device) throw new SkillguardError("not_found", unknownNameMessage("device", id, config().devices.keys()));
       if (device.adapter !== caller.id) throw new SkillguardError("forbidden", `${id} does not belong to ${caller.id}`);
