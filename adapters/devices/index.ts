@@ -10,11 +10,11 @@ import type { Log } from "../../core/ports/log.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
 import { type Device, openDevice } from "./device.ts";
 import { startDriver, startFeed } from "./drivers/index.ts";
-import { backdated, createSensorReporter, type SensorReading } from "./evidence.ts";
 import { createHeartbeat } from "./heartbeat.ts";
 import { limitRelay } from "./relay.ts";
 import { createReporter } from "./reporter.ts";
 import { openSensor } from "./sensor.ts";
+import { backdated, createSensorReporter, type SensorReading } from "./sensor-reporter.ts";
 import { openSharedConnections } from "./shared-connections.ts";
 
 const CATCH_UP_MS = 5000;

@@ -3,7 +3,7 @@ import { formatDuration, MINUTE, type Seconds } from "../../core/base/time.ts";
 import { isButton, type SensorConfig } from "../../core/config/sensors.ts";
 import { isForAnother, isNamed, isPlaceholder } from "../../core/devices/readings.ts";
 import { findLimitBreach } from "../../core/input/json-limits.ts";
-import type { SensorReading } from "./evidence.ts";
+import type { SensorReading } from "./sensor-reporter.ts";
 
 /** Where a driver passes what it hears of a sensor. `live` is false for a retained message, a snapshot or a replay. */
 export interface Feed {

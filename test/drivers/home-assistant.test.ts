@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { factStatus } from "../adapter/standing.ts";
+import { factStatus } from "../adapter/fact-status.ts";
 import { entity, fakeHomeAssistant, startHubSite, TOKEN } from "../fakes/home-assistant.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";

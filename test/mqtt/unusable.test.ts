@@ -1,6 +1,6 @@
 // Messages that should have held a reading or a state and do not, beside those that are about something else.
 import { expect, test } from "vitest";
-import { factStatus } from "../adapter/standing.ts";
+import { factStatus } from "../adapter/fact-status.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { real, startMqttSite } from "../support/site.ts";
 
