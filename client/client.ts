@@ -5,25 +5,33 @@ import { parseAs } from "../core/input/validate.ts";
 import type { Call, Output } from "../core/protocol/operations/index.ts";
 import type { Receipt } from "../core/tasks/task.ts";
 import { readCredential } from "./credential.ts";
-import type { Handler, Reading } from "./inbox.ts";
+import type { EnvelopeHandler, InboxReader } from "./inbox.ts";
 import { type Draft, messaging } from "./messaging.ts";
 import { CommandOptions, ConnectOptions, ObserveOptions, ReceiveOptions } from "./options.ts";
 import { type NatsTransport, openNatsTransport } from "./transport/nats.ts";
 
 export interface Client {
+  /** The principal that this client speaks as. */
   id: string;
-  /** Any operation, by name. */
+  /** Calls any operation by its name. */
   call: Call;
+  /** Fills in the rest of an envelope, and sends it. */
   send(draft: Draft): Promise<Receipt>;
   /** Asks a device to perform an action, such as `unlock(front_door)`. A block is an answer, and is not thrown. */
   command(action: string, options?: CommandOptions): Promise<Receipt>;
+  /** Reports the value of a fact. */
   observe(fact: string, value: Json, options?: ObserveOptions): Promise<Output<"observe">>;
-  /** Hands over envelopes one at a time. One whose handler throws comes again, and so may any after a crash. */
-  receive(handler: Handler, options?: ReceiveOptions): Promise<Reading>;
+  /**
+   * Reads an inbox, and hands its envelopes to `handler` one at a time.
+   * An envelope comes again if the handler throws, and any envelope may come again after a crash.
+   */
+  receive(handler: EnvelopeHandler, options?: ReceiveOptions): Promise<InboxReader>;
+  /** Resolves when the connection has ended for good. Unless `close` ended it, the value is the reason. */
   closed: NatsTransport["closed"];
   close(): Promise<void>;
 }
 
+/** Connects to the gateway over NATS, as the principal that the credential names. */
 export async function connect(options: ConnectOptions): Promise<Client> {
   if (!isObject(options)) throw new SkillguardError("invalid", "connect takes { credential }");
   const { credential, url, reconnect } = parseAs(ConnectOptions, options, "connect");
@@ -31,18 +39,19 @@ export async function connect(options: ConnectOptions): Promise<Client> {
   const { connection, call, closed } = await openNatsTransport(keys, url ?? keys.mesh_url, reconnect);
   const { id } = keys;
 
-  const plain = messaging(id, call);
+  const unchecked = messaging(id, call);
 
   return {
     id,
     call,
-    send: plain.send,
+    send: unchecked.send,
     closed,
-    command: async (action, given = {}) => plain.command(action, parseAs(CommandOptions, given, "command")),
-    observe: async (fact, value, given = {}) => plain.observe(fact, value, parseAs(ObserveOptions, given, "observe")),
+    command: async (action, options = {}) => unchecked.command(action, parseAs(CommandOptions, options, "command")),
+    observe: async (fact, value, options = {}) =>
+      unchecked.observe(fact, value, parseAs(ObserveOptions, options, "observe")),
 
-    async receive(handler, given = {}) {
-      const { inbox = id, onError = console.error } = parseAs(ReceiveOptions, given, "receive");
+    async receive(handler, options = {}) {
+      const { inbox = id, onError = console.error } = parseAs(ReceiveOptions, options, "receive");
       const { readInbox } = await import("./inbox.ts");
       return readInbox(connection, inbox, handler, onError);
     },

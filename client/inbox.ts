@@ -4,25 +4,31 @@ import { messageOf, SkillguardError } from "../core/base/errors.ts";
 import type { Delivered } from "../core/protocol/envelope.ts";
 import { INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../core/protocol/subjects.ts";
 
+/** How often the broker is told that a handler is still busy, so that it does not deliver the envelope again. */
 const STILL_WORKING_MS = 2000;
-/** Short, because the broker hands the next message to a pull that a reader left behind when it stopped. */
+/**
+ * How long one pull waits.
+ * It is short, because a reader that stops leaves its pull open, and that pull gets the next message.
+ */
 const PULL_MS = 3000;
+/** An envelope whose handler threw comes again after this long times the number of attempts, up to the limit below. */
 const RETRY_MS = 1000;
 const SLOWEST_RETRY_MS = 10_000;
 
-export type Handler = (envelope: Delivered) => void | Promise<void>;
+export type EnvelopeHandler = (envelope: Delivered) => void | Promise<void>;
 
-export interface Reading {
-  /** Finishes the envelope in hand, and takes no more. */
+export interface InboxReader {
+  /** Waits for the envelope that is being handled, and takes no more. */
   stop(): Promise<void>;
 }
 
+/** Starts handing the envelopes of an inbox to `handle`. Each is acknowledged once the handler has finished. */
 export async function readInbox(
   connection: NatsConnection,
   inbox: string,
-  handle: Handler,
+  handle: EnvelopeHandler,
   onError: (error: unknown) => void,
-): Promise<Reading> {
+): Promise<InboxReader> {
   const consumer: Consumer = await jetstream(connection, { apiPrefix: JETSTREAM_PREFIX })
     .consumers.get(inboxStream(inbox), INBOX_CONSUMER)
     .catch((cause) => {
@@ -33,24 +39,24 @@ export async function readInbox(
     });
   const messages = await consumer.consume({ max_messages: 1, expires: PULL_MS, idle_heartbeat: 1000 });
 
-  /** Tells the broker, unless the connection has ended, in which case the envelope simply comes again. */
-  const tell = (say: () => void) => connection.isClosed() || say();
+  /** Replies to the broker, unless the connection has ended. In that case the envelope simply comes again. */
+  const ifOpen = (reply: () => void) => connection.isClosed() || reply();
 
-  async function take(message: JsMsg): Promise<void> {
-    const keepalive = setInterval(() => tell(() => message.working()), STILL_WORKING_MS);
+  async function deliver(message: JsMsg): Promise<void> {
+    const keepalive = setInterval(() => ifOpen(() => message.working()), STILL_WORKING_MS);
     try {
       await handle(message.json());
-      tell(() => message.ack());
+      ifOpen(() => message.ack());
     } catch (error) {
       onError(error);
-      tell(() => message.nak(Math.min(message.info.deliveryCount * RETRY_MS, SLOWEST_RETRY_MS)));
+      ifOpen(() => message.nak(Math.min(message.info.deliveryCount * RETRY_MS, SLOWEST_RETRY_MS)));
     } finally {
       clearInterval(keepalive);
     }
   }
 
   const finished = (async () => {
-    for await (const message of messages) await take(message);
+    for await (const message of messages) await deliver(message);
   })().catch(onError);
 
   return {

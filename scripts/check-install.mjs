@@ -14,7 +14,11 @@ const UNLOCK = "unlock(front_door)";
 const scratch = mkdtempSync(join(tmpdir(), "skillguard-install-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
-/** @param {string} bin @param {string} home */
+/**
+ * Runs the README's first commands with an installed `bin`, in a new home.
+ * @param {string} bin
+ * @param {string} home
+ */
 async function tour(bin, home) {
   const options = { cwd: scratch, env: { ...process.env, SKILLGUARD_HOME: home } };
   /** @param {string[]} args */
@@ -38,11 +42,19 @@ async function tour(bin, home) {
   assert.deepEqual(await ended, [0, null]);
 }
 
-/** @param {string} name @param {string[]} what */
-function install(name, ...what) {
+/**
+ * Runs `npm install` into a new folder, and returns that folder.
+ * @param {string} name
+ * @param {string[]} npmArgs
+ */
+function install(name, ...npmArgs) {
   const prefix = join(scratch, name);
   mkdirSync(prefix);
-  run("npm", ["install", `--prefix=${prefix}`, "--no-audit", "--no-fund", "--loglevel=error", ...what], NODE_HEADERS);
+  run(
+    "npm",
+    ["install", `--prefix=${prefix}`, "--no-audit", "--no-fund", "--loglevel=error", ...npmArgs],
+    NODE_HEADERS,
+  );
   return prefix;
 }
 

@@ -1,3 +1,4 @@
+// What the scripts share: running programs in the checkout, and installing its packages.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";

@@ -30,13 +30,14 @@ if (["core", "client", "services", "adapters"].flatMap(filesIn).some((file) => c
   run(process.execPath, ["scripts/build.mjs"]);
 }
 
-// `up` finds its own server, by its config. Tests run side by side, so theirs must be in place first.
+// `up` finds or downloads nats-server by itself.
+// Tests run side by side, so the download must be done before they start.
 if (process.argv.includes("--with-server")) {
   /** @type {typeof import("../services/mesh/binary.ts")} */
   const { findServer } = await import(pathToFileURL(join(ROOT, "dist/services/mesh/binary.js")).href);
   /** @type {import("../core/ports/log.ts").Log["info"]} */
-  const tell = (_, message) => console.error(message);
-  const { path, version } = await findServer(undefined, { debug: tell, info: tell, warn: tell, error: tell });
+  const print = (_, message) => console.error(message);
+  const { path, version } = await findServer(undefined, { debug: print, info: print, warn: print, error: print });
   console.error(`Using nats-server ${version} at ${path}`);
 }
 

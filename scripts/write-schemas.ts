@@ -1,3 +1,4 @@
+// Writes the JSON Schemas into schemas/. Run it with `npm run schemas`.
 import { writeFileSync } from "node:fs";
 import { JSON_SCHEMAS } from "./json-schemas.ts";
 

@@ -10,7 +10,7 @@ import type { Receipt } from "../../core/tasks/task.ts";
 const Command = z.strictObject({
   action: z.string().describe("verb(device), such as unlock(front_door)"),
   args: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())])).optional(),
-  note: z.string().optional().describe("Why you are asking, for the record. It never affects the verdict."),
+  note: z.string().optional().describe("Why you are asking, for the record. It never affects the decision."),
   lease: z.string().optional().describe("A lease's id, if only that one should be used"),
 });
 
@@ -21,7 +21,10 @@ If one is blocked, tell the user each reason under "failed", and do not look for
 Say that a device moved only if the outcome is "confirmed". If it is "unknown", it may have moved: do not send it again.
 If the decision is "hold", an owner must approve it. Tell the user, and later repeat the command with the same id for its outcome.`;
 
-/** Lists each device with the actions that have a working policy, and says which of them the agent holds a lease for. */
+/**
+ * Lists each device with the actions that have a working policy, and says which of them
+ * the agent holds a lease for.
+ */
 async function listDevices(call: Call) {
   const [{ devices }, skills, leases] = await Promise.all([call("state"), call("skill.list"), call("lease.list")]);
   const governed = new Set(skills.flatMap(({ actions, problems }) => (problems.length === 0 ? actions : [])));

@@ -5,7 +5,10 @@ interface Listeners {
   onReconnect?(): void;
 }
 
-/** Follows a NATS connection until it closes. Returns a function that says false between a disconnect and the reconnect. */
+/**
+ * Follows a NATS connection until it closes.
+ * Returns a function that says false between a disconnect and the reconnect.
+ */
 export function watchConnection(connection: NatsConnection, { onDisconnect, onReconnect }: Listeners): () => boolean {
   let isConnected = true;
 

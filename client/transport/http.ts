@@ -1,7 +1,10 @@
 import type { RequestOptions, request } from "node:http";
 import { outputOf } from "../../core/protocol/operations/wire.ts";
 
-/** One operation over HTTP. A failure to connect is thrown as it comes. */
+/**
+ * Calls one operation over HTTP, with `send` as the `request` of node:http or node:https.
+ * An error in the reply is thrown as a `SkillguardError`. A failure to connect is thrown unchanged.
+ */
 export async function post<Output>(
   send: typeof request,
   url: string,

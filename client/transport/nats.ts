@@ -18,14 +18,16 @@ export interface NatsTransport {
   closed: Promise<SkillguardError | undefined>;
 }
 
-/** One principal's connection, and requests over it. */
+/** Connects to the broker as one principal, and calls operations as NATS requests. */
 export async function openNatsTransport(
   { id, nkey_seed, tls }: Credential,
   url: string,
   reconnect: boolean,
 ): Promise<NatsTransport> {
-  let wasLimited = false;
+  /** Whether the last answer was a refusal by the rate limit, which would explain a silence after it. */
+  let wasRateLimited = false;
 
+  /** Turns an error of the NATS client into one that says what happened to the gateway or the credential. */
   function explain(cause: unknown): SkillguardError {
     if (cause instanceof AuthorizationError) {
       return new SkillguardError(
@@ -38,7 +40,7 @@ export async function openNatsTransport(
       cause instanceof RequestError && cause.isNoResponders()
         ? "it is starting or stopping"
         : messageOf(cause).replace(/.*undefined error/, "the connection was closed");
-    const flood = wasLimited ? `. It may have stopped listening to ${id}, which is far over its rate limit` : "";
+    const flood = wasRateLimited ? `. It may have stopped listening to ${id}, which is far over its rate limit` : "";
     return new SkillguardError("unavailable", `no answer from the gateway at ${url}: ${detail}${flood}`, { cause });
   }
 
@@ -81,7 +83,7 @@ export async function openNatsTransport(
         .then(() => pending.delete(fail));
     });
     const reply = response.json();
-    wasLimited = readPath(reply, ["error", "code"]) === "rate_limited";
+    wasRateLimited = readPath(reply, ["error", "code"]) === "rate_limited";
     return outputOf(reply);
   }
 

@@ -1,6 +1,6 @@
 /**
- * Options that space a NATS client's attempts to connect by a monotonic clock, in milliseconds. By itself the client
- * waits on the wall clock, so after that has stepped back by a day, it would not dial again for a day.
+ * Returns options that make a NATS client try to connect every `ms` milliseconds, by the monotonic clock `now`.
+ * By itself the client waits on the wall clock. If that clock stepped back by a day, it would not try again for a day.
  */
 export function reconnectEvery(ms: number, now: () => number) {
   let due = -Infinity;

@@ -16,7 +16,10 @@ const EXTRA_TIMEOUTS: Partial<Record<OperationName, Seconds>> = {
   "audit.verify": 3600,
 } satisfies ExtraTimeouts;
 
-/** Returns how long to wait for the answer to a call, in milliseconds. A `wait_sec` in the input replaces the extra timeout. */
+/**
+ * Returns how long to wait for the answer to a call, in milliseconds.
+ * A `wait_sec` in the input replaces the extra timeout.
+ */
 export function timeoutFor(operation: OperationName, input: object): number {
   const extra = "wait_sec" in input ? Number(input.wait_sec) || 0 : (EXTRA_TIMEOUTS[operation] ?? 0);
   return Math.ceil((BASE_TIMEOUT + extra) * 1000);

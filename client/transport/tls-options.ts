@@ -1,7 +1,10 @@
 import { checkServerIdentity, type PeerCertificate } from "node:tls";
 import type { Credential } from "../../core/protocol/credential.ts";
 
-/** Options for a TLS connection to the gateway, which holds its certificate to the name in the credential. */
+/**
+ * Returns the TLS options for a connection to the gateway, or undefined if the credential has no TLS.
+ * The certificate must have the name in the credential, whatever address the gateway is reached at.
+ */
 export function tlsOptionsFor(tls: Credential["tls"]) {
   return (
     tls && {

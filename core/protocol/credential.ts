@@ -7,7 +7,7 @@ export const Credential = z.object({
   id: Id,
   nkey_seed: z.string().regex(/^SU[A-Z2-7]{56}$/, "must be an nkey user seed"),
   token: z.string(),
-  /** For a cluster, several with commas between. */
+  /** The broker's address. For a cluster, several addresses with commas between. */
   mesh_url: z.string(),
   http_url: z.string(),
   /** The name that the gateway's certificate must have, whatever address it is reached at, and who signed it. */
@@ -19,7 +19,10 @@ export type Credential = z.infer<typeof Credential>;
 /** How to reach the gateway. */
 export type Endpoints = Pick<Credential, "mesh_url" | "http_url" | "tls">;
 
-/** The answer to `POST /join`. Our own broker is at whatever address the joiner reached the gateway at. */
+/**
+ * The answer to `POST /join`. `mesh_is_beside` means that the gateway runs the broker itself, so the joining machine
+ * should look for the broker at the address where it reached the gateway.
+ */
 export const Joined = Credential.omit({ nkey_seed: true, token: true }).extend({ mesh_is_beside: z.boolean() });
 export type Joined = z.infer<typeof Joined>;
 
@@ -27,10 +30,14 @@ export type Joined = z.infer<typeof Joined>;
 export interface Verifier {
   public_key: string;
   token_hash: string;
-  /** The home has no file for it: its keys were made on another host, or it has been revoked. */
+  /**
+   * Set if the home holds no file for the credential: its keys were made on another
+   * machine, or it has been revoked.
+   */
   status?: "joined" | "revoked";
 }
 
+/** The verifier of a revoked credential. No key or token matches it. */
 export const REVOKED: Verifier = { public_key: "", token_hash: "", status: "revoked" };
 
 /** A config, with the credentials of its principals. */

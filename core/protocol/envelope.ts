@@ -6,9 +6,10 @@ import { Action, Id, MessageId, Sender } from "./names.ts";
 export const TaskState = z.enum([...OPEN_STATES, ...FINAL_STATES]);
 export type TaskState = z.infer<typeof TaskState>;
 
+/** The arguments of an action or a tool call, by name. */
 export const Args = z.record(z.string(), AnyJson);
 
-/** The keys that the gateway reads. Any others travel untouched, and never affect a verdict. */
+/** The keys of a payload that the gateway reads. Any others travel untouched, and never affect a decision. */
 const Payload = z.looseObject({
   text: z.string().optional(),
   requester_id: Sender.optional(),
@@ -35,6 +36,7 @@ const common = {
 const addressed = { ...common, recipient_id: Id, task_id: MessageId };
 const HopCount = z.int().min(0);
 
+/** One message, as its sender writes it. */
 export const Envelope = z.discriminatedUnion("type", [
   z.strictObject({
     ...addressed,
@@ -64,13 +66,13 @@ export const Envelope = z.discriminatedUnion("type", [
 export type Envelope = z.infer<typeof Envelope>;
 export type EnvelopeOf<Type extends Envelope["type"]> = Extract<Envelope, { type: Type }>;
 
-/** Addressed to the gateway itself. */
+/** An envelope that is addressed to the gateway itself. */
 export type GatewayEnvelope = EnvelopeOf<"register" | "heartbeat" | "status" | "log">;
 
-/** Bound for an inbox. */
+/** An envelope that is bound for an inbox. */
 export type RoutedEnvelope = Exclude<Envelope, GatewayEnvelope>;
 
-/** As a recipient reads it. On commands and delegations the gateway has stamped who began the chain. */
+/** An envelope as its recipient reads it. On commands and delegations, the gateway adds who began the chain. */
 export type Delivered = RoutedEnvelope & { origin_id?: string };
 
 export function isForGateway(envelope: Envelope): envelope is GatewayEnvelope {

@@ -4,13 +4,15 @@ import { ACTION, ACTION_FORM, ID } from "./constants.ts";
 /** The gateway's own name, as the sender of safety moves and the actor of its own records. */
 export const GATEWAY = "skillguard";
 
+/** The name of a principal, a device, a Skill or the like. */
 export const Id = z
   .string()
   .regex(new RegExp(`^${ID}$`), "must be 1 to 64 lowercase letters, digits, _ or -, starting with a letter or digit");
 
-/** A Skill sends its own actions as `skill:<name>`, which no principal can be called. */
+/** A Skill sends its own commands as `skill:<name>`. No principal can have that name, since an id has no colon. */
 export const SKILL_SENDER = "skill:";
 
+/** Who a message is from: a principal, the gateway or a Skill. */
 export const Sender = z.string().regex(new RegExp(`^(${SKILL_SENDER})?${ID}$`), "must be an id, or skill:<name>");
 
 /** Ids that a sender chooses for its messages, tasks and contexts. */
@@ -21,7 +23,7 @@ export const Action = z.string().regex(ACTION, ACTION_FORM);
 export const ROLES = ["owner", "agent", "sensor", "host", "viewer", "adapter"] as const;
 export type Role = (typeof ROLES)[number];
 
-/** Who is speaking, as the connection or the bearer token proves it. */
+/** The principal that made a request, as proved by its credential. */
 export interface Caller {
   id: string;
   role: Role;

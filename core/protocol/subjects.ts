@@ -1,3 +1,5 @@
+// The names of NATS subjects and streams. Clients in other languages use them too, so they never change.
+
 /** Each account sees its slice of the JetStream API under this prefix. */
 export const JETSTREAM_PREFIX = "sg.js";
 

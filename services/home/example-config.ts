@@ -1,3 +1,4 @@
+/** The config that `skillguard init` writes. */
 export const EXAMPLE_CONFIG = `# yaml-language-server: $schema=schemas/skillguard.schema.json
 # An example home. After a change, run: skillguard reload
 version: 1

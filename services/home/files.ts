@@ -15,31 +15,31 @@ import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { MIB } from "../../core/base/sizes.ts";
 import { decodeText } from "../../core/input/decode.ts";
 
-const WHY = new Map<unknown, string>([
+const READ_ERRORS = new Map<unknown, string>([
   ["ENOENT", "there is no such file"],
   ["ENOTDIR", "there is no such file"],
   ["EISDIR", "it is a folder"],
   ["EACCES", "permission denied"],
 ]);
 
-/** `-` is standard input. */
+/** Reads a text file, or standard input if `file` is `-`. A failure is thrown with its reason in plain words. */
 export function readText(file: string, maxMib = 4): string {
   let bytes: Buffer;
   try {
     if (file !== "-" && statSync(file).size > maxMib * MIB) throw new Error(`it is larger than ${maxMib} MiB`);
     bytes = readFileSync(file === "-" ? 0 : file);
   } catch (cause) {
-    throw new SkillguardError("invalid", `cannot read ${file}: ${WHY.get(codeOf(cause)) ?? messageOf(cause)}`, {
+    throw new SkillguardError("invalid", `cannot read ${file}: ${READ_ERRORS.get(codeOf(cause)) ?? messageOf(cause)}`, {
       cause,
     });
   }
   return decodeText(bytes, file);
 }
 
-/** Where `writePrivate` writes a file before it takes the file's place. */
+/** The path at which `writePrivate` writes the new content, before renaming it to `file`. */
 export const draftOf = (file: string) => `${file}.new`;
 
-/** Throws, with the way out, if this user cannot write one of these paths. A path that does not exist is passed over. */
+/** Throws, with advice, if this user cannot write to one of these paths. A path that does not exist is skipped. */
 export function checkWritable(paths: string[]): void {
   for (const path of paths.filter(existsSync)) {
     try {

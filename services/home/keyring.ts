@@ -12,11 +12,17 @@ type Secrets = Pick<Credential, "nkey_seed" | "token">;
 
 interface Keyring {
   verifiers: Map<string, Verifier>;
-  /** Writes the file of each principal whose keys the home holds, and removes the others'. */
+  /** Writes the credential file of each principal whose keys the home holds, and removes the files of the others. */
   save(endpoints: Endpoints): void;
 }
 
-/** A principal keeps its keys while its file matches `known`, or they are not the home's to keep. Otherwise it gets new ones. */
+/**
+ * Works out the credential of each principal in the config. Nothing is written until `save`.
+ *
+ * A principal keeps its keys if its credential file matches its verifier in `known`.
+ * A principal that has joined from another machine, or has been revoked, stays so unless this machine needs its keys.
+ * Every other principal gets new keys.
+ */
 export function openKeyring(home: Home, config: Config, known: ReadonlyMap<string, Verifier>): Keyring {
   const keys = [...config.principals.keys()].map((id) => {
     const verifier = known.get(id);
@@ -42,7 +48,7 @@ export function openKeyring(home: Home, config: Config, known: ReadonlyMap<strin
   };
 }
 
-/** The keyring with one principal revoked. It makes no key and writes no file, so it works on a full disk. */
+/** Returns the keyring with one principal revoked. It makes no key and writes no file, so it works on a full disk. */
 export function withoutKeysOf(id: string, home: Home, verifiers: ReadonlyMap<string, Verifier>): Keyring {
   return { verifiers: new Map(verifiers).set(id, REVOKED), save: () => rmSync(home.credential(id), { force: true }) };
 }
@@ -50,9 +56,11 @@ export function withoutKeysOf(id: string, home: Home, verifiers: ReadonlyMap<str
 export const writeCredential = (file: string, credential: Credential) =>
   writePrivate(file, `${JSON.stringify(credential, null, 2)}\n`);
 
+/** The first owner and the local adapters need their keys on this machine. */
 const isNeededHere = (id: string, { owners, adapters }: Config) =>
   id === owners[0] || adapters.get(id)?.remote === false;
 
+/** Reads a credential file. Returns undefined if the file is missing or damaged. */
 function readKeys(file: string): { credential: Credential; verifier: Verifier } | undefined {
   try {
     const credential = Credential.parse(JSON.parse(readFileSync(file, "utf8")));

@@ -1,4 +1,6 @@
-// Each mark is the name of an empty file. A name takes no room on a full disk, and a power cut cannot tear it.
+// Marks are notes that are kept outside the store: how far the store has got, and the changes that it could not save.
+// Each mark is the name of an empty file.
+// A name takes no room on a full disk, and a power cut cannot leave half of one.
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join } from "node:path";
@@ -17,54 +19,58 @@ const positionName = ({ revision, seq }: StorePosition) => `revision-${revision}
 const UNSAVED = /^unsaved,(.*),(.*),(.*)$/;
 const unsavedName = ({ operation, actor, subject }: UnsavedChange) => `unsaved,${operation},${actor},${subject}`;
 
-function namesLike(pattern: RegExp, home: Home): RegExpExecArray[] {
+function marksMatching(pattern: RegExp, home: Home): RegExpExecArray[] {
   const names = existsSync(home.marks) ? readdirSync(home.marks) : [];
   return names.map((name) => pattern.exec(name)).filter((match) => match !== null);
 }
 
-/** The furthest position that the home's store is known to have reached. */
+/** Returns the furthest position that the home's store is known to have reached. */
 export function markedPosition(home: Home): StorePosition | undefined {
-  const positions = namesLike(POSITION, home).map(([, revision, seq]) => ({
+  const positions = marksMatching(POSITION, home).map(([, revision, seq]) => ({
     revision: Number(revision),
     seq: Number(seq),
   }));
   return positions.sort((a, b) => a.revision - b.revision).at(-1);
 }
 
-/** Opens the marks of a home that this process holds. */
+/** Opens the marks of a home. This process must hold the lock of that home. */
 export function openMarks(home: Home, log: Log): Marks {
   const pathOf = (name: string) => join(home.marks, name);
   const unsaved = new Map(
-    namesLike(UNSAVED, home).map(([name, operation = "", actor = "", subject = ""]) => [
+    marksMatching(UNSAVED, home).map(([name, operation = "", actor = "", subject = ""]) => [
       name,
       { operation, actor, subject },
     ]),
   );
   let position = markedPosition(home);
   let isSyncDue = false;
-  let hasComplained = false;
+  let hasLoggedFailure = false;
 
-  /** A mark that lags behind the store raises no false alarm, so the folder is synced off the main thread. */
+  /**
+   * Syncs the folder off the main thread.
+   * The delay is safe, since a mark that lags behind the store raises no false alarm.
+   */
   async function sync(): Promise<void> {
     isSyncDue = false;
     const folder = await open(home.marks, "r");
     await folder.sync().finally(() => folder.close());
   }
 
-  function complain(error: unknown): void {
-    const fault = `cannot keep the marks in ${home.marks}, so a loss of the store's last writes may go unnoticed`;
-    if (!hasComplained) log.error({ event: "fault", err: error }, `${fault}: ${messageOf(error)}`);
-    hasComplained = true;
+  function logFailure(error: unknown): void {
+    const message = `cannot keep the marks in ${home.marks}, so a loss of the store's last writes may go unnoticed`;
+    if (!hasLoggedFailure) log.error({ event: "fault", err: error }, `${message}: ${messageOf(error)}`);
+    hasLoggedFailure = true;
   }
 
-  function change(work: () => void): void {
+  /** Runs a change to the folder, and schedules a sync. A failure is logged and not thrown. */
+  function changeMarks(work: () => void): void {
     try {
       work();
-      hasComplained = false;
-      if (!isSyncDue) setTimeout(() => void sync().catch(complain), SYNC_AFTER_MS).unref();
+      hasLoggedFailure = false;
+      if (!isSyncDue) setTimeout(() => void sync().catch(logFailure), SYNC_AFTER_MS).unref();
       isSyncDue = true;
     } catch (error) {
-      complain(error);
+      logFailure(error);
     }
   }
 
@@ -76,7 +82,7 @@ export function openMarks(home: Home, log: Log): Marks {
   return {
     position: () => position,
     setPosition: (next) =>
-      change(() => {
+      changeMarks(() => {
         const old = position && pathOf(positionName(position));
         if (old && existsSync(old)) renameSync(old, pathOf(positionName(next)));
         else create(positionName(next));
@@ -88,14 +94,14 @@ export function openMarks(home: Home, log: Log): Marks {
       const name = unsavedName(added);
       unsaved.set(name, added);
       if (existsSync(pathOf(name))) return;
-      change(() => {
+      changeMarks(() => {
         create(name);
-        // The owner is about to be told that the change has been made.
+        // Syncs at once, because the owner is about to be told that the change has been made.
         syncFolder(home.marks);
       });
     },
     clearUnsaved() {
-      for (const name of unsaved.keys()) change(() => rmSync(pathOf(name), { force: true }));
+      for (const name of unsaved.keys()) changeMarks(() => rmSync(pathOf(name), { force: true }));
       unsaved.clear();
     },
   };

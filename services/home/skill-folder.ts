@@ -8,13 +8,13 @@ import { POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
 import { Id } from "../../core/protocol/names.ts";
 import { readText } from "./files.ts";
 
-/** The policy of a Skill's folder. A path to anything else is taken to be the policy itself. */
+/** Returns the policy file in a Skill's folder. A path that is not a folder is taken to be the policy file itself. */
 export function policyFileAt(path: string): string {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return path;
-  const [file, rival] = POLICY_FILES.map((name) => join(path, name)).filter(existsSync);
+  const [file, second] = POLICY_FILES.map((name) => join(path, name)).filter(existsSync);
   if (!file) throw new SkillguardError("invalid", `${path} has no ${formatList(POLICY_FILES, "or")}`);
-  if (rival)
-    throw new SkillguardError("invalid", `${path} has both ${basename(file)} and ${basename(rival)}; keep one`);
+  if (second)
+    throw new SkillguardError("invalid", `${path} has both ${basename(file)} and ${basename(second)}; keep one`);
   return file;
 }
 
@@ -22,12 +22,13 @@ export function policyFileAt(path: string): string {
 export function readSkill(path: string): SkillPackage {
   const policy_file = policyFileAt(path);
   const policy = readText(policy_file);
-  const manual = join(dirname(policy_file), "SKILL.md");
-  const instructions = existsSync(manual) ? readText(manual) : "";
-  const name = fitName(declaredName(instructions, manual) || basename(resolve(dirname(policy_file))));
+  const instructionsFile = join(dirname(policy_file), "SKILL.md");
+  const instructions = existsSync(instructionsFile) ? readText(instructionsFile) : "";
+  const name = toId(declaredName(instructions, instructionsFile) || basename(resolve(dirname(policy_file))));
   return { name, instructions, policy_file, policy, bind: {} };
 }
 
+/** Returns the `name` in the front matter of a SKILL.md. */
 function declaredName(instructions: string, file: string): string | undefined {
   // Only this line is parsed: descriptions in the wild are often not valid YAML.
   const [line, written] = /^name:(.*)$/m.exec(/^---\n(.*?)\n---/s.exec(instructions)?.[1] ?? "") ?? [];
@@ -36,14 +37,17 @@ function declaredName(instructions: string, file: string): string | undefined {
     const name = readPath(parseSource(line, file).value, ["name"]);
     return typeof name === "string" ? name : undefined;
   } catch {
-    // Nor is a name such as `home: porch`.
+    // A name such as `home: porch` is not valid YAML either, so it is taken as written.
     return written?.trim();
   }
 }
 
-/** Makes an id of a name, such as `porch-light` of "Porch Light". A name that would lose letters is left as it is. */
-function fitName(name: string): string {
+/**
+ * Turns a name into an id, such as "Porch Light" into `porch-light`.
+ * A name that would lose letters is left as it is.
+ */
+function toId(name: string): string {
   const unaccented = name.normalize("NFKD").replace(/\p{Mark}/gu, "");
-  const fitted = (unaccented.toLowerCase().match(/[\p{Letter}\p{Number}]+/gu) ?? []).join("-");
-  return [name, fitted].find((candidate) => Id.safeParse(candidate).success) ?? name;
+  const slug = (unaccented.toLowerCase().match(/[\p{Letter}\p{Number}]+/gu) ?? []).join("-");
+  return [name, slug].find((candidate) => Id.safeParse(candidate).success) ?? name;
 }

@@ -2,12 +2,24 @@ import { X509Certificate } from "node:crypto";
 import { resolve } from "node:path";
 import { createSecureContext } from "node:tls";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
+import type { Instant } from "../../core/base/time.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import { readText } from "./files.ts";
 
-export type Tls = NonNullable<ReturnType<typeof readTls>>;
+export interface Tls {
+  /** The absolute paths, for the broker. */
+  files: { cert_file: string; key_file: string };
+  cert: string;
+  key: string;
+  /** What goes into credentials: the name that clients must expect, and the signer unless it is a public one. */
+  trust: { name: string; ca?: string };
+  /** The certificate's SHA-256, in hexadecimal. */
+  fingerprint: string;
+  expires: Instant;
+}
 
-export function readTls({ tls }: Config, dir: string) {
+/** Reads and checks the certificate and key that the config names, if any. `dir` is where relative paths start. */
+export function readTls({ tls }: Pick<Config, "tls">, dir: string): Tls | undefined {
   if (!tls) return undefined;
   const files = { cert_file: resolve(dir, tls.cert_file), key_file: resolve(dir, tls.key_file) };
   const [cert, key] = [readText(files.cert_file), readText(files.key_file)];
@@ -16,7 +28,9 @@ export function readTls({ tls }: Config, dir: string) {
     const leaf = new X509Certificate(cert);
     const [, name] = /(?:DNS|IP Address):([^,]+)/.exec(leaf.subjectAltName ?? "") ?? [];
     if (!name) throw new Error("it has no subject alternative name");
-    const ca = tls.ca_file ? readText(resolve(dir, tls.ca_file)) : leaf.verify(leaf.publicKey) ? cert : undefined;
+    const selfSigned = () => (leaf.verify(leaf.publicKey) ? cert : undefined);
+    const ca = tls.ca_file ? readText(resolve(dir, tls.ca_file)) : selfSigned();
+    // A wildcard certificate is valid for any name in place of its star.
     const trust = { name: name.replace("*", "skillguard"), ...(ca && { ca }) };
     return {
       files,

@@ -9,7 +9,10 @@ export interface Throttle {
   pauseFor(caller: Caller): Promise<void> | undefined;
 }
 
-/** Leaves a flooding principal's requests unread for a moment. They wait in that principal's connections, at no cost to us. */
+/**
+ * Leaves a flooding principal's requests unread for a moment.
+ * They wait in that principal's connections, at no cost to us.
+ */
 export function createThrottle(): Throttle {
   const counters = new Map<string, (bytes: number) => boolean>();
   const pauses = new Map<string, Promise<void>>();

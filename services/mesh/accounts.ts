@@ -5,7 +5,10 @@ import { callSubject, INBOX_CONSUMER, inboxStream, JETSTREAM_PREFIX } from "../.
 /** In capitals, so that no principal's account can have this name. */
 const GATEWAY_ACCOUNT = "SKILLGUARD";
 
-/** A principal's calls as they reach the gateway. They name its key, so a server with stale accounts revives none. */
+/**
+ * The subject on which a principal's calls reach the gateway.
+ * It names the principal's key, so that a broker with outdated accounts cannot bring a revoked key back to life.
+ */
 export const provenSubject = (id: string, publicKey: string) => `sg.from.${id}.${publicKey}.>`;
 
 /** A subject of the gateway's account that one principal may use, and its name on that principal's side. */
@@ -15,6 +18,7 @@ interface Service {
   response_type?: "stream";
 }
 
+/** The parts of the JetStream API that the reader of one inbox needs. */
 function servicesOfInbox(id: string): Service[] {
   const consumer = `${inboxStream(id)}.${INBOX_CONSUMER}`;
   const api = (call: string) => ({
@@ -31,8 +35,10 @@ function servicesOfInbox(id: string): Service[] {
 }
 
 /**
- * NATS does not check reply subjects, so permissions within one account would let a client aim the server's
- * replies at another's inbox. Each principal gets its own account, where such a reply has nowhere to go.
+ * Returns the `accounts` of the broker's config: one for the gateway, and one for each principal.
+ *
+ * NATS does not check reply subjects. If principals shared an account, a client could aim the broker's replies at
+ * another's inbox, whatever its permissions. In an account of its own, such a reply has nowhere to go.
  */
 export function accountsFor(config: Config, verifiers: ReadonlyMap<string, Verifier>, gatewayKey: string) {
   const principals = [...verifiers]
@@ -49,7 +55,7 @@ export function accountsFor(config: Config, verifiers: ReadonlyMap<string, Verif
   const accounts = principals.map(({ account, nkey, services }) => [
     account,
     {
-      // The account is the wall. These permissions only turn silence into a clear error.
+      // The account is what isolates the principal. These permissions only turn silence into a clear error.
       users: [{ nkey, permissions: { publish: { allow: services.map(({ subject, to }) => to ?? subject) } } }],
       imports: services.map(({ subject, to }) => ({ service: { account: GATEWAY_ACCOUNT, subject }, to })),
     },

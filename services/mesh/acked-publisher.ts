@@ -1,33 +1,37 @@
 import { createInbox, type MsgHdrs, type NatsConnection } from "@nats-io/transport-node";
 
-const ACK_WITHIN_MS = 3000;
+const ACK_TIMEOUT_MS = 3000;
 
 /** A stream's answer: where it put the message, or why it would not. */
 export type Ack =
   { stream: string; seq: number; error?: undefined } | { error: { err_code?: number; description: string } };
 
+/** Publishes a message to a stream, and resolves to the stream's answer. Rejects if no stream answers. */
+export type AckedPublisher = (subject: string, body: Uint8Array, headers: MsgHdrs) => Promise<Ack>;
+
 /**
- * Publishes to streams, and rejects if none answers. The client library's own way captures a stack trace for each
- * message, in case of failure, which costs more than the rest of the publish.
+ * Creates a publisher that waits for JetStream's acknowledgement, as the client library's `js.publish` does.
+ * The library captures a stack trace for each message, in case of failure, which costs more
+ * than the rest of the publish.
  */
-export function createAckedPublisher(connection: NatsConnection) {
-  const inbox = createInbox();
+export function createAckedPublisher(connection: NatsConnection): AckedPublisher {
+  const replyPrefix = createInbox();
   const waiting = new Map<string, (answer: Ack | Error) => void>();
   let sent = 0;
 
-  connection.subscribe(`${inbox}.*`, {
-    callback(fault, reply) {
-      if (fault) return;
+  connection.subscribe(`${replyPrefix}.*`, {
+    callback(error, reply) {
+      if (error) return;
       waiting.get(reply.subject)?.(reply.data.length > 0 ? reply.json<Ack>() : new Error("no stream is listening"));
     },
   });
   void connection.closed().then(() => waiting.forEach((settle) => void settle(new Error("the connection is closed"))));
 
-  return (subject: string, body: Uint8Array, headers: MsgHdrs) =>
+  return (subject, body, headers) =>
     new Promise<Ack>((resolve, reject) => {
-      const reply = `${inbox}.${sent++}`;
+      const reply = `${replyPrefix}.${sent++}`;
       connection.publish(subject, body, { reply, headers });
-      const timer = setTimeout(() => settle(new Error("timeout")), ACK_WITHIN_MS);
+      const timer = setTimeout(() => settle(new Error("timeout")), ACK_TIMEOUT_MS);
       waiting.set(reply, settle);
 
       function settle(answer: Ack | Error): void {

@@ -13,7 +13,10 @@ interface ServerBinary {
 
 const cacheIn = (env: NodeJS.ProcessEnv) => join(env.XDG_CACHE_HOME || join(homedir(), ".cache"), "skillguard");
 
-/** The config or `NATS_SERVER_BIN`, then PATH, then our cache. */
+/**
+ * Finds a nats-server that is already on this machine.
+ * It looks in the config, then in `NATS_SERVER_BIN`, then on PATH, and last in our cache.
+ */
 export async function installedServer(
   configured: string | undefined,
   env = process.env,
@@ -25,7 +28,7 @@ export async function installedServer(
   return found ? inspect(found) : undefined;
 }
 
-/** With none installed, it fetches one into the cache. */
+/** Finds the nats-server to run. If none is installed, it downloads one into the cache. */
 export async function findServer(configured: string | undefined, log: Log, env = process.env): Promise<ServerBinary> {
   const installed = await installedServer(configured, env);
   if (installed) return installed;
@@ -34,6 +37,7 @@ export async function findServer(configured: string | undefined, log: Log, env =
   return inspect(cached);
 }
 
+/** Asks a binary for its version, and throws if it is not a working nats-server. */
 async function inspect(path: string): Promise<ServerBinary> {
   try {
     const { stdout } = await promisify(execFile)(path, ["--version"], { timeout: 10_000 });

@@ -1,9 +1,11 @@
+// Downloads nats-server for a machine that has none. An installed package has no scripts/, so this runs at start-up.
 import { execFile } from "node:child_process";
 import { chmod, mkdir, mkdtemp, readdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { sha256 } from "../../core/base/digest.ts";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
+import type { Seconds } from "../../core/base/time.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { PINNED } from "./versions.ts";
 
@@ -13,14 +15,17 @@ const ARCHITECTURES: Record<string, string> = { x64: "amd64", arm: "arm6", ia32:
 
 const run = promisify(execFile);
 
-/** Puts a nats-server at `target`, without root. */
+/**
+ * Puts a nats-server at `target`, without root: the official release or, if that is out of
+ * reach, the distribution's package.
+ */
 export async function fetchServer(target: string, log: Log, releases = RELEASES): Promise<void> {
   await mkdir(dirname(target), { recursive: true });
   const scratch = await mkdtemp(`${target}-`);
   try {
     log.info({ event: "server_download" }, `no nats-server found; fetching ${PINNED}`);
     const binary = await fromRelease(releases, scratch).catch((error) => {
-      // A download that fails its checksum is no reason to look elsewhere in silence.
+      // A wrong checksum may mean tampering, so it is reported and no other source is tried.
       if (error instanceof SkillguardError) throw error;
       log.warn(
         { event: "server_download" },
@@ -35,6 +40,7 @@ export async function fetchServer(target: string, log: Log, releases = RELEASES)
   }
 }
 
+/** Downloads and unpacks the pinned release in `scratch`, and returns the path of its binary. */
 async function fromRelease(releases: string, scratch: string): Promise<string> {
   const name = `nats-server-v${PINNED}-${process.platform}-${ARCHITECTURES[process.arch] ?? process.arch}`;
   const archive = `${name}.tar.gz`;
@@ -51,13 +57,17 @@ async function fromRelease(releases: string, scratch: string): Promise<string> {
   return join(scratch, name, "nats-server");
 }
 
-async function get(url: string, seconds: number): Promise<Buffer> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(seconds * 1000) });
+async function get(url: string, timeout: Seconds): Promise<Buffer> {
+  const response = await fetch(url, { signal: AbortSignal.timeout(timeout * 1000) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return Buffer.from(await response.arrayBuffer());
 }
 
-/** With package lists of our own, because the system's may be stale or empty and only root can refresh them. */
+/**
+ * Downloads and unpacks Debian's package in `scratch`, whatever its version, and returns the path of its binary.
+ * The system's package lists may be stale or empty, and only root can refresh them.
+ * So a second try uses lists of our own.
+ */
 async function fromDistribution(scratch: string): Promise<string> {
   const lists = join(scratch, "lists");
   const apt = (...args: string[]) => run("apt-get", args, { cwd: scratch, timeout: 300_000 });

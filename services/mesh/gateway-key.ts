@@ -2,7 +2,11 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Nkey, newSeed, nkeyFrom } from "../../client/transport/nkey.ts";
 
-/** For our own server the key is made at each start and never written down. An outside one has to be told it beforehand. */
+/**
+ * Returns the key with which the gateway connects to the broker.
+ * For our own broker, the key is made at each start and never written down. An outside broker must be told the key
+ * beforehand, so that key is kept in `dir`.
+ */
 export function gatewayKey(dir: string, isOutside: boolean): Nkey {
   if (!isOutside) return nkeyFrom(newSeed());
   const file = join(dir, "gateway.nk");

@@ -1,7 +1,8 @@
-// NATS: the embedded server or an outside one, an account per principal, the mailboxes, and operations as requests.
-// The gateway is the only client of its account, and so the only one that can write to an inbox.
+// Everything NATS: our own broker or an outside one, an account for each principal,
+// mailboxes, and operations as requests.
+// The gateway is the only client of its account, and so the only client that can write to an inbox.
 import { jetstreamManager } from "@nats-io/jetstream";
-import { AuthorizationError, connect, type NatsConnection } from "@nats-io/transport-node";
+import { AuthorizationError, connect } from "@nats-io/transport-node";
 import { watchConnection } from "../../client/transport/connection-state.ts";
 import { reconnectEvery } from "../../client/transport/reconnect-options.ts";
 import { tlsOptionsFor } from "../../client/transport/tls-options.ts";
@@ -22,41 +23,46 @@ import { emptyInboxes } from "./streams.ts";
 import { serveOperations } from "./transport.ts";
 import { watchForHang } from "./watchdog.ts";
 
-/** Long enough for a cluster that has just started to elect its leaders. */
+/**
+ * How often to try creating the streams, a second apart.
+ * A cluster that has just started needs time to elect its leaders.
+ */
 const CLUSTER_ATTEMPTS = 15;
 
 export interface Mesh {
   url: string;
-  /** Of our own server. */
+  /** Where our own broker listens. An outside broker has no address here. */
   address?: Address;
   version: string;
   mailboxes: Mailboxes;
-  /** Resolves to the way to stop serving. */
+  /** Starts answering requests, and resolves to a function that stops answering them. */
   serve(dispatch: Dispatch, keyOf: (id: string) => string | undefined): Promise<() => void>;
-  apply(setup: ConfigAndKeys): Promise<void>;
+  /** Brings the broker's accounts, the subscriptions and the mailboxes in line with a new config. */
+  apply(next: ConfigAndKeys): Promise<void>;
   emptyInboxes(): Promise<void>;
   stop(): Promise<void>;
 }
 
+/** Starts our own broker in `dir`, unless the config names an outside one. Then connects, and sets up the mailboxes. */
 export async function startMesh(
   dir: string,
-  setup: ConfigAndKeys,
+  initial: ConfigAndKeys,
   log: Log,
   tls?: { files: TlsFiles; trust: Credential["tls"] },
 ): Promise<Mesh> {
-  const { mesh } = setup.config;
+  const { mesh } = initial.config;
   const key = gatewayKey(dir, mesh.url !== undefined);
   const accountsOf = ({ config, verifiers }: ConfigAndKeys) => accountsFor(config, verifiers, key.publicKey);
-  const server = mesh.url ? undefined : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(setup), log);
+  const server = mesh.url ? undefined : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(initial), log);
   const servers = server ? [urlOf(tls ? "tls" : "nats", server.address)] : (mesh.url ?? []);
-  let connection: NatsConnection | undefined;
   let lanes: Lanes | undefined;
   let stopWatching = () => {};
+  let closeConnection = async () => {};
 
   async function stop(): Promise<void> {
     stopWatching();
     await lanes?.close();
-    await connection?.close();
+    await closeConnection();
     await server?.stop();
   }
 
@@ -72,34 +78,34 @@ export async function startMesh(
     });
 
   try {
-    const link = await dial();
-    connection = link;
-    const manager = await jetstreamManager(link, { checkAPI: false });
+    const connection = await dial();
+    closeConnection = () => connection.close();
+    const manager = await jetstreamManager(connection, { checkAPI: false });
     const attempts = server ? 1 : CLUSTER_ATTEMPTS;
-    const keeper = createStreamKeeper(manager, setup, log);
-    const isConnected = watchConnection(link, {
+    const streams = createStreamKeeper(manager, initial, log);
+    const isConnected = watchConnection(connection, {
       onReconnect() {
-        if (server) void keeper.mendPatiently(() => link.isClosed());
+        if (server) void streams.repairUntilDone(() => connection.isClosed());
       },
     });
-    if (server) stopWatching = watchForHang(link, isConnected, server.endHung);
-    await (server ? keeper.mend() : keeper.sync(setup, attempts));
+    if (server) stopWatching = watchForHang(connection, isConnected, server.killHung);
+    await (server ? streams.repair() : streams.sync(initial, attempts));
 
     return {
       url: servers.join(),
       address: server?.address,
-      version: link.info?.version ?? "",
-      mailboxes: createMailboxes(link, manager, () => isConnected() && !link.isClosed()),
+      version: connection.info?.version ?? "",
+      mailboxes: createMailboxes(connection, manager, () => isConnected() && !connection.isClosed()),
       async serve(dispatch, keyOf) {
         lanes = createLanes(dial, (lane, role) => serveOperations(lane, role, dispatch, keyOf));
-        await lanes.setSubscriptions(setup.config);
+        await lanes.setSubscriptions(initial.config);
         return lanes.stop;
       },
       emptyInboxes: () => emptyInboxes(manager),
       async apply(next) {
         await server?.setAccounts(accountsOf(next));
         await lanes?.setSubscriptions(next.config);
-        await keeper.sync(next, attempts);
+        await streams.sync(next, attempts);
       },
       stop,
     };

@@ -1,5 +1,6 @@
 // A connection delivers in order, so a flood delays whatever shares a connection with it.
-// Each role's requests therefore arrive on a connection of their own, apart from the mailboxes and the watchdog.
+// Each role's requests therefore arrive on a connection of their own, called a lane.
+// The mailboxes and the watchdog use another.
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { Config } from "../../core/config/resolve.ts";
 import { ROLES, type Role } from "../../core/protocol/names.ts";
@@ -19,7 +20,7 @@ interface Lane {
   principals: string[];
 }
 
-/** Opens a role's connection when the first principal has that role. */
+/** Creates the lanes. A role's connection is opened when the first principal has that role. */
 export function createLanes(
   dial: () => Promise<NatsConnection>,
   serve: (connection: NatsConnection, role: Role) => Transport,

@@ -10,9 +10,13 @@ const STAMP_HEADER = "Skillguard-Audit";
 
 /** JetStream's `err_code` for "JetStream system temporarily unavailable". */
 const CLUSTER_UNAVAILABLE = 10008;
-/** JetStream's `err_code` for a stream at its limit of messages or bytes. Older servers also give it for a failed write. */
+/**
+ * JetStream's `err_code` for a stream at its limit of messages or bytes.
+ * Older servers also give it for a failed write.
+ */
 const STORE_FAILED = 10077;
 
+/** Implements the inboxes and outboxes on JetStream's streams. */
 export function createMailboxes(
   connection: NatsConnection,
   manager: JetStreamManager,
@@ -21,13 +25,14 @@ export function createMailboxes(
   const js = manager.jetstream();
   const publishAcked = createAckedPublisher(connection);
 
-  /** Nothing of the client's own headers gets here. */
-  function publish(subject: string, delivery: Delivery, ours = headers()): Promise<Ack> {
+  /** Publishes a delivery with the gateway's own headers. No header that a client sent is ever passed on. */
+  function publish(subject: string, delivery: Delivery, ownHeaders = headers()): Promise<Ack> {
     if (!isReachable()) throw new Error("nats-server is not connected");
-    ours.set("Nats-Msg-Id", deliveryKey(delivery));
-    return publishAcked(subject, Buffer.from(delivery.body), ours);
+    ownHeaders.set("Nats-Msg-Id", deliveryKey(delivery));
+    return publishAcked(subject, Buffer.from(delivery.body), ownHeaders);
   }
 
+  /** Reads the copies in one outbox, up to the message numbered `lastSeq`. */
   async function* copiesIn(stream: string, lastSeq: number): AsyncIterable<OutboxCopy> {
     const messages = await (await js.consumers.get(stream)).consume({
       max_messages: 100,

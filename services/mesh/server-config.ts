@@ -4,7 +4,7 @@ import { isAtLeast } from "./versions.ts";
 
 export type TlsFiles = { cert_file: string; key_file: string };
 
-interface Settings {
+interface ServerOptions {
   tls?: TlsFiles;
   listen: Address;
   storeDir: string;
@@ -13,23 +13,28 @@ interface Settings {
   accounts: object;
 }
 
-/** nats-server reads JSON as well as its own syntax. The file holds public keys only. */
-export function serverConfig({ listen, tls, storeDir, sync, version, accounts }: Settings): string {
-  const settings = {
+/**
+ * Returns the text of nats-server's config file, as JSON, which nats-server also reads.
+ * The file holds no secret keys.
+ */
+export function serverConfig({ listen, tls, storeDir, sync, version, accounts }: ServerOptions): string {
+  const config = {
     server_name: "skillguard",
     listen: formatAddress({ ...listen, port: listen.port || -1 }),
     logtime: false,
     tls: tls && { ...tls, timeout: 10 },
-    // Above the limit on requests, so that the gateway, and not a dropped connection, tells a client so.
+    // Above the limit on requests, so that a client that sends too much gets the gateway's
+    // error and keeps its connection.
     max_payload: 8 * MIB,
     jetstream: {
       store_dir: storeDir,
       max_memory_store: 0,
-      // The server reserves each stream's cap against this. Those caps, and not this, bound the disk.
+      // In effect no limit.
+      // The broker reserves each stream's cap against this number, and those caps bound the disk's use.
       max_file_store: 2 ** 50,
       sync_interval: isAtLeast(version, "2.10.0") ? { interval: "1s", always: "always" }[sync] : undefined,
     },
     accounts,
   };
-  return `${JSON.stringify(settings, null, 2)}\n`;
+  return `${JSON.stringify(config, null, 2)}\n`;
 }

@@ -15,9 +15,10 @@ const RESTART_AFTER_MS = 500;
 interface Server {
   address: Address;
   version: string;
+  /** Gives the running server new accounts, without a restart. */
   setAccounts(accounts: object): Promise<void>;
-  /** Ends a server that has hung, which is then started again. */
-  endHung(): void;
+  /** Kills a server that has hung. It is then started again. */
+  killHung(): void;
   stop(): Promise<void>;
 }
 
@@ -32,17 +33,24 @@ export async function startServer(
   const configFile = join(dir, "nats-server.conf");
   const stopping = new AbortController();
   let listen = permittedAddress(mesh.listen, version, log);
-  let wanted = accounts;
-  let loaded = "";
+  let currentAccounts = accounts;
+  let loadedConfig = "";
 
   function writeConfig(at: Address): string {
-    const text = serverConfig({ listen: at, storeDir: dir, tls: mesh.tls, sync: mesh.sync, version, accounts: wanted });
+    const text = serverConfig({
+      listen: at,
+      storeDir: dir,
+      tls: mesh.tls,
+      sync: mesh.sync,
+      version,
+      accounts: currentAccounts,
+    });
     writeFileSync(configFile, text, { mode: 0o600 });
     return text;
   }
 
   async function launch() {
-    loaded = writeConfig(listen);
+    loadedConfig = writeConfig(listen);
     return { launchedAt: listen, ...(await spawnServer(path, configFile, log)) };
   }
 
@@ -51,7 +59,7 @@ export async function startServer(
   // Clients know this port now, so a restart must not pick another.
   listen = { ...listen, port: running.port };
 
-  const supervised = (async () => {
+  const supervisor = (async () => {
     while (true) {
       await running.exited;
       if (stopping.signal.aborted) return;
@@ -71,16 +79,16 @@ export async function startServer(
     version,
 
     async setAccounts(next) {
-      wanted = next;
+      currentAccounts = next;
       const text = writeConfig(running.launchedAt);
-      if (text === loaded) return;
+      if (text === loadedConfig) return;
       await running.reload();
       // The first reload creates a new account, and only the second connects its imports.
       await running.reload();
-      loaded = text;
+      loadedConfig = text;
     },
 
-    endHung() {
+    killHung() {
       log.error({ event: "server_hung" }, "nats-server has stopped answering; ending it");
       running.kill();
     },
@@ -88,11 +96,12 @@ export async function startServer(
     async stop() {
       stopping.abort();
       await running.stop();
-      await supervised;
+      await supervisor;
     },
   };
 }
 
+/** Returns the address to listen on. A server with a known security hole is kept to loopback. */
 function permittedAddress(wanted: Address, version: string, log: Log): Address {
   if (isSafe(version)) return wanted;
   log.warn(

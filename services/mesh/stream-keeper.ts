@@ -7,49 +7,56 @@ import { syncStreams } from "./streams.ts";
 
 const RETRY_MS = 1000;
 
-/** Keeps the mailboxes true to the newest set-up, one change at a time. */
-export function createStreamKeeper(manager: JetStreamManager, first: ConfigAndKeys, log: Log) {
-  let setup = first;
-  let last: Promise<void> = Promise.resolve();
+export interface StreamKeeper {
+  /** Makes the streams match a new config, trying up to `attempts` times. */
+  sync(next: ConfigAndKeys, attempts: number): Promise<void>;
+  /**
+   * Replaces consumers that have lost their place, and then syncs.
+   * For a broker that has just started, perhaps after a crash.
+   */
+  repair(): Promise<void>;
+  /** Repeats `repair` until it works or `shouldStop` says so, since the broker may die again meanwhile. */
+  repairUntilDone(shouldStop: () => boolean): Promise<void>;
+}
 
-  function inTurn(change: () => Promise<void>): Promise<void> {
-    const done = last.then(change);
-    last = done.catch(() => {});
+/** Keeps the mailboxes' streams in line with the newest config. It makes one change at a time. */
+export function createStreamKeeper(manager: JetStreamManager, initial: ConfigAndKeys, log: Log): StreamKeeper {
+  let newest = initial;
+  let lastChange: Promise<void> = Promise.resolve();
+
+  function enqueue(change: () => Promise<void>): Promise<void> {
+    const done = lastChange.then(change);
+    lastChange = done.catch(() => {});
     return done;
   }
 
   async function sync(next: ConfigAndKeys, attempts: number): Promise<void> {
-    setup = next;
+    newest = next;
     try {
-      await inTurn(() => syncStreams(manager, setup));
+      await enqueue(() => syncStreams(manager, newest));
     } catch (error) {
       if (attempts === 1) throw error;
       await sleep(RETRY_MS);
-      await sync(setup, attempts - 1);
+      await sync(newest, attempts - 1);
     }
   }
 
-  /** For a broker that has just started, perhaps after a crash. */
-  const mend = () =>
-    inTurn(async () => {
+  const repair = () =>
+    enqueue(async () => {
       for (const stream of await dropLostConsumers(manager))
         log.warn({ event: "inbox_mended", stream }, `${stream} had lost its place, and is read again from its start`);
-      await syncStreams(manager, setup);
+      await syncStreams(manager, newest);
     });
 
-  return {
-    sync,
-    mend,
-    /** Goes on trying, since the broker may die again meanwhile. */
-    async mendPatiently(isOver: () => boolean): Promise<void> {
-      while (
-        !isOver() &&
-        !(await mend().then(
-          () => true,
-          () => false,
-        ))
-      )
+  async function repairUntilDone(shouldStop: () => boolean): Promise<void> {
+    while (!shouldStop()) {
+      try {
+        return await repair();
+      } catch {
         await sleep(RETRY_MS, undefined, { ref: false });
-    },
-  };
+      }
+    }
+  }
+
+  return { sync, repair, repairUntilDone };
 }

@@ -24,7 +24,7 @@ const nanos = (seconds: Seconds) => seconds * 1e9;
 
 type Stream = Partial<StreamConfig> & { name: string };
 
-function bounds({ limits, mesh }: Config) {
+function commonOptions({ limits, mesh }: Config) {
   return {
     storage: StorageType.File,
     num_replicas: mesh.replicas,
@@ -36,7 +36,7 @@ function bounds({ limits, mesh }: Config) {
 
 function inbox(id: string, config: Config): Stream {
   return {
-    ...bounds(config),
+    ...commonOptions(config),
     name: inboxStream(id),
     subjects: [inboxSubject(id)],
     retention: RetentionPolicy.Workqueue,
@@ -48,7 +48,7 @@ function inbox(id: string, config: Config): Stream {
 
 function outbox(id: string, config: Config): Stream {
   return {
-    ...bounds(config),
+    ...commonOptions(config),
     name: outboxStream(id),
     subjects: [outboxSubject(id)],
     retention: RetentionPolicy.Limits,
@@ -59,10 +59,13 @@ function outbox(id: string, config: Config): Stream {
 
 /** Makes the mailboxes match the config. A removed principal's outbox stays until it ages out, as a record. */
 export async function syncStreams(manager: JetStreamManager, { config, verifiers }: ConfigAndKeys): Promise<void> {
-  const unread = [...verifiers].flatMap(([id, { status }]) => (status === "revoked" ? inboxesOf(config, id) : []));
+  const revokedInboxes = [...verifiers].flatMap(([id, { status }]) =>
+    status === "revoked" ? inboxesOf(config, id) : [],
+  );
   const existing = new Map<string, StreamInfo>();
   for await (const info of manager.streams.list()) existing.set(info.config.name, info);
 
+  /** Creates or updates a stream, and strikes it off `existing`. */
   async function ensure(stream: Stream): Promise<StreamInfo> {
     const current = existing.get(stream.name);
     existing.delete(stream.name);
@@ -77,8 +80,8 @@ export async function syncStreams(manager: JetStreamManager, { config, verifiers
   for (const id of [...messagingPrincipals(config), ...config.devices.keys()]) {
     await ensure(outbox(id, config));
     const { state } = await ensure(inbox(id, config));
-    // An outside server lets a revoked key pull until its accounts are reloaded. With no consumer, the mail waits.
-    if (unread.includes(id)) {
+    // An outside broker lets a revoked key pull until its accounts are reloaded. With no consumer, the messages wait.
+    if (revokedInboxes.includes(id)) {
       if (state.consumer_count > 0) await manager.consumers.delete(inboxStream(id), INBOX_CONSUMER);
       continue;
     }
@@ -87,13 +90,13 @@ export async function syncStreams(manager: JetStreamManager, { config, verifiers
       durable_name: INBOX_CONSUMER,
       filter_subject: inboxSubject(id),
       ack_policy: AckPolicy.Explicit,
-      // A dead adapter's command must come round again well before it expires.
+      // If an adapter dies, its command must be delivered again well before the command expires.
       ack_wait: nanos(config.devices.has(id) ? 5 : 30),
       max_ack_pending: 1,
     });
   }
 
-  // Whoever takes the name next must not inherit the mail.
+  // The inboxes that are left belong to nobody. Whoever takes such a name next must not inherit the messages.
   for (const name of existing.keys()) if (name.startsWith(inboxStream(""))) await manager.streams.delete(name);
 }
 

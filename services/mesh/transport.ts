@@ -11,7 +11,10 @@ export interface Transport {
   stop(): void;
 }
 
-/** Serves the operations to principals of one role. Only a principal's own account imports its subject, so the subject proves the caller. */
+/**
+ * Answers the requests of the principals that have one role.
+ * Only a principal's own account imports its subject, so the subject of a request proves who sent it.
+ */
 export function serveOperations(
   connection: NatsConnection,
   role: Role,
@@ -33,7 +36,10 @@ export function serveOperations(
     else respond(request, errorReply(new SkillguardError("too_large", "the answer is too large; ask for less")));
   }
 
-  /** While we are not subscribed, the broker drops a flood before it costs us anything. */
+  /**
+   * Subscribes to a principal's requests. If the principal floods, this unsubscribes for a moment,
+   * and the broker drops the flood before it costs us anything.
+   */
   function listenTo(principal: string): void {
     const isFlood = createFloodCounter(() => performance.now());
 
@@ -44,8 +50,8 @@ export function serveOperations(
     }
 
     const subscription = connection.subscribe(provenSubject(principal, "*"), {
-      callback(fault, request) {
-        if (fault) return;
+      callback(subscriptionError, request) {
+        if (subscriptionError) return;
         handle(request).then(
           (reply) => respond(request, reply),
           (cause) => {

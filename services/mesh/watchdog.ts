@@ -1,22 +1,23 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 
-const BEAT_MS = 1000;
+const PING_EVERY_MS = 1000;
 const MAX_MISSED = 5;
 
 /**
- * Calls `onHang` when a server that is connected stops answering, as 2.9.10 can after a full disk. It counts beats, not
- * time, so that a stall of our own is not blamed on the server. Returns the way to stop.
+ * Calls `onHang` when a connected broker stops answering, as 2.9.10 can after a full disk.
+ * Returns a function that stops watching.
+ * It counts unanswered pings and not time, so that a stall of the gateway's own is not blamed on the broker.
  */
 export function watchForHang(connection: NatsConnection, isConnected: () => boolean, onHang: () => void): () => void {
   let missed = 0;
   const reset = () => {
     missed = 0;
   };
-  const beat = setInterval(() => {
+  const timer = setInterval(() => {
     if (!isConnected()) return reset();
     if (++missed <= MAX_MISSED) return void connection.flush().then(reset, () => {});
     reset();
     onHang();
-  }, BEAT_MS);
-  return () => clearInterval(beat);
+  }, PING_EVERY_MS);
+  return () => clearInterval(timer);
 }

@@ -1,4 +1,5 @@
-// Tells owners of holds and alerts, through ntfy or a webhook. The audit trail is the record, so this may give up.
+// Tells owners about holds and alerts, through ntfy or a webhook.
+// It gives up after a few attempts, since the audit trail keeps every hold and alert anyway.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Notification } from "../../core/audit/notification.ts";
 import { messageOf } from "../../core/base/errors.ts";
@@ -10,18 +11,22 @@ import type { Notifier } from "../../core/ports/notifier.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
 
 const RETRY_AFTER_MS = [1000, 5000, 30_000];
-/** For each target, so that one that hangs cannot use up the gateway's sockets. Holds leave room for alerts. */
-const MAX_UNDERWAY = { hold: 25, alert: 50 };
+/**
+ * The most notifications that may be pending for one target, so that a target that hangs cannot use up our sockets.
+ * The limit for holds is lower, which leaves room for alerts.
+ */
+const MAX_PENDING = { hold: 25, alert: 50 };
+
+const urlOf = (target: NotifyTarget) => ("webhook" in target ? target.webhook : target.ntfy);
 
 function requestFor(
   target: NotifyTarget,
   notification: Notification,
-): { url: string; headers: Record<string, string>; body: string } {
+): { headers: Record<string, string>; body: string } {
   if ("webhook" in target)
-    return { url: target.webhook, headers: { "content-type": "application/json" }, body: JSON.stringify(notification) };
+    return { headers: { "content-type": "application/json" }, body: JSON.stringify(notification) };
   const { event, title, message } = notification;
   return {
-    url: target.ntfy,
     headers: { title, priority: "high", tags: event === "hold" ? "key" : "warning" },
     body: message,
   };
@@ -30,15 +35,17 @@ function requestFor(
 export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Seconds = 10): Notifier {
   const stopping = new AbortController();
   /** By URL: how many notifications are being sent, or are waiting to be tried again. */
-  const underway = new Map<string, number>();
-  const count = (url: string, change: number) => underway.set(url, (underway.get(url) ?? 0) + change);
+  const pending = new Map<string, number>();
+  const addPending = (url: string, change: number) => pending.set(url, (pending.get(url) ?? 0) + change);
 
+  /** Posts a notification to one target, and tries again after each delay while the failure may be temporary. */
   async function deliver(
     target: NotifyTarget,
     notification: Notification,
-    [wait, ...later] = RETRY_AFTER_MS,
+    [delay, ...laterDelays] = RETRY_AFTER_MS,
   ): Promise<void> {
-    const { url, headers, body } = requestFor(target, notification);
+    const url = urlOf(target);
+    const { headers, body } = requestFor(target, notification);
     const token = readSecret(target.token_file, target.token_env);
     const status = await fetch(url, {
       method: "POST",
@@ -52,12 +59,12 @@ export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Second
     );
     if (status !== undefined && status < 300) return;
 
-    const mayMend = status === undefined || status === 429 || status >= 500;
-    // Only the host is named, because a topic or a webhook's path is often its only secret.
-    if (!mayMend || wait === undefined)
+    const isTemporary = status === undefined || status === 429 || status >= 500;
+    // The error names only the server, because a topic or a webhook's path is often its only secret.
+    if (!isTemporary || delay === undefined)
       throw new Error(`${new URL(url).host} ${status ? `answered ${status}` : "did not answer"}`);
-    await sleep(wait, undefined, { signal: stopping.signal });
-    return deliver(target, notification, later);
+    await sleep(delay, undefined, { signal: stopping.signal });
+    return deliver(target, notification, laterDelays);
   }
 
   return {
@@ -65,15 +72,15 @@ export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Second
       const { event, seq } = notification;
       const giveUp = (why: string) => log.error({ event: "notify_failed", seq }, `no notification was sent: ${why}`);
       for (const target of targets.filter(({ events }) => events.includes(event))) {
-        const url = "webhook" in target ? target.webhook : target.ntfy;
-        if ((underway.get(url) ?? 0) >= MAX_UNDERWAY[event]) {
+        const url = urlOf(target);
+        if ((pending.get(url) ?? 0) >= MAX_PENDING[event]) {
           giveUp(`too many are waiting for ${new URL(url).host}`);
           continue;
         }
-        count(url, 1);
+        addPending(url, 1);
         void deliver(target, notification)
           .catch((error) => stopping.signal.aborted || giveUp(messageOf(error)))
-          .finally(() => count(url, -1));
+          .finally(() => addPending(url, -1));
       }
     },
     stop: () => stopping.abort(),

@@ -20,11 +20,12 @@ const QUERIES = [
 ];
 
 /** `settled` means that the time service has synchronised, or is switched off. */
-type TimeService = "settled" | "waiting" | "no_answer";
+type TimeServiceState = "settled" | "waiting" | "no_answer";
 
 /**
- * Starts the real clock, and asks the time service every `pollEvery` until that has settled.
- * On a machine with no time service to ask, the clock is trusted. Only an answer ends a wait that has begun.
+ * Starts the real clock, and asks the time service every `pollEvery` until it has synchronised or is switched off.
+ * On a machine with no time service to ask, the clock is trusted.
+ * Once the service has said that it is not synchronised, the clock is distrusted until the service says otherwise.
  */
 export async function startClock(pollEvery: Seconds = 2): Promise<Clock & { stop(): void }> {
   let isWaiting = false;
@@ -32,9 +33,9 @@ export async function startClock(pollEvery: Seconds = 2): Promise<Clock & { stop
   let timer: NodeJS.Timeout | undefined;
 
   async function poll(lastDelay: Seconds): Promise<void> {
-    const service = await askTimeService();
-    if (service !== "no_answer") isWaiting = service === "waiting";
-    if (service === "settled" || isStopped) return;
+    const state = await askTimeService();
+    if (state !== "no_answer") isWaiting = state === "waiting";
+    if (state === "settled" || isStopped) return;
     // A container never gets an answer, so it asks less and less often.
     const delay = isWaiting ? pollEvery : Math.min(2 * lastDelay, SLOWEST_POLL);
     timer = setTimeout(() => void poll(delay), delay * 1000).unref();
@@ -53,7 +54,7 @@ export async function startClock(pollEvery: Seconds = 2): Promise<Clock & { stop
   };
 }
 
-async function askTimeService(): Promise<TimeService> {
+async function askTimeService(): Promise<TimeServiceState> {
   for (const { program, args, answer } of QUERIES) {
     const { output, hung } = await run(program, args);
     // A service that hangs may still be booting.

@@ -1,7 +1,8 @@
+// The version of the installed package, and the paths of the files that ship with it.
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 
-// By the package's own name, which finds the same file from the source and from dist/.
+// package.json is found by the package's own name, which works both from the source and from dist/.
 const require = createRequire(import.meta.url);
 
 export const VERSION: string = require("skillguard/package.json").version;

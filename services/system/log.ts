@@ -3,17 +3,16 @@ import { type DestinationStream, destination, pino, stdTimeFunctions } from "pin
 import { printable } from "../../core/base/text.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Failure } from "../../core/tasks/task.ts";
-
 import type { LogLevel } from "./log-levels.ts";
 
-interface Line {
+interface LogLine {
   level: string;
   time: string;
   msg: string;
   failed?: Failure[];
 }
 
-/** JSON lines on standard output or, for a person, the same lines as text. */
+/** Creates the log, which writes to standard output: JSON lines or, for a person, the same lines as text. */
 export function createLog(level: LogLevel, format: "json" | "text"): Log {
   const stdout = destination({ fd: 1, sync: true, maxLength: 1024 * 1024 });
   // A log that cannot be written must not stop a door from locking. The audit trail is the record.
@@ -29,7 +28,7 @@ export function createLog(level: LogLevel, format: "json" | "text"): Log {
   return pino(options, stream);
 }
 
-function asText({ level, time, msg, failed = [] }: Line): string {
+function asText({ level, time, msg, failed = [] }: LogLine): string {
   const colour = level === "error" ? "red" : level === "warn" ? "yellow" : "reset";
   const head = `${styleText("dim", new Date(time).toLocaleTimeString("en-GB"))}  ${styleText(colour, printable(msg))}`;
   return [head, ...failed.map(({ id, reason }) => printable(`            ${id}: ${reason}`)), ""].join("\n");

@@ -5,7 +5,7 @@ import { ADAPTER_AWAY, configWith, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 import { invite, joinAt, works } from "../support/joining.ts";
 
-test("a host joins once, with keys that the gateway never sees, and the old credential ends", async () => {
+test("another machine joins once, with keys that the gateway never sees, and the old credential ends", async () => {
   const home = await startHome();
   const old = home.credential("porter");
   const url = await invite(home, "porter");
@@ -24,7 +24,7 @@ test("a host joins once, with keys that the gateway never sees, and the old cred
     expect(readFileSync(home.paths.store).includes(secret)).toBe(false);
 });
 
-test("an invitation ends with its time or a revocation, and cannot take what this machine needs", async () => {
+test("an invitation expires or is revoked, and cannot replace keys that this machine needs", async () => {
   const home = await startHome({}, { skills: [] });
   const [late, revoked] = [await invite(home, "porter", { duration_sec: 10 }), await invite(home, "butler")];
   await home.pass(11);
@@ -34,7 +34,7 @@ test("an invitation ends with its time or a revocation, and cannot take what thi
     await expect(invite(home, id)).rejects.toMatchObject({ code: "invalid" });
 });
 
-test("a revoked credential stays so, with its queued commands, until it is rotated", async () => {
+test("a revocation ends queued commands, and lasts until the credential is rotated", async () => {
   const home = await startHome(ADAPTER_AWAY);
   const old = home.credential("porter");
   await home.welcome();

@@ -1,4 +1,4 @@
-// That a flood is kept apart from everyone else. How soon a freeze is answered is measured in bench/freezing.ts.
+// Tests that a flood is kept apart from everyone else. How soon a freeze is answered is measured in bench/freezing.ts.
 import { expect, test, vi } from "vitest";
 import { parseRequest } from "../../core/protocol/operations/request.ts";
 import { createRequestQueue } from "../../services/gateway/requests/request-queue.ts";
@@ -34,7 +34,7 @@ test("punctuation in text counts as neither keys nor values", () => {
 
 test("a principal whose requests are slow is refused, while others are served, until it has earned more time", async () => {
   const home = await startHome();
-  // Each turn seems to take a second, by the processor's clock and by the steady one.
+  // Each turn seems to take a second, by the processor's clock and by the monotonic clock.
   const realNow = performance.now.bind(performance);
   let taken = 0;
   const cpu = vi.spyOn(process, "cpuUsage").mockImplementation((before) => {
@@ -53,9 +53,9 @@ test("a principal whose requests are slow is refused, while others are served, u
 });
 
 test("principals take turns, and each one's requests stay in order", async () => {
-  const inTurn = createRequestQueue(() => {});
+  const enqueue = createRequestQueue(() => {});
   const served = [];
-  const ask = (principal, nth) => inTurn(principal, 1, async () => served.push(`${principal} ${nth}`));
+  const ask = (principal, nth) => enqueue(principal, 1, async () => served.push(`${principal} ${nth}`));
   await Promise.all([...times(1000, (nth) => ask("porter", nth)), ask("phone", 0)]);
   expect(served.indexOf("phone 0")).toBeLessThanOrEqual(32);
   expect(served.filter((name) => name.startsWith("porter"))).toEqual(times(1000, (nth) => `porter ${nth}`));
@@ -76,7 +76,7 @@ test("an owner's freeze overtakes the sends that an agent has waiting", async ()
   expect((await answers).at(-1).failed).toContainEqual(expect.objectContaining({ id: "frozen" }));
 });
 
-test("what an agent has waiting dies with its credential", async () => {
+test("an agent's queued requests are refused once its credential is revoked", async () => {
   const home = await startHome({ limits: { requests_per_sec: 10_000 } });
   const { answers } = await floodOfSends(home);
   await home.call("owner", "credential.revoke", { id: "porter" });

@@ -43,7 +43,7 @@ test("an agent that is out of records can still withdraw its command", async () 
   expect((await home.ended("r-1")).outcome).toBe("canceled");
 });
 
-test("not even what may overdraw can flood the audit trail", async () => {
+test("not even operations that may overdraw can flood the audit trail", async () => {
   const home = await startHome({ limits: { records_per_day: 5 } });
   const codes = [];
   while (codes.length < 15) codes.push(...(await codesOf([home.observe("porter", "presence", true, { age: null })])));
@@ -59,7 +59,7 @@ test("an agent within its rate cannot use up the adapter's", async () => {
   expect(await home.audit({ kind: "rate_limited" })).toEqual([]);
 });
 
-test("old records are forgotten even when young ones lie before them", async () => {
+test("old messages are deleted even when newer ones are stored before them", async () => {
   const store = openStore(join(folder(), "store.db"));
   onTestFinished(store.close);
   const dates = [9, 9, 9, 1, 9, 1, 1];
@@ -72,9 +72,9 @@ test("old records are forgotten even when young ones lie before them", async () 
 
 test("a large message uses up records by its size", async () => {
   const home = await startHome({ limits: { records_per_day: 10 } });
-  const letter = () => envelope("porter", { recipient_id: "butler", payload: { text: "x".repeat(200_000) } });
-  expect((await home.call("porter", "send", letter())).decision).toBe("allow");
-  await expect(home.call("porter", "send", letter())).rejects.toMatchObject({ code: "rate_limited" });
+  const largeMessage = () => envelope("porter", { recipient_id: "butler", payload: { text: "x".repeat(200_000) } });
+  expect((await home.call("porter", "send", largeMessage())).decision).toBe("allow");
+  await expect(home.call("porter", "send", largeMessage())).rejects.toMatchObject({ code: "rate_limited" });
 });
 
 test("an owner is never out of records", async () => {
@@ -82,7 +82,7 @@ test("an owner is never out of records", async () => {
   for (let sent = 0; sent < 3; sent++) expect((await home.command("owner", "on(lamp)")).outcome).toBe("confirmed");
 });
 
-test("a flood is no longer even answered, others are served meanwhile, and the flooder is heard again", async () => {
+test("a flooding agent gets no answers for a moment, while others are served", async () => {
   const home = await startHome({ limits: { requests_per_sec: 5 } });
   const answer = async () => (await codesOf([home.call("porter", "state")]))[0];
 
@@ -92,7 +92,7 @@ test("a flood is no longer even answered, others are served meanwhile, and the f
   await expect.poll(answer, { interval: 300 }).toBe("ok");
 });
 
-test("a malformed command spoils nothing for those that arrive with it", async () => {
+test("a malformed command does not fail the commands that arrive with it", async () => {
   const home = await startHome();
   const payloads = [{ action: UNLOCK }, { action: 7 }, { action: UNLOCK }];
   const sent = payloads.map((payload) => home.call("porter", "send", envelope("porter", { payload })));

@@ -56,9 +56,9 @@ test("an agent that has used up its share leaves room for another's hold, and is
 test("control characters from an agent or a device are escaped", () => {
   const { messages, record } = listen();
   record({ ...holdBy("porter"), args: { scene: "a\u202e\u009b\u2028" } });
-  record({ ...ALERT, reason: "it said\nall is well\u2066" });
+  record({ ...ALERT, reason: "it said\nall is healthy\u2066" });
   expect(messages[0].message).toContain('{"scene":"a\\u202e\\u009b\\u2028"}');
-  expect(messages[1].message).toBe("it said\\u000aall is well\\u2066");
+  expect(messages[1].message).toBe("it said\\u000aall is healthy\\u2066");
 });
 
 /** A target on loopback that keeps what it is sent, and answers only if `answers` says so. */
@@ -87,10 +87,10 @@ test("a target that accepts and never answers is tried again, also after a garba
   await expect.poll(() => bodies.length).toBeGreaterThan(1);
 });
 
-test("a target that hangs keeps no alert from another", async () => {
-  const [hung, well] = [await startTarget(() => false), await startTarget(() => true)];
+test("a target that hangs does not keep an alert from reaching another target", async () => {
+  const [hung, healthy] = [await startTarget(() => false), await startTarget(() => true)];
   const alert = startNotifier();
   for (let count = 0; count < 60; count++) alert([hung.target]);
-  alert([hung.target, well.target]);
-  await expect.poll(() => well.bodies).toEqual(["it jammed"]);
+  alert([hung.target, healthy.target]);
+  await expect.poll(() => healthy.bodies).toEqual(["it jammed"]);
 });

@@ -41,9 +41,9 @@ test("a broken or oversize envelope gets the same clear error on both transports
 
 test("a large envelope within the limit is delivered whole", async () => {
   const home = await startHome();
-  const mail = await home.inboxOf("butler");
+  const received = await home.inboxOf("butler");
   await home.send("porter", { type: "broadcast", payload: { text: "é".repeat(500_000) } });
-  await expect.poll(() => mail[0]?.payload.text.length).toBe(500_000);
+  await expect.poll(() => received[0]?.payload.text.length).toBe(500_000);
 });
 
 test("over HTTP the token decides who is speaking", async () => {

@@ -20,7 +20,7 @@ function programs(scripts) {
   return dir;
 }
 
-async function releaseSite(files) {
+async function serveReleases(files) {
   const server = createServer((request, response) => {
     const file = files[request.url.replace(`/v${PINNED}/`, "")];
     response.writeHead(file ? 200 : 404).end(file);
@@ -32,7 +32,7 @@ async function releaseSite(files) {
 
 function release(checksumOf, name = NAME) {
   const archive = execFileSync("tar", ["-cz", name], { cwd: folder({ [`${name}/nats-server`]: fakeServer(PINNED) }) });
-  return releaseSite({ [`${name}.tar.gz`]: archive, SHA256SUMS: `${checksumOf(archive)}  ${name}.tar.gz\n` });
+  return serveReleases({ [`${name}.tar.gz`]: archive, SHA256SUMS: `${checksumOf(archive)}  ${name}.tar.gz\n` });
 }
 
 test("the config wins over NATS_SERVER_BIN, which wins over PATH", async () => {
@@ -57,9 +57,9 @@ test("a release that matches its checksum is installed", async () => {
 test("on a POWER machine the release is looked for under nats-server's name for it", async () => {
   vi.spyOn(process, "arch", "get").mockReturnValue("ppc64");
   const target = join(folder(), "nats-server");
-  const site = await release(sha256, `nats-server-v${PINNED}-${process.platform}-ppc64le`);
+  const releases = await release(sha256, `nats-server-v${PINNED}-${process.platform}-ppc64le`);
   vi.stubEnv("PATH", `${programs({ "apt-get": "#!/bin/sh\nexit 1\n" })}:${process.env.PATH}`);
-  await fetchServer(target, memoryLog(), site);
+  await fetchServer(target, memoryLog(), releases);
   expect((await findServer(target, memoryLog())).version).toBe(PINNED);
 });
 
@@ -71,7 +71,7 @@ test("a release that does not match its checksum leaves nothing behind", async (
   expect(readdirSync(cache)).toEqual([]);
 });
 
-test("with no release to be had, the distribution's package is unpacked", async () => {
+test("when the release is out of reach, the distribution's package is unpacked", async () => {
   const payload = folder({ "usr/sbin/nats-server": fakeServer("2.9.10") });
   const tools = programs({
     "apt-get": "#!/bin/sh\n: > nats-server.deb\n",
@@ -81,7 +81,7 @@ test("with no release to be had, the distribution's package is unpacked", async 
   onTestFinished(() => vi.unstubAllEnvs());
 
   const target = join(folder(), "nats-server");
-  await fetchServer(target, memoryLog(), await releaseSite({}));
+  await fetchServer(target, memoryLog(), await serveReleases({}));
   expect((await findServer(target, memoryLog())).version).toBe("2.9.10");
 });
 

@@ -9,7 +9,7 @@ import { folder } from "../support/files.ts";
 import { memoryLog, startHome } from "../support/home.ts";
 import { http } from "../support/raw.ts";
 
-/** As nats-server 2.9.10 does, it says that a write failed and then heeds nothing. */
+/** A fake server that, like nats-server 2.9.10, logs a failed write and then ignores SIGTERM. */
 const HANGS_WHEN_FULL = `#!/bin/sh
 trap '' TERM
 echo '[1] [INF] Server is ready' >&2
@@ -17,7 +17,7 @@ echo '[1] [ERR] JetStream failed to store a msg: write 1.blk: no space left on d
 exec sleep 60
 `;
 
-test("a server that has met a full disk is ended, so that it can be started afresh", async () => {
+test("a server that reports a full disk is killed, so that it can be restarted", async () => {
   const binary = join(folder({ server: HANGS_WHEN_FULL }), "server");
   chmodSync(binary, 0o700);
   const server = await spawnServer(binary, "unread.conf", memoryLog());

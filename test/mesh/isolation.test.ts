@@ -67,7 +67,7 @@ test("no reply subject on a pull, an ack or a call reaches another's inbox or th
   const NEXT = "sg.js.CONSUMER.MSG.NEXT.INBOX_porter.reader";
   const pulled = porter.subscribe("pulled", { max: 1 });
   porter.publish(NEXT, "1", { reply: "pulled" });
-  const { value: ownMail } = await pulled[Symbol.asyncIterator]().next();
+  const { value: ownMessage } = await pulled[Symbol.asyncIterator]().next();
   const echoes = new Set();
   for (const reply of targets) {
     // Listening there keeps the server from dropping the reply for want of interest.
@@ -76,7 +76,7 @@ test("no reply subject on a pull, an ack or a call reaches another's inbox or th
     porter.publish("sg.js.CONSUMER.INFO.INBOX_porter.reader", "", { reply });
     porter.publish(NEXT, JSON.stringify({ batch: 1, no_wait: true }), { reply });
     porter.publish(NEXT, JSON.stringify({ batch: 1, expires: 1e9 }), { reply });
-    for (const kind of ["+WPI", "-NAK", "+NXT", "+ACK"]) porter.publish(ownMail.reply, kind, { reply });
+    for (const kind of ["+WPI", "-NAK", "+NXT", "+ACK"]) porter.publish(ownMessage.reply, kind, { reply });
   }
 
   // The replies were sent, and came back to porter's own account. Newer servers refuse an API reply subject outright.
@@ -130,7 +130,7 @@ test("an agent cannot speak as another, write a fact, grant a lease, install a S
   expect(await home.audit({ kind: "forbidden" })).toHaveLength(2 * Object.keys(attempts).length);
 });
 
-test("a removed principal loses its connection, its token and its mail", async () => {
+test("a removed principal loses its connection, its token and its messages", async () => {
   const home = await startHome();
   const credential = home.credential("porter");
   const porter = await connect({ credential });
@@ -143,7 +143,7 @@ test("a removed principal loses its connection, its token and its mail", async (
   const headers = { authorization: `Bearer ${credential.token}` };
   expect((await http(home, "/v1/hello", { body: {}, headers })).status).toBe(401);
 
-  const mail = await home.inboxOf("porter");
+  const received = await home.inboxOf("porter");
   await home.send("owner", { type: "broadcast", id: "after" });
-  await expect.poll(() => mail.map(({ id }) => id)).toEqual(["after"]);
+  await expect.poll(() => received.map(({ id }) => id)).toEqual(["after"]);
 });

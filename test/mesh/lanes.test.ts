@@ -4,12 +4,21 @@ import { createLanes } from "../../services/mesh/lanes.ts";
 import { configWith } from "../support/config.ts";
 
 test("each role's requests arrive on a connection that no other role shares", async () => {
-  const heard = new Map();
+  const principalsByConnection = new Map();
   const lanes = createLanes(
     async () => ({ close: async () => {} }),
-    (connection) => ({ setSubscriptions: async (principals) => heard.set(connection, principals), stop() {} }),
+    (connection) => ({
+      setSubscriptions: async (principals) => principalsByConnection.set(connection, principals),
+      stop() {},
+    }),
   );
   onTestFinished(lanes.close);
   await lanes.setSubscriptions(loadConfig(JSON.stringify(configWith()), "skillguard.yaml"));
-  expect([...heard.values()].sort()).toEqual([["house"], ["owner"], ["phone"], ["porter", "butler"], ["screen"]]);
+  expect([...principalsByConnection.values()].sort()).toEqual([
+    ["house"],
+    ["owner"],
+    ["phone"],
+    ["porter", "butler"],
+    ["screen"],
+  ]);
 });

@@ -46,12 +46,12 @@ test("the outbox mirrors what was delivered, with its row's hash and none of the
 
 test("two senders may use the same message id", async () => {
   const home = await startHome();
-  const mail = await home.inboxOf("butler");
+  const received = await home.inboxOf("butler");
   for (const sender of ["porter", "owner"]) await home.send(sender, { type: "broadcast", id: "m-1" });
-  await expect.poll(() => mail.map(({ sender_id }) => sender_id)).toEqual(["porter", "owner"]);
+  await expect.poll(() => received.map(({ sender_id }) => sender_id)).toEqual(["porter", "owner"]);
 });
 
-test("a reload adds principals and devices without a restart, and readers that were waiting still get their mail", async () => {
+test("a reload adds principals and devices without a restart, and readers that were waiting still get their messages", async () => {
   const home = await startHome();
   const [server] = serverPids(home.paths.dir);
   const waiting = await home.inboxOf("butler");
@@ -87,21 +87,21 @@ test("deleting a credential file and reloading replaces the key, an adapter's to
   expect((await home.command("porter", UNLOCK)).outcome).toBe("confirmed");
 });
 
-test("while the broker is dead a command is blocked and mail waits; then it is restarted and all goes on", async () => {
+test("while the broker is dead a command is blocked and a message waits, until the broker is restarted", async () => {
   const home = await startHome();
-  const mail = await home.inboxOf("butler");
+  const received = await home.inboxOf("butler");
   process.kill(serverPids(home.paths.dir)[0], "SIGKILL");
   await expect.poll(async () => (await http(home, "/readyz")).status).toBe(503);
 
   const send = (fields) => http(home, "/v1/send", { as: "owner", body: envelope("owner", fields) });
-  const [command, letter] = await Promise.all([send({}), send({ id: "m-1", recipient_id: "butler", payload: {} })]);
+  const [command, message] = await Promise.all([send({}), send({ id: "m-1", recipient_id: "butler", payload: {} })]);
   expect(idsOf(command.body)).toEqual(["inbox"]);
-  expect(letter).toMatchObject({
+  expect(message).toMatchObject({
     status: 503,
     body: { error: { message: expect.stringContaining("admitted and on record") } },
   });
 
-  await expect.poll(() => mail).toMatchObject([{ id: "m-1" }]);
+  await expect.poll(() => received).toMatchObject([{ id: "m-1" }]);
   await expect
     .poll(async () => (await home.command("owner", "lock(front_door)", { id: "r-1" })).outcome)
     .toBe("confirmed");

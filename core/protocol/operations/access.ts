@@ -1,9 +1,10 @@
+// Operations on dashboard logins and on credentials.
 import { z } from "zod";
 import { DAY, MINUTE } from "../../base/time.ts";
 import { Id } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 
-const Link = z.object({ url: z.string(), expires_at: z.number() });
+const OneTimeLink = z.object({ url: z.string(), expires_at: z.number() });
 const BaseUrl = z.url({ protocol: /^https?$/, error: "must be a URL such as http://100.64.0.1:8470" }).optional();
 
 export const accessOperations = {
@@ -12,7 +13,7 @@ export const accessOperations = {
     roles: ["owner", "viewer"],
     managesCredentials: true,
     input: z.strictObject({ base_url: BaseUrl }),
-    output: Link,
+    output: OneTimeLink,
   }),
   "login.revoke_all": operation({
     summary: "Sign every browser out.",
@@ -22,7 +23,7 @@ export const accessOperations = {
     output: z.object({ revoked: z.number() }),
   }),
   "credential.invite": operation({
-    summary: "Make a link with which another host can, once, put keys of its own in place of a principal's.",
+    summary: "Make a link with which another machine can, once, put keys of its own in place of a principal's.",
     roles: ["owner"],
     managesCredentials: true,
     input: z.strictObject({
@@ -34,7 +35,7 @@ export const accessOperations = {
         .default(15 * MINUTE),
       base_url: BaseUrl,
     }),
-    output: Link,
+    output: OneTimeLink,
   }),
   "credential.rotate": operation({
     summary: "End a principal's credential, and write a new one in the home.",
@@ -55,7 +56,10 @@ export const accessOperations = {
   }),
 };
 
-/** The body of `POST /join`, which needs no credential. The signature, of the code, shows that the sender holds the key. */
+/**
+ * The body of `POST /join`, which needs no credential.
+ * `signature` signs `code`, to show that the sender holds the key.
+ */
 export const JoinRequest = z.strictObject({
   code: z.string().max(100),
   public_key: z.string().regex(/^U[A-Z2-7]{55}$/, "must be an nkey user's public key"),

@@ -1,3 +1,4 @@
+// Operations for adapters, which move devices and report on them.
 import { z } from "zod";
 import { ADAPTER_ALERTS } from "../../audit/alert.ts";
 import { Receipt } from "../../tasks/task.ts";
@@ -5,18 +6,18 @@ import { Args } from "../envelope.ts";
 import { Action, Id, MessageId, Sender } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 
-const task = { requester_id: Sender, task_id: MessageId };
-const ending = { outcome: z.enum(["confirmed", "failed", "unknown"]), reason: z.string().max(500).optional() };
+const taskKey = { requester_id: Sender, task_id: MessageId };
+const outcome = { outcome: z.enum(["confirmed", "failed", "unknown"]), reason: z.string().max(500).optional() };
 
 export const actuationOperations = {
   claim: operation({
     summary:
-      "Ask for leave to move a device. A grant is given once, and is good for `valid_sec` from before you asked.",
+      "Ask for permission to move a device. A grant is given once, and lasts `valid_sec` from the moment that you asked.",
     roles: ["adapter"],
     neededForMoves: true,
     input: z.strictObject({
-      ...task,
-      /** Why the device cannot be told. The command then fails, and costs no use of its lease. */
+      ...taskKey,
+      /** Why the adapter cannot move the device. The command then fails, and costs no use of its lease. */
       unable: z.string().max(500).optional(),
     }),
     output: z.discriminatedUnion("kind", [
@@ -28,7 +29,7 @@ export const actuationOperations = {
     summary: "Say how a granted move ended.",
     roles: ["adapter"],
     neededForMoves: true,
-    input: z.strictObject({ ...task, ...ending }),
+    input: z.strictObject({ ...taskKey, ...outcome }),
     output: Receipt,
   }),
   "device.report": operation({
@@ -38,31 +39,34 @@ export const actuationOperations = {
       device: Id,
       state: z.string().max(255),
       live: z.boolean(),
-      /** From a lock that has a door sensor of its own. */
+      /** Given only by a lock that has a door sensor of its own. */
       door: z.enum(["open", "closed", "unknown"]).optional(),
     }),
     output: Nothing,
   }),
   "device.safety_move": operation({
-    summary: "Put on record a move that the adapter made by itself, because the config demands it.",
+    summary: "Record a move that the adapter made by itself, because the config demands it.",
     roles: ["adapter"],
-    input: z.strictObject({ action: Action, cause: z.enum(["max_on", "pulse", "start_up", "shut_down"]), ...ending }),
+    input: z.strictObject({ action: Action, cause: z.enum(["max_on", "pulse", "start_up", "shut_down"]), ...outcome }),
     output: Nothing,
   }),
   "adapter.heartbeat": operation({
     summary:
-      "Say which run of an adapter this is, and on what config. Of two that run at once, the older is `superseded`.",
+      "Say which run of an adapter this is, and on what config. If two run at once, the older is told that it is `superseded`.",
     roles: ["adapter"],
     neededForMoves: true,
     input: z.strictObject({ instance: MessageId, uptime_sec: z.number().min(0), digest: z.string().max(64) }),
     output: z.object({
       superseded: z.boolean(),
-      /** Safety moves that wait for a claim. They are named here too, since an inbox can be full, slow or unwritable. */
-      safety_moves: z.array(z.object({ device: Id, ...task })).optional(),
+      /**
+       * Safety moves that wait for a claim.
+       * They are named here too, since an inbox can be full, slow or unwritable.
+       */
+      safety_moves: z.array(z.object({ device: Id, ...taskKey })).optional(),
     }),
   }),
   "adapter.alert": operation({
-    summary: "Put on record something amiss with this adapter, or with one of its devices or sensors.",
+    summary: "Record a problem with this adapter, or with one of its devices or sensors.",
     roles: ["adapter"],
     input: z.strictObject({ cause: z.enum(ADAPTER_ALERTS), subject: Id.optional(), reason: z.string().max(500) }),
     output: Nothing,

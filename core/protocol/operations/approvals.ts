@@ -1,3 +1,4 @@
+// Operations on holds: the commands and tool calls that wait for an owner.
 import { z } from "zod";
 import { Failure } from "../../tasks/task.ts";
 import { Args } from "../envelope.ts";
@@ -18,7 +19,7 @@ const Hold = z.object({
   origin_id: z.string().optional(),
   /** The sender's own words, which nothing has checked. */
   note: z.string().optional(),
-  /** What a tool call would do that needs an owner's word. */
+  /** What a tool call would do that needs an owner's approval. */
   reason: z.string().optional(),
 });
 
@@ -32,13 +33,14 @@ export const approvalOperations = {
     output: z.array(Hold),
   }),
   "approval.approve": operation({
-    summary: "Let exactly this through, once. A command's guards run again, and if one fails the hold stays.",
+    summary:
+      "Approve a held command or tool call, once. A command's guards run again, and if one fails the hold stays.",
     roles: ["owner"],
     input: z.strictObject({ id: MessageId }),
     output: Hold.extend({ approved: z.boolean(), failed: z.array(Failure) }),
   }),
   "approval.reject": operation({
-    summary: "Refuse what is held.",
+    summary: "Reject a held command or tool call.",
     roles: ["owner"],
     urgent: true,
     input: z.strictObject({ id: MessageId, reason: z.string().max(500).optional() }),

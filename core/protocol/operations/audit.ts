@@ -1,3 +1,4 @@
+// Operations that read and verify the audit trail.
 import { z } from "zod";
 import { AUDIT_KINDS } from "../../audit/events.ts";
 import { Action, MessageId, Sender } from "../names.ts";
@@ -18,7 +19,7 @@ export const AuditFilter = z.strictObject({
 
 export type AuditFilter = z.infer<typeof AuditFilter>;
 
-const Row = z.looseObject({
+const AuditRow = z.looseObject({
   seq: z.number(),
   at: z.number(),
   kind: z.string(),
@@ -26,29 +27,30 @@ const Row = z.looseObject({
   prev: z.string(),
   hash: z.string(),
 });
-const Findings = z.array(z.object({ seq: z.number(), reason: z.string() }));
+const AuditProblems = z.array(z.object({ seq: z.number(), reason: z.string() }));
 
 export const auditOperations = {
   "audit.list": operation({
     summary: "Read audit rows, oldest first: the first matches above `after` if it is given, else the last.",
     roles: ["owner", "viewer"],
     input: AuditFilter,
-    output: z.array(Row),
+    output: z.array(AuditRow),
   }),
   "audit.follow": operation({
-    summary: "The same, with each row in words beside it. If none matches, it waits up to `wait_sec` for a new one.",
+    summary:
+      "Read audit rows as `audit.list` does, each with a summary. If none matches, wait up to `wait_sec` for a new row.",
     roles: ["owner", "viewer"],
     input: AuditFilter.extend({ wait_sec: z.number().min(0).max(25).default(0) }),
-    output: z.array(z.object({ row: Row, summary: z.string() })),
+    output: z.array(z.object({ row: AuditRow, summary: z.string() })),
   }),
   "audit.csv": operation({
-    summary: "The same rows as CSV, in which no cell can be taken for a formula.",
+    summary: "Read audit rows as CSV, in which no cell can be taken for a formula.",
     roles: ["owner", "viewer"],
     input: AuditFilter,
     output: z.object({ csv: z.string() }),
   }),
   "audit.verify": operation({
-    summary: "Check the hash chain, and check it and the outboxes against each other.",
+    summary: "Check the audit trail's hash chain, and compare the audit trail with the outboxes.",
     roles: ["owner", "viewer"],
     extraTimeout: 3600,
     input: Nothing,
@@ -56,10 +58,10 @@ export const auditOperations = {
       ok: z.boolean(),
       rows: z.number(),
       head: z.string(),
-      /** Null if the outboxes could not be read. */
+      /** How many outbox copies were checked, or null if the outboxes could not be read. */
       copies: z.number().nullable(),
-      tampered: Findings,
-      lost: Findings,
+      tampered: AuditProblems,
+      lost: AuditProblems,
     }),
   }),
 };

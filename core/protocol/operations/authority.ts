@@ -1,3 +1,4 @@
+// Operations that decide what agents may do: leases, the freeze and Skills.
 import { z } from "zod";
 import { Lease, LeaseStatus } from "../../authorization/lease.ts";
 import { WeeklyHours } from "../../base/calendar.ts";
@@ -76,7 +77,8 @@ export const authorityOperations = {
     }),
   }),
   "skill.list": operation({
-    summary: "List the installed Skills. One with `problems` no longer fits the config, and its actions are blocked.",
+    summary:
+      "List the installed Skills. A Skill with `problems` no longer fits the config, and its actions are blocked.",
     roles: ["owner", "agent", "viewer"],
     mayOverdraw: true,
     input: Nothing,
@@ -94,7 +96,7 @@ export const authorityOperations = {
     ),
   }),
   "skill.reset": operation({
-    summary: "Put a Skill in its initial state, or in the one that is named.",
+    summary: "Put a Skill in its initial state, or in the state that is named.",
     roles: ["owner"],
     input: z.strictObject({ name: Id, state: Id.optional() }),
     output: z.object({ name: z.string(), state: z.string() }),

@@ -12,15 +12,24 @@ export interface Traits {
   urgent?: true;
   /** The operation makes a login, or makes or ends a credential. The gateway refuses it to a dashboard login. */
   managesCredentials?: true;
-  /** An adapter needs the operation to move a device. It has a second allowance, so that a chatty sensor cannot hold up a relock. */
+  /**
+   * An adapter needs the operation to move a device.
+   * It has a second allowance, so that a chatty sensor cannot hold up a relock.
+   */
   neededForMoves?: true;
-  /** A principal that has used up `limits.records_per_day` may still send this, so that "nobody is here" gets through. */
+  /**
+   * A principal that has used up `limits.records_per_day` may still send this, so that
+   * "nobody is here" gets through.
+   */
   mayOverdraw?: RequestTrait;
   /** The request takes up storage, but may leave no audit row to be charged for. It is charged one record instead. */
   storedWithoutAuditRow?: RequestTrait;
   /** The bulk of the request is not stored, so a large request costs no more records than a small one. */
   bulkNotStored?: true;
-  /** How much longer than usual a client waits for the answer. The compiler holds client/transport/timeouts.ts to this. */
+  /**
+   * How much longer than usual a client waits for the answer.
+   * The compiler holds client/transport/timeouts.ts to this.
+   */
   extraTimeout?: Seconds;
 }
 
@@ -33,7 +42,10 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
   output: Output;
 }
 
-/** Declares an operation. The values of `urgent` and `extraTimeout` are kept in its type, for tables that must match them. */
+/**
+ * Declares an operation.
+ * The values of `urgent` and `extraTimeout` are kept in its type, for tables that must match them.
+ */
 export function operation<
   Input extends z.ZodType,
   Output extends z.ZodType,

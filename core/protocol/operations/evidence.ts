@@ -1,3 +1,4 @@
+// Operations that report and read facts, and that tell a client the time to date them by.
 import { z } from "zod";
 import { AnyJson } from "../../input/validate.ts";
 import { Id, ROLES } from "../names.ts";
@@ -9,7 +10,7 @@ const Fact = z.object({
   value: AnyJson.optional(),
   source: z.string().optional(),
   observed_at: z.number().optional(),
-  /** Its source cannot be heard now, or has sent something unusable since. */
+  /** The source of the value is offline, or has since sent something unusable. */
   unheard: z.literal(true).optional(),
 });
 
@@ -35,12 +36,15 @@ export const evidenceOperations = {
   }),
   "sensor.report": operation({
     summary:
-      "Say whether a sensor can be heard, and pass on a reading. One with `previous` is fresh only if it means something else.",
+      "Say whether a sensor is online, and pass on a reading. A reading with `previous` is fresh only if the two give different values.",
     roles: ["adapter"],
     input: z.strictObject({
       sensor: Id,
       available: z.boolean(),
-      /** Null, or anything else that does not fit the fact, is refused and stops the last reading from passing guards. */
+      /**
+       * Null, or anything else that does not fit the fact, is refused and stops the last
+       * reading from passing guards.
+       */
       reading: AnyJson.optional(),
       previous: AnyJson.optional(),
       /** On the gateway's clock. Without it, the reading is of unknown age. */

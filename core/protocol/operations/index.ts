@@ -46,7 +46,10 @@ export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Na
 /** An input as a handler receives it, with its defaults filled in. */
 export type Parsed<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
 
-/** Calls an operation as one principal, over any transport. An operation that needs no input can be called without one. */
+/**
+ * Calls an operation as one principal, over any transport.
+ * An operation that needs no input can be called without one.
+ */
 export type Call = <Name extends OperationName>(
   operation: Name,
   ...input: Record<string, never> extends Input<Name> ? [Input<Name>?] : [Input<Name>]

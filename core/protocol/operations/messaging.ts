@@ -1,3 +1,4 @@
+// Operations that send envelopes and follow their tasks.
 import { z } from "zod";
 import { Receipt } from "../../tasks/task.ts";
 import { Envelope } from "../envelope.ts";

@@ -1,4 +1,4 @@
-// Both ends of a list that is read a page at a time.
+// Lists that are read a page at a time. The gateway uses `firstPage`, and clients use `allPages`.
 import { MIB } from "../../base/sizes.ts";
 
 export const MAX_PAGE_ITEMS = 1000;

@@ -3,7 +3,10 @@ import { MAX_DEPTH, TOO_DEEP } from "../../input/json-limits.ts";
 import { parseJson } from "../../input/json-text.ts";
 import { MAX_REQUEST_BYTES, tooLarge } from "./wire.ts";
 
-/** The time that a request takes follows its keys and values, and hardly its bytes. A key costs far more than a list's item. */
+/**
+ * The time to handle a request depends on its keys and values, and hardly on its bytes.
+ * A key costs far more than a value.
+ */
 const MAX_KEYS = 10_000;
 const MAX_VALUES = 50_000;
 
@@ -11,11 +14,11 @@ const [QUOTE, BACKSLASH, COLON, COMMA, OPEN_LIST, OPEN_OBJECT, CLOSE_LIST, CLOSE
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Turns the body of a request into JSON. One that is past a limit is refused before it is parsed. */
+/** Parses the body of a request as JSON. A body that is over a limit is refused before it is parsed. */
 export function parseRequest(body: Uint8Array): unknown {
   if (body.length > MAX_REQUEST_BYTES) throw tooLarge();
   if (body.length === 0) return {};
-  checkNodes(body);
+  checkComplexity(body);
   let text: string;
   try {
     text = utf8.decode(body);
@@ -25,8 +28,11 @@ export function parseRequest(body: Uint8Array): unknown {
   return parseJson(text, "the request");
 }
 
-/** Outside strings, each key is followed by a colon, and each value follows a comma or an opening bracket. */
-function checkNodes(body: Uint8Array): void {
+/**
+ * Throws if the body has too many keys or values, or is nested too deeply. It counts them without parsing:
+ * outside strings, each key is followed by a colon, and each value follows a comma or an opening bracket.
+ */
+function checkComplexity(body: Uint8Array): void {
   let [keys, values, depth, isInString] = [0, 0, 0, false];
   for (let at = 0; at < body.length; at++) {
     const byte = body[at];

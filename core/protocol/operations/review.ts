@@ -1,3 +1,4 @@
+// Operations for hosts, which ask the gateway about their agents' tool calls.
 import { z } from "zod";
 import { FileInfo } from "../../effects/engine/virtual-fs.ts";
 import { HOST_IDS } from "../../hosts/index.ts";
@@ -9,7 +10,7 @@ import { Nothing, operation } from "./declare.ts";
 const Name = z.string().min(1).max(512);
 const Path = z.string().max(4096).startsWith("/", "must be an absolute path");
 
-const Snapshot = z.object({
+const SkillSnapshot = z.object({
   files: z
     .array(z.object({ path: z.string().max(4096), text: z.string() }))
     .max(SNAPSHOT_FILES)
@@ -60,7 +61,7 @@ export const reviewOperations = {
       cwd: Path.optional(),
       home: Path,
       temporary: z.array(Path).min(1).max(16).default(["/tmp"]),
-      /** The host's own credential and hook. */
+      /** Paths to protect from the agent: the host's own credential and hook. */
       guarded: z.array(Path).max(64).default([]),
       /** The host's settings files, if they have an unusual name or place. */
       settings: z.array(Path).max(64).optional(),
@@ -69,7 +70,7 @@ export const reviewOperations = {
       /** The files that define the Skill or sub-agent which the call loads. It is empty if the host found none. */
       loads: z.array(Path).max(32).optional(),
       files: z.record(Path, FileInfo).default({}),
-      skills: z.record(Path, Snapshot).default({}),
+      skills: z.record(Path, SkillSnapshot).default({}),
       wait_sec: z.number().positive().max(600).default(60),
     }),
     output: z.union([

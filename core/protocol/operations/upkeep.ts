@@ -1,3 +1,4 @@
+// Operations on the running home as a whole.
 import { z } from "zod";
 import { ROLES } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";

@@ -10,7 +10,10 @@ import { createTokenBuckets } from "./token-buckets.ts";
 
 /** A principal that has been quiet may send this many seconds' worth of requests at once. */
 const BURST: Seconds = 10;
-/** The share of the gateway's processor time that one principal may take. It rises with a rate limit above the default. */
+/**
+ * The share of the gateway's processor time that one principal may take.
+ * It rises with a rate limit above the default.
+ */
 const TIME_SHARE = 0.25;
 /**
  * An adapter may make this many times more requests than other principals. It makes several for each command of every
@@ -18,7 +21,10 @@ const TIME_SHARE = 0.25;
  */
 const ADAPTER_FACTOR = 10;
 
-/** Each principal's three allowances: requests, processor time and stored records. A refusal is thrown as `rate_limited`. */
+/**
+ * Each principal's three allowances: requests, processor time and stored records.
+ * A refusal is thrown as `rate_limited`.
+ */
 export interface RateLimit {
   /** Charges for one request, or refuses it. Runs before the request is parsed. */
   chargeRequest(caller: Caller, traits: Traits, bytes: number): void;

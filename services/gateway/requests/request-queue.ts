@@ -1,4 +1,4 @@
-// Makes principals take turns, so that a flood delays only the one that sends it.
+// Makes principals take turns, so that a flood delays only its sender.
 import { setImmediate as nextRound } from "node:timers/promises";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
@@ -9,10 +9,11 @@ const WEIGHT_PER_TURN = 32;
 const TURN_MS = 2;
 /** A round of the event loop that takes less than this has found nothing to read. */
 const IDLE_ROUND_MS = 0.05;
-/** What one principal may have waiting, however high its rate limit is set. */
+/** The most weight that one principal may have waiting, however high its rate limit is set. */
 const MAX_WAITING_WEIGHT = 10_000;
 
-interface Line {
+/** One principal's requests that wait for a turn, and their total weight. */
+interface Backlog {
   requests: { weight: number; start(): void }[];
   weight: number;
 }
@@ -21,68 +22,72 @@ interface Line {
 export type RequestQueue = <T>(principal: string, weight: number, work: () => Promise<T>) => Promise<T>;
 
 /**
- * Between two turns the event loop reads every socket, so whatever does not wait here is served at once.
- * `charge` hears how much processor time each turn took.
+ * Creates a queue that serves principals in turn. `chargeTime` is told how much processor time each turn took.
+ * Between two turns the event loop reads every socket, so a request that skips this queue is served at once.
  */
-export function createRequestQueue(charge: (principal: string, time: Seconds) => void): RequestQueue {
-  /** By principal, in the order of their next turns. */
-  const lines = new Map<string, Line>();
+export function createRequestQueue(chargeTime: (principal: string, time: Seconds) => void): RequestQueue {
+  /** The backlog of each principal that has one, in the order of their next turns. */
+  const backlogs = new Map<string, Backlog>();
   let isServing = false;
 
-  async function takeTurn(principal: string, line: Line): Promise<void> {
-    const [began, cpuBefore] = [performance.now(), process.cpuUsage()];
-    const weightAtEnd = line.weight - WEIGHT_PER_TURN;
+  async function takeTurn(principal: string, backlog: Backlog): Promise<void> {
+    const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
+    const weightAtEnd = backlog.weight - WEIGHT_PER_TURN;
     do {
-      const request = line.requests.shift();
-      line.weight -= request?.weight ?? 0;
+      const request = backlog.requests.shift();
+      backlog.weight -= request?.weight ?? 0;
       request?.start();
-    } while (line.weight > Math.max(0, weightAtEnd) && performance.now() - began < TURN_MS);
+    } while (backlog.weight > Math.max(0, weightAtEnd) && performance.now() - startedAt < TURN_MS);
 
     await microtasksDone();
     const { user, system } = process.cpuUsage(cpuBefore);
-    // Processor time leaves out a slow disk and a pause, and elapsed time leaves out other threads.
-    charge(principal, Math.min((user + system) / 1e6, (performance.now() - began) / 1000));
+    // Charges the smaller measure.
+    // Elapsed time includes a slow disk or a pause, and processor time includes other threads.
+    chargeTime(principal, Math.min((user + system) / 1e6, (performance.now() - startedAt) / 1000));
   }
 
   async function serve(): Promise<void> {
     isServing = true;
     let lastTurnMs = 0;
-    // A map's iterator also visits what is added meanwhile, so this goes round until no line is left.
-    for (const [principal, line] of lines) {
+    // A map's iterator also visits what is added meanwhile, so this goes round until no backlog is left.
+    for (const [principal, backlog] of backlogs) {
       await letSocketsBeRead(lastTurnMs);
-      const began = performance.now();
-      await takeTurn(principal, line);
-      lastTurnMs = performance.now() - began;
-      lines.delete(principal);
-      if (line.requests.length > 0) lines.set(principal, line);
+      const startedAt = performance.now();
+      await takeTurn(principal, backlog);
+      lastTurnMs = performance.now() - startedAt;
+      backlogs.delete(principal);
+      if (backlog.requests.length > 0) backlogs.set(principal, backlog);
     }
     isServing = false;
   }
 
   return (principal, weight, work) =>
     new Promise((resolve, reject) => {
-      const line = lines.get(principal) ?? { requests: [], weight: 0 };
-      if (line.weight >= MAX_WAITING_WEIGHT)
+      const backlog = backlogs.get(principal) ?? { requests: [], weight: 0 };
+      if (backlog.weight >= MAX_WAITING_WEIGHT)
         throw new SkillguardError("rate_limited", `${principal} has too many requests waiting; wait for their answers`);
-      line.requests.push({ weight, start: () => void work().then(resolve, reject) });
-      line.weight += weight;
-      lines.set(principal, line);
+      backlog.requests.push({ weight, start: () => void work().then(resolve, reject) });
+      backlog.weight += weight;
+      backlogs.set(principal, backlog);
       if (!isServing) void serve();
     });
 }
 
 /**
  * Lets the event loop go round until it has nothing to read, or for about `limitMs`.
- * One round is too few, since it accepts only one connection, and reads that connection in the next.
+ * One round is not enough: a round accepts only one new connection, and that connection is read in the next round.
  */
 async function letSocketsBeRead(limitMs: number): Promise<void> {
   const end = performance.now() + limitMs;
   for (let isBusy = true; isBusy; ) {
-    const began = performance.now();
+    const startedAt = performance.now();
     await nextRound();
-    isBusy = performance.now() - began > IDLE_ROUND_MS && performance.now() < end;
+    isBusy = performance.now() - startedAt > IDLE_ROUND_MS && performance.now() < end;
   }
 }
 
-/** Resolves once all the work that promises have set off is done. A callback of `nextTick` waits for every microtask. */
+/**
+ * Resolves once all the work that promises have set off is done.
+ * A callback of `nextTick` waits for every microtask.
+ */
 const microtasksDone = () => new Promise((resolve) => process.nextTick(resolve));

@@ -4,7 +4,10 @@ import { parseAs } from "../../../core/input/validate.ts";
 import { JoinRequest } from "../../../core/protocol/operations/access.ts";
 import type { HttpDeps } from "../deps.ts";
 
-/** Serves `POST /join`, where another machine redeems an invitation. It needs no credential, so the body is kept small. */
+/**
+ * Serves `POST /join`, where another machine redeems an invitation.
+ * It needs no credential, so the body is kept small.
+ */
 export const joinRoutes: FastifyPluginAsync<Pick<HttpDeps, "join">> = async (app, { join }) => {
   app.post<{ Body?: Buffer }>("/join", { bodyLimit: 4096 }, ({ body = "" }) =>
     join(parseAs(JoinRequest, parseJson(body.toString(), "the request"), "join")),

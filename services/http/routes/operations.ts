@@ -5,7 +5,10 @@ import { type AuthDeps, authenticate } from "../authenticate.ts";
 import type { HttpDeps } from "../deps.ts";
 import { createThrottle } from "../throttle.ts";
 
-/** Serves every operation at `POST /v1/<operation>`. Once its caller is known, a request takes the same path as over NATS. */
+/**
+ * Serves every operation at `POST /v1/<operation>`.
+ * Once its caller is known, a request takes the same path as over NATS.
+ */
 export const operationRoutes: FastifyPluginAsync<AuthDeps & Pick<HttpDeps, "dispatch">> = async (app, deps) => {
   const throttle = createThrottle();
 
