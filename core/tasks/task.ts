@@ -5,11 +5,19 @@ import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { TaskState } from "../protocol/envelope.ts";
 import { Action } from "../protocol/names.ts";
 
+/** One check that a message did not pass: its id, and the reason in words. */
 export const Failure = z.object({ id: z.string(), reason: z.string() });
 export type Failure = z.infer<typeof Failure>;
 
 export const Outcome = z.enum(["confirmed", "failed", "unknown", "refused", "expired", "canceled"]);
 export type Outcome = z.infer<typeof Outcome>;
+
+/** How a device command ended, and why. `failed` is for a command that was refused. */
+export interface Ending {
+  outcome: Outcome;
+  reason?: string;
+  failed?: Failure[];
+}
 
 /** What sets off a Skill's transition. */
 export const Trigger = z.union([
@@ -19,6 +27,7 @@ export const Trigger = z.union([
 ]);
 export type Trigger = z.infer<typeof Trigger>;
 
+/** The final state that each outcome gives its task. */
 export const STATE_AFTER = {
   confirmed: "completed",
   failed: "failed",
@@ -28,21 +37,19 @@ export const STATE_AFTER = {
   canceled: "canceled",
 } as const satisfies Record<Outcome, TaskState>;
 
-/** How long a granted claim stays good, counted by the adapter from before it asked. */
+/** How long a grant is valid. The adapter counts it from just before its claim. */
 export const GRANT_SECONDS: Seconds = 2;
-
-/** For each sender, so that none can bury an owner in requests. */
-export const MAX_HOLDS = 10;
 
 export const Verdict = z.enum(["allow", "block", "hold"]);
 export type Verdict = z.infer<typeof Verdict>;
 
-/** What a command may have to pass once its guards have. */
+/** What a policy can demand after its guards have passed. */
 export type Step = "review" | "approval";
 
-/** A request to move a device: everything about it that a verdict may depend on. */
+/** A request to move a device: it holds everything that a decision may depend on. */
 export interface Command {
   sender: string;
+  /** Who began the chain of delegations that led to the command. Without a chain, it is the sender. */
   origin: string;
   action: string;
   args: JsonObject;
@@ -55,6 +62,7 @@ export type Safety = string;
 interface TaskBase {
   requester: string;
   id: string;
+  /** The agent or the device that is asked to do the work. */
   worker: string;
   context_id?: string;
   created_at: Instant;
@@ -63,12 +71,27 @@ interface TaskBase {
   failed: Failure[];
 }
 
+/** A command or a delegation to an agent. */
 export interface AgentTask extends TaskBase {
   kind: "agent";
   origin: string;
   hops: number;
 }
 
+/** The terms on which a command waits for an owner. */
+export interface HoldTerms {
+  id: string;
+  /** The envelope that an approval delivers, as JSON. */
+  body: string;
+  /** The digest of the Skill whose policy held the command. */
+  skill_digest?: string;
+  /** The lease that the sender named, if it named one. */
+  named_lease?: string;
+  /** How long the command may wait for a claim after it is approved. */
+  expires_after_sec: Seconds;
+}
+
+/** A command to a device. */
 export interface DeviceTask extends TaskBase {
   kind: "device";
   command: Command;
@@ -76,32 +99,38 @@ export interface DeviceTask extends TaskBase {
   safety?: Safety;
   /** An owner sent it to make a device safe. Like a safety move, it goes ahead when the store cannot be written. */
   urgent?: true;
-  /** When the gateway closes the task itself: first the end of its hold, then its expiry, then the wait for a result. */
+  /**
+   * When the gateway closes the task by itself. For a held task, that is the end of the hold. For a submitted task, it is
+   * the last moment for a claim. For a claimed task, it is the last moment for a result.
+   */
   due_at: Instant;
+  /** The steps that the command has passed so far. */
   passed?: Step[];
-  /** While it waits for an owner: the envelope that approval would deliver, and the terms on which it waits. */
-  hold?: { id: string; body: string; skill_digest?: string; named_lease?: string; expires_after_sec: Seconds };
-  /** For a Skill's own command: the stay in a state during which it was sent, and what sent it. */
+  /** Present while the command waits for an owner. */
+  hold?: HoldTerms;
+  /** Present if a Skill sent the command: the transition that sent it, and the Skill's visit to the state that it was in. */
   cause?: { visit: string; transition: { on: Trigger; to?: string; args?: JsonObject } };
-  /** The change of state that its claim made. */
+  /** The change of the Skill's state that the claim made. It is undone if the command fails. */
   step?: { from: { state: string; since: Instant; spent?: Seconds }; visit: string };
   claimed_at?: Instant;
   outcome?: Outcome;
   reason?: string;
+  /** What the adapter or the device said after the gateway had closed the task. */
   late_report?: string;
 }
 
 export type Task = AgentTask | DeviceTask;
 
-export const isHeld = (task: DeviceTask): task is DeviceTask & Required<Pick<DeviceTask, "hold">> =>
-  task.hold !== undefined;
+export type HeldTask = DeviceTask & { hold: HoldTerms };
 
-/** How audit rows name a command. */
+export const isHeld = (task: DeviceTask): task is HeldTask => task.hold !== undefined;
+
+/** The fields by which an audit row names a command. */
 export function aboutCommand({ requester, id, command }: DeviceTask) {
   return { requester_id: requester, task_id: id, action: command.action };
 }
 
-/** The answer to a message, and later the news of its task. */
+/** The answer to `send`. `task.get` gives the same, with the task's present state. */
 export const Receipt = z.object({
   id: z.string(),
   decision: Verdict,
@@ -114,7 +143,7 @@ export const Receipt = z.object({
   action: z.string().optional(),
   reason: z.string().optional(),
   late_report: z.string().optional(),
-  /** While it is held. */
+  /** Present while the command is held. */
   approval_id: z.string().optional(),
 });
 

@@ -1,35 +1,36 @@
 import { freezeFailures } from "../../authorization/decide.ts";
 import type { AgentTask, Failure, Task } from "../task.ts";
+import { transition } from "../transition.ts";
 import { recipientFailures } from "./allowed-recipients.ts";
-import { delegationChainOf, holderOfId, idTaken, newTask, type Opening } from "./delegation-chain.ts";
+import { delegationChainOf, idInUse, newTask, type OpeningEnvelope, taskWithSameId } from "./delegation-chain.ts";
 import type { RoutingContext, SendDecision } from "./send-decision.ts";
 
-/** A command or a delegation to an agent: it opens a task, or answers one that is waiting for its requester. */
-export function routeAgentTask(envelope: Opening, situation: RoutingContext): SendDecision {
-  const { caller, config, world } = situation;
-  const { origin, hops, failed: orphaned } = delegationChainOf(envelope, situation);
-  const holder = holderOfId(envelope, situation);
-  const resumed = holder && isWaitingFor(envelope, holder) ? holder : undefined;
+/** Decides a command or a delegation to an agent. It opens a task, or resumes a task that was waiting for its requester. */
+export function routeAgentTask(envelope: OpeningEnvelope, context: RoutingContext): SendDecision {
+  const { caller, config, world } = context;
+  const { origin, hops, failed: parentFailures } = delegationChainOf(envelope, context);
+  const existing = taskWithSameId(envelope, context);
+  const resumed = existing && isWaitingFor(envelope, existing) ? existing : undefined;
   const task: AgentTask = resumed
-    ? { ...resumed, state: "working" }
-    : { ...newTask(envelope, situation), kind: "agent", origin, hops };
+    ? transition(resumed, { type: "updated", state: "working" })
+    : { ...newTask(envelope, context), kind: "agent", origin, hops };
 
   return {
     failed: [
-      ...(holder && !resumed ? [idTaken(holder)] : []),
+      ...(existing && !resumed ? [idInUse(existing)] : []),
       ...freezeFailures(caller.id, world),
-      ...recipientFailures(envelope.recipient_id, situation),
-      ...orphaned,
+      ...recipientFailures(envelope.recipient_id, context),
+      ...parentFailures,
       ...hopFailures(hops, config.limits.max_hops),
     ],
     recipients: [envelope.recipient_id],
     task,
-    was: holder?.state,
+    was: existing?.state,
     stamps: { origin_id: task.origin, hop_count: task.hops },
   };
 }
 
-function isWaitingFor({ recipient_id }: Opening, task: Task): task is AgentTask {
+function isWaitingFor({ recipient_id }: OpeningEnvelope, task: Task): task is AgentTask {
   return task.worker === recipient_id && (task.state === "input-required" || task.state === "auth-required");
 }
 

@@ -4,11 +4,12 @@ import type { EnvelopeOf } from "../../protocol/envelope.ts";
 import type { Failure, Task } from "../task.ts";
 import type { RoutingContext } from "./send-decision.ts";
 
-export type Opening = EnvelopeOf<"command" | "delegation">;
+/** An envelope that can open a task. */
+export type OpeningEnvelope = EnvelopeOf<"command" | "delegation">;
 
-/** Who began the chain that this task continues, and how long that chain is. A sender can only make it longer. */
+/** Finds who began the chain of delegations that this envelope continues, and the chain's length. A sender's `hop_count` can only raise that length. */
 export function delegationChainOf(
-  envelope: Opening,
+  envelope: OpeningEnvelope,
   { caller, tasks }: RoutingContext,
 ): { origin: string; hops: number; failed: Failure[] } {
   const { parent_task_id, hop_count = 0, payload } = envelope;
@@ -23,11 +24,12 @@ export function delegationChainOf(
   const [parent] = parents;
   if (parent && parents.length === 1)
     return { origin: parent.origin, hops: Math.max(hop_count, parent.hops + 1), failed: [] };
-  const reason = parent ? ambiguity(parents) : `${caller.id} is not working on a task ${parent_task_id}`;
+  const reason = parent ? ambiguityMessage(parents) : `${caller.id} is not working on a task ${parent_task_id}`;
   return { ...own, failed: [{ id: "parent_task", reason }] };
 }
 
-export function ambiguity(tasks: Task[]): string {
+/** Asks the sender to say which of several tasks with one id it means. */
+export function ambiguityMessage(tasks: Task[]): string {
   const requesters = formatList(
     tasks.map((task) => task.requester),
     "and",
@@ -35,17 +37,18 @@ export function ambiguity(tasks: Task[]): string {
   return `${requesters} each have a task ${tasks[0]?.id}; name one in payload.requester_id`;
 }
 
-/** The task that already has this envelope's task id. One that was blocked never ran, so its id is free. */
-export function holderOfId({ task_id }: Opening, { caller, tasks }: RoutingContext): Task | undefined {
+/** Finds the caller's task that already has this task id. A blocked task does not count, because it never ran. */
+export function taskWithSameId({ task_id }: OpeningEnvelope, { caller, tasks }: RoutingContext): Task | undefined {
   const task = tasks.get(caller.id, task_id);
   return task?.decision === "block" ? undefined : task;
 }
 
-export function idTaken({ requester, id }: Task): Failure {
+export function idInUse({ requester, id }: Task): Failure {
   return { id: "task_id", reason: `${requester} already has a task ${id}; choose another id` };
 }
 
-export function newTask({ task_id, recipient_id, context_id }: Opening, { caller, world }: RoutingContext) {
+/** The fields that every new task starts with. */
+export function newTask({ task_id, recipient_id, context_id }: OpeningEnvelope, { caller, world }: RoutingContext) {
   return {
     requester: caller.id,
     id: task_id,

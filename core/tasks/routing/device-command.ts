@@ -6,22 +6,25 @@ import { parseAs } from "../../input/validate.ts";
 import { stepsFor } from "../../policy/compile.ts";
 import { splitAction } from "../../protocol/constants.ts";
 import { DevicePayload, type EnvelopeOf, type RoutedEnvelope } from "../../protocol/envelope.ts";
-import { type Command, type DeviceTask, type Failure, MAX_HOLDS, type Step } from "../task.ts";
-import { delegationChainOf, holderOfId, idTaken, newTask } from "./delegation-chain.ts";
+import { MAX_HOLDS } from "../holds.ts";
+import type { Command, DeviceTask, Failure, Step } from "../task.ts";
+import { delegationChainOf, idInUse, newTask, taskWithSameId } from "./delegation-chain.ts";
 import type { RoutingContext, SendDecision } from "./send-decision.ts";
 
+/** Parses the payload of a device command. Throws `invalid` if it has the wrong shape. */
 export const devicePayloadOf = ({ payload }: EnvelopeOf<"command">) =>
   parseAs(DevicePayload, payload, "the payload of a device command");
 
+/** Decides a command to a device by its policy, and makes the task that the command would open. */
 export function routeDeviceCommand(
   envelope: EnvelopeOf<"command">,
-  situation: RoutingContext,
+  context: RoutingContext,
 ): SendDecision & { task: DeviceTask; steps: Step[] } {
-  const { caller, config, world } = situation;
-  const { origin, hops, failed: orphaned } = delegationChainOf(envelope, situation);
+  const { caller, config, world } = context;
+  const { origin, hops, failed: parentFailures } = delegationChainOf(envelope, context);
   const payload = devicePayloadOf(envelope);
   const malformed = formFailure(envelope.recipient_id, payload, config);
-  // Arguments that the verb does not take can be of any size, so they stay out of the record.
+  // Arguments that the verb does not take can be of any size, so they are kept out of the task and the audit row.
   const { action, args, lease_id } = payload;
   const command: Command = { sender: caller.id, origin, action, args: malformed ? {} : args, lease_id };
   const { failed, evidence }: Decision = malformed ? { failed: [malformed] } : decide(command, world);
@@ -29,19 +32,19 @@ export function routeDeviceCommand(
   const policy = world.policyFor(command.action);
   const expiry = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);
   const due_at = Math.min(expiry, envelope.deadline ?? expiry);
-  // The claim must rest on the lease that admitted the command, whatever others the sender holds by then.
+  // The claim must rest on the lease that admitted the command, whatever other leases the sender holds by then.
   const bound = { ...command, lease_id: evidence?.lease_id };
-  const urgent = isOwnersMoveToSafety(envelope, situation) || undefined;
-  const task: DeviceTask = { kind: "device", command: bound, due_at, urgent, ...newTask(envelope, situation) };
-  const holder = holderOfId(envelope, situation);
+  const urgent = isOwnersMoveToSafety(envelope, context) || undefined;
+  const task: DeviceTask = { kind: "device", command: bound, due_at, urgent, ...newTask(envelope, context) };
+  const existing = taskWithSameId(envelope, context);
   const steps = typeof policy === "object" ? stepsFor(policy, caller.id, world.owners) : [];
-  const crowded = steps.includes("approval") ? holdFailures(situation) : [];
+  const tooManyHolds = steps.includes("approval") ? holdFailures(context) : [];
   return {
-    failed: [...(holder ? [idTaken(holder)] : []), ...orphaned, ...failed, ...crowded],
+    failed: [...(existing ? [idInUse(existing)] : []), ...parentFailures, ...failed, ...tooManyHolds],
     steps,
     recipients: [envelope.recipient_id],
     task,
-    was: holder?.state,
+    was: existing?.state,
     stamps: { origin_id: origin, hop_count: hops },
     evidence,
   };
@@ -63,6 +66,7 @@ function holdFailures({ caller, tasks }: RoutingContext): Failure[] {
     : [{ id: "approval", reason: `${caller.id} has ${held} commands waiting for an owner already` }];
 }
 
+/** Says what is wrong with the device, the verb or the arguments that a command names. */
 function formFailure(
   recipient: string,
   { action, args }: Pick<Command, "action" | "args">,

@@ -1,5 +1,5 @@
 // Where each kind of envelope may go, and what it does to its task.
-// A route only reads: `send` commits it, and a dry run throws it away.
+// Routing only reads. `send` records its decision, and a dry run does not act on it.
 import { type Config, canSendMessages, messagingPrincipals } from "../../config/resolve.ts";
 import type { EnvelopeOf, RoutedEnvelope } from "../../protocol/envelope.ts";
 import { deadlineFailures } from "../deadline.ts";
@@ -11,52 +11,53 @@ import { routeCancel, routeUpdate } from "./task-update.ts";
 
 export { decisionOf, type SendDecision } from "./send-decision.ts";
 
-/** Throws for what `route` would, so that a malformed envelope is turned away before it can join a batch. */
+/** Throws if `route` would throw, so that a malformed envelope cannot spoil a shared transaction. */
 export function checkForm(envelope: RoutedEnvelope, config: Config): void {
   if (envelope.type === "command" && isForDevice(envelope, config)) devicePayloadOf(envelope);
 }
 
-export function route(envelope: RoutedEnvelope, situation: RoutingContext): SendDecision {
-  const { id, role } = situation.caller;
+/** Decides an envelope: its recipients, its task, and every check that it fails. */
+export function route(envelope: RoutedEnvelope, context: RoutingContext): SendDecision {
+  const { id, role } = context.caller;
   if (!canSendMessages(role))
     return blocked("role", `${id} has the role ${role}; only owners and agents send a ${envelope.type}`);
 
-  const found = routeByType(envelope, situation);
-  const hops = found.stamps?.hop_count ?? 0;
-  const breaches = (recipient: string) =>
-    situation.world.contractFailures({ type: envelope.type, payload: envelope.payload, sender: id, recipient, hops });
-  const late = envelope.type === "command" ? deadlineFailures(envelope.deadline, situation.world.now) : [];
+  const routed = routeByType(envelope, context);
+  const hops = routed.stamps?.hop_count ?? 0;
+  const contractFailuresFor = (recipient: string) =>
+    context.world.contractFailures({ type: envelope.type, payload: envelope.payload, sender: id, recipient, hops });
+  const late = envelope.type === "command" ? deadlineFailures(envelope.deadline, context.world.now) : [];
   if (envelope.type !== "broadcast")
-    return { ...found, failed: [...late, ...found.failed, ...breaches(envelope.recipient_id)] };
-  // A broadcast is for everyone who may hear it, so a contract takes a recipient off the list and blocks no others.
-  const recipients = found.recipients.filter((recipient) => breaches(recipient).length === 0);
+    return { ...routed, failed: [...late, ...routed.failed, ...contractFailuresFor(envelope.recipient_id)] };
+  // A contract takes one recipient off a broadcast. The others still get it.
+  const recipients = routed.recipients.filter((recipient) => contractFailuresFor(recipient).length === 0);
   return recipients.length > 0
-    ? { ...found, recipients }
-    : { recipients, failed: [...found.failed, ...found.recipients.flatMap(breaches)] };
+    ? { ...routed, recipients }
+    : { recipients, failed: [...routed.failed, ...routed.recipients.flatMap(contractFailuresFor)] };
 }
 
-function routeByType(envelope: RoutedEnvelope, situation: RoutingContext): SendDecision {
-  const { id } = situation.caller;
+function routeByType(envelope: RoutedEnvelope, context: RoutingContext): SendDecision {
+  const { id } = context.caller;
   switch (envelope.type) {
     case "command":
-      return isForDevice(envelope, situation.config)
-        ? routeDeviceCommand(envelope, situation)
-        : routeAgentTask(envelope, situation);
+      return isForDevice(envelope, context.config)
+        ? routeDeviceCommand(envelope, context)
+        : routeAgentTask(envelope, context);
     case "delegation":
-      return routeAgentTask(envelope, situation);
+      return routeAgentTask(envelope, context);
     case "result":
     case "task.progress":
-      return routeUpdate(envelope, situation);
+      return routeUpdate(envelope, context);
     case "cancel":
-      return routeCancel(envelope, situation);
+      return routeCancel(envelope, context);
     case "broadcast": {
-      const recipients = allowedRecipients(situation);
+      const recipients = allowedRecipients(context);
       return recipients.length > 0 ? { failed: [], recipients } : blocked("may_message", `${id} may message nobody`);
     }
   }
 }
 
-/** An action for a recipient that does not exist is a misspelt device, and is explained as one. */
+/** A command that has an action and an unknown recipient is taken for a misspelt device, so that its error lists the devices. */
 function isForDevice({ recipient_id, payload }: EnvelopeOf<"command">, config: Config): boolean {
   return (
     config.devices.has(recipient_id) || (!messagingPrincipals(config).includes(recipient_id) && "action" in payload)

@@ -7,6 +7,7 @@ import type { Caller } from "../../protocol/names.ts";
 import type { ToolVerdict } from "../../review/verdict.ts";
 import type { DeviceTask, Failure, Step, Task, Verdict } from "../task.ts";
 
+/** Everything that deciding an envelope reads. */
 export interface RoutingContext {
   caller: Caller;
   config: Config;
@@ -14,21 +15,22 @@ export interface RoutingContext {
   tasks: Pick<Tasks, "get" | "named" | "listActive">;
 }
 
-/** The envelope is admitted if nothing failed. */
+/** What was decided about an envelope. It is admitted if `failed` is empty. */
 export interface SendDecision {
   failed: Failure[];
   recipients: string[];
-  /** The task as it stands once the envelope is admitted. */
+  /** The task as it will be if the envelope is admitted. */
   task?: Task;
-  /** The state in which the envelope found that task, unless it opens it. */
+  /** The state of that task before this envelope. It is absent if the envelope opens the task. */
   was?: TaskState;
-  /** The device command that it takes back. */
-  withdraws?: DeviceTask;
-  /** What the gateway writes on the envelope. */
+  /** The device command that this envelope cancels. */
+  cancels?: DeviceTask;
+  /** The fields that the gateway adds to the envelope before delivering it. */
   stamps?: { origin_id: string; hop_count: number };
   evidence?: Evidence;
-  /** What a device command's policy asks for beyond its guards, and the reviewer's answer once there is one. */
+  /** What a device command's policy demands beyond its guards. */
   steps?: Step[];
+  /** The reviewer's verdict, once it has been asked. */
   review?: ToolVerdict;
 }
 

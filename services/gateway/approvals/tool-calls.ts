@@ -1,4 +1,5 @@
-import { randomBytes } from "node:crypto";
+// Held tool calls. They are kept in memory only.
+// An owner may take longer than a host waits, so the answer is kept until the agent makes the same call again.
 import { EventEmitter, once } from "node:events";
 import { digestOf } from "../../../core/base/digest.ts";
 import type { Seconds } from "../../../core/base/time.ts";
@@ -6,9 +7,9 @@ import type { ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import { allow, deny, type ToolVerdict } from "../../../core/review/verdict.ts";
-import { MAX_HOLDS } from "../../../core/tasks/task.ts";
+import { MAX_HOLDS, newHoldId } from "../../../core/tasks/holds.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { Pending } from "./index.ts";
+import type { PendingHold } from "./pending-hold.ts";
 
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */
 const MAX_HELD_CHARACTERS = 64 * 1024;
@@ -18,30 +19,34 @@ interface HeldCall {
   answer?: ToolVerdict;
 }
 
-export type HeldCalls = ReturnType<typeof createHeldCalls>;
+export interface HeldCalls {
+  pending(): PendingHold[];
+  /** Ends every hold, and forgets every answer. */
+  endAll(): void;
+  /**
+   * Holds a call that the rules would deny, and waits up to `timeout` for an owner.
+   * Resolves to the owner's verdict, or to a denial that says that the call is still held.
+   */
+  ask(host: string, input: Parsed<"review.call">, review: ReviewResult, timeout: Seconds): Promise<ToolVerdict>;
+}
 
-/** A host waits less long than an owner may take, so an answer is kept for the agent to ask again. */
-export function createHeldCalls({ journal, clock, config }: GatewayContext) {
+export function createHeldCalls({ journal, clock, config }: GatewayContext): HeldCalls {
   /** By the digest of all that was reviewed, so that an approval does not cover a script that is edited afterwards. */
   const calls = new Map<string, HeldCall>();
-  const news = new EventEmitter().setMaxListeners(0);
+  const answers = new EventEmitter().setMaxListeners(0);
 
-  function living(): HeldCall[] {
+  function unexpired(): HeldCall[] {
     for (const [key, { hold }] of calls) if (clock.now() >= hold.expires_at) calls.delete(key);
     return [...calls.values()];
   }
 
-  function voidAll(): void {
-    for (const { hold } of calls.values()) news.emit(hold.id);
+  function endAll(): void {
+    for (const { hold } of calls.values()) answers.emit(hold.id);
     calls.clear();
   }
 
-  journal.listen(({ kind }) => {
-    if (kind === "frozen" || kind === "clock_stepped" || kind === "config_changed") voidAll();
-  });
-
   function open(host: string, { tool, params }: Parsed<"review.call">, reason: string): HeldCall {
-    const id = `h-${randomBytes(4).toString("hex")}`;
+    const id = newHoldId();
     const held_at = clock.now();
     const expires_at = held_at + config().limits.hold_for;
     journal.record({
@@ -56,40 +61,34 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext) {
     };
   }
 
-  function pendingOf(call: HeldCall): Pending {
+  function pendingOf(call: HeldCall): PendingHold {
     const { id: approval_id, requester_id, action } = call.hold;
-    function settle(actor: string, answer: ToolVerdict, reason?: string): [] {
+    function recordAnswer(actor: string, answer: ToolVerdict, reason?: string): [] {
       const approved = answer.decision === "allow";
       const write = approved ? journal.write : journal.writeUrgently;
       write("synced", () =>
         journal.record({ kind: "approval", actor, approval_id, requester_id, action, approved, failed: [], reason }),
       );
       call.answer = answer;
-      news.emit(approval_id);
+      answers.emit(approval_id);
       return [];
     }
     return {
       hold: call.hold,
-      approve: (owner) => settle(owner, allow("approved", `${owner} approved this call.`)),
+      approve: (owner) => recordAnswer(owner, allow("approved", `${owner} approved this call.`)),
       reject: (owner, why) =>
-        settle(owner, deny("rejected", `${owner} rejected this call${why ? `: ${why}` : "."}`), why),
+        recordAnswer(owner, deny("rejected", `${owner} rejected this call${why ? `: ${why}` : "."}`), why),
     };
   }
 
   return {
     pending: () =>
-      living()
+      unexpired()
         .filter(({ answer }) => !answer)
         .map(pendingOf),
-    voidAll,
+    endAll,
 
-    /** The owner's answer to a call that the rules would deny, or a denial that says that there is none yet. */
-    async ask(
-      host: string,
-      input: Parsed<"review.call">,
-      { ruling, analysis }: ReviewResult,
-      patience: Seconds,
-    ): Promise<ToolVerdict> {
+    async ask(host, input, { ruling, analysis }, timeout) {
       const { session, tool, params, workspace, cwd } = input;
       const key = digestOf({
         host,
@@ -101,7 +100,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext) {
         parts: analysis.parts,
         scripts: [...analysis.inspected],
       });
-      const waiting = living().filter(({ hold }) => hold.requester_id === host);
+      const waiting = unexpired().filter(({ hold }) => hold.requester_id === host);
       const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
       if (!calls.has(key) && !mayHold) return ruling;
       const call = calls.get(key) ?? open(host, input, ruling.reason);
@@ -109,8 +108,8 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext) {
 
       const { id } = call.hold;
       if (!call.answer)
-        await once(news, id, { signal: AbortSignal.timeout(Math.ceil(patience * 1000)) }).catch(() => {});
-      if (!living().includes(call)) return ruling;
+        await once(answers, id, { signal: AbortSignal.timeout(Math.ceil(timeout * 1000)) }).catch(() => {});
+      if (!unexpired().includes(call)) return ruling;
       if (call.answer?.decision === "allow") calls.delete(key);
       const advice = `It is held for an owner as ${id}. Once the user has approved it, make exactly this call again.`;
       return call.answer ?? deny("held", advice);

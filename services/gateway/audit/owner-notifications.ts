@@ -6,7 +6,7 @@ import { notificationOf } from "../../../core/audit/notification.ts";
 import { DAY, MINUTE, type Seconds } from "../../../core/base/time.ts";
 import type { NotifyTarget } from "../../../core/config/notify.ts";
 import type { Notifier } from "../../../core/ports/notifier.ts";
-import { MAX_HOLDS } from "../../../core/tasks/task.ts";
+import { MAX_HOLDS } from "../../../core/tasks/holds.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
 /** How many messages about holds may be sent within a sliding window. One sender cannot use up all the others' room. */

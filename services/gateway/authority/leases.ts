@@ -12,22 +12,31 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 const randomId = (bytes: number) => randomBytes(bytes).toString("hex");
 
-export type Leases = ReturnType<typeof createLeases>;
+export interface Leases {
+  handlers: Handlers<"lease.grant" | "lease.list" | "lease.revoke" | "lease.revoke_all">;
+  /** What a lease's status depends on, beside the lease itself. */
+  context(): LeaseContext;
+  /** Takes one use from a lease, if its uses are counted. */
+  spendUse(id: string): void;
+  /** Revokes the leases whose issuer or holder has left the config, so that a new principal of that name cannot get them. */
+  revokeOrphans(): void;
+  /** Moves every lease back in time. A clock that has stepped back then neither lengthens a lease nor revives one. */
+  backdate(by: Seconds): void;
+  /** Deletes the leases that ended before this time. */
+  forgetBefore(time: Instant): void;
+}
 
-export function createLeases({ store, journal, clock, config }: GatewayContext) {
-  function currentCommit(): string {
-    return store.settings.get("commit") ?? journal.write("synced", newCommit);
-  }
-
+export function createLeases({ store, journal, clock, config }: GatewayContext): Leases {
+  /** A commit is a random id that each lease carries. Replacing it ends every lease at once. */
   function newCommit(): string {
     const commit = randomId(16);
     store.settings.put("commit", commit);
     return commit;
   }
 
-  let commit = currentCommit();
+  let commit = store.settings.get("commit") ?? journal.write("synced", newCommit);
 
-  function moment(): LeaseContext {
+  function context(): LeaseContext {
     return {
       now: clock.now(),
       commit,
@@ -39,10 +48,10 @@ export function createLeases({ store, journal, clock, config }: GatewayContext) 
 
   function view(lease: Lease) {
     const { boot: _, ...visible } = lease;
-    return { ...visible, status: leaseStatus(lease, moment()) };
+    return { ...visible, status: leaseStatus(lease, context()) };
   }
 
-  const living = () => store.leases.all().filter((lease) => !hasEnded(leaseStatus(lease, moment())));
+  const living = () => store.leases.all().filter((lease) => !hasEnded(leaseStatus(lease, context())));
 
   function revoke(lease: Lease, actor: string, reason?: string): Lease {
     const revoked = { ...lease, revoked_at: clock.now() };
@@ -53,7 +62,7 @@ export function createLeases({ store, journal, clock, config }: GatewayContext) 
     return revoked;
   }
 
-  const handlers: Handlers<"lease.grant" | "lease.list" | "lease.revoke" | "lease.revoke_all"> = {
+  const handlers: Leases["handlers"] = {
     "lease.grant"({ grantee, scope, duration_sec, uses, hours }, caller) {
       const holders = messagingPrincipals(config());
       if (!holders.includes(grantee))
@@ -117,14 +126,13 @@ export function createLeases({ store, journal, clock, config }: GatewayContext) 
 
   return {
     handlers,
-    moment,
+    context,
 
-    spend(id: string): void {
+    spendUse(id: string): void {
       const lease = store.leases.get(id);
       if (lease?.uses_left) store.leases.put({ ...lease, uses_left: lease.uses_left - 1 });
     },
 
-    /** For good: adding a principal of the same name later must not bring its leases back. */
     revokeOrphans(): void {
       const { owners, principals } = config();
       for (const lease of living()) {
@@ -134,7 +142,6 @@ export function createLeases({ store, journal, clock, config }: GatewayContext) 
       }
     },
 
-    /** Keeps a clock that went back from lengthening a lease, reviving one or making one new again. */
     backdate(by: Seconds): void {
       for (const lease of store.leases.all()) {
         store.leases.put({ ...lease, granted_at: lease.granted_at - by, expires_at: lease.expires_at - by });

@@ -4,40 +4,50 @@ import { formatInstant } from "../../../core/base/time.ts";
 import { canSendMessages } from "../../../core/config/resolve.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
-import { aboutCommand, type DeviceTask, type Failure, type Outcome, STATE_AFTER } from "../../../core/tasks/task.ts";
+import { aboutCommand, type DeviceTask, type Ending, STATE_AFTER } from "../../../core/tasks/task.ts";
+import { transition } from "../../../core/tasks/transition.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { StateMachines } from "../skills/state-machines.ts";
 import type { DeviceStates } from "./device-state.ts";
 
-/** So that no decision waits long behind them. */
-const CLOSE_AT_ONCE = 200;
-
-interface Ending {
-  outcome: Outcome;
-  reason?: string;
-  failed?: Failure[];
-}
-
-interface Parts {
-  courier: DeliveryQueue;
-  devices: DeviceStates;
-  alerts: Alerts;
-  machines: StateMachines;
-}
-
-export type Outcomes = ReturnType<typeof createOutcomes>;
+/** How many overdue commands one tick closes, so that no decision waits long behind them. */
+const CLOSE_PER_TICK = 200;
 
 /** The one place where a device command ends. */
+export interface Outcomes {
+  /** Gives a command its outcome, and sends the result to its requester. Returns the closed task. */
+  close(task: DeviceTask, ending: Ending, actor?: string): DeviceTask;
+  /** Closes a command without word from its adapter: as `expired`, or as `unknown` if it had been claimed. */
+  abandon(task: DeviceTask, reason: string): void;
+  /** Abandons a command whose time has run out. */
+  expire(task: DeviceTask): void;
+  /** A job: expires the commands that are overdue. */
+  closeOverdue(): void;
+  /** Records a report that came after a command was closed. The outcome stands, since somebody may have acted on it. */
+  recordLateReport(task: DeviceTask, report: string, actor: string): DeviceTask;
+  /** Records a device's state as a late report, if its last command ended as `unknown`. */
+  onLiveReport(device: string, state: string, actor: string): void;
+  /** Call it when a device is told to move again. Its reports then say nothing about the command before. */
+  onGrant(device: string): void;
+}
+
+interface Deps {
+  deliveries: Pick<DeliveryQueue, "enqueue">;
+  states: Pick<DeviceStates, "forget">;
+  alerts: Pick<Alerts, "raiseIfFaulty">;
+  machines: Pick<StateMachines, "onEnd">;
+}
+
 export function createOutcomes(
   { store, journal, clock, config }: GatewayContext,
-  { courier, devices, alerts, machines }: Parts,
-) {
-  /** By device: the command whose end nobody saw, until the device is heard from or moved again. */
-  const unexplained = new Map<string, DeviceTask>();
+  { deliveries, states, alerts, machines }: Deps,
+): Outcomes {
+  /** By device: its last command, if that ended as `unknown` and the device has not reported since. */
+  const awaitingReport = new Map<string, DeviceTask>();
 
-  function resultOf(task: DeviceTask, { outcome, reason, failed = [] }: Ending): EnvelopeOf<"result"> {
+  function resultEnvelope(task: DeviceTask, { outcome, reason, failed = [] }: Ending): EnvelopeOf<"result"> {
     return {
       v: 1,
       id: randomUUID(),
@@ -53,48 +63,41 @@ export function createOutcomes(
   }
 
   function close(task: DeviceTask, ending: Ending, actor = GATEWAY): DeviceTask {
-    const { outcome, reason, failed = [] } = ending;
-    const closed = { ...task, state: STATE_AFTER[outcome], outcome, reason, failed, hold: undefined };
-    const result = resultOf(task, ending);
+    const { outcome, reason } = ending;
+    const closed = transition(task, { type: "ended", ...ending });
+    const result = resultEnvelope(task, ending);
     const body = JSON.stringify(result);
     const recipients = canSendMessages(config().principals.get(task.requester)?.role) ? [task.requester] : [];
     const seconds = Math.max(0, clock.now() - task.created_at);
 
-    // Urgent, because a command that is left open keeps its device from being relocked.
+    // The write is urgent, because a command that is left open keeps its device from being relocked.
     journal.writeUrgently("lazy", () => {
       store.tasks.put(closed);
-      const entry = journal.record({
-        kind: "outcome",
-        actor,
-        ...aboutCommand(task),
-        outcome,
-        reason,
-        seconds,
-        message_digest: sha256(body),
-      });
-      courier.post({ sender: task.worker, id: result.id, recipients, body }, entry);
+      const about = { ...aboutCommand(task), outcome, reason, seconds, message_digest: sha256(body) };
+      const row = journal.record({ kind: "outcome", actor, ...about });
+      deliveries.enqueue({ sender: task.worker, id: result.id, recipients, body }, row);
       alerts.raiseIfFaulty(task.command.action, ending, actor);
       machines.onEnd(task, outcome);
-      if (outcome === "unknown") journal.afterCommit(() => unexplained.set(task.worker, closed));
+      if (outcome === "unknown") journal.afterCommit(() => awaitingReport.set(task.worker, closed));
     });
     return closed;
   }
 
-  /** Goes beside the outcome, which stands: somebody may already have acted on it. */
-  function noteLate(task: DeviceTask, report: string, actor: string): DeviceTask {
-    const noted = { ...task, late_report: report };
+  function recordLateReport(task: DeviceTask, report: string, actor: string): DeviceTask {
+    const reported = transition(task, { type: "reported_late", report });
     journal.writeUrgently("lazy", () => {
-      store.tasks.put(noted);
+      store.tasks.put(reported);
       journal.record({ kind: "late_report", actor, ...aboutCommand(task), report });
     });
-    if (unexplained.get(task.worker)?.id === task.id) unexplained.delete(task.worker);
-    return noted;
+    if (awaitingReport.get(task.worker)?.id === task.id) awaitingReport.delete(task.worker);
+    return reported;
   }
 
-  /** Ends a command for its adapter. Once it was claimed, nobody knows whether the device moved. */
   function abandon(task: DeviceTask, reason: string): void {
-    close(task, { outcome: task.state === "working" ? "unknown" : "expired", reason });
-    if (task.state === "working") devices.forget(task.worker);
+    const wasClaimed = task.state === "working";
+    close(task, { outcome: wasClaimed ? "unknown" : "expired", reason });
+    // The device may have moved, so its last reported state no longer counts.
+    if (wasClaimed) states.forget(task.worker);
   }
 
   function expire(task: DeviceTask): void {
@@ -103,19 +106,19 @@ export function createOutcomes(
   }
 
   return {
-    expire,
     close,
-    noteLate,
     abandon,
-    movedAgain: (device: string) => void unexplained.delete(device),
+    expire,
+    recordLateReport,
+    onGrant: (device) => void awaitingReport.delete(device),
 
-    heardFrom(device: string, state: string, actor: string): void {
-      const task = unexplained.get(device);
-      if (task) noteLate(task, state, actor);
+    onLiveReport(device, state, actor) {
+      const task = awaitingReport.get(device);
+      if (task) recordLateReport(task, state, actor);
     },
 
-    closeOverdue(): void {
-      const overdue = store.tasks.dueBy(clock.now(), CLOSE_AT_ONCE);
+    closeOverdue() {
+      const overdue = store.tasks.dueBy(clock.now(), CLOSE_PER_TICK);
       if (overdue.length > 0) journal.writeUrgently("lazy", () => overdue.forEach(expire));
     },
   };

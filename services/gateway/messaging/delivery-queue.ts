@@ -1,3 +1,5 @@
+// The third step of a send: publishing an admitted envelope to its recipients' inboxes and its sender's outbox.
+// The broker drops a second copy with the same id, so publishing twice is harmless.
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { messageOf } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
@@ -8,18 +10,34 @@ import { isDeviceCommand, markUndeliverable } from "./undeliverable.ts";
 
 const RETRY_EVERY: Seconds = 1;
 
-export type DeliveryQueue = ReturnType<typeof createDeliveryQueue>;
+type MessageId = Pick<Delivery, "sender" | "id">;
 
-/** Takes admitted envelopes from the store to the mailboxes. The broker dedupes by id, so a repeat is harmless. */
-export function createDeliveryQueue(ground: GatewayContext, mailboxes: Mailboxes, run: number) {
-  const { store, journal, clock, log, config } = ground;
-  const underway = new Map<string, Promise<boolean>>();
-  /** Those that are done, and still in the store. If a crash comes first they are carried again, and agents dedupe by id. */
-  const arrived = new Set<string>();
+export interface DeliveryQueue {
+  /** Stores a delivery beside the audit row that admits it. Publishing starts once that transaction has committed. */
+  enqueue(delivery: Omit<Delivery, "stamp">, row: AuditEntry): void;
+  /** If the message is being published now, resolves to whether an inbox took it. */
+  waitForDelivery(message: MessageId): Promise<boolean> | undefined;
+  /** Waits until the message is not being published, and says whether its inboxes have all answered. */
+  isSettled(message: MessageId): Promise<boolean>;
+  /** A job: publishes again what the broker did not take. */
+  retry(): void;
+  /** Waits for every delivery that is being published. */
+  drain(): Promise<void>;
+}
+
+/** `run` is the `seq` of this start's audit row, with which each outbox copy is stamped. */
+export function createDeliveryQueue(context: GatewayContext, mailboxes: Mailboxes, run: number): DeliveryQueue {
+  const { store, journal, clock, log, config } = context;
+  const inFlight = new Map<string, Promise<boolean>>();
+  /**
+   * Keys of deliveries that the broker has acknowledged, and whose rows are not yet deleted. The next `retry` deletes
+   * them in one transaction. After a crash they are published again, which is why agents must ignore a repeated id.
+   */
+  const delivered = new Set<string>();
   let nextRetry: Seconds | undefined = clock.monotonic();
 
-  /** Whether any inbox took it. Only if all of them refuse is the message blocked. */
-  async function reachInboxes(delivery: Delivery): Promise<boolean> {
+  /** Resolves to whether the message stands. It is blocked only if every inbox refuses it. */
+  async function publishToInboxes(delivery: Delivery): Promise<boolean> {
     if (delivery.recipients.length === 0) return true;
     const refusals = await Promise.all(
       delivery.recipients.map((id) =>
@@ -27,93 +45,93 @@ export function createDeliveryQueue(ground: GatewayContext, mailboxes: Mailboxes
       ),
     );
     const failed = refusals.filter((reason) => reason !== undefined).map((reason) => ({ id: "inbox", reason }));
-    if (failed.length === refusals.length) return markUndeliverable(ground, delivery, failed) === "too-late";
+    if (failed.length === refusals.length) return !markUndeliverable(context, delivery, failed);
     if (failed.length > 0) journal.record({ kind: "undelivered", actor: delivery.sender, id: delivery.id, failed });
     return true;
   }
 
-  /** A command must not wait for the broker to return and then surprise its sender. Returns whether it was taken back. */
-  function withdraw(delivery: Delivery, cause: string): boolean {
+  /** Blocks a device command, which must not wait for the broker and then surprise its sender. Returns whether it did. */
+  function blockIfCommand(delivery: Delivery, cause: string): boolean {
     const failed = [{ id: "inbox", reason: `the broker did not answer: ${cause}` }];
-    return isDeviceCommand(store, delivery) && markUndeliverable(ground, delivery, failed) === "bounced";
+    return isDeviceCommand(store, delivery) && markUndeliverable(context, delivery, failed);
   }
 
-  /** Whether an inbox has it. */
-  async function attempt(delivery: Delivery): Promise<boolean> {
+  /** Makes one attempt, and resolves to whether an inbox has the message. */
+  async function publish(delivery: Delivery): Promise<boolean> {
     const key = deliveryKey(delivery);
-    let isIn = false;
-    let retract = async () => {};
-    try {
-      // Both at once, which saves a round trip. The copy is taken back if no inbox takes the message.
-      const [reached, copy] = await Promise.allSettled([
-        reachInboxes(delivery),
-        hasMailbox(config(), delivery.sender) ? mailboxes.mirror(delivery) : undefined,
-      ]);
-      if (copy.status === "fulfilled") retract = async () => void (await copy.value?.retract().catch(() => {}));
-      if (reached.status === "rejected") throw reached.reason;
-      isIn = reached.value;
-      if (isIn && copy.status === "rejected") throw copy.reason;
-      if (!isIn) await retract();
-      else if (!delivery.fleeting) arrived.add(key);
-    } catch (error) {
-      nextRetry ??= clock.monotonic() + RETRY_EVERY;
-      log.debug({ event: "delivery_delayed", key }, `${key} will be delivered later: ${messageOf(error)}`);
-      journal.write("lazy", () => {
-        if (isIn) store.deliveries.put(key, { ...delivery, recipients: [], fleeting: undefined });
-        else if (withdraw(delivery, messageOf(error))) journal.afterCommit(() => void retract());
-      });
+    // Publishing to both at once saves a round trip. The outbox's copy is removed again if no inbox takes the message.
+    const [inboxes, outbox] = await Promise.allSettled([
+      publishToInboxes(delivery),
+      hasMailbox(config(), delivery.sender) ? mailboxes.mirror(delivery) : undefined,
+    ]);
+    const removeCopy = async () => outbox.status === "fulfilled" && outbox.value?.retract().catch(() => {});
+
+    if (inboxes.status === "rejected") {
+      scheduleRetry(key, inboxes.reason);
+      if (blockIfCommand(delivery, messageOf(inboxes.reason))) void removeCopy();
+      return false;
     }
-    return isIn;
+    if (!inboxes.value) await removeCopy();
+    else if (outbox.status === "rejected") {
+      scheduleRetry(key, outbox.reason);
+      // With no recipients, the next attempt publishes only the outbox's copy.
+      journal.write("lazy", () => store.deliveries.put(key, { ...delivery, recipients: [], fleeting: undefined }));
+    } else if (!delivery.fleeting) delivered.add(key);
+    return inboxes.value;
   }
 
-  function tidy(): void {
-    if (arrived.size === 0 || store.hasBacklog()) return;
-    journal.writeUrgently("lazy", () => arrived.forEach((key) => void store.deliveries.delete(key)));
-    arrived.clear();
+  function scheduleRetry(key: string, cause: unknown): void {
+    nextRetry ??= clock.monotonic() + RETRY_EVERY;
+    log.debug({ event: "delivery_delayed", key }, `${key} will be delivered later: ${messageOf(cause)}`);
   }
 
-  function carry(delivery: Delivery): void {
+  function startPublishing(delivery: Delivery): void {
     const key = deliveryKey(delivery);
-    if (underway.has(key)) return;
-    // Its audit row may never be written, and then the outbox must hold no copy of it.
+    if (inFlight.has(key)) return;
+    // The delivery's audit row may never reach the disk, and then the outbox must hold no copy of it.
     if (store.hasBacklog()) {
       nextRetry ??= clock.monotonic();
       return;
     }
-    const trip = attempt(delivery)
-      .catch((error) => {
-        log.error({ event: "delivery_fault", key }, `could not record a delivery: ${messageOf(error)}`);
-        return false;
-      })
-      .finally(() => underway.delete(key));
-    underway.set(key, trip);
+    const attempt = publish(delivery).catch((error) => {
+      log.error({ event: "delivery_fault", key }, `could not record a delivery: ${messageOf(error)}`);
+      return false;
+    });
+    inFlight.set(
+      key,
+      attempt.finally(() => inFlight.delete(key)),
+    );
+  }
+
+  function deleteDelivered(): void {
+    if (delivered.size === 0 || store.hasBacklog()) return;
+    journal.writeUrgently("lazy", () => delivered.forEach((key) => void store.deliveries.delete(key)));
+    delivered.clear();
   }
 
   return {
-    /** Stores a delivery beside the audit row that admits it, and sets off once both have committed. */
-    post(parcel: Omit<Delivery, "stamp">, { seq, hash }: AuditEntry): void {
-      const delivery = { stamp: { run, seq, hash }, ...parcel };
+    enqueue(unstamped, { seq, hash }) {
+      const delivery = { stamp: { run, seq, hash }, ...unstamped };
       if (!delivery.fleeting) store.deliveries.put(deliveryKey(delivery), delivery);
-      journal.afterCommit(() => carry(delivery));
+      journal.afterCommit(() => startPublishing(delivery));
     },
 
-    /** Whether the attempt that is under way, if there is one, reaches an inbox. */
-    arrives: (key: string) => underway.get(key),
+    waitForDelivery: (message) => inFlight.get(deliveryKey(message)),
 
-    /** Waits for the attempt that is under way, and says whether the inboxes have answered. */
-    async settled(message: { sender: string; id: string }): Promise<boolean> {
-      while (underway.has(deliveryKey(message))) await underway.get(deliveryKey(message));
-      return arrived.has(deliveryKey(message)) || !store.deliveries.get(deliveryKey(message))?.recipients.length;
+    async isSettled(message) {
+      const key = deliveryKey(message);
+      while (inFlight.has(key)) await inFlight.get(key);
+      return delivered.has(key) || !store.deliveries.get(key)?.recipients.length;
     },
 
-    retry(): void {
-      tidy();
-      if (nextRetry === undefined || clock.monotonic() < nextRetry || !mailboxes.isReachable()) return;
-      if (store.hasBacklog()) return;
+    retry() {
+      deleteDelivered();
+      const isDue = nextRetry !== undefined && clock.monotonic() >= nextRetry;
+      if (!isDue || !mailboxes.isReachable() || store.hasBacklog()) return;
       nextRetry = undefined;
-      for (const delivery of store.deliveries.all().values()) carry(delivery);
+      for (const delivery of store.deliveries.all().values()) startPublishing(delivery);
     },
 
-    drain: () => Promise.all(underway.values()).then(tidy),
+    drain: () => Promise.all(inFlight.values()).then(deleteDelivered),
   };
 }

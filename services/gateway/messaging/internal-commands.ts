@@ -10,36 +10,39 @@ import { GATEWAY, SKILL_SENDER } from "../../../core/protocol/names.ts";
 import { routeDeviceCommand } from "../../../core/tasks/routing/device-command.ts";
 import type { DeviceTask } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { Run } from "../skills/state-machines.ts";
+import type { SendSkillCommand } from "../skills/state-machines.ts";
 import type { RecordDecision } from "./record-decision.ts";
 
 const CLAIM_WITHIN: Seconds = 30;
 
-export type InternalCommands = ReturnType<typeof createInternalCommands>;
+export interface InternalCommands {
+  /** Sends a Skill's own command. Policy and the freeze apply to it. */
+  sendForSkill: SendSkillCommand;
+  /** Sends a safety move. The owner's config demands it, so it skips policy and the freeze, and goes ahead on a full disk. */
+  orderSafetyMove(device: string, move: SafetyMove): void;
+}
 
 export function createInternalCommands(
   { store, journal, clock, config }: GatewayContext,
-  commit: RecordDecision,
+  recordDecision: RecordDecision,
   world: () => WorldSnapshot,
-) {
+): InternalCommands {
   function envelopeOf(sender_id: string, purpose: string, action: string, args?: JsonObject): EnvelopeOf<"command"> {
     const id = `${purpose}-${randomUUID()}`;
     const address = { sender_id, recipient_id: splitAction(action).device, task_id: id };
     return { v: 1, id, type: "command", ...address, timestamp: formatInstant(clock.now()), payload: { action, args } };
   }
 
-  /** It passes through policy and freeze. */
-  const runForSkill: Run = (skill, action, cause) => {
+  const sendForSkill: SendSkillCommand = (skill, action, cause) => {
     const envelope = envelopeOf(SKILL_SENDER + skill, "skill", action, cause.transition.args);
     const caller = { id: envelope.sender_id, role: "agent" } as const;
     const route = routeDeviceCommand(envelope, { caller, config: config(), world: world(), tasks: store.tasks });
     const noUser = { id: "review", reason: "a Skill has no user whose request could justify this" };
     const failed = route.steps.includes("review") ? [noUser] : route.failed;
-    commit(envelope, caller.id, { ...route, failed, task: { ...route.task, cause } });
+    recordDecision(envelope, caller.id, { ...route, failed, task: { ...route.task, cause } });
     return failed;
   };
 
-  /** It is the owner's configuration at work, so it skips both, and goes ahead on a full disk. */
   function orderSafetyMove(device: string, { name: safety, verb }: SafetyMove): void {
     const action = `${verb}(${device})`;
     const envelope = envelopeOf(GATEWAY, safety, action);
@@ -56,8 +59,8 @@ export function createInternalCommands(
       decision: "allow",
       failed: [],
     };
-    journal.writeUrgently("lazy", () => commit(envelope, GATEWAY, { failed: [], recipients: [device], task }));
+    journal.writeUrgently("lazy", () => recordDecision(envelope, GATEWAY, { failed: [], recipients: [device], task }));
   }
 
-  return { runForSkill, orderSafetyMove };
+  return { sendForSkill, orderSafetyMove };
 }

@@ -7,21 +7,28 @@ import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { receiptOf, type Task } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-/** Reading tasks, and waiting for them to end. */
-export function createTaskQueries({ store, journal }: GatewayContext) {
+/** Reads tasks, and waits for them to end. */
+export interface TaskQueries {
+  handlers: Handlers<"task.get">;
+  /** Answers every request that is still waiting, with the task as it is now. */
+  releaseWaiters(): void;
+}
+
+export function createTaskQueries({ store, journal }: Pick<GatewayContext, "store" | "journal">): TaskQueries {
   const waiters = new Set<{ task: Task; wake(): void }>();
   const reread = (task: Task) => store.tasks.get(task.requester, task.id) ?? task;
 
-  journal.listen((entry) => {
+  journal.listen((row) => {
     for (const { task, wake } of waiters) {
-      if ("task_id" in entry && entry.task_id === task.id && isFinal(reread(task).state)) wake();
+      if ("task_id" in row && row.task_id === task.id && isFinal(reread(task).state)) wake();
     }
   });
 
-  function endOf(task: Task, patience: Seconds): Promise<Task> {
+  /** Resolves to the task once it has ended, or as it is when the timeout has passed. */
+  function waitForEnd(task: Task, timeout: Seconds): Promise<Task> {
     return new Promise((resolve) => {
       const waiter = { task, wake };
-      const timer = setTimeout(wake, patience * 1000);
+      const timer = setTimeout(wake, timeout * 1000);
       waiters.add(waiter);
       function wake(): void {
         clearTimeout(timer);
@@ -31,6 +38,7 @@ export function createTaskQueries({ store, journal }: GatewayContext) {
     });
   }
 
+  /** Finds a task by its id. Two requesters can use the same id, and then the caller's own task is meant. */
   function find(id: string, requester: string | undefined, caller: Caller): Task {
     const visible = store.tasks
       .named(id)
@@ -39,23 +47,18 @@ export function createTaskQueries({ store, journal }: GatewayContext) {
     const task = visible.find((candidate) => candidate.requester === caller.id) ?? visible[0];
     if (!task) throw new SkillguardError("not_found", `there is no task ${id} that ${caller.id} can see`);
     if (task.requester === caller.id || visible.length === 1) return task;
-    const requesters = formatList(
-      visible.map((candidate) => candidate.requester),
-      "and",
-    );
-    throw new SkillguardError("invalid", `${requesters} each have a task ${id}; name the requester`);
+    const requesters = visible.map((candidate) => candidate.requester);
+    throw new SkillguardError("invalid", `${formatList(requesters, "and")} each have a task ${id}; name the requester`);
   }
 
-  const handlers: Handlers<"task.get"> = {
-    async "task.get"({ id, requester_id, wait_sec }, caller) {
-      const task = find(id, requester_id, caller);
-      return receiptOf(isFinal(task.state) || wait_sec === 0 ? task : await endOf(task, wait_sec));
-    },
-  };
-
   return {
-    handlers,
-    releaseWaiters(): void {
+    handlers: {
+      async "task.get"({ id, requester_id, wait_sec }, caller) {
+        const task = find(id, requester_id, caller);
+        return receiptOf(isFinal(task.state) || wait_sec === 0 ? task : await waitForEnd(task, wait_sec));
+      },
+    },
+    releaseWaiters() {
       for (const { wake } of waiters) wake();
     },
   };

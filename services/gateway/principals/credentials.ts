@@ -7,7 +7,7 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 type Verifiers = ReadonlyMap<string, Verifier>;
 
-/** Makes the store hold exactly these. A principal whose key changed is in both lists. */
+/** Makes the store hold exactly these verifiers, and records each change. A principal whose key changed is both revoked and issued. */
 export function replaceVerifiers(
   { store, journal }: Pick<GatewayContext, "store" | "journal">,
   verifiers: Verifiers,
@@ -35,33 +35,42 @@ export function replaceVerifiers(
   return changes;
 }
 
-/** Who holds a credential, as the store remembers it. */
-export function createCredentialRegistry(ground: GatewayContext) {
+/** The credentials that are accepted now. */
+export interface CredentialRegistry {
+  /** Finds the principal that holds a bearer token. The look-up is by hash, so its timing says nothing about any token. */
+  callerOf(token: string): Caller | undefined;
+  /** The public key with which a principal connects to the broker. */
+  keyOf(id: string): string | undefined;
+  /** Whether any of these keys is new. */
+  wouldIssue(verifiers: Verifiers): boolean;
+  /** Accepts exactly these credentials, from when the current transaction commits. */
+  replace(verifiers: Verifiers, actor: string): Output<"reload">;
+}
+
+export function createCredentialRegistry(context: GatewayContext): CredentialRegistry {
   let current: Verifiers = new Map();
   let byTokenHash = new Map<string, string>();
 
   return {
-    /** The look-up is by hash, so its timing says nothing about any token. */
     callerOf(token: string): Caller | undefined {
       const id = byTokenHash.get(sha256(token)) ?? "";
-      const role = ground.config().principals.get(id)?.role;
+      const role = context.config().principals.get(id)?.role;
       return role && { id, role };
     },
 
     keyOf: (id: string) => current.get(id)?.public_key,
 
-    /** Whether any of these keys is new. A key is only issued if that can be written, while ending one cannot wait. */
     wouldIssue: (verifiers: Verifiers) =>
       [...verifiers].some(
-        ([id, { public_key }]) => public_key && public_key !== ground.store.verifiers.get(id)?.public_key,
+        ([id, { public_key }]) => public_key && public_key !== context.store.verifiers.get(id)?.public_key,
       ),
 
     replace(verifiers: Verifiers, actor: string): Output<"reload"> {
-      ground.journal.afterCommit(() => {
+      context.journal.afterCommit(() => {
         current = verifiers;
         byTokenHash = new Map([...verifiers].map(([id, { token_hash }]) => [token_hash, id]));
       });
-      return replaceVerifiers(ground, verifiers, actor);
+      return replaceVerifiers(context, verifiers, actor);
     },
   };
 }

@@ -1,5 +1,5 @@
 // Browsers that are signed in to the dashboard.
-// A login takes two secrets. Cookies go to every port of a host, where an agent may be listening, so the cookie opens
+// A login takes two secrets. Cookies go to every port of a machine, where an agent may be listening, so the cookie opens
 // only the page. Operations also need a key that the page keeps in its own origin's storage.
 import { sha256 } from "../../../core/base/digest.ts";
 import { createCodes, newSecret } from "../../../core/base/one-time-codes.ts";
@@ -12,14 +12,17 @@ import type { GatewayContext } from "../runtime/context.ts";
 const LINK_LASTS = 5 * MINUTE;
 const LOGIN_LASTS = 30 * DAY;
 
-export function createLogins({ store, journal, clock, config }: GatewayContext, baseUrl: () => string) {
-  /** A login and a link are only as good as the credential that asked for them. */
+export function createLogins(
+  { store, journal, clock, config }: GatewayContext,
+  baseUrl: () => string,
+): { logins: Logins; handlers: Handlers<"login.link" | "login.revoke_all"> } {
   const links = createCodes<{ principal: string; public_key?: string }>(clock.monotonic);
 
+  /** A login or a link is valid only while the credential that asked for it is still current. */
   function callerFor(principal: string, public_key: string | undefined): Caller | undefined {
     const role = config().principals.get(principal)?.role;
-    const stands = public_key && store.verifiers.get(principal)?.public_key === public_key;
-    return stands && (role === "owner" || role === "viewer") ? { id: principal, role } : undefined;
+    const isCurrent = public_key && store.verifiers.get(principal)?.public_key === public_key;
+    return isCurrent && (role === "owner" || role === "viewer") ? { id: principal, role } : undefined;
   }
 
   const handlers: Handlers<"login.link" | "login.revoke_all"> = {
@@ -38,7 +41,7 @@ export function createLogins({ store, journal, clock, config }: GatewayContext, 
       }),
   };
 
-  const browsers: Logins = {
+  const logins: Logins = {
     begin(code) {
       const { principal = "", public_key } = links.redeem(code) ?? {};
       if (!callerFor(principal, public_key)) return undefined;
@@ -71,5 +74,5 @@ export function createLogins({ store, journal, clock, config }: GatewayContext, 
     },
   };
 
-  return { handlers, browsers };
+  return { logins, handlers };
 }

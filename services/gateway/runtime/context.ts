@@ -5,13 +5,13 @@ import type { Marks } from "../../../core/ports/marks.ts";
 import type { Store } from "../../../core/ports/store.ts";
 import type { Journal } from "./journal.ts";
 
-/** What every part of the gateway stands on. A part that needs another part takes it as a parameter of its own. */
+/** What any part of the gateway may use. A part that needs another part takes it as a separate parameter. */
 export interface GatewayContext {
   store: Store;
   marks: Marks;
   journal: Journal;
   clock: Clock;
   log: Log;
-  /** A function, because a reload replaces it. */
+  /** The config in force. Call it each time, because a reload replaces the config. */
   config(): Config;
 }

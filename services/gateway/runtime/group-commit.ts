@@ -1,28 +1,35 @@
 import type { Journal } from "./journal.ts";
 
+/** Runs `work` inside a shared transaction, and resolves to its result once that transaction has committed. */
+export type GroupCommit<Result> = (work: () => Result) => Promise<Result>;
+
+interface Waiting<Result> {
+  work(): Result;
+  resolve(result: Result): void;
+  reject(error: unknown): void;
+}
+
 /**
  * Lets work that arrives together share one lazy transaction, since a commit costs more than a decision.
- * Each promise settles after the commit, and if any work throws, all reject.
+ * The work runs in order. If any of it throws, nothing is written, and every promise rejects.
  */
-export function createGroupCommit(journal: Journal) {
-  let waiting: { work(): () => void; reject(error: unknown): void }[] = [];
+export function createGroupCommit<Result>(journal: Pick<Journal, "write">): GroupCommit<Result> {
+  let waiting: Waiting<Result>[] = [];
 
-  function flush(): void {
-    const batch = waiting;
+  function commit(): void {
+    const group = waiting;
     waiting = [];
     try {
-      for (const resolve of journal.write("lazy", () => batch.map(({ work }) => work()))) resolve();
+      const done = journal.write("lazy", () => group.map(({ work, resolve }) => ({ result: work(), resolve })));
+      for (const { result, resolve } of done) resolve(result);
     } catch (error) {
-      for (const { reject } of batch) reject(error);
+      for (const { reject } of group) reject(error);
     }
   }
 
-  return <Result>(job: () => Result) =>
-    new Promise<Result>((resolve, reject) => {
-      function work() {
-        const result = job();
-        return () => resolve(result);
-      }
-      if (waiting.push({ work, reject }) === 1) queueMicrotask(flush);
+  return (work) =>
+    new Promise((resolve, reject) => {
+      if (waiting.length === 0) queueMicrotask(commit);
+      waiting.push({ work, resolve, reject });
     });
 }

@@ -1,4 +1,4 @@
-// Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's word.
+// Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's confirmation.
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { errorsAmong, FileError, formatIssue } from "../../../core/input/issues.ts";
 import { gains, NO_RULES } from "../../../core/policy/analysis/diff.ts";
@@ -7,19 +7,33 @@ import { compileSkill } from "../../../core/policy/fit.ts";
 import type { SkillRules } from "../../../core/policy/schema.ts";
 import { pinSkill } from "../../../core/policy/skill.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Approvals } from "../approvals/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { SkillRegistry } from "./registry.ts";
+import type { LoadedSkill, SkillRegistry } from "./registry.ts";
 import type { StateMachines } from "./state-machines.ts";
 
 const actionsOf = ({ policies }: SkillRules) => policies.map(({ action }) => action);
 
-export function installationHandlers(
+interface Deps {
+  registry: SkillRegistry;
+  machines: Pick<StateMachines, "onInstall" | "stateOf">;
+  approvals: Pick<Approvals, "onSkillsChanged">;
+}
+
+export function installHandlers(
   { store, journal, clock, config }: GatewayContext,
-  skills: SkillRegistry,
-  machines: StateMachines,
+  { registry, machines, approvals }: Deps,
 ): Handlers<"skill.add" | "skill.list" | "skill.remove"> {
-  function checkUnclaimed(name: string, action: string): void {
-    const holder = skills.ownerOf(action)?.name;
+  function replaceAfterCommit(name: string, next?: LoadedSkill): void {
+    journal.afterCommit(() => {
+      registry.replace(name, next);
+      approvals.onSkillsChanged();
+    });
+  }
+
+  /** Throws if another Skill already has a policy for the action. */
+  function checkActionIsFree(name: string, action: string): void {
+    const holder = registry.skillFor(action)?.name;
     if (holder === undefined || holder === name) return;
     const advice = `Remove that Skill, replace it with --name ${holder}, or fit this one to another device with --bind`;
     throw new SkillguardError("invalid", `${action} already belongs to the Skill ${holder}. ${advice}`);
@@ -27,46 +41,48 @@ export function installationHandlers(
 
   return {
     "skill.add"({ confirm, ...offered }, caller) {
-      const fitted = compileSkill(offered, config());
-      if (errorsAmong(fitted.problems).length > 0) throw new FileError(fitted.problems);
-      const { skill, event } = pinSkill(offered, fitted.policies, caller.id, clock.now());
+      const compiled = compileSkill(offered, config());
+      if (errorsAmong(compiled.problems).length > 0) throw new FileError(compiled.problems);
+      const { skill, event } = pinSkill(offered, compiled.policies, caller.id, clock.now());
       const { name, digest } = skill;
-      const actions = actionsOf(fitted);
-      for (const action of actions) checkUnclaimed(name, action);
+      const actions = actionsOf(compiled);
+      for (const action of actions) checkActionIsFree(name, action);
 
-      const old = skills.find(name);
+      const old = registry.find(name);
       // A Skill that does not fit the config has been permitting nothing.
       const before = !old ? NO_RULES : old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] };
-      const permits = gains(before, fitted, config().owners).map(({ reason }) => reason);
-      const doubts = [...lint(fitted, config())].map((flaw) => fitted.locate({ ...flaw, severity: "warning" }));
+      const permits = gains(before, compiled, config().owners).map(({ reason }) => reason);
+      const lintWarnings = [...lint(compiled, config())].map((issue) =>
+        compiled.locate({ ...issue, severity: "warning" }),
+      );
       const losses = actionsOf(old ?? NO_RULES)
         .filter((action) => !actions.includes(action))
         .map((action) => `${action} loses its policy, as this replaces the Skill ${name}; see --name`);
 
       const installed = confirm || permits.length === 0;
-      const loaded = { ...skill, ...fitted, problems: [] };
+      const loaded = { ...skill, ...compiled, problems: [] };
       if (installed)
         journal.write("synced", () => {
-          journal.afterCommit(() => skills.replace(name, loaded));
+          replaceAfterCommit(name, loaded);
           store.skills.put(name, skill);
           journal.record(event);
           machines.onInstall(loaded, caller.id);
         });
-      const warnings = [...[...fitted.problems, ...doubts].map(formatIssue), ...losses];
+      const warnings = [...[...compiled.problems, ...lintWarnings].map(formatIssue), ...losses];
       return { name, digest, installed, actions, permits, warnings };
     },
 
     "skill.list": () =>
-      skills.all().map((skill) => {
+      registry.all().map((skill) => {
         const { name, digest, states, installed_by, installed_at, problems } = skill;
         const state = machines.stateOf(skill);
         return { name, digest, actions: actionsOf(skill), states, state, installed_by, installed_at, problems };
       }),
 
     "skill.remove"({ name }, caller) {
-      const skill = skills.named(name);
+      const skill = registry.named(name);
       journal.writeUrgently("synced", () => {
-        journal.afterCommit(() => skills.replace(name));
+        replaceAfterCommit(name);
         store.skills.delete(name);
         store.machines.delete(name);
         journal.record({ kind: "skill_removed", actor: caller.id, name });

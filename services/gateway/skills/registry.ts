@@ -11,30 +11,51 @@ import { factPath, splitFactPath } from "../../../core/policy/paths.ts";
 import { fieldsOf } from "../../../core/policy/predicate.ts";
 import type { SkillRules } from "../../../core/policy/schema.ts";
 import { digestOfSkill, type InstalledSkill } from "../../../core/policy/skill.ts";
+import type { Failure } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
 export interface LoadedSkill extends InstalledSkill, SkillRules {
   policies: CompiledPolicy[];
-  /** With any of these, its actions are blocked. */
+  /** What keeps the Skill from fitting the config. If there is anything, all its actions are blocked. */
   problems: string[];
 }
 
-export type SkillRegistry = ReturnType<typeof createSkillRegistry>;
+export interface SkillRegistry {
+  all(): LoadedSkill[];
+  find(name: string): LoadedSkill | undefined;
+  /** Like `find`, but throws `not_found`. */
+  named(name: string): LoadedSkill;
+  /** The Skill that has the policy for an action. */
+  skillFor(action: string): LoadedSkill | undefined;
+  /** The policy for an action, or why its Skill cannot be used. */
+  policyFor(action: string): CompiledPolicy | string | undefined;
+  contractFailures(exchange: Exchange): Failure[];
+  /** Whether a deny rule reads this path, or a transition waits for it. */
+  isWatched(path: string): boolean;
+  /** Whether any guard, deny rule or transition reads this fact. */
+  readsFact(fact: string): boolean;
+  /** Puts a Skill in place of the Skill of that name. Without `next`, it removes that Skill. It writes nothing. */
+  replace(name: string, next?: LoadedSkill): void;
+  /** Throws if a config would break a Skill that works now. A Skill that is already broken must not hold up a revoke. */
+  validateConfig(next: Config): void;
+  /** Compiles every stored Skill again, against the config in force. */
+  reload(): void;
+}
 
-export function createSkillRegistry({ store, log, config }: GatewayContext) {
+export function createSkillRegistry({ store, log, config }: GatewayContext): SkillRegistry {
   let skills: LoadedSkill[] = [];
-  let underContract: LoadedSkill[] = [];
+  let withContracts: LoadedSkill[] = [];
   let byAction = new Map<string, { skill: LoadedSkill; policy: CompiledPolicy }>();
   let watched = new Set<string>();
   let factsRead = new Set<string>();
 
-  function adopt(loaded: LoadedSkill[]): void {
+  function index(loaded: LoadedSkill[]): void {
     const entries = loaded.flatMap((skill) => skill.policies.map((policy) => ({ skill, policy })));
     const triggers = loaded.flatMap(({ transitions }) =>
       transitions.flatMap(({ on }) => ("fact" in on ? on.fact : [])),
     );
     skills = loaded;
-    underContract = loaded.filter(({ contracts }) => contracts.length > 0);
+    withContracts = loaded.filter(({ contracts }) => contracts.length > 0);
     byAction = new Map(entries.map((entry) => [entry.policy.action, entry]));
     watched = new Set([
       ...entries.flatMap(({ policy }) => policy.deny.flatMap(fieldsOf)),
@@ -46,20 +67,18 @@ export function createSkillRegistry({ store, log, config }: GatewayContext) {
 
   const find = (name: string) => skills.find((skill) => skill.name === name);
   const loadAll = (against: Config) => [...store.skills.all().values()].map((skill) => load(skill, against));
-  adopt(loadAll(config()));
+  index(loadAll(config()));
 
   return {
     all: () => skills,
     find,
-    ownerOf: (action: string) => byAction.get(action)?.skill,
-    /** Whether a deny reads this path, or a transition waits for it. */
+    skillFor: (action: string) => byAction.get(action)?.skill,
     isWatched: (path: string) => watched.has(path),
-    /** Whether any guard, deny or transition reads this fact. */
     readsFact: (fact: string) => factsRead.has(fact),
     contractFailures: (exchange: Exchange) =>
-      underContract.flatMap(({ name, contracts }) => contractFailures(name, contracts, exchange)),
+      withContracts.flatMap(({ name, contracts }) => contractFailures(name, contracts, exchange)),
     replace: (name: string, next?: LoadedSkill) =>
-      adopt([...skills.filter((skill) => skill.name !== name), ...(next ? [next] : [])]),
+      index([...skills.filter((skill) => skill.name !== name), ...(next ? [next] : [])]),
 
     named(name: string): LoadedSkill {
       const skill = find(name);
@@ -74,15 +93,13 @@ export function createSkillRegistry({ store, log, config }: GatewayContext) {
       );
     },
 
-    /** The policy for an action, or why its Skill cannot be used. */
     policyFor(action: string): CompiledPolicy | string | undefined {
       const { skill, policy } = byAction.get(action) ?? {};
       const problem = skill?.problems[0];
       return problem ? `the Skill ${skill?.name} does not fit the config: ${problem}` : policy;
     },
 
-    /** Throws if the config would break a Skill that works now. One that is already broken must not hold up a revocation. */
-    vet(next: Config): void {
+    validateConfig(next: Config): void {
       const broken = loadAll(next).filter(
         ({ name, problems }) => problems.length > 0 && find(name)?.problems.length === 0,
       );
@@ -91,7 +108,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext) {
     },
 
     reload(): void {
-      adopt(loadAll(config()));
+      index(loadAll(config()));
       for (const { name, problems } of skills) {
         if (problems.length === 0) continue;
         log.error({ event: "skill_broken", name }, `the Skill ${name} is blocked: ${problems.join("; ")}`);
@@ -100,11 +117,12 @@ export function createSkillRegistry({ store, log, config }: GatewayContext) {
   };
 }
 
+/** Compiles a stored Skill. A Skill that cannot be compiled is kept, with no policies, so that `skill list` can say why. */
 function load(skill: InstalledSkill, config: Config): LoadedSkill {
   try {
-    const fitted = compileSkill(skill, config);
+    const compiled = compileSkill(skill, config);
     const altered = digestOfSkill(skill) === skill.digest ? [] : ["the stored copy does not match its digest"];
-    return { ...skill, ...fitted, problems: [...altered, ...errorsAmong(fitted.problems).map(formatIssue)] };
+    return { ...skill, ...compiled, problems: [...altered, ...errorsAmong(compiled.problems).map(formatIssue)] };
   } catch (error) {
     const nothing = { policies: [], states: [], transitions: [], contracts: [], permissions: {} };
     return { ...skill, ...nothing, problems: [messageOf(error)] };

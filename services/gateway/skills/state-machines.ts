@@ -1,4 +1,5 @@
-// Runs each Skill's states. Every step is part of the transaction that records its cause, so a crash cannot part them.
+// Runs each Skill's states and transitions. A step is written in the same transaction as its cause, so a crash cannot
+// leave one without the other. A "visit" is one stay in a state, and has an id of its own.
 import { randomUUID } from "node:crypto";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
@@ -23,43 +24,65 @@ import type { GatewayContext } from "../runtime/context.ts";
 import { tryEach } from "../runtime/jobs.ts";
 import type { LoadedSkill, SkillRegistry } from "./registry.ts";
 
-/** Bounds a loop that runs through the world, as when a Skill's own move changes the fact that sets it off. */
+/** Stops a loop that runs through the world, as when a Skill's command changes the fact that triggers that command. */
 const MAX_RUNS_PER_MINUTE = 20;
 
 /** Sends a Skill's own command, and returns what blocked it. */
-export type Run = (skill: string, action: string, cause: Required<DeviceTask>["cause"]) => Failure[];
+export type SendSkillCommand = (skill: string, action: string, cause: Required<DeviceTask>["cause"]) => Failure[];
 
-export type StateMachines = ReturnType<typeof createStateMachines>;
+export interface StateMachines {
+  handlers: Handlers<"skill.reset">;
+  /** The state that a Skill is in, if it has states. */
+  stateOf(skill?: LoadedSkill): string | undefined;
+  /** Whether the Skill that sent this command has since left the state in which it sent it. */
+  hasMovedOn(task: DeviceTask): boolean;
+  /** Call it when a Skill replaces another. The new Skill keeps the old one's state and timers, if it has that state too. */
+  onInstall(skill: LoadedSkill, actor: string): void;
+  /** Call it in the transaction that saves a fact's new value. */
+  onFact(event: SkillEvent): void;
+  /** Takes the step that a granted command causes. Returns what the task must keep, so that the step can be undone. */
+  onClaim(task: DeviceTask): DeviceTask["step"];
+  /** Undoes the step of a command that failed, and takes any transition that waits for this outcome. */
+  onEnd(task: DeviceTask, outcome: Outcome): void;
+  /** A job: takes the transitions whose timers have run out. */
+  fireDue(): void;
+  /** Moves the timers with a step of the clock. No timer is left with longer to run than if it had been set now. */
+  shiftTimers(by: Seconds): void;
+}
+
+interface Deps {
+  registry: Pick<SkillRegistry, "all" | "find" | "named" | "skillFor">;
+  alerts: Pick<Alerts, "raise">;
+  sendCommand: SendSkillCommand;
+}
 
 export function createStateMachines(
   { store, journal, clock, config }: GatewayContext,
-  skills: SkillRegistry,
-  alerts: Alerts,
-  run: Run,
-) {
-  const fresh = (skill: LoadedSkill): StoredSkillState => ({
+  { registry, alerts, sendCommand }: Deps,
+): StateMachines {
+  const initialState = (skill: LoadedSkill): StoredSkillState => ({
     state: skill.initial ?? "",
     since: skill.installed_at,
     visit: skill.digest,
     steps: 0,
     runs: [],
   });
-  const machineOf = (skill: LoadedSkill) => store.machines.get(skill.name) ?? fresh(skill);
-  const running = () =>
-    skills.all().filter(({ problems, transitions }) => problems.length === 0 && transitions.length > 0);
+  const storedState = (skill: LoadedSkill) => store.machines.get(skill.name) ?? initialState(skill);
+  const skillsWithTransitions = () =>
+    registry.all().filter(({ problems, transitions }) => problems.length === 0 && transitions.length > 0);
 
   function update(skill: LoadedSkill, change: Partial<StoredSkillState>): void {
-    store.machines.put(skill.name, { ...machineOf(skill), ...change });
+    store.machines.put(skill.name, { ...storedState(skill), ...change });
   }
 
-  /** Returns the name of the new visit. */
+  /** Puts a Skill in a state, and returns the id of this visit. */
   function enter(
     skill: LoadedSkill,
     { state, since, spent, tried_at }: SkillState,
     reason: string,
     actor = GATEWAY,
   ): string {
-    const [from, visit] = [machineOf(skill).state, randomUUID()];
+    const [from, visit] = [storedState(skill).state, randomUUID()];
     update(skill, { state, since, spent, tried_at, visit, alerted: undefined });
     // Synced, since the state that it leaves may permit more, and must not come back after a power cut.
     if (from !== state)
@@ -69,16 +92,16 @@ export function createStateMachines(
     return visit;
   }
 
-  /** Once for each stay in a state. */
+  /** Raises an alert, at most once for each cause and visit. */
   function alert(skill: LoadedSkill, cause: "skill_blocked" | "skill_loop", reason: string): void {
-    if (machineOf(skill).alerted === cause) return;
+    if (storedState(skill).alerted === cause) return;
     update(skill, { alerted: cause });
     alerts.raise({ cause, subject: skill.name, reason: `the Skill ${skill.name} ${reason}` });
   }
 
-  function take(skill: LoadedSkill, transition: Transition): void {
+  function takeTransition(skill: LoadedSkill, transition: Transition): void {
     const now = clock.now();
-    const { state, steps, visit, runs: earlier } = machineOf(skill);
+    const { state, steps, visit, runs: earlier } = storedState(skill);
     const runs = earlier.filter((at) => Math.abs(now - at) < MINUTE);
     const isTimer = timerOf(transition) !== undefined;
     if (isTimer) update(skill, { tried_at: now });
@@ -98,7 +121,7 @@ export function createStateMachines(
       return;
     }
     update(skill, { runs: [...runs, now] });
-    const failed = run(skill.name, transition.run, { visit, transition });
+    const failed = sendCommand(skill.name, transition.run, { visit, transition });
     if (failed.length > 0)
       alert(
         skill,
@@ -107,11 +130,11 @@ export function createStateMachines(
       );
   }
 
-  function offer(skill: LoadedSkill, happening: SkillEvent): void {
-    const transition = transitionOn(skill, machineOf(skill), happening);
+  function handleEvent(skill: LoadedSkill, event: SkillEvent): void {
+    const transition = transitionOn(skill, storedState(skill), event);
     if (!transition) return;
-    if ("fact" in happening) update(skill, { steps: 0 });
-    take(skill, transition);
+    if ("fact" in event) update(skill, { steps: 0 });
+    takeTransition(skill, transition);
   }
 
   function reset(skill: LoadedSkill, state: string, reason: string, actor: string): void {
@@ -121,7 +144,7 @@ export function createStateMachines(
 
   const handlers: Handlers<"skill.reset"> = {
     "skill.reset"({ name, state: wanted }, caller) {
-      const skill = skills.named(name);
+      const skill = registry.named(name);
       const state = wanted ?? skill.initial;
       if (state === undefined) throw new SkillguardError("invalid", `the Skill ${name} has no states`);
       if (!skill.states.includes(state))
@@ -133,37 +156,34 @@ export function createStateMachines(
 
   return {
     handlers,
-    stateOf: (skill?: LoadedSkill) => (skill && skill.states.length > 0 ? machineOf(skill).state : undefined),
+    stateOf: (skill?: LoadedSkill) => (skill && skill.states.length > 0 ? storedState(skill).state : undefined),
 
-    /** A Skill that replaces another keeps its place, and its timers their start, if it has that state too. */
     onInstall(skill: LoadedSkill, actor: string): void {
       const kept = store.machines.get(skill.name);
-      if (!kept || skills.find(skill.name)?.digest === skill.digest) return;
+      if (!kept || registry.find(skill.name)?.digest === skill.digest) return;
       if (!skill.states.includes(kept.state))
         reset(skill, skill.initial ?? "", "it was replaced by one without that state", actor);
       else enter(skill, kept, "it was replaced", actor);
       update(skill, { steps: 0 });
     },
 
-    onFact(happening: SkillEvent): void {
-      for (const skill of running()) offer(skill, happening);
+    onFact(event: SkillEvent): void {
+      for (const skill of skillsWithTransitions()) handleEvent(skill, event);
     },
 
-    /** Whether the Skill that sent this command has since left the state in which it did. */
-    isOvertaken({ cause, command }: DeviceTask): boolean {
-      const skill = skills.ownerOf(command.action);
-      return cause !== undefined && (!skill || machineOf(skill).visit !== cause.visit);
+    hasMovedOn({ cause, command }: DeviceTask): boolean {
+      const skill = registry.skillFor(command.action);
+      return cause !== undefined && (!skill || storedState(skill).visit !== cause.visit);
     },
 
-    /** Returns what the task must remember for the step to be taken back. */
     onClaim({ safety, cause, command, requester }: DeviceTask): DeviceTask["step"] {
-      const skill = skills.ownerOf(command.action);
+      const skill = registry.skillFor(command.action);
       const policy = skill?.policies.find(({ action }) => action === command.action);
       if (safety || !skill || !policy || skill.states.length + skill.transitions.length === 0) return undefined;
-      const before = machineOf(skill);
-      // An owner who walks past `from` is not the one whom that state was waiting for.
-      const walksPast = policy.from && policy.owner_override && config().owners.includes(requester);
-      const after = walksPast ? before : afterClaim(before, policy, cause?.transition, clock.now());
+      const before = storedState(skill);
+      // An owner's override skips `from`, so it does not move the Skill on. The Skill is still waiting for its own sender.
+      const isOverride = policy.from && policy.owner_override && config().owners.includes(requester);
+      const after = isOverride ? before : afterClaim(before, policy, cause?.transition, clock.now());
       update(skill, {
         alerted: undefined,
         steps: cause ? before.steps + Number(timerOf(cause.transition) !== undefined) : 0,
@@ -174,33 +194,32 @@ export function createStateMachines(
     },
 
     onEnd({ safety, cause, step, command: { action } }: DeviceTask, outcome: Outcome): void {
-      const skill = skills.ownerOf(action);
+      const skill = registry.skillFor(action);
       if (!skill || skill.problems.length > 0) return;
-      if (outcome === "failed" && step?.visit === machineOf(skill).visit)
+      if (outcome === "failed" && step?.visit === storedState(skill).visit)
         enter(skill, { ...step.from, tried_at: clock.now() }, `${action} failed`);
       if (cause && (outcome === "expired" || outcome === "refused"))
         alert(skill, "skill_blocked", `sent ${action}, and it was ${outcome}`);
-      // A relock is the owner's doing, but a Skill that waits to lock the door will want to know of it.
-      if (!safety || outcome === "confirmed") offer(skill, { action, outcome });
+      // A Skill did not send a safety move, but may be waiting for the door to lock. So it hears of a confirmed one.
+      if (!safety || outcome === "confirmed") handleEvent(skill, { action, outcome });
     },
 
     fireDue(): void {
-      tryEach(running(), (skill) => {
-        const machine = machineOf(skill);
+      tryEach(skillsWithTransitions(), (skill) => {
+        const machine = storedState(skill);
         const due =
           machine.alerted !== "skill_loop" || machine.steps < MAX_STEPS
             ? dueTransition(skill, machine, clock.now())
             : undefined;
-        const isAsking = due?.run && store.tasks.listActive().some(({ cause }) => cause?.visit === machine.visit);
-        if (due && !isAsking) journal.write("lazy", () => take(skill, due));
+        const awaitsCommand = due?.run && store.tasks.listActive().some(({ cause }) => cause?.visit === machine.visit);
+        if (due && !awaitsCommand) journal.write("lazy", () => takeTransition(skill, due));
       });
     },
 
-    /** Moves the timers with the clock. None is left with longer to run than if it had been set now. */
-    adjust(by: Seconds): void {
+    shiftTimers(by: Seconds): void {
       const shifted = (at: number) => Math.min(at + by, clock.now());
-      for (const skill of running()) {
-        const { since, tried_at } = machineOf(skill);
+      for (const skill of skillsWithTransitions()) {
+        const { since, tried_at } = storedState(skill);
         update(skill, { since: shifted(since), tried_at: tried_at && shifted(tried_at) });
       }
     },

@@ -1,58 +1,91 @@
+// Puts a new config, or a new set of credentials, in force. It also runs at each start, for changes made while stopped.
 import { isDeepStrictEqual } from "node:util";
 import { connectionOf } from "../../../core/config/drivers.ts";
 import { type Config, canSendMessages } from "../../../core/config/resolve.ts";
+import type { ConfigAndKeys } from "../../../core/protocol/credential.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
+import type { Output } from "../../../core/protocol/operations/index.ts";
+import type { DeviceTask } from "../../../core/tasks/task.ts";
+import type { HeldCalls } from "../approvals/tool-calls.ts";
 import type { Leases } from "../authority/leases.ts";
-import type { DeviceStates } from "../devices/device-state.ts";
-import type { Outcomes } from "../devices/outcomes.ts";
-import type { SafetyTimers } from "../devices/safety-timers.ts";
-import type { Roster } from "../principals/roster.ts";
+import type { Devices } from "../devices/index.ts";
+import type { Principals } from "../principals/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import type { SkillRegistry } from "../skills/registry.ts";
 
-interface Parts {
-  leases: Leases;
-  outcomes: Outcomes;
-  safety: SafetyTimers;
-  devices: DeviceStates;
-  roster: Roster;
+/** Applies the change, and ends whatever it no longer permits. If it throws, the old config stays in force. */
+export type Reconfigure = (next: ConfigAndKeys, actor?: string) => Output<"reload">;
+
+interface Deps extends Pick<Devices, "states" | "outcomes" | "safety">, Pick<Principals, "credentials" | "roster"> {
+  leases: Pick<Leases, "revokeOrphans">;
+  registry: Pick<SkillRegistry, "reload">;
+  heldCalls: Pick<HeldCalls, "endAll">;
+  /** Changes what `context.config` returns. */
+  setConfig(config: Config): void;
 }
 
-/** Ends whatever was permitted under the config `before` and has lost its footing in the current one. */
-export function applyConfigChange(
-  { store, journal, config }: GatewayContext,
-  before: Config,
-  revoked: string[],
-  parts: Parts,
-): void {
-  const { leases, outcomes, safety, devices, roster } = parts;
-  const now = config();
-  const changed = (id: string) => !isDeepStrictEqual(wiringOf(before, id), wiringOf(now, id));
+export function createReconfigure({ store, journal, log, config }: GatewayContext, deps: Deps): Reconfigure {
+  const { states, outcomes, safety, credentials, roster, leases, registry, heldCalls, setConfig } = deps;
 
-  if (store.settings.get("config_digest") !== now.digest) {
-    store.settings.put("config_digest", now.digest);
-    journal.record({ kind: "config_changed", actor: GATEWAY, digest: now.digest });
+  /** Ends the leases, commands and holds that rested on the config `before`, or on a credential that is now revoked. */
+  function endWhatIsOutdated(before: Config, revoked: string[]): void {
+    const after = config();
+    if (store.settings.get("config_digest") !== after.digest) {
+      store.settings.put("config_digest", after.digest);
+      journal.record({ kind: "config_changed", actor: GATEWAY, digest: after.digest });
+      journal.afterCommit(heldCalls.endAll);
+    }
+    leases.revokeOrphans();
+    safety.adjust();
+
+    for (const task of store.tasks.dueBy(Infinity)) {
+      // A command that has been claimed is left to end by itself.
+      const reason = task.state !== "working" && whyOutdated(task, before, after, revoked);
+      if (reason) outcomes.abandon(task, reason);
+    }
+
+    journal.afterCommit(() => {
+      for (const id of before.devices.keys()) if (isRewired(id, before, after)) states.forget(id);
+      for (const id of before.principals.keys()) if (!after.principals.has(id)) roster.forget(id);
+    });
   }
-  leases.revokeOrphans();
-  safety.adjust();
 
-  for (const task of store.tasks.dueBy(Infinity)) {
-    if (task.state === "working") continue;
-    const hasRequester = task.safety || task.cause || canSendMessages(now.principals.get(task.requester)?.role);
-    if (changed(task.worker)) outcomes.abandon(task, `the config of ${task.worker} changed`);
-    else if (!hasRequester) outcomes.abandon(task, `${task.requester} was removed`);
-    else if (revoked.includes(task.requester))
-      outcomes.abandon(task, `the credential of ${task.requester} was revoked`);
-  }
-
-  journal.afterCommit(() => {
-    for (const id of before.devices.keys()) if (changed(id)) devices.forget(id);
-    for (const id of before.principals.keys()) if (!now.principals.has(id)) roster.forget(id);
-  });
+  return (next, actor = GATEWAY) => {
+    const before = config();
+    try {
+      setConfig(next.config);
+      // A key is issued only if that can be written. Any other change goes ahead on a full disk.
+      const write = credentials.wouldIssue(next.verifiers) ? journal.write : journal.writeUrgently;
+      const changes = write("synced", () => {
+        const replaced = credentials.replace(next.verifiers, actor);
+        endWhatIsOutdated(before, replaced.revoked);
+        return replaced;
+      });
+      registry.reload();
+      if (next.config.review.mode === "observe")
+        log.warn({ event: "observe_mode" }, "OBSERVE MODE: tool calls are recorded, and none is blocked");
+      return changes;
+    } catch (error) {
+      setConfig(before);
+      throw error;
+    }
+  };
 }
 
-/** All that decides which thing in the world a device's id stands for. */
-function wiringOf({ devices, adapters }: Config, id: string) {
-  const device = devices.get(id);
-  const connection = device && connectionOf(device.driver);
-  return [device, connection && adapters.get(device.adapter)?.[connection]];
+function whyOutdated(task: DeviceTask, before: Config, after: Config, revoked: string[]): string | undefined {
+  const { worker, requester } = task;
+  const isInternal = task.safety || task.cause;
+  if (isRewired(worker, before, after)) return `the config of ${worker} changed`;
+  if (!isInternal && !canSendMessages(after.principals.get(requester)?.role)) return `${requester} was removed`;
+  return revoked.includes(requester) ? `the credential of ${requester} was revoked` : undefined;
+}
+
+/** Whether a device's id may now stand for another physical device, because its settings or its connection changed. */
+function isRewired(id: string, before: Config, after: Config): boolean {
+  function wiringIn({ devices, adapters }: Config) {
+    const device = devices.get(id);
+    const connection = device && connectionOf(device.driver);
+    return [device, connection && adapters.get(device.adapter)?.[connection]];
+  }
+  return !isDeepStrictEqual(wiringIn(before), wiringIn(after));
 }

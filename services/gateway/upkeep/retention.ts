@@ -6,23 +6,24 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 const REMEMBER_FOR = 7 * DAY;
 const SWEEP_EVERY = 10 * MINUTE;
-/** Small enough that a decision never waits long behind one. */
+/** How many rows are deleted at a time. It is small, so that a decision never waits long. */
 const BATCH = 500;
 
-interface Parts {
-  leases: Leases;
-  reviews: { forgetOld(now: Instant): void };
+interface Deps {
+  leases: Pick<Leases, "forgetBefore">;
+  review: { forgetOld(now: Instant): void };
+  /** The time by which a record's age is judged. */
+  now(): Instant;
 }
 
-/** Returns a step to call often. It works in batches, and writes nothing when nothing is old. */
+/** Returns a job that deletes old records, one batch at each tick. It writes nothing when nothing is old. */
 export function createRetention(
   { store, journal, clock, config }: GatewayContext,
-  { leases, reviews }: Parts,
-  now: () => Instant,
+  { leases, review, now }: Deps,
 ): () => void {
   let nextSweep = clock.monotonic();
 
-  /** Returns whether there may be more. The `pruned` row is what lets the rest of the chain verify. */
+  /** Deletes one batch of audit rows, and returns whether there may be more. A `pruned` row keeps the rest of the chain verifiable. */
   function pruneAudit(): boolean {
     const { keep_for, max_mb } = config().audit;
     const last = store.audit.surplus(now() - keep_for, max_mb * MIB, BATCH);
@@ -31,12 +32,12 @@ export function createRetention(
     return store.audit.dropThrough(last.seq) === BATCH;
   }
 
-  /** Yields between batches. */
+  /** Deletes everything that is old, and yields after each batch. */
   function* sweep(): Generator<void> {
     while (pruneAudit()) yield;
     const before = now() - REMEMBER_FOR;
     leases.forgetBefore(before);
-    reviews.forgetOld(now());
+    review.forgetOld(now());
     for (const records of [store.messages, store.tasks]) {
       for (
         let at = records.forgetBefore(before, 0, BATCH);
@@ -47,14 +48,14 @@ export function createRetention(
     }
   }
 
-  let underway: { steps: Generator<void>; began: Seconds } | undefined;
+  let unfinished: { steps: Generator<void>; began: Seconds } | undefined;
 
   return () => {
     if (clock.monotonic() < nextSweep) return;
-    const current = underway ?? { steps: sweep(), began: clock.monotonic() };
+    const current = unfinished ?? { steps: sweep(), began: clock.monotonic() };
     // A sweep that fails begins again.
-    underway = undefined;
+    unfinished = undefined;
     if (journal.write("lazy", () => current.steps.next().done)) nextSweep = current.began + SWEEP_EVERY;
-    else underway = current;
+    else unfinished = current;
   };
 }

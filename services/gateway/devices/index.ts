@@ -1,0 +1,47 @@
+// Device commands once they are in an inbox: claims, outcomes, the devices' states and their safety timers.
+// Start reading at claims.ts.
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
+import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Alerts } from "../audit/alerts.ts";
+import type { Authority } from "../authority/index.ts";
+import type { Outgoing } from "../messaging/index.ts";
+import type { Roster } from "../principals/roster.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import type { StateMachines } from "../skills/state-machines.ts";
+import { adapterHandlers } from "./adapter-heartbeats.ts";
+import { claimHandlers } from "./claims.ts";
+import { createDeviceStates, type DeviceStates } from "./device-state.ts";
+import { createOutcomes, type Outcomes } from "./outcomes.ts";
+import { reportHandlers } from "./reports.ts";
+import { createSafetyTimers, type SafetyTimers } from "./safety-timers.ts";
+
+export interface Devices {
+  states: DeviceStates;
+  outcomes: Outcomes;
+  safety: SafetyTimers;
+  handlers: Handlers<"claim" | "result" | "device.report" | "device.safety_move" | "adapter.heartbeat">;
+}
+
+interface Deps extends Pick<Authority, "facts" | "leases">, Pick<Outgoing, "deliveries" | "internalCommands"> {
+  world(): WorldSnapshot;
+  roster: Roster;
+  alerts: Alerts;
+  machines: StateMachines;
+}
+
+export function createDevices(context: GatewayContext, deps: Deps): Devices {
+  const { facts, alerts, internalCommands } = deps;
+  const states = createDeviceStates(context, deps.roster);
+  const outcomes = createOutcomes(context, { ...deps, states });
+  const safety = createSafetyTimers(context, { devices: states, facts, own: internalCommands, alerts });
+  return {
+    states,
+    outcomes,
+    safety,
+    handlers: {
+      ...claimHandlers(context, { ...deps, states, outcomes, safety }),
+      ...reportHandlers(context, { states, outcomes, safety, alerts }),
+      ...adapterHandlers(context, alerts, safety),
+    },
+  };
+}

@@ -1,0 +1,80 @@
+// Builds the gateway's features, and hands each one what it needs from the others.
+import type { WorldSnapshot } from "../../core/authorization/world.ts";
+import type { Mailboxes } from "../../core/ports/mailboxes.ts";
+import type { Notifier } from "../../core/ports/notifier.ts";
+import type { Reviewer } from "../../core/ports/reviewer.ts";
+import { createApprovals } from "./approvals/index.ts";
+import { createAudit } from "./audit/index.ts";
+import { createAuthority, freezeHandlers } from "./authority/index.ts";
+import { createDevices } from "./devices/index.ts";
+import { createIncoming, createOutgoing } from "./messaging/index.ts";
+import { createPrincipals } from "./principals/index.ts";
+import { createReview } from "./review/index.ts";
+import type { GatewayContext } from "./runtime/context.ts";
+import { installHandlers } from "./skills/install.ts";
+import { createSkillRegistry } from "./skills/registry.ts";
+import { createStateMachines } from "./skills/state-machines.ts";
+import { announceRollback } from "./upkeep/after-restore.ts";
+import { recordStart } from "./upkeep/start-record.ts";
+import { snapshotWorld, type WorldSources, worldHandlers } from "./world.ts";
+
+export interface FeaturePorts {
+  mailboxes: Mailboxes;
+  reviewer: Reviewer;
+  notifier: Notifier;
+  homeDir: string;
+  /** Where a browser can reach the gateway. */
+  baseUrl(): string;
+}
+
+export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
+  const { mailboxes, reviewer, notifier, homeDir, baseUrl } = ports;
+  // Several features decide on the world, and the world is made of what they know. So its sources are filled in last.
+  const world = (): WorldSnapshot => snapshotWorld(context, worldSources);
+
+  const principals = createPrincipals(context, baseUrl);
+  const { roster } = principals;
+  const audit = createAudit(context, { roster, notifier, mailboxes });
+  const { alerts } = audit;
+  // The log and the notifier are listening by now, and no feature has written anything yet.
+  const { run, lastRow } = recordStart(context);
+  announceRollback(lastRow, alerts);
+
+  const registry = createSkillRegistry(context);
+  const outgoing = createOutgoing(context, { mailboxes, run, registry, world });
+  const machines = createStateMachines(context, {
+    registry,
+    alerts,
+    sendCommand: outgoing.internalCommands.sendForSkill,
+  });
+  const authority = createAuthority(context, { registry, roster, machines });
+  const devices = createDevices(context, { ...authority, ...outgoing, world, roster, alerts, machines });
+  const { outcomes, states } = devices;
+  const approvals = createApprovals(context, { world, deliveries: outgoing.deliveries, outcomes, registry });
+  const review = createReview(context, { reviewer, skills: registry, heldCalls: approvals.heldCalls, alerts, homeDir });
+  const incoming = createIncoming(context, {
+    ...outgoing,
+    world,
+    outcomes,
+    roster,
+    commandReview: review.commandReview,
+  });
+  const worldSources: WorldSources = { ...authority, states, registry, machines };
+
+  const handlers = {
+    ...principals.handlers,
+    ...audit.handlers,
+    ...installHandlers(context, { registry, machines, approvals }),
+    ...machines.handlers,
+    ...authority.handlers,
+    ...freezeHandlers(context, approvals),
+    ...devices.handlers,
+    ...approvals.handlers,
+    ...review.handlers,
+    ...incoming.handlers,
+    ...worldHandlers(context, worldSources),
+  };
+
+  const features = { principals, audit, registry, machines, outgoing, authority, devices, approvals, review, incoming };
+  return { ...features, world, handlers, lastRow };
+}

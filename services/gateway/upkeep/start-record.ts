@@ -1,0 +1,17 @@
+import type { AuditEntry } from "../../../core/audit/events.ts";
+import { GATEWAY } from "../../../core/protocol/names.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+
+/** Writes this run's `started` row. Returns that row's `seq`, which names the run, and the last row of the run before. */
+export function recordStart({ store, journal }: Pick<GatewayContext, "store" | "journal">): {
+  run: number;
+  lastRow: AuditEntry | undefined;
+} {
+  const [lastRow] = store.audit.list({ limit: 1 });
+  const [lastStart] = store.audit.list({ kind: "started", limit: 1 });
+  const after_clean_stop = lastStart === undefined || lastRow?.kind === "stopped" || lastRow?.kind === "restored";
+  const row = journal.writeUrgently("synced", () =>
+    journal.record({ kind: "started", actor: GATEWAY, after_clean_stop }),
+  );
+  return { run: row.seq, lastRow };
+}

@@ -1,0 +1,45 @@
+// Gathers what the features know into the one view that a decision reads.
+import type { WorldSnapshot } from "../../core/authorization/world.ts";
+import type { Handlers } from "../../core/protocol/operations/index.ts";
+import type { Authority } from "./authority/index.ts";
+import type { DeviceStates } from "./devices/device-state.ts";
+import type { GatewayContext } from "./runtime/context.ts";
+import type { SkillRegistry } from "./skills/registry.ts";
+import type { StateMachines } from "./skills/state-machines.ts";
+
+export interface WorldSources extends Pick<Authority, "facts" | "leases" | "freeze"> {
+  states: DeviceStates;
+  registry: SkillRegistry;
+  machines: Pick<StateMachines, "stateOf">;
+}
+
+/** The world as it is now. Its functions read live state, so use it without an `await` in between. */
+export function snapshotWorld({ store, config }: GatewayContext, sources: WorldSources): WorldSnapshot {
+  const { facts, leases, freeze, states, registry, machines } = sources;
+  return {
+    owners: config().owners,
+    frozenBy: freeze.frozenBy(),
+    policyFor: registry.policyFor,
+    fact: facts.get,
+    reports: facts.reports,
+    skillState: (action) => machines.stateOf(registry.skillFor(action)),
+    contractFailures: registry.contractFailures,
+    deviceState: states.state,
+    staleDeviceState: states.staleState,
+    lease: store.leases.get,
+    leasesOf: store.leases.of,
+    lastClaimOf: store.lastClaims.get,
+    ...leases.context(),
+  };
+}
+
+/** The operations by which a client reads the world. */
+export function worldHandlers(
+  { clock }: Pick<GatewayContext, "clock">,
+  { facts, freeze, states }: WorldSources,
+): Handlers<"hello" | "state"> {
+  return {
+    hello: (_, { id, role }) => ({ id, role, now: clock.now() }),
+    state: () => ({ now: clock.now(), frozen: freeze.isFrozen(), facts: facts.list(), devices: states.list() }),
+  };
+}
