@@ -5,7 +5,7 @@ import { BUNDLED_SKILLS } from "../../../core/hosts/claude-code.ts";
 import { lookAt, realPath } from "../shared/files.ts";
 import { gatewayAt } from "../shared/gateway.ts";
 import { type HostSettings, type Proposal, reviewToolCall } from "../shared/review-call.ts";
-import { proposalFor } from "./calls.ts";
+import { proposalFor } from "./proposal.ts";
 import { skillFoldersOf } from "./definitions.ts";
 import type { HookInput } from "./input.ts";
 import { answersItself, decisionIn, originOfPrompt } from "./requests.ts";

@@ -5,8 +5,8 @@ import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
 import { gatewayAt } from "../shared/gateway.ts";
 import { reviewToolCall } from "../shared/review-call.ts";
 import { type Api, type Context, type Event, isSubagent, sessionOf } from "./api.ts";
-import { keep, memory } from "./memory.ts";
-import { skillsNamedIn, workspaceMounts } from "./places.ts";
+import { keep, memory } from "./state.ts";
+import { skillsNamedIn, workspaceMounts } from "./skills.ts";
 import { configFile, stateDir } from "./settings.ts";
 import { createSteering } from "./steering.ts";
 

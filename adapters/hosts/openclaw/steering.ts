@@ -2,7 +2,7 @@
 import { isObject, type Json, readPath } from "../../../core/base/json.ts";
 import { describeAnswers } from "../shared/answers.ts";
 import type { Context, Event } from "./api.ts";
-import { type ActiveRun, keep, memory } from "./memory.ts";
+import { type ActiveRun, keep, memory } from "./state.ts";
 
 const SHARED_CHAT = /:(group|channel):/;
 
