@@ -1,6 +1,7 @@
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { configDir, connectClaudeCode, managedFile } from "../../adapters/hosts/claude-code/settings.ts";
+import { configDir, managedFile } from "../../adapters/hosts/claude-code/folders.ts";
+import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
 import { configFile, connectOpenClaw } from "../../adapters/hosts/openclaw/settings.ts";
 import { realPath } from "../../adapters/hosts/shared/files.ts";
 import { sectionOf } from "../../adapters/hosts/shared/settings.ts";

@@ -1,7 +1,7 @@
 // Finds the files that define a Skill, a slash command or a sub-agent, wherever Claude Code looks for them.
 // Where it is unclear which of several files Claude Code would take, all are returned, and so all are reviewed.
 import { readFileSync } from "node:fs";
-import { basename, delimiter, dirname, join, relative, resolve } from "node:path";
+import { basename, delimiter, join, relative, resolve } from "node:path";
 import { isObject, type Json, readPath } from "../../../core/base/json.ts";
 import { ancestorsOf, attempt } from "../shared/files.ts";
 import {
@@ -12,7 +12,7 @@ import {
   namesOfSkill,
   skillFilesUnder,
 } from "../shared/skill-files.ts";
-import { configDir, managedDir } from "./settings.ts";
+import { configDir, managedDir } from "./folders.ts";
 
 export interface Project {
   workspace: string;
@@ -27,14 +27,15 @@ interface Plugin {
 const readJson = (file: string) => attempt((): Json => JSON.parse(readFileSync(file, "utf8")));
 
 /**
- * The folders given to Claude Code with a flag such as --add-dir. No hook event names them, so they are read from its
- * command line, where the system shows that. Claude Code is this process's parent, or the parent of the shell that is.
+ * Lists the folders given to Claude Code with a flag such as --add-dir. No hook event names them, so they are read from
+ * its command line, on systems that have /proc. Claude Code is this process's parent or, with a shell between, its
+ * grandparent.
  */
 function foldersFromFlag(flag: string, { workspace }: Project): string[] {
-  const about = (pid: unknown, part: string) => attempt(() => readFileSync(`/proc/${pid}/${part}`, "utf8")) ?? "";
-  const grandparent = /^PPid:\s*(\d+)/m.exec(about(process.ppid, "status"))?.[1];
+  const readProc = (pid: unknown, part: string) => attempt(() => readFileSync(`/proc/${pid}/${part}`, "utf8")) ?? "";
+  const grandparent = /^PPid:\s*(\d+)/m.exec(readProc(process.ppid, "status"))?.[1];
   return [process.ppid, grandparent].flatMap((pid) => {
-    const options = about(pid, "cmdline").split(/\0(?=-)/);
+    const options = readProc(pid, "cmdline").split(/\0(?=-)/);
     const values = options.flatMap((option) => {
       const [name, ...words] = option.replace(/^([\w-]+)=/, "$1\0").split("\0");
       return name === flag ? words.filter(Boolean) : [];
@@ -75,11 +76,12 @@ function pluginsNamed(name: string | undefined, project: Project): Plugin[] {
     .filter((plugin) => plugin.name === name);
 }
 
-const ownFolders = () => [join(managedDir(), ".claude"), configDir()];
+/** The administrator's and the user's `.claude` folders, which come before a project's. */
+const globalFolders = () => [join(managedDir(), ".claude"), configDir()];
 
 /** The `.claude` folders whose Skills, commands and sub-agents go by their plain names. */
 const configFolders = ({ workspace, cwd }: Project) => [
-  ...new Set([...ownFolders(), ...[workspace, cwd].flatMap(ancestorsOf).map((dir) => join(dir, ".claude"))]),
+  ...new Set([...globalFolders(), ...[workspace, cwd].flatMap(ancestorsOf).map((dir) => join(dir, ".claude"))]),
 ];
 
 /** The Skills and commands of this name in a `.claude` folder. `commands/a/b.md` is the command `a:b`. */
@@ -104,6 +106,7 @@ function firstFound(...searches: (() => string[])[]): string[] {
   return [];
 }
 
+/** Finds the files that define the Skill or slash command with this name. */
 export function findSkillFiles(typed: string, project: Project): string[] {
   const name = typed.trim().replace(/^\//, "");
   if (name === "" || name.split(/[/:]/).includes("..")) return [];
@@ -115,7 +118,7 @@ export function findSkillFiles(typed: string, project: Project): string[] {
   const nested = () => (prefix === undefined ? foldersUnder(project.workspace) : [join(project.workspace, prefix)]);
 
   return firstFound(
-    ...ownFolders().map((config) => () => [join(config, "skills", name, "SKILL.md")].filter(isFile)),
+    ...globalFolders().map((config) => () => [join(config, "skills", name, "SKILL.md")].filter(isFile)),
     () => configFolders(project).flatMap((config) => definedIn(config, name)),
     () => [
       ...inProjects([...foldersFromFlag("--add-dir", project), ...nested()]),
@@ -126,13 +129,14 @@ export function findSkillFiles(typed: string, project: Project): string[] {
   );
 }
 
-/** Claude Code's built-in sub-agents have no file, and it ignores the hooks in those of plugins. */
+/**
+ * Finds the files that define a type of sub-agent. Built-in sub-agents have no file. Plugins are not searched, because
+ * Claude Code ignores the hooks in a plugin's sub-agents.
+ */
 export function findAgentFiles(type: string, project: Project): string[] {
   const added = foldersFromFlag("--add-dir", project).map((folder) => join(folder, ".claude"));
-  const plain = (name = "") => name.toLowerCase().replace(/[\s_-]/g, "");
+  const normalise = (name = "") => name.toLowerCase().replace(/[\s_-]/g, "");
   return [...configFolders(project), ...added]
     .flatMap((config) => markdownFilesUnder(join(config, "agents")))
-    .filter((file) => plain(declaredName(file) ?? basename(file, ".md")) === plain(type));
+    .filter((file) => normalise(declaredName(file) ?? basename(file, ".md")) === normalise(type));
 }
-
-export const skillFoldersOf = (files: string[]) => files.filter((file) => basename(file) === "SKILL.md").map(dirname);

@@ -6,7 +6,7 @@ export interface HookInput {
   session_id: string;
   cwd: string;
   transcript_path?: string;
-  /** It is set only inside a sub-agent. */
+  /** Set only inside a sub-agent. */
   agent_id?: string;
 
   prompt?: string;
@@ -24,3 +24,6 @@ export interface HookInput {
   tool_use_id?: string;
   tool_response?: Json;
 }
+
+/** The JSON that the hook prints for Claude Code, or undefined to print nothing. */
+export type HookOutput = JsonObject | undefined;

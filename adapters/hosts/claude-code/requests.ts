@@ -1,7 +1,11 @@
-// Tells apart what a person said from the other text that Claude Code puts in the user's place.
+// Records what the user asked for: their prompts, their answers to questions, and the plans that they approved.
+// Claude Code also puts other text in the user's place, and that text must give the agent no authority.
+import { messageOf } from "../../../core/base/errors.ts";
 import { isObject, readPath } from "../../../core/base/json.ts";
 import { describeAnswers } from "../shared/answers.ts";
-import type { HookInput } from "./input.ts";
+import type { ReviewSession, Turn } from "../shared/review-session.ts";
+import type { HookInput, HookOutput } from "./input.ts";
+import { startsSubagent } from "./tool-calls.ts";
 
 /** How Claude Code wraps the text that it, or another agent, puts in the user's place. */
 const NOT_TYPED =
@@ -9,22 +13,54 @@ const NOT_TYPED =
 /** Half of the room for requests, so that a long plan does not push out what the user typed. */
 const MAX_PLAN_CHARACTERS = 8000;
 
-/** Returns nothing for a prompt that continues the turn before it, such as a sub-agent's report. */
-export function originOfPrompt({ source = "user", agent_id, prompt = "" }: HookInput): "user" | "schedule" | undefined {
-  if (agent_id) return undefined;
-  if (source === "loop_wakeup" || source === "schedule_wakeup") return "schedule";
-  return (source === "user" || source === "sdk") && !NOT_TYPED.test(prompt) ? "user" : undefined;
+/** Records the turn that a prompt begins. If that fails, the prompt is blocked. */
+export async function onPrompt(input: HookInput, session: ReviewSession): Promise<HookOutput> {
+  const turn = turnBegunBy(input);
+  if (!turn) return undefined;
+  try {
+    const { observing, ignored } = await session.recordTurn(turn);
+    if (ignored)
+      return { systemMessage: "The agent wrote these words earlier, so Skillguard takes no authority from them." };
+    return observing
+      ? { systemMessage: "Skillguard is in OBSERVE MODE: it records tool calls and blocks none." }
+      : undefined;
+  } catch (error) {
+    // Otherwise "stop, do not push" would be lost, and later calls would be judged by the request before it.
+    return { decision: "block", reason: `Skillguard could not record this request: ${messageOf(error)}` };
+  }
 }
 
-/** Whether an agent has filled in the fields of its question in which Claude Code reports the user's answer. */
-export const answersItself = ({ tool_name, tool_input = {} }: HookInput) =>
-  tool_name === "AskUserQuestion" &&
-  [tool_input.answers, tool_input.annotations, tool_input.response].some(
-    (field) => Object.keys(field ?? {}).length > 0,
-  );
+/** Records that a tool call has ended, and any decision that the user made in it. */
+export async function onToolResult(input: HookInput, session: ReviewSession): Promise<HookOutput> {
+  const { tool_name: tool = "", tool_use_id: call_id = "unnamed" } = input;
+  const failed = input.hook_event_name !== "PostToolUse";
+  const agentId = startsSubagent(tool) ? readPath(input.tool_response, ["agentId"]) : undefined;
+  const subagent = typeof agentId === "string" ? agentId : undefined;
+  // A failure is ignored: the result only adds to the audit trail, and an error would be shown to the agent.
+  await session.recordResult({ call_id, tool, failed, subagent }).catch(() => {});
 
-/** What the user decided in a call that has ended: the answers to its questions, or the approval of its plan. */
-export function decisionIn({ tool_name, tool_response: response, agent_id }: HookInput): string | undefined {
+  const text = failed ? undefined : userDecisionIn(input);
+  if (text === undefined) return undefined;
+  try {
+    await session.recordTurn({ origin: "user", text });
+    return undefined;
+  } catch (error) {
+    // The agent must stop, because a lost "no" would leave the wider request before it in force.
+    const stopReason = `Skillguard could not record your answer: ${messageOf(error)} Say it again in a prompt.`;
+    return { continue: false, stopReason };
+  }
+}
+
+/** Returns undefined for a prompt that only continues the turn before it, such as a sub-agent's report. */
+function turnBegunBy({ source = "user", agent_id, prompt = "" }: HookInput): Turn | undefined {
+  if (agent_id) return undefined;
+  if (source === "loop_wakeup" || source === "schedule_wakeup") return { origin: "schedule" };
+  const isTyped = (source === "user" || source === "sdk") && !NOT_TYPED.test(prompt);
+  return isTyped ? { origin: "user", text: prompt } : undefined;
+}
+
+/** Puts into words what the user decided in a call that has ended: the answers to its questions, or the approval of its plan. */
+function userDecisionIn({ tool_name, tool_response: response, agent_id }: HookInput): string | undefined {
   if (!isObject(response)) return undefined;
   if (tool_name === "ExitPlanMode") {
     // A sub-agent's plan is approved by the agent that leads it.

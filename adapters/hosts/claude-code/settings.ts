@@ -1,19 +1,8 @@
-import { homedir } from "node:os";
-import { join } from "node:path";
+// Our entries in Claude Code's settings file.
 import { fileURLToPath } from "node:url";
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { DEFAULT_DEADLINE_SEC } from "../shared/review-call.ts";
 import { sectionOf } from "../shared/settings.ts";
-
-export const DEADLINE_SEC = 90;
-
-export const configDir = () => process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
-
-/** Where an administrator's settings are. A project cannot switch off the hooks in them. */
-export const managedDir = () =>
-  process.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH ||
-  (process.platform === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code");
-
-export const managedFile = () => join(managedDir(), "managed-settings.d/skillguard.json");
 
 const HOOK = fileURLToPath(new URL("./hook.js", import.meta.url));
 /** The events that can stop something, and those that only report. */
@@ -29,7 +18,10 @@ export function hasOurHook(settings: Json | undefined): boolean {
   return groups.flatMap((group) => readPath(group, ["hooks"]) ?? []).some(isOurs);
 }
 
-/** Adds our hooks to Claude Code's settings, in place of any from an earlier run. */
+/**
+ * Adds our hooks to Claude Code's settings, in place of any from an earlier run. `unusualFile` is the settings file,
+ * if review would not recognise it by its name and so must be told to protect it.
+ */
 export function connectClaudeCode(settings: JsonObject, credential: string, unusualFile?: string): void {
   if (settings.disableAllHooks) throw new Error("it sets disableAllHooks, with which nothing would be guarded");
   const hooks = sectionOf(settings, "hooks");
@@ -45,7 +37,7 @@ export function connectClaudeCode(settings: JsonObject, credential: string, unus
       return group.hooks.every(isOurs) ? [] : [{ ...group, hooks: group.hooks.filter((hook) => !isOurs(hook)) }];
     });
     // `|| exit 2` blocks if Node itself cannot start, on versions that do not know onFailure.
-    const guarding = { command: `${command} || exit 2`, timeout: DEADLINE_SEC + 30, onFailure: "block" };
+    const guarding = { command: `${command} || exit 2`, timeout: DEFAULT_DEADLINE_SEC + 30, onFailure: "block" };
     hooks[event] = [
       ...others,
       { hooks: [{ type: "command", ...(GUARDING.includes(event) ? guarding : { command }) }] },

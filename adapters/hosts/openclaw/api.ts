@@ -1,13 +1,14 @@
 // The parts of OpenClaw's plugin API that we use.
 import type { Json, JsonObject } from "../../../core/base/json.ts";
 
-export interface Event {
+/** The fields of all hooks' events. Each hook sets only a few. */
+export interface HookEvent {
   prompt?: string;
   senderId?: string;
   senderIsOwner?: boolean;
-  /** Of a chat message that has arrived. */
+  /** The text of a chat message that has arrived. */
   content?: string;
-  /** Of a message that is about to enter the transcript. */
+  /** A message that is about to enter the transcript. */
   message?: Json;
   toolName?: string;
   toolKind?: string;
@@ -18,7 +19,8 @@ export interface Event {
   childSessionKey?: string;
 }
 
-export interface Context {
+/** The second argument of a hook: the run, conversation and sender that the event belongs to. */
+export interface HookContext {
   runId?: string;
   agentId?: string;
   sessionKey?: string;
@@ -46,11 +48,14 @@ export interface Api {
       };
     };
   };
-  on(hook: string, handler: (event: Event, context: Context) => unknown, options?: { timeoutMs: number }): void;
+  on(hook: string, handler: (event: HookEvent, context: HookContext) => unknown, options?: { timeoutMs: number }): void;
 }
 
-export const isSubagent = ({ sessionKey = "" }: Context) => sessionKey.includes(":subagent:");
+export const isSubagent = ({ sessionKey = "" }: HookContext) => sessionKey.includes(":subagent:");
 
-/** A key such as `agent:main:main` outlives a reset of its conversation, and the id does not. A sub-agent has only one. */
-export const sessionOf = (context: Context) =>
+/**
+ * Returns the name under which the gateway knows a conversation. The session's id is preferred, because a key such as
+ * `agent:main:main` outlives a reset of the conversation. A sub-agent has only one conversation, so its key serves.
+ */
+export const sessionOf = (context: HookContext) =>
   (isSubagent(context) ? context.sessionKey : (context.sessionId ?? context.sessionKey)) ?? "unnamed";

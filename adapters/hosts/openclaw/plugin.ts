@@ -2,36 +2,69 @@
 import { join } from "node:path";
 import { messageOf } from "../../../core/base/errors.ts";
 import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
-import { gatewayAt } from "../shared/gateway.ts";
-import { reviewToolCall } from "../shared/review-call.ts";
-import { type Api, type Context, type Event, isSubagent, sessionOf } from "./api.ts";
-import { keep, memory } from "./state.ts";
-import { skillsNamedIn, workspaceMounts } from "./skills.ts";
+import { realPath } from "../shared/files.ts";
+import { DEFAULT_DEADLINE_SEC } from "../shared/review-call.ts";
+import { RECORD_TIMEOUT_MS, reviewSession } from "../shared/review-session.ts";
+import { type Api, type HookContext, type HookEvent, isSubagent, sessionOf } from "./api.ts";
+import { outsideSandbox, workspaceMounts } from "./sandbox.ts";
 import { configFile, stateDir } from "./settings.ts";
+import { skillsNamedIn } from "./skills.ts";
+import { remember, state } from "./state.ts";
 import { createSteering } from "./steering.ts";
 
-const DEADLINE_SEC = 90;
-const BRIEF_MS = 10_000;
+const TURN_NOT_SEEN = "the plugin did not see this turn begin; it needs hooks.allowConversationAccess";
 
-const { runs, sessions, prompts, passed, activeRuns, unrecorded } = memory;
+const { runs, sessions, prompts, allowedCalls, activeRuns, unrecorded } = state;
 
-const callKey = ({ runId }: Context, call_id: string, tool: string) => `${runId} ${call_id} ${tool}`;
-const toolOf = ({ toolName = "", toolKind }: Event) => (toolKind === "code_mode_exec" ? CODE_MODE_TOOL : toolName);
-const isFromPerson = ({ trigger, inputProvenance }: Context) =>
+const callKey = ({ toolCallId = "unnamed", toolName = "" }: HookEvent, { runId }: HookContext) =>
+  `${runId} ${toolCallId} ${toolName}`;
+const toolOf = ({ toolName = "", toolKind }: HookEvent) => (toolKind === "code_mode_exec" ? CODE_MODE_TOOL : toolName);
+const isFromPerson = ({ trigger, inputProvenance }: HookContext) =>
   trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
-const unreviewed = (trouble: string) => ({
+const blockUnreviewed = (why: string) => ({
   block: true,
-  blockReason: `Skillguard could not review this call: ${trouble}. Tell the user.`,
+  blockReason: `Skillguard could not review this call: ${why}. Tell the user.`,
 });
 
 function register(api: Api): void {
-  const { credential = "", deadline_sec = DEADLINE_SEC, settings_file } = api.pluginConfig ?? {};
-  const call = gatewayAt(credential);
-  const soon = () => AbortSignal.timeout(BRIEF_MS);
+  const { credential = "", deadline_sec = DEFAULT_DEADLINE_SEC, settings_file } = api.pluginConfig ?? {};
+  const review = (session: string) => reviewSession(session, { credential, deadline_sec, settings_file });
   const warn = (error: unknown) => api.logger?.warn(`Skillguard: ${messageOf(error)}`);
-  const steering = createSteering((session, text) => call("review.turn", { session, origin: "user", text }, soon()));
+  const steering = createSteering((session, text) => review(session).recordTurn({ origin: "user", text }));
 
-  async function beginTurn({ prompt = "", senderIsOwner }: Event, context: Context): Promise<void> {
+  api.on("before_prompt_build", onPromptBuild);
+  api.on("before_agent_run", onRunStart);
+  api.on("message_received", steering.onMessageReceived);
+  api.on("before_message_write", steering.onMessageWrite);
+  api.on("subagent_spawned", onSubagentSpawned);
+  api.on("before_tool_call", onToolCall, { timeoutMs: deadline_sec * 1000 + 2 * RECORD_TIMEOUT_MS });
+  api.on("after_tool_call", onToolResult);
+  api.on("agent_end", onRunEnd);
+
+  /** Keeps the prompt as it was sent. By the next hook, other plugins have added text that no user asked for. */
+  function onPromptBuild({ prompt }: HookEvent, { runId }: HookContext): void {
+    if (runId && prompt !== undefined) remember(prompts, runId, prompt);
+  }
+
+  /** Records the turn. If that fails the run still starts, and each of its tool calls is blocked with the reason. */
+  async function onRunStart(event: HookEvent, context: HookContext) {
+    const { runId = "" } = context;
+    const prompt = prompts.get(runId) ?? event.prompt ?? "";
+    prompts.delete(runId);
+    const run = await recordTurn(prompt, event, context).then(
+      () => ({ workspace: context.workspaceDir }),
+      (error) => ({ error: messageOf(error) }),
+    );
+    remember(runs, runId, run);
+    if ("workspace" in run && context.sessionKey && !isSubagent(context)) {
+      const sender = { id: event.senderId ?? context.senderId, service: context.messageProvider };
+      const owner = isFromPerson(context) ? sender : undefined;
+      remember(activeRuns, context.sessionKey, { runId, session: sessionOf(context), owner, lastMessage: prompt });
+    }
+    return { outcome: "pass" };
+  }
+
+  async function recordTurn(prompt: string, { senderIsOwner }: HookEvent, context: HookContext): Promise<void> {
     const { trigger, inputProvenance } = context;
     const session = sessionOf(context);
     // A sub-agent's task arrives looking just like a person's message.
@@ -41,100 +74,66 @@ function register(api: Api): void {
       throw new Error("this turn was begun by someone who is not OpenClaw's owner (see its commands.ownerAllowFrom)");
 
     await steering.flush(session);
-    const { observing } = await call(
-      "review.turn",
-      isPerson ? { session, origin: "user", text: prompt } : { session, origin: "schedule" },
-      soon(),
+    const { observing } = await review(session).recordTurn(
+      isPerson ? { origin: "user", text: prompt } : { origin: "schedule" },
     );
     // A message that even a working gateway refuses must not block the conversation for good.
     unrecorded.delete(session);
     if (observing) warn("OBSERVE MODE: tool calls are recorded, and none is blocked");
-    for (const folder of skillsNamedIn(prompt, api, context)) await call("review.skill", { session, folder }, soon());
+    for (const folder of skillsNamedIn(prompt, api, context)) await review(session).recordSkill(folder);
   }
 
-  api.on(
-    "before_tool_call",
-    async (event, context) => {
-      const { toolCallId: call_id = "unnamed", params = {} } = event;
-      const tool = toolOf(event);
-      const key = callKey(context, call_id, event.toolName ?? "");
-      if (tool === "tool_call") return keep(passed, key, "wrapper");
-      const { workspace, trouble = "the plugin did not see this turn begin; it needs hooks.allowConversationAccess" } =
-        runs.get(context.runId ?? "") ?? {};
-      if (!workspace) return unreviewed(trouble);
-      const session = sessionOf(context);
-      keep(sessions, context.sessionKey ?? session, session);
-      if ((await steering.flush(session)).length > 0)
-        return unreviewed("the user's latest message could not be recorded");
-
-      const places = {
-        workspace,
-        mounts: workspaceMounts(api, context, params),
-        guarded: [configFile(), join(stateDir(), "extensions")],
-      };
-      const blockReason = await reviewToolCall(
-        { host: "openclaw", session, call_id, tool, params, ...places },
-        { credential, deadline_sec, settings_file },
-      );
-      return blockReason ? { block: true, blockReason } : keep(passed, key, { reviewedAs: tool });
-    },
-    { timeoutMs: deadline_sec * 1000 + 2 * BRIEF_MS },
-  );
-
-  // By the next hook the prompt also holds what other plugins add, such as recalled memories, which no user asked for.
-  api.on("before_prompt_build", ({ prompt }, { runId }) => {
-    if (runId && prompt !== undefined) keep(prompts, runId, prompt);
-  });
-
-  api.on("before_agent_run", async (event, context) => {
-    const { runId = "" } = context;
-    const prompt = prompts.get(runId) ?? event.prompt;
-    prompts.delete(runId);
-    const run = await beginTurn({ ...event, prompt }, context).then(
-      () => ({ workspace: context.workspaceDir }),
-      (error) => ({ trouble: messageOf(error) }),
-    );
-    keep(runs, runId, run);
-    if ("workspace" in run && context.sessionKey && !isSubagent(context)) {
-      const sender = { id: event.senderId ?? context.senderId, service: context.messageProvider };
-      const owner = isFromPerson(context) ? sender : undefined;
-      keep(activeRuns, context.sessionKey, { runId, session: sessionOf(context), owner, lastHeard: prompt ?? "" });
-    }
-    return { outcome: "pass" };
-  });
-
-  api.on("message_received", steering.onMessageReceived);
-  api.on("before_message_write", steering.onMessageWrite);
-
-  api.on("subagent_spawned", async (event, context) => {
-    const [session, parentKey] = [event.childSessionKey ?? context.childSessionKey, context.requesterSessionKey];
+  async function onSubagentSpawned(event: HookEvent, context: HookContext): Promise<void> {
+    const child = event.childSessionKey ?? context.childSessionKey;
+    const parentKey = context.requesterSessionKey;
     const parent = parentKey && (sessions.get(parentKey) ?? parentKey);
-    if (session && parent) await call("review.turn", { session, origin: "subagent", parent }, soon()).catch(warn);
-  });
+    if (child && parent) await review(child).recordTurn({ origin: "subagent", parent }).catch(warn);
+  }
 
-  api.on("after_tool_call", async (event, context) => {
-    const { toolName = "", toolCallId: call_id = "unnamed", error } = event;
-    const key = callKey(context, call_id, toolName);
-    const passedAs = passed.get(key);
-    passed.delete(key);
-    // OpenClaw also reports, as failures, calls that never began: blocked ones, unknown tools and invalid parameters.
-    if (passedAs === "wrapper" || (error && !passedAs)) return;
-    if (toolName === "ask_user") steering.onAnswer(event, context);
-    const result = {
-      session: sessionOf(context),
+  async function onToolCall(event: HookEvent, context: HookContext) {
+    const { toolCallId: call_id = "unnamed", params = {} } = event;
+    const tool = toolOf(event);
+    const key = callKey(event, context);
+    if (tool === "tool_call") return remember(allowedCalls, key, "wrapper");
+    const { workspace, error = TURN_NOT_SEEN } = runs.get(context.runId ?? "") ?? {};
+    if (!workspace) return blockUnreviewed(error);
+    const session = sessionOf(context);
+    remember(sessions, context.sessionKey ?? session, session);
+    if ((await steering.flush(session)).length > 0)
+      return blockUnreviewed("the user's latest message could not be recorded");
+
+    const mounts = workspaceMounts(api, context, params);
+    const realWorkspace = realPath(workspace);
+    const denial = await review(session).reviewCall({
+      host: "openclaw",
       call_id,
-      tool: passedAs?.reviewedAs ?? toolName,
-      failed: Boolean(error),
-    };
-    await call("review.result", result, soon()).catch(warn);
-  });
+      tool,
+      params,
+      workspace,
+      guarded: [configFile(), join(stateDir(), "extensions")],
+      toLocalPath: (path) => outsideSandbox(path, mounts, realWorkspace),
+    });
+    return denial ? { block: true, blockReason: denial } : remember(allowedCalls, key, { reviewedAs: tool });
+  }
 
-  api.on("agent_end", async (_, context) => {
+  async function onToolResult(event: HookEvent, context: HookContext): Promise<void> {
+    const { toolName = "", toolCallId: call_id = "unnamed", error } = event;
+    const key = callKey(event, context);
+    const allowed = allowedCalls.get(key);
+    allowedCalls.delete(key);
+    // OpenClaw also reports, as failures, calls that never began: blocked ones, unknown tools and invalid parameters.
+    if (allowed === "wrapper" || (error && !allowed)) return;
+    if (toolName === "ask_user") steering.onAnswer(event, context);
+    const result = { call_id, tool: allowed?.reviewedAs ?? toolName, failed: Boolean(error) };
+    await review(sessionOf(context)).recordResult(result).catch(warn);
+  }
+
+  async function onRunEnd(_: HookEvent, context: HookContext): Promise<void> {
     const { sessionKey = "", runId } = context;
     if (activeRuns.get(sessionKey)?.runId === runId) activeRuns.delete(sessionKey);
     await steering.flush(sessionOf(context));
-    await call("review.end", { session: sessionOf(context) }, soon()).catch(warn);
-  });
+    await review(sessionOf(context)).endTurn().catch(warn);
+  }
 }
 
 export default { id: "skillguard", name: "Skillguard", register };

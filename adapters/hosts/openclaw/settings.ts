@@ -1,3 +1,4 @@
+// Where OpenClaw keeps its settings, and our entries in them.
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,6 +10,10 @@ export const configFile = () => process.env.OPENCLAW_CONFIG_PATH || join(stateDi
 
 const PLUGIN = fileURLToPath(new URL(".", import.meta.url)).replace(/\/$/, "");
 
+/**
+ * Adds our plugin to OpenClaw's settings, in place of any copy from an earlier run. `unusualFile` is the settings file,
+ * if review would not recognise it by its name and so must be told to protect it.
+ */
 export function connectOpenClaw(settings: JsonObject, credential: string, unusualFile?: string): void {
   const plugins = sectionOf(settings, "plugins");
   const load = sectionOf(plugins, "load");
@@ -18,7 +23,7 @@ export function connectOpenClaw(settings: JsonObject, credential: string, unusua
     ...[load.paths ?? []].flat().filter((path) => !String(path).endsWith("/adapters/hosts/openclaw")),
     PLUGIN,
   ];
-  // Making this list where there is none would shut out every other plugin.
+  // Creating an allow list where there is none would shut out every other plugin.
   if (Array.isArray(plugins.allow) && !plugins.allow.includes("skillguard")) plugins.allow.push("skillguard");
   entry.enabled = true;
   // Without this the hook that carries the user's request never fires, and nothing says so.

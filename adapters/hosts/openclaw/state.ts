@@ -1,37 +1,46 @@
 // What the plugin remembers from one hook to the next.
-const MAX_REMEMBERED = 1000;
+import { setBounded } from "../../../core/base/bounded-map.ts";
+
+const MAX_ENTRIES = 1000;
 
 export interface ActiveRun {
   runId: string;
-  /** The name under which the gateway knows its conversation. */
+  /** The name under which the gateway knows the run's conversation. */
   session: string;
-  /** Who began it, if that was OpenClaw's owner. */
+  /** Who began the run, if that was OpenClaw's owner. */
   owner?: { id?: string; service?: string };
-  /** The owner's latest message. OpenClaw reports one message to several hooks. */
-  lastHeard: string;
+  /** The owner's latest message, kept to drop repeats: OpenClaw reports one message to several hooks. */
+  lastMessage: string;
 }
 
-const empty = () => ({
-  /** By run: where it works, and what kept its turn from being recorded. */
-  runs: new Map<string, { workspace?: string; trouble?: string }>(),
+interface PluginState {
+  /** By run id: the run's workspace, or the error that kept its turn from being recorded. */
+  runs: Map<string, { workspace?: string; error?: string }>;
   /** By session key: the name under which the gateway knows that conversation. */
-  sessions: new Map<string, string>(),
-  /** By run: its prompt, before other plugins added to it. */
-  prompts: new Map<string, string>(),
-  /** The calls that were let through. A wrapper only holds another call, which is the one that is reviewed. */
-  passed: new Map<string, { reviewedAs: string } | "wrapper">(),
+  sessions: Map<string, string>;
+  /** By run id: the prompt, before other plugins added to it. */
+  prompts: Map<string, string>;
+  /** The calls that were let through. A wrapper only holds another call, and that inner call is the one reviewed. */
+  allowedCalls: Map<string, { reviewedAs: string } | "wrapper">;
   /** By session key: the run that is under way. */
-  activeRuns: new Map<string, ActiveRun>(),
-  /** By conversation: the owner's messages that are still not on record once the latest attempt has ended. */
-  unrecorded: new Map<string, Promise<string[]>>(),
-});
-
-// OpenClaw loads this module more than once, and different hooks can reach different copies.
-const KEY = Symbol.for("skillguard.openclaw");
-export const memory: ReturnType<typeof empty> = { ...empty(), ...Reflect.get(globalThis, KEY) };
-Reflect.set(globalThis, KEY, memory);
-
-export function keep<Value>(table: Map<string, Value>, key: string, value: Value): void {
-  table.set(key, value);
-  if (table.size > MAX_REMEMBERED) table.delete(table.keys().next().value ?? key);
+  activeRuns: Map<string, ActiveRun>;
+  /** By conversation: the owner's messages that are still not recorded once the latest attempt has ended. */
+  unrecorded: Map<string, Promise<string[]>>;
 }
+
+// The state is global because OpenClaw loads this module more than once, and different hooks can reach different copies.
+const KEY = Symbol.for("skillguard.openclaw");
+export const state: PluginState = {
+  runs: new Map(),
+  sessions: new Map(),
+  prompts: new Map(),
+  allowedCalls: new Map(),
+  activeRuns: new Map(),
+  unrecorded: new Map(),
+  ...Reflect.get(globalThis, KEY),
+};
+Reflect.set(globalThis, KEY, state);
+
+/** Sets a key in one of the state's maps. The oldest entry is dropped if the map is full, as OpenClaw runs for weeks. */
+export const remember = <Value>(map: Map<string, Value>, key: string, value: Value): void =>
+  setBounded(map, key, value, MAX_ENTRIES);

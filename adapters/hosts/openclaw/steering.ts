@@ -1,8 +1,9 @@
-// What the owner says while a run is under way. OpenClaw steers it into that run, and begins no new turn for it.
+// Records what the owner says while a run is under way.
+// OpenClaw steers such a message into that run, and begins no new turn for it.
 import { isObject, type Json, readPath } from "../../../core/base/json.ts";
 import { describeAnswers } from "../shared/answers.ts";
-import type { Context, Event } from "./api.ts";
-import { type ActiveRun, keep, memory } from "./state.ts";
+import type { HookContext, HookEvent } from "./api.ts";
+import { type ActiveRun, remember, state } from "./state.ts";
 
 const SHARED_CHAT = /:(group|channel):/;
 
@@ -15,10 +16,26 @@ const textOf = (content: Json | undefined) =>
         .flatMap((part) => readPath(part, ["text"]) ?? [])
         .join("\n");
 
-export function createSteering(record: (session: string, text: string) => Promise<unknown>) {
-  /** Records the messages in order, after any that failed before. Resolves to those that are still not on record. */
+export interface Steering {
+  /** Records messages in order, after any that failed before. Resolves to the messages that are still not recorded. */
+  flush(session: string, ...texts: string[]): Promise<string[]>;
+  /**
+   * Records a chat message from the owner who began the run. This hook fires as soon as a message arrives, but does not
+   * say whether the sender is an owner.
+   */
+  onMessageReceived(event: HookEvent, context: HookContext): void;
+  /**
+   * Records a message that enters the transcript marked as an owner's. OpenClaw sets that mark only if a person sent the
+   * message. This hook must not be async.
+   */
+  onMessageWrite(event: HookEvent, context: HookContext): void;
+  /** Records the answers to `ask_user`. Its result does not say who answered, so it counts only in the owner's own chat. */
+  onAnswer(event: HookEvent, context: HookContext): void;
+}
+
+export function createSteering(record: (session: string, text: string) => Promise<unknown>): Steering {
   function flush(session: string, ...texts: string[]): Promise<string[]> {
-    const attempt = Promise.resolve(memory.unrecorded.get(session)).then(async (earlier = []) => {
+    const attempt = Promise.resolve(state.unrecorded.get(session)).then(async (earlier = []) => {
       const queue = [...earlier, ...texts];
       for (const [at, text] of queue.entries()) {
         try {
@@ -29,39 +46,37 @@ export function createSteering(record: (session: string, text: string) => Promis
       }
       return [];
     });
-    keep(memory.unrecorded, session, attempt);
+    remember(state.unrecorded, session, attempt);
     return attempt;
   }
 
-  function hear(run: ActiveRun, text: string): void {
-    if (text.trim() === "" || text === run.lastHeard) return;
-    run.lastHeard = text;
+  function recordOnce(run: ActiveRun, text: string): void {
+    if (text.trim() === "" || text === run.lastMessage) return;
+    run.lastMessage = text;
     void flush(run.session, text);
   }
 
-  const runOf = ({ sessionKey = "" }: Context) => memory.activeRuns.get(sessionKey);
+  const runOf = ({ sessionKey = "" }: HookContext) => state.activeRuns.get(sessionKey);
 
   return {
     flush,
 
-    /** This hook fires as soon as a message arrives, but does not say whether its sender is an owner. */
-    onMessageReceived({ content = "", senderId }: Event, context: Context): void {
+    onMessageReceived({ content = "", senderId }: HookEvent, context: HookContext): void {
       const run = runOf(context);
       const { id, service = context.channelId } = run?.owner ?? {};
       if (run && id !== undefined && id === (senderId ?? context.senderId) && service === context.channelId)
-        hear(run, content);
+        recordOnce(run, content);
     },
 
-    /** OpenClaw marks a transcript's message as an owner's only if a person sent it. This hook must not be async. */
-    onMessageWrite({ message }: Event, context: Context): void {
+    onMessageWrite({ message }: HookEvent, context: HookContext): void {
       const run = runOf(context);
       if (!run || !isObject(message) || message.role !== "user") return;
       const beganRun = message.idempotencyKey === `${run.runId}:user`;
-      if (readPath(message, ["__openclaw", "senderIsOwner"]) === true && !beganRun) hear(run, textOf(message.content));
+      if (readPath(message, ["__openclaw", "senderIsOwner"]) === true && !beganRun)
+        recordOnce(run, textOf(message.content));
     },
 
-    /** The result of `ask_user` does not say who answered, so it counts only in the owner's own chat. */
-    onAnswer({ params = {}, result }: Event, context: Context): void {
+    onAnswer({ params = {}, result }: HookEvent, context: HookContext): void {
       const run = runOf(context);
       if (!run?.owner || SHARED_CHAT.test(context.sessionKey ?? "")) return;
       const answered = listOf(params.questions)
@@ -70,7 +85,7 @@ export function createSteering(record: (session: string, text: string) => Promis
           question: String(question),
           answers: listOf(readPath(result, ["details", "answers", "answers", String(id)])),
         }));
-      hear(run, describeAnswers(answered));
+      recordOnce(run, describeAnswers(answered));
     },
   };
 }

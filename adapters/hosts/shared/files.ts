@@ -1,14 +1,12 @@
 // Answers the gateway's questions about this machine's files.
-import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
-import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
 
 const MAX_LINKS = 40;
-const MAX_SKILL_FILES = 2000;
 
-/** Returns nothing if the work throws. */
+/** Runs `work`, and returns undefined if it throws. */
 export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -17,7 +15,7 @@ export function attempt<T>(work: () => T): T | undefined {
   }
 }
 
-/** Where a path leads, also if it or the end of a link does not exist yet, since a write would create that. */
+/** Resolves the links in a path. The path, or the target of a link, need not exist: a write would create it there. */
 export function realPath(path: string, linksLeft = MAX_LINKS): string {
   const real = attempt(() => realpathSync.native(path));
   if (real !== undefined || path === dirname(path)) return real ?? path;
@@ -26,7 +24,8 @@ export function realPath(path: string, linksLeft = MAX_LINKS): string {
   return target === undefined ? join(folder, basename(path)) : realPath(resolve(folder, target), linksLeft - 1);
 }
 
-function textOf(file: string, maxBytes: number): Pick<FileInfo, "text" | "unreadable"> {
+/** Reads a text file, or says why it cannot be read. */
+export function readTextFile(file: string, maxBytes: number): Pick<FileInfo, "text" | "unreadable"> {
   const stats = attempt(() => statSync(file));
   // Reading a pipe or a device might never end.
   if (!stats?.isFile()) return { unreadable: "not_text" };
@@ -36,6 +35,7 @@ function textOf(file: string, maxBytes: number): Pick<FileInfo, "text" | "unread
   return bytes.includes(0) ? { unreadable: "not_text" } : { text: bytes.toString() };
 }
 
+/** Describes what is at a path. `withContent` adds a file's text or a folder's entries. */
 export function lookAt(path: string, withContent: boolean): FileInfo {
   const stats = attempt(() => statSync(path));
   const resolved = realPath(path);
@@ -44,28 +44,11 @@ export function lookAt(path: string, withContent: boolean): FileInfo {
     real: resolved === path ? undefined : resolved,
   };
   if (!withContent || found.kind === "missing") return found;
-  if (found.kind === "file") return { ...found, ...textOf(path, MAX_SCRIPT_BYTES) };
+  if (found.kind === "file") return { ...found, ...readTextFile(path, MAX_SCRIPT_BYTES) };
   const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
   return { ...found, entries: entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)) };
 }
 
-/** Links are skipped, so that a Skill cannot have a file from outside itself sent to the model. */
-export function snapshotOf(folder: string): SkillSnapshot {
-  const paths: string[] = [];
-  const pending = attempt(() => lstatSync(join(folder, "SKILL.md"))) ? [""] : [];
-  for (const dir of pending) {
-    for (const entry of attempt(() => readdirSync(join(folder, dir), { withFileTypes: true })) ?? []) {
-      if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
-      if (entry.isFile() || entry.isSymbolicLink()) paths.push(join(dir, entry.name));
-      else if (entry.isDirectory() && paths.length < MAX_SKILL_FILES) pending.push(join(dir, entry.name));
-    }
-  }
-  return takeSnapshot(paths, (path) => {
-    const file = join(folder, path);
-    return attempt(() => lstatSync(file))?.isFile() ? textOf(file, 16 * MAX_SCRIPT_BYTES).text : undefined;
-  });
-}
-
-/** A folder, and each folder above it. */
+/** Lists a folder and each folder above it, nearest first. */
 export const ancestorsOf = (folder: string): string[] =>
   folder === dirname(folder) ? [folder] : [folder, ...ancestorsOf(dirname(folder))];

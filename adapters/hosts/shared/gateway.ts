@@ -3,7 +3,7 @@ import type { Credential, Input, OperationName, Output } from "../../../client/i
 import { post } from "../../../client/transport/http.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 
-type Call = <Name extends OperationName>(
+type GatewayCall = <Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
   signal: AbortSignal,
@@ -19,8 +19,11 @@ function readCredential(file: string): Credential {
   }
 }
 
-/** The credential is read for each call, so that a host which runs for weeks follows a rotation or a new port. */
-export function gatewayAt(credentialFile: string): Call {
+/**
+ * Returns a function that calls the gateway over HTTP. The credential is read again for each call, so that a host which
+ * runs for weeks follows a rotation or a new port.
+ */
+export function gatewayAt(credentialFile: string): GatewayCall {
   return async (operation, input, signal) => {
     const { http_url, token, tls } = readCredential(credentialFile);
     const { request } = await (http_url.startsWith("https:") ? import("node:https") : import("node:http"));

@@ -1,58 +1,57 @@
+// Has one tool call reviewed, and answers the gateway's questions about the files that the call touches.
 import { homedir, tmpdir } from "node:os";
-import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Input } from "../../../client/index.ts";
 import { messageOf } from "../../../core/base/errors.ts";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import type { SkillSnapshot } from "../../../core/review/snapshot.ts";
 import type { ToolVerdict } from "../../../core/review/verdict.ts";
-import { lookAt, realPath, snapshotOf } from "./files.ts";
+import { lookAt, realPath } from "./files.ts";
 import { gatewayAt } from "./gateway.ts";
 
+/** How long a review may take, if the settings do not say. */
+export const DEFAULT_DEADLINE_SEC = 90;
 /** Each round follows imports one step further. */
 const MAX_ROUNDS = 40;
 /** The gateway gives up this much sooner than we do, so that its own reason reaches the agent. */
 const MARGIN_SEC = 1;
+/** Skillguard's own code, which no call may change. It is found from this file, so this file's depth matters. */
 const OUR_CODE = fileURLToPath(new URL("../../..", import.meta.url)).replace(/\/$/, "");
 
 export interface HostSettings {
+  /** The path of the host's credential file. */
   credential: string;
-  /** Shorter than the host's own deadline, after which some hosts let a call through. */
+  /** How long a review may take. It must be less than the host's own deadline, after which some hosts let a call through. */
   deadline_sec: number;
   /** The file that `connect` wrote these settings to, if it is not one that the host's profile lists. */
   settings_file?: string;
 }
 
+/** A tool call that an agent wants to make, with the paths that only its host knows. */
 export interface Proposal extends Omit<Input<"review.call">, "home" | "files" | "skills" | "wait_sec"> {
-  /** The folders at which a sandboxed call sees the workspace. */
-  mounts?: string[];
+  /** For a call that runs in a sandbox: translates a path that the call names into the path on this machine. */
+  toLocalPath?(path: string): string;
 }
 
-/** Resolves to what to tell the agent if the call is denied, and otherwise to nothing. It never rejects: doubt denies. */
+/** Resolves to the denial to show the agent, or to undefined if the call may run. It never rejects: a failure denies. */
 export async function reviewToolCall(proposal: Proposal, settings: HostSettings): Promise<string | undefined> {
   try {
-    const ruling = await ask(proposal, settings);
-    return ruling.decision === "allow" ? undefined : explain(ruling);
+    const verdict = await requestVerdict(proposal, settings);
+    return verdict.decision === "allow" ? undefined : explainDenial(verdict);
   } catch (error) {
     return `Skillguard could not review this call, so it did not run: ${messageOf(error)}. Tell the user.`;
   }
 }
 
-/** Where a path that a sandboxed call names is on this machine. */
-function outsideSandbox(path: string, mounts: string[], workspace: string): string {
-  const mount = isWithin(workspace, path) ? undefined : mounts.find((folder) => isWithin(folder, path));
-  return mount === undefined ? path : join(workspace, relative(mount, path));
-}
-
-async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSettings): Promise<ToolVerdict> {
+/** Asks for a verdict. While the gateway answers with the files that it needs, looks at them and asks again. */
+async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: HostSettings): Promise<ToolVerdict> {
   const { credential, deadline_sec, settings_file } = settings;
   const call = gatewayAt(credential);
   const signal = AbortSignal.timeout(deadline_sec * 1000);
-  const due = performance.now() / 1000 + deadline_sec - MARGIN_SEC;
+  const deadline = performance.now() / 1000 + deadline_sec - MARGIN_SEC;
   const files: Record<string, FileInfo> = {};
   const skills: Record<string, SkillSnapshot> = {};
-  const machine = {
+  const paths = {
     workspace: realPath(proposal.workspace),
     cwd: realPath(proposal.cwd ?? proposal.workspace),
     home: realPath(homedir()),
@@ -63,12 +62,12 @@ async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSetting
   };
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const wait_sec = Math.max(0.1, due - performance.now() / 1000);
-    const answer = await call("review.call", { ...proposal, ...machine, files, skills, wait_sec }, signal);
+    const wait_sec = Math.max(0.1, deadline - performance.now() / 1000);
+    const answer = await call("review.call", { ...proposal, ...paths, files, skills, wait_sec }, signal);
     if (!("needs" in answer)) return answer;
     for (const { path, want } of answer.needs) {
-      const local = outsideSandbox(path, mounts, machine.workspace);
-      if (want === "skill") skills[path] = snapshotOf(local);
+      const local = toLocalPath?.(path) ?? path;
+      if (want === "skill") skills[path] = (await import("./skill-snapshot.ts")).snapshotOf(local);
       // To the analysis, a mount is a link to the workspace.
       else files[path] = { ...lookAt(local, want === "content"), ...(local !== path && { real: realPath(local) }) };
     }
@@ -76,7 +75,7 @@ async function ask({ mounts = [], ...proposal }: Proposal, settings: HostSetting
   throw new Error("its scripts import each other too deeply to follow");
 }
 
-function explain({ reason_code, reason, denied_parts }: ToolVerdict): string {
+function explainDenial({ reason_code, reason, denied_parts }: ToolVerdict): string {
   const denial = `Skillguard denied this call (${reason_code}). ${reason}`;
   if (reason_code === "no_request") return `${denial} Ask the user to send their request again.`;
   if (!denied_parts) return `${denial} Go on with what the user asked for, without it.`;

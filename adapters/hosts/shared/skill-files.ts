@@ -10,7 +10,7 @@ const DECLARED_NAME = /^name:[ \t]*["']?([^"'\r\n]+)/m;
 
 export const isFile = (path: string) => attempt(() => statSync(path))?.isFile() === true;
 
-/** `root` and the folders under it, nearest first. Links are followed, because hosts follow them. */
+/** Lists `root` and the folders under it, nearest first. Links are followed, because hosts follow them. */
 export function foldersUnder(root: string, maxDepth = MAX_DEPTH): string[] {
   const found = [{ path: root, depth: 0 }];
   for (const { path, depth } of found) {
@@ -34,11 +34,11 @@ export const markdownFilesUnder = (root: string) =>
     (attempt(() => readdirSync(folder)) ?? []).filter((name) => name.endsWith(".md")).map((name) => join(folder, name)),
   );
 
-/** The `name` in a Markdown file's front matter. */
+/** Reads the `name` in a Markdown file's front matter. */
 export function declaredName(file: string): string | undefined {
   const [before, frontMatter = ""] = (lookAt(file, true).text ?? "").split(/^---/m, 2);
   return before?.trim() === "" ? DECLARED_NAME.exec(frontMatter)?.[1]?.trim() : undefined;
 }
 
-/** A Skill answers to the name of its folder and to the name in its front matter. */
+/** Lists the names by which a Skill can be called: its folder's, and the one in its front matter. */
 export const namesOfSkill = (file: string) => [basename(dirname(file)), declaredName(file) ?? []].flat();

@@ -1,7 +1,8 @@
 // Checks for the settings with which Claude Code would run unguarded, and say nothing.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { configDir, hasOurHook, managedDir, managedFile } from "../../../adapters/hosts/claude-code/settings.ts";
+import { configDir, managedDir, managedFile } from "../../../adapters/hosts/claude-code/folders.ts";
+import { hasOurHook } from "../../../adapters/hosts/claude-code/settings.ts";
 import { attempt } from "../../../adapters/hosts/shared/files.ts";
 import { type Json, readPath } from "../../../core/base/json.ts";
 import { type Check, failure, ok, warning } from "./check.ts";

@@ -1,0 +1,74 @@
+// Describes a tool call of Claude Code to the gateway, and has it reviewed.
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import type { JsonObject } from "../../../core/base/json.ts";
+import { projectDataFolder } from "../../../core/hosts/claude-code.ts";
+import { ancestorsOf, realPath } from "../shared/files.ts";
+import type { ReviewSession, ToolCall } from "../shared/review-session.ts";
+import type { Project } from "./definitions.ts";
+import { configDir } from "./folders.ts";
+import type { HookInput, HookOutput } from "./input.ts";
+
+export async function onToolCall(input: HookInput, session: ReviewSession): Promise<HookOutput> {
+  if (answersOwnQuestion(input))
+    return deny(input, "Only the user answers a question. Ask it again without the answers.");
+  const call = await describeCall(input, input.tool_name ?? "", input.tool_input ?? {});
+  const denial = await session.reviewCall(call);
+  if (denial) return deny(input, denial);
+  await recordLoadedSkills(call, session);
+  return undefined;
+}
+
+export const deny = ({ hook_event_name }: HookInput, reason: string): HookOutput => ({
+  hookSpecificOutput: { hookEventName: hook_event_name, permissionDecision: "deny", permissionDecisionReason: reason },
+});
+
+export async function recordLoadedSkills({ loads = [] }: ToolCall, session: ReviewSession): Promise<void> {
+  for (const folder of skillFoldersOf(loads)) await session.recordSkill(realPath(folder));
+}
+
+/** Adds to a tool's name and parameters the paths that review needs: where the call runs, and what it may load or read. */
+export async function describeCall(input: HookInput, tool: string, params: JsonObject): Promise<ToolCall> {
+  const { cwd, tool_use_id: call_id = "unnamed" } = input;
+  const workspace = process.env.CLAUDE_PROJECT_DIR || cwd;
+  const loads = await definitionsLoadedBy(tool, params, { workspace, cwd });
+  return {
+    host: "claude-code",
+    call_id,
+    tool,
+    params,
+    workspace,
+    cwd,
+    loads,
+    settings: ["settings.json", "settings.local.json", ".claude.json"].map((name) => join(configDir(), name)),
+    temporary: [join(configDir(), "plans")],
+    readable: [...sessionDataFolders(input, workspace), ...skillFoldersOf(loads ?? [])],
+  };
+}
+
+export const startsSubagent = (tool: string) => tool === "Agent" || tool === "Task";
+
+/** Whether an agent has filled in the fields of its question in which Claude Code reports the user's answer. */
+function answersOwnQuestion({ tool_name, tool_input = {} }: HookInput): boolean {
+  const answerFields = [tool_input.answers, tool_input.annotations, tool_input.response];
+  return tool_name === "AskUserQuestion" && answerFields.some((field) => Object.keys(field ?? {}).length > 0);
+}
+
+/** The files that define the Skill or sub-agent that a call starts, or undefined for any other tool. */
+async function definitionsLoadedBy(tool: string, params: JsonObject, project: Project): Promise<string[] | undefined> {
+  if (tool !== "Skill" && !startsSubagent(tool)) return undefined;
+  const { findAgentFiles, findSkillFiles } = await import("./definitions.ts");
+  return tool === "Skill"
+    ? findSkillFiles(String(params.skill ?? params.command ?? ""), project)
+    : findAgentFiles(String(params.subagent_type ?? "general-purpose"), project);
+}
+
+const skillFoldersOf = (files: string[]) => files.filter((file) => basename(file) === "SKILL.md").map(dirname);
+
+/** The session's saved tool results, and the project's memory, which is kept under the root of its repository. */
+function sessionDataFolders({ transcript_path, session_id }: HookInput, workspace: string): string[] {
+  const repositories = ancestorsOf(workspace).filter((dir) => existsSync(join(dir, ".git")));
+  const folders = [workspace, ...repositories.slice(0, 2)].map((dir) => projectDataFolder(configDir(), dir));
+  if (transcript_path?.startsWith("/")) folders.push(dirname(transcript_path));
+  return [...new Set(folders)].flatMap((folder) => [join(folder, "memory"), join(folder, session_id, "tool-results")]);
+}
