@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { DiscoverOptions } from "../../tools/discover.ts";
 import { answering, command, logLevelOption } from "../command.ts";
-import type { AdapterOptions } from "../remote-adapter.ts";
+import type { AdapterOptions } from "../actions/remote-adapter.ts";
 
 export function adapterCommands(program: Command): void {
   command(
@@ -29,5 +29,5 @@ export function adapterCommands(program: Command): void {
     .option("--config <file>", "the adapter's section of the config (default: the home's skillguard.yaml)")
     .option("--url <url>", "where the mesh is, if not where the credential says")
     .addOption(logLevelOption())
-    .action(answering<AdapterOptions>(async (options) => (await import("../remote-adapter.ts")).runAdapter(options)));
+    .action(answering<AdapterOptions>(async (options) => (await import("../actions/remote-adapter.ts")).runAdapter(options)));
 }

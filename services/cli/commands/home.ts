@@ -35,7 +35,7 @@ export function homeCommands(program: Command): void {
         (await import("node:v8")).setFlagsFromString("--optimize-for-size");
         const home = homeAt(options.home);
         if (options.init && !existsSync(home.config)) (await import("../../tools/init.ts")).initHome(home);
-        return (await import("../up.ts")).up(home, options.logLevel, logFormat(options.json));
+        return (await import("../actions/up.ts")).up(home, options.logLevel, logFormat(options.json));
       }),
     );
 

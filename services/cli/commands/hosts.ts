@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import type { Host } from "../../tools/connect.ts";
+import type { Host } from "../../tools/connect/index.ts";
 import { answering, command } from "../command.ts";
 
 export function hostCommands(program: Command): void {
@@ -14,7 +14,7 @@ export function hostCommands(program: Command): void {
     .option("--write [file]", "merge them into the host's settings file, or into this one")
     .action(
       answering<{ write?: string | true }, [Host]>(async (options, host) =>
-        (await import("../../tools/connect.ts")).connectHost(host, options),
+        (await import("../../tools/connect/index.ts")).connectHost(host, options),
       ),
     );
 
@@ -23,7 +23,7 @@ export function hostCommands(program: Command): void {
     "mcp",
     "serve one agent's devices over MCP, on standard input and output",
     "mcp --credential porter.json",
-  ).action(answering(async (options) => (await import("../mcp.ts")).serveMcp(options)));
+  ).action(answering(async (options) => (await import("../actions/mcp.ts")).serveMcp(options)));
 
   command(
     program.command("review").description("try tool-call review; no gateway needs to run"),

@@ -1,12 +1,12 @@
-import { runHome } from "../app/index.ts";
-import { readConfig } from "../home/config.ts";
-import type { Home } from "../home/layout.ts";
-import { startClock } from "../system/clock.ts";
-import { createLog } from "../system/log.ts";
-import type { LogLevel } from "../system/log-levels.ts";
-import { nextSteps } from "./hints.ts";
-import { interruption } from "./interruption.ts";
-import { warn } from "./output.ts";
+import { runHome } from "../../app/index.ts";
+import { readConfig } from "../../home/config.ts";
+import type { Home } from "../../home/layout.ts";
+import { startClock } from "../../system/clock.ts";
+import { createLog } from "../../system/log.ts";
+import type { LogLevel } from "../../system/log-levels.ts";
+import { nextSteps } from "../hints.ts";
+import { interruption } from "../interruption.ts";
+import { warn } from "../output.ts";
 
 export async function up(home: Home, level: LogLevel, format: "json" | "text"): Promise<undefined> {
   // The store and the broker's files say who may open the door, so no other user may read them.

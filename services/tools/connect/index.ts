@@ -1,21 +1,21 @@
 import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { configDir, managedFile } from "../../adapters/hosts/claude-code/folders.ts";
-import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
-import { configFile, connectOpenClaw } from "../../adapters/hosts/openclaw/settings.ts";
-import { realPath } from "../../adapters/hosts/shared/files.ts";
-import { sectionOf } from "../../adapters/hosts/shared/settings.ts";
-import { readCredential } from "../../client/credential.ts";
-import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
-import { equal, isObject, type JsonObject } from "../../core/base/json.ts";
-import { isSettingsFile } from "../../core/effects/engine/path-classes.ts";
-import { parseSource } from "../../core/input/document.ts";
-import { parseJson } from "../../core/input/json-text.ts";
-import type { Globals } from "../cli/command.ts";
-import { type Answer, warn } from "../cli/output.ts";
-import { readText, writePrivate } from "../home/files.ts";
-import { COMMAND_FILE } from "../system/installation.ts";
-import { ownCredential, withClient } from "./connection.ts";
+import { configDir, managedFile } from "../../../adapters/hosts/claude-code/folders.ts";
+import { connectClaudeCode } from "../../../adapters/hosts/claude-code/settings.ts";
+import { configFile, connectOpenClaw } from "../../../adapters/hosts/openclaw/settings.ts";
+import { realPath } from "../../../adapters/hosts/shared/files.ts";
+import { sectionOf } from "../../../adapters/hosts/shared/settings.ts";
+import { readCredential } from "../../../client/credential.ts";
+import { codeOf, messageOf, SkillguardError } from "../../../core/base/errors.ts";
+import { equal, isObject, type JsonObject } from "../../../core/base/json.ts";
+import { isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
+import { parseSource } from "../../../core/input/document.ts";
+import { parseJson } from "../../../core/input/json-text.ts";
+import type { Globals } from "../../cli/command.ts";
+import { type Answer, warn } from "../../cli/output.ts";
+import { readText, writePrivate } from "../../home/files.ts";
+import { COMMAND_FILE } from "../../system/installation.ts";
+import { ownCredential, withClient } from "../connection.ts";
 
 function connectMcp(settings: JsonObject, credential: string): void {
   Object.assign(sectionOf(settings, "mcpServers", "skillguard"), {

@@ -1,12 +1,12 @@
 import { once } from "node:events";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createMcpServer } from "../../adapters/protocols/mcp.ts";
-import { readCredential } from "../../client/credential.ts";
-import { type Client, connect } from "../../client/index.ts";
-import { codeOf, SkillguardError } from "../../core/base/errors.ts";
-import { VERSION } from "../system/installation.ts";
-import { ownCredential } from "../tools/connection.ts";
-import type { Globals } from "./command.ts";
+import { createMcpServer } from "../../../adapters/protocols/mcp.ts";
+import { readCredential } from "../../../client/credential.ts";
+import { type Client, connect } from "../../../client/index.ts";
+import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
+import { VERSION } from "../../system/installation.ts";
+import { ownCredential } from "../../tools/connection.ts";
+import type { Globals } from "../command.ts";
 
 export async function serveMcp(options: Globals): Promise<undefined> {
   const credential = ownCredential(options);

@@ -1,19 +1,19 @@
 import { dirname, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { startAdapter } from "../../adapters/devices/index.ts";
-import { readCredential } from "../../client/credential.ts";
-import { type Client, connect } from "../../client/index.ts";
-import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
-import { loadAdapterConfig } from "../../core/config/load.ts";
-import type { Log } from "../../core/ports/log.ts";
-import { readText } from "../home/files.ts";
-import { homeAt } from "../home/layout.ts";
-import { createLog } from "../system/log.ts";
-import type { LogLevel } from "../system/log-levels.ts";
-import { ownCredential } from "../tools/connection.ts";
-import type { Globals } from "./command.ts";
-import { interruption } from "./interruption.ts";
-import { logFormat } from "./output.ts";
+import { startAdapter } from "../../../adapters/devices/index.ts";
+import { readCredential } from "../../../client/credential.ts";
+import { type Client, connect } from "../../../client/index.ts";
+import { codeOf, messageOf, SkillguardError } from "../../../core/base/errors.ts";
+import { loadAdapterConfig } from "../../../core/config/load.ts";
+import type { Log } from "../../../core/ports/log.ts";
+import { readText } from "../../home/files.ts";
+import { homeAt } from "../../home/layout.ts";
+import { createLog } from "../../system/log.ts";
+import type { LogLevel } from "../../system/log-levels.ts";
+import { ownCredential } from "../../tools/connection.ts";
+import type { Globals } from "../command.ts";
+import { interruption } from "../interruption.ts";
+import { logFormat } from "../output.ts";
 
 const RETRY_MS = 1000;
 
