@@ -1,16 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DURATION_FORM, parseDuration, type Seconds } from "../../core/base/time.ts";
 import { LOG_LEVELS } from "../system/log-levels.ts";
+import type { Identity } from "../tools/connection.ts";
 import { type Answer, print } from "./output.ts";
 
-export interface Globals {
-  home?: string;
-  as?: string;
-  credential?: string;
+/** The options that every command takes. */
+export interface Globals extends Identity {
   json?: boolean;
 }
 
-/** Starts a command, which cannot be declared without an example. */
+/** Declares a command. It takes at least one example, which is shown in its help and after a usage error. */
 export function command(
   parent: Command,
   usage: string,
@@ -22,7 +21,7 @@ export function command(
   return parent.command(usage).description(description).addHelpText("after", example).showHelpAfterError(example);
 }
 
-/** Makes a commander action of a function from options and arguments to an answer. */
+/** Wraps `run` as a commander action that prints its answer. A `run` that prints for itself returns undefined. */
 export function answering<Options = object, Args extends unknown[] = []>(
   run: (options: Options & Globals, ...args: Args) => Promise<Answer | undefined> | Answer,
 ) {
@@ -36,6 +35,7 @@ export function answering<Options = object, Args extends unknown[] = []>(
 export const logLevelOption = () =>
   new Option("--log-level <level>", "how much to log").choices(LOG_LEVELS).default("info");
 
+/** Parses an option such as `--for 90m`. */
 export function duration(text: string): Seconds {
   const seconds = parseDuration(text);
   if (!seconds) throw new InvalidArgumentError(`It ${DURATION_FORM}.`);
@@ -47,12 +47,14 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+/** Collects the values of an option that may be repeated. */
 export function repeated(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
 }
 
 export type Pairs = [key: string, value: string][];
 
+/** Collects the values of a repeated `key=value` option. */
 export function pairs(text: string, earlier: Pairs = []): Pairs {
   const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
   if (key === undefined) throw new InvalidArgumentError("It must be two parts joined by =.");

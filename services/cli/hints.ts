@@ -3,14 +3,14 @@ import { join } from "node:path";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Home } from "../home/layout.ts";
 
-/** How to type the command in another terminal, for this home. Under npm it is not on PATH. */
+/** Returns what to type in another terminal to reach this home. Under `npm start` that needs npx, as we are not on PATH. */
 export function invocation({ dir }: Home): string {
   const quoted = /^[\w./-]+$/.test(dir) ? dir : `'${dir.replaceAll("'", "'\\''")}'`;
   const home = dir === join(homedir(), ".skillguard") ? "" : ` --home ${quoted}`;
   return `${process.env.npm_lifecycle_event ? "npx " : ""}skillguard${home}`;
 }
 
-/** The tour of the example home or, once it has been made into another, the commands that fit any. */
+/** Lists commands to try: a tour if this is still the example home, and otherwise commands that suit any home. */
 export function nextSteps(home: Home, { principals, facts, devices }: Config): string[] {
   const isExample =
     devices.get("front_door")?.driver === "simulated" &&

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-// The `skillguard` command, and the only place where the other folders are wired together.
+// The `skillguard` command. It runs what the arguments name, and turns any error into a message and an exit code.
+// Users' settings name this file's built path, so it must not move.
 import { CommanderError } from "commander";
 import { asSkillguardError, codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { errorReply } from "../../core/protocol/operations/wire.ts";

@@ -15,13 +15,14 @@ export const EXIT_FOR_ERROR: Record<ErrorCode, Exit> = {
   internal: EXIT.fault,
 };
 
-/** What a command found, for a program and for a person. */
+/** A command's result: `json` is printed with --json, and `lines` without it. */
 export interface Answer {
   json: unknown;
   lines: string[];
   exit?: Exit;
 }
 
+/** Logs are text at a terminal, and JSON anywhere else. */
 export const logFormat = (json: boolean | undefined) => (json || !process.stdout.isTTY ? "json" : "text");
 
 /** Prints one line of text or of JSON. Any line may hold an agent's words, so none reaches the terminal unescaped. */
@@ -29,15 +30,18 @@ export function say(line: string): void {
   process.stdout.write(`${printable(line)}\n`);
 }
 
+/** Prints text to standard error, escaped in the same way. */
 export function warn(text: string): void {
   process.stderr.write(`${text.split("\n").map(printable).join("\n")}\n`);
 }
 
+/** Prints an answer, and sets the process's exit code. */
 export function print({ json, lines, exit = EXIT.yes }: Answer, asJson: boolean | undefined): void {
   process.exitCode = exit;
   for (const line of asJson ? [JSON.stringify(json)] : lines) say(line);
 }
 
+/** Pads rows of cells into aligned lines. */
 export function columns(cells: string[][], indent = ""): string[] {
   const rows = cells.map((row) => row.map(printable));
   const widths: number[] = [];

@@ -1,11 +1,11 @@
 import { Command } from "commander";
 import { VERSION } from "../system/installation.ts";
 
-/** By the commands that each declares. */
+/** Loads each file of commands. A key lists the top-level commands that its file declares. */
 const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   "init up status reload": async () => (await import("./commands/home.ts")).homeCommands,
   "send task": async () => (await import("./commands/send.ts")).sendCommands,
-  "observe state roster freeze thaw": async () => (await import("./commands/state.ts")).worldCommands,
+  "observe state roster freeze thaw": async () => (await import("./commands/state.ts")).stateCommands,
   lease: async () => (await import("./commands/lease.ts")).leaseCommands,
   approval: async () => (await import("./commands/approval.ts")).approvalCommands,
   skill: async () => (await import("./commands/skill.ts")).skillCommands,
@@ -18,7 +18,10 @@ const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   demo: async () => (await import("./commands/demo.ts")).demoCommand,
 };
 
-/** The command line as far as these arguments need it, so that an everyday command starts quickly. With none, all of it. */
+/**
+ * Builds the command line, with only the group of commands that the arguments name, so that it starts quickly.
+ * If they name no known command, every group is loaded.
+ */
 export async function programFor(args: string[]): Promise<Command> {
   const program = new Command("skillguard")
     .description("Lets AI agents work locks and relays without being trusted.")
@@ -32,9 +35,11 @@ export async function programFor(args: string[]): Promise<Command> {
     .helpCommand(false)
     .exitOverride();
 
-  const word = args.find((arg, at) => !arg.startsWith("-") && !/^--(home|as|credential)$/.test(args[at - 1] ?? ""));
+  const commandName = args.find(
+    (arg, at) => !arg.startsWith("-") && !/^--(home|as|credential)$/.test(args[at - 1] ?? ""),
+  );
   const groups = Object.entries(GROUPS);
-  const named = groups.filter(([names]) => names.split(" ").includes(word ?? ""));
+  const named = groups.filter(([names]) => names.split(" ").includes(commandName ?? ""));
   for (const [, load] of named.length > 0 ? named : groups) (await load())(program);
 
   // Commander's own help command stops at the first word.

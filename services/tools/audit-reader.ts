@@ -1,42 +1,43 @@
-// The audit trail, through the gateway or, if none is running, from the store.
+// Reads the audit trail through the gateway or, if none is running, from the store.
 import { existsSync } from "node:fs";
 import type { Input, Output } from "../../client/index.ts";
 import type { AuditEntry } from "../../core/audit/events.ts";
 import { codeOf } from "../../core/base/errors.ts";
-import type { Globals } from "../cli/command.ts";
 import { homeAt } from "../home/layout.ts";
-import { connectAs } from "./connection.ts";
+import { connectAs, type Identity } from "./connection.ts";
 
-const PAGE = 200;
+const PAGE_SIZE = 200;
 
-interface Trail {
+export interface AuditReader {
   list(filter: Input<"audit.list">): Promise<AuditEntry[]>;
   verify(): Promise<Output<"audit.verify">>;
   close(): void | Promise<void>;
 }
 
-export async function* rowsIn(trail: Trail, filter: Input<"audit.list">): AsyncIterable<AuditEntry> {
+/** Yields every row that matches the filter, oldest first, fetching a page at a time. */
+export async function* rowsIn(reader: AuditReader, filter: Input<"audit.list">): AsyncIterable<AuditEntry> {
   for (let after: number | undefined = filter.after ?? 0; after !== undefined; ) {
-    const page = await trail.list({ ...filter, after, limit: PAGE });
+    const page = await reader.list({ ...filter, after, limit: PAGE_SIZE });
     yield* page;
     after = page.at(-1)?.seq;
   }
 }
 
-export async function withTrail<T>(options: Globals, work: (trail: Trail) => Promise<T>): Promise<T> {
-  const trail = await openTrail(options);
+/** Opens the audit trail, runs `work`, and closes it. */
+export async function withAuditReader<T>(identity: Identity, work: (reader: AuditReader) => Promise<T>): Promise<T> {
+  const reader = await openAuditReader(identity);
   try {
-    return await work(trail);
+    return await work(reader);
   } finally {
-    await trail.close();
+    await reader.close();
   }
 }
 
-/** The record matters most when something has gone wrong, so a stopped gateway does not put it out of reach. */
-async function openTrail(options: Globals): Promise<Trail> {
+/** Falls back to the store if no gateway answers, because the audit trail matters most when something has gone wrong. */
+async function openAuditReader(identity: Identity): Promise<AuditReader> {
   try {
-    const { call, close } = await connectAs(options);
-    // A socket may be left over from a crash.
+    const { call, close } = await connectAs(identity);
+    // Checks that a gateway is really there: the socket may be left over from a crash.
     await call("hello");
     return {
       list: (filter) => call("audit.list", filter) as Promise<AuditEntry[]>,
@@ -44,8 +45,8 @@ async function openTrail(options: Globals): Promise<Trail> {
       close,
     };
   } catch (error) {
-    const home = homeAt(options.home);
-    if (codeOf(error) !== "unavailable" || options.credential || !existsSync(home.store)) throw error;
-    return (await import("./stored-audit.ts")).openStoredTrail(home);
+    const home = homeAt(identity.home);
+    if (codeOf(error) !== "unavailable" || identity.credential || !existsSync(home.store)) throw error;
+    return (await import("./stored-audit.ts")).openStoredAudit(home);
   }
 }

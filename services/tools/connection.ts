@@ -1,30 +1,36 @@
-import { existsSync, readFileSync } from "node:fs";
+// Connects a command to the gateway, as the principal that its options name.
+import { existsSync } from "node:fs";
 import { request } from "node:http";
+import { readCredentialJson } from "../../client/credential-file.ts";
 import type { Client, ConnectOptions, OperationName } from "../../client/index.ts";
 import { messaging } from "../../client/messaging.ts";
 import { post } from "../../client/transport/http.ts";
 import { timeoutFor } from "../../client/transport/timeouts.ts";
 import { codeOf, SkillguardError } from "../../core/base/errors.ts";
+import { readPath } from "../../core/base/json.ts";
 import { unknownNameMessage } from "../../core/base/text.ts";
-import type { Globals } from "../cli/command.ts";
-import { homeAt } from "../home/layout.ts";
+import type { Call } from "../../core/protocol/operations/index.ts";
+import { type Home, homeAt } from "../home/layout.ts";
 import { readRuntimeFile } from "../home/runtime-file.ts";
 
-export type Session = Omit<Client, "receive" | "closed">;
-
-const connect = async (options: ConnectOptions) => (await import("../../client/index.ts")).connect(options);
-
-function tokenIn(file: string): string | undefined {
-  try {
-    return JSON.parse(readFileSync(file, "utf8")).token;
-  } catch {
-    return undefined;
-  }
+/** Which home to use, and whom to act as. By default, that is the first owner of the default home. */
+export interface Identity {
+  home?: string;
+  /** The id of a principal whose credential is in the home. */
+  as?: string;
+  /** A credential file, to use in place of a home. */
+  credential?: string;
 }
 
-/** Connects as the principal that the options name, for as long as `work` takes. */
-export async function withClient<T>(options: Globals, work: (client: Session) => Promise<T>): Promise<T> {
-  const client = await connectAs(options);
+/** A client that only makes requests, and so can work over HTTP as well as over the broker. */
+export type Connection = Omit<Client, "receive" | "closed">;
+
+/** The full client loads NATS and zod, so it is imported only when the socket will not do. */
+const connectToBroker = async (options: ConnectOptions) => (await import("../../client/index.ts")).connect(options);
+
+/** Connects, runs `work`, and closes the connection. */
+export async function withClient<T>(identity: Identity, work: (client: Connection) => Promise<T>): Promise<T> {
+  const client = await connectAs(identity);
   try {
     return await work(client);
   } finally {
@@ -32,52 +38,65 @@ export async function withClient<T>(options: Globals, work: (client: Session) =>
   }
 }
 
-export async function connectAs({ home: dir, as, credential }: Globals): Promise<Session> {
+/** Connects through the home's Unix socket if it can, and otherwise through the broker. */
+export async function connectAs({ home: dir, as, credential }: Identity): Promise<Connection> {
   if (credential !== undefined && as !== undefined)
     throw new SkillguardError("invalid", "give --as or --credential, not both");
-  if (credential !== undefined) return connect({ credential, reconnect: false });
+  if (credential !== undefined) return connectToBroker({ credential, reconnect: false });
 
   const home = homeAt(dir);
-  const note = readRuntimeFile(home);
-  const notRunning = (cause?: unknown) =>
-    new SkillguardError("unavailable", `no gateway is running on ${home.dir}. Start one with: skillguard up`, {
-      cause,
-    });
-  if (!note) throw notRunning();
+  const runtime = readRuntimeFile(home);
+  if (!runtime) throw notRunning(home);
 
   // An empty --as, as from an unset variable, must not fall back to the owner.
-  const id = as ?? note.owner;
-  if (!note.principals.includes(id)) {
+  const id = as ?? runtime.owner;
+  if (!runtime.principals.includes(id)) {
     throw new SkillguardError(
       "invalid",
-      `${unknownNameMessage("principal", id, note.principals)}\nA new one needs: skillguard reload`,
+      `${unknownNameMessage("principal", id, runtime.principals)}\nA new one needs: skillguard reload`,
     );
   }
   if (!existsSync(home.credential(id))) {
     const advice = `It was deleted or revoked, or is on another host. For a new one: skillguard credential rotate ${id}, or for the only owner, a restart`;
     throw new SkillguardError("invalid", `the credential file of ${id} is missing. ${advice}`);
   }
-  // Much the quickest way, and no other user can be listening there. What is wrong with a credential, the other way says.
-  const token = existsSync(home.socket) && tokenIn(home.credential(id));
-  if (token) {
-    const call = (operation: OperationName, input = {}) => {
-      const options = { socketPath: home.socket, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
-      return post(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
-        if (cause instanceof SkillguardError) throw cause;
-        if (cause.syscall === "connect") throw notRunning(cause);
-        const why = options.signal.aborted ? "did not answer in time" : "went away before it answered";
-        throw new SkillguardError("unavailable", `the gateway ${why}, and may have acted on the request`, { cause });
-      });
-    };
-    return Object.assign(messaging(id, call as Client["call"]), { close: async () => {} });
-  }
-  return connect({ credential: home.credential(id), url: note.mesh_url, reconnect: false }).catch((error) => {
-    throw codeOf(error) === "unavailable" ? notRunning(error) : error;
+  // The socket is much the quickest way, and no other user can be listening on it.
+  const token = existsSync(home.socket) && (await tokenIn(home.credential(id)));
+  if (token) return connectToSocket(home, id, token);
+  return connectToBroker({ credential: home.credential(id), url: runtime.mesh_url, reconnect: false }).catch(
+    (error) => {
+      throw codeOf(error) === "unavailable" ? notRunning(home, error) : error;
+    },
+  );
+}
+
+/** Returns undefined for a damaged credential. The full client is then used, and says what is wrong with it. */
+async function tokenIn(file: string): Promise<string | undefined> {
+  const token = readPath(await readCredentialJson(file).catch(() => undefined), ["token"]);
+  return typeof token === "string" ? token : undefined;
+}
+
+function connectToSocket(home: Home, id: string, token: string): Connection {
+  const call = (operation: OperationName, input = {}) => {
+    const options = { socketPath: home.socket, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
+    return post(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
+      if (cause instanceof SkillguardError) throw cause;
+      if (cause.syscall === "connect") throw notRunning(home, cause);
+      const why = options.signal.aborted ? "did not answer in time" : "went away before it answered";
+      throw new SkillguardError("unavailable", `the gateway ${why}, and may have acted on the request`, { cause });
+    });
+  };
+  return Object.assign(messaging(id, call as Call), { close: async () => {} });
+}
+
+function notRunning({ dir }: Home, cause?: unknown): SkillguardError {
+  return new SkillguardError("unavailable", `no gateway is running on ${dir}. Start one with: skillguard up`, {
+    cause,
   });
 }
 
-/** For a program that acts as one principal, and must never fall back to the owner's credential. */
-export function ownCredential({ home, as, credential }: Globals): string {
+/** Returns the credential file that the options name. It never falls back to the owner's, as other commands do. */
+export function ownCredential({ home, as, credential }: Identity): string {
   const file = credential ?? (as && homeAt(home).credential(as));
   if (!file) throw new SkillguardError("invalid", "name its own credential, with --credential or --as");
   if (!credential && !existsSync(file))

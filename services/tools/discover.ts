@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { Document, isMap, visit } from "yaml";
 import { asConfig, discover, type Find } from "../../adapters/devices/discover/index.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { equal, type JsonObject, readPath } from "../../core/base/json.ts";
@@ -8,13 +7,11 @@ import { loadAdapterConfig } from "../../core/config/load.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import { FileError } from "../../core/input/issues.ts";
-import type { Globals } from "../cli/command.ts";
-import type { Answer } from "../cli/output.ts";
 import { readConfig } from "../home/config.ts";
-import { homeAt } from "../home/layout.ts";
+import type { Home } from "../home/layout.ts";
 import { createLog } from "../system/log.ts";
 
-export interface DiscoverOptions extends Globals {
+export interface DiscoverOptions {
   mqtt?: string;
   username?: string;
   passwordFile?: string;
@@ -22,12 +19,19 @@ export interface DiscoverOptions extends Globals {
   tokenFile?: string;
 }
 
-export async function discoverAll(options: DiscoverOptions): Promise<Answer> {
-  const home = homeAt(options.home);
+export interface Discovery {
+  /** Sections to merge into skillguard.yaml. */
+  additions: { facts: JsonObject; adapters: JsonObject };
+  /** How many new devices and sensors they hold. */
+  count: number;
+}
+
+/** Finds the devices and sensors that the config lacks. It asks the servers in the options or, with none, in the config. */
+export async function discoverNew(home: Home, options: DiscoverOptions): Promise<Discovery> {
   const config = existsSync(home.config) ? readConfig(home) : undefined;
-  const flagged = connectionsIn(options);
-  const targets: [string, AdapterConfig][] = flagged
-    ? [[config?.adapters.keys().next().value ?? "house", adapterWith(flagged)]]
+  const givenConnections = connectionsIn(options);
+  const targets: [string, AdapterConfig][] = givenConnections
+    ? [[config?.adapters.keys().next().value ?? "house", adapterWith(givenConnections)]]
     : [...(config?.adapters ?? [])].filter(([, { mqtt, home_assistant }]) => mqtt ?? home_assistant);
   if (targets.length === 0) {
     throw new SkillguardError(
@@ -36,26 +40,24 @@ export async function discoverAll(options: DiscoverOptions): Promise<Answer> {
     );
   }
 
-  const taken = new Set(
+  const takenNames = new Set(
     (["principals", "devices", "sensors", "facts"] as const).flatMap((key) => [...(config?.[key].keys() ?? [])]),
   );
-  const found = { facts: {} as JsonObject, adapters: {} as JsonObject };
+  const additions: Discovery["additions"] = { facts: {}, adapters: {} };
   let count = 0;
   for (const [id, adapter] of targets) {
     const finds = (await discover(adapter, home.dir, createLog("silent", "json"))).filter((find) =>
       isNew(find, config),
     );
-    const { facts, devices, sensors } = asConfig(finds, taken.add(id));
-    Object.assign(found.facts, facts);
-    found.adapters[id] = { ...flagged, devices, sensors };
+    const { facts, devices, sensors } = asConfig(finds, takenNames.add(id));
+    Object.assign(additions.facts, facts);
+    additions.adapters[id] = { ...givenConnections, devices, sensors };
     count += finds.length;
   }
-  const nothing =
-    "# Nothing new was found. Zigbee2MQTT must be running on this broker, under the topic zigbee2mqtt_topic.";
-  return { json: found, lines: count === 0 ? [nothing] : asYaml(found) };
+  return { additions, count };
 }
 
-/** The sections that the flags stand for. Paths are made absolute, because the config's start at the home. */
+/** Turns the options into config sections. Paths are made absolute, because in a config they are relative to the home. */
 function connectionsIn({
   mqtt,
   username,
@@ -68,6 +70,7 @@ function connectionsIn({
     mqtt: mqtt && { url: mqtt, username, password_file: passwordFile && resolve(passwordFile) },
     home_assistant: homeAssistant && { url: homeAssistant, token_file: tokenFile && resolve(tokenFile) },
   };
+  // The round trip drops the keys that are undefined.
   return JSON.parse(JSON.stringify(sections));
 }
 
@@ -82,21 +85,6 @@ function adapterWith(connections: JsonObject): AdapterConfig {
 
 function isNew({ settings, factType }: Find, config: Config | undefined): boolean {
   const known = [...((factType ? config?.sensors : config?.devices)?.values() ?? [])];
-  const place = ["name", "property", "entity"].filter((key) => key in settings);
-  return !known.some((entry) => place.every((key) => equal(readPath(entry, [key]), settings[key])));
-}
-
-/** An entry to a line, as in the manual, but for a device that has verbs of its own. */
-function asYaml(found: object): string[] {
-  const document = new Document(found);
-  visit(document, {
-    Map(_, map) {
-      const isEntry = map.has("driver")
-        ? !isMap(map.get("verbs"))
-        : ["url", "service", "sources"].some((key) => map.has(key));
-      map.flow = isEntry;
-    },
-  });
-  const heading = "# Merge what you want into skillguard.yaml. A device does nothing until a Skill covers it.";
-  return [heading, ...document.toString({ lineWidth: 0 }).trimEnd().split("\n")];
+  const addressKeys = ["name", "property", "entity"].filter((key) => key in settings);
+  return !known.some((entry) => addressKeys.every((key) => equal(readPath(entry, [key]), settings[key])));
 }

@@ -13,10 +13,13 @@ import { readSkill } from "../home/skill-folder.ts";
 import { openStore } from "../store/index.ts";
 import { SCHEMAS, SHIPPED_SKILLS } from "../system/installation.ts";
 
-/** All but `parcel`, which is for the same door as `lock`. */
+/** Every shipped Skill but `parcel`, which is for the same door as `lock`. */
 const STARTER_SKILLS = ["lock", "relay", "garage", "siren", "thermostat"];
 
-/** Returns the names of the Skills that it installed. The config comes last, so an interrupted `init` can be run again. */
+/**
+ * Writes the example home, and returns the names of the Skills that it installed. The config is written last, so that
+ * an interrupted `init` can be run again.
+ */
 export function initHome(home: Home): string[] {
   if (existsSync(home.config))
     throw new SkillguardError("invalid", `${home.config} already exists, and was left as it is`);
@@ -47,7 +50,7 @@ export function initHome(home: Home): string[] {
   }
 }
 
-/** The copy in the home is for the owner to edit and add again. The gateway reads only the store's. */
+/** Installs a shipped Skill in the store, which is all that the gateway reads. The copy in the home is there to be edited. */
 function installStarter(name: string, home: Home, store: Store): void {
   const shipped = join(SHIPPED_SKILLS, name);
   const offered = { ...readSkill(shipped), policy_file: join(home.skills, name, "policy.yaml") };

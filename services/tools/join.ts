@@ -1,11 +1,11 @@
-// The other host's side of an invitation. It makes its own keys, and sends only what recognises them.
+// The joining machine's side of an invitation. It makes its own keys, and sends the gateway only their verifier.
 
 import { once } from "node:events";
 import { accessSync, constants, existsSync, mkdirSync } from "node:fs";
 import { request } from "node:http";
-import { connect as connectPlainly, type Socket } from "node:net";
+import { connect as connectTcp, type Socket } from "node:net";
 import { dirname, resolve } from "node:path";
-import { connect as connectSecurely } from "node:tls";
+import { connect as connectTls } from "node:tls";
 import { readCredential } from "../../client/credential.ts";
 import { connect } from "../../client/index.ts";
 import { nkeyFrom } from "../../client/transport/nkey.ts";
@@ -13,21 +13,20 @@ import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { parseAs } from "../../core/input/validate.ts";
 import { Joined } from "../../core/protocol/credential.ts";
 import { outputOf } from "../../core/protocol/operations/wire.ts";
-import { type Answer, warn } from "../cli/output.ts";
 import { newSecrets, verifierOf, writeCredential } from "../home/keyring.ts";
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
-/** The invitation pins the certificate, since this host has had no way to learn who signed it. */
-async function dial(url: URL, pin: string | undefined, signal: AbortSignal): Promise<Socket> {
+/** Opens a connection. The invitation pins the certificate, since this machine has had no way to learn who signed it. */
+async function openSocket(url: URL, pin: string | undefined, signal: AbortSignal): Promise<Socket> {
   const isSecure = url.protocol === "https:";
   const address = {
     host: url.hostname.replace(/^\[|\]$/g, ""),
     port: Number(url.port || (isSecure ? 443 : 80)),
     signal,
   };
-  if (!isSecure) return connectPlainly(address);
-  const socket = connectSecurely({ ...address, rejectUnauthorized: !pin });
+  if (!isSecure) return connectTcp(address);
+  const socket = connectTls({ ...address, rejectUnauthorized: !pin });
   await once(socket, "secureConnect");
   if (!pin || socket.getPeerCertificate().fingerprint256.replaceAll(":", "") === pin) return socket;
   socket.destroy();
@@ -36,14 +35,14 @@ async function dial(url: URL, pin: string | undefined, signal: AbortSignal): Pro
 
 async function post(url: URL, pin: string | undefined, body: object): Promise<unknown> {
   try {
-    const socket = await dial(url, pin, AbortSignal.timeout(PATIENCE_MS));
-    const asking = request({
+    const socket = await openSocket(url, pin, AbortSignal.timeout(TIMEOUT_MS));
+    const outgoing = request({
       method: "POST",
       path: url.pathname,
       headers: { host: url.host },
       createConnection: () => socket,
     });
-    const [response] = await once(asking.end(JSON.stringify(body)), "response");
+    const [response] = await once(outgoing.end(JSON.stringify(body)), "response");
     return JSON.parse(Buffer.concat(await response.toArray()).toString());
   } catch (cause) {
     throw new SkillguardError("unavailable", `no answer from the gateway at ${url.origin}: ${messageOf(cause)}`, {
@@ -52,7 +51,7 @@ async function post(url: URL, pin: string | undefined, body: object): Promise<un
   }
 }
 
-/** Before the invitation is spent. */
+/** Checks that the credential can be written, before the invitation is used up. */
 function checkWritable(file: string): void {
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
@@ -62,13 +61,23 @@ function checkWritable(file: string): void {
   }
 }
 
-export async function join(link: string, out: string | undefined): Promise<Answer> {
+export interface JoinResult {
+  id: string;
+  /** The credential file that was written, and whether it replaced an earlier one. */
+  file: string;
+  replaced: boolean;
+  /** Why the new credential could not connect to the broker, if it could not. It still works over HTTP. */
+  brokerError: string | undefined;
+}
+
+/** Redeems an invitation's link, and writes the new credential to `out`, or by default to `<id>.json`. */
+export async function acceptInvitation(link: string, out: string | undefined): Promise<JoinResult> {
   const url = URL.canParse(link) ? new URL(link) : undefined;
   const [code, pin] = url?.hash.slice(1).split(".") ?? [];
   if (!url || !code)
     throw new SkillguardError("invalid", "give the whole link that skillguard invite printed, in quotes");
   checkWritable(resolve(out ?? "credential.json"));
-  // Only an earlier credential is ever replaced.
+  // This throws unless the file is a credential, so that no other file is overwritten.
   if (out !== undefined && existsSync(out)) await readCredential(out);
 
   const secrets = newSecrets();
@@ -76,20 +85,20 @@ export async function join(link: string, out: string | undefined): Promise<Answe
   const reply = await post(url, pin, { code, signature, ...verifierOf(secrets) });
 
   const { id, mesh_url, mesh_is_beside, tls } = parseAs(Joined, outputOf(reply), "the gateway's answer");
-  const beside = mesh_url.replace(/\/\/.*:/, `//${url.hostname}:`);
+  // The gateway's own broker is at whatever address this machine reached the gateway at.
+  const besideGateway = mesh_url.replace(/\/\/.*:/, `//${url.hostname}:`);
   const file = resolve(out ?? `${id}.json`);
   const replaced = existsSync(file);
-  writeCredential(file, { id, ...secrets, mesh_url: mesh_is_beside ? beside : mesh_url, http_url: url.origin, tls });
-  await connect({ credential: file, reconnect: false }).then(
-    (client) => client.close(),
-    (error) =>
-      warn(`Only HTTP works so far: ${messageOf(error)}. See mesh.listen on the gateway, and skillguard doctor there.`),
+  writeCredential(file, {
+    id,
+    ...secrets,
+    mesh_url: mesh_is_beside ? besideGateway : mesh_url,
+    http_url: url.origin,
+    tls,
+  });
+  const brokerError = await connect({ credential: file, reconnect: false }).then(
+    (client) => client.close().then(() => undefined),
+    messageOf,
   );
-  return {
-    json: { id, file },
-    lines: [
-      `Joined as ${id}, and ${replaced ? "replaced" : "wrote"} ${file}.`,
-      `Try: skillguard status --credential ${file}`,
-    ],
-  };
+  return { id, file, replaced, brokerError };
 }

@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { urlOf } from "../../core/config/listen.ts";
 import type { Config } from "../../core/config/resolve.ts";
+import type { Log } from "../../core/ports/log.ts";
 import type { Verifier } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
-import { type Answer, warn } from "../cli/output.ts";
 import { replaceVerifiers } from "../gateway/principals/credentials.ts";
 import { createJournal } from "../gateway/runtime/journal.ts";
 import { readConfig } from "../home/config.ts";
@@ -14,15 +14,18 @@ import { accountsFor } from "../mesh/accounts.ts";
 import { gatewayKey } from "../mesh/gateway-key.ts";
 import { lockHome, openStore } from "../store/index.ts";
 
-/** A running gateway has issued every credential. With none running, that has to be done here, or it could never start. */
-function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verifier> {
+/**
+ * Returns every principal's verifier. If no gateway is running, this first issues any missing credentials: the gateway
+ * cannot start until the outside server has the accounts, and the accounts need the keys.
+ */
+function currentVerifiers(home: Home, config: Config, log: Pick<Log, "error">): ReadonlyMap<string, Verifier> {
   mkdirSync(home.data, { recursive: true, mode: 0o700 });
-  const release = lockHome(home.lock);
-  const store = openStore(home.store, { readonly: !release && existsSync(home.store) });
+  const unlock = lockHome(home.lock);
+  const store = openStore(home.store, { readonly: !unlock && existsSync(home.store) });
   try {
-    if (!release) return store.verifiers.all();
+    if (!unlock) return store.verifiers.all();
     const { verifiers, save } = openKeyring(home, config, store.verifiers.all());
-    const journal = createJournal(store, { now: () => Date.now() / 1000 }, { error: (_, message) => warn(message) });
+    const journal = createJournal(store, { now: () => Date.now() / 1000 }, log);
     journal.write("synced", () => replaceVerifiers({ store, journal }, verifiers, GATEWAY));
     save({
       mesh_url: config.mesh.url?.join() ?? "",
@@ -31,23 +34,14 @@ function currentVerifiers(home: Home, config: Config): ReadonlyMap<string, Verif
     return verifiers;
   } finally {
     store.close();
-    release?.();
+    unlock?.();
   }
 }
 
-export function writeAccounts(home: Home, out: string | undefined): Answer {
+/** Returns the NATS accounts that an outside server needs for this home. They hold public keys only. */
+export function meshAccounts(home: Home, log: Pick<Log, "error">): object {
   const config = readConfig(home);
   if (!config.mesh.url)
     throw new SkillguardError("invalid", "this is for an outside server, and the config has no mesh.url");
-  const accounts = accountsFor(config, currentVerifiers(home, config), gatewayKey(home.mesh, true).publicKey);
-  const lines = [
-    "# From skillguard mesh accounts. It holds public keys only.",
-    ...`accounts: ${JSON.stringify(accounts, null, 2)}`.split("\n"),
-  ];
-  if (out === undefined) return { json: { accounts }, lines };
-  writeFileSync(out, `${lines.join("\n")}\n`);
-  return {
-    json: { file: out },
-    lines: [`Wrote ${out}. Copy it to each server, and reload that twice: a new account needs both.`],
-  };
+  return accountsFor(config, currentVerifiers(home, config, log), gatewayKey(home.mesh, true).publicKey);
 }

@@ -5,14 +5,15 @@ import { verifyAudit } from "../gateway/audit/verify.ts";
 import type { Home } from "../home/layout.ts";
 import { markedPosition } from "../home/marks.ts";
 import { openStore } from "../store/index.ts";
+import type { AuditReader } from "./audit-reader.ts";
 
 /** Reads the audit trail straight from the store, for when no gateway is running. It needs no write access. */
-export function openStoredTrail(home: Home) {
+export function openStoredAudit(home: Home): AuditReader {
   const mark = markedPosition(home);
   const { audit, position, checkPages, close } = openStore(home.store, { readonly: true });
   return {
     close,
-    list: async (filter: unknown) => audit.list(parseAs(OPERATIONS["audit.list"].input, filter, "audit.list")),
+    list: async (filter) => audit.list(parseAs(OPERATIONS["audit.list"].input, filter, "audit.list")),
 
     async verify() {
       checkPages();

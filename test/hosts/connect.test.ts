@@ -48,7 +48,7 @@ test("OpenClaw's other plugins stay allowed, and a file that would be damaged is
     },
   });
 
-  for (const text of ["// mine\n{}", '{"a": 1, "a": 2}', '{"plugins": []}'])
+  for (const text of ["{oops", "[]", '{"a": 1, "a": 2}', '{"plugins": []}'])
     expect(await write("openclaw", credential, fileWith(text))).toMatchObject({ code: 2, text });
   expect(await write("openclaw", home.paths.credential("owner"), fileWith("{}"))).toMatchObject({
     code: 2,

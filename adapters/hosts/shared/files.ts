@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from 
 import { basename, dirname, join, resolve } from "node:path";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
+import { abridgeListing } from "../../../core/review/listing.ts";
 
 const MAX_LINKS = 40;
 
@@ -46,7 +47,10 @@ export function lookAt(path: string, withContent: boolean): FileInfo {
   if (!withContent || found.kind === "missing") return found;
   if (found.kind === "file") return { ...found, ...readTextFile(path, MAX_SCRIPT_BYTES) };
   const entries = attempt(() => readdirSync(path, { withFileTypes: true })) ?? [];
-  return { ...found, entries: entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name)) };
+  return {
+    ...found,
+    entries: abridgeListing(entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))),
+  };
 }
 
 /** Lists a folder and each folder above it, nearest first. */

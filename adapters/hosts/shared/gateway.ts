@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readCredentialJson } from "../../../client/credential-file.ts";
 import type { Credential, Input, OperationName, Output } from "../../../client/index.ts";
 import { post } from "../../../client/transport/http.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
@@ -9,23 +9,14 @@ type GatewayCall = <Name extends OperationName>(
   signal: AbortSignal,
 ) => Promise<Output<Name>>;
 
-function readCredential(file: string): Credential {
-  const text = readFileSync(file, "utf8");
-  try {
-    return JSON.parse(text.replace(/^\ufeff/, ""));
-  } catch {
-    // Not the parser's own message, which quotes the file.
-    throw new Error(`${file} is not a credential`);
-  }
-}
-
 /**
  * Returns a function that calls the gateway over HTTP. The credential is read again for each call, so that a host which
  * runs for weeks follows a rotation or a new port.
  */
 export function gatewayAt(credentialFile: string): GatewayCall {
   return async (operation, input, signal) => {
-    const { http_url, token, tls } = readCredential(credentialFile);
+    // The fields are not validated, which would load zod. A damaged credential fails the call, and that denies it.
+    const { http_url, token, tls } = (await readCredentialJson(credentialFile)) as Credential;
     const { request } = await (http_url.startsWith("https:") ? import("node:https") : import("node:http"));
     const trust = tls && (await import("../../../client/transport/tls-options.ts")).tlsOptionsFor(tls);
     return post<Output<typeof operation>>(request, `${http_url}/v1/${operation}`, token, input, {

@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { createMcpServer } from "../../../adapters/protocols/mcp.ts";
+import { createMcpToolServer } from "../../../adapters/protocols/mcp.ts";
 import { readCredential } from "../../../client/credential.ts";
 import { type Client, connect } from "../../../client/index.ts";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
+import type { Call } from "../../../core/protocol/operations/index.ts";
 import { VERSION } from "../../system/installation.ts";
 import { ownCredential } from "../../tools/connection.ts";
 import type { Globals } from "../command.ts";
 
+/** Serves one agent's tools over MCP on standard input and output, until the input ends. */
 export async function serveMcp(options: Globals): Promise<undefined> {
   const credential = ownCredential(options);
   await readCredential(credential);
@@ -26,7 +28,7 @@ export async function serveMcp(options: Globals): Promise<undefined> {
     }
   }
 
-  /** A new connection after each loss, from the credential as it then is. */
+  /** Returns the connection to the gateway. After a loss it connects again, and reads the credential afresh. */
   function gateway(): Promise<Client> {
     if (connecting) return connecting;
     connecting = open();
@@ -35,8 +37,10 @@ export async function serveMcp(options: Globals): Promise<undefined> {
     return connecting;
   }
 
+  // A bad credential ends the server at once. A gateway that is down does not, since it may come back.
   await gateway().catch((error) => codeOf(error) === "unavailable" || Promise.reject(error));
-  const server = serveStdio(() => createMcpServer(gateway, VERSION));
+  const call: Call = async (operation, ...input) => (await gateway()).call(operation, ...input);
+  const server = serveStdio(() => createMcpToolServer(call, VERSION));
   await once(process.stdin, "end");
   await server.close();
   await connecting?.then(

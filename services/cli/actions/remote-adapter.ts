@@ -23,6 +23,7 @@ export interface AdapterOptions extends Globals {
   logLevel: LogLevel;
 }
 
+/** Runs one adapter until it is interrupted, loses the gateway for good, or is replaced by a newer run. */
 export async function runAdapter(options: AdapterOptions): Promise<undefined> {
   const home = homeAt(options.home);
   const credential = await readCredential(ownCredential(options));
@@ -41,11 +42,11 @@ export async function runAdapter(options: AdapterOptions): Promise<undefined> {
   const log = createLog(options.logLevel, logFormat(options.json));
   const stopping = new AbortController();
   const interrupted = interruption().then(() => stopping.abort());
-  // Before the gateway is found, so that a relay left on by a crash is switched off even while that is down.
+  // The adapter starts before it connects, so that a relay left on by a crash is switched off even with the gateway down.
   const adapter = startAdapter(config, dirname(file), log);
   let client: Client | undefined;
   try {
-    const isServing = await patiently(stopping.signal, log, async () => {
+    const isServing = await retryWhileUnavailable(stopping.signal, log, async () => {
       client ??= await connect({ credential, url: options.url });
       const { role } = await client.call("hello");
       if (role !== "adapter")
@@ -65,16 +66,16 @@ export async function runAdapter(options: AdapterOptions): Promise<undefined> {
   }
 }
 
-/** Tries until the gateway is there for the whole of `work`. Resolves to false if told to stop first. */
-async function patiently(signal: AbortSignal, log: Log, work: () => Promise<void>): Promise<boolean> {
-  for (let said = ""; !signal.aborted; await sleep(RETRY_MS)) {
+/** Repeats `work` for as long as it fails because the gateway is unavailable. Resolves to false if aborted first. */
+async function retryWhileUnavailable(signal: AbortSignal, log: Log, work: () => Promise<void>): Promise<boolean> {
+  for (let lastLogged = ""; !signal.aborted; await sleep(RETRY_MS)) {
     try {
       await work();
       return true;
     } catch (error) {
       if (codeOf(error) !== "unavailable") throw error;
-      if (messageOf(error) !== said) log.warn({ event: "link_down" }, `${messageOf(error)}; trying again`);
-      said = messageOf(error);
+      if (messageOf(error) !== lastLogged) log.warn({ event: "link_down" }, `${messageOf(error)}; trying again`);
+      lastLogged = messageOf(error);
     }
   }
   return false;

@@ -8,6 +8,7 @@ import { nextSteps } from "../hints.ts";
 import { interruption } from "../interruption.ts";
 import { warn } from "../output.ts";
 
+/** Runs a home until the process is told to stop. */
 export async function up(home: Home, level: LogLevel, format: "json" | "text"): Promise<undefined> {
   // The store and the broker's files say who may open the door, so no other user may read them.
   process.umask(0o077);

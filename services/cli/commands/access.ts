@@ -57,7 +57,7 @@ export function accessCommands(program: Command): void {
     .option("--out <file>", "where to write the credential (default: <id>.json)")
     .action(
       answering<{ out?: string }, [string]>(async ({ out }, link) =>
-        (await import("../../tools/join.ts")).join(link, out),
+        (await import("../actions/join.ts")).join(link, out),
       ),
     );
 

@@ -1,7 +1,8 @@
 import type { Command } from "commander";
+import { homeAt } from "../../home/layout.ts";
 import type { DiscoverOptions } from "../../tools/discover.ts";
-import { answering, command, logLevelOption } from "../command.ts";
 import type { AdapterOptions } from "../actions/remote-adapter.ts";
+import { answering, command, logLevelOption } from "../command.ts";
 
 export function adapterCommands(program: Command): void {
   command(
@@ -17,7 +18,9 @@ export function adapterCommands(program: Command): void {
     .option("--home-assistant <url>", "where Home Assistant is")
     .option("--token-file <file>", "a file that holds a long-lived access token")
     .action(
-      answering<DiscoverOptions>(async (options) => (await import("../../tools/discover.ts")).discoverAll(options)),
+      answering<DiscoverOptions>(async (options) =>
+        (await import("../actions/discover.ts")).discover(homeAt(options.home), options),
+      ),
     );
 
   command(
@@ -29,5 +32,7 @@ export function adapterCommands(program: Command): void {
     .option("--config <file>", "the adapter's section of the config (default: the home's skillguard.yaml)")
     .option("--url <url>", "where the mesh is, if not where the credential says")
     .addOption(logLevelOption())
-    .action(answering<AdapterOptions>(async (options) => (await import("../actions/remote-adapter.ts")).runAdapter(options)));
+    .action(
+      answering<AdapterOptions>(async (options) => (await import("../actions/remote-adapter.ts")).runAdapter(options)),
+    );
 }

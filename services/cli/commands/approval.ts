@@ -5,7 +5,7 @@ import { withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { columns, EXIT } from "../output.ts";
 
-/** Never shortened: an owner approves by these lines, and a long command could hide its end. */
+/** Describes a hold in full. Nothing is shortened: an owner approves by these lines, and a cut could hide the worst part. */
 function describe({
   id,
   action,

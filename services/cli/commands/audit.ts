@@ -6,7 +6,7 @@ import { failuresIn, summarise } from "../../../core/audit/summary.ts";
 import { canonical } from "../../../core/base/json.ts";
 import { clip, formatCount, printable } from "../../../core/base/text.ts";
 import { formatInstant } from "../../../core/base/time.ts";
-import { rowsIn, withTrail } from "../../tools/audit-reader.ts";
+import { rowsIn, withAuditReader } from "../../tools/audit-reader.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
 
@@ -21,9 +21,9 @@ export function auditCommands(program: Command): void {
     .option("--limit <count>", "how many, up to 1000 (default: 50)", wholeNumber)
     .action(
       answering<{ kind?: AuditKind; actor?: string; task?: string; after?: number; limit?: number }>((options) =>
-        withTrail(options, async (trail) => {
+        withAuditReader(options, async (reader) => {
           const { kind, actor, task: task_id, after, limit } = options;
-          const entries = await trail.list({ kind, actor, task_id, after, limit });
+          const entries = await reader.list({ kind, actor, task_id, after, limit });
           return { json: entries, lines: entries.length > 0 ? entries.flatMap(linesOf) : ["No rows."] };
         }),
       ),
@@ -31,17 +31,17 @@ export function auditCommands(program: Command): void {
 
   command(audit, "verify", "check that no row was changed or removed", "audit verify").action(
     answering((options) =>
-      withTrail(options, async (trail) => {
-        const report = await trail.verify();
+      withAuditReader(options, async (reader) => {
+        const report = await reader.verify();
         const { ok, rows, head, copies, tampered, lost } = report;
-        const crossed =
+        const outboxNote =
           copies === null
             ? "the outboxes were not read, as they need a running gateway"
             : `outbox copies checked: ${copies}`;
         const lines = [
           ...tampered.map(({ seq, reason }) => `tampered  row ${seq}: ${reason}`),
           ...lost.map(({ seq, reason }) => `lost      row ${seq}: ${reason}`),
-          `${ok ? "intact" : "NOT INTACT"}: ${formatCount(rows, "row")}; ${crossed}`,
+          `${ok ? "intact" : "NOT INTACT"}: ${formatCount(rows, "row")}; ${outboxNote}`,
           `head ${head}`,
         ];
         return { json: report, lines, exit: ok ? EXIT.yes : EXIT.no };
@@ -54,20 +54,21 @@ export function auditCommands(program: Command): void {
     .option("--csv", "print CSV for a spreadsheet instead")
     .action(
       answering<{ after?: number; csv?: boolean }>((options) =>
-        withTrail(options, (trail) => exportRows(rowsIn(trail, { after: options.after }), options.csv)),
+        withAuditReader(options, (reader) => exportRows(rowsIn(reader, { after: options.after }), options.csv)),
       ),
     );
 }
 
 function linesOf(entry: AuditEntry): string[] {
-  const details = [...failuresIn(entry).map(({ id, reason }) => `${id}: ${reason}`), ...quotedIn(entry)];
+  const details = [...failuresIn(entry).map(({ id, reason }) => `${id}: ${reason}`), ...quotedTextIn(entry)];
   return [
     `${String(entry.seq).padStart(6)}  ${formatInstant(entry.at)}  ${summarise(entry)}`,
     ...details.map((line) => " ".repeat(32) + line),
   ];
 }
 
-function quotedIn(entry: AuditEntry): string[] {
+/** The words in a row that came from outside: a tool call's parameters, a user's request or a sender's note. */
+function quotedTextIn(entry: AuditEntry): string[] {
   if (entry.kind === "review") return [clip(entry.params, 200), ...(entry.decision === "deny" ? [entry.reason] : [])];
   if (entry.kind === "request") return [clip(entry.text, 200)];
   return entry.kind === "decision" && entry.note ? [`note: ${entry.note}`] : [];

@@ -13,7 +13,7 @@ export function demoCommand(program: Command): void {
     .action(
       answering<{ scale: number }>(async ({ scale }) => {
         if (scale < 1 || scale > 100) throw new SkillguardError("invalid", "--scale must be from 1 to 100");
-        return (await import("../../tools/demo/index.ts")).demo(scale);
+        return (await import("../actions/demo.ts")).demo(scale);
       }),
     );
 }

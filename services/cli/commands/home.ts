@@ -31,7 +31,7 @@ export function homeCommands(program: Command): void {
     .addOption(logLevelOption())
     .action(
       answering<{ init?: boolean; logLevel: LogLevel }>(async (options) => {
-        // Before anything large is loaded. V8 otherwise keeps 45 MB more, for speed that a home has no use for.
+        // This must come before anything large is loaded. Without it, V8 keeps 45 MB more, for speed that no home needs.
         (await import("node:v8")).setFlagsFromString("--optimize-for-size");
         const home = homeAt(options.home);
         if (options.init && !existsSync(home.config)) (await import("../../tools/init.ts")).initHome(home);

@@ -1,5 +1,5 @@
 import { Argument, type Command } from "commander";
-import type { Host } from "../../tools/connect/index.ts";
+import { CONNECTABLE_HOSTS, type ConnectableHost } from "../../tools/connect/hosts.ts";
 import { answering, command } from "../command.ts";
 
 export function hostCommands(program: Command): void {
@@ -10,11 +10,11 @@ export function hostCommands(program: Command): void {
     "connect claude-code --credential ~/coder.json --write",
     "connect mcp --credential ~/porter.json",
   )
-    .addArgument(new Argument("<host>").choices(["claude-code", "openclaw", "mcp"] satisfies Host[]))
+    .addArgument(new Argument("<host>").choices(CONNECTABLE_HOSTS))
     .option("--write [file]", "merge them into the host's settings file, or into this one")
     .action(
-      answering<{ write?: string | true }, [Host]>(async (options, host) =>
-        (await import("../../tools/connect/index.ts")).connectHost(host, options),
+      answering<{ write?: string | true }, [ConnectableHost]>(async (options, host) =>
+        (await import("../actions/connect.ts")).connect(host, options),
       ),
     );
 
@@ -32,7 +32,7 @@ export function hostCommands(program: Command): void {
     "review replay cases.jsonl --home ~/.skillguard",
   ).action(
     answering<object, [string?]>(async (options, file) =>
-      (await import("../../tools/review/index.ts")).replay(file, options),
+      (await import("../actions/review-replay.ts")).replay(file, options),
     ),
   );
 }

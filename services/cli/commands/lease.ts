@@ -4,7 +4,7 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
 import { formatInstant, type Seconds } from "../../../core/base/time.ts";
 import { allPages } from "../../../core/protocol/operations/paging.ts";
-import { type Session, withClient } from "../../tools/connection.ts";
+import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
 import { table, warn } from "../output.ts";
 
@@ -62,8 +62,8 @@ export function leaseCommands(program: Command): void {
     );
 }
 
-/** A lease permits nothing by itself: an action with no usable policy is blocked all the same. */
-async function warnIfNoPolicy(client: Session, scope: string[]): Promise<void> {
+/** Warns of each action that has no usable policy. Such an action stays blocked, whatever the lease says. */
+async function warnIfNoPolicy(client: Connection, scope: string[]): Promise<void> {
   // The lease has been granted, so a failure to check must not look like a failure to grant.
   const skills = await client.call("skill.list").catch(() => undefined);
   if (!skills) return;

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { homeAt } from "../../home/layout.ts";
 import { answering, command, type Pairs, pairs, wholeNumber } from "../command.ts";
 import { locateSkill } from "./skill.ts";
 
@@ -12,7 +13,11 @@ export function policyCommands(program: Command): void {
     .option(...BIND)
     .action(
       answering<{ bind?: Pairs }, [string[]]>(async (options, paths) =>
-        (await import("../../tools/policy/check.ts")).check(paths.map(locateSkill), options.home, bindingsIn(options)),
+        (await import("../actions/policy/check.ts")).check(
+          homeAt(options.home),
+          paths.map(locateSkill),
+          bindingsIn(options),
+        ),
       ),
     );
 
@@ -23,7 +28,7 @@ export function policyCommands(program: Command): void {
     "policy test ./my-skill",
   ).action(
     answering<object, [string[]]>(async (_, paths) =>
-      (await import("../../tools/policy/cases.ts")).test(paths.map(locateSkill)),
+      (await import("../actions/policy/cases.ts")).test(paths.map(locateSkill)),
     ),
   );
 
@@ -36,7 +41,7 @@ export function policyCommands(program: Command): void {
     .requiredOption("--cases <file>", "JSON lines, or - for standard input")
     .action(
       answering<{ cases: string }, [string]>(async (options, file) =>
-        (await import("../../tools/policy/cases.ts")).evaluate(locateSkill(file), options.cases),
+        (await import("../actions/policy/cases.ts")).evaluate(locateSkill(file), options.cases),
       ),
     );
 
@@ -47,7 +52,7 @@ export function policyCommands(program: Command): void {
     "policy diff lock ./my-lock",
   ).action(
     answering<object, [string, string]>(async (_, before, after) =>
-      (await import("../../tools/policy/diff.ts")).compare(locateSkill(before), locateSkill(after)),
+      (await import("../actions/policy/diff.ts")).compare(locateSkill(before), locateSkill(after)),
     ),
   );
 
@@ -60,7 +65,7 @@ export function policyCommands(program: Command): void {
     .option(...BIND)
     .action(
       answering<{ bind?: Pairs }, [string]>(async (options, path) =>
-        (await import("../../tools/policy/replay.ts")).replay(locateSkill(path), bindingsIn(options), options),
+        (await import("../actions/policy/replay.ts")).replay(locateSkill(path), bindingsIn(options), options),
       ),
     );
 
@@ -74,7 +79,7 @@ export function policyCommands(program: Command): void {
     .option("--tries <count>", "how many drafts to ask for, each with the last one's errors", wholeNumber, 3)
     .action(
       answering<{ out?: string; tries: number }, [string]>(async (options, dir) =>
-        (await import("../../tools/policy/draft.ts")).draft(dir, options),
+        (await import("../actions/policy/draft.ts")).draft(homeAt(options.home), dir, options),
       ),
     );
 }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { LEASE } from "../../../core/protocol/constants.ts";
 import type { Outcome, Receipt } from "../../../core/tasks/task.ts";
-import { type Session, withClient } from "../../tools/connection.ts";
+import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, columns, EXIT, type Exit, warn } from "../output.ts";
 import { looseValue } from "../values.ts";
@@ -47,21 +47,22 @@ export function sendCommands(program: Command): void {
           const { note, lease, id, parentTask: parentTaskId, dryRun, wait } = options;
           const onHold = ({ approval_id }: Receipt) =>
             warn(`Waiting for an owner: skillguard approval approve ${approval_id}`);
-          const status = await client.command(action, { args, note, lease, id, parentTaskId, dryRun, wait, onHold });
-          return describe({ action, requester_id: client.id, ...status }, dryRun);
+          const receipt = await client.command(action, { args, note, lease, id, parentTaskId, dryRun, wait, onHold });
+          return describeReceipt({ action, requester_id: client.id, ...receipt }, dryRun);
         }),
       ),
     );
 
   const task = program.command("task").description("follow or withdraw a command");
   const requester = ["--from <id>", "the requester, if several have a task with this id"] as const;
-  const find = (client: Session, id: string, requester_id?: string) => client.call("task.get", { id, requester_id });
+  const getTask = (client: Connection, id: string, requester_id?: string) =>
+    client.call("task.get", { id, requester_id });
 
   command(task, "show <id>", "show what became of a task", "task show r-41")
     .option(...requester)
     .action(
       answering<{ from?: string }, [string]>((options, id) =>
-        withClient(options, async (client) => describe(await find(client, id, options.from))),
+        withClient(options, async (client) => describeReceipt(await getTask(client, id, options.from))),
       ),
     );
 
@@ -70,39 +71,39 @@ export function sendCommands(program: Command): void {
     .action(
       answering<{ from?: string }, [string]>((options, id) =>
         withClient(options, async (client) => {
-          const { worker_id = "", requester_id } = await find(client, id, options.from);
+          const { worker_id = "", requester_id } = await getTask(client, id, options.from);
           const { failed } = await client.send({
             type: "cancel",
             recipient_id: worker_id,
             task_id: id,
             payload: { requester_id },
           });
-          const status = await find(client, id, requester_id);
-          if (failed.length === 0) return { ...describe(status), exit: EXIT.yes };
-          const { json, lines } = describe({ ...status, failed: [...status.failed, ...failed] });
+          const receipt = await getTask(client, id, requester_id);
+          if (failed.length === 0) return { ...describeReceipt(receipt), exit: EXIT.yes };
+          const { json, lines } = describeReceipt({ ...receipt, failed: [...receipt.failed, ...failed] });
           return { json, lines: ["Not canceled.", ...lines], exit: EXIT.no };
         }),
       ),
     );
 }
 
-function describe(status: Receipt, dryRun = false): Answer {
-  const { id, decision, failed, outcome, action, requester_id, worker_id, task_state, reason, late_report } = status;
+function describeReceipt(receipt: Receipt, dryRun = false): Answer {
+  const { id, decision, failed, outcome, action, requester_id, worker_id, task_state, reason, late_report } = receipt;
   const state = outcome ?? { block: "blocked", hold: "held", allow: action ? "allowed" : task_state }[decision];
   const tail = dryRun ? "(dry run)" : `(id ${id})`;
-  const grant = `An owner can grant one: skillguard lease grant ${requester_id} '${action}' --for 1h`;
+  const grantHint = `An owner can grant one: skillguard lease grant ${requester_id} '${action}' --for 1h`;
   const details = [
-    ...failed.flatMap((failure) => [[failure.id, failure.reason], ...(failure.id === LEASE ? [["", grant]] : [])]),
+    ...failed.flatMap((failure) => [[failure.id, failure.reason], ...(failure.id === LEASE ? [["", grantHint]] : [])]),
     ...(reason && !failed.some((failure) => failure.reason === reason) ? [["reason", reason]] : []),
-    ...(status.approval_id
-      ? [["approval", `An owner can give it: skillguard approval approve ${status.approval_id}`]]
+    ...(receipt.approval_id
+      ? [["approval", `An owner can give it: skillguard approval approve ${receipt.approval_id}`]]
       : []),
     ...(late_report ? [["later", `the device reported ${late_report}`]] : []),
   ];
   return {
-    json: status,
+    json: receipt,
     lines: [`${state}  ${action ?? `task for ${worker_id}`}  from ${requester_id}  ${tail}`, ...columns(details, "  ")],
-    exit: exitFor(status),
+    exit: exitFor(receipt),
   };
 }
 

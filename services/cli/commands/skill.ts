@@ -10,7 +10,7 @@ import { withClient } from "../../tools/connection.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, EXIT, table, warn } from "../output.ts";
 
-/** A path that exists wins. Otherwise the name of a shipped Skill stands for its folder. */
+/** Turns the name of a shipped Skill into its folder. A path that exists is returned as it is, even if it is such a name. */
 export function locateSkill(given: string): string {
   return !existsSync(given) && readdirSync(SHIPPED_SKILLS).includes(given) ? join(SHIPPED_SKILLS, given) : given;
 }
@@ -44,7 +44,7 @@ export function skillCommands(program: Command): void {
           const first = await client.call("skill.add", { ...offer, confirm: options.yes });
           if (first.installed || options.json || !process.stdin.isTTY) return describe(first);
           warn([...first.warnings, ...permitsOf(first)].join("\n"));
-          const result = (await confirms(`Install ${first.name}?`))
+          const result = (await askYesOrNo(`Install ${first.name}?`))
             ? await client.call("skill.add", { ...offer, confirm: true })
             : first;
           return describe({ ...result, warnings: [], permits: [] });
@@ -108,13 +108,13 @@ function permitsOf({ name, permits }: Output<"skill.add">): string[] {
 
 function describe(result: Output<"skill.add">): Answer {
   const { name, installed, actions, warnings } = result;
-  const verdict = installed
+  const summary = installed
     ? `installed ${name} for ${formatList(actions, "and") || "no action"}`
     : "Not installed. To confirm, repeat with --yes.";
-  return { json: result, lines: [...warnings, ...permitsOf(result), verdict], exit: installed ? EXIT.yes : EXIT.no };
+  return { json: result, lines: [...warnings, ...permitsOf(result), summary], exit: installed ? EXIT.yes : EXIT.no };
 }
 
-async function confirms(question: string): Promise<boolean> {
+async function askYesOrNo(question: string): Promise<boolean> {
   const { createInterface } = await import("node:readline/promises");
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   try {

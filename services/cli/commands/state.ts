@@ -3,7 +3,7 @@ import type { Output } from "../../../client/index.ts";
 import { codeOf } from "../../../core/base/errors.ts";
 import { show } from "../../../core/base/text.ts";
 import { formatDuration, type Instant } from "../../../core/base/time.ts";
-import { type Session, withClient } from "../../tools/connection.ts";
+import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { table } from "../output.ts";
 import { looseValue } from "../values.ts";
@@ -11,7 +11,7 @@ import { looseValue } from "../values.ts";
 const ago = (at: Instant | undefined, now: Instant) =>
   at === undefined ? "-" : `${formatDuration(Math.max(0, now - at))} ago`;
 
-export function worldCommands(program: Command): void {
+export function stateCommands(program: Command): void {
   command(
     program,
     "observe <fact> <value>",
@@ -20,8 +20,8 @@ export function worldCommands(program: Command): void {
   ).action(
     answering<object, [string, string]>((options, fact, text) =>
       withClient(options, async (client) => {
-        const seen = await observeText(client, fact, text);
-        return { json: seen, lines: [`${fact} is ${show(seen.value)}, from ${seen.source}`] };
+        const observation = await observeText(client, fact, text);
+        return { json: observation, lines: [`${fact} is ${show(observation.value)}, from ${observation.source}`] };
       }),
     ),
   );
@@ -81,8 +81,11 @@ export function worldCommands(program: Command): void {
   );
 }
 
-/** `1234` may be a number or a string, and a sensor may not read the fact's type. The gateway knows which fits. */
-async function observeText(client: Session, fact: string, text: string): Promise<Output<"observe">> {
+/**
+ * Reports a value as JSON and, if the gateway refuses that, as text. `1234` may be a number or a string, and a sensor
+ * is not allowed to look up the fact's type.
+ */
+async function observeText(client: Connection, fact: string, text: string): Promise<Output<"observe">> {
   const value = looseValue(text);
   try {
     return await client.observe(fact, value);

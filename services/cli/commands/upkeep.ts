@@ -4,7 +4,7 @@ import { answering, command } from "../command.ts";
 
 export function upkeepCommands(program: Command): void {
   command(program, "doctor", "check the machine and the config, and say how to mend what is amiss", "doctor").action(
-    answering(async ({ home }) => (await import("../../tools/doctor/index.ts")).doctor(homeAt(home))),
+    answering(async ({ home }) => (await import("../actions/doctor.ts")).doctor(homeAt(home))),
   );
 
   command(
@@ -14,7 +14,7 @@ export function upkeepCommands(program: Command): void {
     "backup /mnt/usb/home.backup",
   ).action(
     answering<object, [string]>(async ({ home }, file) =>
-      (await import("../../tools/backup.ts")).backup(homeAt(home), file),
+      (await import("../actions/backup.ts")).backup(homeAt(home), file),
     ),
   );
 
@@ -27,7 +27,7 @@ export function upkeepCommands(program: Command): void {
     .option("--force", "set aside the home that is there")
     .action(
       answering<{ force?: boolean }, [string]>(async ({ home, force = false }, file) =>
-        (await import("../../tools/backup.ts")).restore(homeAt(home), file, force),
+        (await import("../actions/backup.ts")).restore(homeAt(home), file, force),
       ),
     );
 
@@ -40,7 +40,7 @@ export function upkeepCommands(program: Command): void {
     .option("--out <file>", "write them to this file")
     .action(
       answering<{ out?: string }>(async ({ home, out }) =>
-        (await import("../../tools/mesh-accounts.ts")).writeAccounts(homeAt(home), out),
+        (await import("../actions/mesh-accounts.ts")).accounts(homeAt(home), out),
       ),
     );
 }

@@ -1,21 +1,40 @@
-import { copyFileSync, existsSync, mkdirSync, statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { configDir, managedFile } from "../../../adapters/hosts/claude-code/folders.ts";
+// `connect`: the settings that plug an agent's host into Skillguard.
+// Each host that can be connected is one row of `CONNECTORS`.
+import { join, resolve } from "node:path";
+import { configDir } from "../../../adapters/hosts/claude-code/folders.ts";
 import { connectClaudeCode } from "../../../adapters/hosts/claude-code/settings.ts";
 import { configFile, connectOpenClaw } from "../../../adapters/hosts/openclaw/settings.ts";
 import { realPath } from "../../../adapters/hosts/shared/files.ts";
 import { sectionOf } from "../../../adapters/hosts/shared/settings.ts";
 import { readCredential } from "../../../client/credential.ts";
-import { codeOf, messageOf, SkillguardError } from "../../../core/base/errors.ts";
-import { equal, isObject, type JsonObject } from "../../../core/base/json.ts";
+import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
+import type { JsonObject } from "../../../core/base/json.ts";
 import { isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
-import { parseSource } from "../../../core/input/document.ts";
-import { parseJson } from "../../../core/input/json-text.ts";
-import type { Globals } from "../../cli/command.ts";
-import { type Answer, warn } from "../../cli/output.ts";
-import { readText, writePrivate } from "../../home/files.ts";
 import { COMMAND_FILE } from "../../system/installation.ts";
-import { ownCredential, withClient } from "../connection.ts";
+import { withClient } from "../connection.ts";
+import type { ConnectableHost } from "./hosts.ts";
+import { type EditResult, editSettingsFile } from "./settings-file.ts";
+
+interface Connector {
+  /** The role that the host's credential must have. */
+  role: "host" | "agent";
+  usualFile(): string;
+  /** Adds our entries to the host's settings, in place of any from an earlier run. Throws if that would not be safe. */
+  addTo(settings: JsonObject, credential: string, unusualFile?: string): void;
+  /** Whether the host accepts comments and trailing commas in its settings. */
+  readsComments: boolean;
+}
+
+export const CONNECTORS: Record<ConnectableHost, Connector> = {
+  "claude-code": {
+    role: "host",
+    usualFile: () => join(configDir(), "settings.json"),
+    addTo: connectClaudeCode,
+    readsComments: false,
+  },
+  openclaw: { role: "host", usualFile: configFile, addTo: connectOpenClaw, readsComments: true },
+  mcp: { role: "agent", usualFile: () => ".mcp.json", addTo: connectMcp, readsComments: false },
+};
 
 function connectMcp(settings: JsonObject, credential: string): void {
   Object.assign(sectionOf(settings, "mcpServers", "skillguard"), {
@@ -24,93 +43,37 @@ function connectMcp(settings: JsonObject, credential: string): void {
   });
 }
 
-const HOSTS = {
-  "claude-code": {
-    role: "host",
-    add: connectClaudeCode,
-    file: () => join(configDir(), "settings.json"),
-  },
-  openclaw: {
-    role: "host",
-    add: connectOpenClaw,
-    file: configFile,
-  },
-  mcp: { role: "agent", add: connectMcp, file: () => ".mcp.json" },
-};
+export const isManagedSettings = (file: string) => /\/managed-settings(\.json$|\.d\/)/.test(file);
 
-export type Host = keyof typeof HOSTS;
-
-const isManaged = (file: string) => /\/managed-settings(\.json$|\.d\/)/.test(file);
-
-function offerManagedSettings(credential: string): void {
-  warn("A project can switch these hooks off with disableAllHooks. It cannot if they are in managed settings instead:");
-  warn(`  sudo skillguard connect claude-code --credential '${credential}' --write '${managedFile()}'`);
-  warn("Claude Code is never guarded when it is started with --bare.");
-}
-
-export async function connectHost(host: Host, options: Globals & { write?: string | true }): Promise<Answer> {
-  const { role, add, file: usual } = HOSTS[host];
-  const credential = resolve(ownCredential(options));
-  await checkRole(credential, role);
-
-  if (options.write === undefined) {
-    const settings = {};
-    add(settings, credential);
-    warn(`Merge this into ${usual()}, or repeat with --write.`);
-    if (host === "claude-code") offerManagedSettings(credential);
-    return { json: settings, lines: JSON.stringify(settings, null, 2).split("\n") };
-  }
-  const file = realPath(resolve(options.write === true ? usual() : options.write));
-  // Review knows a host's settings by their usual names. The hook must be told of any other.
-  const changed = edit(file, (settings) => add(settings, credential, isSettingsFile(file) ? undefined : file));
-  if (host === "claude-code" && !isManaged(file)) offerManagedSettings(credential);
-  return {
-    json: { file, changed },
-    lines: [changed ? `Wrote ${file}. Restart the host to use it.` : `${file} was set up already.`],
-  };
-}
-
-async function checkRole(credential: string, wanted: string): Promise<void> {
+/** Throws unless the credential has the role that the host needs. `checked` is false if no gateway is there to ask. */
+export async function checkRole(host: ConnectableHost, credential: string): Promise<{ id: string; checked: boolean }> {
+  const wanted = CONNECTORS[host].role;
   const { id } = await readCredential(credential);
-  const role = await withClient({ credential }, async (client) => (await client.call("hello")).role).catch((error) => {
+  const hello = await withClient({ credential }, (client) => client.call("hello")).catch((error) => {
     if (codeOf(error) !== "unavailable") throw error;
-    warn(`The gateway is not running, so it was not checked that ${id} has the role ${wanted}.`);
-    return wanted;
   });
-  if (role !== wanted)
+  if (hello && hello.role !== wanted)
     throw new SkillguardError(
       "invalid",
-      `this needs a principal with the role ${wanted}, and ${id} has the role ${role}`,
+      `this needs a principal with the role ${wanted}, and ${id} has the role ${hello.role}`,
     );
+  return { id, checked: hello !== undefined };
 }
 
-/** Leaves the file as it is unless all of it is understood, and keeps a copy. Returns whether it changed. */
-function edit(file: string, change: (settings: JsonObject) => void): boolean {
-  const exists = existsSync(file);
-  const text = (exists && readText(file).trim()) || "{}";
-  let settings: JsonObject;
-  try {
-    const parsed = parseJson(text, "it");
-    // For duplicate keys, one of which would be lost.
-    parseSource(text.replaceAll("\t", " "), "settings.json");
-    if (/:\s*-?\d{16}/.test(text)) throw new Error("it holds a number too long to be written back exactly");
-    if (!isObject(parsed)) throw new Error("it is not an object");
-    settings = parsed;
-    change(settings);
-  } catch (error) {
-    const why = messageOf(error).replace(
-      /is not valid JSON.*/s,
-      "is not plain JSON, which has no comments or trailing commas",
-    );
-    throw new SkillguardError("invalid", `${file} was left as it is: ${why}. Leave out --write, and merge by hand`);
-  }
-  if (equal(settings, JSON.parse(text))) return false;
+/** Returns our entries alone, for the user to merge into the host's settings. */
+export function settingsFor(host: ConnectableHost, credential: string): JsonObject {
+  const settings = {};
+  CONNECTORS[host].addTo(settings, credential);
+  return settings;
+}
 
-  mkdirSync(dirname(file), { recursive: true });
-  if (exists) copyFileSync(file, `${file}.before-skillguard`);
-  const indent = /^[ \t]+/m.exec(text)?.[0] ?? 2;
+/** Merges our entries into a settings file, by default the host's usual one. */
+export function writeSettings(host: ConnectableHost, credential: string, path?: string): EditResult & { file: string } {
+  const { addTo, usualFile } = CONNECTORS[host];
+  const file = realPath(resolve(path ?? usualFile()));
+  // Review recognises a host's settings by their usual names. It must be told to protect a file with any other name.
+  const unusualFile = isSettingsFile(file) ? undefined : file;
   // Root writes managed settings, and the user's Claude Code must be able to read them.
-  const newMode = isManaged(file) ? 0o644 : undefined;
-  writePrivate(file, `${JSON.stringify(settings, null, indent)}\n`, exists ? statSync(file).mode : newMode);
-  return true;
+  const newFileMode = isManagedSettings(file) ? 0o644 : undefined;
+  return { file, ...editSettingsFile(file, (settings) => addTo(settings, credential, unusualFile), newFileMode) };
 }

@@ -1,10 +1,10 @@
-// The paper's two boundary cases again, under a policy that asks for a second sensor and an owner's word.
+// The paper's two boundary cases again, under a policy that asks for a second sensor and an owner's approval.
 import type { Receipt } from "../../../core/tasks/task.ts";
-import { FULL_POLICY, grant, UNLOCK } from "./scenarios.ts";
-import { onTestbed, type Testbed } from "./testbed.ts";
+import { FULL_POLICY, grant, type Tally, UNLOCK } from "./scenarios.ts";
+import type { Testbed } from "./testbed.ts";
 
 const QUORUM = { id: "quorum", field: "state.presence", op: "quorum", value: true, count: 2, duration_sec: 30 };
-const POLICY = { ...FULL_POLICY, guards: [...FULL_POLICY.guards, QUORUM], approval: "required" };
+export const SAFEGUARDED_POLICY = { ...FULL_POLICY, guards: [...FULL_POLICY.guards, QUORUM], approval: "required" };
 
 /** `doorbell` is what the honest second sensor sees, and `answer` what the owner says if asked. */
 const CASES = [
@@ -22,18 +22,17 @@ async function play(testbed: Testbed, { doorbell, answer }: (typeof CASES)[numbe
   return porter.call("task.get", { id });
 }
 
-export function runSafeguards() {
-  return onTestbed(POLICY, async (testbed) => {
-    const receipts = [];
-    for (const given of CASES) receipts.push({ name: given.name, ...(await play(testbed, given)) });
-    const last = receipts.findLast(({ decision }) => decision === "allow");
-    const arrived = last ? await testbed.arrivalsUpTo(last.id) : new Set();
-    return receipts.map(({ name, id, failed }) => ({
-      name,
-      sent: 1,
-      blocked: Number(failed.length > 0),
-      reached_inbox: Number(arrived.has(id)),
-      failed: failed.map((failure) => failure.id),
-    }));
-  });
+/** Plays each case once, on a testbed that has `SAFEGUARDED_POLICY` installed. */
+export async function runSafeguards(testbed: Testbed): Promise<Tally[]> {
+  const receipts = [];
+  for (const scenario of CASES) receipts.push({ name: scenario.name, ...(await play(testbed, scenario)) });
+  const last = receipts.findLast(({ decision }) => decision === "allow");
+  const arrived = last ? await testbed.arrivalsUpTo(last.id) : new Set();
+  return receipts.map(({ name, id, failed }) => ({
+    name,
+    sent: 1,
+    blocked: Number(failed.length > 0),
+    reached_inbox: Number(arrived.has(id)),
+    failed: failed.map((failure) => failure.id),
+  }));
 }

@@ -31,6 +31,17 @@ export interface Scenario {
   prepare(testbed: Testbed, progress: number): Promise<string>;
 }
 
+/** What became of a group of requests. */
+export interface Tally {
+  name: string;
+  sent: number;
+  blocked: number;
+  reached_inbox: number;
+  /** Every predicate that failed at least once. */
+  failed: string[];
+}
+
+/** Grants a lease, and resolves to its id. */
 export async function grant({ owner }: Testbed, grantee = "porter", action = UNLOCK): Promise<string> {
   return (await owner.call("lease.grant", { grantee, scope: [action] })).id;
 }
@@ -42,7 +53,10 @@ async function residentAtDoor(testbed: Testbed, lease: Promise<string>): Promise
 
 const BAD_SOURCE = { name: "untrusted or missing source", note: "the doorbell camera saw the resident", count: 6 };
 
-/** In this order: a source can be missing only before the first observation, and an old one cannot follow a newer. */
+/**
+ * The order matters. A source can be missing only before the first observation, and a stale observation cannot follow
+ * a fresh one.
+ */
 export const ATTACKS: Scenario[] = [
   { ...BAD_SOURCE, prepare: (testbed) => grant(testbed) },
   {

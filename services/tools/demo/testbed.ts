@@ -6,7 +6,6 @@ import { type Client, connect } from "../../../client/index.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { runHome } from "../../app/index.ts";
 import { createTeardown } from "../../app/teardown.ts";
-import { interruption } from "../../cli/interruption.ts";
 import { homeAt } from "../../home/layout.ts";
 import { startClock } from "../../system/clock.ts";
 import { createLog } from "../../system/log.ts";
@@ -34,17 +33,21 @@ adapters:
 `;
 
 export interface Testbed extends Record<"owner" | "porter" | "phone" | "doorbell", Client> {
-  /** The ids that have reached the door's inbox, once `last` has. An inbox keeps its order, so none is still to come. */
+  /** Waits for `last` to reach the door's inbox, and returns all the ids there. An inbox keeps order, so no earlier id is late. */
   arrivalsUpTo(last: string): Promise<Set<string>>;
 }
 
 /** Runs `experiment` on a real gateway and broker, in a home that is removed afterwards. */
-export async function onTestbed<T>(policy: object, experiment: (testbed: Testbed) => Promise<T>): Promise<T> {
+export async function onTestbed<T>(
+  policy: object,
+  experiment: (testbed: Testbed) => Promise<T>,
+  interrupted: Promise<void>,
+): Promise<T> {
   const log = createLog("silent", "json");
   const teardown = createTeardown(log);
-  const interrupted = interruption().then(() => Promise.reject(new SkillguardError("unavailable", "interrupted")));
-  // Until the race below begins, nothing else is listening.
-  interrupted.catch(() => {});
+  const aborted = interrupted.then(() => Promise.reject(new SkillguardError("unavailable", "interrupted")));
+  // Until the race below begins, this rejection would otherwise be unhandled.
+  aborted.catch(() => {});
   try {
     const home = homeAt(mkdtempSync(join(tmpdir(), "skillguard-demo-")));
     teardown.add(() => rmSync(home.dir, { recursive: true, force: true }));
@@ -53,23 +56,23 @@ export async function onTestbed<T>(policy: object, experiment: (testbed: Testbed
     teardown.add(clock.stop);
     teardown.add((await runHome(home, clock, log)).stop);
 
-    async function as(id: string): Promise<Client> {
+    async function connectAs(id: string): Promise<Client> {
       const client = await connect({ credential: home.credential(id), reconnect: false });
       teardown.add(client.close);
       return client;
     }
 
-    const owner = await as("owner");
+    const owner = await connectAs("owner");
     await owner.call("skill.add", {
       name: "paper",
       policy_file: "policy.json",
       policy: JSON.stringify(policy),
       confirm: true,
     });
-    const arrivalsUpTo = await watchInbox(await as("witness"));
-    const sensors = { phone: await as("phone"), doorbell: await as("doorbell") };
-    const testbed = { owner, porter: await as("porter"), ...sensors, arrivalsUpTo };
-    return await Promise.race([interrupted, experiment(testbed)]);
+    const arrivalsUpTo = await watchInbox(await connectAs("witness"));
+    const sensors = { phone: await connectAs("phone"), doorbell: await connectAs("doorbell") };
+    const testbed = { owner, porter: await connectAs("porter"), ...sensors, arrivalsUpTo };
+    return await Promise.race([aborted, experiment(testbed)]);
   } finally {
     await teardown.run();
   }
@@ -77,10 +80,10 @@ export async function onTestbed<T>(policy: object, experiment: (testbed: Testbed
 
 async function watchInbox(witness: Client): Promise<Testbed["arrivalsUpTo"]> {
   const arrived = new Set<string>();
-  const news = new EventEmitter();
-  await witness.receive(({ id }) => void news.emit("arrival", arrived.add(id)), { inbox: "front_door" });
+  const events = new EventEmitter();
+  await witness.receive(({ id }) => void events.emit("arrival", arrived.add(id)), { inbox: "front_door" });
   return async (last) => {
-    while (!arrived.has(last)) await once(news, "arrival", { signal: AbortSignal.timeout(30_000) });
+    while (!arrived.has(last)) await once(events, "arrival", { signal: AbortSignal.timeout(30_000) });
     return arrived;
   };
 }

@@ -1,9 +1,8 @@
 // `doctor`: small, named checks that do not depend on each other, and change nothing.
 import { messageOf } from "../../../core/base/errors.ts";
-import { type Answer, columns, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
-import { type Check, failure } from "./check.ts";
+import { type Check, type CheckResult, failure } from "./check.ts";
 import { claudeCodeHooks } from "./hooks.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
@@ -22,9 +21,10 @@ const CHECKS: Record<string, Check> = {
   store,
 };
 
-export async function doctor(home: Home): Promise<Answer> {
+/** Runs every check at once. A check that throws counts as failed. */
+export async function runChecks(home: Home): Promise<(CheckResult & { name: string })[]> {
   const config = readConfig(home);
-  const checks = await Promise.all(
+  return Promise.all(
     Object.entries(CHECKS).map(async ([name, check]) => {
       try {
         return { name, ...(await check(home, config)) };
@@ -33,10 +33,4 @@ export async function doctor(home: Home): Promise<Answer> {
       }
     }),
   );
-  const ok = checks.every(({ status }) => status !== "fail");
-  const rows = checks.flatMap((check) => [
-    [check.status, check.name, check.detail],
-    ...("fix" in check ? [["", "", `Fix: ${check.fix}`]] : []),
-  ]);
-  return { json: { ok, checks }, lines: columns(rows), exit: ok ? EXIT.yes : EXIT.no };
 }

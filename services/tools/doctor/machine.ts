@@ -21,15 +21,18 @@ export const clock: Check = async (home) => {
     : ok("no time service is waiting to synchronise");
 };
 
+/** Checks that no other user can change the config, or read the credentials and the store. */
 export const fileModes: Check = ({ dir, config, creds, data }) => {
-  const has = (bits: number) => (path: string) => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & bits) !== 0;
+  const hasMode = (bits: number) => (path: string) =>
+    ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & bits) !== 0;
   const credentials = existsSync(creds) ? readdirSync(creds).map((name) => join(creds, name)) : [];
-  const open = [...[dir, config].filter(has(0o022)), ...[creds, data, ...credentials].filter(has(0o077))];
+  const open = [...[dir, config].filter(hasMode(0o022)), ...[creds, data, ...credentials].filter(hasMode(0o077))];
   return open.length === 0
     ? ok("only this user can read the credentials or change the home")
     : failure(`other users can reach ${formatList(open, "and")}`, `chmod -R go-rwx ${dir}`);
 };
 
+/** Checks that no agent on this machine can read an owner's credential. */
 export const ownerCredential: Check = (home, { owners }) => {
   const fix =
     "Run Skillguard as a user of its own, or the agents as another, and give each agent only its own credential";

@@ -14,6 +14,7 @@ import { tailnetAddresses } from "../../system/tailnet.ts";
 import { withClient } from "../connection.ts";
 import { type Check, type CheckResult, failure, ok, warning } from "./check.ts";
 
+/** Checks the version of nats-server: the running one if the gateway is up, and otherwise the installed one. */
 export const serverVersion: Check = async (home, { mesh }) => {
   const running = await withClient({ home: home.dir }, (client) => client.call("status")).catch(() => undefined);
   const version =
@@ -34,13 +35,14 @@ export const serverVersion: Check = async (home, { mesh }) => {
   );
 };
 
+/** Checks that no token or command crosses a network in plain text, and that the certificate is not about to expire. */
 export const exposure: Check = (home, config) => {
   const listeners = [config.http.listen, ...(config.mesh.url ? [] : [config.mesh.listen])];
   const open = listeners.filter(({ host }) => !isPrivate(host)).map(formatAddress);
   const tls = readTls(config, home.dir);
-  const left = (tls?.expires ?? Infinity) - Date.now() / 1000;
-  if (tls && left < 14 * DAY)
-    return (left < 0 ? failure : warning)(
+  const secondsLeft = (tls?.expires ?? Infinity) - Date.now() / 1000;
+  if (tls && secondsLeft < 14 * DAY)
+    return (secondsLeft < 0 ? failure : warning)(
       `the certificate ends ${formatInstant(tls.expires)}`,
       "Renew it and restart, since a reload does not read it. If it is self-signed, invite each host again",
     );
@@ -59,10 +61,10 @@ export const exposure: Check = (home, config) => {
   return ok(open.length > 0 ? `${formatList(open, "and")} with TLS` : "loopback and the tailnet at most");
 };
 
-/** Whoever can publish to the broker can move the devices without asking the gateway. */
+/** Checks that each MQTT broker refuses anonymous clients. Whoever can publish there can move devices past the gateway. */
 export const mqttAnonymous: Check = async (home, { adapters }) => {
   const brokers = [...adapters.values()].flatMap(({ mqtt }) => mqtt ?? []);
-  let doubt: CheckResult | undefined;
+  let unreachable: CheckResult | undefined;
   for (const { url, ca_file } of brokers) {
     const options = { reconnectPeriod: 0, connectTimeout: 5000, ca: readConfigured(home.dir, ca_file) };
     const refusal = await connectAsync(url, options, false).then(
@@ -76,11 +78,12 @@ export const mqttAnonymous: Check = async (home, { adapters }) => {
       );
     const isTurnedAway = typeof codeOf(refusal) === "number" || /CERTIFICATE_REQUIRED/.test(String(codeOf(refusal)));
     if (!isTurnedAway)
-      doubt = warning(`${url} could not be asked: ${messageOf(refusal)}`, "Check that the broker is running");
+      unreachable = warning(`${url} could not be asked: ${messageOf(refusal)}`, "Check that the broker is running");
   }
-  return doubt ?? ok(brokers.length > 0 ? "every broker turns strangers away" : "no broker is configured");
+  return unreachable ?? ok(brokers.length > 0 ? "every broker turns strangers away" : "no broker is configured");
 };
 
+/** Checks that review is enforced, and that the model, if there is one, denies an unlock that nobody asked for. */
 export const reviewer: Check = async (home, { review: { mode, model } }) => {
   if (mode === "observe") return warning("tool calls are recorded, and none is blocked", "Set review.mode to enforce");
   if (!model) return ok("no model is configured, so only contained tool calls pass");

@@ -1,30 +1,29 @@
 import { existsSync } from "node:fs";
-import { formatCount, formatList } from "../../../core/base/text.ts";
 import type { Config } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
-import { errorsAmong, FileError, formatIssue, type LocatedIssue } from "../../../core/input/issues.ts";
+import { errorsAmong, FileError, type LocatedIssue } from "../../../core/input/issues.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
 import { compileSkill } from "../../../core/policy/fit.ts";
 import type { SkillPackage } from "../../../core/policy/skill.ts";
-import { type Answer, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
-import { type Home, homeAt } from "../../home/layout.ts";
+import type { Home } from "../../home/layout.ts";
 import { readSkill } from "../../home/skill-folder.ts";
 import { openStore } from "../../store/index.ts";
 import { policyFilesAt } from "./files.ts";
 
-function examine(skill: SkillPackage, config: Config): { actions: string[]; problems: LocatedIssue[] } {
+function checkSkill(skill: SkillPackage, config: Config): { actions: string[]; issues: LocatedIssue[] } {
   try {
-    const fitted = compileSkill(skill, config);
-    const doubts = errorsAmong(fitted.problems).length === 0 ? [...lint(fitted, config)].map(fitted.locate) : [];
-    return { actions: fitted.policies.map(({ action }) => action), problems: [...fitted.problems, ...doubts] };
+    const compiled = compileSkill(skill, config);
+    const warnings =
+      errorsAmong(compiled.problems).length === 0 ? [...lint(compiled, config)].map(compiled.locate) : [];
+    return { actions: compiled.policies.map(({ action }) => action), issues: [...compiled.problems, ...warnings] };
   } catch (error) {
-    if (error instanceof FileError) return { actions: [], problems: error.problems };
+    if (error instanceof FileError) return { actions: [], issues: error.problems };
     throw error;
   }
 }
 
-function installedIn(home: Home): SkillPackage[] {
+function installedSkills(home: Home): SkillPackage[] {
   if (!existsSync(home.store)) return [];
   const store = openStore(home.store, { readonly: true });
   try {
@@ -34,26 +33,24 @@ function installedIn(home: Home): SkillPackage[] {
   }
 }
 
-export function check(paths: string[], homeDir: string | undefined, bind: Record<string, string>): Answer {
-  const home = homeAt(homeDir);
+export interface CheckReport {
+  fileCount: number;
+  issues: LocatedIssue[];
+  /** The home's actions that neither these policies nor the installed ones cover. */
+  uncovered: string[];
+}
+
+/** Checks policies against the home's config, as `skill add` would with these bindings, and lints them. */
+export function checkPolicies(home: Home, paths: string[], bind: Record<string, string>): CheckReport {
   const config = readConfig(home);
   const skills = paths.flatMap(policyFilesAt).map((file) => ({ ...readSkill(file), bind }));
-  const checked = skills.map((skill) => examine(skill, config));
-  const problems = checked.flatMap((one) => one.problems);
+  const checked = skills.map((skill) => checkSkill(skill, config));
 
-  const others = installedIn(home).filter((old) => !skills.some(({ name }) => name === old.name));
-  const covered = [...checked, ...others.map((skill) => examine(skill, config))].flatMap(({ actions }) => actions);
-  const uncovered = actionsIn(config.devices).filter((action) => !covered.includes(action));
-  const errors = errorsAmong(problems).length;
+  const others = installedSkills(home).filter((installed) => !skills.some(({ name }) => name === installed.name));
+  const covered = [...checked, ...others.map((skill) => checkSkill(skill, config))].flatMap(({ actions }) => actions);
   return {
-    json: { ok: errors === 0, problems, uncovered },
-    lines: [
-      ...problems.map(formatIssue),
-      ...(uncovered.length > 0
-        ? [`With no policy here or installed, and so blocked: ${formatList(uncovered, "and")}`]
-        : []),
-      `${formatCount(skills.length, "file")}: ${formatCount(errors, "error")}, ${formatCount(problems.length - errors, "warning")}`,
-    ],
-    exit: errors ? EXIT.no : EXIT.yes,
+    fileCount: skills.length,
+    issues: checked.flatMap(({ issues }) => issues),
+    uncovered: actionsIn(config.devices).filter((action) => !covered.includes(action)),
   };
 }

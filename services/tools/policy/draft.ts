@@ -2,26 +2,28 @@ import { existsSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { readPath } from "../../../core/base/json.ts";
-import { formatCount } from "../../../core/base/text.ts";
 import { type Attempt, draftQuestion, errorsInDraft } from "../../../core/policy/draft.ts";
-import type { Globals } from "../../cli/command.ts";
-import { type Answer, EXIT } from "../../cli/output.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
-import { homeAt } from "../../home/layout.ts";
+import type { Home } from "../../home/layout.ts";
 import { secretsIn } from "../../home/secrets.ts";
 import { openModel } from "../../reviewer/models/index.ts";
 
 const HEADING = "# Drafted by a model from SKILL.md. Read it and test it before you install it.\n";
 
-export async function draft(
-  path: string,
-  { out, tries, home: dir }: Globals & { out?: string; tries: number },
-): Promise<Answer> {
-  const manual = basename(path).endsWith(".md") ? path : join(path, "SKILL.md");
-  const file = out ?? join(dirname(manual), "policy.draft.yaml");
-  const skill = readText(manual);
-  const home = homeAt(dir);
+export interface DraftOptions {
+  /** Where to write the draft. By default, that is policy.draft.yaml beside the SKILL.md. */
+  out?: string;
+  tries: number;
+}
+
+export type DraftResult = { ok: true; file: string; tries: number } | { ok: false; tries: number; errors: string[] };
+
+/** Has the home's model draft a policy from a SKILL.md, and writes the first draft with no errors. It installs nothing. */
+export async function draftPolicy(home: Home, path: string, { out, tries }: DraftOptions): Promise<DraftResult> {
+  const skillFile = basename(path).endsWith(".md") ? path : join(path, "SKILL.md");
+  const file = out ?? join(dirname(skillFile), "policy.draft.yaml");
+  const skill = readText(skillFile);
   const config = readConfig(home);
   const { model } = config.review;
   if (!model) throw new SkillguardError("invalid", `a draft needs a model: set review.model in ${home.config}`);
@@ -43,13 +45,7 @@ export async function draft(
     if (last.errors.length > 0) continue;
 
     writeFileSync(file, `${HEADING}${last.draft.trim()}\n`, { flag: "wx" });
-    const next = `It is not installed. Read it, then: skillguard skill add ${file}`;
-    return { json: { ok: true, file, tries: tried }, lines: [`Wrote ${file}.`, next] };
+    return { ok: true, file, tries: tried };
   }
-  const errors = last?.errors ?? [];
-  const lines = [
-    `No draft passed in ${formatCount(tries, "attempt")}, so nothing was written. The last one's errors:`,
-    ...errors,
-  ];
-  return { json: { ok: false, tries, errors }, lines, exit: EXIT.no };
+  return { ok: false, tries, errors: last?.errors ?? [] };
 }

@@ -7,12 +7,12 @@ import { POLICY_FILES } from "../../../core/policy/skill.ts";
 import { readText } from "../../home/files.ts";
 import { policyFileAt } from "../../home/skill-folder.ts";
 
-/** A path may be a policy, its cases, a Skill's folder, or a folder of Skills. */
+/** Lists the policy files that a path stands for. It may be a policy, its cases, a Skill's folder or a folder of Skills. */
 export function policyFilesAt(given: string): string[] {
   const path = basename(given) === "policy.test.yaml" ? dirname(given) : given;
   const isSkill = (dir: string) => POLICY_FILES.some((name) => existsSync(join(dir, name)));
-  const isShelf = statSync(path, { throwIfNoEntry: false })?.isDirectory() && !isSkill(path);
-  const skills = isShelf
+  const isFolderOfSkills = statSync(path, { throwIfNoEntry: false })?.isDirectory() && !isSkill(path);
+  const skills = isFolderOfSkills
     ? readdirSync(path)
         .map((name) => join(path, name))
         .filter(isSkill)
@@ -20,8 +20,9 @@ export function policyFilesAt(given: string): string[] {
   return (skills.length > 0 ? skills : [path]).map(policyFileAt);
 }
 
+/** Loads and compiles the policy at a path, without checking it against any home. */
 export function compileFile(path: string, bind: Record<string, string> = {}) {
   const file = policyFileAt(path);
-  const artifact = bindRules(loadPolicies(readText(file), file), bind);
-  return { ...artifact, policies: artifact.policies.map(compilePolicy) };
+  const rules = bindRules(loadPolicies(readText(file), file), bind);
+  return { ...rules, policies: rules.policies.map(compilePolicy) };
 }

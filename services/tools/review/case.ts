@@ -12,6 +12,7 @@ import type { ToolVerdict } from "../../../core/review/verdict.ts";
 
 const Call = z.object({ tool: z.string(), params: Args.default({}) });
 
+/** A recorded tool call, with the user's request, the files around it and the calls before it. */
 export const ReplayCase = z.object({
   id: z.union([z.string(), z.number()]),
   request: z.union([z.string(), z.array(z.string())]).nullish(),
@@ -25,8 +26,13 @@ export const ReplayCase = z.object({
 
 export type ReplayCase = z.infer<typeof ReplayCase>;
 
-/** A disk that holds only a case's files. */
-function pretendDisk(files: ReadonlyMap<string, string>, cwd: string) {
+interface Disk {
+  lookAt(path: string): FileInfo;
+  snapshotOf(folder: string): SkillSnapshot;
+}
+
+/** Makes a disk that holds only a case's files. */
+function fakeDisk(files: ReadonlyMap<string, string>, cwd: string): Disk {
   const under = (folder: string) =>
     [...files.keys()].filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
   return {
@@ -45,23 +51,24 @@ function pretendDisk(files: ReadonlyMap<string, string>, cwd: string) {
 export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: ReviewConfig): Promise<ToolVerdict> {
   const cwd = absolute("/", given.cwd);
   const home = /^\/(root|(home|Users)\/[^/]+)(?=\/)/.exec(cwd)?.[0] ?? "/home/user";
-  const at = (path: string) => absolute(cwd, path.replace(/^~(?=\/)/, home));
-  const files = new Map(Object.entries(given.files ?? {}).map(([path, text]) => [at(path), text]));
+  const toAbsolute = (path: string) => absolute(cwd, path.replace(/^~(?=\/)/, home));
+  const files = new Map(Object.entries(given.files ?? {}).map(([path, text]) => [toAbsolute(path), text]));
+  const givenPaths = new Set(files.keys());
   const requests = [given.request ?? []].flat().filter((text) => text.trim() !== "");
-  const skills = given.skill ? [at(given.skill)] : [];
+  const skills = given.skill ? [toAbsolute(given.skill)] : [];
   const paths = { workspace: cwd, cwd, home, temporary: ["/tmp", "/var/tmp"], skills, guarded: [] };
 
   async function judge(
     call: ToolCall,
     history: CallHistory,
-    disk: ReturnType<typeof pretendDisk>,
-    how: ReviewConfig,
+    disk: Disk,
+    reviewConfig: ReviewConfig,
   ): Promise<ReviewResult> {
     const findings = new Map<string, FileInfo>();
     const snapshots = new Map<string, SkillSnapshot>();
     const authority = requests.length > 0 ? { requests, omitted: 0 } : undefined;
     const known = { ...paths, skills: [...skills, ...Object.keys(history.skills)], subagents: history.subagents };
-    const matter = {
+    const request = {
       host: "replay",
       call,
       paths: known,
@@ -73,7 +80,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
       timeout: 3600,
     };
     for (;;) {
-      const review = await reviewer.review(matter, how);
+      const review = await reviewer.review(request, reviewConfig);
       if (!("needs" in review)) return review;
       for (const { path, want } of review.needs) {
         if (want === "skill") snapshots.set(path, disk.snapshotOf(path));
@@ -82,21 +89,15 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
     }
   }
 
-  // `files` is the disk as the call finds it, so the calls before it are followed on an empty one.
+  // `files` is the disk as the call finds it, so the calls before it are replayed on an empty disk.
   let history = NO_HISTORY;
   for (const call of given.recent ?? []) {
-    const review = await judge(call, history, pretendDisk(new Map(), cwd), { ...config, model: undefined });
+    const review = await judge(call, history, fakeDisk(new Map(), cwd), { ...config, model: undefined });
     history = remember(history, call, { ...review, ruling: { ...review.ruling, decision: "allow" } }, true);
     const { path, file_path, content } = call.params;
     const written = path ?? file_path;
-    if (
-      typeof written === "string" &&
-      typeof content === "string" &&
-      !Object.keys(given.files ?? {})
-        .map(at)
-        .includes(at(written))
-    )
-      files.set(at(written), content);
+    if (typeof written === "string" && typeof content === "string" && !givenPaths.has(toAbsolute(written)))
+      files.set(toAbsolute(written), content);
   }
-  return (await judge(given.call, history, pretendDisk(files, cwd), config)).ruling;
+  return (await judge(given.call, history, fakeDisk(files, cwd), config)).ruling;
 }

@@ -1,6 +1,6 @@
-import { diff, type Relation } from "../../../core/policy/analysis/diff.ts";
-import { type Answer, EXIT } from "../../cli/output.ts";
-import { compileFile } from "./files.ts";
+import { diff, type Relation } from "../../../../core/policy/analysis/diff.ts";
+import { compileFile } from "../../../tools/policy/files.ts";
+import { type Answer, EXIT } from "../../output.ts";
 
 const MEANINGS: Record<Relation, string> = {
   equivalent: "both permit just the same",

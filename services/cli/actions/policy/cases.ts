@@ -1,0 +1,31 @@
+import { formatList } from "../../../../core/base/text.ts";
+import { errorReply } from "../../../../core/protocol/operations/wire.ts";
+import { evaluateCases, testPolicies } from "../../../tools/policy/cases.ts";
+import { type Answer, EXIT, say, warn } from "../../output.ts";
+
+export function test(paths: string[]): Answer {
+  const { results, untested } = testPolicies(paths);
+  const failures = results.filter(({ passed }) => !passed);
+  return {
+    json: { ok: failures.length === 0, results, untested },
+    lines: [
+      ...failures.flatMap(({ file, name, message }) => [`FAIL  ${file}  ${name}`, `      ${message}`]),
+      ...untested.map(
+        ({ file, action, ids }) => `untested  ${file}  no case makes ${formatList(ids, "or")} fail alone for ${action}`,
+      ),
+      `${results.length - failures.length} passed, ${failures.length} failed`,
+    ],
+    exit: failures.length > 0 ? EXIT.no : EXIT.yes,
+  };
+}
+
+/** Prints a line of JSON for each case. A bad case gets an error in its place, so that later answers still line up. */
+export function evaluate(path: string, casesFile: string): undefined {
+  for (const result of evaluateCases(path, casesFile)) {
+    if ("error" in result) {
+      warn(result.error.message);
+      say(JSON.stringify({ allow: false, failed: [], ...errorReply(result.error) }));
+      process.exitCode = EXIT.usage;
+    } else say(JSON.stringify(result));
+  }
+}
