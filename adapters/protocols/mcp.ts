@@ -125,7 +125,3 @@ export function createMcpToolServer(call: Call, version: string): McpServer {
   );
   return server;
 }
-
-/** The same, over a connection that is opened when it is first needed. */
-export const createMcpServer = (connect: () => Promise<{ call: Call }>, version: string): McpServer =>
-  createMcpToolServer(async (operation, ...input) => (await connect()).call(operation, ...input), version);
