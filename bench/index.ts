@@ -1,4 +1,4 @@
-// npm run bench -- [--json] [NAME...]. The method and the current figures are in docs/performance.md.
+// npm run bench -- [--json] [NAME...]. The method and the current figures are in docs/reference/performance.md.
 import { mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

@@ -6,7 +6,7 @@ import { codeOf, messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { MIB } from "../../core/base/sizes.ts";
 
 export const RESTORE_ADVICE =
-  "Restore a backup with: skillguard restore FILE --force. With no backup, see docs/disk-faults.md";
+  "Restore a backup with: skillguard restore FILE --force. With no backup, see docs/how-to/recover-from-disk-faults.md";
 
 /** With less room than this, the broker and the store are both about to fail. */
 const MIN_FREE_BYTES = MIB;
