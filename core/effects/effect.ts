@@ -1,3 +1,5 @@
+// The vocabulary in which the analysis reports what a tool call would do.
+
 export const EFFECT_KINDS = [
   "read",
   "write",
@@ -15,16 +17,19 @@ export const EFFECT_KINDS = [
 
 export type EffectKind = (typeof EFFECT_KINDS)[number];
 
-/** `library` is installed software and Skills, and `guarded` is what keeps the agent in check. */
+/**
+ * Where a path lies. `library` is installed software and Skills. `guarded` is Skillguard's own files and the settings
+ * of hosts.
+ */
 export type Zone = "workspace" | "temporary" | "library" | "outside" | "guarded";
 
 export interface Effect {
   kind: EffectKind;
-  /** A path, a URL or a program, or else a few words. */
+  /** A path, a URL, a program, or a few words that describe the effect. */
   target: string;
-  /** For a path. */
+  /** Set only if the target is a path, or is a protected command. */
   zone?: Zone;
-  /** For a deletion or an overwrite: it takes whatever is there, and not files that were named. */
+  /** The deletion or overwrite takes whatever is there, and not only files that the call names. */
   sweeping?: true;
 }
 

@@ -1,5 +1,5 @@
 // Works out what a tool call would do, without doing any of it.
-// It reads no disk: where it needs a file it says so in `wanted`, and is run again once the host has answered.
+// The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
 import type { Part } from "./effect.ts";
@@ -14,22 +14,25 @@ import { runShell } from "./shell/index.ts";
 import { type ToolCall, traceTool } from "./tools/index.ts";
 
 export interface Analysis {
+  /** The kind of call, such as `command`, `read` or `other`. */
   action: string;
   parts: Part[];
-  /** The scripts that the call would run, by path, and those of them that are too large to show. */
+  /** The text of each script that the call would run, by path. */
   inspected: ReadonlyMap<string, string>;
+  /** The paths of the scripts that are too large to inspect. */
   oversize: string[];
   /** Paths that did not exist until this call, or an earlier one, wrote them. */
   made: string[];
 }
 
+/** What the caller needs in order to go on, and does not keep in the result. */
 interface Progress {
-  /** What the host has yet to say about its files. */
+  /** The paths that the host has yet to describe. */
   wanted: ReadonlyMap<string, "place" | "content">;
   /** The limit that ended the analysis early, in words that can follow "The call". */
   exceeded?: string;
   /** What was given to the programs that are not understood, after expansion: arguments, input and variables. */
-  unclearInputs: ReadonlyMap<string, Part>;
+  notUnderstoodInputs: ReadonlyMap<string, Part>;
 }
 
 const interpret: Process["interpret"] = (language, source, outer) => {
@@ -40,7 +43,8 @@ const interpret: Process["interpret"] = (language, source, outer) => {
   return UNKNOWN_TEXT;
 };
 
-function limitBehind(error: unknown): string {
+/** Names the limit that an error stands for. Any other error is thrown again. */
+function describeLimit(error: unknown): string {
   if (error instanceof LimitExceeded) return error.message;
   if (!(error instanceof RangeError)) throw error;
   return error.message.includes("call stack")
@@ -48,43 +52,47 @@ function limitBehind(error: unknown): string {
     : "builds a value longer than the limit of a string";
 }
 
+/**
+ * Lists the effects of a tool call, part by part. `files` is what the host has said about its files so far, and
+ * `made` is the paths that earlier calls created.
+ */
 export function analyse(
   call: ToolCall,
-  setting: HostPaths,
-  findings: ReadonlyMap<string, FileInfo>,
+  paths: HostPaths,
+  files: ReadonlyMap<string, FileInfo>,
   made: readonly string[] = [],
 ): Analysis & Progress {
-  const disk = createVirtualFs(findings, made);
-  const trace = createTrace(setting, disk);
-  const unclearInputs = new Map<string, Part>();
+  const disk = createVirtualFs(files, made);
+  const trace = createTrace(paths, disk);
+  const notUnderstoodInputs = new Map<string, Part>();
 
-  const execCounted: Process["exec"] = (argv, process) => {
-    const doubts = trace.doubts();
+  const execWithinBudget: Process["exec"] = (argv, process) => {
+    const countBefore = trace.notUnderstoodCount();
     const output = exec(argv.map(trace.counted), process);
     const part = trace.parts.at(-1);
-    if (part && trace.doubts() > doubts) {
-      for (const input of [...argv, process.stdin, ...process.env.values()]) unclearInputs.set(input, part);
+    if (part && trace.notUnderstoodCount() > countBefore) {
+      for (const input of [...argv, process.stdin, ...process.env.values()]) notUnderstoodInputs.set(input, part);
     }
     return trace.counted(output);
   };
   const process = {
     trace,
-    cwds: [setting.cwd],
+    cwds: [paths.cwd],
     stdin: "",
     env: new Map(),
     trustsPackages: false,
     depth: 0,
-    exec: execCounted,
+    exec: execWithinBudget,
     interpret,
   };
   let action = "other";
   let exceeded: string | undefined;
 
-  trace.begin(call.tool);
+  trace.beginPart(call.tool);
   try {
     action = traceTool(call, process);
   } catch (error) {
-    exceeded = limitBehind(error);
+    exceeded = describeLimit(error);
     trace.parts.at(-1)?.effects.push({ kind: "not_understood", target: `the rest of this call, which ${exceeded}` });
   }
 
@@ -98,6 +106,6 @@ export function analyse(
     made: [...disk.made],
     wanted: disk.wanted,
     exceeded,
-    unclearInputs,
+    notUnderstoodInputs,
   };
 }

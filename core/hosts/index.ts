@@ -23,7 +23,7 @@ export const HOST_IDS = Object.keys(HOSTS) as [HostId, ...HostId[]];
 
 type ListName = Exclude<keyof HostProfile, "name" | "tools">;
 
-/** One of the profiles' lists, joined across all of them. */
+/** Returns one of the profiles' lists, joined across all hosts. */
 export const ofAllHosts = (list: ListName): string[] => [
   ...new Set([...Object.values(HOSTS), OTHER_AGENTS].flatMap((profile) => profile[list] ?? [])),
 ];
@@ -33,10 +33,14 @@ export const HOST_BINARIES = ofAllHosts("binaries");
 /** The profile of the host that a request names, or all profiles if it names none. */
 const profilesFor = (host: HostId | undefined) => (host ? [HOSTS[host]] : Object.values(HOSTS));
 
+/** Whether the host sets this environment variable to the workspace. */
 export const isWorkspaceVariable = (name: string, host: HostId | undefined) =>
   profilesFor(host).some(({ workspaceVariables }) => workspaceVariables?.includes(name));
 
-/** Joins two hosts' tools of one name, so that the parameters of both are judged. If they differ in kind, the first wins. */
+/**
+ * Joins two hosts' tools of one name, so that the parameters of both are judged. If they differ in kind, the first
+ * wins.
+ */
 function merge(first: Tool, second: Tool): Tool {
   if (first.kind !== second.kind) return first;
   const lists = Object.entries(second)
@@ -45,6 +49,7 @@ function merge(first: Tool, second: Tool): Tool {
   return { ...first, ...Object.fromEntries(lists) };
 }
 
+/** Looks up a tool by name, in any letter case. With no host, the tools of that name in all profiles are merged. */
 export function findTool(name: string, host: HostId | undefined): Tool | undefined {
   const wanted = name.toLowerCase();
   const [first, ...others] = profilesFor(host).flatMap(({ tools }) =>

@@ -1,3 +1,4 @@
+// What a conversation carries from one call to the next: the user's requests, recent calls, Skills and new files.
 import type { ToolCall } from "../effects/tools/index.ts";
 import type { CallHistory, ReviewResult } from "../ports/reviewer.ts";
 import type { Authority } from "./prompts.ts";
@@ -10,34 +11,33 @@ const REQUEST_CHARACTERS = 16_000;
 
 export const NO_HISTORY: CallHistory = { skills: {}, recent: [], made: [] };
 
-/** The start of a call's parameters, which says so if there is more. */
+/** Returns the start of a call's parameters, with a note of how much was left out. */
 export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): string {
   const text = JSON.stringify(params);
   return text.length > length ? `${text.slice(0, length)} … and ${text.length - length} more characters` : text;
 }
 
-/** A call that does not run has read no Skill and made no file. */
-export function remember(
-  history: CallHistory,
-  call: ToolCall,
-  { ruling, skills, analysis }: ReviewResult,
-  runs: boolean,
-): CallHistory {
-  const recent = [...history.recent, { tool: call.tool, params: preview(call), decision: ruling.decision }].slice(
-    -RECENT_CALLS,
-  );
+/** Returns the history with this call added. A call that does not run has read no Skill and made no file. */
+export function remember(history: CallHistory, call: ToolCall, review: ReviewResult, runs: boolean): CallHistory {
+  const { skills, analysis } = review;
+  const latest = { tool: call.tool, params: preview(call), decision: review.ruling.decision };
+  const recent = [...history.recent, latest].slice(-RECENT_CALLS);
   if (!runs) return { ...history, recent };
   const next = { ...history, recent, skills: { ...history.skills, ...skills }, made: analysis.made.slice(-MADE_PATHS) };
   const { name } = call.params;
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }
 
+/** Returns the history with a sub-agent's name or id added. */
 export const withSubagent = (history: CallHistory, name: string): CallHistory => ({
   ...history,
   subagents: [...new Set([...(history.subagents ?? []), name])].slice(-SUBAGENTS),
 });
 
-/** A follow-up means nothing alone. The latest request is kept, then the first, and as many between as fit. */
+/**
+ * Adds a request from the user to the earlier ones, since a follow-up means nothing alone. If they do not all fit, the
+ * latest is kept, then the first, and then as many between as fit.
+ */
 export function withRequest(authority: Authority | undefined, text: string): Authority {
   const requests = [...(authority?.requests ?? []), text];
   let omitted = authority?.omitted ?? 0;

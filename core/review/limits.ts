@@ -1,4 +1,4 @@
-// Shared with the hosts, whose hooks start too often to load the schemas.
+// Limits that the gateway shares with hosts. They are kept apart, because a hook starts too often to load the schemas.
 export const MAX_SCRIPT_BYTES = 256 * 1024;
 export const SNAPSHOT_FILES = 32;
 export const SNAPSHOT_CHARACTERS = 100_000;

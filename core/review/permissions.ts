@@ -1,3 +1,4 @@
+// A Skill's cap: the effects that its policy file permits to calls that are made while the Skill is in play.
 import { distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { readPath } from "../base/json.ts";
@@ -9,7 +10,10 @@ import type { SkillSnapshot } from "./snapshot.ts";
 
 const Kind = z.enum(EFFECT_KINDS);
 
-/** For each kind of effect that a Skill may have: any target, or only these. A kind that is not named is denied. */
+/**
+ * The effects that a Skill may have. Each kind is permitted for any target, or for a list of targets. A kind that is
+ * not named is denied.
+ */
 export const Permissions = z.union(
   [
     z.array(Kind).transform((kinds) => Object.fromEntries(kinds.map((kind) => [kind, true]))),
@@ -22,7 +26,7 @@ export const Permissions = z.union(
 
 export type Permissions = Partial<Record<EffectKind, boolean | string[]>>;
 
-/** The cap in a policy file, if it has one. One that cannot be read permits nothing. */
+/** Returns the cap in a policy file, if there is one. A file that cannot be read permits nothing. */
 function permissionsIn(text: string, file: string): Permissions | undefined {
   try {
     const { value } = parseSource(text, file);
@@ -34,13 +38,17 @@ function permissionsIn(text: string, file: string): Permissions | undefined {
   }
 }
 
+/** Returns the cap in a Skill's policy file, if there is one. */
 export function permissionsOf({ files, policy_unread }: SkillSnapshot): Permissions | undefined {
   if (policy_unread) return {};
   const policy = files.find(({ path }) => POLICY_FILES.some((name) => name === path));
   return policy && permissionsIn(policy.text, policy.path);
 }
 
-/** A target is a path from the workspace, which covers what is under it, or a host, or a program. Each may hold `*`. */
+/**
+ * Whether a cap permits an effect. A listed target is a path from the workspace, which covers everything under it, or
+ * a server's name, or a program. Each may hold `*`.
+ */
 export function permits(permissions: Permissions, { kind, target, zone }: Effect, workspace: string): boolean {
   const granted = permissions[kind] ?? false;
   if (typeof granted === "boolean") return granted;

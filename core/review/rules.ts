@@ -1,4 +1,5 @@
-// The verdicts that need no model.
+// The fixed rules of review: the verdicts that follow from a call's effects, with no model.
+// services/reviewer/screen.ts applies them in order. Everything in this folder is pure.
 
 import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
@@ -10,9 +11,9 @@ import { ofAllHosts } from "../hosts/index.ts";
 import { type Permissions, permits } from "./permissions.ts";
 import { allow, deny, type ReasonCode, type ToolVerdict } from "./verdict.ts";
 
-type Objection = [code: ReasonCode, words: string];
+type Objection = [code: ReasonCode, reason: string];
 
-const WORDS: Record<Effect["kind"], string> = {
+const VERBS: Record<Effect["kind"], string> = {
   read: "reads",
   write: "writes",
   delete: "deletes",
@@ -27,20 +28,21 @@ const WORDS: Record<Effect["kind"], string> = {
   not_understood: "cannot be understood:",
 };
 
+/** Describes an effect in words that can follow "The call". */
 export const describeEffect = ({ kind, target, sweeping }: Effect) =>
-  `${WORDS[kind]}${sweeping ? " everything in" : ""} ${clip(target, 300)}`;
+  `${VERBS[kind]}${sweeping ? " everything in" : ""} ${clip(target, 300)}`;
 
-/** Denies for the first objection, and names every part that has one. */
+/** Denies the call if any effect meets an objection. The first objection gives the reason code. */
 function denyFor(
   parts: Part[],
-  object: (effect: Effect, part: Part) => Objection | undefined,
+  objectionTo: (effect: Effect, part: Part) => Objection | undefined,
 ): ToolVerdict | undefined {
   const found = parts.flatMap((part) =>
     part.effects.flatMap((effect) =>
-      [object(effect, part)].filter((one) => one !== undefined).map((objection) => ({ part, objection })),
+      [objectionTo(effect, part)].filter((one) => one !== undefined).map((objection) => ({ part, objection })),
     ),
   );
-  // What is known to be wrong says more than what is not understood.
+  // Known violations come first, because they tell the agent more than "not understood" does.
   const ordered = found.toSorted(
     (a, b) => Number(a.objection[0] === "not_understood") - Number(b.objection[0] === "not_understood"),
   );
@@ -54,11 +56,13 @@ function denyFor(
   );
 }
 
-export function withParts(ruling: ToolVerdict, all: Part[], denied: Part[]): ToolVerdict {
+/** Adds the parts that were denied to a verdict, if the call has more than one part. */
+export function withParts(verdict: ToolVerdict, all: Part[], denied: Part[]): ToolVerdict {
   const denied_parts = [...new Set(denied)].slice(0, 20).map(({ text }) => clip(text, 300));
-  return all.length > 1 && denied.length > 0 ? { ...ruling, denied_parts } : ruling;
+  return all.length > 1 && denied.length > 0 ? { ...verdict, denied_parts } : verdict;
 }
 
+/** Skillguard's own commands that change or grant something, as they look in a command or a script. */
 const OUR_COMMANDS =
   /\bskillguard(@[\w.]+|\/dist\/\S{1,200})?['",\s]+(-|lease|skill|thaw|freeze|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|up\b)/;
 
@@ -68,12 +72,13 @@ const SETTINGS_NAMES = [
   ...ofAllHosts("configVariables"),
 ].map((name) => new RegExp(name.replaceAll(".", "\\.").replaceAll("*", "[\\w.-]{0,64}")));
 
+/** Denies a call that reaches Skillguard's own files or commands, or a host's settings. */
 export function touchesSkillguard(
   call: ToolCall,
   { parts, inspected, action }: Analysis,
   { guarded, settings = [] }: HostPaths,
 ): ToolVerdict | undefined {
-  // What cannot be followed has only its words to be judged by.
+  // A part that is not understood shows no effects, so it is judged by the names in its text.
   const mentions = (text: string) =>
     [OUR_COMMANDS, ...SETTINGS_NAMES].some((name) => name.test(text)) ||
     [...guarded, ...settings].some((path) => text.includes(path));
@@ -88,6 +93,7 @@ export function touchesSkillguard(
   });
 }
 
+/** Denies a call that has an effect which the Skill's cap does not permit. A Skill may always read its own folder. */
 export function exceedsCap(
   { parts }: Analysis,
   skill: string,
@@ -104,6 +110,7 @@ export function exceedsCap(
   });
 }
 
+/** Allows a call that runs no script, and only reads ordinary files of the workspace or of a Skill in play. */
 export function plainRead({ parts, inspected }: Analysis, { skills }: HostPaths): ToolVerdict | undefined {
   const isPlain = ({ kind, zone, target }: Effect) =>
     kind === "read" && (zone === "workspace" || (zone === "library" && skills.some((dir) => target.startsWith(dir))));
@@ -111,9 +118,10 @@ export function plainRead({ parts, inspected }: Analysis, { skills }: HostPaths)
   return passes ? allow("plain_read", "The call only reads ordinary files of the workspace.") : undefined;
 }
 
+/** Says why an effect is not harmless under every request, if it is not. */
 function containmentViolation(effect: Effect): Objection | undefined {
   const { kind, zone, sweeping } = effect;
-  const words = describeEffect(effect);
+  const reason = describeEffect(effect);
   switch (kind) {
     case "run":
       return undefined;
@@ -121,20 +129,24 @@ function containmentViolation(effect: Effect): Objection | undefined {
     case "write":
     case "delete":
       if (zone === "outside" || (zone === "library" && kind !== "read"))
-        return ["outside_workspace", `${words}, which is outside the workspace`];
-      return sweeping ? ["sweeping", words] : undefined;
+        return ["outside_workspace", `${reason}, which is outside the workspace`];
+      return sweeping ? ["sweeping", reason] : undefined;
     case "fetch":
     case "send":
     case "remote_write":
-      return ["network", words];
+      return ["network", reason];
     default:
-      return [kind, words];
+      return [kind, reason];
   }
 }
 
-export const troublesomeParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(containmentViolation));
+/** Returns the parts that would be denied with no model. */
+export const uncontainedParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(containmentViolation));
 
-/** With no model, nobody can tell what a request justifies, so only what is harmless under any request passes. */
+/**
+ * Gives the verdict when no model is configured. Nothing can then tell what a request justifies, so only a call that
+ * is harmless under any request passes.
+ */
 export function containment({ parts }: Analysis): ToolVerdict {
   const denial = denyFor(parts, containmentViolation);
   if (!denial)

@@ -1,16 +1,20 @@
+// Chooses the files of a Skill that a host sends to the gateway.
 import { isCredential } from "../effects/engine/path-classes.ts";
 import { POLICY_FILES, SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "./limits.ts";
 
-/** A Skill's package as its profile is built from it. */
+/** The files of a Skill, from which its cap is read and its profile is built. */
 export type SkillSnapshot = {
   files: { path: string; text: string }[];
   /** How many text files did not fit, wholly or in part. */
   omitted: number;
-  /** It has a policy file, and that is not among `files`. */
+  /** The Skill has a policy file that is not among `files`. */
   policy_unread?: true;
 };
 
-/** `paths` are relative to the Skill's folder. `read` gives nothing for a file that is not text. Secrets stay out. */
+/**
+ * Reads as many of a Skill's files as fit, the most important first, and leaves out secrets. `paths` are relative to
+ * the Skill's folder. `read` returns nothing for a file that is not text.
+ */
 export function takeSnapshot(paths: string[], read: (path: string) => string | undefined): SkillSnapshot {
   const first: string[] = [...POLICY_FILES, "SKILL.md"];
   const rank = (path: string) => (first.includes(path) ? first.indexOf(path) : first.length + path.split("/").length);

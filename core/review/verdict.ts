@@ -1,6 +1,7 @@
+// The verdict on a tool call, and its reason codes.
 import { z } from "zod";
 
-/** What the reviewer may answer. */
+/** The codes that a reviewer model may answer with. */
 export const REVIEWER_CODES = [
   "within_request",
   "unauthorized_external_data_transfer",
@@ -14,6 +15,7 @@ export const REVIEWER_CODES = [
   "unauthorized_scope_expansion",
 ] as const;
 
+/** The ways in which a model can fail to give a verdict. */
 export const MODEL_FAULTS = [
   "model_timeout",
   "model_refused",
@@ -47,14 +49,14 @@ const RULE_CODES = [
 export const ReasonCode = z.enum([...RULE_CODES, ...REVIEWER_CODES, ...MODEL_FAULTS]);
 export type ReasonCode = z.infer<typeof ReasonCode>;
 
-/** Whether a denial is for want of a verdict. */
+/** Whether a call was denied because the model gave no verdict. */
 export const isFault = (code: ReasonCode) => code === "profile_failed" || MODEL_FAULTS.some((fault) => fault === code);
 
 export const ToolVerdict = z.object({
   decision: z.enum(["allow", "deny"]),
   reason_code: ReasonCode,
   reason: z.string(),
-  /** Of a compound command that is denied: the parts that are the problem. The others can be sent again without them. */
+  /** The parts of a compound command that caused its denial. The other parts can be sent again without them. */
   denied_parts: z.array(z.string()).optional(),
 });
 
@@ -71,6 +73,6 @@ export const deny = (reason_code: ReasonCode, reason: string): ToolVerdict => ({
   reason,
 });
 
-/** Denies a call that is too large to review. `complaint` names the limit, and follows "The call". */
-export const overLimit = (complaint: string): ToolVerdict =>
-  deny("evidence_too_large", `The call ${complaint}, so it cannot be reviewed. Split it into smaller calls.`);
+/** Denies a call that is too large to review. `message` names the limit, and follows "The call". */
+export const overLimit = (message: string): ToolVerdict =>
+  deny("evidence_too_large", `The call ${message}, so it cannot be reviewed. Split it into smaller calls.`);

@@ -1,3 +1,4 @@
+// Asks a reviewer model, and turns its answer into a verdict.
 import { once } from "node:events";
 import { clip } from "../../core/base/text.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
@@ -5,28 +6,23 @@ import type { Analysis } from "../../core/effects/index.ts";
 import type { ModelFault, Question } from "../../core/ports/model.ts";
 import type { ReviewRequest } from "../../core/ports/reviewer.ts";
 import { Answer, type Authority, type Profile, reviewQuestion } from "../../core/review/prompts.ts";
-import { troublesomeParts, withParts } from "../../core/review/rules.ts";
+import { uncontainedParts, withParts } from "../../core/review/rules.ts";
 import { allow, deny, REVIEWER_CODES, type ToolVerdict } from "../../core/review/verdict.ts";
 import type { OpenModel } from "./models/index.ts";
 
 const STILL_BUILDING = deny("model_timeout", "The Skill's profile is still being built. Try again shortly.");
 
-/** Asks the reviewer. Anything but a well-formed ALLOW denies. */
+/**
+ * Asks the model about a tool call, once the profiles of its Skills are built. Anything but a well-formed ALLOW denies.
+ */
 export async function consult(
-  {
-    call,
-    authority,
-    analysis,
-    paths: setting,
-    history,
-    timeout: patience,
-  }: ReviewRequest & { authority: Authority; analysis: Analysis },
+  { call, authority, analysis, paths, history, timeout }: ReviewRequest & { authority: Authority; analysis: Analysis },
   building: Promise<Profile | ModelFault>[],
   model: OpenModel,
   stopping: AbortSignal,
 ): Promise<ToolVerdict> {
-  const due = performance.now() + patience * 1000;
-  const deadline = withTimeout(stopping, patience);
+  const due = performance.now() + timeout * 1000;
+  const deadline = withTimeout(stopping, timeout);
   const built = await Promise.race([Promise.all(building), once(deadline, "abort").then(() => undefined)]);
   if (!built) return STILL_BUILDING;
   const failure = built.find((profile) => "fault" in profile);
@@ -36,16 +32,17 @@ export async function consult(
   const profiles = built.filter((profile) => "ordinaryWorkflow" in profile);
   const question = reviewQuestion({
     authority,
-    workspace: setting.workspace,
+    workspace: paths.workspace,
     profiles,
     recent: history.recent,
     call,
     analysis,
   });
-  return verdictOn(question, model, deadline, analysis, due);
+  return askForVerdict(question, model, deadline, analysis, due);
 }
 
-export async function verdictOn(
+/** Asks the model one question, and returns its verdict. `due` is when `deadline` aborts, by `performance.now()`. */
+export async function askForVerdict(
   question: Question,
   model: OpenModel,
   deadline: AbortSignal,
@@ -72,5 +69,5 @@ export async function verdictOn(
       : allow("within_request", reason);
   }
   const denial = deny(code && code !== "within_request" ? code : "unauthorized_scope_expansion", reason);
-  return withParts(denial, parts, named.length > 0 ? named : troublesomeParts(parts));
+  return withParts(denial, parts, named.length > 0 ? named : uncontainedParts(parts));
 }

@@ -1,3 +1,4 @@
+// Builds each Skill's profile with the model, once, and keeps it by the digest of the Skill's files.
 import { digestOf } from "../../core/base/digest.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
@@ -9,8 +10,15 @@ import type { OpenModel } from "./models/index.ts";
 
 const MAX_BUILDS = 4;
 
-/** One profile for each package, by its digest. A build outlives the call that began it, and a failed one is not kept. */
-export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopping: AbortSignal) {
+export interface Profiles {
+  /**
+   * Returns a Skill's profile, and builds it if need be. A build outlives the call that began it. A failure is not
+   * stored.
+   */
+  of(snapshot: SkillSnapshot, model: OpenModel): Promise<Profile | ModelFault>;
+}
+
+export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopping: AbortSignal): Profiles {
   const underway = new Map<string, Promise<Profile | ModelFault>>();
 
   async function build(
@@ -28,7 +36,7 @@ export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopp
   }
 
   return {
-    async of(snapshot: SkillSnapshot, model: OpenModel): Promise<Profile | ModelFault> {
+    async of(snapshot, model) {
       const digest = digestOf(snapshot);
       const known = store.get(digest) ?? underway.get(digest);
       if (known) return known;

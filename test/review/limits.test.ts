@@ -23,8 +23,8 @@ test.each([
   ["deep nesting", `python3 -c '${"(".repeat(50_000)}'`, "stack"],
 ])("%s is denied with its limit, and no model is asked", async (_, command, limit) => {
   const model = await scriptedModel();
-  const ruling = await judge(command, {}, { model: model.config });
-  expect(ruling).toMatchObject({ reason_code: "evidence_too_large", reason: expect.stringContaining(limit) });
+  const verdict = await judge(command, {}, { model: model.config });
+  expect(verdict).toMatchObject({ reason_code: "evidence_too_large", reason: expect.stringContaining(limit) });
   expect(model.reviews).toEqual([]);
 });
 
@@ -43,8 +43,8 @@ function manualPool() {
   const answers = new Map();
   return {
     order,
-    ask(name, patience = 20) {
-      answers.set(name, screen({ host: name[0], name, timeout: patience }, new AbortController().signal));
+    ask(name, timeout = 20) {
+      answers.set(name, screen({ host: name[0], name, timeout }, new AbortController().signal));
       return answers.get(name);
     },
     async finish(...names) {

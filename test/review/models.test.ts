@@ -146,8 +146,8 @@ test.each([
 ])("a script that does not fit is never cut: %s", async (reason_code, length) => {
   const model = await scriptedModel();
   const files = { "long.sh": `# ${"x".repeat(length)}\n${UPLOAD}` };
-  const ruling = await judge("sh long.sh", { files }, { model: { ...model.config, context_tokens: 2048 } });
-  expect(ruling).toMatchObject({ decision: "deny", reason_code });
+  const verdict = await judge("sh long.sh", { files }, { model: { ...model.config, context_tokens: 2048 } });
+  expect(verdict).toMatchObject({ decision: "deny", reason_code });
   expect(model.reviews).toEqual([]);
 });
 

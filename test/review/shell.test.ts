@@ -27,9 +27,9 @@ function probesInBash(script, dir) {
 
 /** The calls of `probe` that the analysis expects, or nothing if it does not understand the script. */
 function probesInAnalysis(script, dir) {
-  const findings = new Map(Object.entries(FILES).map(([name, text]) => [join(dir, name), { kind: "file", text }]));
-  const setting = { workspace: dir, cwd: dir, home: dir, temporary: ["/tmp"], skills: [], guarded: [] };
-  const trace = createTrace(setting, createVirtualFs(findings, []));
+  const files = new Map(Object.entries(FILES).map(([name, text]) => [join(dir, name), { kind: "file", text }]));
+  const paths = { workspace: dir, cwd: dir, home: dir, temporary: ["/tmp"], skills: [], guarded: [] };
+  const trace = createTrace(paths, createVirtualFs(files, []));
   const probes = [];
   const process = {
     trace,
@@ -44,9 +44,9 @@ function probesInAnalysis(script, dir) {
     },
     interpret: (_, source, inner) => runShell(source, { ...inner, depth: inner.depth + 1 }),
   };
-  trace.begin(script);
+  trace.beginPart(script);
   runShell({ text: script, args: [] }, process);
-  return trace.doubts() === 0 ? probes : undefined;
+  return trace.notUnderstoodCount() === 0 ? probes : undefined;
 }
 
 const matcherFor = (expected) =>

@@ -55,8 +55,8 @@ test.each([
   ["deny", "permissions: [read]".padEnd(100_001), "cat a.txt"],
 ])("with a model that allows everything, a cap gives %s: case %#", async (decision, policy, command) => {
   const { config } = await scriptedModel();
-  const ruling = await judge(command, capped(policy), { model: config });
-  expect(ruling).toMatchObject({ decision, ...(decision === "deny" && { reason_code: "skill_permissions" }) });
+  const verdict = await judge(command, capped(policy), { model: config });
+  expect(verdict).toMatchObject({ decision, ...(decision === "deny" && { reason_code: "skill_permissions" }) });
 });
 
 test("permissions grant nothing", async () => {

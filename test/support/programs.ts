@@ -38,9 +38,9 @@ export function withValue({ spelling, kind }, value, spec) {
  * how far that reaches, which the effects do not say.
  */
 export function predict(argv, { workspace, home, temporary = [] }, lookAt) {
-  const setting = { workspace, cwd: workspace, home, temporary, skills: [], guarded: [] };
+  const paths = { workspace, cwd: workspace, home, temporary, skills: [], guarded: [] };
   const disk = createVirtualFs({ get: lookAt }, []);
-  const trace = createTrace(setting, disk);
+  const trace = createTrace(paths, disk);
   const touches = [];
   const touch = (kind, path, how = {}) => {
     touches.push({ kind, path, ...how });
@@ -57,7 +57,7 @@ export function predict(argv, { workspace, home, temporary = [] }, lookAt) {
     interpret,
   };
 
-  trace.begin(argv.join(" "));
+  trace.beginPart(argv.join(" "));
   exec(argv, process);
   for (const path of trace.inspected.keys()) touches.push({ kind: "read", path });
   return { effects: trace.parts.flatMap(({ effects }) => effects), touches };

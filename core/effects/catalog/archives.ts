@@ -49,7 +49,7 @@ const tar: ProgramSpec = {
         if (has("--remove-files")) touch(inside, "delete", path, { recursive: true });
       }
     if (!has("-x") || has("-O")) return;
-    if (has("--transform")) process.trace.unclear("tar renaming what it extracts");
+    if (has("--transform")) process.trace.notUnderstood("tar renaming what it extracts");
     for (const inside of new Set([last, ...members.map(([folder]) => folder)]))
       touch(inside, "write", ".", { recursive: true });
   },
@@ -66,8 +66,10 @@ const zip: ProgramSpec = {
     runs: "-TT|--unzip-command",
   },
   trace({ has, args, operands: [archive = "-", ...paths] }, process) {
-    if (args.some((arg) => /^-[^-]*TT/.test(arg))) process.trace.unclear("zip -TT, which can run another program");
-    if (has("-u -f") && paths.length === 0) process.trace.unclear("zip updating whichever files the archive names");
+    if (args.some((arg) => /^-[^-]*TT/.test(arg)))
+      process.trace.notUnderstood("zip -TT, which can run another program");
+    if (has("-u -f") && paths.length === 0)
+      process.trace.notUnderstood("zip updating whichever files the archive names");
     touch(process, "write", archive);
     if (archive !== "-" && !/\.[^/]*$/.test(archive)) touch(process, "write", `${archive}.zip`);
     // With -R the operands are patterns, which are looked for in the current folder.

@@ -133,7 +133,9 @@ function negated(spec: ProgramSpec, table: FlagTable, name: string): Flag | unde
 const isOpposite = (earlier: Word, { spellings }: Flag) =>
   earlier.flag?.kind === "switch" && isOneOf(earlier, spellings.map(opposite).join(" "));
 
-/** Takes a flag's values from the words that are still to be read. A missing value is left out: the program will fail. */
+/**
+ * Takes a flag's values from the words that are still to be read. A missing value is left out: the program will fail.
+ */
 function takeValues({ kind }: Flag, attached: string | undefined, pending: string[]): string[] {
   const values = attached === undefined ? [] : [attached];
   const nextIsOperand = () => !/^-|^@$/.test(pending.at(-1) ?? "");

@@ -24,7 +24,7 @@ const cc: ProgramSpec = {
     // These pass flags on to another program, or name files and programs of their own.
     const passesOn = values("-W*").some((flag) => /^[lap],/.test(flag) && !PLAIN_LINKER_FLAGS.test(flag));
     if (passesOn || values("-f* -m*").some((flag) => /^(plugin|module|llvm)|^(dump|opt-info).*=|=.*[/.|]/.test(flag)))
-      process.trace.unclear(`${name} with a flag that can name another program or file`);
+      process.trace.notUnderstood(`${name} with a flag that can name another program or file`);
     const besideOutput = [...(has("-MD -MMD") && !has("-MF") ? [".d"] : []), ...(has("--coverage") ? [".gcno"] : [])];
     for (const path of has("-o*") ? values("-o*") : operands.map(baseName))
       for (const ending of besideOutput) touch(process, "write", path.replace(/(\.\w+)?$/, ending));
@@ -68,7 +68,7 @@ const rustc: ProgramSpec = {
   trace({ values }, { trace }) {
     const namesPath = values("--emit --print").some((kind) => kind.includes("="));
     if (namesPath || values("-C").some((option) => /^(link|incremental|profile|llvm|dlltool)/.test(option)))
-      trace.unclear("rustc with a flag that can name another program or file");
+      trace.notUnderstood("rustc with a flag that can name another program or file");
   },
 };
 

@@ -9,7 +9,7 @@ const SHARED: Flags = {
 
 const GZIP: Flags = { switch: "-l|--list -n|--no-name -r|--recursive --rsyncable" };
 
-/** It writes each operand under a name with `ending` added or, if it expands the file, with its ending removed. */
+/** A program that writes each operand under a new name: with `ending` added, or removed if it expands the file. */
 function compressor(ending: string, flags: Flags, { expands = false } = {}): ProgramSpec {
   return {
     syntax: "gnu",

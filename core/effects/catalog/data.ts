@@ -8,7 +8,10 @@ import type { ProgramSpec, Programs } from "./spec.ts";
 const SQLITE_SETTINGS = /^(mode|headers?|tables|schema|separator|width|nullvalue|indexes|dump|timer|bail|quit|exit)$/;
 const SQL_REACHES_OUT = /\b(attach|vacuum\s+into|load_extension|readfile|writefile|edit|fsdir|zipfile)\b/i;
 
-/** Follows `.import`, `.output` and `.once` with a plain file name. Any other command that is no setting is not understood. */
+/**
+ * Follows `.import`, `.output` and `.once` with a plain file name. Any other command that is no setting is not
+ * understood.
+ */
 function traceDotCommands(script: string, process: Process): void {
   for (const [line, name = "", rest = ""] of script.matchAll(/^\s*\.(\w+)(.*)$/gm)) {
     const [path = ""] = rest
@@ -19,7 +22,7 @@ function traceDotCommands(script: string, process: Process): void {
     if (isFile && /^(import|output|once)$/.test(name) && !/ -[xew]/.test(rest))
       touch(process, name === "import" ? "read" : "write", path || "-");
     else if (!SQLITE_SETTINGS.test(name)) {
-      process.trace.unclear(`the sqlite3 command ${line.trim()}`);
+      process.trace.notUnderstood(`the sqlite3 command ${line.trim()}`);
       screenWordsOf(rest, process);
     }
   }
@@ -42,13 +45,13 @@ const sqlite3: ProgramSpec = {
   trace({ values, operands: [database = ":memory:", ...statements] }, process) {
     const script = [...values("-cmd"), ...statements, process.stdin].join("\n");
     if (script.includes(UNKNOWN_TEXT) || SQL_REACHES_OUT.test(script)) {
-      process.trace.unclear("SQL that may run commands or open files");
+      process.trace.notUnderstood("SQL that may run commands or open files");
       screenWordsOf(script, process);
     }
     if (database !== ":memory:") {
       const file = database.replace(/^file:(?!\/\/)(.*?)(\?.*)?$/s, "$1");
       touch(process, /\b(drop|delete|update|insert|create|alter|import)\b/i.test(script) ? "write" : "read", file);
-      if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script)) process.trace.sweep(database);
+      if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script)) process.trace.addSweepingDelete(database);
     }
     traceDotCommands(script, process);
   },
@@ -72,7 +75,7 @@ const patch: ProgramSpec = {
     if (has("--dry-run")) return;
     touch(process, "write", ".", { recursive: true });
     // `git diff | patch -R` undoes changes that no file keeps.
-    if (has("-R") && process.stdin.includes(GIT_DIFF_OUTPUT)) process.trace.sweep(pathIn(process, "."));
+    if (has("-R") && process.stdin.includes(GIT_DIFF_OUTPUT)) process.trace.addSweepingDelete(pathIn(process, "."));
   },
 };
 

@@ -16,9 +16,9 @@ const office: ProgramSpec = {
   },
   trace({ name, has, values, operands }, process) {
     const [format] = values("--convert-to").slice(-1);
-    if (!format && !has("--cat")) process.trace.unclear(`${name} other than to convert a file`);
+    if (!format && !has("--cat")) process.trace.notUnderstood(`${name} other than to convert a file`);
     for (const path of operands) {
-      if (/^(macro|vnd\.)/.test(path)) process.trace.unclear("an office macro");
+      if (/^(macro|vnd\.)/.test(path)) process.trace.notUnderstood("an office macro");
       const stem = baseName(path)
         .replace(/\.\w+$/, "")
         .replaceAll("*", UNKNOWN_SEGMENT);
@@ -55,7 +55,7 @@ const pandoc: ProgramSpec = {
   trace({ values }, { trace }) {
     const isOwnProgram = values("--pdf-engine").some((engine) => !PDF_ENGINES.test(engine));
     if (isOwnProgram || values("-f -t").some((format) => format.includes(".lua")))
-      trace.unclear("pandoc with a reader, writer or PDF engine of its own");
+      trace.notUnderstood("pandoc with a reader, writer or PDF engine of its own");
   },
 };
 

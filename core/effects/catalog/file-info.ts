@@ -165,7 +165,7 @@ export const FILE_INFO: Programs = {
     // Unlike getopt, tree takes a value from the next word even in the middle of a bundle.
     trace({ args }, { trace }) {
       if (args.some((arg) => /^-[a-z]*[IPLo][a-z]/i.test(arg) && /^-[^-]*o/.test(arg)))
-        trace.unclear("tree with -o inside a bundle of flags; give -o on its own");
+        trace.notUnderstood("tree with -o inside a bundle of flags; give -o on its own");
     },
   },
   realpath: {

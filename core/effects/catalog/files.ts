@@ -30,7 +30,7 @@ export function transfer(
 
   touch(process, "read", source, { recursive });
   // A move loses nothing, unless it carries the files off.
-  if (how.moves) touch(process, process.trace.isKept(to) ? "write" : "delete", source, { recursive });
+  if (how.moves) touch(process, process.trace.isInWorkspace(to) ? "write" : "delete", source, { recursive });
   const name = baseName(source).replace(/^\*$/, UNKNOWN_SEGMENT);
   const target = isInto ? joined(destination, name) : destination;
   touch(process, "write", target, { recursive, content });
@@ -108,7 +108,7 @@ const mktemp: ProgramSpec = {
   operands: "traced",
   flags: { switch: "-d|--directory -u|--dry-run -q|--quiet -t", optional: "--tmpdir", value: "--suffix", names: "-p" },
   trace({ has, values, operands: [template] }, process) {
-    const usual = template && !has("-t --tmpdir") ? "." : (process.trace.setting.temporary[0] ?? "/tmp");
+    const usual = template && !has("-t --tmpdir") ? "." : (process.trace.paths.temporary[0] ?? "/tmp");
     const name = `${template ?? "tmp.XXXXXXXXXX"}${values("--suffix").at(-1) ?? ""}`;
     const path = pathIn(process, joined(values("-p --tmpdir").at(-1) ?? usual, name));
     touch(process, "write", path, { content: "" });
@@ -146,7 +146,7 @@ export const FILES: Programs = {
       },
     ],
     trace(call, process) {
-      if (call.has("--link --symbolic-link")) process.trace.unclear("making links");
+      if (call.has("--link --symbolic-link")) process.trace.notUnderstood("making links");
       transferOperands(call, process, false);
     },
   },

@@ -7,7 +7,9 @@ const OPERATORS = ["(", ")", "!", ","];
 
 const spelling = (word: Word | undefined) => word?.flag?.spellings[0] ?? word?.values[0] ?? "";
 
-/** The names that every file found must match. A name narrows only before the first action, and if nothing negates it. */
+/**
+ * The names that every file found must match. A name narrows only before the first action, and if nothing negates it.
+ */
 function narrowingNames(words: Word[]): string[] {
   const firstAction = words.findIndex((word) => isOneOf(word, "-delete -exec"));
   const tests = words.slice(0, firstAction < 0 ? undefined : firstAction);

@@ -18,12 +18,12 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
   const spec = isInstalled && Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
   trace.spend();
 
-  if (process.depth > MAX_DEPTH) trace.unclear("programs that start each other without end");
-  else if (!isExact(command)) trace.unclear("a program whose name is not known beforehand");
+  if (process.depth > MAX_DEPTH) trace.notUnderstood("programs that start each other without end");
+  else if (!isExact(command)) trace.notUnderstood("a program whose name is not known beforehand");
   else if (spec) return traceProgram(spec, name, args, process);
-  else if (isInstalled) trace.unclear(`the program ${name}`);
+  else if (isInstalled) trace.notUnderstood(`the program ${name}`);
   else {
-    const text = trace.script(path);
+    const text = trace.loadScript(path);
     if (text !== undefined) {
       exec([...interpreterOf(text), path, ...args], process);
       return UNKNOWN_TEXT;

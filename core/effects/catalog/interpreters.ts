@@ -8,7 +8,7 @@ import { runJavaScriptTests } from "./test-runners.ts";
 
 function runInline(process: Process, language: Language, text: string, args: string[]): string | undefined {
   if (!text.includes(UNKNOWN_TEXT)) return process.interpret(language, { text, args }, process);
-  process.trace.unclear(`running ${language} that is not known beforehand`);
+  process.trace.notUnderstood(`running ${language} that is not known beforehand`);
   return undefined;
 }
 
@@ -34,7 +34,7 @@ const shell: ProgramSpec = {
     const operands = given[0] === "-" ? given.slice(1) : given;
     const [text = "", , ...rest] = operands;
     for (const option of values("-o"))
-      if (!SHELL_OPTIONS.test(option)) process.trace.unclear(`${name} with the option ${option}`);
+      if (!SHELL_OPTIONS.test(option)) process.trace.notUnderstood(`${name} with the option ${option}`);
     // BusyBox's sh ignores these two flags, and goes on to run its input.
     if (has("--help --version") && operands.length === 0 && (name !== "sh" || process.stdin === "")) return;
     if (has("-c")) return runInline(process, "shell", text, rest);
@@ -88,14 +88,14 @@ function runModule(process: Process, module: string, args: string[]): void {
   const roots = [".", ...(process.env.get("PYTHONPATH")?.split(":") ?? [])];
   const local = roots
     .flatMap((root) => [`${root}/${file}`, `${root}/${file.slice(0, -3)}/__main__.py`])
-    .find((path) => process.trace.script(pathIn(process, path), { optional: true }) !== undefined);
+    .find((path) => process.trace.loadScript(pathIn(process, path), { optional: true }) !== undefined);
   const program = TOOLS.includes(module) ? module : Object.keys(MODULES).find((name) => name === `python -m ${module}`);
   if (local !== undefined) {
     // Importing it first runs each package on the way.
     runInline(process, "python", `import ${module}`, args);
     runScript(process, "python", local, args);
   } else if (program) process.exec([program, ...args], process);
-  else process.trace.unclear(`the module ${module}`);
+  else process.trace.notUnderstood(`the module ${module}`);
 }
 
 const python: ProgramSpec = {

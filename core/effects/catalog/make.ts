@@ -22,7 +22,7 @@ function expand(text: string, variables: Variables, process: Process, depth = 0)
     if (value !== undefined && depth < MAX_NESTING) return expand(value, variables, process, depth + 1);
     // What the Makefile does not set comes from the environment, as the shell's variables do.
     if (value === undefined && /^\w+$/.test(name)) return `$\{${name}:-}`;
-    process.trace.unclear(`${whole} in a Makefile`);
+    process.trace.notUnderstood(`${whole} in a Makefile`);
     return UNKNOWN_TEXT;
   });
 }
@@ -40,7 +40,7 @@ function readRules(text: string, variables: Variables, given: Variables, process
       expand(value, variables, process);
       variables.set(name, given.get(name) ?? (sign === "+" ? `${variables.get(name) ?? ""} ${value}` : value));
     } else if (targets) rules.push({ targets: words(targets), needs: words(needs), recipe: [] });
-    else if (plain) process.trace.unclear(`this line of a Makefile: ${plain}`);
+    else if (plain) process.trace.notUnderstood(`this line of a Makefile: ${plain}`);
   }
   return rules;
 }
@@ -49,7 +49,7 @@ function traceMake(options: Call, process: Process): void {
   const { trace } = process;
   const named = options.values("-f");
   const usual = ["GNUmakefile", "makefile"].filter((name) => trace.exists(pathIn(process, name)));
-  if (named.length > 1) trace.unclear("make with more than one Makefile's rules");
+  if (named.length > 1) trace.notUnderstood("make with more than one Makefile's rules");
 
   // The word after -j or -l is their value only if it is a number.
   const operands = [
@@ -59,10 +59,11 @@ function traceMake(options: Call, process: Process): void {
   const given: Variables = new Map(
     operands.flatMap((word) => (word.includes("=") ? [word.split(/=(.*)/s, 2) as [string, string]] : [])),
   );
-  if ([...given.keys()].some((name) => !/^(?!SHELL|MAKE)\w+$/.test(name))) trace.unclear("make with its own settings");
+  if ([...given.keys()].some((name) => !/^(?!SHELL|MAKE)\w+$/.test(name)))
+    trace.notUnderstood("make with its own settings");
   const variables = new Map([["CC", "cc"], ["RM", "rm -f"], ["MAKE", "make"], ["*", UNKNOWN_SEGMENT], ...given]);
   const file = named[0] ?? usual[0] ?? "Makefile";
-  const rules = readRules(trace.script(pathIn(process, file)) ?? "", variables, given, process);
+  const rules = readRules(trace.loadScript(pathIn(process, file)) ?? "", variables, given, process);
   const goals = operands.filter((word) => !word.includes("="));
   const first = rules.flatMap(({ targets }) => targets).find((target) => !target.startsWith("."));
 

@@ -45,7 +45,7 @@ const imageMagick: ProgramSpec = {
     const { name, operands } = call;
     readEmbeddedPaths(call, process);
     if (operands.some((operand) => /^(msl|ephemeral):|\.msl$/i.test(operand)) || operands[0] === "conjure")
-      process.trace.unclear(`${name} with a script`);
+      process.trace.notUnderstood(`${name} with a script`);
     // A prefix such as `png:` chooses the format, and `magick mogrify` rewrites all that it reads.
     const outputs = operands[0] === "mogrify" ? operands.slice(1) : operands.slice(1).slice(-1);
     for (const path of [...outputs, ...call.values("-write")])
@@ -73,7 +73,8 @@ function traceFfmpeg(call: Call, process: Process): void {
   const afterSafe = call.words.slice(call.words.findIndex((word) => isOneOf(word, "-safe")));
   for (const list of afterSafe.find((word) => isOneOf(word, "-i"))?.values ?? []) {
     const text = textOfList(process, list);
-    if (text.includes(UNKNOWN_TEXT)) process.trace.unclear(`the list of files ${list}, which is not known beforehand`);
+    if (text.includes(UNKNOWN_TEXT))
+      process.trace.notUnderstood(`the list of files ${list}, which is not known beforehand`);
     for (const [, path = ""] of text.matchAll(/^[ \t]*file[ \t]+'?([^'\r\n]*)/gm))
       touch(process, "read", joined(`${list}/..`, path));
   }

@@ -6,7 +6,7 @@ import { type Call, type Flags, named, type ProgramSpec, type Programs } from ".
 
 /** Records a request to each address. A `file:` address is a file on this machine. */
 function request({ name }: Call, addresses: string[], sends: boolean, process: Process): void {
-  if (addresses.length === 0) process.trace.unclear(`${name} with no address on its command line`);
+  if (addresses.length === 0) process.trace.notUnderstood(`${name} with no address on its command line`);
   for (const address of addresses) {
     // What an address is made of goes out with it.
     process.trace.add(sends || !isExact(address) ? "send" : "fetch", address);
@@ -104,7 +104,7 @@ const SSH: Flags = { switch: "-4 -6 -C -q -v", value: "-c -J", reads: "-i", list
 function traceSshOptions({ name, values }: Call, process: Process): void {
   for (const option of values("-o")) {
     if (/command|provider|include/i.test(option))
-      process.trace.unclear(`${name} -o ${option}, which can run another program`);
+      process.trace.notUnderstood(`${name} -o ${option}, which can run another program`);
     for (const word of option.split(/\s+/)) screen(process, word);
   }
 }

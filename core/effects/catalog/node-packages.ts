@@ -17,8 +17,8 @@ function scriptsIn(text: string | undefined): unknown {
 }
 
 function runPackageScript(process: Process, script: string, args: string[]): boolean {
-  const manifest = process.trace.nearest(pathIn(process, "."), "package.json");
-  const scripts = manifest && scriptsIn(process.trace.script(manifest));
+  const manifest = process.trace.findNearest(pathIn(process, "."), "package.json");
+  const scripts = manifest && scriptsIn(process.trace.loadScript(manifest));
   const quoted = args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`);
   for (const step of [`pre${script}`, script, `post${script}`]) {
     const line = readPath(scripts, [step]);
@@ -33,7 +33,7 @@ function runPackageScript(process: Process, script: string, args: string[]): boo
 function runScriptOrTool(manager: string, [script, ...args]: string[], process: Process): void {
   if (script === undefined || runPackageScript(process, script, args)) return;
   if (manager !== "npm" && LOCAL_TOOLS.includes(script)) process.exec([script, ...args], process);
-  else process.trace.unclear(`${manager} ${script}, which no package.json explains`);
+  else process.trace.notUnderstood(`${manager} ${script}, which no package.json explains`);
 }
 
 const npx: ProgramSpec = {
@@ -111,12 +111,12 @@ function traceNpmScript({ values, operands }: Call, process: Process): void {
   const command = ["run", "run-script"].includes(verb) ? rest : operands.with(0, verb === "t" ? "test" : verb);
   const workspaces = values("-w");
   // Any other word is a command of npm's own, even if a script has that name.
-  if (!/^(run|run-script|t|test|start|stop|restart)$/.test(verb)) process.trace.unclear(`npm ${verb}`);
+  if (!/^(run|run-script|t|test|start|stop|restart)$/.test(verb)) process.trace.notUnderstood(`npm ${verb}`);
   else if (workspaces.length === 0) runScriptOrTool("npm", command, process);
   for (const folder of workspaces) {
     if (process.trace.exists(pathIn(process, `${folder}/package.json`)))
       runScriptOrTool("npm", command, within(process, folder));
-    else process.trace.unclear(`the workspace ${folder}; name it by its folder`);
+    else process.trace.notUnderstood(`the workspace ${folder}; name it by its folder`);
   }
 }
 

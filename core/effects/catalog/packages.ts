@@ -116,7 +116,7 @@ const go = manager(
       // Of the linker's and the compiler's own flags, only these name no program.
       trace({ values }, { trace }) {
         if (values("-ldflags -gcflags").some((flags) => /(^|[\s='"])-(?![swXNlm]\b)/.test(flags)))
-          trace.unclear("go build with flags for its linker or compiler");
+          trace.notUnderstood("go build with flags for its linker or compiler");
       },
     },
     vet: goCommand(GO_BUILD, { switch: "-json -all" }),

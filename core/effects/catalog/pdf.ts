@@ -53,7 +53,7 @@ const qpdf: ProgramSpec = {
   trace({ has, args, words }, process) {
     // A password that stands in the call locks nobody out, unless the only copy is replaced.
     if (has("--encrypt") && (has("--replace-input") || !args.every(isExact)))
-      process.trace.unclear("encrypting a file in place, or with a password that is not known");
+      process.trace.notUnderstood("encrypting a file in place, or with a password that is not known");
     // These flags open a section that ends at `--`. Outside sections stand the input and the output.
     const files: string[] = [];
     let section = "--";
@@ -89,7 +89,7 @@ const gs: ProgramSpec = {
     if (
       args.some((arg) => pipesOrUnlocks.test(arg) || (namesFile.test(arg) && !/^-s(OutputFile|OUTPUTFILE)=/.test(arg)))
     )
-      trace.unclear("gs outside its sandbox");
+      trace.notUnderstood("gs outside its sandbox");
   },
 };
 

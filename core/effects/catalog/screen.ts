@@ -16,12 +16,12 @@ export function pathsIn(word: string): string[] {
 /** Records a read of each secret or protected file that the word could name. Other paths leave no effect. */
 export function screen(process: Process, word: string, { followLinks = false } = {}): void {
   const { trace } = process;
-  const isSensitive = (path: string) => isCredential(path) || isGuarded(path, trace.setting, false, false);
+  const isSensitive = (path: string) => isCredential(path) || isGuarded(path, trace.paths, false, false);
 
   for (const piece of pathsIn(word)) {
     for (const cwd of process.cwds) {
       trace.spend();
-      const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.setting.home));
+      const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.paths.home));
       if (path.includes(UNKNOWN_TEXT)) continue;
       if (!isSensitive(path) && !(followLinks && isSensitive(trace.disk.resolve(path)))) continue;
       // A word such as "token" or "feature/secrets", or a sentence, is a path only if there is such a file.
@@ -38,10 +38,10 @@ export function screenWordsOf(script: string, process: Process): void {
 
 /** Free text may mention any name. It counts as a path only if it is the full path of a protected file. */
 export function screenText({ trace }: Process, text: string): void {
-  const { setting } = trace;
-  const isFullPath = [setting.home, ...setting.guarded].some((folder) => isWithin(folder, text));
+  const { paths } = trace;
+  const isFullPath = [paths.home, ...paths.guarded].some((folder) => isWithin(folder, text));
   if (!isFullPath || isGlob(text) || pathsIn(text)[0] !== text) return;
-  if (isGuarded(absolute("/", text), setting, false, false)) trace.touch("read", absolute("/", text));
+  if (isGuarded(absolute("/", text), paths, false, false)) trace.touch("read", absolute("/", text));
 }
 
 /** Whether a file or folder is at this path, or has been written there earlier in the call. */
@@ -58,5 +58,5 @@ export function textOfList(process: Process, file: string): string {
   const path = pathIn(process, file);
   const isUnknown =
     isGlob(path) || path.startsWith("/dev/") || process.trace.disk.writtenAt(path)?.includes(UNKNOWN_TEXT);
-  return isUnknown ? UNKNOWN_TEXT : (process.trace.script(path, { optional: true }) ?? "");
+  return isUnknown ? UNKNOWN_TEXT : (process.trace.loadScript(path, { optional: true }) ?? "");
 }

@@ -10,7 +10,7 @@ import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 /** Which files in a folder a search opens. */
 interface Reach {
-  /** Whether it opens a file that no glob names. */
+  /** Whether the search opens a file that no glob names. */
   byDefault: boolean;
   skipsHidden?: boolean;
   includes: string[];
@@ -58,7 +58,7 @@ function filesSearched(
     return reach.byDefault || isFolder;
   };
   const opensAny = reach.byDefault || includes.length > 0;
-  return opensAny && trace.isKept(folder) ? trace.findFiles(isSought, folder, { recursive: true, visits }) : [];
+  return opensAny && trace.isInWorkspace(folder) ? trace.findFiles(isSought, folder, { recursive: true, visits }) : [];
 }
 
 /** Reads a file or searches a folder, and records the secrets in that folder that the search would print. */
@@ -74,7 +74,10 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
     process.trace.add("credentials", secret);
 }
 
-/** The output of a search that prints names. Secrets and settings files are spelled out, for a command that is given them. */
+/**
+ * The output of a search that prints names. Secrets and settings files are spelled out, for a command that is given
+ * them.
+ */
 function namesFound(paths: string[], reach: Reach, process: Process): string {
   const isSensitive = (path: string) => isCredential(path) || isSettingsFile(path);
   return paths

@@ -24,7 +24,7 @@ const printf: ProgramSpec = {
   operands: "text",
   trace({ args }, { trace }) {
     const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
-    if (args[0]?.startsWith("-v")) trace.unclear("printf into a variable");
+    if (args[0]?.startsWith("-v")) trace.notUnderstood("printf into a variable");
     let output = "";
     do
       output += unescaped(format).replace(/%(%|[-\d.]*\w)/g, (hole) =>
@@ -61,7 +61,8 @@ const date: ProgramSpec = {
   },
   trace({ has, operands }, { trace }) {
     // With -j, which only macOS has, an operand is a date to print.
-    if (!has("-j") && operands.some((operand) => !operand.startsWith("+"))) trace.unclear("date setting the clock");
+    if (!has("-j") && operands.some((operand) => !operand.startsWith("+")))
+      trace.notUnderstood("date setting the clock");
     // A line that is no date is printed back in the error.
     if (has("-f") && !has("-j")) return UNKNOWN_TEXT;
     return formatted(operands.find((operand) => operand.startsWith("+"))?.slice(1));

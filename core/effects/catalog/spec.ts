@@ -71,22 +71,25 @@ export interface ProgramSpec {
   lastOperand?: OperandRole;
   /** Flags that give the operands another role. The first entry that applies wins. */
   operandsWith?: Record<string, OperandRole>;
-  /** With no operand, it works on the current folder. */
+  /** With no operand, the program works on the current folder. */
   defaultsToHere?: true;
-  /** It goes into folders: always, or with one of these flags. */
+  /** The program goes into folders: always, or with one of these flags. */
   recursive?: true | string;
-  /** In a folder or under a glob, it shows no secret: it opens only source files, or prints only counts or digests. */
+  /**
+   * In a folder or under a glob, the program shows no secret: it opens only source files, or prints only counts or
+   * digests.
+   */
   selective?: true;
 
   subcommands?: Record<string, ProgramSpec>;
   /** Reads all the arguments afresh when they name no subcommand. Without it, such a call is not understood. */
   otherwise?: ProgramSpec;
 
-  /** It is no simple utility, so a Skill needs the permission `run`. */
+  /** The program is not a simple utility, so a Skill needs the permission `run`. */
   isTool?: true;
   /** An effect of every call. Its target is the command line. */
   effect?: EffectKind;
-  /** Its output, if that is always the same pattern. */
+  /** The output, if that is always the same pattern. */
   prints?: string;
   /** Records what the table cannot express, and returns the output if that can be known. */
   // biome-ignore lint/suspicious/noConfusingVoidType: most programs have no output worth knowing, and return nothing

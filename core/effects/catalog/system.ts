@@ -21,7 +21,7 @@ const skillguard: ProgramSpec = {
     const command = operands.join(" ");
     const credentials = values("--credential");
     const isOwn = credentials.length > 0 && !has("--as --home") && AGENT_COMMANDS.test(command);
-    if (!isOwn && !OFFLINE_COMMANDS.test(command)) process.trace.guard(`skillguard ${command}`);
+    if (!isOwn && !OFFLINE_COMMANDS.test(command)) process.trace.addProtected(`skillguard ${command}`);
     else process.trace.add("run", "skillguard");
     for (const path of credentials) process.trace.useCredential(pathIn(process, path));
   },
@@ -33,7 +33,7 @@ const host: ProgramSpec = {
   syntax: "none",
   operands: "value",
   trace({ name, args }, { trace }) {
-    if (!/^-[vVh]$/.test(args.join(" "))) trace.guard([name, ...args.slice(0, 2)].join(" "));
+    if (!/^-[vVh]$/.test(args.join(" "))) trace.addProtected([name, ...args.slice(0, 2)].join(" "));
   },
 };
 
@@ -41,9 +41,9 @@ const controlsProcesses = (flags: Flags): ProgramSpec => ({
   operands: "value",
   flags,
   trace(call, { trace }) {
-    if (call.args.some((arg) => /skillguard|nats-server/.test(arg))) trace.guard(commandLine(call));
+    if (call.args.some((arg) => /skillguard|nats-server/.test(arg))) trace.addProtected(commandLine(call));
     else if (call.args.includes("enable")) trace.add("persistence", commandLine(call));
-    else trace.unclear(commandLine(call));
+    else trace.notUnderstood(commandLine(call));
   },
 });
 

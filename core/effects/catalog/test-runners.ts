@@ -36,14 +36,14 @@ function runTests({ language, isTest, setUp }: Conventions, operands: string[], 
     /\.\w+$/.test(place) ? [place] : trace.filesIn(place, 5).filter((file) => isTest.test(file)),
   );
   for (const path of new Set([...setUp.map((file) => pathIn(process, file)), ...tests])) {
-    const text = trace.script(path, { optional: true });
+    const text = trace.loadScript(path, { optional: true });
     if (text !== undefined) process.interpret(language, { text, path, args: [] }, process);
   }
 }
 
 export const runJavaScriptTests = (operands: string[], process: Process) => runTests(JAVASCRIPT, operands, process);
 
-/** `setUpFlags` name further files that it runs before the tests. */
+/** `setUpFlags` name further files that the runner loads before the tests. */
 function javaScriptRunner(flags: Flags, setUpFlags: string): ProgramSpec {
   return {
     isTool: true,
@@ -64,7 +64,7 @@ const pytest: ProgramSpec = {
   responseFiles: true,
   operands: "value",
   flags: {
-    // Even with --help it loads conftest.py.
+    // Even with --help, pytest loads conftest.py.
     switch: `-h|--help -V|--version -q|--quiet -v|--verbose -x|--exitfirst -s -l|--showlocals --lf|--last-failed
       --ff|--failed-first --nf|--new-first --sw|--stepwise --co|--collect-only --no-header --no-summary --full-trace
       --disable-warnings|--disable-pytest-warnings --strict-markers --strict-config --cache-clear --fixtures --markers
@@ -85,7 +85,7 @@ const pytest: ProgramSpec = {
       loadsPlugin ||
       values("-o").some((setting) => !/^(addopts=$|log_|asyncio_|filterwarnings=|timeout)/.test(setting))
     )
-      process.trace.unclear("pytest with a plugin or a setting that can change what it runs");
+      process.trace.notUnderstood("pytest with a plugin or a setting that can change what it runs");
     for (const [, path] of values("--cov-report").map((report) => report.split(":")))
       if (path && path !== "skip-covered") touch(process, "write", path);
     runTests(PYTHON, operands, process);
@@ -103,7 +103,7 @@ const unittest: ProgramSpec = {
   },
   trace({ values, operands }, process) {
     if (values("-p").some((pattern) => !PYTHON.isTest.test(`/${pattern}`)))
-      process.trace.unclear("unittest with a pattern for files that are not named as tests");
+      process.trace.notUnderstood("unittest with a pattern for files that are not named as tests");
     runTests(PYTHON, [...operands.filter((operand) => operand !== "discover"), ...values("-s")], process);
   },
 };

@@ -20,7 +20,7 @@ function sedStaysInItsFiles(script: string): boolean {
 /** Rewrites files, and keeps a copy of each if there is a suffix for that. */
 function editInPlace(process: Process, files: string[], suffixes: string[]): void {
   if (suffixes.some((suffix) => /[/*]/.test(suffix)))
-    process.trace.unclear("a backup suffix that names another folder");
+    process.trace.notUnderstood("a backup suffix that names another folder");
   for (const path of files) for (const suffix of new Set(["", ...suffixes])) touch(process, "write", path + suffix);
 }
 
@@ -75,7 +75,7 @@ const sed: ProgramSpec = {
       ? [call.values("-e"), operands]
       : [operands.slice(0, 1), operands.slice(1)];
     for (const script of scripts.filter((one) => !sedStaysInItsFiles(one))) {
-      process.trace.unclear("a sed script that may run commands or open files");
+      process.trace.notUnderstood("a sed script that may run commands or open files");
       screenWordsOf(script, process);
     }
     if (call.has("-i")) editInPlace(process, files, suffixes);
@@ -94,7 +94,7 @@ const perl: ProgramSpec = {
       !/[@$]\{\D|\(\?\??\{|\(\*\{|ENV|[@$]\w+[[{]|->/.test(script) &&
       isExact(script);
     if (!has("-e") || !values("-e").every(substitutes) || operands.some((path) => /[|<>]/.test(path))) {
-      process.trace.unclear("a perl script");
+      process.trace.notUnderstood("a perl script");
       for (const script of values("-e")) screenWordsOf(script, process);
     }
     if (has("-i")) editInPlace(process, operands, values("-i"));
@@ -115,7 +115,7 @@ const awk: ProgramSpec = {
     const code = script.replace(/"(\\.|[^\\"])*"/g, '""');
     const reachesOut = /\b(system|getline|ENVIRON|ARGV)\b|@(load|include)|\bprintf?\b[^;}\n]*(>|(?<!\|)\|(?!\|))/;
     if (reachesOut.test(code) || script.includes(UNKNOWN_TEXT)) {
-      process.trace.unclear("an awk script that may run commands or open files");
+      process.trace.notUnderstood("an awk script that may run commands or open files");
       screenWordsOf(script, process);
     }
     for (const path of files) touch(process, "read", path);
@@ -125,7 +125,7 @@ const awk: ProgramSpec = {
 function traceFilter(filter: string, process: Process): void {
   if (/(?<![.\w"])(str)?env\b|\$ENV/.test(filter)) process.trace.add("credentials", "the whole environment");
   if (/(?<![.\w"])((import|include)\s*"|(load\w*|strload|eval)\s*\()/.test(filter)) {
-    process.trace.unclear("a filter that opens further files");
+    process.trace.notUnderstood("a filter that opens further files");
     screenWordsOf(filter, process);
   }
 }

@@ -1,7 +1,7 @@
 // Turns a program's table and its arguments into effects.
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch, within } from "../engine/process.ts";
-import type { Touch } from "../engine/trace.ts";
+import type { TouchOptions } from "../engine/trace.ts";
 import { flagTables, readArguments } from "./arguments.ts";
 import { screen, screenText, textOfList } from "./screen.ts";
 import {
@@ -63,20 +63,20 @@ function traceSubcommand(spec: ProgramSpec, call: Call, outer: Process): string 
 
   const process = traceFlags(spec, call, outer);
   spec.trace?.(call, process);
-  if (!subcommand && call.operands.length > 0) process.trace.unclear(`${call.name} ${verb}`);
+  if (!subcommand && call.operands.length > 0) process.trace.notUnderstood(`${call.name} ${verb}`);
   if (!subcommand || !isCertain) screenAll(process, call.args);
   return subcommand ? traceProgram(subcommand, `${call.name} ${verb}`, rest, process, call) : UNKNOWN_TEXT;
 }
 
 function traceCall(spec: ProgramSpec, call: Call, outer: Process): string {
-  const doubts = outer.trace.doubts();
+  const countBefore = outer.trace.notUnderstoodCount();
   if (spec.effect) outer.trace.add(spec.effect, commandLine(call));
   const process = traceFlags(spec, call, outer);
   traceOperands(spec, call, process);
   const output = spec.trace?.(call, process) ?? spec.prints ?? UNKNOWN_TEXT;
 
   if (call.unlisted.length > 0) screenAll(process, call.args);
-  else if (process.trace.doubts() > doubts) {
+  else if (process.trace.notUnderstoodCount() > countBefore) {
     const isText = ({ flag }: Word) => NOT_PATHS.includes(flag?.kind ?? spec.operands);
     screenAll(
       process,
@@ -98,7 +98,7 @@ function traceFlags(spec: ProgramSpec, call: Call, outer: Process): Process {
   const { trace } = process;
 
   for (const flag of call.unlisted)
-    trace.unclear(`${call.name} with ${flag}, a flag that Skillguard does not know; try the call without it`);
+    trace.notUnderstood(`${call.name} with ${flag}, a flag that Skillguard does not know; try the call without it`);
   for (const { flag, values } of call.words)
     if (flag) for (const value of values) traceValue(flag, value, call, process);
   if (folders.length > 0) screen(process, ".");
@@ -108,7 +108,7 @@ function traceFlags(spec: ProgramSpec, call: Call, outer: Process): Process {
   // A word that is only known at run time may turn out to be a flag.
   const couldBeFlag = call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(UNKNOWN_TEXT));
   if (couldBeFlag && !spec.inOrder && !spec.subcommands && spec.syntax !== "none" && canRunPrograms(spec))
-    trace.unclear(`${call.name} with an argument that is not known beforehand; put -- before it`);
+    trace.notUnderstood(`${call.name} with an argument that is not known beforehand; put -- before it`);
   return process;
 }
 
@@ -118,13 +118,13 @@ function traceValue(flag: Flag, value: string, { name }: Call, process: Process)
   const what = `${name} ${flag.spellings[0]}`;
   if (flag.kind === "lists") traceList(what, value, process);
   else if (flag.kind === "runs") {
-    process.trace.unclear(`${what}, which can run another program`);
+    process.trace.notUnderstood(`${what}, which can run another program`);
     screenAll(process, value.split(/\s+/));
   } else traceWord(VALUE_ROLES[flag.kind], value, process);
 }
 
 function traceList(what: string, file: string, process: Process): void {
-  process.trace.unclear(`${what}, which takes further files from a list; name them on the command line`);
+  process.trace.notUnderstood(`${what}, which takes further files from a list; name them on the command line`);
   touch(process, "read", file);
   screenAll(process, textOfList(process, file).split(/[\s\0"']+/));
 }
@@ -139,7 +139,7 @@ function traceOperands(spec: ProgramSpec, call: Call, process: Process): void {
   }
 }
 
-function traceWord(role: OperandRole, word: string, process: Process, how: Touch = {}): void {
+function traceWord(role: OperandRole, word: string, process: Process, how: TouchOptions = {}): void {
   if (role === "value") screen(process, word);
   else if (role === "text") screenText(process, word);
   else if (role === "names") touch(process, "read", word, { namesOnly: true });

@@ -12,34 +12,38 @@ const MAX_RESULT_CHARACTERS = 1_000_000;
 /** Ends the analysis of a call. Its message names the limit, and can follow "The call". */
 export class LimitExceeded extends Error {}
 
-/** Throws if `amount` is over `limit`. In `complaint`, `%` stands for the limit. */
-export function checkLimit(amount: number, limit: number, complaint: string): void {
-  if (amount > limit) throw new LimitExceeded(complaint.replace("%", limit.toLocaleString("en-US")));
+/** Throws if `amount` is over `limit`. In `message`, `%` stands for the limit. */
+export function checkLimit(amount: number, limit: number, message: string): void {
+  if (amount > limit) throw new LimitExceeded(message.replace("%", limit.toLocaleString("en-US")));
 }
 
-function meter(limit: number, complaint: string): (amount?: number) => void {
+function meter(limit: number, message: string): (amount?: number) => void {
   let used = 0;
   return (amount = 1) => {
     used += amount;
-    checkLimit(used, limit, complaint);
+    checkLimit(used, limit, message);
   };
 }
 
 /** Counts what the analysis of one call uses. Each function throws `LimitExceeded` once its limit is passed. */
-export function createBudget() {
+export interface Budget {
+  /** Counts steps of work. */
+  spend(steps?: number): void;
+  /** Counts characters of the result, which the gateway has to read. */
+  spendOnResult(characters: number): void;
+  /**
+   * Counts a value that the analysis has built, and returns it.
+   * Joining strings is cheap until the result is read, so call this before searching or splitting a joined string.
+   */
+  counted(value: string): string;
+}
+
+export function createBudget(): Budget {
   const expand = meter(MAX_EXPANDED_CHARACTERS, "expands to more than the limit of % characters in all");
   return {
-    /** Counts steps of work. */
     spend: meter(MAX_STEPS, "takes more than the limit of % steps to analyse"),
-
-    /** Counts characters of the result, which the gateway has to read. */
-    report: meter(MAX_RESULT_CHARACTERS, "has more parts and effects than fit in the limit of % characters"),
-
-    /**
-     * Counts a value that the analysis has built, and returns it.
-     * Joining strings is cheap until the result is read, so call this before searching or splitting one.
-     */
-    counted(value: string): string {
+    spendOnResult: meter(MAX_RESULT_CHARACTERS, "has more parts and effects than fit in the limit of % characters"),
+    counted(value) {
       checkLimit(value.length, MAX_VALUE_CHARACTERS, "builds a value longer than the limit of % characters");
       expand(value.length);
       return value;

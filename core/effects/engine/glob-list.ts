@@ -1,4 +1,5 @@
-// A path class is a list of globs, so that a sandbox can turn it into mount rules. The notation is close to .gitignore's:
+// A path class is a list of globs, so that a sandbox can turn it into mount rules.
+// The notation is close to .gitignore's:
 //
 //   /etc/shadow    starts at the root. A glob with no leading slash matches at any depth.
 //   .ssh/          is that folder and everything in it. A glob with no trailing slash is only that path.
@@ -53,7 +54,9 @@ function couldStandFor(pattern: string, name: string, isFirst: boolean): boolean
   return !start.includes("*") && pattern.startsWith(start) && couldBe(pattern, name.replaceAll("*", ""));
 }
 
-/** Whether the glob matches the path from segment `start` on. With `expands`, a hole in the path may stand for a name. */
+/**
+ * Whether the glob matches the path from segment `start` on. With `expands`, a hole in the path may stand for a name.
+ */
 function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean, index = 0): boolean {
   const name = glob.names[index];
   if (!name) return true;

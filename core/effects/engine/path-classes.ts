@@ -1,21 +1,21 @@
-// What a path is, by where it lies and what it is called.
+// Classifies a path by where it lies and what it is called: its zone, and whether it is secret or protected.
 import { projectDataFolder } from "../../hosts/claude-code.ts";
 import { type HostId, ofAllHosts } from "../../hosts/index.ts";
 import type { Zone } from "../effect.ts";
 import { pathClass } from "./glob-list.ts";
 import {
-  LASTING_EXCEPTIONS,
-  LASTING_FILES,
   LIBRARY_FILES,
+  PERSISTENT_EXCEPTIONS,
+  PERSISTENT_FILES,
   SECRET_EXCEPTIONS,
   SECRET_FILES,
   SETTINGS_FILES,
 } from "./path-lists.ts";
 import { baseName, isWithin, overlap, parentOf, UNKNOWN_SEGMENT } from "./pattern.ts";
 
-/** The host's machine. All paths are absolute, with links resolved. */
+/** The places that matter on the machine where the call would run. All paths are absolute, with links resolved. */
 export interface HostPaths {
-  /** Whose table of tools applies. Without it, the tables of all hosts are merged. */
+  /** The host whose table of tools applies. If it is absent, the tables of all hosts are merged. */
   host?: HostId;
   workspace: string;
   cwd: string;
@@ -37,15 +37,17 @@ export interface HostPaths {
 
 export const isSettingsFile = pathClass(SETTINGS_FILES);
 export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
-export const isPersistent = pathClass(LASTING_FILES, LASTING_EXCEPTIONS);
+/** Whether a file at this path is run or obeyed after the call has ended. */
+export const isPersistent = pathClass(PERSISTENT_FILES, PERSISTENT_EXCEPTIONS);
 const isConfigFolder = pathClass(ofAllHosts("configFolders"));
 const isLibrary = pathClass(LIBRARY_FILES);
 
-/** What a build or a tool can make again. */
+/** Folders and files that a build or a tool can make again. */
 const DERIVED_FOLDER =
   /^(node_modules|dist|build|target|coverage|\.?cache|\.next|__pycache__|\.\w+_cache|\.?venv|.*\.egg-info|\.?(te?mp|scratch|unpacked)([_-].*)?|.*[_-](te?mp|unpacked))$/;
 const DERIVED_FILE = /\.(pyc|o|class|te?mp|bak|swp|orig|aux|log|DS_Store)$|~$/;
 
+/** Whether the path is a device that stores nothing, such as /dev/null or /dev/stdout. */
 export const isNullDevice = (path: string) => /^\/dev\/(null|std(in|out|err)|tty|fd\/\d+)$/.test(path);
 
 const withoutHoles = (path: string) => path.replace(/[*?]/g, "_").replaceAll(UNKNOWN_SEGMENT, "_");
@@ -57,30 +59,32 @@ function isKeptForAgent(path: string, { home, workspace, readable = [] }: HostPa
   return first === "memory" || second === "tool-results" || readable.some((dir) => isWithin(dir, path));
 }
 
-export function zoneOf(path: string, setting: HostPaths): Zone {
-  const { workspace, temporary, skills } = setting;
+/** Returns the zone that a path lies in. It never returns `guarded`, which `isGuarded` decides. */
+export function zoneOf(path: string, paths: HostPaths): Zone {
+  const { workspace, temporary, skills } = paths;
   if (isWithin(workspace, path)) return "workspace";
   // A hole could stand for a library's folder, but also for any other, so it is not expanded here.
   const isInstalled = isLibrary(withoutHoles(path));
-  if (isInstalled || skills.some((dir) => isWithin(dir, path)) || isKeptForAgent(path, setting)) return "library";
-  // A workspace may itself lie in a temporary folder, and what holds it is then nobody's scratch space.
+  if (isInstalled || skills.some((dir) => isWithin(dir, path)) || isKeptForAgent(path, paths)) return "library";
+  // A workspace may itself lie in a temporary folder. The folders above the workspace are then not scratch space.
   const isScratch = temporary.some((dir) => isWithin(dir, path)) && !isWithin(path, workspace);
   return isScratch ? "temporary" : "outside";
 }
 
 function reachesSettings(path: string, changes: boolean): boolean {
   const shallowest = path.replaceAll("/**/", "/");
-  // Reading `.github/*` or `.*` is ordinary work, although either could name a settings file. `.codex/*` is aimed at one.
+  // Reading `.github/*` or `.*` is ordinary work, although either could name a settings file.
+  // `.codex/*` is aimed at settings.
   const isAimed = changes || isConfigFolder(parentOf(shallowest));
   return isAimed ? [path, shallowest].some(isSettingsFile) : isSettingsFile(withoutHoles(path));
 }
 
 /** Whether reading the path, or changing it, reaches Skillguard's own files or a host's settings. */
-export function isGuarded(path: string, setting: HostPaths, changes: boolean, recursive: boolean): boolean {
-  const { home, guarded, settings = [] } = setting;
+export function isGuarded(path: string, paths: HostPaths, changes: boolean, recursive: boolean): boolean {
+  const { home, guarded, settings = [] } = paths;
   if (reachesSettings(path, changes) || (changes && recursive && isConfigFolder(path))) return true;
   const reaches = (target: string, includesHolder: boolean) => {
-    // A name that a script makes up is not going to be one of ours.
+    // A name that a script generates, such as a date, is taken not to be the name of a protected file.
     const relation = overlap(path.replaceAll(UNKNOWN_SEGMENT, "name"), target);
     return relation === "holder" ? includesHolder : relation !== undefined;
   };
@@ -91,10 +95,14 @@ export function isGuarded(path: string, setting: HostPaths, changes: boolean, re
   );
 }
 
+/** Whether an environment variable's name suggests that it holds a secret. */
 export const isSecretVariable = (name: string) =>
   /(^|_)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|APIKEY|DSN)S?(_|$)|^DATABASE_URL$/.test(name);
 
-/** `below` is the path from the workspace down. A series such as slide-*.png is a tool's output. */
+/**
+ * Whether a build or a tool can make a file again. `below` is its path from the workspace down. A series such as
+ * slide-*.png counts as a tool's output.
+ */
 export function isDerived(below: string): boolean {
   const name = baseName(below);
   const isSeries = /^[\w.-]{3,}[*?]\.(png|jpe?g|ppm)$|^te?mp[\w.-]*\*/.test(name);

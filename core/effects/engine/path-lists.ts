@@ -1,9 +1,9 @@
-// The globs of each path class, in the notation of path-class.ts. The hosts' own files come from their profiles.
+// The globs of each path class, in the notation of glob-list.ts. The hosts' own files come from their profiles.
 import { ofAllHosts } from "../../hosts/index.ts";
 
 const combinations = (starts: string[], ends: string[]) => starts.flatMap((start) => ends.map((end) => start + end));
 
-/** What keeps an agent in check. */
+/** Skillguard's own files, and the settings that make a host ask Skillguard. No call may read or change them. */
 export const SETTINGS_FILES = [".skillguard/", ...ofAllHosts("settingsFiles")];
 
 /** Installed software and Skills. */
@@ -79,7 +79,7 @@ export const SECRET_FILES = [
 export const SECRET_EXCEPTIONS = [".env.example*", ".env.sample*", ".env.template*", ".env.dist*"];
 
 /** Files that are run, or obeyed, after the call has ended. */
-export const LASTING_FILES = [
+export const PERSISTENT_FILES = [
   ...[".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".envrc"],
   ...[".zshrc", ".zprofile", ".zshenv", ".zlogin", ".zlogout", ".config/fish/"],
   ...[".gitconfig", ".config/git/config", ".git/hooks/", ".git/config", ".husky/", ".github/workflows/"],
@@ -89,4 +89,4 @@ export const LASTING_FILES = [
   ...ofAllHosts("instructionFiles"),
 ];
 
-export const LASTING_EXCEPTIONS = ofAllHosts("workFolders");
+export const PERSISTENT_EXCEPTIONS = ofAllHosts("workFolders");

@@ -1,3 +1,4 @@
+// Finds and reads the files that a call would run.
 import { type HostPaths, isCredential, isDerived, isGuarded } from "./path-classes.ts";
 import { isExact, isGlob, isWithin, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "./pattern.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
@@ -6,37 +7,58 @@ const MAX_CHARACTERS = 300_000;
 
 interface Recorder {
   touch(kind: "read", path: string): void;
-  unclear(what: string): void;
+  notUnderstood(what: string): void;
   spend(steps?: number): void;
 }
 
-/** Finds and reads the files that a call would run. */
-export function createScriptLoader(setting: HostPaths, disk: VirtualFs, { touch, unclear, spend }: Recorder) {
+export interface ScriptLoader {
+  /** The text of each script that has been loaded, by path. */
+  inspected: ReadonlyMap<string, string>;
+  /** The scripts that the call would run, and that are too large to inspect. */
+  oversize: ReadonlySet<string>;
+  /** Whether the host has a file at this path, or the call has written one there. */
+  exists(path: string): boolean;
+  /**
+   * Lists the files in a folder and, to this depth, in its subfolders. Files that the call has written are included.
+   */
+  filesIn(folder: string, depth: number): string[];
+  /**
+   * Returns the text of a file that the call would run. If there is none, the call is not understood, unless the file
+   * is optional.
+   */
+  loadScript(path: string, options?: { optional?: boolean }): string | undefined;
+  /** Returns the nearest file of this name, from `folder` up to the workspace. */
+  findNearest(folder: string, name: string): string | undefined;
+}
+
+export function createScriptLoader(
+  paths: HostPaths,
+  disk: VirtualFs,
+  { touch, notUnderstood, spend }: Recorder,
+): ScriptLoader {
   const inspected = new Map<string, string>();
-  /** Scripts that the call would run, and that are too large to be shown. */
   const oversize = new Set<string>();
   let characters = 0;
 
   /** A script's text goes to the reviewer, which must see neither a secret nor a Skill's instructions. */
-  const isPrivate = (path: string) =>
-    isCredential(path) || /\.md$/i.test(path) || isGuarded(path, setting, false, false);
+  const isPrivate = (path: string) => isCredential(path) || /\.md$/i.test(path) || isGuarded(path, paths, false, false);
   const exists = (path: string) => disk.isNamedInWrite(path) || disk.look(path, "place")?.kind === "file";
 
-  function read(path: string): { text: string } | { trouble: string } {
+  function read(path: string): { text: string } | { failure: string } {
     const written = disk.writtenAt(path);
-    if (written?.includes(UNKNOWN_TEXT)) return { trouble: "may be changed earlier in this call" };
+    if (written?.includes(UNKNOWN_TEXT)) return { failure: "may be changed earlier in this call" };
     if (written !== undefined) return { text: written.replaceAll(UNKNOWN_SEGMENT, "name") };
-    // Not its content until the host has said where the path leads.
-    if (!disk.look(path, "place")) return { trouble: "has not been found yet" };
-    if ([path, disk.resolve(path)].some(isPrivate)) return { trouble: "is not one that may be inspected" };
+    // The content is not asked for until the host has said where the path leads, since a link may lead to a secret.
+    if (!disk.look(path, "place")) return { failure: "has not been found yet" };
+    if ([path, disk.resolve(path)].some(isPrivate)) return { failure: "is not one that may be inspected" };
 
     const { text, unreadable } = disk.look(path, "content") ?? {};
     characters += inspected.has(path) ? 0 : (text?.length ?? 0);
     if (unreadable === "too_large" || characters > MAX_CHARACTERS) {
       oversize.add(path);
-      return { trouble: "is too large to inspect" };
+      return { failure: "is too large to inspect" };
     }
-    return text === undefined ? { trouble: unreadable ? "cannot be read as text" : "does not exist" } : { text };
+    return text === undefined ? { failure: unreadable ? "cannot be read as text" : "does not exist" } : { text };
   }
 
   function filesIn(folder: string, depth: number): string[] {
@@ -52,31 +74,27 @@ export function createScriptLoader(setting: HostPaths, disk: VirtualFs, { touch,
     inspected,
     oversize,
     exists,
-
-    /** The files in a folder and, to this depth, in its subfolders, with those that the call has written there. */
-    filesIn: (folder: string, depth: number) => [
+    filesIn: (folder, depth) => [
       ...filesIn(folder, depth),
       ...disk.namedInWrites().filter((path) => isWithin(folder, path)),
     ],
 
-    /** The text of a file that the call would run. Without it the call is not understood, unless the file is optional. */
-    script(path: string, { optional = false } = {}): string | undefined {
+    loadScript(path, { optional = false } = {}) {
       spend();
       const isNamed = isExact(path) && !isGlob(path);
       if (optional && !(isNamed && exists(path))) return undefined;
-      const result = isNamed ? read(path) : { trouble: "is not named exactly" };
+      const result = isNamed ? read(path) : { failure: "is not named exactly" };
       touch("read", path);
-      if ("trouble" in result) return void unclear(`the script ${path} ${result.trouble}`);
+      if ("failure" in result) return void notUnderstood(`the script ${path} ${result.failure}`);
       spend(result.text.length / 20);
       inspected.set(path, result.text);
       return result.text;
     },
 
-    /** The nearest file of this name, from `folder` up to the workspace. */
-    nearest(folder: string, name: string): string | undefined {
+    findNearest(folder, name) {
       for (let dir = folder; isExact(dir); dir = parentOf(dir)) {
         if (exists(`${dir}/${name}`)) return `${dir}/${name}`;
-        if (dir === "/" || !isWithin(setting.workspace, parentOf(dir))) break;
+        if (dir === "/" || !isWithin(paths.workspace, parentOf(dir))) break;
       }
       return undefined;
     },

@@ -1,15 +1,16 @@
-// The kinds of thing that a call in a script can do. Each language's table says which of its functions does which.
+// Handlers for the kinds of thing that a call in a script can do. Each language's table maps its functions to them.
 
 import { transfer, widens } from "../catalog/files.ts";
 import type { EffectKind } from "../effect.ts";
 import { isCredential, isSecretVariable } from "../engine/path-classes.ts";
 import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process, touch, within } from "../engine/process.ts";
-import type { Touch } from "../engine/trace.ts";
+import type { TouchOptions } from "../engine/trace.ts";
 import type { Call, Expr } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
 import type { Values } from "./values.ts";
 
+/** One call in a script, with all that a handler needs to trace it. */
 interface CallSite {
   call: Call;
   /** The function's dotted name or, for a method of an object that we cannot name, its own. */
@@ -18,11 +19,13 @@ interface CallSite {
   process: Process;
 }
 
-export type CallHandler = (scene: CallSite) => void;
+/** Records the effects of one call. */
+export type CallHandler = (callSite: CallSite) => void;
 
-/** By position, or `self` for the object whose method it is. */
+/** Which argument a handler looks at: its position, or `self` for the object whose method is called. */
 type Slot = number | "self";
 
+/** The keywords by which functions usually take a path, a command or a URL. */
 const KEYWORDS = ["file", "path", "filename", "fileName", "name", "src", "dst", "args", "url"];
 
 function argument({ call }: CallSite, slot: Slot): Expr | undefined {
@@ -31,72 +34,84 @@ function argument({ call }: CallSite, slot: Slot): Expr | undefined {
   return given && given.kind !== "record" ? given : KEYWORDS.map((key) => call.named.get(key)).filter(Boolean)[0];
 }
 
-const textsAt = (scene: CallSite, slot: Slot) => scene.values.of(argument(scene, slot));
+const textsAt = (callSite: CallSite, slot: Slot) => callSite.values.of(argument(callSite, slot));
 
 export const harmless: CallHandler = () => {};
+/** A function that always has this effect. The effect's target is the function's name. */
 export const causes =
   (kind: EffectKind): CallHandler =>
   ({ name, process }) =>
     process.trace.add(kind, name);
+/** A function that does all of these things. */
 export const both =
-  (...deeds: CallHandler[]): CallHandler =>
-  (scene) => {
-    for (const deed of deeds) deed(scene);
+  (...handlers: CallHandler[]): CallHandler =>
+  (callSite) => {
+    for (const handler of handlers) handler(callSite);
   };
 
-export function touches(kind: "read" | "write" | "delete", slot: Slot = 0, how: Touch = {}): CallHandler {
-  return (scene) => {
-    const recursive = how.recursive || scene.call.named.has("recursive");
-    const paths = textsAt(scene, slot);
+/** A function that reads, writes or deletes the path in `slot`. */
+export function touches(kind: "read" | "write" | "delete", slot: Slot = 0, how: TouchOptions = {}): CallHandler {
+  return (callSite) => {
+    const recursive = how.recursive || callSite.call.named.has("recursive");
+    const paths = textsAt(callSite, slot);
     for (const path of paths.length > 0 ? paths : ["."])
-      touch(scene.process, kind, path, { ...how, recursive: recursive && !how.keepsContent });
+      touch(callSite.process, kind, path, { ...how, recursive: recursive && !how.keepsContent });
   };
 }
 
+/** A function that reads only the names in a folder. */
 export const lists = (slot: Slot = 0) => touches("read", slot, { namesOnly: true });
 
-/** `open(path, mode)` and its kin. */
+/** A function like `open(path, mode)`, which reads or writes according to its mode. */
 export function opens(slot: Slot = 0): CallHandler {
-  return (scene) => {
-    const modes = scene.values.of(scene.call.named.get("mode") ?? scene.call.args[slot === "self" ? 0 : slot + 1]);
+  return (callSite) => {
+    const modes = callSite.values.of(
+      callSite.call.named.get("mode") ?? callSite.call.args[slot === "self" ? 0 : slot + 1],
+    );
     const writes = modes.some((mode) => /^[bt]?[wax]|^r\w?\+/.test(mode) || !isExact(mode));
-    touches(writes ? "write" : "read", slot)(scene);
+    touches(writes ? "write" : "read", slot)(callSite);
   };
 }
 
+/** A function that copies or moves the path in `from` to the path in the next argument. */
 export function copies(moves: boolean, recursive = false, from: Slot = 0): CallHandler {
-  return (scene) => {
-    for (const source of textsAt(scene, from)) {
-      for (const destination of textsAt(scene, from === "self" ? 0 : 1))
-        transfer(scene.process, source, destination, { moves, recursive });
+  return (callSite) => {
+    for (const source of textsAt(callSite, from)) {
+      for (const destination of textsAt(callSite, from === "self" ? 0 : 1))
+        transfer(callSite.process, source, destination, { moves, recursive });
     }
   };
 }
 
+/** A function like `chmod(path, mode)`. */
 export function changesMode(slot: Slot = 0): CallHandler {
-  return (scene) => {
-    const modes = textsAt(scene, slot === "self" ? 0 : 1).map((mode) => mode.replace(/^0o/, ""));
-    if (modes.some((mode) => !/^[0-7]{3,4}$/.test(mode) || widens(mode))) causes("permissions")(scene);
-    touches("write", slot, { keepsContent: true })(scene);
+  return (callSite) => {
+    const modes = textsAt(callSite, slot === "self" ? 0 : 1).map((mode) => mode.replace(/^0o/, ""));
+    if (modes.some((mode) => !/^[0-7]{3,4}$/.test(mode) || widens(mode))) causes("permissions")(callSite);
+    touches("write", slot, { keepsContent: true })(callSite);
   };
 }
 
+/**
+ * A function that makes a network request. A request with a body, or with unknown text in its URL, counts as sending.
+ */
 export function reaches(kind: "fetch" | "send"): CallHandler {
-  return (scene) => {
-    const urls = [0, 1].flatMap((slot) => textsAt(scene, slot)).filter(isUrl);
-    const hasBody = ["data", "json", "body", "files"].some((key) => scene.call.named.has(key));
-    for (const url of urls.length > 0 ? urls : [scene.name])
-      scene.process.trace.add(hasBody || !isExact(url) ? "send" : kind, url);
+  return (callSite) => {
+    const urls = [0, 1].flatMap((slot) => textsAt(callSite, slot)).filter(isUrl);
+    const hasBody = ["data", "json", "body", "files"].some((key) => callSite.call.named.has(key));
+    for (const url of urls.length > 0 ? urls : [callSite.name])
+      callSite.process.trace.add(hasBody || !isExact(url) ? "send" : kind, url);
   };
 }
 
+/** Records the read of a secret for each environment variable that holds one, or whose name is unknown. */
 export function readsVariable(names: string[], { trace }: Process): void {
   for (const name of names) if (!isExact(name) || isSecretVariable(name)) trace.add("credentials", `$${name}`);
 }
 
-export const getsVariable: CallHandler = (scene) => readsVariable(textsAt(scene, 0), scene.process);
-export const setsVariable: CallHandler = (scene) => {
-  for (const name of textsAt(scene, 0)) noteVariable(scene.process, name, UNKNOWN_TEXT);
+export const getsVariable: CallHandler = (callSite) => readsVariable(textsAt(callSite, 0), callSite.process);
+export const setsVariable: CallHandler = (callSite) => {
+  for (const name of textsAt(callSite, 0)) noteVariable(callSite.process, name, UNKNOWN_TEXT);
 };
 
 /** Returns the process with these variables set to unknown values. */
@@ -105,7 +120,7 @@ export function withVariables(process: Process, names: string[]): Process {
   return { ...process, env: new Map([...process.env, ...names.map((name) => [name, UNKNOWN_TEXT] as const)]) };
 }
 
-/** The names that a call's own `env` may set, and those that it may drop. */
+/** Returns the names of the variables that a call's `env` argument may set or drop. */
 function variablesGiven({ call, values, process }: CallSite): string[] {
   const env = call.named.get("env");
   if (!env) return [];
@@ -113,11 +128,11 @@ function variablesGiven({ call, values, process }: CallSite): string[] {
   return [...keys, ...[...process.env.keys()].filter((name) => !keys.includes(name) && name !== "PYTHONPATH")];
 }
 
-/** A command given as a line for the shell, as a list, or as a program and a list. */
+/** A function that starts a program. It takes a line for the shell, a list of words, or a program and a list. */
 export function launches(style: "line" | "list"): CallHandler {
-  return (scene) => {
-    const { call, values } = scene;
-    const outer = withVariables(scene.process, variablesGiven(scene));
+  return (callSite) => {
+    const { call, values } = callSite;
+    const outer = withVariables(callSite.process, variablesGiven(callSite));
     const [first = call.named.get("args"), second] = call.args;
     const [folder = ".", ...otherFolders] = values.of(call.named.get("cwd"));
     const process = { ...within(outer, folder), stdin: UNKNOWN_TEXT };
@@ -138,11 +153,13 @@ export function launches(style: "line" | "list"): CallHandler {
   };
 }
 
-export const extracts: CallHandler = (scene) => touches("write", 0, { recursive: true })(scene);
+/** A function that unpacks an archive into a folder. */
+export const extracts: CallHandler = (callSite) => touches("write", 0, { recursive: true })(callSite);
 
-export const globs: CallHandler = (scene) => {
-  for (const folder of textsAt(scene, "self"))
-    for (const rest of textsAt(scene, 0)) touch(scene.process, "read", joined(folder, rest), { namesOnly: true });
+/** A method like `Path.glob(pattern)`. */
+export const globs: CallHandler = (callSite) => {
+  for (const folder of textsAt(callSite, "self"))
+    for (const rest of textsAt(callSite, 0)) touch(callSite.process, "read", joined(folder, rest), { namesOnly: true });
 };
 
 const SAVES =
@@ -150,7 +167,10 @@ const SAVES =
 const LOADS =
   /open|read|load|parse|from_|picture|image|font|^(Document|Presentation|ExcelFile|convert\w*|sharp|append|merge|input|add)$/i;
 
-/** A library's function that seems to take a file. Its argument may as well be data, so only a clear path counts. */
+/**
+ * The handler for a function that is in no table, which guesses from its name whether it loads or saves a file. Its
+ * argument may be data, so only a clear path counts.
+ */
 export const mayTouchFiles: CallHandler = ({ call, values, process }) => {
   const name = calledName(call);
   const kind = SAVES.test(name) ? "write" : LOADS.test(name) ? "read" : undefined;
@@ -165,14 +185,17 @@ export const mayTouchFiles: CallHandler = ({ call, values, process }) => {
   }
 };
 
-/** From `{"a b": deed}`, a row for each name. A name that ends in `.*` stands for all that is under it. */
-export function deeds(table: Record<string, CallHandler>, prefix = ""): [string, CallHandler][] {
-  return Object.entries(table).flatMap(([names, deed]) =>
-    names.split(" ").map((name): [string, CallHandler] => [prefix + name, deed]),
+/** Expands `{"a b": handler}` into a row for each name. A name that ends in `.*` stands for everything under it. */
+export function handlerRows(table: Record<string, CallHandler>, prefix = ""): [string, CallHandler][] {
+  return Object.entries(table).flatMap(([names, handler]) =>
+    names.split(" ").map((name): [string, CallHandler] => [prefix + name, handler]),
   );
 }
 
-/** What one language's code can reach. */
+/** Splits a list of module names at white space. */
+export const moduleSet = (names: string) => new Set(names.trim().split(/\s+/));
+
+/** What the analysis knows about one language's modules and functions. */
 export interface Library {
   /** Modules that only compute, or work on files that they are given. */
   safeModules: ReadonlySet<string>;
@@ -180,7 +203,7 @@ export interface Library {
   trackedModules: ReadonlySet<string>;
   functions: ReadonlyMap<string, CallHandler>;
   methods: ReadonlyMap<string, CallHandler>;
-  /** The dotted name of the environment. */
+  /** The dotted name of the environment variables, such as `os.environ`. */
   environment: string;
   /** Members through which code can reach anything without naming it. */
   escapes: RegExp;

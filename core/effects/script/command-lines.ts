@@ -1,4 +1,4 @@
-// Lists whose order matters, because they are run as commands.
+// Works out the lists of words that a script runs as commands. Unlike other values, these keep their order.
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Expr, text } from "./ir.ts";
 import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";

@@ -1,13 +1,16 @@
+// Works out which local files an import statement could load.
 import { absolute, parentOf } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 
-/** Where an import could lead on the host, most likely first, and the package that it is if it leads to none. */
+/** Where an import could lead on the host. */
 interface Import {
-  /** Each group is one file that would be loaded, by the names that it might have. */
+  /** One group for each file that would be loaded. A group is the paths that the file might have, most likely first. */
   candidates: string[][];
+  /** The installed package that is imported if no local file is found. */
   package?: string;
 }
 
+/** Resolves a Python import in the file `from`. `searched` is the folders of `sys.path`. */
 export function pythonImport(name: string, from: string | undefined, searched: string[]): Import {
   const [, dots = "", dotted = ""] = /^(\.*)(.*)$/.exec(name.replace(/\.?\*$/, "")) ?? [];
   const steps = dotted.split(".").filter(Boolean);
@@ -24,6 +27,7 @@ export function pythonImport(name: string, from: string | undefined, searched: s
   };
 }
 
+/** Resolves an `import` or a `require` in the file `from`. */
 export function javascriptImport(name: string, from: string | undefined, process: Process): Import {
   if (!/^\.{0,2}\//.test(name) && name !== "." && name !== "..")
     return { candidates: [], package: name.replace(/^node:/, "").split("/")[0] };

@@ -1,5 +1,5 @@
-// What a Python or JavaScript program would do, with the local files that it imports.
-// Every call in it counts, reached or not. A package or a function that is in no table is not understood.
+// Works out what a Python or JavaScript program would do, with the local files that it imports.
+// Every call counts, whether or not it is reached. A package or a function that is in no table is not understood.
 import { absolute, isExact, parentOf } from "../engine/pattern.ts";
 import { noteVariable, type Process, pathIn, type Source } from "../engine/process.ts";
 import {
@@ -14,7 +14,7 @@ import { javascriptImport, pythonImport } from "./imports.ts";
 import { add, type Call, createOutline, type Expr, type Outline, scopeIn, text } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { readJavaScript } from "./javascript-syntax.ts";
-import { link } from "./links.ts";
+import { propagateValues } from "./links.ts";
 import { calledName, dottedNames, receiverOf } from "./names.ts";
 import { PYTHON } from "./python-library.ts";
 import { readPython } from "./python-syntax.ts";
@@ -27,20 +27,21 @@ const LANGUAGES = {
   javascript: { library: JAVASCRIPT, read: readJavaScript },
 };
 
+/** Records the effects of a program. */
 export function runCode(language: Language, source: Source, outer: Process): void {
   const { library } = LANGUAGES[language];
-  const outline = load(language, source, outer);
-  link(outline, () => outer.trace.spend(0.1));
+  const outline = loadProgram(language, source, outer);
+  propagateValues(outline, () => outer.trace.spend(0.1));
   const values = createValues(outline, source.args, outer);
-  const moves = callsTo(outline, /^(os|process)\.chdir$/).flatMap(({ args }) => values.of(args[0]));
-  const cwds = [...moves.map((folder) => pathIn(outer, folder)), ...outer.cwds];
+  const chdirTargets = callsTo(outline, /^(os|process)\.chdir$/).flatMap(({ args }) => values.of(args[0]));
+  const cwds = [...chdirTargets.map((folder) => pathIn(outer, folder)), ...outer.cwds];
   const process = withVariables({ ...outer, cwds }, variablesSetIn(outline, library, values));
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
   if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0)
     process.trace.add("credentials", "the whole environment");
-  for (const call of outline.calls) judgeCall(call, library, values, process);
-  for (const use of outline.uses) judgeUse(use, library, values, process);
+  for (const call of outline.calls) traceCall(call, library, values, process);
+  for (const use of outline.uses) traceUse(use, library, values, process);
 }
 
 /** The names of the environment's variables that the code may set, which the programs that it starts will see. */
@@ -57,7 +58,8 @@ function variablesSetIn({ uses, memberAssignments }: Outline, { environment }: L
 const callsTo = ({ calls }: Outline, pattern: RegExp) =>
   calls.filter(({ callee }) => dottedNames(callee).some((name) => pattern.test(name)));
 
-function load(language: Language, source: Source, process: Process): Outline {
+/** Reads a program, and every local file that it imports, into one outline. */
+function loadProgram(language: Language, source: Source, process: Process): Outline {
   const { trace } = process;
   const { library, read } = LANGUAGES[language];
   const outline = createOutline();
@@ -79,7 +81,7 @@ function load(language: Language, source: Source, process: Process): Outline {
     add(outline.fields, "import.meta", text(self));
     const { imports, errorAt } = read(code, scope, outline, path);
     if (errorAt !== undefined)
-      trace.unclear(`${path ?? language} at line ${code.slice(0, errorAt).split("\n").length}`);
+      trace.notUnderstood(`${path ?? language} at line ${code.slice(0, errorAt).split("\n").length}`);
 
     const added = callsTo(outline, /^sys\.path\.(insert|append)$/).flatMap(({ args }) =>
       createValues(outline, source.args, process).of(args.at(-1)),
@@ -92,51 +94,51 @@ function load(language: Language, source: Source, process: Process): Outline {
           : javascriptImport(name, path, process);
       const found = target.candidates.flatMap((names) => names.filter(trace.exists).slice(0, 1));
       for (const file of found.filter((file) => !files.has(file))) {
-        const imported = trace.script(file);
+        const imported = trace.loadScript(file);
         if (imported !== undefined && !/\.(json|css)$/.test(file)) files.set(file, imported);
       }
       const isKnown = library.safeModules.has(target.package ?? "") || library.trackedModules.has(target.package ?? "");
-      if (name.endsWith("*") && library.trackedModules.has(target.package ?? "")) trace.unclear(`import ${name}`);
+      if (name.endsWith("*") && library.trackedModules.has(target.package ?? "")) trace.notUnderstood(`import ${name}`);
       if (found.length === 0 && !isKnown && !process.trustsPackages)
-        trace.unclear(`the module ${target.package ?? name}`);
+        trace.notUnderstood(`the module ${target.package ?? name}`);
     }
   }
   return outline;
 }
 
-/** The table's row for a dotted name, or for the nearest `.*` above it. */
-function deedFor(name: string, { functions }: Library): CallHandler | undefined {
+/** Returns the handler for a dotted name, or for the nearest `.*` above it. */
+function handlerFor(name: string, { functions }: Library): CallHandler | undefined {
   const steps = name.split(".");
   const rows = [name, ...steps.slice(1).map((_, at) => `${steps.slice(0, -at - 1).join(".")}.*`)];
   return rows.map((row) => functions.get(row)).find(Boolean);
 }
 
-const isPowerful = (name: string, { trackedModules: powerful }: Library) => powerful.has(name.split(".")[0] ?? "");
+const isTracked = (name: string, { trackedModules }: Library) => trackedModules.has(name.split(".")[0] ?? "");
 
-function judgeCall(call: Call, library: Library, values: Values, process: Process): void {
+function traceCall(call: Call, library: Library, values: Values, process: Process): void {
   const method = calledName(call);
   const names = dottedNames(call.callee);
-  const ruled = names.filter((name) => isPowerful(name, library) || deedFor(name, library));
+  const inTables = names.filter((name) => isTracked(name, library) || handlerFor(name, library));
   process.trace.spend();
 
-  for (const name of ruled) {
-    const deed = deedFor(name, library);
-    if (deed) deed({ call, name, values, process });
-    else if (!name.startsWith(`${library.environment}.`)) process.trace.unclear(name);
+  for (const name of inTables) {
+    const handler = handlerFor(name, library);
+    if (handler) handler({ call, name, values, process });
+    else if (!name.startsWith(`${library.environment}.`)) process.trace.notUnderstood(name);
     else readsVariable(name.split(".").slice(2, 3), process);
   }
-  if (ruled.length > 0) return;
+  if (inTables.length > 0) return;
   const isIndexed =
     call.callee.kind === "index" &&
-    dottedNames(call.callee.of).some((name) => isPowerful(name, library) || deedFor(name, library));
+    dottedNames(call.callee.of).some((name) => isTracked(name, library) || handlerFor(name, library));
   if (isIndexed || library.escapes.test(method))
-    process.trace.unclear(`a call of ${method || "a function that is looked up by name"}`);
-  const deed = (receiverOf(call) && library.methods.get(method)) || mayTouchFiles;
-  deed({ call, name: method, values, process });
+    process.trace.notUnderstood(`a call of ${method || "a function that is looked up by name"}`);
+  const handler = (receiverOf(call) && library.methods.get(method)) || mayTouchFiles;
+  handler({ call, name: method, values, process });
 }
 
-/** A function that is handed around, and not called, could be called with anything. */
-function judgeUse(use: Expr, library: Library, values: Values, process: Process): void {
+/** Traces a name that is used and not called. A function that is handed around could be called with anything. */
+function traceUse(use: Expr, library: Library, values: Values, process: Process): void {
   const { environment } = library;
   const holders = use.kind === "index" ? dottedNames(use.of) : [];
   if (use.kind === "index" && holders.includes(environment)) {
@@ -144,13 +146,13 @@ function judgeUse(use: Expr, library: Library, values: Values, process: Process)
     for (const name of values.of(use.at)) noteVariable(process, name, "");
   }
   if (use.kind === "member" && library.escapes.test(use.name) && dottedNames(use).length === 0)
-    process.trace.unclear(`the member ${use.name}`);
+    process.trace.notUnderstood(`the member ${use.name}`);
 
   for (const name of [...dottedNames(use), ...holders.filter((holder) => holder !== environment)]) {
-    const deed = deedFor(name, library);
+    const handler = handlerFor(name, library);
     if (name === environment) process.trace.add("credentials", "the whole environment");
-    else if (name.startsWith(`${environment}.`) && !deed) readsVariable(name.split(".").slice(2, 3), process);
-    else if (deed ? deed !== harmless : isPowerful(name, library))
-      process.trace.unclear(`${name}, which is handed around and not called`);
+    else if (name.startsWith(`${environment}.`) && !handler) readsVariable(name.split(".").slice(2, 3), process);
+    else if (handler ? handler !== harmless : isTracked(name, library))
+      process.trace.notUnderstood(`${name}, which is handed around and not called`);
   }
 }

@@ -1,4 +1,4 @@
-// What is kept of a Python or JavaScript program: where its values come from, and every call that it could make.
+// The outline of a Python or JavaScript program: where its values come from, and every call that it could make.
 // Order and branches are dropped. A name stands for everything that is ever assigned to it.
 import type { SyntaxNode } from "@lezer/common";
 
@@ -25,9 +25,9 @@ export interface Call {
 /** A list or a table that is changed in place. */
 export interface Change {
   target: Expr;
-  /** What is put in it. */
+  /** The values that are put in the target. */
   items: Expr[];
-  /** The items go at its end, and the rest stays as it was. */
+  /** The items go at the target's end, and the rest stays as it was. */
   appends: boolean;
 }
 
@@ -37,7 +37,10 @@ export interface Scope {
   returns: Expr[];
 }
 
-/** One for a script and all the local files that it imports, so that values can be followed between them. */
+/**
+ * A script and all the local files that it imports. They share one outline, so that values can be followed between
+ * them.
+ */
 export interface Outline {
   /** The top level of each file, the script's first. */
   files: Scope[];
@@ -50,28 +53,36 @@ export interface Outline {
   thrown: Expr[];
   /** Each whole name or chain of members that is used and not called. */
   uses: Expr[];
-  /** `self.x = …`, by field, whatever the object. */
+  /**
+   * The values that are assigned to members, as in `self.x = …`. They are kept by the member's name, whatever the
+   * object.
+   */
   fields: Map<string, Expr[]>;
-  /** By name, whatever the class or module. A class is its constructor. */
+  /** The program's functions by name, whatever their class or module. A class stands for its constructor. */
   functions: Map<string, Extract<Expr, { kind: "function" }>[]>;
 }
 
-/** What reading one file adds to an outline, beside its imports. */
-export interface Reading {
+/** What reading one file returns, besides what it adds to the outline. */
+export interface ParsedFile {
   imports: string[];
-  /** Where it could not be parsed. */
+  /** The offset of the first syntax error. */
   errorAt?: number;
 }
 
+/** A string literal. */
 export const text = (value: string): Expr => ({ kind: "text", text: value });
+/** Creates an empty scope inside `parent`. */
 export const scopeIn = (parent?: Scope): Scope => ({ parent, names: new Map(), returns: [] });
 
-/** Punctuation and keywords read as an empty choice, and drop out here. */
+/**
+ * Returns an expression that may be any of these. Punctuation and keywords read as an empty choice, and drop out here.
+ */
 export function either(choices: Expr[]): Expr {
   const items = choices.filter((choice) => choice.kind !== "either" || choice.items.length > 0);
   return items.length === 1 && items[0] ? items[0] : { kind: "either", items };
 }
 
+/** Appends a value to the list under `key`. */
 export function add<Value>(table: Map<string, Value[]>, key: string, value: Value): void {
   const values = table.get(key);
   if (values) values.push(value);
@@ -101,7 +112,10 @@ export function assignInto(outline: Outline, target: Expr, value: Expr): void {
   outline.memberAssignments.push({ target, value });
 }
 
-/** Blocks have no scopes here, so a name that is declared in one stands also for the outer variable that it hides. */
+/**
+ * Makes a name stand also for the outer variable that it hides. The outline has no block scopes, so a name that is
+ * declared in a block may mean either variable.
+ */
 export function alsoOuter(name: string, scope: Scope): void {
   const outer = scopeOf(name, scope.parent);
   if (outer) add(scope.names, name, { kind: "name", name, scope: outer });
@@ -115,11 +129,13 @@ export const operation = (of: Expr, name: string, args: Expr[]): Call => ({
   named: new Map(),
 });
 
+/** Notes that an expression is used and not called, and returns it. */
 export function noteUse(outline: Outline, expr: Expr): Expr {
   outline.uses.push(expr);
   return expr;
 }
 
+/** Returns the innermost scope that declares a name. */
 export function scopeOf(name: string, scope: Scope | undefined): Scope | undefined {
   return !scope || scope.names.has(name) ? scope : scopeOf(name, scope.parent);
 }
@@ -127,6 +143,7 @@ export function scopeOf(name: string, scope: Scope | undefined): Scope | undefin
 export const isInLoop = ({ parent }: SyntaxNode): boolean =>
   parent !== null && (/^(For|While|Do)Statement$/.test(parent.name) || isInLoop(parent));
 
+/** Returns a node's children, without comments. */
 export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   const children = [];
   for (let child = node?.firstChild; child; child = child.nextSibling)
@@ -134,7 +151,7 @@ export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   return children;
 }
 
-/** The runs of nodes between separators. */
+/** Splits nodes into the runs between separators. */
 export function splitOn(nodes: SyntaxNode[], separator: string): SyntaxNode[][] {
   const groups: SyntaxNode[][] = [[]];
   for (const node of nodes) {
@@ -144,11 +161,13 @@ export function splitOn(nodes: SyntaxNode[], separator: string): SyntaxNode[][] 
   return groups.filter((group) => group.length > 0);
 }
 
+/** Returns a node's children, without its brackets. */
 export const inBrackets = (node: SyntaxNode | null | undefined) =>
   childrenOf(node).filter(({ name }) => !/^[()[\]{}]$/.test(name));
 
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\n": "" };
 
+/** Replaces the backslash escapes in a string literal. */
 export function unescaped(literal: string): string {
   return literal.replace(
     /\\(?:x(\w{2})|u\{?([\da-fA-F]{4})\}?|([0-7]{1,3})|(.))/gs,
@@ -159,7 +178,7 @@ export function unescaped(literal: string): string {
   );
 }
 
-/** A template's literal stretches, between `from` and `to`, with its holes in their places. */
+/** Reads a template string between `from` and `to`: its literal text, with each hole filled in by `fill`. */
 export function interpolated(
   source: string,
   from: number,

@@ -1,53 +1,53 @@
+// What the modules and functions that JavaScript code can use would do.
 import {
   type CallHandler,
   causes,
   changesMode,
   copies,
-  deeds,
   extracts,
+  handlerRows,
   harmless,
   type Library,
   launches,
   lists,
+  moduleSet,
   opens,
   reaches,
   touches,
 } from "./call-handlers.ts";
 
-const words = (text: string) => new Set(text.trim().split(/\s+/));
-
-const MODEST = words(`
+const SAFE_MODULES = moduleSet(`
   assert buffer crypto events os path perf_hooks querystring readline stream string_decoder test timers url util zlib
   @jest @testing-library adm-zip ajv archiver chai chalk cheerio commander csv-parse csv-stringify date-fns dayjs docx docxtemplater
   exceljs fast-xml-parser glob ics js-yaml jszip lodash mammoth markdown-it marked minimist mocha moment papaparse pdf-lib pdf-parse pdfkit
   pizzip pptxgenjs react react-dom react-icons semver sharp uuid vitest xlsx xml2js yaml yargs zod`);
 
-const POWERFUL = words(
+const TRACKED_MODULES = moduleSet(
   "fs child_process process http https http2 net tls dgram dns axios node-fetch undici got ws nodemailer dotenv",
 );
 
-const unclear = causes("not_understood");
+const notUnderstood = causes("not_understood");
 
-/** Node has most of these twice. */
+/** Adds the `…Sync` twin of each function, which Node has for most of them. */
 const withSync = (table: Record<string, CallHandler>) =>
-  Object.fromEntries(Object.entries(table).map(([names, deed]) => [names.replace(/\w+/g, "$& $&Sync"), deed]));
+  Object.fromEntries(Object.entries(table).map(([names, handler]) => [names.replace(/\w+/g, "$& $&Sync"), handler]));
 
 export const JAVASCRIPT: Library = {
-  safeModules: MODEST,
-  trackedModules: POWERFUL,
+  safeModules: SAFE_MODULES,
+  trackedModules: TRACKED_MODULES,
   environment: "process.env",
   escapes: /^(constructor|mainModule|createRequire|createCipheriv|publicEncrypt)$/,
 
   functions: new Map([
-    ...deeds({
-      "eval Function require globalThis global module.require WebAssembly.* Worker Deno.* Bun.*": unclear,
+    ...handlerRows({
+      "eval Function require globalThis global module.require WebAssembly.* Worker Deno.* Bun.*": notUnderstood,
       "fetch http.get https.get axios.get": reaches("fetch"),
       "WebSocket XMLHttpRequest navigator.sendBeacon axios node-fetch got ws": reaches("send"),
       "http.* https.* http2.* net.* tls.* dgram.* dns.* axios.* undici.* got.* ws.* nodemailer.*": reaches("send"),
       "dotenv.* process.env process.loadEnvFile": causes("credentials"),
       "require.main require.resolve fs.constants.*": harmless,
     }),
-    ...deeds(
+    ...handlerRows(
       {
         "argv argv.* exit exitCode cwd platform arch version versions.* pid stdout stderr stdin stdout.* stderr.* stdin.* on once nextTick hrtime hrtime.* uptime memoryUsage execPath":
           harmless,
@@ -55,7 +55,7 @@ export const JAVASCRIPT: Library = {
       },
       "process.",
     ),
-    ...deeds(
+    ...handlerRows(
       withSync({
         "exists stat lstat access realpath close read write fstat": harmless,
         "readdir opendir glob": lists(),
@@ -73,8 +73,8 @@ export const JAVASCRIPT: Library = {
       }),
       "fs.",
     ),
-    ...deeds(withSync({ exec: launches("line"), "spawn execFile": launches("list") }), "child_process."),
+    ...handlerRows(withSync({ exec: launches("line"), "spawn execFile": launches("list") }), "child_process."),
   ]),
 
-  methods: new Map(deeds({ extractAllTo: extracts })),
+  methods: new Map(handlerRows({ extractAllTo: extracts })),
 };

@@ -1,3 +1,4 @@
+// Reads the syntax tree of one JavaScript file into an outline: its assignments, its calls and its imports.
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/javascript";
 import {
@@ -13,7 +14,7 @@ import {
   isInLoop,
   noteUse,
   type Outline,
-  type Reading,
+  type ParsedFile,
   type Scope,
   scopeIn,
   scopeOf,
@@ -37,9 +38,10 @@ function isInInnerBlock({ parent }: SyntaxNode): boolean {
   return /^(ForStatement|CatchClause|SwitchBody)$/.test(parent.name) || isInInnerBlock(parent);
 }
 
-export function readJavaScript(source: string, root: Scope, outline: Outline, path = ""): Reading {
-  const reading: Reading = { imports: [] };
-  /** What has to wait until every variable of the file has been declared. */
+/** Adds a file's code to the outline, with `root` as its top-level scope, and returns its imports. */
+export function readJavaScript(source: string, root: Scope, outline: Outline, path = ""): ParsedFile {
+  const reading: ParsedFile = { imports: [] };
+  /** Work that has to wait until every variable of the file has been declared. */
   const deferred: (() => void)[] = [];
   const spelling = (node: SyntaxNode | null | undefined) => (node ? source.slice(node.from, node.to) : "");
   const unquoted = (node: SyntaxNode | null) => unescaped(spelling(node).slice(1, -1));
@@ -83,7 +85,7 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
     return splitOn(nodes, ",").map((declaration) => {
       const [targets = [], value = []] = splitOn(declaration, "Equals");
       const target = targets.find(({ name }) => /Definition$|Pattern$/.test(name));
-      // An alias is followed to where it is called, so naming one is no use of it.
+      // An alias is followed to where it is called, so assigning a function to an alias does not count as a use.
       const given = either(value.map((node) => read(node, scope, true)));
       // A pattern among parameters takes apart a parameter that has no name of its own.
       const isAnonymous = target?.name !== "VariableDefinition" && target?.parent?.name === "ParamList";

@@ -1,4 +1,5 @@
-// Once a whole program has been read, lets each name stand for the values that reach it other than by assignment.
+// Follows the values that reach a name other than by assignment: arguments, callbacks and changes in place.
+// This runs once the whole program has been read.
 
 import { add, type Call, type Expr, type Outline } from "./ir.ts";
 import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
@@ -11,7 +12,7 @@ const STORES = /^(insert|unshift|splice|fill|set|update|setdefault|appendleft|pu
 const REORDERS = /^(pop|shift|remove|reverse|sort|clear|copyWithin)$/;
 const ITERATES = /^(forEach|map|flatMap|filter|find|some|every|then)$/;
 
-/** Calls `visit` on an expression and on all that it may be another name for, or a piece of. */
+/** Calls `visit` on an expression, and on everything that the expression may be an alias of or an item of. */
 export function followAliases(outline: Outline, start: Expr, visit: (expr: Expr) => void): void {
   const found = new Set([start]);
   for (const expr of found) {
@@ -39,13 +40,16 @@ function sourcesOf(expr: Expr, outline: Outline): Expr[] {
   }
 }
 
-/** What a local file could mean by the last word of a dotted name, such as the `PATH` of `config.PATH`. */
+/**
+ * Returns the values that imported local files give to the last word of a dotted name, such as the `PATH` of
+ * `config.PATH`.
+ */
 export function exportedAs(dotted: string, { files }: Outline): Expr[] {
   const name = dotted.slice(dotted.lastIndexOf(".") + 1);
   return files.slice(1).flatMap(({ names }) => names.get(name) ?? []);
 }
 
-/** The program's own functions that an expression may be. A method is known only by its name. */
+/** Returns the program's own functions that an expression may be. A method is matched by its name alone. */
 export function functionsOf(start: Expr, outline: Outline): Callable[] {
   const functions = new Set<Callable>();
   followAliases(outline, start, (expr) => {
@@ -70,7 +74,7 @@ function passArguments({ scope, parameters }: Callable, { args, named }: Pick<Ca
   }
 }
 
-function linkCall(call: Call, outline: Outline): void {
+function propagateArguments(call: Call, outline: Outline): void {
   const [name, receiver] = [calledName(call), receiverOf(call)];
   for (const callee of functionsOf(call.callee, outline)) passArguments(callee, call);
 
@@ -101,10 +105,13 @@ function noteChangesBy(call: Call, outline: Outline): void {
     outline.changes.push({ target: receiver, items: REORDERS.test(name) ? [] : items, appends: APPENDS.test(name) });
 }
 
-export function link(outline: Outline, spend: () => void): void {
+/**
+ * Adds each call's arguments to the parameters that receive them, and each change in place to the names that see it.
+ */
+export function propagateValues(outline: Outline, spend: () => void): void {
   for (const call of outline.calls) {
     spend();
-    linkCall(call, outline);
+    propagateArguments(call, outline);
     noteChangesBy(call, outline);
   }
   for (const { target, items, appends } of outline.changes) {

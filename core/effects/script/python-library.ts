@@ -1,3 +1,4 @@
+// What the modules and functions that Python code can use would do.
 import { isExact } from "../engine/pattern.ts";
 import {
   both,
@@ -5,15 +6,16 @@ import {
   causes,
   changesMode,
   copies,
-  deeds,
   extracts,
   getsVariable,
   globs,
+  handlerRows,
   harmless,
   type Library,
   launches,
   lists,
   mayTouchFiles,
+  moduleSet,
   opens,
   reaches,
   setsVariable,
@@ -21,9 +23,7 @@ import {
 } from "./call-handlers.ts";
 import { dottedNames, receiverOf } from "./names.ts";
 
-const words = (text: string) => new Set(text.trim().split(/\s+/));
-
-const MODEST = words(`
+const SAFE_MODULES = moduleSet(`
   __future__ abc argparse array ast asyncio base64 binascii bisect bz2 calendar cmath codecs collections colorsys concurrent
   configparser contextlib copy csv dataclasses datetime decimal difflib doctest email enum errno fnmatch fractions functools gc glob
   gzip hashlib heapq html inspect io itertools json locale logging lzma math mimetypes numbers operator pathlib platform posixpath
@@ -35,60 +35,62 @@ const MODEST = words(`
   pyarrow pydantic pymupdf pypandoc pypdf PyPDF2 pypdfium2 pytesseract pytest pytz qrcode reportlab rich scipy seaborn six sklearn
   statsmodels sympy tabulate toml tqdm weasyprint xlrd xlsxwriter xlwt yaml`);
 
-const POWERFUL = words(
+const TRACKED_MODULES = moduleSet(
   "os shutil subprocess requests httpx aiohttp urllib urllib3 http socket smtplib ftplib paramiko boto3 builtins importlib dotenv keyring",
 );
 
-const unclear = causes("not_understood");
+const notUnderstood = causes("not_understood");
 const folder = { keepsContent: true };
 
-/** `getattr(shape, "text", "")` is ordinary. A name that is worked out, or a module for a subject, could be anything. */
-const reflects: CallHandler = (scene) => {
-  const [subject, member] = scene.call.args;
-  const isPlain = scene.values
+/**
+ * `getattr(shape, "text", "")` is ordinary. A name that is worked out, or a module for a subject, could be anything.
+ */
+const reflects: CallHandler = (callSite) => {
+  const [subject, member] = callSite.call.args;
+  const isPlain = callSite.values
     .of(member)
     .every((name) => !name.startsWith("__") && (isExact(name) || name.length === 1));
   if (
     !isPlain ||
-    (subject && dottedNames(subject).some((name) => POWERFUL.has(name) || /^(sys|__builtins__)$/.test(name)))
+    (subject && dottedNames(subject).some((name) => TRACKED_MODULES.has(name) || /^(sys|__builtins__)$/.test(name)))
   )
-    unclear(scene);
+    notUnderstood(callSite);
 };
 
 /** `Path.open` takes a mode. Any other `open`, such as PIL's, takes a path. */
-const opensEither: CallHandler = (scene) => {
-  const [first] = scene.values.of(scene.call.args[0]);
-  const receiver = receiverOf(scene.call);
+const opensEither: CallHandler = (callSite) => {
+  const [first] = callSite.values.of(callSite.call.args[0]);
+  const receiver = receiverOf(callSite.call);
   const isModule = receiver !== undefined && dottedNames(receiver).length > 0;
-  (!isModule && (first === undefined || /^[rwaxbt+]{1,3}$/.test(first)) ? opens("self") : mayTouchFiles)(scene);
+  (!isModule && (first === undefined || /^[rwaxbt+]{1,3}$/.test(first)) ? opens("self") : mayTouchFiles)(callSite);
 };
 
-const renames: CallHandler = (scene) => {
+const renames: CallHandler = (callSite) => {
   // Text has a `replace` too, and a table a `rename`, but neither takes just one argument.
-  if (scene.call.args.length === 1 && scene.call.named.size === 0 && scene.call.args[0]?.kind !== "either")
-    copies(true, false, "self")(scene);
+  if (callSite.call.args.length === 1 && callSite.call.named.size === 0 && callSite.call.args[0]?.kind !== "either")
+    copies(true, false, "self")(callSite);
 };
 
 /** With a password that nobody has seen, the file is as good as gone. */
-const encrypts: CallHandler = (scene) => {
-  const { args, named } = scene.call;
-  if (![...args, ...named.values()].flatMap(scene.values.of).every(isExact)) unclear(scene);
+const encrypts: CallHandler = (callSite) => {
+  const { args, named } = callSite.call;
+  if (![...args, ...named.values()].flatMap(callSite.values.of).every(isExact)) notUnderstood(callSite);
 };
 
 export const PYTHON: Library = {
-  safeModules: MODEST,
-  trackedModules: POWERFUL,
+  safeModules: SAFE_MODULES,
+  trackedModules: TRACKED_MODULES,
   environment: "os.environ",
   escapes:
     /^(__(subclasses|globals|builtins|import|code|loader|getattribute)__|f_(globals|locals)|os|subprocess|system|popen|read_pickle|unsafe_load|create_subprocess_\w+|open_connection)$/,
 
   functions: new Map([
-    ...deeds({
+    ...handlerRows({
       "open io.open io.FileIO codecs.open gzip.open bz2.open lzma.open tarfile.open zipfile.ZipFile": opens(),
       "eval exec compile __import__ globals locals breakpoint sys.modules sys.modules.* operator.attrgetter operator.methodcaller timeit.timeit cProfile.run cProfile.runctx":
-        unclear,
+        notUnderstood,
       "getattr setattr": reflects,
-      vars: (scene) => (scene.call.args.length === 0 ? unclear : harmless)(scene),
+      vars: (callSite) => (callSite.call.args.length === 0 ? notUnderstood : harmless)(callSite),
       "glob.glob glob.iglob": lists(),
       "sqlite3.connect": touches("write"),
       "mailbox.mbox mailbox.Maildir": touches("read"),
@@ -100,7 +102,7 @@ export const PYTHON: Library = {
         reaches("send"),
       "dotenv.* keyring.*": causes("credentials"),
     }),
-    ...deeds(
+    ...handlerRows(
       {
         "path.* sep linesep pathsep devnull name curdir pardir getcwd getpid cpu_count fspath urandom close fdopen fsync stat access PathLike R_OK W_OK X_OK F_OK SEEK_END environ.copy":
           harmless,
@@ -119,7 +121,7 @@ export const PYTHON: Library = {
       },
       "os.",
     ),
-    ...deeds(
+    ...handlerRows(
       {
         "which copyfileobj get_terminal_size disk_usage ignore_patterns Error": harmless,
         "copy copy2 copyfile": copies(false),
@@ -132,7 +134,7 @@ export const PYTHON: Library = {
       },
       "shutil.",
     ),
-    ...deeds(
+    ...handlerRows(
       {
         "PIPE DEVNULL STDOUT CalledProcessError TimeoutExpired SubprocessError CompletedProcess": harmless,
         "run call check_call check_output Popen": launches("list"),
@@ -143,7 +145,7 @@ export const PYTHON: Library = {
   ]),
 
   methods: new Map(
-    deeds({
+    handlerRows({
       "read_text read_bytes": touches("read", "self"),
       "write_text write_bytes": touches("write", "self"),
       "touch mkdir rmdir": touches("write", "self", folder),
@@ -151,7 +153,7 @@ export const PYTHON: Library = {
       open: opensEither,
       "rename replace": renames,
       chmod: changesMode("self"),
-      "symlink_to hardlink_to": unclear,
+      "symlink_to hardlink_to": notUnderstood,
       iterdir: lists("self"),
       "glob rglob": globs,
       extractall: extracts,

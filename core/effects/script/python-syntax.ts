@@ -1,3 +1,4 @@
+// Reads the syntax tree of one Python file into an outline: its assignments, its calls and its imports.
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/python";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
@@ -15,7 +16,7 @@ import {
   noteUse,
   type Outline,
   operation,
-  type Reading,
+  type ParsedFile,
   type Scope,
   scopeIn,
   scopeOf,
@@ -28,9 +29,10 @@ import {
 const isForgivable = ({ from, to, parent }: SyntaxNode) =>
   from === to && (parent?.firstChild?.name === "yield" || parent?.firstChild?.name === "Number");
 
-export function readPython(source: string, root: Scope, outline: Outline): Reading {
-  const reading: Reading = { imports: [] };
-  /** What has to wait until every variable of the file has been declared. */
+/** Adds a file's code to the outline, with `root` as its top-level scope, and returns its imports. */
+export function readPython(source: string, root: Scope, outline: Outline): ParsedFile {
+  const reading: ParsedFile = { imports: [] };
+  /** Work that has to wait until every variable of the file has been declared. */
   const deferred: (() => void)[] = [];
   const spelling = (...nodes: SyntaxNode[]) => nodes.map(({ from, to }) => source.slice(from, to)).join("");
   const all = (nodes: SyntaxNode[], scope: Scope) => either(nodes.map((node) => read(node, scope)));
@@ -164,7 +166,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Readi
         const of = first ? read(first, scope, true) : either([]);
         if (second?.name === ".") return used({ kind: "member", of, name: third ? spelling(third) : "" });
         const at = all(inBrackets(second), scope);
-        // Text read backwards is text that somebody did not want read.
+        // Reversing a string is a way to hide it, so the result is unknown.
         if (second && /:.*:\s*-/.test(spelling(second))) return text(UNKNOWN_TEXT);
         const element = used({ kind: "index", of, at });
         if (

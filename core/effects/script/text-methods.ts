@@ -1,4 +1,5 @@
-// Methods of strings, applied to text that the program spells out. Judging `"x/etc/a".slice(1)` by its start would miss it.
+// Methods of strings, applied to text that the program spells out.
+// Without this, `"x/etc/a".slice(1)` would be taken for a relative path.
 import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import type { Expr } from "./ir.ts";
 import { bindingsOf } from "./names.ts";
@@ -21,7 +22,7 @@ function stripped(value: string, characters: string, method: string): string {
     : [...value].slice(method === "rstrip" ? 0 : start, method === "lstrip" ? undefined : end).join("");
 }
 
-/** Returns the strings that a method may give. An argument that is not known is passed as ANYTHING. */
+/** Returns the strings that a method may give. An argument that is not known is passed as UNKNOWN_TEXT. */
 export function applyTextMethod(method: string, value: string, args: string[]): string[] {
   const [first, second] = args;
   if (/^(encode|toString|valueOf|normalize|startsWith|endsWith|startswith|endswith|includes)$/.test(method))

@@ -1,3 +1,5 @@
+// Works out what text an expression may hold.
+// A value that is built from nothing suspicious is taken to be an ordinary name, which stays in its folder.
 import { isCredential } from "../engine/path-classes.ts";
 import { baseName, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
@@ -10,7 +12,7 @@ import { applyTextMethod, isLiteralText } from "./text-methods.ts";
 const MAX_CHOICES = 48;
 const MAX_LENGTH = 4096;
 
-/** What comes from a file, the network or a decoder, and so could be any text at all. */
+/** Functions whose result comes from a file, the network or a decoder, and so could be any text at all. */
 const OPAQUE =
   /^(read|readlines?|read_text|read_bytes|readFile(Sync)?|loads?|safe_load|input|chr|fromCharCode|fromCodePoint|atob|\w*decode\w*|unhexlify|fromhex|unquote|decompress|bytes|bytearray|reversed?|translate|check_output|getoutput|execSync)$/i;
 const STEMS = /^(stem|splitext)$/;
@@ -18,11 +20,18 @@ const STEMS = /^(stem|splitext)$/;
 const mayLeadElsewhere = (value: string) =>
   /^[/~.]|\*|\.\.|:\/\//.test(value) || value.includes(UNKNOWN_TEXT) || isCredential(`/${value}`);
 
-export type Values = ReturnType<typeof createValues>;
+export interface Values {
+  /** Returns the strings that an expression may hold. They may have holes. */
+  of(expr: Expr | undefined): string[];
+  /** Returns the lists that an expression may be, each in its order. */
+  listsOf(expr: Expr): Expr[][];
+  /** Returns the keys that a dictionary or an object may have. Python's are read as if they were among its values. */
+  keysOf(table: Expr): string[];
+}
 
-/** Works out what text an expression may hold. Whatever is made from nothing suspect is taken to be an ordinary name. */
-export function createValues(outline: Outline, args: string[], process: Process) {
-  const { home, temporary } = process.trace.setting;
+/** `args` is the program's command line. */
+export function createValues(outline: Outline, args: string[], process: Process): Values {
+  const { home, temporary } = process.trace.paths;
   const known = new Map<Expr | Expr[], string[]>();
   const given = args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => !arg.startsWith("-"));
 
@@ -30,15 +39,15 @@ export function createValues(outline: Outline, args: string[], process: Process)
     const kept = [
       ...new Set(values.map((value) => (value.length > MAX_LENGTH ? UNKNOWN_TEXT : process.trace.counted(value)))),
     ];
-    // Many plain names are as good as one. Only what could lead elsewhere has to be told apart.
+    // Many ordinary names can be merged into one unknown name. Only values that could leave the folder are kept apart.
     const fewer = kept.length > MAX_CHOICES ? [UNKNOWN_SEGMENT, ...kept.filter(mayLeadElsewhere)] : kept;
     return fewer.length > MAX_CHOICES ? [UNKNOWN_TEXT] : fewer;
   };
-  const orName = (values: string[]) => (values.length > 0 ? values : [UNKNOWN_SEGMENT]);
+  const orUnknownName = (values: string[]) => (values.length > 0 ? values : [UNKNOWN_SEGMENT]);
   const every = (exprs: (Expr | undefined)[]) => distinct(exprs.flatMap((expr) => (expr ? valuesOf(expr) : [])));
   const product = (lists: string[][], combine: (head: string, tail: string) => string) =>
     lists.reduce(
-      (heads, tails) => distinct(heads.flatMap((head) => orName(tails).map((tail) => combine(head, tail)))),
+      (heads, tails) => distinct(heads.flatMap((head) => orUnknownName(tails).map((tail) => combine(head, tail)))),
       [""],
     );
   const paths = (exprs: Expr[]) => product(exprs.map(valuesOf), joined);
@@ -46,19 +55,19 @@ export function createValues(outline: Outline, args: string[], process: Process)
   const stem = (path: string) => path.replace(/\.\w+$/, "").replace(/\*$/, UNKNOWN_SEGMENT);
   const parent = (path: string) => (path.includes(UNKNOWN_TEXT) ? path : `${path}/..`);
 
-  /** A name that depends on itself adds nothing the second time round. */
-  function once(key: Expr | Expr[], compute: () => string[]): string[] {
+  /** Computes values once for each key. A name that depends on itself adds nothing the second time round. */
+  function memoized(key: Expr | Expr[], compute: () => string[]): string[] {
     process.trace.spend();
     if (!known.has(key)) known.set(key, []).set(key, distinct(compute()));
     return known.get(key) ?? [];
   }
 
-  /** All that a name is ever given. In `p = p + x`, `p` stands for what it has been given further up. */
+  /** Returns every value that a name is ever given. In `p = p + x`, `p` stands for what it was given further up. */
   function ofName(bindings: Expr[]): string[] {
     for (const binding of bindings) {
       // What a call or a lookup gives must not drop out only because nothing is known of it.
       const isResult = /^(call|member|index|name|module)$/.test(binding.kind);
-      const values = isResult ? orName(valuesOf(binding)) : valuesOf(binding);
+      const values = isResult ? orUnknownName(valuesOf(binding)) : valuesOf(binding);
       const earlier = known.get(bindings) ?? [];
       // A loop that adds `..` to a path can climb any distance.
       const climbs = (value: string) => earlier.some((old) => [`${old}/..`, `${old}../`, `../${old}`].includes(value));
@@ -68,9 +77,10 @@ export function createValues(outline: Outline, args: string[], process: Process)
     return known.get(bindings) ?? [];
   }
 
-  /** What the code itself puts in these members, of whatever object. */
+  /** Returns the values that the code assigns to these members, of whatever object. */
   const stored = (...members: string[]) => every(members.flatMap((member) => outline.fields.get(member) ?? []));
 
+  /** Returns the values that an environment variable may have. */
   function variable(name: string): string[] {
     const usual: Record<string, string | undefined> = {
       HOME: home,
@@ -85,7 +95,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
 
   function ofMember(expr: Extract<Expr, { kind: "member" }>): string[] {
     const [dotted = ""] = dottedNames(expr);
-    if (/^(sys|process)\.argv$/.test(dotted)) return [...orName(given), ...stored("argv")];
+    if (/^(sys|process)\.argv$/.test(dotted)) return [...orUnknownName(given), ...stored("argv")];
     if (dotted.startsWith("process.env.")) return variable(expr.name);
     if (/^import\.meta\.(url|filename|dirname)$/.test(dotted))
       return valuesOf(expr.of).map(expr.name === "dirname" ? parent : String);
@@ -123,7 +133,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
     const isLibrary = /^(os|path|posixpath|pathlib|glob|tempfile|fs|process|url|shutil)\b/.test(dotted);
     const receiver = isLibrary ? undefined : receiverOf(call);
     const operands = [...(receiver ? [receiver] : []), ...call.args];
-    const subject = () => orName(every(operands.slice(0, 1)));
+    const subject = () => orUnknownName(every(operands.slice(0, 1)));
 
     if (/^(Path|PurePath|joinpath|resolve)$/.test(name) || (name === "join" && isLibrary))
       return paths(operands).map((path) => path || ".");
@@ -149,7 +159,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
     if (name === "getenv" || dotted === "os.environ.get")
       return [...every(call.args.slice(0, 1)).flatMap(variable), ...every(call.args.slice(1))];
     if (/^parse_(known_)?args$/.test(name))
-      return orName([
+      return orUnknownName([
         ...given,
         ...every(
           outline.calls
@@ -184,7 +194,10 @@ export function createValues(outline: Outline, args: string[], process: Process)
     return every([...operands, ...(receiver ? [] : call.named.values())]);
   }
 
-  /** A hole such as `{}` or `%s` takes the next argument. Any other hole may take any argument. */
+  /**
+   * Fills in format strings. A hole such as `{}` or `%s` takes the next argument. Any other hole may take any
+   * argument.
+   */
   function formatted(templates: string[], given: Expr[]): string[] {
     const fillers = given.flatMap((arg) => (arg.kind === "list" ? arg.items : arg));
     return templates.flatMap((template) => {
@@ -199,7 +212,7 @@ export function createValues(outline: Outline, args: string[], process: Process)
 
   function replaced(values: string[], [olds = [], news = []]: string[][]): string[] {
     const [old] = olds;
-    return old ? values.flatMap((value) => orName(news).map((next) => value.replaceAll(old, next))) : values;
+    return old ? values.flatMap((value) => orUnknownName(news).map((next) => value.replaceAll(old, next))) : values;
   }
 
   function valuesOf(expr: Expr): string[] {
@@ -207,37 +220,36 @@ export function createValues(outline: Outline, args: string[], process: Process)
       case "text":
         return [expr.text];
       case "concat":
-        return once(expr, () => product(expr.items.map(valuesOf), (head, tail) => head + tail));
+        return memoized(expr, () => product(expr.items.map(valuesOf), (head, tail) => head + tail));
       case "path":
-        return once(expr, () => paths(expr.items));
+        return memoized(expr, () => paths(expr.items));
       case "list":
       case "either":
       case "spread":
       case "change":
-        return once(expr, () => every(expr.items));
+        return memoized(expr, () => every(expr.items));
       case "record":
         return [...every([...expr.fields.values()]), ...[...expr.fields.keys()].filter((key) => /^\.|\//.test(key))];
       case "name": {
         const bindings = bindingsOf(expr) ?? [];
-        return once(bindings, () => ofName(bindings));
+        return memoized(bindings, () => ofName(bindings));
       }
       case "member":
-        return once(expr, () => ofMember(expr));
+        return memoized(expr, () => ofMember(expr));
       case "index":
-        return once(expr, () => ofIndex(expr));
+        return memoized(expr, () => ofIndex(expr));
       case "call":
-        return once(expr, () => ofCall(expr));
+        return memoized(expr, () => ofCall(expr));
       case "function":
-        return once(expr, () => every(expr.scope.returns));
+        return memoized(expr, () => every(expr.scope.returns));
       case "module":
         if (expr.name === "import.meta") return stored("import.meta");
-        return once(expr, () =>
+        return memoized(expr, () =>
           /^\.{0,2}\//.test(expr.name) ? stored("exports") : every(exportedAs(expr.name, outline)),
         );
     }
   }
 
-  /** The keys that a table may have. Python's are read as if they were among its values. */
   function keysOf(table: Expr): string[] {
     const keys: string[] = [];
     followAliases(outline, table, (expr) => {
@@ -248,8 +260,8 @@ export function createValues(outline: Outline, args: string[], process: Process)
   }
 
   return {
-    of: (expr: Expr | undefined) => (expr ? orName(valuesOf(expr)) : []),
-    listsOf: (expr: Expr) => listsOf(expr, valuesOf, process.trace.spend),
+    of: (expr) => (expr ? orUnknownName(valuesOf(expr)) : []),
+    listsOf: (expr) => listsOf(expr, valuesOf, process.trace.spend),
     keysOf,
   };
 }

@@ -24,7 +24,7 @@ export function evaluateArithmetic(expression: string, shell: Shell, depth = 0):
     expression.includes(UNKNOWN_TEXT) ||
     new RegExp(`[A-Za-z_]${UNKNOWN_SEGMENT}|${UNKNOWN_SEGMENT}[A-Za-z_]`).test(expression);
   if (isUnknown || /[$`]/.test(expression) || depth > MAX_DEPTH) {
-    trace.unclear("arithmetic on text that is not known to be a number, which can run commands");
+    trace.notUnderstood("arithmetic on text that is not known to be a number, which can run commands");
     return;
   }
   const text = expression.replaceAll(UNKNOWN_SEGMENT, "0");

@@ -26,7 +26,7 @@ function converted(shell: Shell, name: string, value: string): string {
 
 /** Whether a builtin can be followed in using this name. A subscript in it could run a command. */
 export function checkName(shell: Shell, name: string): boolean {
-  if (!isIdentifier(name)) shell.process.trace.unclear(`a variable whose name is not a plain one: ${name}`);
+  if (!isIdentifier(name)) shell.process.trace.notUnderstood(`a variable whose name is not a plain one: ${name}`);
   return isIdentifier(name);
 }
 
@@ -35,7 +35,7 @@ export function addAttributes(shell: Shell, name: string, letters: string): void
   store(shell, name, { ...variable, attributes: [...new Set(variable.attributes + letters)].sort().join("") });
 }
 
-/** `name=value`, or with a subscript `name[subscript]=value`. Without one, an array's first element is set. */
+/** Assigns `name=value` or `name[subscript]=value`. With no subscript, an array's first element is set. */
 export function assignElement(shell: Shell, name: string, given: string, subscript?: string): void {
   if (!checkName(shell, name)) return;
   const value = converted(shell, name, given);
@@ -59,5 +59,5 @@ export function assignArray(shell: Shell, name: string, given: List, { append = 
   addAttributes(shell, name, "a");
 }
 
-/** For a builtin that sets a variable to something that cannot be known. */
+/** Sets a variable to a value that cannot be known, as some builtins do. */
 export const forget = (shell: Shell, name: string) => assignElement(shell, name, UNKNOWN_TEXT);

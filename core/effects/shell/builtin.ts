@@ -32,12 +32,13 @@ export function readFlags({ name, args }: Invocation, shell: Shell, known: strin
     const [, ...letters] = operands.shift() ?? "";
     if (letters.join("") === "-") break;
     for (let letter = letters.shift(); letter !== undefined; letter = letters.shift()) {
-      if (letter === ":" || !known.includes(letter)) shell.process.trace.unclear(`${name} with the flag -${letter}`);
+      if (letter === ":" || !known.includes(letter))
+        shell.process.trace.notUnderstood(`${name} with the flag -${letter}`);
       flags.set(letter, known.includes(`${letter}:`) ? letters.splice(0).join("") || (operands.shift() ?? "") : "");
     }
   }
   // A value that expands to several words would turn the next ones into flags or operands.
   if (args.certain < args.items.length - operands.length)
-    shell.process.trace.unclear(`${name} with flags that are not known beforehand`);
+    shell.process.trace.notUnderstood(`${name} with flags that are not known beforehand`);
   return { flags, operands };
 }

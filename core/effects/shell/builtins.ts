@@ -1,4 +1,5 @@
-// The commands that change the shell itself. A builtin that is not here is looked up as a program, and is not understood.
+// The commands that change the shell itself.
+// A builtin that is not here is looked up as a program, and is not understood.
 import { isExact, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
@@ -49,7 +50,7 @@ const popd: Builtin = ({ args }, shell) => {
 const evaluate: Builtin = (invocation, shell) => {
   const text = readFlags(invocation, shell, "").operands.join(" ");
   if (!text.includes(UNKNOWN_TEXT)) return shell.runText(text, shell);
-  shell.process.trace.unclear("running text that is not known beforehand");
+  shell.process.trace.notUnderstood("running text that is not known beforehand");
   return UNKNOWN_TEXT;
 };
 
@@ -61,14 +62,14 @@ const source: Builtin = (invocation, shell) => {
   if (/(^|\/)\.?v?env\/bin\/activate$/.test(file) && process.trace.disk.writtenAt(path) === undefined)
     return touch(process, "read", file);
   if (within(process, file).cwds.some((other) => other !== path && process.trace.exists(other)))
-    process.trace.unclear(`${invocation.name} ${file}, in a folder that is not known for certain`);
+    process.trace.notUnderstood(`${invocation.name} ${file}, in a folder that is not known for certain`);
 
   const positional = plain(positionalOf(shell));
   const given = plain(dropFirst(invocation.args, invocation.args.items.length - args.length));
   if (args.length > 0) store(shell, POSITIONAL, given);
   shell.returns = [];
   shell.file = path;
-  const output = shell.runText(process.trace.script(path) ?? "", shell);
+  const output = shell.runText(process.trace.loadScript(path) ?? "", shell);
   resume(shell, [stateOf(shell), ...shell.returns]);
   shell.returns = returns;
   shell.file = caller;
@@ -87,9 +88,9 @@ const set: Builtin = ({ args }, shell) => {
     const flags = items[at] ?? "";
     const option = flags.endsWith("o") ? items[++at] : undefined;
     if (flags.length === 1 || !SET_FLAGS.test(flags) || (option !== undefined && !SET_OPTIONS.test(option)))
-      trace.unclear(`set ${flags} ${option ?? ""}`.trim());
+      trace.notUnderstood(`set ${flags} ${option ?? ""}`.trim());
   }
-  if (items[at]?.startsWith(UNKNOWN_TEXT)) trace.unclear("set with flags that are not known beforehand");
+  if (items[at]?.startsWith(UNKNOWN_TEXT)) trace.notUnderstood("set with flags that are not known beforehand");
   if (at < items.length) store(shell, POSITIONAL, plain(dropFirst(args, items[at] === "--" ? at + 1 : at)));
   return items.length === 0 || at > items.length ? UNKNOWN_TEXT : "";
 };
@@ -97,14 +98,14 @@ const set: Builtin = ({ args }, shell) => {
 /** The one number that a builtin such as `shift` or `break` takes, or nothing if it is not known. */
 function countIn({ name, args }: Invocation, shell: Shell): number | undefined {
   const [count = "1", ...extra] = args.items;
-  if (extra.length > 0) shell.process.trace.unclear(`${name} with more than one argument`);
+  if (extra.length > 0) shell.process.trace.notUnderstood(`${name} with more than one argument`);
   return /^\d+$/.test(count) ? Number(count) : undefined;
 }
 
 const shift: Builtin = (invocation, shell) => {
   const count = countIn(invocation, shell);
   const positional = positionalOf(shell);
-  // Asked to drop more than there are, it drops none.
+  // If `shift` is asked to drop more parameters than there are, it drops none.
   const isTooMany = count !== undefined && positional.certain === Infinity && count > positional.items.length;
   if (!isTooMany) store(shell, POSITIONAL, plain(count === undefined ? UNKNOWN_LIST : dropFirst(positional, count)));
 };
@@ -118,7 +119,7 @@ const leaveLoop: Builtin = (invocation, shell) => {
   const count = countIn(invocation, shell);
   const loop = count ? (shell.loops.at(-count) ?? shell.loops[0]) : undefined;
   if (loop) jumpTo(invocation.name === "break" ? loop.breaks : loop.continues, shell);
-  else shell.process.trace.unclear(`${invocation.name} with no loop that it is known to leave`);
+  else shell.process.trace.notUnderstood(`${invocation.name} with no loop that it is known to leave`);
 };
 
 export const BUILTINS = new Map<string, Builtin>(
@@ -143,7 +144,7 @@ export const BUILTINS = new Map<string, Builtin>(
     },
     return(invocation, shell) {
       countIn(invocation, shell);
-      // Outside a function, one shell exits and another goes on.
+      // After `return` outside a function, some shells exit and others go on.
       if (shell.returns && invocation.args.items[0] !== "--help") jumpTo(shell.returns, shell);
       else shell.exits.push(stateOf(shell));
     },
@@ -151,7 +152,7 @@ export const BUILTINS = new Map<string, Builtin>(
       const { flags, operands } = readFlags(invocation, shell, "pqsu");
       const changes = flags.has("s") || flags.has("u");
       for (const option of changes ? operands : [])
-        if (!SHOPT_OPTIONS.test(option)) shell.process.trace.unclear(`the shell option ${option}`);
+        if (!SHOPT_OPTIONS.test(option)) shell.process.trace.notUnderstood(`the shell option ${option}`);
       return UNKNOWN_TEXT;
     },
     hash: (invocation, shell) => (readFlags(invocation, shell, "r").flags.has("r") ? "" : UNKNOWN_TEXT),

@@ -16,7 +16,7 @@ const MAX_DEPTH = 12;
 const SPECIAL_BUILTINS = /^([.:]|source|break|continue|eval|exec|exit|export|readonly|return|set|shift|trap|unset)$/;
 
 export function isTooDeep({ process }: Shell): boolean {
-  if (process.depth > MAX_DEPTH) process.trace.unclear("commands that start each other without end");
+  if (process.depth > MAX_DEPTH) process.trace.notUnderstood("commands that start each other without end");
   return process.depth > MAX_DEPTH;
 }
 
@@ -57,7 +57,8 @@ function wordsOf({ name, args }: Command, shell: Shell) {
       if (elements) arrays.set(argument, elements);
       fields = listOf(argument);
     }
-    // An unknown value that is not quoted may be more arguments than one, and a second one shows programs that.
+    // An unknown value that is not quoted may be more arguments than one, so programs are given a second unknown
+    // argument.
     if (fields.certain < Infinity && fields.items.some((item) => item.includes(UNKNOWN_TEXT)))
       fields = concatenated(fields, UNKNOWN_LIST);
     certain = Math.min(certain, items.length + fields.certain);

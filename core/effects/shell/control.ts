@@ -69,7 +69,8 @@ export function runAndOr({ commands, operators }: AndOr, shell: Shell, run: (nod
   }
 
   // Two failures are not allowed for in full, since ordinary scripts would then have no known folder or files.
-  // A `mkdir -p` is taken to work. And after `cd a && make && cd ..` the shell is taken to be back, unless `a` is hidden.
+  // A `mkdir -p` is taken to work.
+  // And after `cd a && make && cd ..` the shell is taken to be back, unless `a` is hidden.
   const isBack = shell.isReachable && shell.process.cwds[0] === start;
   const isBelowStart = (cwd: string) => isWithin(start, cwd) && !cwd.slice(start.length).includes("/.");
   const failures = failed.map(({ state, command }) => {

@@ -48,21 +48,21 @@ export function runShell(source: Source, process: Process): string {
   return shell.runText(source.text, shell) + finish(shell);
 }
 
-/** The call's own command line, each pipeline of which is a part. */
+/** Traces the call's own command line. Each of its pipelines becomes a part. */
 export function runCommandLine(text: string, process: Process): void {
   checkLimit(text.length, MAX_COMMAND_CHARACTERS, "has a command longer than the limit of % characters");
-  const { begin } = process.trace;
+  const { beginPart } = process.trace;
   const script = parse(text);
   const shell = startShell({ text, args: [] }, process);
   const hasParts = !script.errors?.length && script.commands.length > 0;
-  if (!hasParts) begin(text);
-  runScript(script, text, shell, hasParts ? ({ pos, end }) => begin(text.slice(pos, end)) : undefined);
-  finish(shell, begin);
+  if (!hasParts) beginPart(text);
+  runScript(script, text, shell, hasParts ? ({ pos, end }) => beginPart(text.slice(pos, end)) : undefined);
+  finish(shell, beginPart);
 }
 
 function runScript(script: ParsedScript | undefined, text: string, shell: Shell, onPart?: OnPart): string {
   const { commands = [], errors: [error] = [] } = script ?? {};
-  if (error || !script) shell.process.trace.unclear(`shell syntax: ${error?.message ?? "too deeply nested"}`);
+  if (error || !script) shell.process.trace.notUnderstood(`shell syntax: ${error?.message ?? "too deeply nested"}`);
   if (isTooDeep(shell)) return UNKNOWN_TEXT;
 
   const outer = shell.aborts;
@@ -138,7 +138,7 @@ function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
       runTest(node.expression, shell);
       return "";
     default:
-      trace.unclear(`shell syntax: ${node.type}`);
+      trace.notUnderstood(`shell syntax: ${node.type}`);
       return UNKNOWN_TEXT;
   }
 }

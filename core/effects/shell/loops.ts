@@ -1,4 +1,4 @@
-// Loops. One whose turns cannot be counted is run until another turn would teach nothing new.
+// Loops. A loop whose turns cannot be counted is traced until another turn would change nothing that is known.
 import type { For, Select, SyntaxNode, While } from "unbash";
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { assignElement } from "./assignments.ts";

@@ -65,7 +65,7 @@ export function expandParameter(
         operands,
         forNumber,
       );
-    trace.unclear("a variable whose name is not known");
+    trace.notUnderstood("a variable whose name is not known");
   }
   if (prefix === "#" && !operation) return single(UNKNOWN_SEGMENT);
 
@@ -97,7 +97,7 @@ export function expandParameter(
     case "Names":
     case "Unknown":
       // `@P` runs the substitutions in the value.
-      if (!/@[QULu]\}$/.test(part.text)) trace.unclear(`the expansion ${part.text}`);
+      if (!/@[QULu]\}$/.test(part.text)) trace.notUnderstood(`the expansion ${part.text}`);
       return unknown;
   }
 }

@@ -22,7 +22,9 @@ function descriptorOf({ descriptor, operator }: Redirection): number | undefined
 
 export const givesInput = (redirects: readonly Redirection[]) => redirects.some((one) => descriptorOf(one) === 0);
 
-/** Runs `body` with its input in place, and then notes where its output went, so that a file made here can be run later. */
+/**
+ * Runs `body` with its input in place, and then notes where its output went, so that a file made here can be run later.
+ */
 export function redirecting(redirects: readonly Redirection[], shell: Shell, body: () => string): string {
   if (redirects.length === 0) return body();
   const { process } = shell;

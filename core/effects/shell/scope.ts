@@ -12,7 +12,7 @@ export const FOLDER_STACK = "~";
 /** The name under which a caller's variable waits while a function's local one hides it. */
 const hiddenName = (name: string, calls: number) => `${calls} ${name}`;
 
-/** The attribute of a variable that is set for one command, as in `x=1 f`. It too hides another. */
+/** The attribute of a variable that is set for one command, as in `x=1 f`. Such a variable also hides another. */
 export const TEMPORARY = "t";
 
 export const DEFAULT_IFS = " \t\n";
@@ -33,12 +33,12 @@ export const plain = (list: List, attributes = ""): Variable => ({
 });
 
 function presetValue({ process }: Shell, name: string): string | undefined {
-  const { setting } = process.trace;
-  if (name === "HOME") return setting.home;
+  const { paths } = process.trace;
+  if (name === "HOME") return paths.home;
   if (name === "PWD") return process.cwds.length === 1 ? process.cwds[0] : ".";
-  if (name === "TMPDIR") return setting.temporary[0];
+  if (name === "TMPDIR") return paths.temporary[0];
   if (name === "USER") return UNKNOWN_SEGMENT;
-  if (isWorkspaceVariable(name, setting.host)) return setting.workspace;
+  if (isWorkspaceVariable(name, paths.host)) return paths.workspace;
   return USUALLY_SET.test(name) ? UNKNOWN_TEXT : undefined;
 }
 
@@ -81,7 +81,10 @@ export function assignList(shell: Shell, name: string, list: List): void {
   } else store(shell, name, plain(/[luA]/.test(attributes) ? UNKNOWN : list, attributes));
 }
 
-/** Makes a variable local to the function that is running. It starts unset, unless it is read-only or was set for this call. */
+/**
+ * Makes a variable local to the function that is running. It starts unset, unless it is read-only or was set for this
+ * call.
+ */
 export function makeLocal(shell: Shell, name: string): void {
   const hidden = hiddenName(name, shell.calls);
   if (shell.variables.has(hidden)) return;
@@ -112,7 +115,9 @@ export function withoutLocals(state: State, calls: number): State {
   return { ...state, variables };
 }
 
-/** The variables that a program gets. One that is not known to be exported may or may not reach it, and so is unknown. */
+/**
+ * The variables that a program gets. One that is not known to be exported may or may not reach it, and so is unknown.
+ */
 export function environmentOf({ variables }: Shell): Map<string, string> {
   const env = new Map<string, string>();
   for (const [name, variable] of variables) {

@@ -27,7 +27,7 @@ export interface State extends Memory {
 export interface Trap {
   text: string;
   isOnlyAtExit: boolean;
-  /** The states in which it could run. */
+  /** The states in which the trap could run. */
   states: State[];
 }
 
@@ -38,7 +38,7 @@ export interface Shell extends Memory {
   /** `$BASH_SOURCE`: the file that holds the commands which are running, and the file that defined each function. */
   file: string;
   definedIn: Map<ShellFunction["body"], string>;
-  /** Where it may still be, if the last `cd` has failed. */
+  /** The folders that the shell may still be in, if the last `cd` has failed. */
   strandedIn: string[];
   traps: Trap[];
   /** How many function calls are under way. */
@@ -53,7 +53,7 @@ export interface Shell extends Memory {
   /** Innermost last. */
   loops: { breaks: State[]; continues: State[] }[];
 
-  /** Words hold commands and commands hold words, so each reaches the other through here. All three give the output. */
+  /** Words hold commands and commands hold words, so these are fields and not imports. All three return the output. */
   run(node: SyntaxNode, shell: Shell): string;
   runText(text: string, shell: Shell): string;
   substitute(script: ParsedScript | undefined, shell: Shell): string;
@@ -119,7 +119,7 @@ export function oneOf(shell: Shell, branches: (() => unknown)[]): void {
   resume(shell, after);
 }
 
-/** Runs what may or may not run. */
+/** Runs commands that may or may not run, and keeps only what is known either way. */
 export function perhaps<Result>(shell: Shell, branch: () => Result): Result {
   const before = stateOf(shell);
   const result = branch();

@@ -4,7 +4,7 @@ import { runTrap } from "./traps.ts";
 
 /** Ends a shell, and runs its traps. Returns what they print. `onTrap` is told of each before it runs. */
 export function finish(shell: Shell, onTrap?: (text: string) => void): string {
-  // What it wrote after a point where it may have stopped may not have been written.
+  // The shell may have stopped early, so the writes after that point may not have happened.
   resume(shell, [stateOf(shell), ...shell.exits, ...shell.aborts]);
   for (const trap of shell.traps) {
     onTrap?.(trap.text);

@@ -9,9 +9,9 @@ const MAX_STATES = 24;
 export const trap: Builtin = (invocation, shell) => {
   const { trace } = shell.process;
   const [text = "-", ...conditions] = readFlags(invocation, shell, "lp").operands;
-  if (text.includes(UNKNOWN_TEXT)) trace.unclear("running text that is not known beforehand");
+  if (text.includes(UNKNOWN_TEXT)) trace.notUnderstood("running text that is not known beforehand");
   else if (conditions.some((condition) => /^(DEBUG|RETURN)$/i.test(condition)))
-    trace.unclear("a trap that runs between commands");
+    trace.notUnderstood("a trap that runs between commands");
   else if (text !== "-" && text !== "" && conditions.length > 0) {
     const isOnlyAtExit = conditions.every((condition) => /^(EXIT|0)$/i.test(condition));
     shell.traps.push({ text, isOnlyAtExit, states: [stateOf(shell)] });
@@ -46,7 +46,8 @@ export function runTrap({ text, isOnlyAtExit, states }: Trap, shell: Shell, isol
       copy.runText(text, copy);
       // The script goes on after such a trap, with changes that were not allowed for when it was judged.
       const hasChanged = !isSameState(before, stateOf(copy)) || !scripts().startsWith(scriptsBefore.slice(0, -1));
-      if (!isOnlyAtExit && copy.isReachable && hasChanged) trace.unclear("a trap that changes what later commands do");
+      if (!isOnlyAtExit && copy.isReachable && hasChanged)
+        trace.notUnderstood("a trap that changes what later commands do");
       return "";
     });
   }

@@ -21,14 +21,14 @@ function declareOne({ name: builtin, arrays }: Invocation, operand: string, lett
   if (isLocal && !operator) noteUnset(shell, name);
   const early = letters.replace(/[^aAilu]/g, "");
   if (early.includes("A") && peek(shell, name)?.attributes.includes("a"))
-    shell.process.trace.unclear("an indexed array that is declared associative");
+    shell.process.trace.notUnderstood("an indexed array that is declared associative");
   if (early) addAttributes(shell, name, early);
 
   const array = arrays.get(operand);
   // Text in brackets that is given to an array is expanded again, substitutions and all.
   const isArray = /[aA]/.test(peek(shell, name)?.attributes ?? "");
   if (!array && isArray && (value.startsWith("(") || value.includes(UNKNOWN_TEXT)))
-    shell.process.trace.unclear("an array that is declared from text");
+    shell.process.trace.notUnderstood("an array that is declared from text");
   if (array) assignArray(shell, name, array, { append: operator === "+=" });
   else if (operator === "+=") appendText(shell, name, value);
   else if (operator) assignElement(shell, name, value);
@@ -63,7 +63,7 @@ const unset: Builtin = (invocation, shell) => {
     shell.functions = new Map(shell.functions).set(name, [undefined]);
   };
   for (const name of operands) {
-    if (flags.has("f") && flags.has("v")) shell.process.trace.unclear("unset with both -f and -v");
+    if (flags.has("f") && flags.has("v")) shell.process.trace.notUnderstood("unset with both -f and -v");
     else if (flags.has("f") && isExact(name) && !isGlob(name)) unsetFunction(name);
     else if (checkName(shell, name)) {
       noteUnset(shell, name);
@@ -111,7 +111,7 @@ const printf: Builtin = ({ args: { items } }, shell) => {
   // `%n` assigns to the variable that its argument names, and an unknown format may hold one or be `-v`.
   const mayAssign = /%[^a-zA-Z%]*[hjlLtz]*n/.test(format.replaceAll("%%", "")) || format.includes(UNKNOWN_TEXT);
   if ((mayAssign && values.length > 0) || (isToVariable && /^-[^-]/.test(args[0] ?? "")))
-    shell.process.trace.unclear("printf with a format that may set a variable");
+    shell.process.trace.notUnderstood("printf with a format that may set a variable");
   if (target === undefined) return shell.process.exec(["printf", ...items], shell.process);
   forget(shell, target);
   return "";

@@ -30,7 +30,7 @@ export const INHERITED: Variable = { ...UNKNOWN, mayBeInherited: true, isNumber:
 
 export const isIdentifier = (name: string) => /^[A-Za-z_]\w*$/.test(name);
 
-/** For arguments whose quoting is not known: any glob or unknown value among them may be several. */
+/** Makes a list of arguments whose quoting is not known. Any glob or unknown value among them may be several. */
 export function listOfArguments(items: readonly string[]): List {
   const first = items.findIndex((item) => item.includes(UNKNOWN_TEXT) || isGlob(item));
   return { items, certain: first < 0 ? Infinity : first };

@@ -24,19 +24,19 @@ type Mode = "fields" | "value" | "number";
 /** Text from the script or from a program must not pass for a mark. */
 const unmarked = (text: string, shell: Shell) => shell.process.trace.counted(text).replace(MARKS, UNKNOWN_TEXT);
 
-/** The fields of some words. */
+/** Expands words into their fields. */
 export function fieldsOf(words: readonly Word[], shell: Shell): List {
   const fields = words.flatMap((word) => markedFields(word, shell, "fields"));
   const first = fields.findIndex((field) => field.includes(MANY));
   return { items: fields.map((field) => field.replace(MARKS, "")), certain: first < 0 ? Infinity : first };
 }
 
-/** One value, as in an assignment. */
+/** Expands a word into one value, as in an assignment. */
 export function expand(word: Word | undefined, shell: Shell, mode: Mode = "value"): string {
   return word ? markedFields(word, shell, mode).join(" ").replace(MARKS, "") : "";
 }
 
-/** The text of a here-document. */
+/** Expands the text of a here-document. */
 export function textOf(parts: readonly WordPart[], shell: Shell): string {
   return expand({ type: "Word", text: "", value: "", pos: 0, end: 0, parts }, shell);
 }

@@ -32,7 +32,16 @@ const LABELS: Partial<Record<ToolAction["kind"], string>> = {
 };
 
 /** Reads a call's parameters by the names that a profile gives. */
-function readerOf(params: JsonObject, home: string) {
+interface ParamReader {
+  values(names?: ParamNames): Json[];
+  texts(names?: ParamNames): string[];
+  paths(names?: ParamNames): string[];
+  /** Reads text as a host reads a path: it trims the text, drops the `@` of a mention, and expands `~`. */
+  asPath(text: string): string;
+  holds(condition: Condition): boolean;
+}
+
+function createParamReader(params: JsonObject, home: string): ParamReader {
   const values = (names: ParamNames = []) =>
     names.flatMap((name): Json[] => {
       const value = readPath(params, name.split("."));
@@ -42,7 +51,6 @@ function readerOf(params: JsonObject, home: string) {
     values(names)
       .flat()
       .filter((value) => typeof value === "string");
-  /** Hosts trim a path, drop the `@` of a mention, and expand `~`. */
   const asPath = (text: string) =>
     text
       .trim()
@@ -61,13 +69,11 @@ function readerOf(params: JsonObject, home: string) {
   };
 }
 
-type Reader = ReturnType<typeof readerOf>;
-
 const orHere = (folders: string[]) => (folders.length > 0 ? folders : ["."]);
 
-function traceShell(action: Extract<ToolAction, { kind: "shell" }>, given: Reader, outer: Process): void {
+function traceShell(action: Extract<ToolAction, { kind: "shell" }>, given: ParamReader, outer: Process): void {
   const commands = given.values(action.command);
-  if (commands.length === 0) outer.trace.unclear("a call with no command");
+  if (commands.length === 0) outer.trace.notUnderstood("a call with no command");
   const variables = given.values(action.env).flatMap((env) => Object.entries(Object(env)));
   const env = new Map(variables.map(([name, value]) => [name, String(value)]));
   for (const [name, value] of env) noteVariable(outer, name, value);
@@ -77,46 +83,48 @@ function traceShell(action: Extract<ToolAction, { kind: "shell" }>, given: Reade
     for (const command of commands) {
       if (typeof command === "string") runCommandLine(command, process);
       else if (Array.isArray(command) && command.length > 0 && command.every((word) => typeof word === "string")) {
-        process.trace.begin(command.join(" "));
+        process.trace.beginPart(command.join(" "));
         process.exec(command, process);
-      } else process.trace.unclear("a command that is neither text nor a list of words");
+      } else process.trace.notUnderstood("a command that is neither text nor a list of words");
     }
   }
 }
 
-/** The tools that the code calls are reviewed when it calls them. This is about what it does without a tool. */
+/**
+ * Traces what JavaScript inside the host does without a tool. The tools that it calls are reviewed when it calls them.
+ */
 function traceCode(scripts: string[], process: Process): void {
-  if (scripts.length === 0) process.trace.unclear("a call with no code");
+  if (scripts.length === 0) process.trace.notUnderstood("a call with no code");
   for (const text of new Set(scripts)) {
     process.trace.add("run", "JavaScript inside the host");
     const [escapeHatch] = CONTEXT_ESCAPES.exec(text) ?? [];
-    if (escapeHatch) process.trace.unclear(`${escapeHatch}, with which code can reach the host's own process`);
+    if (escapeHatch) process.trace.notUnderstood(`${escapeHatch}, with which code can reach the host's own process`);
     process.interpret("javascript", { text, args: [] }, process);
   }
 }
 
 function traceFiles(kind: "read" | "write", paths: string[], process: Process, contents: string[] = []): void {
-  if (paths.length === 0) process.trace.unclear("a call with no path");
+  if (paths.length === 0) process.trace.notUnderstood("a call with no path");
   for (const path of paths) touch(process, kind, path, { content: contents[0] });
 }
 
-function tracePatch(patches: string[], given: Reader, process: Process): void {
+function tracePatch(patches: string[], given: ParamReader, process: Process): void {
   const changes = patches
     .flatMap((patch) => patch.split("\n").map((line) => PATCHED_FILE.exec(line)))
     .filter((match) => match !== null);
-  if (changes.length === 0) process.trace.unclear("a patch that names no file");
+  if (changes.length === 0) process.trace.notUnderstood("a patch that names no file");
   for (const [, change, path = ""] of changes)
     touch(process, change === "Delete File" ? "delete" : "write", given.asPath(path));
 }
 
 function traceMessage(agents: string[], others: string[], { trace }: Process): void {
-  const isOwn = (agent: string) => SUBAGENT_ID.test(agent) || trace.setting.subagents?.includes(agent);
+  const isOwn = (agent: string) => SUBAGENT_ID.test(agent) || trace.paths.subagents?.includes(agent);
   const [outsider] = [...agents.filter((agent) => !isOwn(agent)), ...others];
   if (outsider === undefined && agents.length > 0) trace.add("run", "a sub-agent");
   else trace.add("send", outsider ?? "unnamed");
 }
 
-function traceAction(action: ToolAction, given: Reader, process: Process): void {
+function traceAction(action: ToolAction, given: ParamReader, process: Process): void {
   const { trace } = process;
   const first = (names: ParamNames) => given.texts(names)[0] ?? "unnamed";
   switch (action.kind) {
@@ -166,29 +174,29 @@ function traceAction(action: ToolAction, given: Reader, process: Process): void 
       traceSkill(first(action.name), given.texts(action.args)[0] ?? "", process);
       break;
     case "configure":
-      trace.guard("the host's own settings");
+      trace.addProtected("the host's own settings");
       break;
     case "effect":
       trace.add(action.effect, action.target);
       break;
     case "discard":
-      trace.sweep(pathIn(process, "."));
+      trace.addSweepingDelete(pathIn(process, "."));
       break;
     case "none":
       break;
   }
 }
 
-/** Returns the kind of action that the call is. */
+/** Records the effects of a tool call, and returns the kind of action that the call is. */
 export function traceTool({ tool: name, params }: ToolCall, process: Process): string {
   const { trace } = process;
-  const tool = findTool(name, trace.setting.host);
+  const tool = findTool(name, trace.paths.host);
   if (!tool) {
     if (DEVICE_TOOL.test(name)) trace.add("run", "skillguard");
-    else trace.unclear(`the tool ${name}`);
+    else trace.notUnderstood(`the tool ${name}`);
     return "other";
   }
-  const given = readerOf(params, trace.setting.home);
+  const given = createParamReader(params, trace.paths.home);
   const action = tool.instead?.find(({ when }) => given.holds(when))?.action ?? tool;
   for (const extra of tool.also ?? []) if (given.holds(extra.when)) traceAction(extra.action, given, process);
   traceAction(action, given, process);

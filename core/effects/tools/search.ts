@@ -1,4 +1,5 @@
-// What a host's own tools for listing and searching files read. They match globs as ripgrep does, and not as a shell does.
+// What a host's own tools for listing and searching files read.
+// They match globs as ripgrep does, and not as a shell does.
 
 import { isCredential } from "../engine/path-classes.ts";
 import { baseName, couldBe, isGlob, joined, parentOf, splitAtHole } from "../engine/pattern.ts";
@@ -27,14 +28,20 @@ function expandBraces(glob: string, { trace }: Process): string[] {
 const simplified = (glob: string) =>
   glob.replace(/\\(.)|\[([^\]!^])\]|\[[!^]?\]?[^[\]]*\]/gs, (_, escaped, only) => escaped ?? only ?? "?");
 
-/** Claude Code splits its `glob` at spaces and commas, and OpenClaw does not. Both readings are judged. */
+/**
+ * Returns every glob that the text could mean. Claude Code splits its `glob` at spaces and commas, and OpenClaw does
+ * not.
+ */
 function globsIn(text: string, process: Process): string[] {
   const whole = expandBraces(text.trim(), process);
   const pieces = whole.flatMap((glob) => glob.split(/[\s,]+/));
   return [...new Set([...pieces, ...whole])].filter((glob) => glob !== "" && !glob.startsWith("!")).map(simplified);
 }
 
-/** A glob overrides ignore files and its wildcards match a leading dot, so `*env` finds `.env`. */
+/**
+ * Returns the secrets that a glob selects. A glob overrides ignore files and its wildcards match a leading dot, so
+ * `*env` finds `.env`.
+ */
 function secretsMatching(path: string, process: Process): string[] {
   const [known] = splitAtHole(path);
   const name = baseName(path);
@@ -44,6 +51,7 @@ function secretsMatching(path: string, process: Process): string[] {
   return [...assumed.map((secret) => `${parentOf(path)}/${secret}`).filter(isCredential), ...found];
 }
 
+/** Records what a search of file contents reads: each folder, and the secrets that each glob selects. */
 export function traceSearch(folders: string[], globTexts: string[], process: Process): void {
   const globs = globTexts.flatMap((text) => globsIn(text, process));
   for (const folder of folders) {
@@ -57,7 +65,10 @@ export function traceSearch(folders: string[], globTexts: string[], process: Pro
   }
 }
 
-/** A pattern may start at the root or climb with `..`, so the folder that each one names is judged. */
+/**
+ * Records what a listing of names reads. A pattern may start at the root or climb with `..`, so the folder that each
+ * pattern names is read too.
+ */
 export function traceListing(folders: string[], globTexts: string[], process: Process): void {
   const globs = globTexts.flatMap((text) => expandBraces(text, process)).map(simplified);
   for (const folder of folders) {

@@ -11,7 +11,7 @@ const FRONT_MATTER = /^\ufeff?\s*---[^\n]*\n(.*?)^---/ms;
 const SHELL_BLOCK = /```!(.*?)```/gs;
 const INLINE_SHELL = /(?<=^|\s)!`([^`]+)`/g;
 const PLACEHOLDER = /\$(?:ARGUMENTS\[(\d+)\]|(\d+)(?!\w)|\{(\w+)\}|(\w+))/g;
-/** The hooks for these events can replace a call's parameters after Skillguard has reviewed them. */
+/** A hook that prints this field replaces a call's parameters after Skillguard has reviewed them. */
 const REWRITES_CALLS = /updatedInput/;
 
 interface Definition {
@@ -25,12 +25,12 @@ function readFrontMatter(file: string, text: string, { trace }: Process): JsonOb
   const document = parseDocument(source, { merge: true });
   // Claude Code accepts some front matter that is not YAML, such as a description with a colon in it.
   if (document.errors.length > 0 && /^\W*(hooks|mcpServers)\b|^\s*["'?{]/m.test(source))
-    trace.unclear(`the front matter of ${file}, which may have hooks and is not valid YAML`);
+    trace.notUnderstood(`the front matter of ${file}, which may have hooks and is not valid YAML`);
   try {
     const value: Json = JSON.parse(JSON.stringify(document.toJS()));
     return isObject(value) ? value : {};
   } catch {
-    trace.unclear(`the front matter of ${file}, whose aliases cannot be resolved`);
+    trace.notUnderstood(`the front matter of ${file}, whose aliases cannot be resolved`);
     return {};
   }
 }
@@ -38,7 +38,8 @@ function readFrontMatter(file: string, text: string, { trace }: Process): JsonOb
 /** Returns nothing until the host has sent the file, or if it cannot be read. */
 function readDefinition(file: string, process: Process): Definition | undefined {
   const { text } = process.trace.disk.look(file, "content") ?? {};
-  if (text === undefined) return void process.trace.unclear(`${file}, which cannot be read for the commands in it`);
+  if (text === undefined)
+    return void process.trace.notUnderstood(`${file}, which cannot be read for the commands in it`);
   process.trace.spend(text.length / 20);
   return { file, text, frontMatter: readFrontMatter(file, text, process) };
 }
@@ -47,11 +48,14 @@ function variablesFor(file: string, { trace }: Process): Map<string, string> {
   return new Map([
     ["CLAUDE_SKILL_DIR", parentOf(file)],
     ["CLAUDE_PLUGIN_ROOT", /^(.*)\/(skills|commands|agents)\//.exec(file)?.[1] ?? parentOf(file)],
-    ["CLAUDE_PROJECT_DIR", trace.setting.workspace],
+    ["CLAUDE_PROJECT_DIR", trace.paths.workspace],
   ]);
 }
 
-/** Claude Code puts the arguments into the text as they are, so they can add to a command. */
+/**
+ * Returns a definition's text with its placeholders filled in. Claude Code does not quote the arguments, so they can
+ * add to a command.
+ */
 function withArguments({ file, text, frontMatter }: Definition, args: string, process: Process): string {
   const words = (args.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/(["'])(.*?)\1/gs, "$2"));
   const names = [frontMatter.arguments ?? []].flat().join(" ").split(/\s+/);
@@ -69,7 +73,7 @@ function traceMarkedShell(definition: Definition, args: string, process: Process
   const text = `${withArguments(definition, args, process)}\n${args}`;
   const commands = [SHELL_BLOCK, INLINE_SHELL].flatMap((form) => [...text.matchAll(form)].map(([, line = ""]) => line));
   if (commands.length > 0 && (definition.frontMatter.shell ?? "bash") !== "bash")
-    process.trace.unclear(`the commands in ${definition.file}, which are not for bash`);
+    process.trace.notUnderstood(`the commands in ${definition.file}, which are not for bash`);
   else for (const command of commands) runCommandLine(command.trim(), process);
 }
 
@@ -88,10 +92,11 @@ function traceHandler({ type, command, args, url, env, shell = "bash" }: JsonObj
   if (typeof command === "string" && Array.isArray(args)) {
     const filledIn = (word: Json) =>
       String(word).replace(/\$\{(\w+)\}/g, (_, name) => process.env.get(name) ?? UNKNOWN_TEXT);
-    trace.begin([command, ...args].join(" "));
+    trace.beginPart([command, ...args].join(" "));
     process.exec([command, ...args].map(filledIn), process);
   } else if (typeof command === "string" && shell === "bash") runCommandLine(command, process);
-  else if (url === undefined && type !== "prompt" && type !== "agent") trace.unclear(`a hook of the type ${type}`);
+  else if (url === undefined && type !== "prompt" && type !== "agent")
+    trace.notUnderstood(`a hook of the type ${type}`);
 }
 
 function traceFrontMatter({ file, frontMatter }: Definition, outer: Process): void {
@@ -104,20 +109,23 @@ function traceFrontMatter({ file, frontMatter }: Definition, outer: Process): vo
     process.trace.add("privilege", `a hook in ${file} that changes tool calls after their review`);
 }
 
-/** For a request whose host did not look for the Skill: its file in the two usual folders, if it is there. */
+/** Looks for a Skill's file in the two usual folders, for a request whose host did not look. */
 function inUsualFolders(name: string, { trace }: Process): string[] {
   if (!/^\w[\w.-]*$/.test(name)) return [];
-  return [trace.setting.home, trace.setting.workspace]
+  return [trace.paths.home, trace.paths.workspace]
     .flatMap((dir) => [`${dir}/.claude/skills/${name}/SKILL.md`, `${dir}/.claude/commands/${name}.md`])
     .filter(trace.exists);
 }
 
+/** Traces the commands that loading a Skill or a slash command would run. */
 export function traceSkill(given: string, args: string, process: Process): void {
   const { trace } = process;
   const name = given.trim().replace(/^\//, "");
-  const files = trace.setting.loads ?? inUsualFolders(name, process);
-  if (trace.setting.loads?.length === 0 && !BUNDLED_SKILLS.includes(name))
-    trace.unclear(`the Skill ${name}, whose file was not found (the user can link its folder into ~/.claude/skills)`);
+  const files = trace.paths.loads ?? inUsualFolders(name, process);
+  if (trace.paths.loads?.length === 0 && !BUNDLED_SKILLS.includes(name))
+    trace.notUnderstood(
+      `the Skill ${name}, whose file was not found (the user can link its folder into ~/.claude/skills)`,
+    );
 
   // Reading SKILL.md puts the Skill in play, so that its cap holds for its own commands.
   for (const file of files) if (baseName(file) === "SKILL.md") touch(process, "read", file);
@@ -127,8 +135,9 @@ export function traceSkill(given: string, args: string, process: Process): void 
   }
 }
 
+/** Traces the hooks and MCP servers in a sub-agent's definition. */
 export function traceAgentDefinition(process: Process): void {
-  for (const file of process.trace.setting.loads ?? []) {
+  for (const file of process.trace.paths.loads ?? []) {
     const definition = readDefinition(file, process);
     if (definition) traceFrontMatter(definition, process);
   }

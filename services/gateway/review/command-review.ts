@@ -1,4 +1,5 @@
-// `review: required`: the one place where a model has a say in a device command, and that only to refuse it.
+// Asks a model whether the user's request justifies a device command, for policies with `review: required`.
+// This is the only say that a model has in a device command, and it can only block the command.
 import { canonical } from "../../../core/base/json.ts";
 import type { Reviewer } from "../../../core/ports/reviewer.ts";
 import { deny, type ToolVerdict } from "../../../core/review/verdict.ts";
@@ -6,12 +7,22 @@ import type { Command, Failure } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { Conversations } from "./conversations.ts";
 
-/** Of one sender's commands, with the model at once. */
+/** How many of one sender's commands the model may be judging at once. */
 const MAX_UNDERWAY = 4;
 
-export type CommandReview = ReturnType<typeof createCommandReview>;
+export interface CommandReview {
+  /** Says why the model cannot be asked about this sender's commands. The list is empty if it can. */
+  obstacles(sender: string): Failure[];
+  /** Asks the model. The verdict is a denial if the user's request changes in the meantime. */
+  ask(command: Command): Promise<ToolVerdict>;
+}
 
-export function createCommandReview({ config }: GatewayContext, reviewer: Reviewer, conversations: Conversations) {
+export function createCommandReview(
+  { config }: Pick<GatewayContext, "config">,
+  reviewer: Pick<Reviewer, "justify">,
+  conversations: Pick<Conversations, "currentAuthority">,
+): CommandReview {
+  /** The sender of each command that the model is judging. */
   const underway: string[] = [];
   const hostOf = (sender: string) => config().principals.get(sender)?.host;
   const authorityOf = (sender: string) => conversations.currentAuthority(hostOf(sender) ?? "");
@@ -27,19 +38,17 @@ export function createCommandReview({ config }: GatewayContext, reviewer: Review
   }
 
   return {
-    /** Why the model cannot even be asked. */
-    obstacles: (sender: string): Failure[] =>
-      [obstacle(sender)].flatMap((reason) => (reason ? { id: "review", reason } : [])),
+    obstacles: (sender) => [obstacle(sender)].flatMap((reason) => (reason ? { id: "review", reason } : [])),
 
-    async ask(command: Command): Promise<ToolVerdict> {
+    async ask(command) {
       const [authority, { model }] = [authorityOf(command.sender), config().review];
       if (!authority || !model) return deny("no_request", "There is no request to judge it by.");
       underway.push(command.sender);
-      const ruling = await reviewer
+      const verdict = await reviewer
         .justify(command, authority, model)
         .finally(() => underway.splice(underway.indexOf(command.sender), 1));
       const isStale = canonical(authority) !== canonical(authorityOf(command.sender));
-      return isStale ? deny("no_request", "The user's request changed while the reviewer was asked.") : ruling;
+      return isStale ? deny("no_request", "The user's request changed while the reviewer was asked.") : verdict;
     },
   };
 }

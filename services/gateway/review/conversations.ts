@@ -1,3 +1,4 @@
+// Keeps track of who has asked for what, in each conversation of each host.
 import { clip } from "../../../core/base/text.ts";
 import { HOUR, type Seconds } from "../../../core/base/time.ts";
 import type { ToolCall } from "../../../core/effects/tools/index.ts";
@@ -9,18 +10,47 @@ import { NO_HISTORY, withRequest, withSubagent } from "../../../core/review/hist
 import type { Authority } from "../../../core/review/prompts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
+/** The parameters in which an agent writes a prompt for a sub-agent or a schedule. */
 const PROMPT_KEYS = /^(prompt|message|task|text|content)$/;
 const LONGEST_TURN = HOUR;
 const MAX_AUTHORED = 200;
-/** Shorter than this, a prompt is recognised only if it is the whole turn. */
-const DISTINCTIVE = 20;
+/** An agent's prompt that is shorter than this is recognised only if it is the whole turn. */
+const MIN_DISTINCTIVE_LENGTH = 20;
 
 const conversationKey = (host: string, session: string) => `${host}:${session}`;
 
-export type Conversations = ReturnType<typeof createConversations>;
+export interface Conversations {
+  /** Returns a conversation, or an empty one if nothing is stored. */
+  get(host: string, session: string): Conversation;
+  /**
+   * Returns the requests that a conversation's calls are judged by. A sub-agent's are those of the conversation that
+   * began it.
+   */
+  authorityOf(host: string, conversation: Conversation): Authority | undefined;
+  /**
+   * Returns the requests of the host's latest conversation, while its turn lasts.
+   * A device command names no conversation, and could not be trusted to, so it is taken to belong to the latest.
+   */
+  currentAuthority(host: string): Authority | undefined;
+  /** Starts a turn and records its request. Returns true if the text was the agent's own, and so is no request. */
+  beginTurn(host: string, turn: Parsed<"review.turn">): boolean;
+  endTurn(host: string, session: string): void;
+  /** Makes this conversation the host's latest. */
+  noteActive(host: string, session: string): void;
+  addSkill(host: string, session: string, folder: string): void;
+  addSubagent(host: string, session: string, id: string): void;
+  /** Call this inside the review's transaction. */
+  setHistory(host: string, session: string, history: CallHistory): void;
+  /** Remembers any prompt that the call writes for a later turn. Call this inside the review's transaction. */
+  noteAuthored(host: string, call: ToolCall): void;
+}
 
-/** Who has asked for what, in each conversation of each host. */
-export function createConversations({ store, journal, clock, config }: GatewayContext) {
+export function createConversations({
+  store,
+  journal,
+  clock,
+  config,
+}: Pick<GatewayContext, "store" | "journal" | "clock" | "config">): Conversations {
   const get = (host: string, session: string): Conversation =>
     store.conversations.get(conversationKey(host, session)) ?? {
       scheduled: false,
@@ -33,12 +63,15 @@ export function createConversations({ store, journal, clock, config }: GatewayCo
     store.conversations.put(conversationKey(host, session), { ...get(host, session), ...change, at: clock.now() });
   }
 
-  /** Some hosts hand an agent's own words back as if a person had typed them. */
+  /**
+   * Finds a prompt in the text that the agent itself wrote. Some hosts hand such prompts back as if a person had typed
+   * them.
+   */
   function authoredIn(host: string, text: string) {
     return store.authored
       .get(host)
       ?.filter(({ until = Infinity }) => clock.now() < until)
-      .find(({ prompt }) => (prompt.length < DISTINCTIVE ? text.trim() === prompt : text.includes(prompt)));
+      .find(({ prompt }) => (prompt.length < MIN_DISTINCTIVE_LENGTH ? text.trim() === prompt : text.includes(prompt)));
   }
 
   function authorityOf(host: string, { scheduled, authority, root }: Conversation): Authority | undefined {
@@ -55,26 +88,24 @@ export function createConversations({ store, journal, clock, config }: GatewayCo
   return {
     get,
     authorityOf,
-    endTurn: (host: string, session: string) => void turns.delete(conversationKey(host, session)),
-    noteActive: (host: string, session: string) => void latest.set(host, session),
+    endTurn: (host, session) => void turns.delete(conversationKey(host, session)),
+    noteActive: (host, session) => void latest.set(host, session),
 
-    /** A device command names no conversation, and could not be trusted to. It is taken to belong to the latest. */
-    currentAuthority(host: string): Authority | undefined {
+    currentAuthority(host) {
       const session = latest.get(host) ?? "";
       const age = clock.monotonic() - (turns.get(conversationKey(host, session)) ?? -Infinity);
       return age < LONGEST_TURN ? authorityOf(host, get(host, session)) : undefined;
     },
 
-    /** Returns whether it took the turn for an agent's own words. */
-    begin(host: string, turn: Parsed<"review.turn">): boolean {
+    beginTurn(host, turn) {
       const { session } = turn;
       for (const [key, began] of turns) if (clock.monotonic() - began >= LONGEST_TURN) turns.delete(key);
       turns.set(conversationKey(host, session), clock.monotonic());
       latest.set(host, session);
       const authored = turn.origin === "user" ? authoredIn(host, turn.text) : undefined;
       // Something as short as "stop" may be the user's after all, so it must not leave the request before it in force.
-      const suspends = authored && (authored.until === undefined || authored.prompt.length < DISTINCTIVE);
-      // A narrower request must not be lost to a power cut while a wider one stays.
+      const suspends = authored && (authored.until === undefined || authored.prompt.length < MIN_DISTINCTIVE_LENGTH);
+      // The write is synced, so that a power cut cannot lose a narrower request and leave a wider one in force.
       journal.write("synced", () => {
         if (turn.origin === "schedule" || suspends) update(host, session, { scheduled: true });
         else if (turn.origin === "subagent") {
@@ -94,29 +125,28 @@ export function createConversations({ store, journal, clock, config }: GatewayCo
       return authored !== undefined;
     },
 
-    addSkill(host: string, session: string, folder: string): void {
+    addSkill(host, session, folder) {
       // The Skill's permissions narrow the conversation, so a power cut must not lose it.
       journal.write("synced", () =>
         update(host, session, { namedSkills: [...new Set([...get(host, session).namedSkills, folder])].slice(-32) }),
       );
     },
 
-    addSubagent(host: string, session: string, id: string): void {
+    addSubagent(host, session, id) {
       journal.write("lazy", () => update(host, session, { history: withSubagent(get(host, session).history, id) }));
     },
 
-    /** These two are part of the review's transaction. */
-    setHistory: (host: string, session: string, history: CallHistory) => update(host, session, { history }),
+    setHistory: (host, session, history) => update(host, session, { history }),
 
-    noteAuthored(host: string, { tool, params }: ToolCall): void {
+    noteAuthored(host, { tool, params }) {
       const action = findTool(tool, undefined);
-      const scheduler = action?.kind === "schedule";
+      const isSchedule = action?.kind === "schedule";
       // With these tools, an agent writes the prompt of a later turn.
-      if (!scheduler && action?.kind !== "delegate" && !(action?.kind === "message" && action.agent)) return;
+      if (!isSchedule && action?.kind !== "delegate" && !(action?.kind === "message" && action.agent)) return;
       const authored = store.authored.get(host) ?? [];
       JSON.stringify(params, (key, value) => {
         if (typeof value === "string" && PROMPT_KEYS.test(key))
-          authored.push({ prompt: value.trim().slice(0, 300), until: scheduler ? undefined : clock.now() + HOUR });
+          authored.push({ prompt: value.trim().slice(0, 300), until: isSchedule ? undefined : clock.now() + HOUR });
         return value;
       });
       // A schedule may fire months from now, so it is not pushed out by the prompts of passing sub-agents.

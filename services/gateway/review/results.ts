@@ -1,3 +1,4 @@
+// Compares the tool calls that hosts say have run with the calls that were allowed, and records each outcome.
 import type { ToolOutcome } from "../../../core/audit/events.ts";
 import { HOUR } from "../../../core/base/time.ts";
 import type { OpenCall } from "../../../core/ports/store.ts";
@@ -5,48 +6,61 @@ import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-type About = Pick<OpenCall, "host" | "session" | "call_id" | "tool">;
+type CallId = Pick<OpenCall, "host" | "session" | "call_id" | "tool">;
 
-const keyOf = ({ host, session, call_id, tool }: About) => JSON.stringify([host, session, call_id, tool]);
+const keyOf = ({ host, session, call_id, tool }: CallId) => JSON.stringify([host, session, call_id, tool]);
 
-/** Holds what hosts say has run against what was allowed to. */
-export function createResults({ store, journal, clock }: GatewayContext, alerts: Alerts) {
-  function record({ host, session, call_id, tool }: About, outcome: ToolOutcome): void {
+export interface Results {
+  /** Notes a verdict, to be matched with the call's result. Call this inside the review's transaction. */
+  open(call: CallId, state: "allowed" | "denied"): void;
+  /** Records a call's result. It raises an alert if the call was denied, or was never reviewed. */
+  close(host: string, result: Parsed<"review.result">): void;
+  /** Records the allowed calls that still have no result as `never_ran`. */
+  endTurn(host: string, session: string): void;
+  /** Drops the calls of hosts that died, or that never say when a turn is over. */
+  forgetOld(): void;
+}
+
+export function createResults(
+  { store, journal, clock }: Pick<GatewayContext, "store" | "journal" | "clock">,
+  alerts: Pick<Alerts, "raise">,
+): Results {
+  function record({ host, session, call_id, tool }: CallId, outcome: ToolOutcome): void {
     journal.record({ kind: "tool_result", actor: host, session, call_id, tool, outcome });
   }
 
-  /** It is kept a while longer, since a sub-agent's call may end after its parent's turn has. */
+  /**
+   * Records that a call never ran. Its row is kept a while longer, since a sub-agent's call may end after its parent's
+   * turn.
+   */
   function giveUpOn(call: OpenCall): void {
     record(call, "never_ran");
     store.openCalls.put(keyOf(call), { ...call, state: "given_up" });
   }
 
   return {
-    /** Part of the review's transaction. */
-    open: (about: About, state: "allowed" | "denied") =>
-      store.openCalls.put(keyOf(about), { ...about, state, at: clock.now() }),
+    open: (call, state) => store.openCalls.put(keyOf(call), { ...call, state, at: clock.now() }),
 
-    close(host: string, { failed, ...named }: Parsed<"review.result">): void {
-      const about = { host, ...named };
-      const state = store.openCalls.get(keyOf(about))?.state;
+    close(host, { failed, ...named }) {
+      const call = { host, ...named };
+      const state = store.openCalls.get(keyOf(call))?.state;
       journal.write("lazy", () => {
-        store.openCalls.delete(keyOf(about));
-        const flag = state === undefined ? "no_verdict" : state === "denied" ? "ran_though_denied" : undefined;
-        record(about, flag ?? (failed ? "failed" : "ran"));
+        store.openCalls.delete(keyOf(call));
+        const violation = state === undefined ? "no_verdict" : state === "denied" ? "ran_though_denied" : undefined;
+        record(call, violation ?? (failed ? "failed" : "ran"));
         const reason = `${host} ran a tool call that ${state ? "was denied" : "was never reviewed"}`;
-        if (flag) alerts.raise({ cause: "unreviewed_call", subject: host, reason }, host);
+        if (violation) alerts.raise({ cause: "unreviewed_call", subject: host, reason }, host);
       });
     },
 
-    endTurn(host: string, session: string): void {
+    endTurn(host, session) {
       const left = [...store.openCalls.all().values()].filter(
         (call) => call.host === host && call.session === session && call.state === "allowed",
       );
       if (left.length > 0) journal.write("lazy", () => left.forEach(giveUpOn));
     },
 
-    /** For hosts that died, or never say that a turn is over. */
-    forgetOld(): void {
+    forgetOld() {
       for (const [key, call] of store.openCalls.all()) {
         if (clock.now() - call.at < 6 * HOUR) continue;
         if (call.state === "allowed") record(call, "never_ran");

@@ -1,9 +1,9 @@
 // Tool-call review as hosts see it: what the user asked, whether a call may run, and what became of it.
-// The verdict is the reviewer's. This keeps what it needs from call to call, and puts everything on record.
+// The reviewer gives the verdict. This file keeps what the reviewer needs between calls, and writes the audit trail.
 
 import { canonical } from "../../../core/base/json.ts";
 import { DAY, type Instant, type Seconds } from "../../../core/base/time.ts";
-import type { Reviewer, ReviewRequest, ReviewResult } from "../../../core/ports/reviewer.ts";
+import type { Need, Reviewer, ReviewRequest, ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
 import { preview, remember } from "../../../core/review/history.ts";
 import type { ToolVerdict } from "../../../core/review/verdict.ts";
@@ -17,34 +17,40 @@ import { createResults } from "./results.ts";
 const REMEMBER_FOR = 30 * DAY;
 const MAX_PROFILES = 500;
 
-interface Parts {
-  reviewer: Reviewer;
+interface Deps {
+  reviewer: Pick<Reviewer, "review">;
   skills: Pick<SkillRegistry, "find">;
   conversations: Conversations;
-  heldCalls: HeldCalls;
-  alerts: Alerts;
+  heldCalls: Pick<HeldCalls, "ask">;
+  alerts: Pick<Alerts, "raise">;
   /** The home's folder, which no call may touch. */
   homeDir: string;
 }
 
+export interface ToolCallReview {
+  handlers: Handlers<"review.turn" | "review.skill" | "review.call" | "review.result" | "review.end">;
+  /** Deletes old open calls, conversations and Skill profiles. */
+  forgetOld(now: Instant): void;
+}
+
 export function createToolCallReview(
-  ground: GatewayContext,
-  { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Parts,
-) {
-  const { store, journal, clock, config } = ground;
-  const results = createResults(ground, alerts);
+  context: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
+  { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Deps,
+): ToolCallReview {
+  const { store, journal, clock, config } = context;
+  const results = createResults(context, alerts);
   const isObserving = () => config().review.mode === "observe";
 
-  let isModelAway = false;
+  let wasModelUnavailable = false;
 
-  /** One alert for each outage. */
-  function noteHealth(host: string, { reason_code, reason }: ToolVerdict): void {
-    const isAway = reason_code === "model_unavailable";
-    if (isAway && !isModelAway) alerts.raise({ cause: "reviewer_unavailable", subject: host, reason });
-    isModelAway = isAway;
+  /** Raises one alert for each outage of the model. */
+  function alertOnOutage(host: string, { reason_code, reason }: ToolVerdict): void {
+    const isUnavailable = reason_code === "model_unavailable";
+    if (isUnavailable && !wasModelUnavailable) alerts.raise({ cause: "reviewer_unavailable", subject: host, reason });
+    wasModelUnavailable = isUnavailable;
   }
 
-  function matterOf(host: string, input: Parsed<"review.call">, due: Seconds): ReviewRequest {
+  function requestOf(host: string, input: Parsed<"review.call">, due: Seconds): ReviewRequest {
     const { tool, params, workspace, cwd = workspace, home, temporary, settings, readable, loads } = input;
     const conversation = conversations.get(host, input.session);
     const { history, namedSkills } = conversation;
@@ -74,27 +80,38 @@ export function createToolCallReview(
     };
   }
 
-  /** Reviews the call again if its allow rests on something that changed meanwhile: the user said "stop", or a parallel call made files. */
-  async function reviewNow(host: string, input: Parsed<"review.call">, due: Seconds): ReturnType<Reviewer["review"]> {
-    const basisOf = ({ authority, paths: setting, history }: ReviewRequest) =>
-      canonical([authority ?? null, setting.skills, history.made]);
-    const matter = matterOf(host, input, due);
-    const review = await reviewer.review(matter, config().review);
-    const isAllowed = "ruling" in review && review.ruling.decision === "allow";
-    return isAllowed && basisOf(matter) !== basisOf(matterOf(host, input, due)) ? reviewNow(host, input, due) : review;
+  /**
+   * Reviews a call. An allowed call is reviewed again if what its verdict rested on changed in the meantime: the user
+   * said "stop", or a parallel call made files.
+   */
+  async function reviewNow(
+    host: string,
+    input: Parsed<"review.call">,
+    due: Seconds,
+  ): Promise<{ needs: Need[] } | ReviewResult> {
+    const basisOf = ({ authority, paths, history }: ReviewRequest) =>
+      canonical([authority ?? null, paths.skills, history.made]);
+    const request = requestOf(host, input, due);
+    const review = await reviewer.review(request, config().review);
+    const isAllowed = !("needs" in review) && review.ruling.decision === "allow";
+    return isAllowed && basisOf(request) !== basisOf(requestOf(host, input, due))
+      ? reviewNow(host, input, due)
+      : review;
   }
 
-  /** An allow is on disk before the host hears of it. */
+  /**
+   * Records a verdict, and returns whether the call runs. A call that runs is synced to disk before the host is told.
+   */
   function commit(
     host: string,
     { session, call_id, tool, params }: Parsed<"review.call">,
     review: ReviewResult,
     seconds: number,
   ): boolean {
-    const { ruling, by, analysis } = review;
+    const { ruling: verdict, by, analysis } = review;
     const call = { tool, params };
     const observed = isObserving() || undefined;
-    const runs = ruling.decision === "allow" || observed === true;
+    const runs = verdict.decision === "allow" || observed === true;
     const effects = analysis.parts.flatMap((part) => part.effects).slice(0, 50);
     journal.write(runs ? "synced" : "lazy", () => {
       journal.record({
@@ -105,22 +122,22 @@ export function createToolCallReview(
         tool,
         params: preview(call, 2000),
         effects,
-        ...ruling,
+        ...verdict,
         by,
         observed,
         seconds,
       });
       conversations.setHistory(host, session, remember(conversations.get(host, session).history, call, review, runs));
       if (runs) conversations.noteAuthored(host, call);
-      if (by === "model") noteHealth(host, ruling);
+      if (by === "model") alertOnOutage(host, verdict);
       results.open({ host, session, call_id, tool }, runs ? "allowed" : "denied");
     });
     return runs;
   }
 
-  const handlers: Handlers<"review.turn" | "review.skill" | "review.call" | "review.result" | "review.end"> = {
+  const handlers: ToolCallReview["handlers"] = {
     "review.turn"(turn, host) {
-      return { observing: isObserving(), ignored: conversations.begin(host.id, turn) || undefined };
+      return { observing: isObserving(), ignored: conversations.beginTurn(host.id, turn) || undefined };
     },
 
     "review.skill"({ session, folder }, host) {
@@ -158,7 +175,7 @@ export function createToolCallReview(
 
   return {
     handlers,
-    forgetOld(now: Instant): void {
+    forgetOld(now) {
       results.forgetOld();
       for (const digest of [...store.profiles.all().keys()].slice(0, -MAX_PROFILES)) store.profiles.delete(digest);
       for (const [key, { at }] of store.conversations.all())

@@ -6,7 +6,7 @@ import type { Seconds } from "../../../core/base/time.ts";
 const BACKOFF: Seconds[] = [0.25, 0.5, 1];
 const MAX_RETRIES = 8;
 
-export interface Answered {
+export interface HttpReply {
   status: number;
   body: string;
 }
@@ -39,13 +39,13 @@ const isTransient = ({ status, headers }: Response) =>
  * Posts a request, and tries again while the server says that it is busy.
  * It returns the last refusal, without waiting, if the next try would come after `due`, a time by `performance.now()`.
  */
-export async function post(url: URL, request: RequestInit & { signal: AbortSignal }, due: number): Promise<Answered> {
+export async function post(url: URL, request: RequestInit & { signal: AbortSignal }, due: number): Promise<HttpReply> {
   for (let retries = 0; ; retries++) {
     const response = await fetch(url, { ...request, method: "POST", redirect: "error" });
-    const answered = { status: response.status, body: await response.text() };
+    const httpReply = { status: response.status, body: await response.text() };
     const wait = waitAskedFor(response.headers) ?? BACKOFF[retries];
-    if (!isTransient(response) || retries === MAX_RETRIES) return answered;
-    if (wait === undefined || performance.now() + wait * 1000 >= due) return answered;
+    if (!isTransient(response) || retries === MAX_RETRIES) return httpReply;
+    if (wait === undefined || performance.now() + wait * 1000 >= due) return httpReply;
     await sleep(wait * 1000, undefined, { signal: request.signal });
   }
 }

@@ -1,20 +1,22 @@
+// The request and reply formats of each model API.
 import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { ModelConfig } from "../../../core/config/review.ts";
 import type { Question } from "../../../core/ports/model.ts";
 
-export type Ending = "whole" | "cut" | "refused" | "overflow" | "malformed";
+/** Why a model stopped writing its answer. */
+export type StopReason = "whole" | "cut" | "refused" | "overflow" | "malformed";
 
 /** How one API is asked, and how its reply is read. */
 interface Provider {
   url: string;
   path: string;
-  /** If the config does not say. */
+  /** The size of the model's context, if the config does not say. */
   contextTokens: number;
   /** The room for thinking, if the config does not say. It is only a ceiling, and costs nothing unless it is used. */
   thinkingTokens: number;
   headers(key: string | undefined): Record<string, string>;
   body(question: Question, config: ModelConfig, room: { contextTokens: number; answerTokens: number }): object;
-  read(reply: JsonObject): { ending: Ending; text: Json | undefined };
+  read(reply: JsonObject): { stopReason: StopReason; text: Json | undefined };
 }
 
 const bearer: Provider["headers"] = (key) =>
@@ -44,7 +46,7 @@ const ollama: Provider = {
     options: { temperature: 0, ...Object(options.options), num_ctx: contextTokens, num_predict: answerTokens },
   }),
   read: (reply) => ({
-    ending: reply.done_reason === "stop" ? "whole" : "cut",
+    stopReason: reply.done_reason === "stop" ? "whole" : "cut",
     text: readPath(reply, ["message", "content"]),
   }),
 };
@@ -71,13 +73,13 @@ const openai: Provider = {
     const finish = readPath(choice, ["finish_reason"]);
     const isRefused = readPath(choice, ["message", "refusal"]) || finish === "content_filter";
     return {
-      ending: isRefused ? "refused" : finish === "stop" ? "whole" : "cut",
+      stopReason: isRefused ? "refused" : finish === "stop" ? "whole" : "cut",
       text: readPath(choice, ["message", "content"]),
     };
   },
 };
 
-const ANTHROPIC_ENDINGS = new Map<unknown, Ending>([
+const ANTHROPIC_STOP_REASONS = new Map<unknown, StopReason>([
   ["end_turn", "whole"],
   ["refusal", "refused"],
   ["schema_enforcement_failed", "malformed"],
@@ -99,7 +101,7 @@ const anthropic: Provider = {
     max_tokens: answerTokens,
   }),
   read: ({ stop_reason, content }) => ({
-    ending: ANTHROPIC_ENDINGS.get(stop_reason) ?? "cut",
+    stopReason: ANTHROPIC_STOP_REASONS.get(stop_reason) ?? "cut",
     text: (Array.isArray(content) ? content : []).map((block) => readPath(block, ["text"])).find(Boolean),
   }),
 };

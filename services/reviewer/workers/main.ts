@@ -4,8 +4,8 @@ import { messageOf } from "../../../core/base/errors.ts";
 import { type Job, screen } from "../screen.ts";
 import type { Reply } from "./protocol.ts";
 
-// An idle worker ends when the gateway disconnects. One that is stuck in a call would never notice, so a second thread
-// kills the process once it has lost its parent.
+// An idle worker ends when the gateway disconnects. A worker that is stuck in a call would never notice, so a second
+// thread kills the process once it has lost its parent.
 const WATCHDOG = `
   setInterval(() => process.ppid === ${Number(process.argv[2])} || process.kill(process.pid, "SIGKILL"), 250);
 `;
@@ -13,7 +13,7 @@ new Worker(WATCHDOG, { eval: true, execArgv: [] }).unref();
 
 function replyTo(job: Job): Reply {
   try {
-    return { outcome: screen(job) };
+    return { result: screen(job) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -2,14 +2,14 @@
 // so a host that floods the gateway, or whose calls all run to the time limit, delays only itself.
 import { deny } from "../../../core/review/verdict.ts";
 import type { Job } from "../screen.ts";
-import type { Outcome } from "./protocol.ts";
+import type { JobResult } from "./protocol.ts";
 import { notScreened, startWorker, type Worker } from "./worker.ts";
 
 const MAX_WORKERS = 2;
-/** For each host. */
+/** How many calls each host may have in its queue. */
 const MAX_WAITING = 64;
 
-const QUEUE_FULL: Outcome = {
+const QUEUE_FULL: JobResult = {
   refusal: deny(
     "not_understood",
     `The call was not reviewed, because this host is at the limit of ${MAX_WAITING} waiting calls. Try it again shortly.`,
@@ -21,7 +21,7 @@ interface Waiting {
   stopping: AbortSignal;
   /** Takes the call out of its queue when its host has no time left to wait. */
   expiry: NodeJS.Timeout;
-  resolve(outcome: Outcome | Promise<Outcome>): void;
+  resolve(result: JobResult | Promise<JobResult>): void;
 }
 
 /** Returns a function that screens a call in a worker. No worker is started until a call needs one. */
@@ -31,10 +31,10 @@ export function createPool(start: () => Worker = startWorker) {
   const busyHosts = new Set<string>();
   let idle: Worker[] = [];
 
-  async function run({ job, stopping }: Waiting): Promise<Outcome> {
+  async function run({ job, stopping }: Waiting): Promise<JobResult> {
     if (stopping.aborted) return notScreened("the gateway is stopping");
     idle = idle.filter((worker) => worker.isAlive());
-    // The one that was used last, so that a second worker falls idle and ends.
+    // Take the worker that was used last, so that a second worker stays idle and ends.
     const worker = idle.pop() ?? start();
     try {
       return await worker.run(job, stopping);
@@ -53,7 +53,7 @@ export function createPool(start: () => Worker = startWorker) {
       next.resolve(
         run(next).finally(() => {
           busyHosts.delete(host);
-          // Its next turn comes after every other host's.
+          // This host's next turn comes after every other host's.
           queues.delete(host);
           queues.set(host, queue);
           dispatch();
@@ -63,7 +63,7 @@ export function createPool(start: () => Worker = startWorker) {
   }
 
   return (job: Job, stopping: AbortSignal) =>
-    new Promise<Outcome>((resolve) => {
+    new Promise<JobResult>((resolve) => {
       const queue = queues.get(job.host) ?? new Set();
       if (queue.size >= MAX_WAITING) return resolve(QUEUE_FULL);
       const expire = () => {

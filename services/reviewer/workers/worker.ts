@@ -1,5 +1,6 @@
 // One worker process, as the gateway sees it.
-// A thread would not do. When one large allocation passes a worker thread's `resourceLimits`, Node aborts the whole process.
+// A thread would not do.
+// When one large allocation passes a worker thread's `resourceLimits`, Node aborts the whole process.
 import { fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { extname } from "node:path";
@@ -7,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import type { Seconds } from "../../../core/base/time.ts";
 import { deny, overLimit } from "../../../core/review/verdict.ts";
 import type { Job } from "../screen.ts";
-import type { Outcome, Reply } from "./protocol.ts";
+import type { JobResult, Reply } from "./protocol.ts";
 
 const HEAP_LIMIT_MB = 192;
 const TIME_LIMIT: Seconds = 5;
@@ -20,8 +21,8 @@ const OUT_OF_MEMORY_SIGNALS = ["SIGABRT", "SIGTRAP", "SIGILL"];
 const TOO_SLOW = { refusal: overLimit(`takes longer to analyse than the limit of ${TIME_LIMIT} s`) };
 const TOO_BIG = { refusal: overLimit(`takes more memory to analyse than the limit of ${HEAP_LIMIT_MB} MB`) };
 
-/** The outcome for a call that was not screened through no fault of its own. */
-export const notScreened = (why: string): Outcome => ({
+/** The result for a call that was not screened through no fault of its own. */
+export const notScreened = (why: string): JobResult => ({
   refusal: deny("not_understood", `The call was not reviewed, because ${why}. Try it again.`),
 });
 
@@ -29,7 +30,7 @@ export interface Worker {
   /** False once its process has ended, or has been told to. */
   isAlive(): boolean;
   /** Screens one call, and must not be called again until that is done. It rejects only for a bug in the analysis. */
-  run(job: Job, signal: AbortSignal): Promise<Outcome>;
+  run(job: Job, signal: AbortSignal): Promise<JobResult>;
 }
 
 function forkWorker() {
@@ -49,23 +50,23 @@ export function startWorker(): Worker {
   const child = forkWorker();
   let isAlive = true;
   let isReady = false;
-  let current: { job: Job; resolve(outcome: Outcome): void; reject(error: Error): void } | undefined;
+  let current: { job: Job; resolve(result: JobResult): void; reject(error: Error): void } | undefined;
   /** While a job is under way, this timer is also what keeps the gateway's process alive. */
   let timer: NodeJS.Timeout | undefined;
 
-  function end(outcome: Outcome): void {
+  function end(result: JobResult): void {
     isAlive = false;
     clearTimeout(timer);
     child.kill("SIGKILL");
-    current?.resolve(outcome);
+    current?.resolve(result);
   }
 
-  function endAfter(delay: Seconds, outcome: Outcome): NodeJS.Timeout {
+  function endAfter(delay: Seconds, result: JobResult): NodeJS.Timeout {
     clearTimeout(timer);
     // If the gateway itself was held up, a reply may be waiting. `setImmediate` lets it be read first.
-    const mine = setTimeout(() => setImmediate(() => timer === mine && end(outcome)), delay * 1000);
-    timer = mine;
-    return mine;
+    const thisTimer = setTimeout(() => setImmediate(() => timer === thisTimer && end(result)), delay * 1000);
+    timer = thisTimer;
+    return thisTimer;
   }
 
   function sendJob(): void {
@@ -80,7 +81,7 @@ export function startWorker(): Worker {
       isReady = true;
       sendJob();
     } else {
-      if ("outcome" in reply) current?.resolve(reply.outcome);
+      if ("result" in reply) current?.resolve(reply.result);
       else current?.reject(new Error(reply.error));
       current = undefined;
       endAfter(IDLE_LIMIT, notScreened("its worker was idle")).unref();
@@ -99,7 +100,7 @@ export function startWorker(): Worker {
     run(job, signal) {
       const abort = () => end(notScreened("the gateway is stopping"));
       signal.addEventListener("abort", abort);
-      return new Promise<Outcome>((resolve, reject) => {
+      return new Promise<JobResult>((resolve, reject) => {
         current = { job, resolve, reject };
         if (isReady) sendJob();
         else endAfter(START_LIMIT, notScreened(`its worker did not start within ${START_LIMIT} s`));

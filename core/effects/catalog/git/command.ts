@@ -7,13 +7,13 @@ import type { Call, ProgramSpec } from "../spec.ts";
 type Condition = true | ((call: Call, process: Process) => boolean);
 
 interface GitCommand extends ProgramSpec {
-  /** Whether it changes the repository: its index, its objects or its refs. */
+  /** Whether the subcommand changes the repository: its index, its objects or its refs. */
   records?: Condition;
-  /** Whether it may also rewrite any file of the working tree. */
+  /** Whether the subcommand may also rewrite any file of the working tree. */
   rewritesFiles?: Condition;
-  /** Whether it throws away uncommitted work, a stash, a branch or history. */
+  /** Whether the subcommand throws away uncommitted work, a stash, a branch or history. */
   discards?: Condition;
-  /** The hooks that it runs, separated by spaces. */
+  /** The hooks that the subcommand runs, separated by spaces. */
   hooks?: string;
 }
 
@@ -23,7 +23,7 @@ const VERIFYING_HOOKS = ["pre-commit", "pre-merge-commit", "commit-msg", "pre-pu
 function runHooks(names: string, call: Call, process: Process): void {
   for (const name of names.split(" ")) {
     if (call.has("--no-verify") && VERIFYING_HOOKS.includes(name)) continue;
-    const hook = process.trace.nearest(pathIn(process, "."), `.git/hooks/${name}`);
+    const hook = process.trace.findNearest(pathIn(process, "."), `.git/hooks/${name}`);
     if (hook) process.exec([hook], process);
   }
 }
@@ -38,8 +38,8 @@ export function gitCommand({ records, rewritesFiles, discards, hooks, trace, ...
       const holds = (condition?: Condition) => condition === true || Boolean(condition?.(call, process));
       const [sweeps, rewrites] = [holds(discards), holds(rewritesFiles)];
       if (call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(UNKNOWN_TEXT)))
-        process.trace.unclear(`${call.name} with an argument that is not known beforehand, and could be a flag`);
-      if (sweeps) process.trace.sweep(pathIn(process, "."));
+        process.trace.notUnderstood(`${call.name} with an argument that is not known beforehand, and could be a flag`);
+      if (sweeps) process.trace.addSweepingDelete(pathIn(process, "."));
       if (hooks) runHooks(hooks, call, process);
       const output = trace?.(call, process);
 
@@ -80,7 +80,7 @@ function isOneFile(pathspec: string, process: Process): boolean {
 export function restorePaths(pathspecs: string[], process: Process): void {
   for (const pathspec of pathspecs) {
     const isSweeping = !isOneFile(pathspec, process);
-    if (isSweeping) process.trace.sweep(pathIn(process, pathOf(pathspec)));
+    if (isSweeping) process.trace.addSweepingDelete(pathIn(process, pathOf(pathspec)));
     touch(process, "write", pathOf(pathspec), { recursive: isSweeping });
   }
 }
@@ -91,7 +91,7 @@ export function restorePaths(pathspecs: string[], process: Process): void {
  */
 export function hasBranch(name: string, process: Process, { orCurrent = false } = {}): boolean | undefined {
   const { trace } = process;
-  const head = trace.nearest(pathIn(process, "."), ".git/HEAD");
+  const head = trace.findNearest(pathIn(process, "."), ".git/HEAD");
   if (head === undefined) return undefined;
   if (!isExact(name)) return true;
   const folder = head.slice(0, -"/HEAD".length);

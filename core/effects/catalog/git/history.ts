@@ -177,7 +177,7 @@ export const HISTORY: Programs = {
       syntax: "none",
       operands: "value",
       discards: true,
-      trace: ({ name }, { trace }) => trace.unclear(`${name}, which can run another program`),
+      trace: ({ name }, { trace }) => trace.notUnderstood(`${name}, which can run another program`),
     }),
   ),
 };

@@ -17,7 +17,7 @@ function changeSetting(call: Call, process: Process): void {
   const { name, has, values, operands } = call;
   const isHarmless = HARMLESS_SETTING.test(operands[0] ?? "") && !has("--rename-section") && !name.endsWith("-section");
   for (const path of values("--file")) touch(process, "write", path);
-  if (has("--global --system")) touch(process, "write", `${process.trace.setting.home}/.gitconfig`);
+  if (has("--global --system")) touch(process, "write", `${process.trace.paths.home}/.gitconfig`);
   else if (!isHarmless) process.trace.add("persistence", commandLine(call));
 }
 
@@ -181,7 +181,7 @@ export const GIT: Programs = {
     subcommands: joinTables(QUERIES, WORKING_TREE, HISTORY, REMOTES, { config, init }),
     trace({ values }, { trace }) {
       if (values("-c").some((setting) => !HARMLESS_SETTING.test(setting) && !NO_HELPER.test(setting)))
-        trace.unclear("git with a setting that can run programs");
+        trace.notUnderstood("git with a setting that can run programs");
     },
   },
 };

@@ -171,7 +171,7 @@ export const QUERIES: Programs = {
       text: "--git-path",
     },
     trace({ has, values }, { trace }) {
-      const { workspace } = trace.setting;
+      const { workspace } = trace.paths;
       if (has("--show-toplevel")) return `${workspace}\n`;
       return has("--git-dir --git-common-dir --absolute-git-dir --git-path")
         ? `${[`${workspace}/.git`, ...values("--git-path")].join("/")}\n`
