@@ -72,7 +72,13 @@ test("discover says plainly that it cannot connect", async () => {
 
 test("of two runs of one adapter, the older is told to give way", async () => {
   const home = await startHome(ADAPTER_AWAY);
-  const beat = (instance, uptime_sec) => home.call("house", "adapter.heartbeat", { instance, uptime_sec, digest: "" });
-  const answers = [await beat("old", 60), await beat("new", 1), await beat("old", 60), await beat("new", 1)];
+  const heartbeat = (instance, uptime_sec) =>
+    home.call("house", "adapter.heartbeat", { instance, uptime_sec, digest: "" });
+  const answers = [
+    await heartbeat("old", 60),
+    await heartbeat("new", 1),
+    await heartbeat("old", 60),
+    await heartbeat("new", 1),
+  ];
   expect(answers.map(({ superseded }) => superseded)).toEqual([false, false, true, false]);
 });

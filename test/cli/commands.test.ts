@@ -7,39 +7,39 @@ import { startHome } from "../support/home.ts";
 
 test("the exit code says yes, no, bad input or fault", async () => {
   const home = await startHome(devices({ front_door: { fault: "jam" } }));
-  const sg = commandsOn(home.paths.dir);
+  const run = commandsOn(home.paths.dir);
   const answers = await Promise.all([
-    sg("send", "pulse(lamp)", "--arg", "seconds=0.5"),
-    sg("freeze", "--as", "porter"),
-    sg("send", "unlock front_door"),
-    sg("send", UNLOCK, "--as", ""),
-    sg("send", UNLOCK),
+    run("send", "pulse(lamp)", "--arg", "seconds=0.5"),
+    run("freeze", "--as", "porter"),
+    run("send", "unlock front_door"),
+    run("send", UNLOCK, "--as", ""),
+    run("send", UNLOCK),
   ]);
   expect(answers.map(({ code }) => code)).toEqual([0, 1, 2, 2, 3]);
 });
 
 test("a queued command can be shown and canceled", async () => {
-  const sg = commandsOn((await startHome(ADAPTER_AWAY)).paths.dir);
-  expect(await sg("send", UNLOCK, "--id", "r-1", "--no-wait")).toMatchObject({ code: 0, json: { outcome: null } });
-  expect(await sg("task", "cancel", "r-1")).toMatchObject({ code: 0, json: { id: "r-1", outcome: "canceled" } });
-  expect(await sg("task", "show", "r-1")).toMatchObject({ code: 1, json: { decision: "allow", outcome: "canceled" } });
+  const run = commandsOn((await startHome(ADAPTER_AWAY)).paths.dir);
+  expect(await run("send", UNLOCK, "--id", "r-1", "--no-wait")).toMatchObject({ code: 0, json: { outcome: null } });
+  expect(await run("task", "cancel", "r-1")).toMatchObject({ code: 0, json: { id: "r-1", outcome: "canceled" } });
+  expect(await run("task", "show", "r-1")).toMatchObject({ code: 1, json: { decision: "allow", outcome: "canceled" } });
 });
 
 test("a lease is granted with its terms, listed and revoked", async () => {
-  const sg = commandsOn((await startHome()).paths.dir);
-  const { json: lease } = await sg("lease", "grant", "porter", UNLOCK, "on(lamp)", "--for", "90m", "--uses", "2");
+  const run = commandsOn((await startHome()).paths.dir);
+  const { json: lease } = await run("lease", "grant", "porter", UNLOCK, "on(lamp)", "--for", "90m", "--uses", "2");
   expect(lease).toMatchObject({ scope: [UNLOCK, "on(lamp)"], uses_left: 2, expires_at: lease.granted_at + 5400 });
-  await sg("lease", "revoke", lease.id);
-  expect((await sg("lease", "list", "--all")).json).toMatchObject([{ id: lease.id, status: "revoked" }]);
+  await run("lease", "revoke", lease.id);
+  expect((await run("lease", "list", "--all")).json).toMatchObject([{ id: lease.id, status: "revoked" }]);
 });
 
 test("a Skill that permits more is installed only with --yes", async () => {
-  const sg = commandsOn((await startHome(devices({ back_door: simulated("lock") }))).paths.dir);
+  const run = commandsOn((await startHome(devices({ back_door: simulated("lock") }))).paths.dir);
   const add = ["skill", "add", "lock", "--bind", "front_door=back_door", "--name", "back"];
-  expect(await sg(...add)).toMatchObject({ code: 1, json: { installed: false } });
-  expect(await sg(...add, "--yes")).toMatchObject({ code: 0, json: { installed: true } });
-  await sg("skill", "remove", "lock");
-  expect((await sg("skill", "list")).json.map(({ name }) => name)).toEqual(["relay", "back"]);
+  expect(await run(...add)).toMatchObject({ code: 1, json: { installed: false } });
+  expect(await run(...add, "--yes")).toMatchObject({ code: 0, json: { installed: true } });
+  await run("skill", "remove", "lock");
+  expect((await run("skill", "list")).json.map(({ name }) => name)).toEqual(["relay", "back"]);
 });
 
 test("the audit trail is exported whole, and an agent's note cannot drive the terminal", async () => {
@@ -54,11 +54,11 @@ test("the audit trail is exported whole, and an agent's note cannot drive the te
 
 test("the example agent opens the door when it is given a task", async () => {
   const home = await startHome();
-  const mail = await home.inboxOf("owner");
+  const inbox = await home.inboxOf("owner");
   await launch([join(ROOT, "examples/porter.mjs"), home.paths.credential("porter")]).says("waiting for tasks");
   await home.welcome();
   await home.send("owner", { type: "command", recipient_id: "porter", task_id: "t-1" });
-  await expect.poll(() => mail).toMatchObject([{ task_id: "t-1", task_state: "completed" }]);
+  await expect.poll(() => inbox).toMatchObject([{ task_id: "t-1", task_state: "completed" }]);
   expect(home.moves()).toEqual([UNLOCK]);
 });
 
@@ -66,9 +66,9 @@ test("a reload that revokes the credential that asked for it still says that it 
   const home = await startHome();
   await home.reload({ principals: { robin: { role: "owner" } } });
   home.edit({ principals: { robin: undefined, sam: { role: "owner" } } });
-  const sg = commandsOn(home.paths.dir);
-  expect(await sg("reload", "--as", "robin")).toMatchObject({ code: 0, json: { revoked: ["robin"] } });
-  await expect.poll(async () => (await sg("freeze", "--as", "sam")).code).toBe(0);
+  const run = commandsOn(home.paths.dir);
+  expect(await run("reload", "--as", "robin")).toMatchObject({ code: 0, json: { revoked: ["robin"] } });
+  await expect.poll(async () => (await run("freeze", "--as", "sam")).code).toBe(0);
 });
 
 test("help reaches a subcommand, and bad usage shows an example", async () => {

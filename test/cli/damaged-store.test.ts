@@ -14,15 +14,15 @@ function flipBit(file) {
   writeFileSync(file, bytes);
 }
 
-/** Restarts a home on its store as it is now, with the log not yet folded in: what `kill -9` leaves. */
+/** Restarts a home on what `kill -9` would leave: its store as it is now, with the write-ahead log not checkpointed. */
 async function crash(home, whileDown = () => {}) {
-  const left = folder();
+  const copies = folder();
   const [store, log] = [home.paths.store, `${home.paths.store}-wal`];
-  copyFileSync(store, join(left, "store"));
-  copyFileSync(log, join(left, "log"));
+  copyFileSync(store, join(copies, "store"));
+  copyFileSync(log, join(copies, "log"));
   await home.restart(async () => {
-    copyFileSync(join(left, "store"), store);
-    copyFileSync(join(left, "log"), log);
+    copyFileSync(join(copies, "store"), store);
+    copyFileSync(join(copies, "log"), log);
     await whileDown({ store, log });
   });
 }
@@ -112,7 +112,7 @@ test("a power cut, which takes only writes that were never synced, sets off noth
 test.each([
   ["emptied", (file) => truncateSync(file, 0)],
   ["deleted", rmSync],
-])("a store that was %s is named, with the way out", async (_, damage) => {
+])("a store that was %s is reported, with what to do", async (_, damage) => {
   const home = await startHome();
   const advice = expect.stringContaining("skillguard restore");
   await home.restart(async () => {
@@ -127,14 +127,14 @@ test.each([
   expect(await home.audit({ kind: "alert" })).toMatchObject([{ cause: "store_rolled_back", reason: advice }]);
 });
 
-test("a store that is deleted under a running gateway is named", async () => {
+test("a store that is deleted under a running gateway is reported", async () => {
   const home = await startHome();
   rmSync(home.paths.store);
   await expect.poll(home.alerts).toEqual(["store_unwritable store"]);
   expect((await home.call("owner", "status")).ready).toBe(false);
 });
 
-test("a damaged store is named by doctor, backup and up, and a restore mends it", async () => {
+test("a damaged store is reported by doctor, backup and up, and a restore mends it", async () => {
   const home = await startHome();
   const run = commandsOn(home.paths.dir);
   const file = join(folder(), "home.backup");

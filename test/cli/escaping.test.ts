@@ -11,10 +11,10 @@ import { startHome } from "../support/home.ts";
 const span = (first, last) => Array.from({ length: last - first + 1 }, (_, offset) => first + offset);
 const CONTROLS = [0x1b, ...span(0x7f, 0x9f)];
 const BIDI = [0x61c, 0x200e, 0x200f, ...span(0x202a, 0x202e), ...span(0x2066, 0x2069)];
-const HAZARDS = String.fromCodePoint(...CONTROLS, ...BIDI, 0x2028, 0x2029);
-const NOTE = `café 🚪 \\${HAZARDS}`;
+const UNSAFE_CHARACTERS = String.fromCodePoint(...CONTROLS, ...BIDI, 0x2028, 0x2029);
+const NOTE = `café 🚪 \\${UNSAFE_CHARACTERS}`;
 
-const hazardsIn = (text) => [...text].filter((character) => HAZARDS.includes(character));
+const unsafeCharactersIn = (text) => [...text].filter((character) => UNSAFE_CHARACTERS.includes(character));
 
 test("no command prints an agent's control characters, and its JSON still has the same values and hashes", async () => {
   const home = await startHome();
@@ -25,7 +25,7 @@ test("no command prints an agent's control characters, and its JSON still has th
     commands.map(async (command) => (await skillguard(...command.split(" "), "--home", home.paths.dir)).stdout),
   );
   for (const [index, output] of outputs.entries()) {
-    expect(hazardsIn(output), commands[index]).toEqual([]);
+    expect(unsafeCharactersIn(output), commands[index]).toEqual([]);
     expect(output, commands[index]).toContain("café 🚪");
   }
 
@@ -44,7 +44,7 @@ test.each([
     const note = process.argv[1];
     createLog("info", "${format}").info({ note, failed: [{ id: "lease", reason: note }] }, note);`;
   const { stdout } = await launch(["--input-type=module", "--eval", script, NOTE], { env: { FORCE_COLOR: "0" } }).ended;
-  expect(hazardsIn(stdout)).toEqual([]);
+  expect(unsafeCharactersIn(stdout)).toEqual([]);
   check(stdout);
 });
 

@@ -40,10 +40,10 @@ test("policy check passes with warnings and fails with errors", async () => {
   expect(wrong.json.problems[0]).toMatchObject({ line: 1, column: 11, severity: "error" });
 });
 
-test("a case fails if the verdict or the failed predicates differ, or if it misspells a path", async () => {
+test("a case fails if the decision or the failed predicates differ, or if it misspells a path", async () => {
   const cases = [
     { name: "right", expect: "allow" },
-    { name: "wrong verdict", expect: "block" },
+    { name: "wrong decision", expect: "block" },
     { name: "wrong reason", state: { deny_mode: "vacation" }, expect: "block", failed: ["G1"] },
     { name: "wrong path", without: ["presense"], expect: "allow" },
     { name: "wrong fact", state: { "deny.mode": "vacation" }, expect: "allow" },

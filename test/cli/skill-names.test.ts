@@ -23,13 +23,13 @@ test.each([
   expect(readSkill(skillNamed(declared)).name).toBe(name);
 });
 
-test("a name that cannot be made to fit is refused with the name and the way out", async () => {
-  const sg = commandsOn((await startHome({}, { skills: [] })).paths.dir);
+test("a name that cannot be made to fit is refused with the name and what to do", async () => {
+  const run = commandsOn((await startHome({}, { skills: [] })).paths.dir);
   const dir = skillNamed("门锁 v2");
   const [declared, given, fitting] = await Promise.all([
-    sg("skill", "add", dir, "--yes"),
-    sg("skill", "add", dir, "--yes", "--name", "Porch Light"),
-    sg("skill", "add", dir, "--yes", "--name", "porch"),
+    run("skill", "add", dir, "--yes"),
+    run("skill", "add", dir, "--yes", "--name", "Porch Light"),
+    run("skill", "add", dir, "--yes", "--name", "porch"),
   ]);
   expect(declared).toMatchObject({ code: 2, json: { error: { message: expect.stringMatching(/"门锁 v2".*--name/) } } });
   expect(given.json.error.message).toMatch(/"Porch Light".*--name/);

@@ -11,7 +11,7 @@ import { folder, jsonLines } from "../support/files.ts";
 
 test("the tour of a new home: blocked, then allowed, with no secret in the log and no process left", async () => {
   const dir = await exampleHome();
-  const sg = commandsOn(dir);
+  const run = commandsOn(dir);
   const gateway = await up(dir, { flags: ["--log-level", "debug"] });
   await expect.poll(() => gateway.seen.stderr).toContain("lease grant porter");
 
@@ -21,8 +21,8 @@ test("the tour of a new home: blocked, then allowed, with no secret in the log a
     /^blocked {2}unlock\(front_door\) {2}from porter.*\n {2}present .*\n {2}fresh .*\n {2}lease /,
   );
 
-  await Promise.all([sg("lease", "grant", "porter", UNLOCK), sg("observe", "presence", "true", "--as", "phone")]);
-  expect(await sg("send", UNLOCK, "--as", "porter")).toMatchObject({
+  await Promise.all([run("lease", "grant", "porter", UNLOCK), run("observe", "presence", "true", "--as", "phone")]);
+  expect(await run("send", UNLOCK, "--as", "porter")).toMatchObject({
     code: 0,
     json: { decision: "allow", failed: [], outcome: "confirmed" },
   });
@@ -44,7 +44,7 @@ test("the tour of a new home: blocked, then allowed, with no secret in the log a
     expect([stdout, stderr, ...kept].filter((text) => text.includes(secret))).toEqual([]);
   }
 
-  const [status, verified] = await Promise.all([sg("status"), sg("audit", "verify")]);
+  const [status, verified] = await Promise.all([run("status"), run("audit", "verify")]);
   expect(status).toMatchObject({ code: 3, json: { error: { code: "unavailable" } } });
   expect(verified).toMatchObject({ code: 0, json: { ok: true, copies: null } });
 });

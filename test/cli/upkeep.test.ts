@@ -51,7 +51,8 @@ test("a backup of a running home restores frozen, and revives no lease, command,
   expect(readFileSync(join(elsewhere, "mqtt.password"), "utf8")).toBe("secret");
 });
 
-async function examine(changes, files = {}, prepare = () => {}) {
+/** Runs doctor on a new home, and returns its exit code and each check's status by name. */
+async function doctorStatuses(changes, files = {}, prepare = () => {}) {
   const dir = folder({ "skillguard.yaml": configWith(changes), ...files });
   prepare(dir);
   const { code, ...found } = await doctorOn(dir);
@@ -69,8 +70,8 @@ test("doctor passes a sound home, and names each fault of a careless one", async
     adapters: { house: { mqtt: { url: broker.url } } },
   };
   const [sound, found] = await Promise.all([
-    examine({}),
-    examine(careless, { ".claude/settings.json": "{}" }, (dir) => {
+    doctorStatuses({}),
+    doctorStatuses(careless, { ".claude/settings.json": "{}" }, (dir) => {
       chmodSync(join(dir, "skillguard.yaml"), 0o666);
     }),
   ]);

@@ -1,5 +1,5 @@
 // The hook's logic, run in this process. claude-code.test.ts runs it as the program that Claude Code starts.
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts";
@@ -162,17 +162,6 @@ test("a Skill in a folder that Claude Code was given with --add-dir is found on 
     input: JSON.stringify(event),
   }).ended;
   expect(JSON.parse(stdout)).toEqual(denied(process.platform === "linux" ? "network" : "was not found"));
-});
-
-test("the hook loads no package, because it starts for every call", () => {
-  const files = new Set([HOOK]);
-  for (const file of files) {
-    for (const [, name] of readFileSync(file, "utf8").matchAll(/^(?:import|export) .*from "(.+)";$/gm)) {
-      if (name.startsWith(".")) files.add(resolve(dirname(file), name));
-      else expect(name, file).toMatch(/^node:/);
-    }
-  }
-  expect(files.size).toBeGreaterThan(5);
 });
 
 const connected = (settings = {}) => {

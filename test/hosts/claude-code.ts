@@ -5,7 +5,7 @@ import { folder, ROOT } from "../support/files.ts";
 
 export const HOOK = join(ROOT, "dist/adapters/hosts/claude-code/hook.js");
 
-/** Sends the hook the JSON that Claude Code documents. */
+/** Returns functions that start the built hook, and send it the JSON that Claude Code documents. */
 export function hookFor({ credential, workspace }, { args = [], HOME = folder() } = {}) {
   const env = { ...isolated(HOME), CLAUDE_PROJECT_DIR: workspace };
   const run = (input) => launch([HOOK, credential, ...args], { env, input }).ended;

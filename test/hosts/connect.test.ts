@@ -85,3 +85,12 @@ test("connect offers managed settings, and writes them so that the user's Claude
   expect(await write("claude-code", credential, managed)).toMatchObject({ code: 0, stderr: "" });
   expect(statSync(managed).mode & 0o044).toBe(0o044);
 });
+
+test("comments are kept, with a warning if the host may not read them", async () => {
+  const { credential } = await startHost();
+  const [openClaw, claudeCode] = await Promise.all(
+    ["openclaw", "claude-code"].map((host) => write(host, credential, fileWith("// mine\n{}"))),
+  );
+  expect(openClaw).toMatchObject({ code: 0, stderr: "", text: expect.stringMatching(/^\/\/ mine\n.*"plugins"/s) });
+  expect(claudeCode).toMatchObject({ code: 0, stderr: expect.stringContaining("reads only plain JSON") });
+});

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import plugin from "../../adapters/hosts/openclaw/plugin.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";
 
-/** Fires the plugin's hooks as OpenClaw does. */
+/** Registers the plugin, and returns its hooks and a way to fire them for a turn as OpenClaw does. */
 function load({ credential, workspace }, api = {}) {
   const hooks = {};
   plugin.register({ pluginConfig: { credential }, ...api, on: (name, handler) => (hooks[name] = handler) });

@@ -19,14 +19,15 @@ const on = (name, op, operand) => ({ field: `state.${name}`, op, ...operand });
 const PRESENT = on("presence", "eq", { value: true });
 const fresh = (duration_sec) => on("presence_observed_at", "fresher_than", { duration_sec });
 
-function findings(more) {
+/** Checks and lints a leased unlock policy with these extra keys, and returns the messages as one text. */
+function issuesIn(more) {
   const config = loadConfig(EXAMPLE_CONFIG, "config");
   try {
-    const fitted = compileSkill(
+    const compiled = compileSkill(
       { policy: JSON.stringify({ ...LEASED, ...more }), policy_file: "p.json", bind: {} },
       config,
     );
-    return (fitted.problems.length > 0 ? fitted.problems : [...lint(fitted, config)])
+    return (compiled.problems.length > 0 ? compiled.problems : [...lint(compiled, config)])
       .map(({ message }) => message)
       .join("\n");
   } catch (error) {
@@ -57,7 +58,7 @@ test.each([
   ],
   ["State it as a guard", { deny: [on("at_door", "quorum", { value: true, count: 2, duration_sec: 9 })] }],
 ])("checking finds: %s", (words, more) => {
-  expect(findings(more)).toContain(words);
+  expect(issuesIn(more)).toContain(words);
 });
 
 test("the shipped Skills fit the example home, and their cases leave no predicate untested", async () => {
