@@ -48,7 +48,8 @@ async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: 
   const { credential, deadline_sec, settings_file } = settings;
   const call = gatewayAt(credential);
   const signal = AbortSignal.timeout(deadline_sec * 1000);
-  const deadline = performance.now() / 1000 + deadline_sec - MARGIN_SEC;
+  // A monotonic clock in seconds. `performance.now()` would load several more of Node's modules in the hook.
+  const deadline = process.uptime() + deadline_sec - MARGIN_SEC;
   const files: Record<string, FileInfo> = {};
   const skills: Record<string, SkillSnapshot> = {};
   const paths = {
@@ -62,7 +63,7 @@ async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: 
   };
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const wait_sec = Math.max(0.1, deadline - performance.now() / 1000);
+    const wait_sec = Math.max(0.1, deadline - process.uptime());
     const answer = await call("review.call", { ...proposal, ...paths, files, skills, wait_sec }, signal);
     if (!("needs" in answer)) return answer;
     for (const { path, want } of answer.needs) {
