@@ -8,7 +8,7 @@ import type { Question } from "../ports/model.ts";
 import { objectOf, quoted } from "../review/prompts.ts";
 import { findCounterexample } from "./analysis/counterexample.ts";
 import { lint } from "./analysis/lint.ts";
-import { compileSkill } from "./fit.ts";
+import { compileSkill } from "./compile-skill.ts";
 import { Policy } from "./schema.ts";
 
 const INSTRUCTIONS = `You compile an agent Skill into a policy for a home's gateway. The next message is JSON.

@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { compileSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/compile-skill.ts";
 import { pinSkill } from "../../core/policy/skill.ts";
 import type { Store } from "../../core/ports/store.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { nukiLock } from "../fakes/mqtt-devices.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { ADAPTER_AWAY, simulated, UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 test("a deny still heeds the last state of a device that is unknown or offline, and a guard does not", async () => {
   const home = await startHome(ADAPTER_AWAY, { skills: [] });

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { loadConfig } from "../../core/config/load.ts";
 import { decodeText } from "../../core/input/decode.ts";
 import { formatIssue } from "../../core/input/issues.ts";
-import { compileSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/compile-skill.ts";
 import { loadPolicies } from "../../core/policy/load.ts";
 import { configWith } from "../support/config.ts";
 

@@ -8,7 +8,7 @@ import { isVerbatim } from "../../core/config/verbatim.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
 import { runTests, TestFile } from "../../core/policy/cases.ts";
-import { compileSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/compile-skill.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { commandsOn, exampleHome, skillguard, up } from "../support/cli.ts";
 import { configWith } from "../support/config.ts";

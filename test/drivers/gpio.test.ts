@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { describe, expect, test } from "vitest";
 import { fakeGpio } from "../fakes/gpio.ts";
+import { real, startSite } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
-import { real, startSite } from "../support/site.ts";
 
 const board = (more = {}) => ({
   devices: { lamp: real({ driver: "gpio", chip: "pinctrl-rp1", line: 22, active: "low", ...more }) },

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { factStatus } from "../adapter/fact-status.ts";
 import { entity, fakeHomeAssistant, startHubSite, TOKEN } from "../fakes/home-assistant.ts";
+import { real } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf } from "../support/home.ts";
-import { real } from "../support/site.ts";
 
 const LOCK = "lock(front_door)";
 const door = (more = {}) => ({ devices: { front_door: real(entity("lock.front", more)) } });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { fakeShelly } from "../fakes/shelly.ts";
 import { jsonServer } from "../fakes/websocket.ts";
-import { real, startSite } from "../support/site.ts";
+import { real, startSite } from "../support/adapter-home.ts";
 
 const homeFor = ({ url }, password, more = {}) =>
   startSite(

@@ -1,4 +1,4 @@
-import { startSite } from "../support/site.ts";
+import { startSite } from "../support/adapter-home.ts";
 import { jsonServer } from "./websocket.ts";
 
 export const TOKEN = "a-long-lived-token";

@@ -1,11 +1,11 @@
 // To the gateway, a stall is a leap of both clocks between two turns of the event loop.
 // test/faults/stall.test.ts pauses a real process.
 import { expect, test, vi } from "vitest";
+import { startMqttSite } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { http } from "../support/raw.ts";
-import { startMqttSite } from "../support/site.ts";
 
 /** Stops both clocks, so that only the function that is returned moves them. */
 function holdClocks() {

@@ -1,10 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { stallableLink } from "../support/net.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 const PLAIN_LOCK = real({ driver: "mqtt", command_topic: "door/set", state_topic: "door/state" });
 

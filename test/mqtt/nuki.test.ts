@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { nukiLock } from "../fakes/mqtt-devices.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 const ID = "2BB28570";
 const UNLATCH = "unlatch(front_door)";

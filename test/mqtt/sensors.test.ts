@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { startMqttSite } from "../support/adapter-home.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { startMqttSite } from "../support/site.ts";
 
 const PORCH = "zigbee2mqtt/hall/porch motion";
 const porch = (more = {}) => ({

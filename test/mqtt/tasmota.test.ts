@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { tasmotaRelay } from "../fakes/mqtt-devices.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 const gate = (more = {}) => ({ devices: { lamp: real({ driver: "tasmota", topic: "side-gate", ...more }) } });
 

@@ -1,8 +1,8 @@
 // Messages that should have held a reading or a state and do not, beside those that are about something else.
 import { expect, test } from "vitest";
 import { factStatus } from "../adapter/fact-status.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 const HUGE = "9".repeat(1_100_000);
 const NOT_JSON = ["", "{", "[]", "null", "nan"];

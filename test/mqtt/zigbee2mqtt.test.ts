@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { zigbeeDevice, zigbeeLock, zigbeePlug } from "../fakes/mqtt-devices.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 const LOCK = "lock(front_door)";
 const door = (more = {}) => ({ devices: { front_door: real({ driver: "zigbee2mqtt", name: "Front door", ...more }) } });

@@ -1,9 +1,9 @@
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { entity } from "../fakes/home-assistant.ts";
+import { real, startSite } from "../support/adapter-home.ts";
 import { skillguard } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
-import { real, startSite } from "../support/site.ts";
 import { installHomeAssistant, realHomeAssistant } from "./home-assistant.ts";
 
 beforeAll(installHomeAssistant);

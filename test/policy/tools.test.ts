@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { loadConfig } from "../../core/config/load.ts";
 import { lint } from "../../core/policy/analysis/lint.ts";
-import { compileSkill } from "../../core/policy/fit.ts";
+import { compileSkill } from "../../core/policy/compile-skill.ts";
 import { JSON_SCHEMAS } from "../../scripts/json-schemas.ts";
 import { EXAMPLE_CONFIG } from "../../services/home/example-config.ts";
 import { scriptedModel } from "../fakes/model.ts";

@@ -8,12 +8,12 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { PINNED } from "../../services/mesh/versions.ts";
 import { nukiLock, tasmotaRelay, zigbeeLock } from "../fakes/mqtt-devices.ts";
+import { real } from "../support/adapter-home.ts";
 import { BIN, commandsOn, launch, up } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { folder, ROOT } from "../support/files.ts";
 import { startHome } from "../support/home.ts";
 import { freePort } from "../support/net.ts";
-import { real } from "../support/site.ts";
 
 const shipped = (path) => readFileSync(join(ROOT, path), "utf8");
 const missing = (program, from, cause) => new Error(`these tests need ${program}: install ${from}`, { cause });

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { zigbeeLock } from "../fakes/mqtt-devices.ts";
+import { real, startMqttSite } from "../support/adapter-home.ts";
 import { selfSigned } from "../support/certificate.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { freePort } from "../support/net.ts";
-import { real, startMqttSite } from "../support/site.ts";
 
 /** An unlock through a TLS listener that demands the client's certificate, with these changes to the right config. */
 async function unlockOverTls(changes = {}, certifiedAddress = "127.0.0.1") {

@@ -3,7 +3,7 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { errorsAmong, FileError, formatIssue } from "../../../core/input/issues.ts";
 import { gains, NO_RULES } from "../../../core/policy/analysis/diff.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
-import { compileSkill } from "../../../core/policy/fit.ts";
+import { compileSkill } from "../../../core/policy/compile-skill.ts";
 import type { SkillRules } from "../../../core/policy/schema.ts";
 import { pinSkill } from "../../../core/policy/skill.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";

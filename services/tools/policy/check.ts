@@ -3,7 +3,7 @@ import type { Config } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import { errorsAmong, FileError, type LocatedIssue } from "../../../core/input/issues.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
-import { compileSkill } from "../../../core/policy/fit.ts";
+import { compileSkill } from "../../../core/policy/compile-skill.ts";
 import type { SkillPackage } from "../../../core/policy/skill.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
