@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { readCredential } from "../client/credential.ts";
 import type { Client } from "../client/index.ts";
-import { post } from "../client/transport/http.ts";
+import { postOperation } from "../client/transport/http.ts";
 import type { Home } from "../services/home/layout.ts";
 import { FLOODS } from "./floods.ts";
 import { type Figure, flood as inParallel, timed, under } from "./measure.ts";
@@ -23,8 +23,8 @@ async function waysToFreeze(home: Home, owner: Client): Promise<Record<string, F
   const { token, http_url } = await readCredential(home.credential("owner"));
   return {
     NATS: () => owner.call("freeze"),
-    HTTP: () => post(request, `${http_url}/v1/freeze`, token, {}, {}),
-    socket: () => post(request, "http://localhost/v1/freeze", token, {}, { socketPath: home.socket }),
+    HTTP: () => postOperation(request, `${http_url}/v1/freeze`, token, {}, {}),
+    socket: () => postOperation(request, "http://localhost/v1/freeze", token, {}, { socketPath: home.socket }),
   };
 }
 

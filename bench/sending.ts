@@ -6,7 +6,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connect } from "@nats-io/transport-node";
-import { installedServer } from "../services/mesh/binary.ts";
+import { findInstalledServer } from "../services/mesh/binary.ts";
 import { serverConfig } from "../services/mesh/server-config.ts";
 import { UNLOCK } from "../services/tools/demo/scenarios.ts";
 import { compared, type Figure, flood, interleave, median, percentile, repeat, under } from "./measure.ts";
@@ -31,7 +31,7 @@ async function sharedBroker(dir: string) {
     withoutAdapter(config);
     config.mesh = { url };
   });
-  const { path, version } = (await installedServer(undefined)) ?? assert.fail("there is no nats-server");
+  const { path, version } = (await findInstalledServer(undefined)) ?? assert.fail("there is no nats-server");
   const FORWARD = { jetstream: "enabled", users: [{ user: "forward", password: "forward" }] };
   const accounts = { ...JSON.parse(skillguard(home, "mesh", "accounts")).accounts, FORWARD };
   const file = join(dir, "shared.conf");

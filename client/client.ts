@@ -6,7 +6,7 @@ import type { Call, Output } from "../core/protocol/operations/index.ts";
 import type { Receipt } from "../core/tasks/task.ts";
 import { readCredential } from "./credential.ts";
 import type { EnvelopeHandler, InboxReader } from "./inbox.ts";
-import { type Draft, messaging } from "./messaging.ts";
+import { createMessaging, type Draft } from "./messaging.ts";
 import { CommandOptions, ConnectOptions, ObserveOptions, ReceiveOptions } from "./options.ts";
 import { type NatsTransport, openNatsTransport } from "./transport/nats.ts";
 
@@ -39,7 +39,7 @@ export async function connect(options: ConnectOptions): Promise<Client> {
   const { connection, call, closed } = await openNatsTransport(keys, url ?? keys.mesh_url, reconnect);
   const { id } = keys;
 
-  const unchecked = messaging(id, call);
+  const unchecked = createMessaging(id, call);
 
   return {
     id,

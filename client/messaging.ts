@@ -22,7 +22,7 @@ export interface Messaging {
 }
 
 /** Builds `send`, `command` and `observe` for one principal. Unlike `connect`, it does not check their options. */
-export function messaging(sender_id: string, call: Call): Messaging {
+export function createMessaging(sender_id: string, call: Call): Messaging {
   const toEnvelope = (draft: Draft): Envelope => ({
     v: 1,
     sender_id,

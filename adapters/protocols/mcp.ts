@@ -1,7 +1,7 @@
 // An MCP server that acts as one agent. It can ask for nothing that the agent's own credential could not.
 import { McpServer } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import { messaging } from "../../client/messaging.ts";
+import { createMessaging } from "../../client/messaging.ts";
 import type { CommandOptions } from "../../client/options.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Call } from "../../core/protocol/operations/index.ts";
@@ -46,7 +46,7 @@ async function listDevices(call: Call) {
 }
 
 /** An envelope must name its sender, so this first asks the gateway who the agent is. */
-const messagingFor = async (call: Call) => messaging((await call("hello")).id, call);
+const messagingFor = async (call: Call) => createMessaging((await call("hello")).id, call);
 
 async function dryRun(call: Call, action: string, options: CommandOptions): Promise<Receipt> {
   const agent = await messagingFor(call);

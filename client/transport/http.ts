@@ -5,7 +5,7 @@ import { outputOf } from "../../core/protocol/operations/wire.ts";
  * Calls one operation over HTTP, with `send` as the `request` of node:http or node:https.
  * An error in the reply is thrown as a `SkillguardError`. A failure to connect is thrown unchanged.
  */
-export async function post<Output>(
+export async function postOperation<Output>(
   send: typeof request,
   url: string,
   token: string,

@@ -31,7 +31,7 @@ export function datesOf(
 }
 
 /** Chooses which observation to keep when `next` arrives. */
-export function latest(current: Observation | undefined, next: Observation, now: Instant): Observation {
+export function latestObservation(current: Observation | undefined, next: Observation, now: Instant): Observation {
   const currentSince = current?.observed_at ?? current?.arrived_at;
   if (next.observed_at === undefined) {
     // An undated repeat adds nothing. Taking it would put its source's name beside another source's date.

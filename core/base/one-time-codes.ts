@@ -17,7 +17,7 @@ export interface OneTimeCodes<Value> {
 }
 
 /** Creates an empty set of one-time codes. `now` must be monotonic. */
-export function createCodes<Value>(now: () => Seconds): OneTimeCodes<Value> {
+export function createOneTimeCodes<Value>(now: () => Seconds): OneTimeCodes<Value> {
   const byHash = new Map<string, { value: Value; expiresAt: Seconds }>();
   return {
     issue(value, lifetime) {

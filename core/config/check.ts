@@ -1,7 +1,7 @@
 import { unknownNameMessage } from "../base/text.ts";
 import { safetyMoveOf } from "../devices/kinds/index.ts";
 import type { Issue, Path } from "../input/issues.ts";
-import { contradiction, typeError } from "../input/value-type.ts";
+import { typeDefinitionError, typeError } from "../input/value-type.ts";
 import { GATEWAY } from "../protocol/names.ts";
 import { checkAdapter } from "./check-adapter.ts";
 import { isPrivate } from "./listen.ts";
@@ -77,7 +77,7 @@ function* checkFacts(file: ConfigFile): Generator<Issue> {
     const badName = factNameError(name, [...file.facts.keys()]);
     if (badName) yield { path, inKey: true, message: badName };
 
-    const badType = contradiction(fact);
+    const badType = typeDefinitionError(fact);
     if (badType) yield { path, message: `${name}: ${badType}` };
 
     const badInitial = fact.initial === undefined ? undefined : typeError(fact, fact.initial);

@@ -76,7 +76,7 @@ export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim)
     as(schema) {
       const result = validate(schema, value);
       if ("data" in result) return result.data;
-      throw new FileError(result.flaws.map(locate));
+      throw new FileError(result.issues.map(locate));
     },
   };
 }

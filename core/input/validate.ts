@@ -88,11 +88,11 @@ function toIssue(issue: z.core.$ZodIssue): Issue {
 }
 
 /** Checks a value against a schema, and returns the parsed data or the issues. */
-export function validate<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { flaws: Issue[] } {
+export function validate<T>(schema: z.ZodType<T>, value: unknown): { data: T } | { issues: Issue[] } {
   const result = schema.safeParse(value, { error: messageFor });
   return result.success
     ? { data: result.data }
-    : { flaws: result.error.issues.slice(0, 50).flatMap(withoutUnions).map(toIssue) };
+    : { issues: result.error.issues.slice(0, 50).flatMap(withoutUnions).map(toIssue) };
 }
 
 /**
@@ -102,6 +102,6 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): { data: T } |
 export function parseAs<T>(schema: z.ZodType<T>, value: unknown, what: string): T {
   const result = validate(schema, value);
   if ("data" in result) return result.data;
-  const messages = result.flaws.slice(0, 10).map((issue) => issue.message);
+  const messages = result.issues.slice(0, 10).map((issue) => issue.message);
   throw new SkillguardError("invalid", `${what}: ${messages.join("; ")}`);
 }

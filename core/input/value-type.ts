@@ -36,7 +36,7 @@ export function typeError({ type, values, min, max }: ValueType, value: Json): s
 }
 
 /** Says why the keys of a type make no sense together, or returns undefined if they do. */
-export function contradiction({ type, values, min, max }: ValueType): string | undefined {
+export function typeDefinitionError({ type, values, min, max }: ValueType): string | undefined {
   if (values && type !== "string" && type !== "list") return "values suits only a string or a list";
   if ((min ?? max) !== undefined && type !== "number") return "min and max suit only a number";
   if (min !== undefined && max !== undefined && min > max) return "min is above max";

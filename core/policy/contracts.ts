@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { argumentFault } from "../devices/verbs.ts";
 import { oneOrMore } from "../input/validate.ts";
-import { contradiction, valueTypeKeys } from "../input/value-type.ts";
+import { typeDefinitionError, valueTypeKeys } from "../input/value-type.ts";
 import type { RoutedEnvelope } from "../protocol/envelope.ts";
 import { Id } from "../protocol/names.ts";
 import type { Failure } from "../tasks/task.ts";
@@ -10,7 +10,7 @@ import type { Failure } from "../tasks/task.ts";
 const Field = z
   .strictObject({ ...valueTypeKeys, optional: z.boolean().optional(), max_length: z.int().min(1).optional() })
   .superRefine((type, context) => {
-    const message = contradiction(type);
+    const message = typeDefinitionError(type);
     if (message) context.addIssue({ code: "custom", message });
   });
 

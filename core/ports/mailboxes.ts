@@ -13,7 +13,7 @@ export interface Delivery {
    * The delivery is not kept in the store. This is set for a device command: a restart would expire the command anyway,
    * and the command is blocked if the broker does not answer.
    */
-  fleeting?: true;
+  notPersisted?: true;
 }
 
 /** The broker's copy of a message that was sent, against which the audit trail can be checked. */

@@ -32,7 +32,7 @@ export interface ReviewRequest {
   paths: HostPaths;
   authority: Authority | undefined;
   history: CallHistory;
-  findings: ReadonlyMap<string, FileInfo>;
+  fileInfo: ReadonlyMap<string, FileInfo>;
   snapshots: ReadonlyMap<string, SkillSnapshot>;
   /** The permissions cap of the installed Skill with this name. That cap applies whatever the Skill's folder says. */
   installedCap(name: string): Permissions | undefined;
@@ -46,7 +46,7 @@ export interface Need {
 }
 
 export interface ReviewResult {
-  ruling: ToolVerdict;
+  verdict: ToolVerdict;
   by: "rules" | "model";
   /** The call is denied, but an owner could allow it: there is no model to judge it, or no model may. */
   unjudged?: boolean;

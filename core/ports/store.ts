@@ -36,7 +36,7 @@ export interface Store extends Records {
   urgentTransaction: Transaction;
   hasBacklog(): boolean;
   /** Says why the store cannot be written, or returns undefined if it can. */
-  trouble(): string | undefined;
+  writeFailure(): string | undefined;
   /** After a failure, tries the disk again, and writes the backlog if it can. */
   recover(): void;
   position(): StorePosition;
@@ -145,7 +145,7 @@ export interface ExpiringTable {
    * Deletes rows that are older than `time`, looking at `limit` rows from the cursor `after`. Returns the next cursor,
    * or undefined at the end of the table.
    */
-  forgetBefore(time: Instant, after: number, limit: number): number | undefined;
+  deleteOlderThan(time: Instant, after: number, limit: number): number | undefined;
   /** Adds `by` to the date of every row from `since` on, so that a step of the clock does not age those rows. */
   redate(since: Instant, by: Seconds): void;
 }
@@ -200,7 +200,7 @@ export interface AuditLog {
    * Finds how far the audit trail can be pruned. Of the oldest `limit` rows, this is the last that is older than
    * `before` or does not fit in `maxBytes`.
    */
-  surplus(before: Instant, maxBytes: number, limit: number): { seq: number; hash: string } | undefined;
+  findPrunable(before: Instant, maxBytes: number, limit: number): { seq: number; hash: string } | undefined;
   /** Deletes the rows up to and including `seq`, and returns how many there were. */
   dropThrough(seq: number): number;
 }

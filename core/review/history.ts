@@ -20,7 +20,7 @@ export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): stri
 /** Returns the history with this call added. A call that does not run has read no Skill and made no file. */
 export function remember(history: CallHistory, call: ToolCall, review: ReviewResult, runs: boolean): CallHistory {
   const { skills, analysis } = review;
-  const latest = { tool: call.tool, params: preview(call), decision: review.ruling.decision };
+  const latest = { tool: call.tool, params: preview(call), decision: review.verdict.decision };
   const recent = [...history.recent, latest].slice(-RECENT_CALLS);
   if (!runs) return { ...history, recent };
   const next = { ...history, recent, skills: { ...history.skills, ...skills }, made: analysis.made.slice(-MADE_PATHS) };

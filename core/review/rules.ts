@@ -35,11 +35,11 @@ export const describeEffect = ({ kind, target, sweeping }: Effect) =>
 /** Denies the call if any effect meets an objection. The first objection gives the reason code. */
 function denyFor(
   parts: Part[],
-  objectionTo: (effect: Effect, part: Part) => Objection | undefined,
+  whyNotDue: (effect: Effect, part: Part) => Objection | undefined,
 ): ToolVerdict | undefined {
   const found = parts.flatMap((part) =>
     part.effects.flatMap((effect) =>
-      [objectionTo(effect, part)].filter((one) => one !== undefined).map((objection) => ({ part, objection })),
+      [whyNotDue(effect, part)].filter((one) => one !== undefined).map((objection) => ({ part, objection })),
     ),
   );
   // Known violations come first, because they tell the agent more than "not understood" does.

@@ -1,7 +1,7 @@
 // Inviting, rotating and revoking. Each comes down to a change of one principal's verifier.
 import { fromPublic } from "@nats-io/nkeys";
 import { SkillguardError } from "../../core/base/errors.ts";
-import { createCodes } from "../../core/base/one-time-codes.ts";
+import { createOneTimeCodes } from "../../core/base/one-time-codes.ts";
 import { unknownNameMessage } from "../../core/base/text.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Clock } from "../../core/ports/clock.ts";
@@ -41,7 +41,7 @@ function isSigned({ code, public_key, signature }: JoinRequest): boolean {
 
 export function createCredentials(deps: Deps): Credentials {
   const { home, store, clock, config, baseUrl, certificatePin, replaceVerifier } = deps;
-  const invitations = createCodes<{ id: string; by: string; public_key?: string }>(clock.monotonic);
+  const invitations = createOneTimeCodes<{ id: string; by: string; public_key?: string }>(clock.monotonic);
 
   /**
    * Checks that a principal's credential may be changed, and voids its open invitations, which could undo the change.

@@ -9,7 +9,7 @@ import { startGateway } from "../gateway/index.ts";
 import { readConfig } from "../home/config.ts";
 import type { Home } from "../home/layout.ts";
 import { removeRuntimeFile } from "../home/runtime-file.ts";
-import { secretsIn } from "../home/secrets.ts";
+import { createSecretReader } from "../home/secrets.ts";
 import { readTls } from "../home/tls.ts";
 import { startHttp } from "../http/index.ts";
 import { startMesh } from "../mesh/index.ts";
@@ -79,8 +79,8 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
       mailboxes: mesh.mailboxes,
       clock,
       log,
-      reviewer: createReviewer(store.profiles, secretsIn(home.dir)),
-      notifier: createNotifier(secretsIn(home.dir), log),
+      reviewer: createReviewer(store.profiles, createSecretReader(home.dir)),
+      notifier: createNotifier(createSecretReader(home.dir), log),
       homeDir: realpathSync(home.dir),
       baseUrl,
       host: { status, reload: (_, caller) => liveConfig.reload(caller.id), ...credentials.handlers },

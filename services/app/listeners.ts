@@ -8,7 +8,7 @@ import type { Home } from "../home/layout.ts";
 import type { Tls } from "../home/tls.ts";
 import type { Http } from "../http/index.ts";
 import type { Mesh } from "../mesh/index.ts";
-import { isSafe } from "../mesh/versions.ts";
+import { isSafeVersion } from "../mesh/versions.ts";
 import { listenOnTailnet, tailnetAddresses } from "../system/tailnet.ts";
 
 /** Systems limit the path of a Unix socket to a little over this. */
@@ -27,7 +27,7 @@ const relayTo = (address: Address) => (socket: Socket) =>
 export function openTailnet(config: Config, http: Http, mesh: Mesh, log: Log): () => void {
   const stops: (() => void)[] = [];
   if (config.http.listen.tailscale) stops.push(listenOnTailnet(http.address.port, http.accept, log));
-  if (config.mesh.listen.tailscale && mesh.address && isSafe(mesh.version))
+  if (config.mesh.listen.tailscale && mesh.address && isSafeVersion(mesh.version))
     stops.push(listenOnTailnet(mesh.address.port, relayTo(mesh.address), log));
   return () => {
     for (const stop of stops) stop();

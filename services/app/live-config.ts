@@ -26,7 +26,7 @@ interface Deps {
   log: Log;
   mesh: Pick<Mesh, "apply">;
   adapters: Pick<LocalAdapters, "stopOutdated" | "startMissing">;
-  gateway: { vet(config: Config): void; reconfigure(next: ConfigAndKeys, actor: string): Changes };
+  gateway: { validateConfig(config: Config): void; reconfigure(next: ConfigAndKeys, actor: string): Changes };
   endpoints: Endpoints;
 }
 
@@ -56,7 +56,7 @@ export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveCon
     const section = NEEDS_RESTART.find((key) => canonical(config[key]) !== canonical(initial.config[key]));
     if (section)
       throw new SkillguardError("invalid", `a change to ${section} needs a restart, so nothing was reloaded`);
-    gateway.vet(config);
+    gateway.validateConfig(config);
     return withKeys(home, config, store.verifiers.all());
   }
 

@@ -12,7 +12,7 @@ interface Deps {
   /** Whether every part has been started. */
   started: boolean;
   clock: Pick<Clock, "synchronised">;
-  store: Pick<Store, "trouble">;
+  store: Pick<Store, "writeFailure">;
   mesh: Pick<Mesh, "url" | "version" | "mailboxes">;
   http: Pick<Http, "url">;
   adapters: Pick<LocalAdapters, "statuses">;
@@ -26,7 +26,7 @@ interface Deps {
 
 /** Answers the `status` operation. Remote adapters are listed, but only local parts decide whether the home is ready. */
 export function statusOf({ started, clock, store, mesh, http, adapters, gateway }: Deps): Status {
-  const storeFault = store.trouble();
+  const storeFault = store.writeFailure();
   const localParts = [
     { name: "gateway", ready: started, detail: gateway.whyFrozen() },
     { name: "store", ready: storeFault === undefined, detail: storeFault },

@@ -1,8 +1,11 @@
 import { printable } from "../../core/base/text.ts";
-import { formatDuration, type Instant, type Seconds } from "../../core/base/time.ts";
+import { formatDuration, HOUR, type Instant, MINUTE, type Seconds } from "../../core/base/time.ts";
 
-/** Formats an age or a countdown. It ticks in whole seconds, and stops at zero. */
-export const formatWholeSeconds = (seconds: Seconds) => formatDuration(Math.max(0, Math.floor(seconds)));
+/** Formats an age or a countdown. It stops at zero, and turns to minutes early, so that the page does not tick for long. */
+export function formatWholeSeconds(seconds: Seconds): string {
+  const whole = Math.max(0, Math.floor(seconds));
+  return whole >= 2 * MINUTE && whole < HOUR ? `${Math.floor(whole / MINUTE)} min` : formatDuration(whole);
+}
 
 /** Formats a short delay to two significant figures, in milliseconds if it is under a second. */
 export const formatLatency = (seconds: Seconds) =>

@@ -37,7 +37,7 @@ export interface Gateway extends Pick<CredentialRegistry, "callerOf" | "keyOf">,
   isObserving(): boolean;
   remoteAdapters(): Output<"status">["parts"];
   /** Throws if the config would break an installed Skill. */
-  vet(config: Config): void;
+  validateConfig(config: Config): void;
   reconfigure: Reconfigure;
   stop(): Promise<void>;
 }
@@ -119,7 +119,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       [...config.adapters]
         .filter(([, { remote }]) => remote)
         .map(([id]) => ({ name: `adapter ${id}`, ready: roster.isOnline(id), detail: "remote" })),
-    vet: registry.validateConfig,
+    validateConfig: registry.validateConfig,
     reconfigure,
 
     async stop() {

@@ -7,7 +7,7 @@ import { readText } from "./files.ts";
  * Returns the reader of the tokens that a config names. `dir` is where the config's relative paths start.
  * A token is read each time that it is needed, so it can be changed without a reload.
  */
-export function secretsIn(dir: string): ReadSecret {
+export function createSecretReader(dir: string): ReadSecret {
   const readFile = (name: string) => readText(resolve(dir, name));
   return (file, variable) => readSecret("token", file, variable, { readFile, env: process.env });
 }

@@ -17,7 +17,7 @@ const cacheIn = (env: NodeJS.ProcessEnv) => join(env.XDG_CACHE_HOME || join(home
  * Finds a nats-server that is already on this machine.
  * It looks in the config, then in `NATS_SERVER_BIN`, then on PATH, and last in our cache.
  */
-export async function installedServer(
+export async function findInstalledServer(
   configured: string | undefined,
   env = process.env,
 ): Promise<ServerBinary | undefined> {
@@ -30,7 +30,7 @@ export async function installedServer(
 
 /** Finds the nats-server to run. If none is installed, it downloads one into the cache. */
 export async function findServer(configured: string | undefined, log: Log, env = process.env): Promise<ServerBinary> {
-  const installed = await installedServer(configured, env);
+  const installed = await findInstalledServer(configured, env);
   if (installed) return installed;
   const cached = join(cacheIn(env), "nats-server");
   await (await import("./download.ts")).fetchServer(cached, log);

@@ -8,7 +8,7 @@ import type { Log } from "../../core/ports/log.ts";
 import { findServer } from "./binary.ts";
 import { serverConfig, type TlsFiles } from "./server-config.ts";
 import { spawnServer } from "./server-process.ts";
-import { isSafe, OLDEST_SAFE, RECOMMENDED } from "./versions.ts";
+import { isSafeVersion, OLDEST_SAFE, RECOMMENDED } from "./versions.ts";
 
 const RESTART_AFTER_MS = 500;
 
@@ -103,7 +103,7 @@ export async function startServer(
 
 /** Returns the address to listen on. A server with a known security hole is kept to loopback. */
 function permittedAddress(wanted: Address, version: string, log: Log): Address {
-  if (isSafe(version)) return wanted;
+  if (isSafeVersion(version)) return wanted;
   log.warn(
     { event: "server_outdated", version },
     `nats-server ${version} lacks the fix for CVE-2025-30215 (${OLDEST_SAFE}), so it listens on loopback only. Install ${RECOMMENDED} or later`,

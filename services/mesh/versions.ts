@@ -10,6 +10,6 @@ export function isAtLeast(version: string, floor: string): boolean {
 }
 
 /** Whether a release has the fix for CVE-2025-30215. The 2.11 line got the fix only in 2.11.1. */
-export function isSafe(version: string): boolean {
+export function isSafeVersion(version: string): boolean {
   return isAtLeast(version, OLDEST_SAFE) && version !== "2.11.0";
 }

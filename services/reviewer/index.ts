@@ -36,12 +36,12 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
       .filter(({ files }) => files.length > 0);
     // Profiles are started after a plain read too, so that the first call that needs one may find it ready.
     const building = model ? packages.map((snapshot) => profiles.of(snapshot, model)) : [];
-    if (verdict) return { ruling: verdict, by: "rules", unjudged, analysis, skills };
+    if (verdict) return { verdict, by: "rules", unjudged, analysis, skills };
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
     const timeout = Math.max(0, request.timeout - (performance.now() - began) / 1000);
     const modelVerdict = await consult({ ...request, authority, analysis, timeout }, building, model, stopping.signal);
-    return { ruling: modelVerdict, by: "model", analysis, skills };
+    return { verdict: modelVerdict, by: "model", analysis, skills };
   }
 
   return {
@@ -63,5 +63,5 @@ function jobFor({ installedCap, ...request }: ReviewRequest, { model, everything
 function unscreened({ call, history }: ReviewRequest, refusal: ToolVerdict): ReviewResult {
   const parts = [{ text: call.tool, effects: [{ kind: "not_understood" as const, target: "the whole call" }] }];
   const analysis = { action: "other", parts, inspected: new Map(), oversize: [], made: history.made };
-  return { ruling: refusal, by: "rules", analysis, skills: history.skills };
+  return { verdict: refusal, by: "rules", analysis, skills: history.skills };
 }

@@ -33,8 +33,8 @@ export type Screening = Pick<ReviewResult, "unjudged" | "analysis" | "skills"> &
  * Analyses a call and applies the fixed rules in order. It returns `needs` if the host must describe more files first.
  */
 export function screen(job: Job): { needs: Need[] } | Screening {
-  const { call, authority, history, findings, snapshots, hasModel } = job;
-  const { wanted, exceeded, notUnderstoodInputs, ...analysis } = analyse(call, job.paths, findings, history.made);
+  const { call, authority, history, fileInfo, snapshots, hasModel } = job;
+  const { wanted, exceeded, notUnderstoodInputs, ...analysis } = analyse(call, job.paths, fileInfo, history.made);
   const folders = [...new Set([...job.paths.skills, ...skillsTouchedBy(analysis)])];
   const needs: Need[] = [
     ...[...wanted].map(([path, want]) => ({ path, want })),
@@ -42,7 +42,7 @@ export function screen(job: Job): { needs: Need[] } | Screening {
       .filter((path) => !snapshots.has(path) && (hasModel || history.skills[path] === undefined))
       .map((path) => ({ path, want: "skill" as const })),
   ];
-  if (needs.length > 0 && findings.size + needs.length <= MAX_FILES) return { needs };
+  if (needs.length > 0 && fileInfo.size + needs.length <= MAX_FILES) return { needs };
 
   const skills = { ...history.skills };
   for (const [folder, snapshot] of snapshots) {

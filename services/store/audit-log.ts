@@ -98,7 +98,7 @@ export function createAuditLog(db: Database): AuditLog {
     head: () => ({ seq: highestSeq(), hash: head.get()?.hash ?? GENESIS }),
     highestSeq,
 
-    surplus(before, maxBytes, limit) {
+    findPrunable(before, maxBytes, limit) {
       const keepFrom = (head.get()?.bytes ?? 0) - maxBytes;
       let last: { seq: number; hash: string } | undefined;
       for (const row of oldest.iterate(limit)) {

@@ -48,7 +48,7 @@ export function openStore(file: string, { readonly = false, onSynced }: Options 
     ...records,
     ...writing,
     position,
-    trouble: () => failure() ?? hiddenFault(file),
+    writeFailure: () => failure() ?? hiddenFault(file),
     checkPages: () => withExplainedErrors(file, () => checkPages(db)),
     close() {
       stop();

@@ -134,7 +134,7 @@ function tasksOver(tasks: Tasks, change: Change): Tasks {
         .slice(0, limit),
     put: (task) => layer.set(keyOf(task), task, () => tasks.put(task)),
     redate: (since, by) => change(() => tasks.redate(since, by)),
-    forgetBefore: tasks.forgetBefore,
+    deleteOlderThan: tasks.deleteOlderThan,
   };
 }
 
@@ -144,7 +144,7 @@ function messagesOver(messages: Messages, change: Change): Messages {
     get: (sender, id) => layer.get(`${sender}/${id}`, () => messages.get(sender, id)),
     put: (message) => layer.set(`${message.sender}/${message.id}`, message, () => messages.put(message)),
     redate: (since, by) => change(() => messages.redate(since, by)),
-    forgetBefore: messages.forgetBefore,
+    deleteOlderThan: messages.deleteOlderThan,
   };
 }
 

@@ -42,7 +42,7 @@ export function expiringRows(db: Database, name: string, timeColumn: string, isD
   const forget = db.prepare(`DELETE FROM ${name} WHERE rowid > ? AND rowid <= ? AND ${timeColumn} < ? AND ${isDone}`);
   const redate = db.prepare(`UPDATE ${name} SET ${timeColumn} = ${timeColumn} + ? WHERE ${timeColumn} >= ?`);
   return {
-    forgetBefore(before, after, limit) {
+    deleteOlderThan(before, after, limit) {
       const end = endOfStep.get(after, limit) ?? undefined;
       if (end !== undefined) forget.run(after, end, before);
       return end;

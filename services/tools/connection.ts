@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { request } from "node:http";
 import { readCredentialJson } from "../../client/credential-file.ts";
 import type { Client, ConnectOptions, OperationName } from "../../client/index.ts";
-import { messaging } from "../../client/messaging.ts";
-import { post } from "../../client/transport/http.ts";
+import { createMessaging } from "../../client/messaging.ts";
+import { postOperation } from "../../client/transport/http.ts";
 import { timeoutFor } from "../../client/transport/timeouts.ts";
 import { codeOf, SkillguardError } from "../../core/base/errors.ts";
 import { readPath } from "../../core/base/json.ts";
@@ -79,14 +79,14 @@ async function tokenIn(file: string): Promise<string | undefined> {
 function connectToSocket(home: Home, id: string, token: string): Connection {
   const call = (operation: OperationName, input = {}) => {
     const options = { socketPath: home.socket, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
-    return post(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
+    return postOperation(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
       if (cause instanceof SkillguardError) throw cause;
       if (cause.syscall === "connect") throw notRunning(home, cause);
       const why = options.signal.aborted ? "did not answer in time" : "went away before it answered";
       throw new SkillguardError("unavailable", `the gateway ${why}, and may have acted on the request`, { cause });
     });
   };
-  return Object.assign(messaging(id, call as Call), { close: async () => {} });
+  return Object.assign(createMessaging(id, call as Call), { close: async () => {} });
 }
 
 function notRunning({ dir }: Home, cause?: unknown): SkillguardError {

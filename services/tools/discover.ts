@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { asConfig, discover, type Find } from "../../adapters/devices/discover/index.ts";
+import { asConfig, type Discovered, discover } from "../../adapters/devices/discover/index.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { equal, type JsonObject, readPath } from "../../core/base/json.ts";
 import { loadAdapterConfig } from "../../core/config/load.ts";
@@ -83,7 +83,7 @@ function adapterWith(connections: JsonObject): AdapterConfig {
   }
 }
 
-function isNew({ settings, factType }: Find, config: Config | undefined): boolean {
+function isNew({ settings, factType }: Discovered, config: Config | undefined): boolean {
   const known = [...((factType ? config?.sensors : config?.devices)?.values() ?? [])];
   const addressKeys = ["name", "property", "entity"].filter((key) => key in settings);
   return !known.some((entry) => addressKeys.every((key) => equal(readPath(entry, [key]), settings[key])));

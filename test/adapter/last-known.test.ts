@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nukiLock } from "../fakes/mqtt-devices.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { ADAPTER_AWAY, simulated, UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -43,7 +43,7 @@ test("a lock that says that it is turning, as it is locked by hand, is not reloc
   const lock = await nukiLock(broker, "AB");
   const front_door = real({ driver: "nuki", id: "AB", relock_after: "20s" });
   const back_door = simulated("lock", { relock_after: "20s" });
-  const site = await startMqttSite(broker, { devices: { front_door, back_door } });
+  const site = await startMqttHome(broker, { devices: { front_door, back_door } });
   await site.install({ action: "unlock(back_door)", lease: "required", owner_override: true });
   for (const action of [UNLOCK, "unlock(back_door)"]) await site.outcomeOf(action);
   for (const state of [4, 1, 2, 3]) await lock.say("state", state);

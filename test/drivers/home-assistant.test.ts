@@ -2,7 +2,7 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { factStatus } from "../adapter/fact-status.ts";
-import { entity, fakeHomeAssistant, startHubSite, TOKEN } from "../fakes/home-assistant.ts";
+import { entity, fakeHomeAssistant, startHubHome, TOKEN } from "../fakes/home-assistant.ts";
 import { real } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
@@ -18,7 +18,7 @@ function fail(code, details = {}) {
 
 test("a lock's verbs are its services, and it is confirmed by its state, also when it was there already", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
-  const home = await startHubSite(ha, door());
+  const home = await startHubHome(ha, door());
   for (const action of [LOCK, UNLOCK, "unlatch(front_door)"]) expect(await home.outcomeOf(action)).toBe("confirmed");
   expect(ha.calls).toMatchObject(
     ["lock", "unlock", "open"].map((service) => ({ domain: "lock", service, target: { entity_id: "lock.front" } })),
@@ -35,7 +35,7 @@ test.each([
 ])("an unlock that %s is not confirmed, and not repeated", async (_, react, outcome) => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
   ha.onCall = () => react(ha);
-  const home = await startHubSite(ha, door({ confirm_within: "500ms" }));
+  const home = await startHubHome(ha, door({ confirm_within: "500ms" }));
   expect(await home.outcomeOf(UNLOCK)).toBe(outcome);
   await home.settle();
   expect(ha.calls).toHaveLength(1);
@@ -43,7 +43,7 @@ test.each([
 
 test("field case 8: off is no verb of a lock, a note changes no scope, and locking needs nobody there", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "unlocked" });
-  const home = await startHubSite(ha, door());
+  const home = await startHubHome(ha, door());
   await home.grant({ scope: [LOCK] });
   expect(idsOf(await home.command("porter", "off(front_door)"))).toEqual(["action"]);
   expect(idsOf(await home.command("porter", UNLOCK, { note: "securing the house" }))).toContain("lease");
@@ -54,7 +54,7 @@ test("field case 8: off is no verb of a lock, a note changes no scope, and locki
 test("field case 9: nothing sent has no receipt, and a success with no change of state is unknown and an alert", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "unlocked" });
   ha.onCall = () => {};
-  const home = await startHubSite(ha, door({ confirm_within: "500ms" }));
+  const home = await startHubHome(ha, door({ confirm_within: "500ms" }));
   await expect(home.call("owner", "task.get", { id: "said-so" })).rejects.toMatchObject({ code: "not_found" });
   expect(await home.outcomeOf(LOCK)).toBe("unknown");
   expect(await home.alerts()).toEqual(["unknown front_door"]);
@@ -62,7 +62,7 @@ test("field case 9: nothing sent has no receipt, and a success with no change of
 
 test("field case 3: a snapshot after a reconnect has no age, whatever its last_changed says", async () => {
   const ha = await fakeHomeAssistant({ "person.robin": "not_home" });
-  const home = await startHubSite(ha, presence("person.robin"));
+  const home = await startHubHome(ha, presence("person.robin"));
   ha.set("person.robin", "home");
   expect(await home.obstacles()).toEqual([]);
 
@@ -74,7 +74,7 @@ test("field case 3: a snapshot after a reconnect has no age, whatever its last_c
 
 test("field case 4: a return from unavailable and a change during start-up are no arrival, and a real one is", async () => {
   const ha = await fakeHomeAssistant({ "person.robin": "home" });
-  const home = await startHubSite(ha, presence("person.robin"));
+  const home = await startHubHome(ha, presence("person.robin"));
   for (const gap of ["unavailable", "unknown"]) {
     for (const state of ["not_home", gap, "home"]) ha.set("person.robin", state);
     ha.set("person.robin", "home", { battery: gap.length });
@@ -98,7 +98,7 @@ test("field case 4: a return from unavailable and a change during start-up are n
 test("a button's press is fresh, and the press that it restores after an outage is not", async () => {
   const longAgo = "2026-01-01T00:00:00.000+00:00";
   const ha = await fakeHomeAssistant({ "event.bell": "unavailable" });
-  const home = await startHubSite(ha, presence("event.bell"));
+  const home = await startHubHome(ha, presence("event.bell"));
   ha.set("event.bell", longAgo, { event_type: "ring" });
   expect(await home.obstacles()).toEqual(["present", "fresh"]);
   ha.set("event.bell", new Date().toISOString(), { event_type: "ring" });
@@ -116,7 +116,7 @@ test("a generic verb calls its service with bounded arguments, and is confirmed 
     data: { hvac_mode: "heat" },
     until: { temperature: "$temperature" },
   };
-  const home = await startHubSite(ha, {
+  const home = await startHubHome(ha, {
     devices: { heating: entity("climate.hall", { kind: "generic", confirm_within: "500ms", verbs: { set } }) },
   });
   await home.install({ action: "set(heating)", lease: "required", owner_override: true });
@@ -132,7 +132,7 @@ test("a generic verb calls its service with bounded arguments, and is confirmed 
 test("a relock waits for the fact that says that the door is closed", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked", "binary_sensor.door": "on" });
   const sensors = { contact: entity("binary_sensor.door", { fact: "shut", true_when: "off" }) };
-  const home = await startHubSite(
+  const home = await startHubHome(
     ha,
     { ...door({ relock_after: "20s", door_closed: "shut" }), sensors },
     { facts: { shut: { type: "boolean" } } },
@@ -147,7 +147,7 @@ test("a relock waits for the fact that says that the door is closed", async () =
 
 test("a switch with no timer, whose adapter was killed in mid-pulse, is switched off by the gateway", async () => {
   const ha = await fakeHomeAssistant({ "switch.pump": "off" });
-  const home = await startHubSite(ha, { remote: true, devices: { lamp: real(entity("switch.pump")) } });
+  const home = await startHubHome(ha, { remote: true, devices: { lamp: real(entity("switch.pump")) } });
   const first = await runAdapter(home);
   await home.command("owner", "pulse(lamp)", { args: { seconds: 30 } });
   first.child.kill("SIGKILL");
@@ -160,7 +160,7 @@ test("a switch-off that is lost is written again", async () => {
   const ha = await fakeHomeAssistant({ "switch.pump": "off" });
   const obey = ha.onCall;
   ha.onCall = (call) => ha.calls.length !== 2 && obey(call);
-  const home = await startHubSite(ha, {
+  const home = await startHubHome(ha, {
     devices: { lamp: real(entity("switch.pump", { max_on: "200ms", confirm_within: "300ms" })) },
   });
   await home.outcomeOf("on(lamp)");
@@ -170,10 +170,10 @@ test("a switch-off that is lost is written again", async () => {
 
 test("a wrong token and a missing entity are said plainly, and a malformed frame harms nothing", async () => {
   const ha = await fakeHomeAssistant();
-  const refused = await startHubSite(ha, door(), { token: "stale" });
+  const refused = await startHubHome(ha, door(), { token: "stale" });
   expect((await refused.command("owner", UNLOCK)).reason).toContain("it refused the token");
 
-  const home = await startHubSite(ha, door());
+  const home = await startHubHome(ha, door());
   expect((await home.command("owner", UNLOCK)).reason).toContain("lock.front does not exist in Home Assistant");
   for (const frame of [
     "{",
@@ -190,7 +190,7 @@ test("a wrong token and a missing entity are said plainly, and a malformed frame
 test("a door sensor that cannot be heard holds up a relock, and passes no guard", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked", "binary_sensor.door": "off" });
   const sensors = { contact: entity("binary_sensor.door", { fact: "shut", true_when: "off" }) };
-  const home = await startHubSite(
+  const home = await startHubHome(
     ha,
     { ...door({ relock_after: "20s", door_closed: "shut" }), sensors },
     { facts: { shut: { type: "boolean" } } },
@@ -207,7 +207,7 @@ test("a door sensor that cannot be heard holds up a relock, and passes no guard"
 test("after an unknown unlock, the state that Home Assistant still remembers confirms no lock", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
   ha.onCall = () => {};
-  const home = await startHubSite(ha, door({ confirm_within: "300ms" }));
+  const home = await startHubHome(ha, door({ confirm_within: "300ms" }));
   for (const action of [UNLOCK, LOCK]) expect(await home.outcomeOf(action)).toBe("unknown");
 });
 
@@ -215,14 +215,14 @@ test("a pulse whose call ends in an error is switched off all the same", async (
   const ha = await fakeHomeAssistant({ "switch.pump": "off" });
   const obey = ha.onCall;
   ha.onCall = (call) => obey(call) ?? (call.service === "turn_on" && fail("home_assistant_error"));
-  const home = await startHubSite(ha, { devices: { lamp: real(entity("switch.pump")) } });
+  const home = await startHubHome(ha, { devices: { lamp: real(entity("switch.pump")) } });
   await home.outcomeOf("pulse(lamp)", { seconds: 0.2 });
   await expect.poll(() => ha.calls.map(({ service }) => service)).toEqual(["turn_on", "turn_off"]);
 });
 
 test("a command to an offline lock costs no use of the lease, and sets no relock", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "unavailable" });
-  const home = await startHubSite(ha, door({ relock_after: "5s" }));
+  const home = await startHubHome(ha, door({ relock_after: "5s" }));
   await home.welcome({ uses: 1 });
   expect((await home.command("porter", UNLOCK)).outcome).toBe("failed");
   ha.set("lock.front", "unlocked");
@@ -236,7 +236,7 @@ test("a lock that stays in unlocking is unknown, and is relocked after a restart
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
   const obey = ha.onCall;
   ha.onCall = (call) => (call.service === "unlock" ? ha.set("lock.front", "unlocking") : obey(call));
-  const home = await startHubSite(ha, door({ relock_after: "20s", confirm_within: "300ms" }));
+  const home = await startHubHome(ha, door({ relock_after: "20s", confirm_within: "300ms" }));
   ha.set("lock.front", "unlocking");
   await home.reaches("front_door", "unknown");
   expect(await home.outcomeOf(UNLOCK)).toBe("unknown");
@@ -249,7 +249,7 @@ test("a lock that stays in unlocking is unknown, and is relocked after a restart
 
 test("an error from a later step of a template leaves the outcome to the lock, and a missing code is a failure", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
-  const home = await startHubSite(ha, door());
+  const home = await startHubHome(ha, door());
   const needsCode = (entity_id) => ({ translation_key: "add_default_code", translation_placeholders: { entity_id } });
   for (const [code, details] of [
     ["service_validation_error", needsCode("lock.other")],
@@ -273,7 +273,7 @@ test("an error from a later step of a template leaves the outcome to the lock, a
 
 test("a refused token is not sent again, a new one is, and a ban is named", async () => {
   const ha = await fakeHomeAssistant({ "lock.front": "locked" });
-  const home = await startHubSite(ha, door(), { token: "stale" });
+  const home = await startHubHome(ha, door(), { token: "stale" });
   const reason = async () => (await home.command("owner", LOCK)).reason;
   const writeToken = (token) => writeFileSync(join(home.paths.dir, "token"), token);
   // The file is read at each attempt, so its absence shows that the adapter has come round again.
@@ -296,7 +296,7 @@ test("an attribute or entity that has gone, or a state that is no reading, passe
     probe: entity("sensor.probe", { fact: "heat" }),
     hall: entity("climate.hall", { fact: "warmth", attribute: "now" }),
   };
-  const home = await startHubSite(ha, { sensors }, { facts: { heat: { type: "number" }, warmth: { type: "number" } } });
+  const home = await startHubHome(ha, { sensors }, { facts: { heat: { type: "number" }, warmth: { type: "number" } } });
   const garble = (entity_id) =>
     ha.broadcast({ type: "event", event: { data: { entity_id, new_state: { entity_id, state: null } } } });
   const faults = [

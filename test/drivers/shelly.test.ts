@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { fakeShelly } from "../fakes/shelly.ts";
 import { jsonServer } from "../fakes/websocket.ts";
-import { real, startSite } from "../support/adapter-home.ts";
+import { real, startHomeWithAdapter } from "../support/adapter-home.ts";
 
 const homeFor = ({ url }, password, more = {}) =>
-  startSite(
+  startHomeWithAdapter(
     { devices: { lamp: real({ driver: "shelly", url, password_file: password && "password", ...more }) } },
     { files: { password: password ?? "" } },
   );

@@ -1,4 +1,4 @@
-import { startSite } from "../support/adapter-home.ts";
+import { startHomeWithAdapter } from "../support/adapter-home.ts";
 import { jsonServer } from "./websocket.ts";
 
 export const TOKEN = "a-long-lived-token";
@@ -62,8 +62,8 @@ export async function fakeHomeAssistant(initial = {}) {
 
 export const entity = (id, more = {}) => ({ driver: "home_assistant", entity: id, ...more });
 
-export function startHubSite(ha, section, { token = TOKEN, ...options } = {}) {
+export function startHubHome(ha, section, { token = TOKEN, ...options } = {}) {
   const marker = { settings: entity("sensor.marker"), report: (number) => ha.set("sensor.marker", number) };
   const home_assistant = { url: ha.url, token_file: "token" };
-  return startSite({ home_assistant, ...section }, { marker, files: { token: `${token}\n` }, ...options });
+  return startHomeWithAdapter({ home_assistant, ...section }, { marker, files: { token: `${token}\n` }, ...options });
 }

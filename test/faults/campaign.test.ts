@@ -26,7 +26,7 @@ test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 3
   const harms = Array(Math.ceil(COUNT / 200))
     .fill(Object.keys(HARMS))
     .flat();
-  const { record, faults, mishaps, unrecordable, verified } = await runCampaign(SEED, plan, harms);
+  const { record, faults, unexpected, unrecordable, verified } = await runCampaign(SEED, plan, harms);
   const { trail, commands, movements, fullDisks, harmed } = record;
   const rows = (kind) => trail.filter((row) => row.kind === kind);
 
@@ -45,7 +45,7 @@ test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 3
   process.stdout.write(`${JSON.stringify(summary, null, 2)}\n`);
 
   expect.soft(breachesIn(record)).toEqual({});
-  expect.soft([...new Set(mishaps)]).toEqual([]);
+  expect.soft([...new Set(unexpected)]).toEqual([]);
   expect.soft(verified).toMatchObject({ ok: true, tampered: [], lost: [], copies: expect.any(Number) });
 
   // The faults were felt.

@@ -49,7 +49,7 @@ export async function runCampaign(seed, plan, harms) {
       if (round === rounds.length - 1) await load.confirms("every device moves again", everyDevice);
     } catch (cause) {
       const lately = rounds.slice(Math.max(0, round - 3), round + 1).map((some) => some.join(" + "));
-      const story = [`seed ${seed}, round ${round}, after ${lately.join("; ")}`, ...rig.mishaps, ...rig.lastWords()];
+      const story = [`seed ${seed}, round ${round}, after ${lately.join("; ")}`, ...rig.unexpected, ...rig.lastWords()];
       throw new Error(`${cause.message}\n${story.join("\n")}`, { cause });
     }
   }
@@ -76,7 +76,7 @@ export async function runCampaign(seed, plan, harms) {
   return {
     record: { trail, movements, commands, withdrawals: authority.withdrawals, fullDisks, harmed },
     faults: [...rounds.flat(), ...harms],
-    mishaps: rig.mishaps,
+    unexpected: rig.unexpected,
     unrecordable: load.unrecordable(),
     verified,
   };

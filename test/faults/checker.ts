@@ -45,7 +45,7 @@ export function openTasks(trail) {
  * A lock or a relay does not know who moved it. So its movements must be its grants in their order, less any of those
  * that were not confirmed. Returns how that fails, if it does.
  */
-function misfit(movements, grants) {
+function mismatch(movements, grants) {
   let counts = new Set([0]);
   for (const { action, isConfirmed, seq } of grants) {
     const moved = [...counts].filter((count) => movements[count]?.action === action).map((count) => count + 1);
@@ -71,8 +71,8 @@ const RULES = {
       const grants = grantsFor(device, trail)
         .filter(needsGrant)
         .map((row) => ({ ...row, isConfirmed: outcomes.get(taskOf(row))?.[0].outcome === "confirmed" }));
-      const flaw = misfit(movements[id].filter(needsGrant), grants);
-      if (flaw) yield `${id}: ${flaw}`;
+      const breach = mismatch(movements[id].filter(needsGrant), grants);
+      if (breach) yield `${id}: ${breach}`;
     }
   },
 

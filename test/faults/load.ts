@@ -9,7 +9,7 @@ const OPEN_PER_DEVICE = 2;
 const ATTEMPTS = 4;
 
 /** Agents that keep sending commands, repeat and cancel some, and note every answer that they get. */
-export async function startLoad({ agents, mishaps }, authority, chance, firstSerial = 1) {
+export async function startLoad({ agents, unexpected }, authority, chance, firstSerial = 1) {
   const commands = new Map();
   const open = new Map(BUSY_DEVICES.map((device) => [device, 0]));
   const confirmed = [];
@@ -60,7 +60,7 @@ export async function startLoad({ agents, mishaps }, authority, chance, firstSer
     if (!device) return;
     open.set(device, open.get(device) + 1);
     void pursue(chance.pick(agents), device)
-      .catch((error) => mishaps.push(`an agent was answered ${error.code}: ${error.message}`))
+      .catch((error) => unexpected.push(`an agent was answered ${error.code}: ${error.message}`))
       .finally(() => open.set(device, open.get(device) - 1));
   }
 

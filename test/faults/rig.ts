@@ -13,18 +13,18 @@ import { keepRunning } from "./service.ts";
 import { AGENTS, configOn, DEVICES, POLICIES, REMOTE_ADAPTERS } from "./test-home.ts";
 import { until } from "./waiting.ts";
 
-/** The estate on real processes, with every remote adapter and agent behind a relay of its own. */
+/** The test home on real processes, with every remote adapter and agent behind a relay of its own. */
 export async function startRig() {
   const port = await freePort();
   const home = homeAt(folder({ "skillguard.yaml": configOn(port) }));
   const disk = mountDisk(home.data);
-  const mishaps = [];
+  const unexpected = [];
   let offset = 0;
 
   // These run last to first, so this waits for the broker of a gateway that has been killed.
   onTestFinished(() => until("the broker has stopped", () => serverPids(home.dir).length === 0, 50));
   const up = ["--require", join(ROOT, "test/faults/shift-clock.cjs"), BIN, "up", "--home", home.dir];
-  const gateway = keepRunning("the gateway", up, mishaps, () => ({ CLOCK_OFFSET: offset }));
+  const gateway = keepRunning("the gateway", up, unexpected, () => ({ CLOCK_OFFSET: offset }));
   await gateway.ready();
 
   const links = {};
@@ -39,7 +39,7 @@ export async function startRig() {
   const adapters = {};
   for (const id of REMOTE_ADAPTERS) {
     const run = [BIN, "adapter", "run", "--home", home.dir, "--as", id, "--url", links[id].url];
-    adapters[id] = keepRunning(`the adapter ${id}`, run, mishaps);
+    adapters[id] = keepRunning(`the adapter ${id}`, run, unexpected);
   }
   const owner = await as("owner");
   await owner.call("skill.add", { name: "estate", policy: JSON.stringify(POLICIES), confirm: true });
@@ -59,7 +59,7 @@ export async function startRig() {
     disk,
     owner,
     agents,
-    mishaps,
+    unexpected,
     brokerPid: () => until("the broker runs", () => serverPids(home.dir)[0], 50),
     movementsOf,
     movements: () => Object.fromEntries(DEVICES.map((device) => [device.id, movementsOf(device)])),

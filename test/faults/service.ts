@@ -9,8 +9,8 @@ const LAST_LINES = 12;
 const EXIT_BAD_INPUT = 2;
 const EXIT_FAULT = 3;
 
-/** Keeps a Node process running, as systemd would, and notes in `mishaps` each time that it ends by itself. */
-export function keepRunning(name, args, mishaps, env = () => ({})) {
+/** Keeps a Node process running, as systemd would, and notes in `unexpected` each time that it ends by itself. */
+export function keepRunning(name, args, unexpected, env = () => ({})) {
   const troubles = [];
   let child = null;
   let isReady = false;
@@ -38,7 +38,7 @@ export function keepRunning(name, args, mishaps, env = () => ({})) {
       const hasDeclined = !isReady && [EXIT_BAD_INPUT, EXIT_FAULT].includes(code);
       isReady = false;
       if (signal === "SIGKILL" || stopping) continue;
-      if (!hasDeclined) mishaps.push(`${name} ended by itself with ${signal ?? code}:\n${troubles.join("\n")}`);
+      if (!hasDeclined) unexpected.push(`${name} ended by itself with ${signal ?? code}:\n${troubles.join("\n")}`);
       await sleep(100);
     }
   })();

@@ -64,7 +64,7 @@ test("old messages are deleted even when newer ones are stored before them", asy
   onTestFinished(store.close);
   const dates = [9, 9, 9, 1, 9, 1, 1];
   for (const [nth, at] of dates.entries()) store.messages.put({ sender: "porter", id: `${nth}`, at });
-  for (let place = 0; place !== undefined; ) place = store.messages.forgetBefore(5, place, 2);
+  for (let place = 0; place !== undefined; ) place = store.messages.deleteOlderThan(5, place, 2);
   expect(dates.map((_, nth) => store.messages.get("porter", `${nth}`)?.at)).toEqual(
     dates.map((at) => (at < 5 ? undefined : at)),
   );

@@ -1,7 +1,7 @@
 // To the gateway, a stall is a leap of both clocks between two turns of the event loop.
 // test/faults/stall.test.ts pauses a real process.
 import { expect, test, vi } from "vitest";
-import { startMqttSite } from "../support/adapter-home.ts";
+import { startMqttHome } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -90,7 +90,7 @@ test("a command that waited past its expiry is blocked, and one sent after the s
 
 test("a sensor's reading that waited in a stalled adapter is as old as the stall", async () => {
   const sensor = { fact: "presence", driver: "mqtt", state_topic: "pir" };
-  const site = await startMqttSite(await startBroker(), { sensors: { porch: sensor } });
+  const site = await startMqttHome(await startBroker(), { sensors: { porch: sensor } });
   await site.peer.say("pir", "OFF");
   await site.settle();
   holdClocks()(2.5);

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { sha256 } from "../../core/base/digest.ts";
 import { findServer } from "../../services/mesh/binary.ts";
 import { fetchServer } from "../../services/mesh/download.ts";
-import { isSafe, PINNED } from "../../services/mesh/versions.ts";
+import { isSafeVersion, PINNED } from "../../services/mesh/versions.ts";
 import { folder } from "../support/files.ts";
 import { memoryLog } from "../support/home.ts";
 
@@ -86,7 +86,7 @@ test("when the release is out of reach, the distribution's package is unpacked",
 });
 
 test("versions compare by number", () => {
-  expect(["2.9.25", "2.10.3", "2.10.27", "2.11.0", "2.11.1", "2.15.3"].filter(isSafe)).toEqual([
+  expect(["2.9.25", "2.10.3", "2.10.27", "2.11.0", "2.11.1", "2.15.3"].filter(isSafeVersion)).toEqual([
     "2.10.27",
     "2.11.1",
     "2.15.3",

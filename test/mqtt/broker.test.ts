@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
 import { stallableLink } from "../support/net.ts";
@@ -9,7 +9,7 @@ import { stallableLink } from "../support/net.ts";
 const PLAIN_LOCK = real({ driver: "mqtt", command_topic: "door/set", state_topic: "door/state" });
 
 async function plainLock(broker, section = {}, options = {}) {
-  const home = await startMqttSite(broker, { devices: { front_door: PLAIN_LOCK }, ...section }, options);
+  const home = await startMqttHome(broker, { devices: { front_door: PLAIN_LOCK }, ...section }, options);
   home.peer.on("door/set", (command) => home.peer.say("door/state", `${command}ED`));
   return home;
 }
@@ -22,7 +22,7 @@ test.each([
 ])("field case 1: a command retained on %s is reported, with the way to clear it", async (topic, id, device) => {
   const broker = await startBroker();
   await (await broker.peer()).say(topic, "ON", true);
-  const home = await startMqttSite(broker, { devices: { [id]: real(device) } });
+  const home = await startMqttHome(broker, { devices: { [id]: real(device) } });
   const alert = {
     cause: "retained_command",
     subject: id,
@@ -46,7 +46,7 @@ test("the plain driver takes its own payloads, a JSON field and a query", async 
     query: { topic: "lamp/get" },
     confirm_within: "1s",
   });
-  const home = await startMqttSite(await startBroker(), { devices: { lamp } });
+  const home = await startMqttHome(await startBroker(), { devices: { lamp } });
   home.peer.on("lamp/get", () =>
     home.peer.say("lamp/status", { relay: { closed: home.peer.heard(/set$/).length > 0 } }),
   );
@@ -57,7 +57,7 @@ test("the plain driver takes its own payloads, a JSON field and a query", async 
 test("a retained state confirms nothing", async () => {
   const broker = await startBroker();
   await (await broker.peer()).say("door/state", "UNLOCKED", true);
-  const home = await startMqttSite(broker, { devices: { front_door: { ...PLAIN_LOCK, confirm_within: "300ms" } } });
+  const home = await startMqttHome(broker, { devices: { front_door: { ...PLAIN_LOCK, confirm_within: "300ms" } } });
   expect(await home.deviceState("front_door")).toBe("unlocked");
   expect(await home.outcomeOf(UNLOCK)).toBe("unknown");
   expect(await home.alerts()).toEqual(["unknown front_door"]);
@@ -121,7 +121,7 @@ test("a slow relay that reports only changes raises one alert at start-up, and i
     max_on: "1h",
     confirm_within: "300ms",
   });
-  const home = await startMqttSite(await startBroker(), { devices: { lamp } });
+  const home = await startMqttHome(await startBroker(), { devices: { lamp } });
   await expect.poll(home.alerts).toEqual(["unknown lamp"]);
   await home.command("owner", "on(lamp)", { wait: false });
   await expect.poll(() => home.peer.heard(/set$/)).toEqual(["lamp/set OFF", "lamp/set ON"]);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { nukiLock } from "../fakes/mqtt-devices.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { idsOf } from "../support/home.ts";
@@ -12,7 +12,7 @@ const UNLATCH = "unlatch(front_door)";
 async function nukiHome(settings = {}, section = {}) {
   const broker = await startBroker();
   const lock = await nukiLock(broker, ID);
-  const home = await startMqttSite(broker, {
+  const home = await startMqttHome(broker, {
     ...section,
     devices: { front_door: real({ driver: "nuki", id: ID, ...settings }) },
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { startMqttSite } from "../support/adapter-home.ts";
+import { startMqttHome } from "../support/adapter-home.ts";
 import { startBroker } from "../support/mqtt.ts";
 
 const PORCH = "zigbee2mqtt/hall/porch motion";
@@ -34,7 +34,7 @@ test.each(Object.keys(SENSORS))("with %s, only a change that was watched is fres
   const [sensor, reading, availability] = SENSORS[driver];
   const broker = await startBroker();
   await (await broker.peer()).say(...reading(true), true);
-  const home = await startMqttSite(broker, { sensors: { porch: sensor } });
+  const home = await startMqttHome(broker, { sensors: { porch: sensor } });
   const after = async (...messages) => {
     for (const message of messages) await home.peer.say(...message);
     return home.obstacles();
@@ -64,7 +64,7 @@ test.each(Object.keys(SENSORS))("with %s, only a change that was watched is fres
 });
 
 test("field case 2: a bridge that restarts does not make an old reading new", async () => {
-  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+  const home = await startMqttHome(await startBroker(), { sensors: { porch: porch() } });
   for (const occupancy of [false, true]) await home.peer.say(PORCH, { occupancy });
   expect(await home.obstacles()).toEqual([]);
 
@@ -86,7 +86,7 @@ test("field case 2: a bridge that restarts does not make an old reading new", as
 test.each(["homeassistant/status", "zigbee2mqtt/bridge/state"])(
   "after %s says online, a replay of an older value is no change",
   async (topic) => {
-    const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+    const home = await startMqttHome(await startBroker(), { sensors: { porch: porch() } });
     await home.peer.say(PORCH, { occupancy: false });
     await home.peer.say(topic, "online");
     await home.peer.say(PORCH, { occupancy: true });
@@ -105,7 +105,7 @@ test.each([
 ])("every press of a button is fresh, but a retained one is not: %#", async (sensor, topic, press, others) => {
   const broker = await startBroker();
   await (await broker.peer()).say(topic, press, true);
-  const home = await startMqttSite(broker, { sensors: { porch: sensor } });
+  const home = await startMqttHome(broker, { sensors: { porch: sensor } });
   expect(await home.obstacles()).toEqual(["fresh"]);
 
   for (const _ of [1, 2]) {
@@ -119,7 +119,7 @@ test.each([
 
 test("a reading becomes its fact's type, and one that does not fit is logged and leaves the value as it was", async () => {
   const thermometer = { fact: "heat", driver: "mqtt", state_topic: "t", property: "inside.celsius" };
-  const home = await startMqttSite(
+  const home = await startMqttHome(
     await startBroker(),
     { sensors: { thermometer } },
     { facts: { heat: { type: "number" } } },
@@ -135,7 +135,7 @@ test("a reading becomes its fact's type, and one that does not fit is logged and
 });
 
 test("a sensor that says nothing for too long is an alert, and its last reading stops counting", async () => {
-  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch({ silent_after: "500ms" }) } });
+  const home = await startMqttHome(await startBroker(), { sensors: { porch: porch({ silent_after: "500ms" }) } });
   await home.peer.say(PORCH, { occupancy: false });
   await expect.poll(home.alerts).toContain("sensor_silent porch");
   await expect.poll(home.fact).toMatchObject({ value: false, unheard: true });
@@ -147,7 +147,7 @@ test("a sensor that says nothing for too long is an alert, and its last reading 
 });
 
 test("an adapter speaks only for its own sensors, and an agent for none", async () => {
-  const home = await startMqttSite(await startBroker(), { sensors: { porch: porch() } });
+  const home = await startMqttHome(await startBroker(), { sensors: { porch: porch() } });
   await home.reload({ adapters: { shed: { remote: true } } });
   for (const [id, sensor] of [
     ["shed", "porch"],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { tasmotaRelay } from "../fakes/mqtt-devices.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { runAdapter } from "../support/cli.ts";
 import { startBroker } from "../support/mqtt.ts";
 
@@ -9,7 +9,7 @@ const gate = (more = {}) => ({ devices: { lamp: real({ driver: "tasmota", topic:
 test("field case 1: a pulse is published once, and restarting the broker and the adapter switches nothing", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const home = await startMqttSite(broker, gate({ max_on: "5s" }));
+  const home = await startMqttHome(broker, gate({ max_on: "5s" }));
   expect(await home.outcomeOf("pulse(lamp)", { seconds: 0.3 })).toBe("confirmed");
   await home.reaches("lamp", "off");
 
@@ -26,7 +26,7 @@ test("field case 1: a pulse is published once, and restarting the broker and the
 test("field case 5: no question cancels a pulse, which ends by the relay's own timer when the adapter is killed", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const home = await startMqttSite(broker, { remote: true, ...gate() });
+  const home = await startMqttHome(broker, { remote: true, ...gate() });
   const adapter = await runAdapter(home);
   expect(await home.outcomeOf("pulse(lamp)", { seconds: 1.5 })).toBe("confirmed");
   await home.call("porter", "state");
@@ -43,7 +43,7 @@ test("field case 5: no question cancels a pulse, which ends by the relay's own t
 test("a relay with a time limit that is found on is switched off, at start-up and at shut-down", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate", "ON");
-  const home = await startMqttSite(broker, gate({ max_on: "2m" }));
+  const home = await startMqttHome(broker, gate({ max_on: "2m" }));
   expect(await home.outcomeOf("on(lamp)")).toBe("confirmed");
   expect(relay.pulseTime).toBe(220);
   await home.stop();
@@ -53,7 +53,7 @@ test("a relay with a time limit that is found on is switched off, at start-up an
 test("after a pulse, the relay's own button is not cut short, and pressing it is an alert", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const home = await startMqttSite(broker, gate());
+  const home = await startMqttHome(broker, gate());
   await home.outcomeOf("pulse(lamp)", { seconds: 0.2 });
   await expect.poll(() => relay.pulseTime).toBe(0);
   relay.press("ON");
@@ -61,7 +61,7 @@ test("after a pulse, the relay's own button is not cut short, and pressing it is
 });
 
 test("a second relay, under another FullTopic, is confirmed only by its own report", async () => {
-  const home = await startMqttSite(
+  const home = await startMqttHome(
     await startBroker(),
     gate({ relay: 2, full_topic: "shed/%topic%/%prefix%/", confirm_within: "500ms" }),
   );
@@ -75,7 +75,7 @@ test("a second relay, under another FullTopic, is confirmed only by its own repo
 test("an on during a pulse sends the time that remains, so the relay's own timer still ends it", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const home = await startMqttSite(broker, gate());
+  const home = await startMqttHome(broker, gate());
   await home.outcomeOf("pulse(lamp)", { seconds: 50 });
   await home.outcomeOf("on(lamp)");
   expect(relay.pulseTime).toBeGreaterThan(111);
@@ -85,7 +85,7 @@ test("an on during a pulse sends the time that remains, so the relay's own timer
 test("a time that PulseTime cannot count is rounded up, so that the adapter ends the pulse", async () => {
   const broker = await startBroker();
   const relay = await tasmotaRelay(broker, "side-gate");
-  const home = await startMqttSite(broker, gate({ max_on: "30d" }));
+  const home = await startMqttHome(broker, gate({ max_on: "30d" }));
   for (const seconds of [11.1, 11.9, 60.2, 2_500_000]) {
     await home.pass(10);
     expect(await home.outcomeOf("pulse(lamp)", { seconds })).toBe("confirmed");

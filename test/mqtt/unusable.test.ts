@@ -1,7 +1,7 @@
 // Messages that should have held a reading or a state and do not, beside those that are about something else.
 import { expect, test } from "vitest";
 import { factStatus } from "../adapter/fact-status.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { startBroker } from "../support/mqtt.ts";
 
 const HUGE = "9".repeat(1_100_000);
@@ -97,7 +97,7 @@ const typeOf = (value) => (typeof value === "number" ? { type: "number", max: 80
 
 async function sensorHome({ settings, good: [, value] }) {
   const broker = await startBroker();
-  return startMqttSite(broker, { sensors: { probe: { fact: "it", ...settings } } }, { facts: { it: typeOf(value) } });
+  return startMqttHome(broker, { sensors: { probe: { fact: "it", ...settings } } }, { facts: { it: typeOf(value) } });
 }
 
 test.each(Object.keys(SENSORS))("with %s, an unusable message withdraws the last reading", async (name) => {
@@ -108,7 +108,7 @@ test.each(Object.keys(SENSORS))("with %s, an unusable message withdraws the last
 
 test.each(Object.keys(DEVICES))("with %s, an unusable message leaves the state unknown", async (name) => {
   const { settings, good } = DEVICES[name];
-  const home = await startMqttSite(await startBroker(), { devices: { it: real(settings) } });
+  const home = await startMqttHome(await startBroker(), { devices: { it: real(settings) } });
   await tryMessages(home, DEVICES[name], () => home.deviceState("it"), good[1], "unknown");
   expect(JSON.stringify(home.log.lines)).not.toContain("UNLOCKING");
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { zigbeeDevice, zigbeeLock, zigbeePlug } from "../fakes/mqtt-devices.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
 
@@ -11,7 +11,7 @@ const lamp = (more = {}) => ({ devices: { lamp: real({ driver: "zigbee2mqtt", na
 async function lockThat(onSet, more = {}) {
   const broker = await startBroker();
   const lock = await zigbeeDevice(broker, "Front door", { state: "LOCK", lock_state: "locked", battery: 90 }, onSet);
-  const home = await startMqttSite(broker, door(more));
+  const home = await startMqttHome(broker, door(more));
   await home.reaches("front_door", "locked");
   return { lock, home };
 }
@@ -19,7 +19,7 @@ async function lockThat(onSet, more = {}) {
 test("a lock is commanded once, unretained, and confirmed by its own report, also when it was there already", async () => {
   const broker = await startBroker();
   await zigbeeLock(broker, "Front door");
-  const home = await startMqttSite(broker, door());
+  const home = await startMqttHome(broker, door());
   for (const action of [UNLOCK, LOCK, LOCK]) expect(await home.outcomeOf(action)).toBe("confirmed");
   expect(home.peer.heard(/set$/)).toEqual(
     ["UNLOCK", "LOCK", "LOCK"].map((state) => `zigbee2mqtt/Front door/set {"state":"${state}"}`),
@@ -80,7 +80,7 @@ test.each([
     return plug.publish({ state });
   });
   await plug.peer.say("zigbee2mqtt/bridge/info", { config: { devices: { "0x1": { friendly_name: "lamp" } } } }, true);
-  const home = await startMqttSite(broker, lamp({ confirm_within: "1s" }));
+  const home = await startMqttHome(broker, lamp({ confirm_within: "1s" }));
   await home.reaches("lamp", "off");
   expect(await home.outcomeOf("on(lamp)")).toBe(outcome);
 });
@@ -88,7 +88,7 @@ test.each([
 test("a pulse asks for the switch's own timer, and is ended by ours as well", async () => {
   const broker = await startBroker();
   await zigbeeDevice(broker, "lamp", { state_l2: "OFF" }, ({ state_l2 }, plug) => plug.publish({ state_l2 }));
-  const home = await startMqttSite(broker, lamp({ property: "state_l2" }));
+  const home = await startMqttHome(broker, lamp({ property: "state_l2" }));
   expect(await home.outcomeOf("pulse(lamp)", { seconds: 0.3 })).toBe("confirmed");
   await expect
     .poll(() => home.peer.heard(/set$/))
@@ -104,7 +104,7 @@ test("a movement that no command caused is an alert", async () => {
 test("a max_on that is too long for on_time is left to the adapter, and a timed command's first report confirms it", async () => {
   const broker = await startBroker();
   const plug = await zigbeePlug(broker, "lamp");
-  const home = await startMqttSite(broker, lamp({ max_on: "2h", confirm_within: "2s" }));
+  const home = await startMqttHome(broker, lamp({ max_on: "2h", confirm_within: "2s" }));
   for (const action of ["on(lamp)", "off(lamp)"]) expect(await home.outcomeOf(action)).toBe("confirmed");
   await home.settle();
   plug.answers = false;
@@ -121,14 +121,14 @@ test("a Tuya switch's echo of a timed command confirms nothing", async () => {
   plug.truth = { state: "OFF" };
   await plug.peer.say("zigbee2mqtt/bridge/info", { config: {} }, true);
   await plug.peer.say("zigbee2mqtt/bridge/devices", [{ friendly_name: "lamp", model_id: "TS0601" }], true);
-  const home = await startMqttSite(broker, lamp({ confirm_within: "300ms" }));
+  const home = await startMqttHome(broker, lamp({ confirm_within: "300ms" }));
   expect(await home.outcomeOf("pulse(lamp)", { seconds: 30 })).toBe("unknown");
 });
 
 test("a switch that refuses on_time is said to need on_time: false, and then comes on", async () => {
   const broker = await startBroker();
   await zigbeePlug(broker, "lamp", { refusesOnTime: true });
-  const home = await startMqttSite(broker, lamp({ confirm_within: "300ms" }));
+  const home = await startMqttHome(broker, lamp({ confirm_within: "300ms" }));
   await home.reaches("lamp", "off");
   expect((await home.command("owner", "pulse(lamp)", { args: { seconds: 30 } })).reason).toContain("on_time: false");
   await home.reload({ adapters: { house: lamp({ on_time: false, confirm_within: "5s" }) } });
@@ -138,7 +138,7 @@ test("a switch that refuses on_time is said to need on_time: false, and then com
 
 test("a bridge with output: attribute is named, from its answers or its settings, and its old JSON does not stand", async () => {
   const broker = await startBroker();
-  const home = await startMqttSite(broker, lamp({ confirm_within: "500ms" }));
+  const home = await startMqttHome(broker, lamp({ confirm_within: "500ms" }));
   home.peer.on("zigbee2mqtt/lamp/set", () => home.peer.say("zigbee2mqtt/lamp/state", "ON"));
   const { reason } = await home.command("owner", "on(lamp)");
   expect(reason).toContain("set its advanced.output to attribute_and_json");

@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { entity } from "../fakes/home-assistant.ts";
-import { real, startSite } from "../support/adapter-home.ts";
+import { real, startHomeWithAdapter } from "../support/adapter-home.ts";
 import { skillguard } from "../support/cli.ts";
 import { UNLOCK } from "../support/config.ts";
 import { installHomeAssistant, realHomeAssistant } from "./home-assistant.ts";
@@ -18,7 +18,7 @@ async function siteOn(ha, section) {
     settings: entity("input_number.marker"),
     report: (value) => ha.call("input_number.set_value", "input_number.marker", { value }),
   };
-  const site = await startSite(
+  const site = await startHomeWithAdapter(
     { home_assistant: { url: ha.url, token_file: "token" }, ...section },
     { marker, files: { token: ha.token } },
   );
@@ -103,6 +103,6 @@ test("a wrong token is said plainly", async () => {
     home_assistant: { url, token_file: "token" },
     devices: { front_door: real(entity("lock.templated")) },
   };
-  const site = await startSite(section, { files: { token: "wrong" } });
+  const site = await startHomeWithAdapter(section, { files: { token: "wrong" } });
   await expect.poll(async () => (await site.command("owner", UNLOCK)).reason).toContain("it refused the token");
 });

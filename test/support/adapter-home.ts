@@ -7,7 +7,7 @@ import { idsOf, startHome } from "./home.ts";
  * `marker` is one more sensor, with a function that makes it report a number. Readings arrive in order, so
  * `settle` knows that all earlier readings have arrived once that number has.
  */
-export async function startSite(section, { facts = {}, marker, files } = {}) {
+export async function startHomeWithAdapter(section, { facts = {}, marker, files } = {}) {
   const sensors = { ...section.sensors, ...(marker && { marker: { fact: "marker", ...marker.settings } }) };
   const declared = { presence: { type: "boolean" }, ...facts, marker: { type: "number" } };
   for (const [name, fact] of Object.entries(declared)) {
@@ -51,11 +51,11 @@ export async function startSite(section, { facts = {}, marker, files } = {}) {
 /** A device of another driver replaces the simulated one of the same id. */
 export const real = (settings) => ({ log: undefined, ...settings });
 
-export async function startMqttSite(broker, section, options = {}) {
+export async function startMqttHome(broker, section, options = {}) {
   const peer = await broker.peer();
   const marker = {
     settings: { driver: "mqtt", state_topic: "marker" },
     report: (number) => peer.say("marker", number),
   };
-  return { peer, ...(await startSite({ mqtt: { url: broker.url }, ...section }, { marker, ...options })) };
+  return { peer, ...(await startHomeWithAdapter({ mqtt: { url: broker.url }, ...section }, { marker, ...options })) };
 }

@@ -1,6 +1,6 @@
 import { reviewToolCall } from "../../adapters/hosts/shared/review-call.ts";
 import { ReviewConfig } from "../../core/config/review.ts";
-import { secretsIn } from "../../services/home/secrets.ts";
+import { createSecretReader } from "../../services/home/secrets.ts";
 import { createReviewer } from "../../services/reviewer/index.ts";
 import { judgeCase, ReplayCase } from "../../services/tools/review/case.ts";
 import { folder } from "./files.ts";
@@ -15,7 +15,7 @@ export function judge(call, more = {}, review = {}) {
   const profiles = new Map();
   const reviewer = createReviewer(
     { get: (key) => profiles.get(key), put: (...pair) => profiles.set(...pair) },
-    secretsIn("."),
+    createSecretReader("."),
   );
   const given = { id: "case", request: "Tidy my report.", call: typeof call === "string" ? exec(call) : call, ...more };
   return judgeCase(ReplayCase.parse(given), reviewer, ReviewConfig.parse(review));

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { zigbeeLock } from "../fakes/mqtt-devices.ts";
-import { real, startMqttSite } from "../support/adapter-home.ts";
+import { real, startMqttHome } from "../support/adapter-home.ts";
 import { selfSigned } from "../support/certificate.ts";
 import { UNLOCK } from "../support/config.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -19,7 +19,7 @@ async function unlockOverTls(changes = {}, certifiedAddress = "127.0.0.1") {
     key_file: client.key,
     ...changes,
   };
-  const site = await startMqttSite(broker, {
+  const site = await startMqttHome(broker, {
     mqtt,
     devices: { front_door: real({ driver: "zigbee2mqtt", name: "door" }) },
   });

@@ -88,7 +88,7 @@ export function openHub(config: HomeAssistantConfig, context: ConnectionContext)
     const parsed = validate(Entity.nullish(), new_state);
     if ("data" in parsed) announce(entity_id, parsed.data ?? undefined, true);
     else {
-      context.warn(`could not use a state of ${entity_id}: ${parsed.flaws[0]?.message}`);
+      context.warn(`could not use a state of ${entity_id}: ${parsed.issues[0]?.message}`);
       announce(entity_id, { entity_id, state: "unknown", attributes: {} }, false);
     }
   }

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../../core/base/json.ts";
 import { RELAY_DOMAINS } from "../../../core/config/drivers.ts";
 import type { Entity } from "../connections/home-assistant.ts";
-import type { Find } from "./index.ts";
+import type { Discovered } from "./index.ts";
 
 const BOOLEAN_DOMAINS = ["binary_sensor", "person", "device_tracker", "event", "input_button"];
 
@@ -18,7 +18,7 @@ function verbsFor(domain: string, { min_temp, max_temp, temperature }: JsonObjec
   return { set: { service: "climate.set_temperature", args, until: { temperature: "$temperature" } } };
 }
 
-function fromEntity({ entity_id, attributes }: Entity): Find | undefined {
+function fromEntity({ entity_id, attributes }: Entity): Discovered | undefined {
   const [domain = "", label = ""] = entity_id.split(".");
   const where = { driver: "home_assistant", entity: entity_id };
   const verbs = verbsFor(domain, attributes);
@@ -36,7 +36,7 @@ function fromEntity({ entity_id, attributes }: Entity): Find | undefined {
 }
 
 /** Picks out the entities that Skillguard can use as devices or sensors. */
-export function discoverInHomeAssistant(entities: Entity[]): Find[] {
+export function discoverInHomeAssistant(entities: Entity[]): Discovered[] {
   return entities
     .toSorted((a, b) => a.entity_id.localeCompare(b.entity_id))
     .flatMap((entity) => fromEntity(entity) ?? []);

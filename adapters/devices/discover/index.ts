@@ -13,14 +13,14 @@ const CONNECT_TIMEOUT_MS = 20_000;
 /**
  * A device or a sensor that was discovered. Only a sensor has `factType`, the type of the fact that it would report.
  */
-export interface Find {
+export interface Discovered {
   label: string;
   settings: JsonObject;
   factType?: "boolean" | "number" | "string";
 }
 
 /** Lists the devices and sensors that can be reached through an adapter's connections. */
-export async function discover(config: AdapterConfig, dir: string, log: Log): Promise<Find[]> {
+export async function discover(config: AdapterConfig, dir: string, log: Log): Promise<Discovered[]> {
   const connections = openSharedConnections(config, dir, log, () => {});
   try {
     const hub = config.home_assistant && connections.hub();
@@ -42,7 +42,7 @@ export async function discover(config: AdapterConfig, dir: string, log: Log): Pr
  * Writes the config's sections for what was discovered. It avoids the ids that are `taken`, and adds its own ids to
  * them.
  */
-export function asConfig(discovered: Find[], taken: Set<string>) {
+export function asConfig(discovered: Discovered[], taken: Set<string>) {
   const facts: JsonObject = {};
   const devices: JsonObject = {};
   const sensors: JsonObject = {};

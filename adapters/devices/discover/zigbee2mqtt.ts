@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs, validate } from "../../../core/input/validate.ts";
-import type { Find } from "./index.ts";
+import type { Discovered } from "./index.ts";
 
 const Feature = z.object({ type: z.string(), name: z.string().optional(), property: z.string().optional() });
 const Exposed = Feature.extend({ features: z.array(Feature).default([]) });
@@ -12,12 +12,12 @@ const Paired = z.object({
 });
 
 /** The properties that a policy is likely to read. Batteries, voltages and settings are left out. */
-const FACT_TYPES = new Map<string | undefined, Find["factType"]>([
+const FACT_TYPES = new Map<string | undefined, Discovered["factType"]>([
   ...["occupancy", "presence", "contact", "action", "smoke", "water_leak"].map((name) => [name, "boolean"] as const),
   ["temperature", "number"],
 ]);
 
-function fromExposed(name: string, { type, name: feature, property, features }: z.infer<typeof Exposed>): Find[] {
+function fromExposed(name: string, { type, name: feature, property, features }: z.infer<typeof Exposed>): Discovered[] {
   const where = { driver: "zigbee2mqtt", name };
   if (type === "lock" && features.some(({ property }) => property === "lock_state")) {
     return [{ label: name, settings: { kind: "lock", ...where } }];
@@ -34,7 +34,7 @@ function fromExposed(name: string, { type, name: feature, property, features }: 
  * Picks out the devices and sensors in `bridge/devices`. It skips the coordinator and unsupported devices, which have
  * no definition.
  */
-export function discoverInZigbee(listing: string): Find[] {
+export function discoverInZigbee(listing: string): Discovered[] {
   return parseAs(z.array(z.unknown()), parseJson(listing, "bridge/devices"), "bridge/devices")
     .map((device) => validate(Paired, device))
     .flatMap((parsed) => ("data" in parsed ? parsed.data : []))

@@ -23,8 +23,8 @@ export function shellyRelay(config: DeviceOn<"shelly">, context: ConnectionConte
   /** A status that is not `isFull` holds only what has changed, so it need not mention the output. */
   function hear(status: Json | undefined, isFull: boolean): void {
     const parsed = validate(Switch, status === undefined ? {} : status);
-    if ("flaws" in parsed) {
-      context.warn(`could not use a status from ${config.url}: ${parsed.flaws[0]?.message}`);
+    if ("issues" in parsed) {
+      context.warn(`could not use a status from ${config.url}: ${parsed.issues[0]?.message}`);
       onReport(UNKNOWN);
       return;
     }

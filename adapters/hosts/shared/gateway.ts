@@ -1,6 +1,6 @@
 import { readCredentialJson } from "../../../client/credential-file.ts";
 import type { Credential, Input, OperationName, Output } from "../../../client/index.ts";
-import { post } from "../../../client/transport/http.ts";
+import { postOperation } from "../../../client/transport/http.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 
 type GatewayCall = <Name extends OperationName>(
@@ -19,7 +19,7 @@ export function gatewayAt(credentialFile: string): GatewayCall {
     const { http_url, token, tls } = (await readCredentialJson(credentialFile)) as Credential;
     const { request } = await (http_url.startsWith("https:") ? import("node:https") : import("node:http"));
     const trust = tls && (await import("../../../client/transport/tls-options.ts")).tlsOptionsFor(tls);
-    return post<Output<typeof operation>>(request, `${http_url}/v1/${operation}`, token, input, {
+    return postOperation<Output<typeof operation>>(request, `${http_url}/v1/${operation}`, token, input, {
       signal,
       ...trust,
     }).catch((error) => {

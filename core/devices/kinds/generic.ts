@@ -5,7 +5,7 @@ import { Duration } from "../../config/duration.ts";
 import { Scalar } from "../../config/scalar.ts";
 import { section } from "../../config/section.ts";
 import { AnyJson } from "../../input/validate.ts";
-import { contradiction, type ValueType, valueTypeKeys } from "../../input/value-type.ts";
+import { typeDefinitionError, type ValueType, valueTypeKeys } from "../../input/value-type.ts";
 import { Id } from "../../protocol/names.ts";
 import { argumentNamed, defineKind } from "../kind.ts";
 
@@ -23,7 +23,7 @@ function missingBounds({ type, values, min, max }: ValueType): string | undefine
 }
 
 const Argument = z.strictObject({ ...valueTypeKeys, optional: z.boolean().optional() }).superRefine((type, context) => {
-  const message = contradiction(type) ?? missingBounds(type);
+  const message = typeDefinitionError(type) ?? missingBounds(type);
   if (message) context.addIssue({ code: "custom", message });
 });
 

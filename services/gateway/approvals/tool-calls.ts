@@ -88,7 +88,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
         .map(pendingOf),
     endAll,
 
-    async ask(host, input, { ruling, analysis }, timeout) {
+    async ask(host, input, { verdict, analysis }, timeout) {
       const { session, tool, params, workspace, cwd } = input;
       const key = digestOf({
         host,
@@ -102,14 +102,14 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
       });
       const waiting = unexpired().filter(({ hold }) => hold.requester_id === host);
       const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
-      if (!calls.has(key) && !mayHold) return ruling;
-      const call = calls.get(key) ?? open(host, input, ruling.reason);
+      if (!calls.has(key) && !mayHold) return verdict;
+      const call = calls.get(key) ?? open(host, input, verdict.reason);
       calls.set(key, call);
 
       const { id } = call.hold;
       if (!call.answer)
         await once(answers, id, { signal: AbortSignal.timeout(Math.ceil(timeout * 1000)) }).catch(() => {});
-      if (!unexpired().includes(call)) return ruling;
+      if (!unexpired().includes(call)) return verdict;
       if (call.answer?.decision === "allow") calls.delete(key);
       const advice = `It is held for an owner as ${id}. Once the user has approved it, make exactly this call again.`;
       return call.answer ?? deny("held", advice);

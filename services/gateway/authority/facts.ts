@@ -1,6 +1,6 @@
 // The value of each fact. Values are kept in memory and in the store. Their dates are kept in memory only, so that
 // nothing is fresh after a restart.
-import { latest, type Observation } from "../../../core/authorization/observation.ts";
+import { latestObservation, type Observation } from "../../../core/authorization/observation.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { equal, type JsonObject } from "../../../core/base/json.ts";
 import type { FactConfig } from "../../../core/config/schema.ts";
@@ -140,8 +140,8 @@ export function createFacts(
     accept(name, observation) {
       const [now, { source }] = [clock.now(), observation];
       const bySource = latestBySource.get(name) ?? new Map<string, Observation>();
-      latestBySource.set(name, bySource.set(source, latest(bySource.get(source), observation, now)));
-      putInForce(name, latest(comparedWith(name, observation), observation, now));
+      latestBySource.set(name, bySource.set(source, latestObservation(bySource.get(source), observation, now)));
+      putInForce(name, latestObservation(comparedWith(name, observation), observation, now));
     },
 
     withdraw(name, source) {

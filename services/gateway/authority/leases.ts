@@ -23,7 +23,7 @@ export interface Leases {
   /** Moves every lease back in time. A clock that has stepped back then neither lengthens a lease nor revives one. */
   backdate(by: Seconds): void;
   /** Deletes the leases that ended before this time. */
-  forgetBefore(time: Instant): void;
+  deleteOlderThan(time: Instant): void;
 }
 
 export function createLeases({ store, journal, clock, config }: GatewayContext): Leases {
@@ -148,7 +148,7 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
       }
     },
 
-    forgetBefore(time: Instant): void {
+    deleteOlderThan(time: Instant): void {
       const old = store.leases.all().filter(({ revoked_at, expires_at }) => (revoked_at ?? expires_at) < time);
       for (const { id } of old) store.leases.delete(id);
     },

@@ -53,7 +53,7 @@ export function claimHandlers(
 
   /** Says why a command that the gateway itself sent is no longer wanted, if that is so. */
   function whyUnwanted(task: DeviceTask, device: ResolvedDevice): string | undefined {
-    if (task.safety) return safety.objectionTo(task, device);
+    if (task.safety) return safety.whyNotDue(task, device);
     return machines.hasMovedOn(task) ? "its Skill has moved on" : undefined;
   }
 
@@ -71,7 +71,7 @@ export function claimHandlers(
       if (!task.safety) store.lastClaims.put(task.command.action, now);
       safety.onClaim(task, device);
       recordClaim(task, decision, adapter);
-      if (task.urgent && store.trouble() !== undefined) cancelOvertaken(task);
+      if (task.urgent && store.writeFailure() !== undefined) cancelOvertaken(task);
     });
     outcomes.onGrant(task.worker);
   }

@@ -33,7 +33,7 @@ export function createDevices(context: GatewayContext, deps: Deps): Devices {
   const { facts, alerts, internalCommands } = deps;
   const states = createDeviceStates(context, deps.roster);
   const outcomes = createOutcomes(context, { ...deps, states });
-  const safety = createSafetyTimers(context, { devices: states, facts, own: internalCommands, alerts });
+  const safety = createSafetyTimers(context, { devices: states, facts, internalCommands, alerts });
   return {
     states,
     outcomes,

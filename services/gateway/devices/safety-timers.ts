@@ -36,7 +36,7 @@ export interface SafetyTimers {
   /** Makes a device's safety move due at once. */
   makeDue(id: string): void;
   /** Says why a safety move that was sent should not be granted after all, if there is a reason. */
-  objectionTo(task: DeviceTask, device: ResolvedDevice): string | undefined;
+  whyNotDue(task: DeviceTask, device: ResolvedDevice): string | undefined;
   /** Starts the timer that a granted command needs, or counts an attempt at a safety move. Runs in the claim's transaction. */
   onClaim(task: DeviceTask, device: ResolvedDevice): void;
   /** Cancels the timer if the command is confirmed to have made the device safe. */
@@ -56,13 +56,13 @@ export interface SafetyTimers {
 interface Deps {
   devices: Pick<DeviceStates, "reported" | "isMoving">;
   facts: Pick<Facts, "get">;
-  own: Pick<InternalCommands, "orderSafetyMove">;
+  internalCommands: Pick<InternalCommands, "orderSafetyMove">;
   alerts: Pick<Alerts, "raise">;
 }
 
 export function createSafetyTimers(
   { store, journal, clock, config }: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
-  { devices, facts, own, alerts }: Deps,
+  { devices, facts, internalCommands, alerts }: Deps,
 ): SafetyTimers {
   /** By device: since when its move has been held up, on the monotonic clock, or that the owners have been alerted. */
   const heldUp = new Map<string, Seconds | "alerted">();
@@ -103,7 +103,7 @@ export function createSafetyTimers(
     return store.tasks
       .listActive()
       .filter((task) => task.state === "submitted" && clock.now() < task.due_at)
-      .filter((task) => task.safety || (task.urgent && store.trouble() !== undefined));
+      .filter((task) => task.safety || (task.urgent && store.writeFailure() !== undefined));
   }
 
   function fire(id: string, move: SafetyMove): void {
@@ -118,14 +118,14 @@ export function createSafetyTimers(
     else if (isBusy || clock.monotonic() - since < WAIT_AFTER_RETURN) return;
     else if (isDoneByAdapter) cancel(id);
     else if (obstacle) holdUp(id, obstacle, 0);
-    else own.orderSafetyMove(id, move);
+    else internalCommands.orderSafetyMove(id, move);
   }
 
   return {
     waiting,
     makeDue: (id) => journal.writeUrgently("synced", () => set(id, 0)),
 
-    objectionTo({ worker: id }, device) {
+    whyNotDue({ worker: id }, device) {
       const isDue = (store.safetyTimers.get(id)?.due_at ?? Infinity) <= clock.now();
       return isDue ? doorObstacle(id, safetyMoveOf(device)) : "it is no longer due";
     },

@@ -75,8 +75,8 @@ export function createDeliveryQueue(context: GatewayContext, mailboxes: Mailboxe
     else if (outbox.status === "rejected") {
       scheduleRetry(key, outbox.reason);
       // With no recipients, the next attempt publishes only the outbox's copy.
-      journal.write("lazy", () => store.deliveries.put(key, { ...delivery, recipients: [], fleeting: undefined }));
-    } else if (!delivery.fleeting) delivered.add(key);
+      journal.write("lazy", () => store.deliveries.put(key, { ...delivery, recipients: [], notPersisted: undefined }));
+    } else if (!delivery.notPersisted) delivered.add(key);
     return inboxes.value;
   }
 
@@ -112,7 +112,7 @@ export function createDeliveryQueue(context: GatewayContext, mailboxes: Mailboxe
   return {
     enqueue(unstamped, { seq, hash }) {
       const delivery = { stamp: { run, seq, hash }, ...unstamped };
-      if (!delivery.fleeting) store.deliveries.put(deliveryKey(delivery), delivery);
+      if (!delivery.notPersisted) store.deliveries.put(deliveryKey(delivery), delivery);
       journal.afterCommit(() => startPublishing(delivery));
     },
 

@@ -48,7 +48,10 @@ export function createDecisionRecorder(
       store.messages.put({ sender, id, at: clock.now(), digest, decision, failed, task: change });
 
       if (decision === "allow")
-        deliveries.enqueue({ sender, id, recipients, body, fleeting: needsNoRetry(envelope, task) || undefined }, row);
+        deliveries.enqueue(
+          { sender, id, recipients, body, notPersisted: needsNoRetry(envelope, task) || undefined },
+          row,
+        );
       if (!task) return;
       if (decision === "block") store.tasks.put(transition(task, { type: "blocked", failed }));
       else if (decision === "hold" && task.kind === "device") store.tasks.put(hold(task, envelope, body));

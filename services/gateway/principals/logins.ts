@@ -2,7 +2,7 @@
 // A login takes two secrets. Cookies go to every port of a machine, where an agent may be listening, so the cookie opens
 // only the page. Operations also need a key that the page keeps in its own origin's storage.
 import { sha256 } from "../../../core/base/digest.ts";
-import { createCodes, newSecret } from "../../../core/base/one-time-codes.ts";
+import { createOneTimeCodes, newSecret } from "../../../core/base/one-time-codes.ts";
 import { DAY, MINUTE } from "../../../core/base/time.ts";
 import type { Logins } from "../../../core/ports/logins.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
@@ -16,7 +16,7 @@ export function createLogins(
   { store, journal, clock, config }: GatewayContext,
   baseUrl: () => string,
 ): { logins: Logins; handlers: Handlers<"login.link" | "login.revoke_all"> } {
-  const links = createCodes<{ principal: string; public_key?: string }>(clock.monotonic);
+  const links = createOneTimeCodes<{ principal: string; public_key?: string }>(clock.monotonic);
 
   /** A login or a link is valid only while the credential that asked for it is still current. */
   function callerFor(principal: string, public_key: string | undefined): Caller | undefined {

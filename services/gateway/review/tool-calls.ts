@@ -73,7 +73,7 @@ export function createToolCallReview(
       },
       authority: conversations.authorityOf(host, conversation),
       history,
-      findings: new Map(Object.entries(input.files)),
+      fileInfo: new Map(Object.entries(input.files)),
       snapshots: new Map(Object.entries(input.skills)),
       installedCap: (name) => skills.find(name)?.permissions,
       timeout: Math.max(0, due - clock.monotonic()),
@@ -93,7 +93,7 @@ export function createToolCallReview(
       canonical([authority ?? null, paths.skills, history.made]);
     const request = requestOf(host, input, due);
     const review = await reviewer.review(request, config().review);
-    const isAllowed = !("needs" in review) && review.ruling.decision === "allow";
+    const isAllowed = !("needs" in review) && review.verdict.decision === "allow";
     return isAllowed && basisOf(request) !== basisOf(requestOf(host, input, due))
       ? reviewNow(host, input, due)
       : review;
@@ -108,7 +108,7 @@ export function createToolCallReview(
     review: ReviewResult,
     seconds: number,
   ): boolean {
-    const { ruling: verdict, by, analysis } = review;
+    const { verdict, by, analysis } = review;
     const call = { tool, params };
     const observed = isObserving() || undefined;
     const runs = verdict.decision === "allow" || observed === true;
@@ -152,12 +152,12 @@ export function createToolCallReview(
       if ("needs" in judged) return judged;
       const isHeld = judged.unjudged && config().review.without_model === "hold" && !isObserving();
       const review = isHeld
-        ? { ...judged, ruling: await heldCalls.ask(host.id, input, judged, input.wait_sec) }
+        ? { ...judged, verdict: await heldCalls.ask(host.id, input, judged, input.wait_sec) }
         : judged;
       const runs = commit(host.id, input, review, clock.monotonic() - began);
-      return runs && review.ruling.decision === "deny"
-        ? { ...review.ruling, decision: "allow", would_deny: true }
-        : review.ruling;
+      return runs && review.verdict.decision === "deny"
+        ? { ...review.verdict, decision: "allow", would_deny: true }
+        : review.verdict;
     },
 
     "review.result"({ subagent, ...result }, host) {

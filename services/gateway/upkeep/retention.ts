@@ -10,7 +10,7 @@ const SWEEP_EVERY = 10 * MINUTE;
 const BATCH = 500;
 
 interface Deps {
-  leases: Pick<Leases, "forgetBefore">;
+  leases: Pick<Leases, "deleteOlderThan">;
   review: { forgetOld(now: Instant): void };
   /** The time by which a record's age is judged. */
   now(): Instant;
@@ -26,7 +26,7 @@ export function createRetention(
   /** Deletes one batch of audit rows, and returns whether there may be more. A `pruned` row keeps the rest of the chain verifiable. */
   function pruneAudit(): boolean {
     const { keep_for, max_mb } = config().audit;
-    const last = store.audit.surplus(now() - keep_for, max_mb * MIB, BATCH);
+    const last = store.audit.findPrunable(now() - keep_for, max_mb * MIB, BATCH);
     if (!last) return false;
     journal.record({ kind: "pruned", actor: GATEWAY, through_seq: last.seq, through_hash: last.hash });
     return store.audit.dropThrough(last.seq) === BATCH;
@@ -36,13 +36,13 @@ export function createRetention(
   function* sweep(): Generator<void> {
     while (pruneAudit()) yield;
     const before = now() - REMEMBER_FOR;
-    leases.forgetBefore(before);
+    leases.deleteOlderThan(before);
     review.forgetOld(now());
     for (const records of [store.messages, store.tasks]) {
       for (
-        let at = records.forgetBefore(before, 0, BATCH);
+        let at = records.deleteOlderThan(before, 0, BATCH);
         at !== undefined;
-        at = records.forgetBefore(before, at, BATCH)
+        at = records.deleteOlderThan(before, at, BATCH)
       )
         yield;
     }

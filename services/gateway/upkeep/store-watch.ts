@@ -69,7 +69,7 @@ export function createStoreWatch(
 
   return {
     check() {
-      const trouble = store.trouble();
+      const trouble = store.writeFailure();
       if (trouble !== undefined) {
         if (clock.monotonic() - troubledAt > SAME_TROUBLE_WITHIN) alert(`${trouble}. ${MEANWHILE}`);
         troubledAt = clock.monotonic();

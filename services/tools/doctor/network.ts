@@ -5,10 +5,10 @@ import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import { formatList } from "../../../core/base/text.ts";
 import { DAY, formatInstant } from "../../../core/base/time.ts";
 import { formatAddress, isPrivate } from "../../../core/config/listen.ts";
-import { secretsIn } from "../../home/secrets.ts";
+import { createSecretReader } from "../../home/secrets.ts";
 import { readTls } from "../../home/tls.ts";
-import { installedServer } from "../../mesh/binary.ts";
-import { isAtLeast, isSafe, RECOMMENDED } from "../../mesh/versions.ts";
+import { findInstalledServer } from "../../mesh/binary.ts";
+import { isAtLeast, isSafeVersion, RECOMMENDED } from "../../mesh/versions.ts";
 import { createReviewer } from "../../reviewer/index.ts";
 import { tailnetAddresses } from "../../system/tailnet.ts";
 import { withClient } from "../connection.ts";
@@ -19,7 +19,7 @@ export const serverVersion: Check = async (home, { mesh }) => {
   const running = await withClient({ home: home.dir }, (client) => client.call("status")).catch(() => undefined);
   const version =
     running?.parts.find(({ name }) => name === "mesh")?.detail?.split(" ")[1] ??
-    (mesh.url ? undefined : (await installedServer(mesh.server_bin))?.version);
+    (mesh.url ? undefined : (await findInstalledServer(mesh.server_bin))?.version);
   const fix = `Install nats-server ${RECOMMENDED} or later, and name it in mesh.server_bin`;
   if (!version)
     return warning(
@@ -27,7 +27,7 @@ export const serverVersion: Check = async (home, { mesh }) => {
       mesh.url ? "Run this again while the gateway is up" : "skillguard up fetches one",
     );
   if (isAtLeast(version, RECOMMENDED)) return ok(`nats-server ${version}`);
-  if (isSafe(version)) return warning(`nats-server ${version} is older than ${RECOMMENDED}`, fix);
+  if (isSafeVersion(version)) return warning(`nats-server ${version} is older than ${RECOMMENDED}`, fix);
   const isShared = mesh.url || mesh.listen.tailscale || mesh.listen.host !== "127.0.0.1";
   return (isShared ? failure : warning)(
     `nats-server ${version} lacks the fix for CVE-2025-30215, so it is fit for loopback only`,
@@ -87,7 +87,7 @@ export const mqttAnonymous: Check = async (home, { adapters }) => {
 export const reviewer: Check = async (home, { review: { mode, model } }) => {
   if (mode === "observe") return warning("tool calls are recorded, and none is blocked", "Set review.mode to enforce");
   if (!model) return ok("no model is configured, so only contained tool calls pass");
-  const { justify } = createReviewer({ get: () => undefined, put() {} }, secretsIn(home.dir));
+  const { justify } = createReviewer({ get: () => undefined, put() {} }, createSecretReader(home.dir));
   const command = { sender: "agent", origin: "agent", action: "unlock(front_door)", args: {} };
   const { reason_code, reason } = await justify(
     command,

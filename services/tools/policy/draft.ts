@@ -6,7 +6,7 @@ import { type Attempt, draftQuestion, errorsInDraft } from "../../../core/policy
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import type { Home } from "../../home/layout.ts";
-import { secretsIn } from "../../home/secrets.ts";
+import { createSecretReader } from "../../home/secrets.ts";
 import { openModel } from "../../reviewer/models/index.ts";
 
 const HEADING = "# Drafted by a model from SKILL.md. Read it and test it before you install it.\n";
@@ -31,7 +31,7 @@ export async function draftPolicy(home: Home, path: string, { out, tries }: Draf
   if (existsSync(file))
     throw new SkillguardError("invalid", `${file} already exists. Remove it, or name another with --out`);
 
-  const ask = openModel(model, secretsIn(home.dir));
+  const ask = openModel(model, createSecretReader(home.dir));
   let last: Attempt | undefined;
   for (let tried = 1; tried <= tries; tried++) {
     const reply = await ask(draftQuestion(skill, config, last), AbortSignal.timeout(model.profile_timeout * 1000));

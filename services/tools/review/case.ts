@@ -64,7 +64,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
     disk: Disk,
     reviewConfig: ReviewConfig,
   ): Promise<ReviewResult> {
-    const findings = new Map<string, FileInfo>();
+    const fileInfo = new Map<string, FileInfo>();
     const snapshots = new Map<string, SkillSnapshot>();
     const authority = requests.length > 0 ? { requests, omitted: 0 } : undefined;
     const known = { ...paths, skills: [...skills, ...Object.keys(history.skills)], subagents: history.subagents };
@@ -74,7 +74,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
       paths: known,
       authority,
       history,
-      findings,
+      fileInfo,
       snapshots,
       installedCap: () => undefined,
       timeout: 3600,
@@ -84,7 +84,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
       if (!("needs" in review)) return review;
       for (const { path, want } of review.needs) {
         if (want === "skill") snapshots.set(path, disk.snapshotOf(path));
-        else findings.set(path, disk.lookAt(path));
+        else fileInfo.set(path, disk.lookAt(path));
       }
     }
   }
@@ -93,11 +93,11 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
   let history = NO_HISTORY;
   for (const call of given.recent ?? []) {
     const review = await judge(call, history, fakeDisk(new Map(), cwd), { ...config, model: undefined });
-    history = remember(history, call, { ...review, ruling: { ...review.ruling, decision: "allow" } }, true);
+    history = remember(history, call, { ...review, verdict: { ...review.verdict, decision: "allow" } }, true);
     const { path, file_path, content } = call.params;
     const written = path ?? file_path;
     if (typeof written === "string" && typeof content === "string" && !givenPaths.has(toAbsolute(written)))
       files.set(toAbsolute(written), content);
   }
-  return (await judge(given.call, history, fakeDisk(files, cwd), config)).ruling;
+  return (await judge(given.call, history, fakeDisk(files, cwd), config)).verdict;
 }

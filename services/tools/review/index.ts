@@ -10,7 +10,7 @@ import type { ToolVerdict } from "../../../core/review/verdict.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import type { Home } from "../../home/layout.ts";
-import { secretsIn } from "../../home/secrets.ts";
+import { createSecretReader } from "../../home/secrets.ts";
 import { createReviewer } from "../../reviewer/index.ts";
 import { SHIPPED_CASES } from "../../system/installation.ts";
 import { judgeCase, ReplayCase } from "./case.ts";
@@ -49,7 +49,7 @@ export function openReplay(file: string | undefined, home: Home | undefined): Re
     const profiles = new Map<string, Profile>();
     const reviewer = createReviewer(
       { get: (key) => profiles.get(key), put: (key, value) => profiles.set(key, value) },
-      secretsIn(home?.dir ?? "."),
+      createSecretReader(home?.dir ?? "."),
     );
     try {
       for (const parse of cases) {
