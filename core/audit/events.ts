@@ -4,7 +4,7 @@ import type { Json, JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
 import type { ToolVerdict } from "../review/verdict.ts";
-import type { Failure, Outcome, Verdict } from "../tasks/task.ts";
+import type { Decision, Failure, Outcome } from "../tasks/task.ts";
 import type { Alert } from "./alert.ts";
 
 type AboutCommand = { requester_id: string; task_id: string; action: string };
@@ -17,7 +17,7 @@ interface Events {
   decision: {
     id: string;
     type: string;
-    decision: Verdict;
+    decision: Decision;
     failed: Failure[];
     recipient_id?: string;
     task_id?: string;

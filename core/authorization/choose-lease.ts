@@ -3,7 +3,7 @@ import { formatList } from "../base/text.ts";
 import type { CompiledPolicy } from "../policy/compile.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Command } from "../tasks/task.ts";
-import { type Decision, evaluate } from "./evaluate.ts";
+import { type Evaluation, evaluate } from "./evaluate.ts";
 import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
 import type { WorldSnapshot } from "./world.ts";
 
@@ -11,7 +11,7 @@ import type { WorldSnapshot } from "./world.ts";
  * Evaluates the policy with each of the sender's leases, and returns the first decision that allows the command.
  * If no lease does, it returns the decision with the fewest failures, which best tells the sender what to fix.
  */
-export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Decision {
+export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Evaluation {
   const { sender, action, lease_id } = command;
 
   // If only one alternative of an `any_of` asks for a lease and another alternative holds, no lease is spent.
@@ -19,17 +19,17 @@ export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, 
   const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
   if (withoutLease?.failed.length === 0) return withoutLease;
 
-  let nearest: { decision: Decision; distance: number } | undefined;
+  let nearest: { evaluation: Evaluation; distance: number } | undefined;
   for (const lease of leasesToTry(command, world)) {
     const faults = leaseFaults(lease, command, world);
     const evaluated = evaluate(policy, command, world, lease);
-    const decision =
+    const evaluation =
       faults.length > 0 ? withLeaseFailure(evaluated, `lease ${lease.id} ${formatList(faults, "and")}`) : evaluated;
-    if (decision.failed.length === 0) return decision;
-    const distance = decision.failed.length + faults.length;
-    if (distance <= (nearest?.distance ?? Infinity)) nearest = { decision, distance };
+    if (evaluation.failed.length === 0) return evaluation;
+    const distance = evaluation.failed.length + faults.length;
+    if (distance <= (nearest?.distance ?? Infinity)) nearest = { evaluation, distance };
   }
-  if (nearest) return nearest.decision;
+  if (nearest) return nearest.evaluation;
 
   const reason = lease_id === undefined ? `${sender} holds no lease for ${action}` : `there is no lease ${lease_id}`;
   return withLeaseFailure(evaluate(policy, command, world), reason);
@@ -47,7 +47,7 @@ function leasesToTry({ sender, action, lease_id }: Command, world: WorldSnapshot
 }
 
 /** Adds a lease failure, or replaces the policy's own: the gateway knows more about a bad lease than a policy can. */
-function withLeaseFailure({ failed, evidence }: Decision, reason: string): Decision {
+function withLeaseFailure({ failed, evidence }: Evaluation, reason: string): Evaluation {
   const failure = { id: LEASE, reason };
   const index = failed.findIndex(({ id }) => id === LEASE);
   return { failed: index < 0 ? [...failed, failure] : failed.with(index, failure), evidence };

@@ -1,10 +1,10 @@
 import { stepsFor } from "../policy/compile.ts";
 import type { DeviceTask, Failure } from "../tasks/task.ts";
-import { type Decision, decide } from "./decide.ts";
+import { decide, type Evaluation } from "./decide.ts";
 import type { WorldSnapshot } from "./world.ts";
 
 type Claim =
-  { kind: "closed" | "already_claimed" | "expired" | "busy" } | { kind: "granted" | "refused"; decision: Decision };
+  { kind: "closed" | "already_claimed" | "expired" | "busy" } | { kind: "granted" | "refused"; evaluation: Evaluation };
 
 /** Decides whether an adapter may move the device now. It runs just before the move: the last moment to say no. */
 export function claim(task: DeviceTask, deviceIsBusy: boolean, world: WorldSnapshot): Claim {
@@ -13,11 +13,11 @@ export function claim(task: DeviceTask, deviceIsBusy: boolean, world: WorldSnaps
   if (deviceIsBusy) return { kind: "busy" };
 
   // A safety move is demanded by the config, so no policy can stand in its way.
-  if (task.safety) return { kind: "granted", decision: { failed: [] } };
+  if (task.safety) return { kind: "granted", evaluation: { failed: [] } };
 
   const { failed, evidence } = decide(task.command, world);
-  const decision = { failed: [...failed, ...missedStepFailures(task, world)], evidence };
-  return { kind: decision.failed.length === 0 ? "granted" : "refused", decision };
+  const evaluation = { failed: [...failed, ...missedStepFailures(task, world)], evidence };
+  return { kind: evaluation.failed.length === 0 ? "granted" : "refused", evaluation };
 }
 
 /** Fails a command whose policy has come to need a review or an approval since the command was sent. */

@@ -4,14 +4,14 @@ import { formatDuration } from "../base/time.ts";
 import { type CompiledPolicy, noPolicy, skipsGuards } from "../policy/compile.ts";
 import type { Command, Failure } from "../tasks/task.ts";
 import { evaluateWithBestLease } from "./choose-lease.ts";
-import { type Decision, evaluate } from "./evaluate.ts";
+import { type Evaluation, evaluate } from "./evaluate.ts";
 import { staleEvidenceFailures } from "./stale-evidence.ts";
 import type { WorldSnapshot } from "./world.ts";
 
-export type { Decision, Evidence } from "./evaluate.ts";
+export type { Evaluation, Evidence } from "./evaluate.ts";
 
 /** Decides a command. Every check runs, so that the sender learns all that stands in the way at once. */
-export function decide(command: Command, world: WorldSnapshot): Decision {
+export function decide(command: Command, world: WorldSnapshot): Evaluation {
   const frozen = freezeFailures(command.sender, world);
 
   const policy = world.policyFor(command.action);

@@ -20,7 +20,7 @@ export interface Evidence {
 }
 
 /** The command is allowed if nothing failed. */
-export interface Decision {
+export interface Evaluation {
   failed: Failure[];
   evidence?: Evidence;
 }
@@ -29,7 +29,7 @@ export interface Decision {
  * Evaluates a policy for a command, with `lease` as `state.lease`.
  * The policy sees only the values that become the evidence, so a replay cannot differ from the decision.
  */
-export function evaluate(policy: CompiledPolicy, command: Command, world: WorldSnapshot, lease?: Lease): Decision {
+export function evaluate(policy: CompiledPolicy, command: Command, world: WorldSnapshot, lease?: Lease): Evaluation {
   const reads: JsonObject = {};
   const missing: string[] = [];
   for (const path of policy.paths.filter((path) => path.startsWith("state."))) {

@@ -6,7 +6,7 @@ import { compileCondition } from "../policy/operators.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import { fieldsOf, type Predicate, predicatesIn } from "../policy/predicate.ts";
 import type { Command, Failure } from "../tasks/task.ts";
-import { type Decision, policyInput } from "./evaluate.ts";
+import { type Evaluation, policyInput } from "./evaluate.ts";
 import { readState, type WorldSnapshot } from "./world.ts";
 
 /** Finds the failures that `evaluated` misses because some of its evidence cannot be trusted. */
@@ -14,7 +14,7 @@ export function staleEvidenceFailures(
   policy: CompiledPolicy,
   command: Command,
   world: WorldSnapshot,
-  evaluated: Decision,
+  evaluated: Evaluation,
 ): Failure[] {
   const guardsApply = !skipsGuards(policy, command.sender, world.owners);
   return [
@@ -55,7 +55,7 @@ function staleDeviceFailures(
   policy: CompiledPolicy,
   command: Command,
   world: WorldSnapshot,
-  { failed, evidence }: Decision,
+  { failed, evidence }: Evaluation,
 ): Failure[] {
   const lastStates: JsonObject = {};
   for (const path of policy.paths) {
@@ -85,7 +85,7 @@ function offlineSensorFailures(
   policy: CompiledPolicy,
   command: Command,
   world: WorldSnapshot,
-  { evidence }: Decision,
+  { evidence }: Evaluation,
 ): Failure[] {
   const isUnheard = (path: string) => {
     const { fact, aspect } = splitFactPath(path);

@@ -1,5 +1,5 @@
 import { show } from "../base/text.ts";
-import { kindOf } from "../devices/kinds/index.ts";
+import { kindOf, safetyMoveOf } from "../devices/kinds/index.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import type { DeviceConfig } from "./devices.ts";
 import { connectionOf } from "./drivers.ts";
@@ -38,6 +38,8 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
   for (const [id, device] of devices) {
     const at = (key: string) => ["devices", id, key];
     for (const issue of kindOf(device).check?.(device) ?? []) yield { ...issue, path: ["devices", id, ...issue.path] };
+    if (!hasSoundSafetyMove(device))
+      yield { path: at("kind"), message: `the kind ${device.kind} has a safety move that none of its verbs makes` };
     if (device.driver === "mqtt" && [device.command_topic, device.query?.topic].includes(device.state_topic)) {
       yield {
         path: at("state_topic"),
@@ -49,6 +51,12 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
     if (twin) yield { path: at("driver"), message: `${id} is the same device as ${twin}, and would bypass its policy` };
     idByAddress.set(address, id);
   }
+}
+
+/** Whether the safety move names a verb of its kind, and a state that this verb reaches. Otherwise it could never work. */
+function hasSoundSafetyMove(device: DeviceConfig): boolean {
+  const move = safetyMoveOf(device);
+  return !move || [kindOf(device).verbs(device).get(move.verb)?.until.state].flat().includes(move.state);
 }
 
 function* checkSensors({ sensors }: AdapterConfig): Generator<Issue> {

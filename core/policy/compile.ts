@@ -3,7 +3,7 @@ import { equal, isObject } from "../base/json.ts";
 import { show } from "../base/text.ts";
 import { LEASE } from "../protocol/constants.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
-import type { Failure, Step } from "../tasks/task.ts";
+import type { ExtraCheck, Failure } from "../tasks/task.ts";
 import { explainDeny, explainGuard } from "./explain.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
 import { factPath, splitFactPath } from "./paths.ts";
@@ -84,7 +84,7 @@ export function skipsGuards(policy: Policy, sender: unknown, owners: readonly st
 }
 
 /** The steps beyond the policy's rules that this sender's command must pass: a review, an approval, or both. */
-export function stepsFor(policy: Policy, sender: unknown, owners: readonly string[]): Step[] {
+export function stepsFor(policy: Policy, sender: unknown, owners: readonly string[]): ExtraCheck[] {
   return skipsGuards(policy, sender, owners) ? [] : (["review", "approval"] as const).filter((step) => policy[step]);
 }
 

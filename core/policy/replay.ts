@@ -3,7 +3,7 @@ import type { AuditEntry } from "../audit/events.ts";
 import { policyInput } from "../authorization/evaluate.ts";
 import { localTime } from "../base/calendar.ts";
 import { LEASE } from "../protocol/constants.ts";
-import type { Failure, Verdict } from "../tasks/task.ts";
+import type { Decision, Failure } from "../tasks/task.ts";
 import { type CompiledPolicy, skipsGuards, stepsFor } from "./compile.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
 import { below } from "./paths.ts";
@@ -12,7 +12,7 @@ import { branchesOf, type Condition, fieldsOf } from "./predicate.ts";
 type DecisionRow = Extract<AuditEntry, { kind: "decision" }>;
 
 interface ReplayResult {
-  would_be: Verdict | "unknown";
+  would_be: Decision | "unknown";
   failed: Failure[];
   /** What the decision depends on, and the audit row does not have. */
   not_recorded: string[];

@@ -8,7 +8,7 @@ import type { Verifier } from "../protocol/credential.ts";
 import type { TaskState } from "../protocol/envelope.ts";
 import type { AuditFilter } from "../protocol/operations/audit.ts";
 import type { Authority, Profile } from "../review/prompts.ts";
-import type { DeviceTask, Failure, Task, Verdict } from "../tasks/task.ts";
+import type { Decision, DeviceTask, Failure, Task } from "../tasks/task.ts";
 import type { Delivery } from "./mailboxes.ts";
 import type { CallHistory } from "./reviewer.ts";
 
@@ -130,7 +130,7 @@ export interface MessageRecord {
   id: string;
   at: Instant;
   digest: string;
-  decision: Verdict;
+  decision: Decision;
   failed: Failure[];
   /**
    * The task that this message changed. `was` is its state before (absent if the message created it), and `became` is

@@ -40,11 +40,11 @@ export const STATE_AFTER = {
 /** How long a grant is valid. The adapter counts it from just before its claim. */
 export const GRANT_SECONDS: Seconds = 2;
 
-export const Verdict = z.enum(["allow", "block", "hold"]);
-export type Verdict = z.infer<typeof Verdict>;
+export const Decision = z.enum(["allow", "block", "hold"]);
+export type Decision = z.infer<typeof Decision>;
 
 /** What a policy can demand after its guards have passed. */
-export type Step = "review" | "approval";
+export type ExtraCheck = "review" | "approval";
 
 /** A request to move a device: it holds everything that a decision may depend on. */
 export interface Command {
@@ -67,7 +67,7 @@ interface TaskBase {
   context_id?: string;
   created_at: Instant;
   state: TaskState;
-  decision: Verdict;
+  decision: Decision;
   failed: Failure[];
 }
 
@@ -104,8 +104,8 @@ export interface DeviceTask extends TaskBase {
    * the last moment for a claim. For a claimed task, it is the last moment for a result.
    */
   due_at: Instant;
-  /** The steps that the command has passed so far. */
-  passed?: Step[];
+  /** The extra checks that the command has passed so far. */
+  passed?: ExtraCheck[];
   /** Present while the command waits for an owner. */
   hold?: HoldTerms;
   /** Present if a Skill sent the command: the transition that sent it, and the Skill's visit to the state that it was in. */
@@ -121,6 +121,9 @@ export interface DeviceTask extends TaskBase {
 
 export type Task = AgentTask | DeviceTask;
 
+/** Whether a command makes its device safe on the owner's authority. Such a command goes ahead on a full disk. */
+export const isMoveToSafety = ({ safety, urgent }: DeviceTask) => safety !== undefined || urgent === true;
+
 export type HeldTask = DeviceTask & { hold: HoldTerms };
 
 export const isHeld = (task: DeviceTask): task is HeldTask => task.hold !== undefined;
@@ -133,7 +136,7 @@ export function aboutCommand({ requester, id, command }: DeviceTask) {
 /** The answer to `send`. `task.get` gives the same, with the task's present state. */
 export const Receipt = z.object({
   id: z.string(),
-  decision: Verdict,
+  decision: Decision,
   failed: z.array(Failure),
   outcome: Outcome.nullable(),
   task_id: z.string().optional(),

@@ -57,7 +57,7 @@ export async function connectAs({ home: dir, as, credential }: Identity): Promis
     );
   }
   if (!existsSync(home.credential(id))) {
-    const advice = `It was deleted or revoked, or is on another host. For a new one: skillguard credential rotate ${id}, or for the only owner, a restart`;
+    const advice = `It was deleted or revoked, or is on another machine. For a new one: skillguard credential rotate ${id}, or for the only owner, a restart`;
     throw new SkillguardError("invalid", `the credential file of ${id} is missing. ${advice}`);
   }
   // The socket is much the quickest way, and no other user can be listening on it.

@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { stringify } from "yaml";
 import { withinHours } from "../../core/base/calendar.ts";
 import { parseDuration } from "../../core/base/time.ts";
 import { loadConfig } from "../../core/config/load.ts";
+import { KINDS } from "../../core/devices/kinds/index.ts";
 import { configWith, devices } from "../support/config.ts";
 
 const load = (changes) => loadConfig(stringify(configWith(changes)), "skillguard.yaml");
@@ -82,4 +83,12 @@ test.each([
   ["sun 22:00-06:00", "sun", 5, false],
 ])("the hours %s on %s at %i: %s", (hours, weekday, hour, within) => {
   expect(withinHours(hours, { weekday, hour, minute: 0 })).toBe(within);
+});
+
+test.each([{ verb: "halt" }, { state: "lockd" }])("a kind whose safety move has %j is refused", (mistake) => {
+  const { safetyMove } = KINDS.lock;
+  vi.spyOn(KINDS.lock, "safetyMove").mockImplementation((device) => ({ ...safetyMove(device), ...mistake }));
+  expect(() => loadConfig(JSON.stringify(configWith()), "config")).toThrow(
+    "a safety move that none of its verbs makes",
+  );
 });

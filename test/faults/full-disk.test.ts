@@ -57,7 +57,7 @@ async function useUpSlack({ porter }) {
 
 test.each([
   ["its disk is full", {}, ({ disk }) => disk.fill()],
-  ["its disk is full, and the adapter is on another host", { remote: true }, ({ disk }) => disk.fill()],
+  ["its disk is full, and the adapter is on another machine", { remote: true }, ({ disk }) => disk.fill()],
   ["it may write nothing", { remote: true }, ({ gateway }) => refuseWrites(gateway.child.pid)],
 ])("a gateway relocks, freezes and revokes while %s", PATIENT, async (_, options, strike) => {
   const home = await homeWithOpenDoor(options);

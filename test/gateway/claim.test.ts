@@ -136,3 +136,12 @@ test("an agent sees only its own tasks", async () => {
   await expect(home.call("butler", "task.get", { id: "r-1" })).rejects.toMatchObject({ code: "not_found" });
   expect((await home.call("screen", "task.get", { id: "r-1" })).task_state).toBe("submitted");
 });
+
+test("a cancel that reuses the id of a cancel for another task is blocked, and not taken for a repeat", async () => {
+  const home = await startHome(ADAPTER_AWAY);
+  for (const id of ["r-1", "r-2"]) await home.command("owner", UNLOCK, { id, wait: false });
+  const cancel = (task_id) => home.send("owner", { type: "cancel", id: "c-1", recipient_id: "front_door", task_id });
+  expect((await cancel("r-1")).outcome).toBe("canceled");
+  expect((await cancel("r-1")).outcome).toBe("canceled");
+  expect((await cancel("r-2")).failed).toMatchObject([{ id: "duplicate_id" }]);
+});

@@ -1,4 +1,4 @@
-import { type Decision, decide } from "../../authorization/decide.ts";
+import { decide, type Evaluation } from "../../authorization/decide.ts";
 import { unknownNameMessage } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import { argumentFault, canPerform, findVerb, makesSafe } from "../../devices/verbs.ts";
@@ -7,7 +7,7 @@ import { stepsFor } from "../../policy/compile.ts";
 import { splitAction } from "../../protocol/constants.ts";
 import { DevicePayload, type EnvelopeOf, type RoutedEnvelope } from "../../protocol/envelope.ts";
 import { MAX_HOLDS } from "../holds.ts";
-import type { Command, DeviceTask, Failure, Step } from "../task.ts";
+import type { Command, DeviceTask, ExtraCheck, Failure } from "../task.ts";
 import { delegationChainOf, idInUse, newTask, taskWithSameId } from "./delegation-chain.ts";
 import type { RoutingContext, SendDecision } from "./send-decision.ts";
 
@@ -19,7 +19,7 @@ export const devicePayloadOf = ({ payload }: EnvelopeOf<"command">) =>
 export function routeDeviceCommand(
   envelope: EnvelopeOf<"command">,
   context: RoutingContext,
-): SendDecision & { task: DeviceTask; steps: Step[] } {
+): SendDecision & { task: DeviceTask; steps: ExtraCheck[] } {
   const { caller, config, world } = context;
   const { origin, hops, failed: parentFailures } = delegationChainOf(envelope, context);
   const payload = devicePayloadOf(envelope);
@@ -27,7 +27,7 @@ export function routeDeviceCommand(
   // Arguments that the verb does not take can be of any size, so they are kept out of the task and the audit row.
   const { action, args, lease_id } = payload;
   const command: Command = { sender: caller.id, origin, action, args: malformed ? {} : args, lease_id };
-  const { failed, evidence }: Decision = malformed ? { failed: [malformed] } : decide(command, world);
+  const { failed, evidence }: Evaluation = malformed ? { failed: [malformed] } : decide(command, world);
 
   const policy = world.policyFor(command.action);
   const expiry = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);

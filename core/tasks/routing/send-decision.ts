@@ -5,7 +5,7 @@ import type { Tasks } from "../../ports/store.ts";
 import type { TaskState } from "../../protocol/envelope.ts";
 import type { Caller } from "../../protocol/names.ts";
 import type { ToolVerdict } from "../../review/verdict.ts";
-import type { DeviceTask, Failure, Step, Task, Verdict } from "../task.ts";
+import type { Decision, DeviceTask, ExtraCheck, Failure, Task } from "../task.ts";
 
 /** Everything that deciding an envelope reads. */
 export interface RoutingContext {
@@ -29,12 +29,12 @@ export interface SendDecision {
   stamps?: { origin_id: string; hop_count: number };
   evidence?: Evidence;
   /** What a device command's policy demands beyond its guards. */
-  steps?: Step[];
+  steps?: ExtraCheck[];
   /** The reviewer's verdict, once it has been asked. */
   review?: ToolVerdict;
 }
 
-export function decisionOf({ failed, steps }: Pick<SendDecision, "failed" | "steps">): Verdict {
+export function decisionOf({ failed, steps }: Pick<SendDecision, "failed" | "steps">): Decision {
   if (failed.length > 0) return "block";
   return steps?.includes("approval") ? "hold" : "allow";
 }

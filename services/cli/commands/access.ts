@@ -27,7 +27,7 @@ export function accessCommands(program: Command): void {
   command(
     program,
     "invite <id>",
-    "print a command with which another host, once, makes this principal's credential",
+    "print a command with which another machine, once, makes this principal's credential",
     "invite porter",
   )
     .option("--for <duration>", "how long it may wait (default: 15m)", duration)
@@ -40,7 +40,7 @@ export function accessCommands(program: Command): void {
           if (link.url.includes("//127."))
             warn("The gateway is on loopback, so this works for other users of this machine only.");
           const lines = [
-            `Run this on the other host before ${formatInstant(link.expires_at)}. It ends ${id}'s present credential.`,
+            `Run this on the other machine before ${formatInstant(link.expires_at)}. It ends ${id}'s present credential.`,
             command,
           ];
           return { json: { id, command, ...link }, lines };
@@ -51,7 +51,7 @@ export function accessCommands(program: Command): void {
   command(
     program,
     "join <link>",
-    "take up an invitation, with keys that never leave this host",
+    "take up an invitation, with keys that never leave this machine",
     "join 'http://100.64.0.1:8470/join#…'",
   )
     .option("--out <file>", "where to write the credential (default: <id>.json)")

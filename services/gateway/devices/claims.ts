@@ -5,14 +5,14 @@
 //
 // The adapter's side is adapters/devices/claim-loop.ts.
 import { claim } from "../../../core/authorization/claim.ts";
-import type { Decision } from "../../../core/authorization/decide.ts";
+import type { Evaluation } from "../../../core/authorization/decide.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import { aboutCommand, type DeviceTask, GRANT_SECONDS, receiptOf } from "../../../core/tasks/task.ts";
+import { aboutCommand, type DeviceTask, GRANT_SECONDS, isMoveToSafety, receiptOf } from "../../../core/tasks/task.ts";
 import { transition } from "../../../core/tasks/transition.ts";
 import type { Facts } from "../authority/facts.ts";
 import type { Leases } from "../authority/leases.ts";
@@ -45,7 +45,7 @@ export function claimHandlers(
     return task?.kind === "device" ? { task, device: states.drivenBy(caller, task.worker) } : undefined;
   }
 
-  function recordClaim(task: DeviceTask, { failed, evidence }: Decision, adapter: string): void {
+  function recordClaim(task: DeviceTask, { failed, evidence }: Evaluation, adapter: string): void {
     const granted = failed.length === 0;
     const about = { ...aboutCommand(task), granted, failed, evidence, safety: task.safety };
     journal.record({ kind: "claim", actor: adapter, ...about });
@@ -61,16 +61,16 @@ export function claimHandlers(
    * Spends what a move costs: a use of the lease, the cooldown and the Skill's step. It also sets the safety timer.
    * All that is on disk before the adapter hears of the grant. Only a move to safety goes ahead without the disk.
    */
-  function grant(task: DeviceTask, device: ResolvedDevice, decision: Decision, adapter: string): void {
+  function grant(task: DeviceTask, device: ResolvedDevice, evaluation: Evaluation, adapter: string): void {
     const now = clock.now();
     const resultDue = now + GRANT_SECONDS + device.confirm_within + RESULT_GRACE;
-    const write = task.safety || task.urgent ? journal.writeUrgently : journal.write;
+    const write = isMoveToSafety(task) ? journal.writeUrgently : journal.write;
     write("synced", () => {
       store.tasks.put(transition(task, { type: "claimed", now, resultDue, step: machines.onClaim(task) }));
-      if (decision.evidence?.lease_id) leases.spendUse(decision.evidence.lease_id);
+      if (evaluation.evidence?.lease_id) leases.spendUse(evaluation.evidence.lease_id);
       if (!task.safety) store.lastClaims.put(task.command.action, now);
       safety.onClaim(task, device);
-      recordClaim(task, decision, adapter);
+      recordClaim(task, evaluation, adapter);
       if (task.urgent && store.writeFailure() !== undefined) cancelOvertaken(task);
     });
     outcomes.onGrant(task.worker);
@@ -85,10 +85,10 @@ export function claimHandlers(
     }
   }
 
-  function refuse(task: DeviceTask, decision: Decision, adapter: string): void {
+  function refuse(task: DeviceTask, evaluation: Evaluation, adapter: string): void {
     journal.write("lazy", () => {
-      recordClaim(task, decision, adapter);
-      outcomes.close(task, { outcome: "refused", failed: decision.failed });
+      recordClaim(task, evaluation, adapter);
+      outcomes.close(task, { outcome: "refused", failed: evaluation.failed });
     });
   }
 
@@ -98,11 +98,11 @@ export function claimHandlers(
       if (!found) return { kind: "closed" };
       const { task, device } = found;
       // A grant must not rest on a fact that is not in the store. This throws if the disk refuses the fact.
-      if (!task.safety && !task.urgent) facts.save();
+      if (!isMoveToSafety(task)) facts.save();
 
       const answer = claim(task, states.isMoving(task.worker), world());
       if (answer.kind === "expired") outcomes.expire(task);
-      if (!("decision" in answer)) return { kind: answer.kind };
+      if (!("evaluation" in answer)) return { kind: answer.kind };
 
       const reason = whyUnwanted(task, device);
       if (reason) {
@@ -110,14 +110,14 @@ export function claimHandlers(
         return { kind: "closed" };
       }
       if (answer.kind === "refused") {
-        refuse(task, answer.decision, adapter.id);
+        refuse(task, answer.evaluation, adapter.id);
         return { kind: "refused" };
       }
       if (unable !== undefined) {
         outcomes.close(task, { outcome: "failed", reason: unable }, adapter.id);
         return { kind: "closed" };
       }
-      grant(task, device, answer.decision, adapter.id);
+      grant(task, device, answer.evaluation, adapter.id);
       return { kind: "granted", action: task.command.action, args: task.command.args, valid_sec: GRANT_SECONDS };
     },
 

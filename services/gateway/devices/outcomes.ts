@@ -15,7 +15,7 @@ import type { DeviceStates } from "./device-state.ts";
 /** How many overdue commands one tick closes, so that no decision waits long behind them. */
 const CLOSE_PER_TICK = 200;
 
-/** The one place where a device command ends. */
+/** The one place where a device command gets its outcome. A command that is blocked never gets one. */
 export interface Outcomes {
   /** Gives a command its outcome, and sends the result to its requester. Returns the closed task. */
   close(task: DeviceTask, ending: Ending, actor?: string): DeviceTask;
@@ -89,7 +89,8 @@ export function createOutcomes(
       store.tasks.put(reported);
       journal.record({ kind: "late_report", actor, ...aboutCommand(task), report });
     });
-    if (awaitingReport.get(task.worker)?.id === task.id) awaitingReport.delete(task.worker);
+    const awaited = awaitingReport.get(task.worker);
+    if (awaited?.id === task.id && awaited.requester === task.requester) awaitingReport.delete(task.worker);
     return reported;
   }
 

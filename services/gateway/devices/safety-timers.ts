@@ -1,5 +1,6 @@
 // Times the safety move that each device's kind declares, such as a relock. It also backs up the moves that an adapter
-// times, in case the adapter dies. A timer is on disk before the device moves, and stays until the device is known to be safe.
+// times, in case the adapter dies. A timer is on disk before the device moves. It stays until the device is known to be
+// safe, or until the move has been tried three times.
 
 import { MINUTE, type Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";

@@ -26,7 +26,7 @@ export type Admission =
   /** The same message was decided earlier. */
   | { kind: "repeat" }
   /** The id belongs to another message. Nothing is on record. */
-  | { kind: "refused"; failed: Failure[] }
+  | { kind: "id_conflict"; failed: Failure[] }
   /** The reviewer must be asked first. Nothing is on record. */
   | { kind: "needs_review"; command: Command };
 
@@ -57,7 +57,7 @@ export function createAdmit(
     const earlier = store.messages.get(caller.id, envelope.id);
     if (earlier) {
       const failed = duplicateIdFailures(envelope, caller, earlier);
-      return failed.length > 0 ? { kind: "refused", failed } : { kind: "repeat" };
+      return failed.length > 0 ? { kind: "id_conflict", failed } : { kind: "repeat" };
     }
 
     const decided = blockIfStale(evaluate(envelope, caller), envelope, waited);
@@ -72,6 +72,16 @@ export function createAdmit(
 /** Says why an envelope is not a true repeat of the earlier message that had its id. */
 function duplicateIdFailures(envelope: RoutedEnvelope, caller: Caller, earlier: MessageRecord): Failure[] {
   const forged = identityFailures(envelope, caller);
-  if (forged.length > 0 || earlier.digest === messageDigest(envelope)) return forged;
+  const isSame = earlier.digest === messageDigest(envelope) && !namesAnotherTask(envelope, earlier);
+  if (forged.length > 0 || isSame) return forged;
   return [{ id: "duplicate_id", reason: `the id ${envelope.id} was already used for a different message` }];
+}
+
+/**
+ * Whether a cancel, a result or a progress report is for another task than the earlier message with its id.
+ * The digest leaves out the task id, because a retried command may well have a new one.
+ */
+function namesAnotherTask(envelope: RoutedEnvelope, earlier: MessageRecord): boolean {
+  const changesTask = envelope.type === "cancel" || envelope.type === "result" || envelope.type === "task.progress";
+  return changesTask && earlier.task !== undefined && earlier.task.id !== envelope.task_id;
 }

@@ -4,6 +4,7 @@ import type { MessageRecord, Store } from "../../../core/ports/store.ts";
 import { decisionOf } from "../../../core/tasks/routing/index.ts";
 import { type Failure, type Receipt, receiptOf, type Task } from "../../../core/tasks/task.ts";
 import type { DeliveryQueue } from "./delivery-queue.ts";
+import { messageAndTask } from "./undeliverable.ts";
 
 export interface Receipts {
   /**
@@ -22,8 +23,7 @@ export function createReceipts(
       if (opened && (await deliveries.waitForDelivery({ sender, id }))) return { ...receiptOf(opened), id };
 
       const isSettled = await deliveries.isSettled({ sender, id });
-      const message = store.messages.get(sender, id);
-      const task = message?.task && store.tasks.get(message.task.requester, message.task.id);
+      const { message, task } = messageAndTask(store, { sender, id });
       // On a full disk, an adapter hears of an urgent command in its heartbeat, and not in an inbox.
       const needsNoInbox = task?.kind === "device" && task.urgent;
       if (message && (isSettled || needsNoInbox)) return storedReceipt(message, task);

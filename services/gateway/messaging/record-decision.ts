@@ -4,7 +4,7 @@ import { clip } from "../../../core/base/text.ts";
 import type { Envelope, RoutedEnvelope } from "../../../core/protocol/envelope.ts";
 import { isPlainId, newHoldId } from "../../../core/tasks/holds.ts";
 import { decisionOf, type SendDecision } from "../../../core/tasks/routing/index.ts";
-import type { DeviceTask, Task } from "../../../core/tasks/task.ts";
+import { type DeviceTask, isMoveToSafety, type Task } from "../../../core/tasks/task.ts";
 import { transition } from "../../../core/tasks/transition.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
@@ -65,7 +65,7 @@ export function createDecisionRecorder(
  * it, and a broker that is away blocks it. A move to safety is stored, so that it is tried again.
  */
 function needsNoRetry({ type }: RoutedEnvelope, task: Task | undefined): boolean {
-  return type === "command" && task?.kind === "device" && !task.safety && !task.urgent;
+  return type === "command" && task?.kind === "device" && !isMoveToSafety(task);
 }
 
 /** A digest of what makes a repeat the same message. It leaves out the timestamp, which a retry may well change. */

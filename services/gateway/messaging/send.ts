@@ -75,15 +75,17 @@ export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<
         return receipts.afterDelivery(caller.id, envelope.id, admission.opened);
       case "repeat":
         return receipts.afterDelivery(caller.id, envelope.id);
-      case "refused":
-        return refuse(envelope, caller, admission.failed);
+      case "id_conflict":
+        return block(envelope, caller, admission.failed);
       case "needs_review":
+        // Two copies of one message can both get here from one shared transaction. The second starts again, as a repeat.
         return underReview.has(keyOf(submission)) ? send(envelope, caller) : review(submission, admission.command);
     }
   }
 
   /** Asks the reviewer, and then admits the command with its verdict, on the world as it is by then. */
   async function review(submission: Submission, command: Command): Promise<Receipt> {
+    // `waited` was judged before the review, and the model's own time does not count against the command.
     const admitted = commandReview
       .ask(command)
       .then((verdict) => journal.write("lazy", () => admit({ ...submission, waited: 0, review: verdict })))
@@ -93,7 +95,7 @@ export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<
   }
 
   /** Blocks an envelope, and stores only an audit row for it, because its id may belong to another message. */
-  function refuse(envelope: Envelope, caller: Caller, failed: Failure[]): Receipt {
+  function block(envelope: Envelope, caller: Caller, failed: Failure[]): Receipt {
     journal.record(decisionRow(envelope, caller.id, { failed, recipients: [] }));
     return bareReceipt(envelope.id, failed);
   }
@@ -101,7 +103,7 @@ export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<
   /** A heartbeat, a status or a log line goes to no inbox, and is not stored. */
   function acceptForGateway(envelope: GatewayEnvelope, caller: Caller): Receipt {
     const forged = identityFailures(envelope, caller);
-    if (forged.length > 0) return refuse(envelope, caller, forged);
+    if (forged.length > 0) return block(envelope, caller, forged);
     roster.accept(envelope);
     return bareReceipt(envelope.id, []);
   }

@@ -6,7 +6,8 @@ import type { GatewayContext } from "../runtime/context.ts";
 
 type Tables = Pick<Store, "messages" | "tasks">;
 
-function messageAndTask(store: Tables, { sender, id }: Delivery) {
+/** Finds the stored record of a message, and the task that the message opened or changed. */
+export function messageAndTask(store: Tables, { sender, id }: Pick<Delivery, "sender" | "id">) {
   const message = store.messages.get(sender, id);
   return { message, task: message?.task && store.tasks.get(message.task.requester, message.task.id) };
 }

@@ -10,7 +10,7 @@ import { actionsIn } from "../../../core/devices/verbs.ts";
 import { Envelope } from "../../../core/protocol/envelope.ts";
 import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
 import { ReasonCode, ToolVerdict } from "../../../core/review/verdict.ts";
-import { Outcome, Verdict } from "../../../core/tasks/task.ts";
+import { Decision, Outcome } from "../../../core/tasks/task.ts";
 
 type Labels = Record<string, string>;
 
@@ -58,7 +58,10 @@ export function expectedLabels(config: Config, skills: string[], policyFor: Worl
   return {
     actions: combinations({ action }),
     requests: combinations({ operation: [...Object.keys(OPERATIONS), "other"], result: ["ok", ...ERROR_CODES] }),
-    decisions: combinations({ type: Envelope.options.map(({ shape }) => shape.type.value), decision: Verdict.options }),
+    decisions: combinations({
+      type: Envelope.options.map(({ shape }) => shape.type.value),
+      decision: Decision.options,
+    }),
     blocks: blocks.slice(0, MAX_BLOCK_SERIES),
     outcomes: combinations({ action, outcome: Outcome.options }),
     alerts: ALERT_CAUSES.flatMap((cause) =>
