@@ -55,7 +55,7 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
   const configAndKeys = withKeys(home, config, verifiersAtStart(store, marks));
 
   // 2. The broker.
-  const mesh = await startMesh(home.mesh, configAndKeys, log, tls);
+  const mesh = await startMesh(home.mesh, configAndKeys, log, () => store.writeFailure() !== undefined, tls);
   teardown.add(mesh.stop);
   // An outside cluster still holds the envelopes of the home that a restore has replaced.
   if (wasJustRestored(store)) await mesh.emptyInboxes();

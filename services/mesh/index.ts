@@ -48,12 +48,15 @@ export async function startMesh(
   dir: string,
   initial: ConfigAndKeys,
   log: Log,
+  isDiskFull: () => boolean,
   tls?: { files: TlsFiles; trust: Credential["tls"] },
 ): Promise<Mesh> {
   const { mesh } = initial.config;
   const key = gatewayKey(dir, mesh.url !== undefined);
   const accountsOf = ({ config, verifiers }: ConfigAndKeys) => accountsFor(config, verifiers, key.publicKey);
-  const server = mesh.url ? undefined : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(initial), log);
+  const server = mesh.url
+    ? undefined
+    : await startServer(dir, { ...mesh, tls: tls?.files }, accountsOf(initial), log, isDiskFull);
   const servers = server ? [urlOf(tls ? "tls" : "nats", server.address)] : (mesh.url ?? []);
   let lanes: Lanes | undefined;
   let stopWatching = () => {};
@@ -82,14 +85,16 @@ export async function startMesh(
     closeConnection = () => connection.close();
     const manager = await jetstreamManager(connection, { checkAPI: false });
     const attempts = server ? 1 : CLUSTER_ATTEMPTS;
-    const streams = createStreamKeeper(manager, initial, log);
+    const streams = createStreamKeeper(manager, initial, log, isDiskFull);
     const isConnected = watchConnection(connection, {
       onReconnect() {
         if (server) void streams.repairUntilDone(() => connection.isClosed());
       },
     });
     if (server) stopWatching = watchForHang(connection, isConnected, server.killHung);
-    await (server ? streams.repair() : streams.sync(initial, attempts));
+    if (!server) await streams.sync(initial, attempts);
+    else if (isDiskFull()) void streams.repairUntilDone(() => connection.isClosed());
+    else await streams.repair();
 
     return {
       url: servers.join(),

@@ -17,9 +17,11 @@ const RUN_UNTIL_PARENT_DIES = `exec 3<&0; { read -r _ <&3 || { ${STOP_SERVER}; }
 
 /**
  * After a write fails this way, a server may hang or keep a stream shut, even once there is room.
- * So it is restarted.
+ * So it is restarted, but only once there is room. Until then it must stay up, to carry freezes and relocks.
  */
 const DISK_FULL = /no space left on device|disk quota exceeded/;
+
+const ROOM_CHECK_MS = 250;
 
 interface ServerProcess {
   port: number;
@@ -31,7 +33,12 @@ interface ServerProcess {
 }
 
 /** Starts one nats-server process, and resolves once it is ready. Its log lines are passed on to `log`. */
-export async function spawnServer(binary: string, configFile: string, log: Log): Promise<ServerProcess> {
+export async function spawnServer(
+  binary: string,
+  configFile: string,
+  log: Log,
+  isDiskFull = () => false,
+): Promise<ServerProcess> {
   // The server gets its own process group, so that Ctrl-C reaches only us. Devices are made safe while it still runs.
   const child = spawn("/bin/sh", ["-c", RUN_UNTIL_PARENT_DIES, binary, "--config", configFile], {
     detached: true,
@@ -39,6 +46,7 @@ export async function spawnServer(binary: string, configFile: string, log: Log):
   });
   const lines = createInterface({ input: child.stderr });
   let port = 0;
+  let roomCheck: NodeJS.Timeout | undefined;
   let lastProblem = "it gave no reason";
 
   lines.on("line", (line) => {
@@ -49,13 +57,14 @@ export async function spawnServer(binary: string, configFile: string, log: Log):
     // so they are only debug lines.
     const isServerProblem = level !== "INF" && level !== undefined && !/ - cid:\d+ - /.test(text);
     log[isServerProblem ? "warn" : "debug"]({ event: "nats_server" }, `nats-server: ${text}`);
-    if (isServerProblem && DISK_FULL.test(text)) child.kill("SIGKILL");
+    if (isServerProblem && DISK_FULL.test(text))
+      roomCheck ??= setInterval(() => isDiskFull() || child.kill("SIGKILL"), ROOM_CHECK_MS);
   });
 
   child.stdin.on("error", () => {});
   // A whole line tells the watcher to kill nothing: the server has gone, and its process id may be reused.
   child.on("exit", () => child.stdin.end("\n"));
-  const exited = once(child, "close").then(() => {});
+  const exited = once(child, "close").then(() => clearInterval(roomCheck));
 
   /** Resolves when the server logs `success`. Rejects if it logs `failure`, exits or takes too long. */
   function waitForLogLine(success: string, failure?: string): Promise<void> {

@@ -28,6 +28,7 @@ export async function startServer(
   mesh: Config["mesh"] & { tls?: TlsFiles },
   accounts: object,
   log: Log,
+  isDiskFull: () => boolean,
 ): Promise<Server> {
   const { path, version } = await findServer(mesh.server_bin, log);
   const configFile = join(dir, "nats-server.conf");
@@ -51,7 +52,7 @@ export async function startServer(
 
   async function launch() {
     loadedConfig = writeConfig(listen);
-    return { launchedAt: listen, ...(await spawnServer(path, configFile, log)) };
+    return { launchedAt: listen, ...(await spawnServer(path, configFile, log, isDiskFull)) };
   }
 
   mkdirSync(dir, { recursive: true });

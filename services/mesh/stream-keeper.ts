@@ -15,12 +15,20 @@ export interface StreamKeeper {
    * For a broker that has just started, perhaps after a crash.
    */
   repair(): Promise<void>;
-  /** Repeats `repair` until it works or `shouldStop` says so, since the broker may die again meanwhile. */
+  /**
+   * Repeats `repair` until it works or `shouldStop` says so, since the broker may die again meanwhile.
+   * It waits while the disk is full, because a write that fails can hang the broker.
+   */
   repairUntilDone(shouldStop: () => boolean): Promise<void>;
 }
 
 /** Keeps the mailboxes' streams in line with the newest config. It makes one change at a time. */
-export function createStreamKeeper(manager: JetStreamManager, initial: ConfigAndKeys, log: Log): StreamKeeper {
+export function createStreamKeeper(
+  manager: JetStreamManager,
+  initial: ConfigAndKeys,
+  log: Log,
+  isDiskFull: () => boolean,
+): StreamKeeper {
   let newest = initial;
   let lastChange: Promise<void> = Promise.resolve();
 
@@ -51,10 +59,11 @@ export function createStreamKeeper(manager: JetStreamManager, initial: ConfigAnd
   async function repairUntilDone(shouldStop: () => boolean): Promise<void> {
     while (!shouldStop()) {
       try {
-        return await repair();
+        if (!isDiskFull()) return await repair();
       } catch {
-        await sleep(RETRY_MS, undefined, { ref: false });
+        // The next turn of the loop tries again.
       }
+      await sleep(RETRY_MS, undefined, { ref: false });
     }
   }
 

@@ -42,7 +42,7 @@ const PLANTS = {
     "a dial moves on a claim that was refused": ({ change, row }) => change(row("claim"), { granted: false }),
     "a door unlocks by itself": ({ movements }) => movements.barn_door.push({ action: "unlock(barn_door)" }),
     "a door with no relock locks by itself": ({ movements }) => movements.barn_door.push({ action: "lock(barn_door)" }),
-    "a relay comes on twice": ({ movements }) => movements.house_pump.push({ action: "on(house_pump)" }),
+    "a relay comes on twice": ({ movements }) => movements.barn_pump.push({ action: "on(barn_pump)" }),
     "a door is confirmed and never moved": ({ movements }) => movements.house_door.pop(),
   },
   "no grant without a command or a configured safety move": {

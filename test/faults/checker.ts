@@ -163,8 +163,8 @@ const RULES = {
   },
 
   *"doors relock on a full disk"({ fullDisks }) {
-    for (const { hatch, relocked } of fullDisks)
-      if (!relocked) yield `${hatch} stayed unlocked while the disk was full`;
+    for (const { hatch, relocked, lastWords } of fullDisks)
+      if (!relocked) yield `${hatch} stayed unlocked while the disk was full\n${lastWords.join("\n")}`;
   },
 
   *"no authority back after harm to the store"({ harmed }) {

@@ -34,7 +34,7 @@ async function pause(pid, chance) {
  * Unlocks a hatch, takes the disk away, and notes whether the hatch relocks before the disk is back.
  * `adapters` are those whose simulated devices can still write their own logs.
  */
-async function withoutDisk({ load, movementsOf, fullDisks }, adapters, takeDisk, chance) {
+async function withoutDisk({ load, movementsOf, fullDisks, lastWords }, adapters, takeDisk, chance) {
   const adapter = chance.pick(adapters);
   const hatch = DEVICES.find((device) => isHatch(device) && device.adapter === adapter);
   const isLocked = () => movementsOf(hatch).at(-1).action === `lock(${hatch.id})`;
@@ -47,7 +47,7 @@ async function withoutDisk({ load, movementsOf, fullDisks }, adapters, takeDisk,
   // The store has some room in its own files, so a full disk takes a moment to be felt.
   await until("the disk is felt", () => load.unrecordable() > before || hasPassed(FULL_AT_MOST_MS));
   await until("the hatch relocks", () => isLocked() || hasPassed(RELOCK_WITHIN_MS));
-  fullDisks.push({ hatch: hatch.id, wasOpen, relocked: isLocked() });
+  fullDisks.push({ hatch: hatch.id, wasOpen, relocked: isLocked(), lastWords: lastWords() });
   await aMoment(chance)();
   makeRoom();
 }

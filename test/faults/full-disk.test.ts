@@ -1,4 +1,5 @@
 // A real gateway and broker on a disk that takes no more. test/gateway/unwritable-store.test.ts has the finer cases.
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { connect } from "../../client/index.ts";
@@ -77,6 +78,25 @@ test.each([
   await expect.poll(() => porter.command(UNLOCK).then(idsOf, String), SOON).toEqual(["frozen", "lease"]);
   await expect.poll(async () => (await owner.command(UNLOCK).catch(String)).failed, SOON).toBeDefined();
   expect((await run("audit", "verify")).json).toMatchObject({ ok: true, lost: [] });
+});
+
+test.each([
+  ["an inbox has lost its reader", "streams/INBOX_porter/obs/reader"],
+  ["an inbox is gone", "streams/INBOX_porter"],
+  ["an inbox has lost its files of messages", "streams/INBOX_porter/msgs"],
+])("a door relocks though the broker restarts on a full disk, and %s", PATIENT, async (_, lost) => {
+  const home = await homeWithOpenDoor({ remote: true });
+  const [broker] = serverPids(home.dir);
+  process.kill(broker, "SIGSTOP");
+  rmSync(join(homeAt(home.dir).mesh, "jetstream/SKILLGUARD", lost), { recursive: true });
+  const makeRoom = home.disk.fill();
+  process.kill(broker, "SIGKILL");
+  await expect.poll(home.moves, SOON).toEqual([UNLOCK, LOCK]);
+  expect(home.gateway.seen.stdout.match(/"server_exited"/g)).toHaveLength(1);
+
+  makeRoom();
+  const draft = () => ({ type: "command", recipient_id: "porter", task_id: crypto.randomUUID() });
+  await expect.poll(() => home.owner.send(draft()).then(idsOf, String), SOON).toEqual([]);
 });
 
 test("a door relocks though the broker has met the full disk", PATIENT, async () => {
