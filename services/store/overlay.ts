@@ -1,6 +1,7 @@
 // A view of the store's records, with changes that have not been written laid over them.
 import type { AuditEntry } from "../../core/audit/events.ts";
 import type { Lease } from "../../core/authorization/lease.ts";
+import { deliveryKey } from "../../core/ports/mailboxes.ts";
 import type { AuditLog, Leases, MessageRecord, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
 import type { Task } from "../../core/tasks/task.ts";
 import { matches, nextEntry } from "./audit-log.ts";
@@ -141,8 +142,8 @@ function tasksOver(tasks: Tasks, change: Change): Tasks {
 function messagesOver(messages: Messages, change: Change): Messages {
   const layer = createLayer<MessageRecord>(change);
   return {
-    get: (sender, id) => layer.get(`${sender}/${id}`, () => messages.get(sender, id)),
-    put: (message) => layer.set(`${message.sender}/${message.id}`, message, () => messages.put(message)),
+    get: (sender, id) => layer.get(deliveryKey({ sender, id }), () => messages.get(sender, id)),
+    put: (message) => layer.set(deliveryKey(message), message, () => messages.put(message)),
     redate: (since, by) => change(() => messages.redate(since, by)),
     deleteOlderThan: messages.deleteOlderThan,
   };

@@ -13,7 +13,7 @@ const IDLE_ROUND_MS = 0.05;
 const MAX_WAITING_WEIGHT = 10_000;
 
 /** One principal's requests that wait for a turn, and their total weight. */
-interface Backlog {
+interface WaitingRequests {
   requests: { weight: number; start(): void }[];
   weight: number;
 }
@@ -26,49 +26,48 @@ export type RequestQueue = <T>(principal: string, weight: number, work: () => Pr
  * Between two turns the event loop reads every socket, so a request that skips this queue is served at once.
  */
 export function createRequestQueue(chargeTime: (principal: string, time: Seconds) => void): RequestQueue {
-  /** The backlog of each principal that has one, in the order of their next turns. */
-  const backlogs = new Map<string, Backlog>();
+  /** Each principal's waiting requests, in the order of the principals' next turns. */
+  const byPrincipal = new Map<string, WaitingRequests>();
   let isServing = false;
 
-  async function takeTurn(principal: string, backlog: Backlog): Promise<void> {
+  async function takeTurn(principal: string, waiting: WaitingRequests): Promise<void> {
     const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
-    const weightAtEnd = backlog.weight - WEIGHT_PER_TURN;
+    const weightAtEnd = waiting.weight - WEIGHT_PER_TURN;
     do {
-      const request = backlog.requests.shift();
-      backlog.weight -= request?.weight ?? 0;
+      const request = waiting.requests.shift();
+      waiting.weight -= request?.weight ?? 0;
       request?.start();
-    } while (backlog.weight > Math.max(0, weightAtEnd) && performance.now() - startedAt < TURN_MS);
+    } while (waiting.weight > Math.max(0, weightAtEnd) && performance.now() - startedAt < TURN_MS);
 
     await microtasksDone();
     const { user, system } = process.cpuUsage(cpuBefore);
-    // Charges the smaller measure.
-    // Elapsed time includes a slow disk or a pause, and processor time includes other threads.
+    // Elapsed time includes a slow disk or a pause, and processor time includes other threads. So charge the smaller.
     chargeTime(principal, Math.min((user + system) / 1e6, (performance.now() - startedAt) / 1000));
   }
 
   async function serve(): Promise<void> {
     isServing = true;
     let lastTurnMs = 0;
-    // A map's iterator also visits what is added meanwhile, so this goes round until no backlog is left.
-    for (const [principal, backlog] of backlogs) {
+    // A map's iterator also visits what is added meanwhile, so this goes round until no request is left.
+    for (const [principal, waiting] of byPrincipal) {
       await letSocketsBeRead(lastTurnMs);
       const startedAt = performance.now();
-      await takeTurn(principal, backlog);
+      await takeTurn(principal, waiting);
       lastTurnMs = performance.now() - startedAt;
-      backlogs.delete(principal);
-      if (backlog.requests.length > 0) backlogs.set(principal, backlog);
+      byPrincipal.delete(principal);
+      if (waiting.requests.length > 0) byPrincipal.set(principal, waiting);
     }
     isServing = false;
   }
 
   return (principal, weight, work) =>
     new Promise((resolve, reject) => {
-      const backlog = backlogs.get(principal) ?? { requests: [], weight: 0 };
-      if (backlog.weight >= MAX_WAITING_WEIGHT)
+      const waiting = byPrincipal.get(principal) ?? { requests: [], weight: 0 };
+      if (waiting.weight >= MAX_WAITING_WEIGHT)
         throw new SkillguardError("rate_limited", `${principal} has too many requests waiting; wait for their answers`);
-      backlog.requests.push({ weight, start: () => void work().then(resolve, reject) });
-      backlog.weight += weight;
-      backlogs.set(principal, backlog);
+      waiting.requests.push({ weight, start: () => void work().then(resolve, reject) });
+      waiting.weight += weight;
+      byPrincipal.set(principal, waiting);
       if (!isServing) void serve();
     });
 }

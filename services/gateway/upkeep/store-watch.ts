@@ -52,6 +52,7 @@ export function createStoreWatch(
 
   const alert = (reason: string) => alerts.raise({ cause: "store_unwritable", subject: "store", reason });
 
+  /** Clears the marks once everything is saved. Until then, tries again to write any mark that the disk refused. */
   function updateMarks(): void {
     if (!store.hasBacklog() && facts.areSaved()) marks.clearUnsaved();
     else marks.unsaved().forEach(marks.addUnsaved);
