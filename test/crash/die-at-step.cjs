@@ -1,12 +1,14 @@
 // Preloaded into a process under test. After SIGUSR2 it counts everything that the process does to the outside
 // (commits, socket writes, device writes), and at step DIE_AT the process is killed, just before that step.
+// With DIE_AT=device, it is killed just before its first device write.
 const fs = require("node:fs");
 const net = require("node:net");
 const Sqlite = require("better-sqlite3");
 
+const onlyDevice = process.env.DIE_AT === "device";
 let left = Infinity;
 process.on("SIGUSR2", () => {
-  left = Number(process.env.DIE_AT);
+  left = onlyDevice ? 1 : Number(process.env.DIE_AT);
   fs.writeSync(1, "armed\n");
 });
 
@@ -25,8 +27,8 @@ function countBefore(target, method, counts = () => true) {
 countBefore(
   Object.getPrototypeOf(new Sqlite(":memory:").prepare("SELECT 1")),
   "run",
-  ({ source }) => source === "COMMIT",
+  ({ source }) => !onlyDevice && source === "COMMIT",
 );
-countBefore(net.Socket.prototype, "write", (socket) => socket.remotePort !== undefined);
+countBefore(net.Socket.prototype, "write", (socket) => !onlyDevice && socket.remotePort !== undefined);
 countBefore(fs, "appendFileSync");
 require("node:module").syncBuiltinESMExports();

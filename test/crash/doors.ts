@@ -16,6 +16,12 @@ export const DOOR_POLICIES = {
   ),
 };
 
+/**
+ * The step at which to die in each run, counted from 1. Heartbeats shift the steps' numbers from run to run, so counting
+ * can skip the one step between a grant and the device write. The first run therefore names that step.
+ */
+export const stepOfRun = (run) => (run === 1 ? "device" : run - 1);
+
 export async function arm(victim) {
   victim.child.kill("SIGUSR2");
   await victim.says("armed");

@@ -5,7 +5,7 @@ import { serverPids } from "../support/broker.ts";
 import { up } from "../support/cli.ts";
 import { configWith, devices } from "../support/config.ts";
 import { folder, movesIn } from "../support/files.ts";
-import { arm, DIE_AT_STEP, DOOR_DEVICES, DOOR_POLICIES, DOORS, expectNoDoorMovedTwice } from "./doors.ts";
+import { arm, DIE_AT_STEP, DOOR_DEVICES, DOOR_POLICIES, DOORS, expectNoDoorMovedTwice, stepOfRun } from "./doors.ts";
 
 test("killing the gateway before any step never moves a door twice and loses no answered decision", {
   timeout: 170_000,
@@ -16,7 +16,7 @@ test("killing the gateway before any step never moves a door twice and loses no 
   const answered = [];
 
   for (const door of DOORS) {
-    const gateway = await up(home.dir, { node: DIE_AT_STEP, env: { DIE_AT: tried.push(door) } });
+    const gateway = await up(home.dir, { node: DIE_AT_STEP, env: { DIE_AT: stepOfRun(tried.push(door)) } });
     const owner = await asOwner();
     if (tried.length === 1)
       await owner.call("skill.add", { name: "doors", policy: JSON.stringify(DOOR_POLICIES), confirm: true });
