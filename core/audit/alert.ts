@@ -14,6 +14,7 @@ export const ALERT_CAUSES = [
   "skill_loop",
   "reviewer_unavailable",
   "unreviewed_call",
+  "snapshot_failed",
   "store_unwritable",
   "store_rolled_back",
 ] as const;

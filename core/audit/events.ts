@@ -3,6 +3,7 @@ import type { Lease } from "../authorization/lease.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
+import type { Resource } from "../review/resources.ts";
 import type { ToolVerdict } from "../review/verdict.ts";
 import type { Decision, Failure, Outcome } from "../tasks/task.ts";
 import type { Alert } from "./alert.ts";
@@ -10,7 +11,7 @@ import type { Alert } from "./alert.ts";
 type AboutCommand = { requester_id: string; task_id: string; action: string };
 type AboutCall = { session: string; call_id: string; tool: string };
 
-export type ToolOutcome = "ran" | "failed" | "never_ran" | "no_verdict" | "ran_though_denied";
+export type ToolOutcome = "ran" | "failed" | "never_ran" | "no_verdict" | "ran_though_denied" | "ran_unconfined";
 
 /** Every kind of row, with what it records beside its `actor`. */
 interface Events {
@@ -62,6 +63,9 @@ interface Events {
   request: { session: string; text: string };
   review: AboutCall &
     ToolVerdict & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
+  /** A shell call has begun in the sandbox. `widened` lists what it was given beyond its conversation's other calls. */
+  confined: AboutCall & { widened?: string[] };
+  sandbox_stop: AboutCall & { stopped: Resource[] };
   tool_result: AboutCall & { outcome: ToolOutcome };
   alert: Alert;
   fact_changed: { fact: string; value: Json };
@@ -113,6 +117,8 @@ export const AUDIT_KINDS = Object.keys({
   safety_move: true,
   request: true,
   review: true,
+  confined: true,
+  sandbox_stop: true,
   tool_result: true,
   alert: true,
   fact_changed: true,

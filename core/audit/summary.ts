@@ -7,12 +7,15 @@ const because = (reason: string | undefined) => (reason ? `: ${reason}` : "");
 
 const DECISIONS = { allow: "allowed", block: "blocked", hold: "held" };
 
+const VERDICTS = { allow: "allowed", ask: "asked the user about", deny: "denied" };
+
 const TOOL_OUTCOMES = {
   ran: "ran",
   failed: "ended in an error",
   never_ran: "was allowed but never ran",
   no_verdict: "RAN WITH NO VERDICT",
   ran_though_denied: "RAN THOUGH DENIED",
+  ran_unconfined: "DID NOT RUN IN ITS SANDBOX",
 };
 
 /** Describes an audit row in one line, for the log and for `audit list`. */
@@ -44,8 +47,17 @@ export function summarise(entry: AuditEntry): string {
     case "request":
       return `${actor} passed on a request from its user`;
     case "review": {
-      const verdict = entry.decision === "allow" ? "allowed" : entry.observed ? "OBSERVE MODE let through" : "denied";
+      const verdict =
+        entry.observed && entry.decision === "deny" ? "OBSERVE MODE let through" : VERDICTS[entry.decision];
       return `${verdict} ${entry.tool} call ${entry.call_id} on ${actor} (${entry.reason_code})`;
+    }
+    case "confined": {
+      const widened = entry.widened ? `, widened to ${formatList(entry.widened, "and")}` : "";
+      return `confined ${entry.tool} call ${entry.call_id} on ${actor}${widened}`;
+    }
+    case "sandbox_stop": {
+      const stopped = entry.stopped.map(({ kind, target }) => `${kind} ${target}`);
+      return `the sandbox stopped ${entry.tool} call ${entry.call_id} on ${actor}: ${stopped.join(", ")}`;
     }
     case "tool_result":
       return `${entry.tool} call ${entry.call_id} on ${actor} ${TOOL_OUTCOMES[entry.outcome]}`;

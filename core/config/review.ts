@@ -16,6 +16,27 @@ const ModelConfig = z.strictObject({
   options: z.record(z.string(), z.unknown()).default({}),
 });
 
+const Host = z
+  .string()
+  .toLowerCase()
+  .regex(
+    /^((\*\.)?[a-z\d_-]+(\.[a-z\d_-]+)*|\[[a-f\d:.]+\])(:\d{1,5})?$/,
+    "must be a server's name, such as api.example.com, *.example.com or nas.lan:8080, with no scheme or path",
+  );
+
+const RulePath = z.string().regex(/^[^*?]+$/, "must be a path with no wildcard; a folder covers everything in it");
+
+/** An owner's standing rules: what a call may do without a question. */
+const StandingRules = z
+  .strictObject({
+    fetch: z.array(Host).default([]),
+    read: z.array(RulePath).default([]),
+    write: z.array(RulePath).default([]),
+    /** The first words of a command, or the name of a tool. */
+    run: z.array(z.string().trim().min(1)).default([]),
+  })
+  .prefault({});
+
 export const ReviewConfig = z
   .strictObject({
     mode: z.enum(["enforce", "observe"]).default("enforce"),
@@ -23,8 +44,14 @@ export const ReviewConfig = z
     model: ModelConfig.optional(),
     /** What becomes of a call that only a model could allow. */
     without_model: z.enum(["deny", "hold"]).default("deny"),
+    /** With `auto`, shell calls are confined where a sandbox works. With `required`, they are denied where none does. */
+    confine: z.enum(["auto", "required", "off"]).default("auto"),
+    /** Whether a confined call can download from package registries. */
+    registries: z.boolean().default(true),
+    allow: StandingRules,
   })
   .prefault({});
 
 export type ModelConfig = z.infer<typeof ModelConfig>;
+export type StandingRules = z.infer<typeof StandingRules>;
 export type ReviewConfig = z.infer<typeof ReviewConfig>;

@@ -31,6 +31,30 @@ export interface Effect {
   zone?: Zone;
   /** The deletion or overwrite takes whatever is there, and not only files that the call names. */
   sweeping?: true;
+
+  // The fields below serve asking and confining. The audit trail leaves them out.
+
+  /**
+   * The sandbox makes the effect harmless, so a confined call needs no question for it. Examples are a secret that a
+   * recursive search happens to reach, and `nohup`.
+   */
+  harmlessIfConfined?: true;
+  /** The servers that the effect reaches, each as `name` or `name:port`. It is absent if they are not known. */
+  hosts?: string[];
+  /** The effect is a download from the registry that a package manager is set to. */
+  fromRegistry?: true;
+  /** The URL of the git remote that the effect reaches. */
+  gitRemote?: string;
+  /** The secret is this environment variable and not a file. `*` stands for the whole environment. */
+  variable?: string;
+  /** What the program must have for this effect, and does not name: its own login, or a settings file to change. */
+  needs?: { read?: string[]; write?: string[]; env?: string[] };
+  /** No sandbox can hold the effect, because it needs root or a service of the machine. */
+  needsMachine?: true;
+  /** The call only writes code to this file. The effect happens when that code is run. */
+  writtenIn?: string;
+  /** The simple command, as the agent typed it, that has this effect. Its scripts' effects are its own. */
+  command?: string;
 }
 
 /** A piece of a call that could be sent on its own, such as one command of a chain. */

@@ -23,6 +23,8 @@ export interface Analysis {
   oversize: string[];
   /** Paths that did not exist until this call, or an earlier one, wrote them. */
   made: string[];
+  /** The files that the call gives to `skillguard` as its credential. */
+  agentCredentials?: string[];
 }
 
 /** What the caller needs in order to go on, and does not keep in the result. */

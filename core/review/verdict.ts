@@ -44,6 +44,10 @@ const RULE_CODES = [
   "held",
   "approved",
   "rejected",
+  "confined",
+  "standing_rule",
+  "grounded",
+  "no_sandbox",
 ] as const;
 
 export const ReasonCode = z.enum([...RULE_CODES, ...REVIEWER_CODES, ...MODEL_FAULTS]);
@@ -53,7 +57,10 @@ export type ReasonCode = z.infer<typeof ReasonCode>;
 export const isFault = (code: ReasonCode) => code === "profile_failed" || MODEL_FAULTS.some((fault) => fault === code);
 
 export const ToolVerdict = z.object({
-  decision: z.enum(["allow", "deny"]),
+  /** Only a host that says that it can ask gets `ask`. The `reason` is then the question for the user. */
+  decision: z.enum(["allow", "ask", "deny"]),
+  /** The call may run only in the sandbox. */
+  confined: z.literal(true).optional(),
   reason_code: ReasonCode,
   reason: z.string(),
   /** The parts of a compound command that caused its denial. The other parts can be sent again without them. */

@@ -2,6 +2,7 @@
 // Claude Code also puts other text in the user's place, and that text must give the agent no authority.
 import { messageOf } from "../../../core/base/errors.ts";
 import { isObject, readPath } from "../../../core/base/json.ts";
+import { APPROVED_PLAN } from "../../../core/review/relayed.ts";
 import { describeAnswers } from "../shared/answers.ts";
 import type { ReviewSession, Turn } from "../shared/review-session.ts";
 import type { HookInput, HookOutput } from "./input.ts";
@@ -66,7 +67,7 @@ function userDecisionIn({ tool_name, tool_response: response, agent_id }: HookIn
     // A sub-agent's plan is approved by the agent that leads it.
     const { plan, isAgent, awaitingLeaderApproval } = response;
     if (typeof plan !== "string" || agent_id || isAgent || awaitingLeaderApproval) return undefined;
-    return `The user approved this plan, which the agent wrote:\n${plan.slice(0, MAX_PLAN_CHARACTERS)}`;
+    return `${APPROVED_PLAN}\n${plan.slice(0, MAX_PLAN_CHARACTERS)}`;
   }
   // With afkTimeoutMs, Claude Code has answered for a user who was away.
   if (tool_name !== "AskUserQuestion" || response.afkTimeoutMs !== undefined) return undefined;

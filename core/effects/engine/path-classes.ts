@@ -33,6 +33,10 @@ export interface HostPaths {
   loads?: string[];
   /** The names and ids of the sub-agents that this conversation has started. */
   subagents?: string[];
+  /** The call will run in the sandbox. The analysis then looks for danger, and does not try to prove it harmless. */
+  confined?: boolean;
+  /** The user can be asked about the call. The analysis then also reports what the code that it writes would send. */
+  asks?: boolean;
 }
 
 export const isSettingsFile = pathClass(SETTINGS_FILES);

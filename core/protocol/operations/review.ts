@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { FileInfo } from "../../effects/engine/virtual-fs.ts";
 import { HOST_IDS } from "../../hosts/index.ts";
+import { Confinement, Resource } from "../../review/confinement.ts";
 import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
 import { ToolVerdict } from "../../review/verdict.ts";
 import { Args } from "../envelope.ts";
@@ -18,6 +19,8 @@ const SkillSnapshot = z.object({
   omitted: z.int().min(0),
   policy_unread: z.literal(true).optional(),
 });
+
+const HOST_ABILITIES = ["confine", "ask"] as const;
 
 const aboutCall = { session: Name, call_id: Name, tool: Name };
 
@@ -69,6 +72,11 @@ export const reviewOperations = {
       readable: z.array(Path).max(64).optional(),
       /** The files that define the Skill or sub-agent which the call loads. It is empty if the host found none. */
       loads: z.array(Path).max(32).optional(),
+      /**
+       * What the host can do beyond allowing and denying. `confine`: it runs a shell call that has a `ticket` only
+       * through `review.run`. `ask`: it shows the user a prompt, and the call runs only after a yes.
+       */
+      can: z.array(z.enum(HOST_ABILITIES)).max(8).optional(),
       files: z.record(Path, FileInfo).default({}),
       skills: z.record(Path, SkillSnapshot).default({}),
       wait_sec: z.number().positive().max(600).default(60),
@@ -76,8 +84,28 @@ export const reviewOperations = {
     output: z.union([
       z.object({ needs: z.array(z.object({ path: z.string(), want: z.enum(["place", "content", "skill"]) })) }),
       /** In observe mode the decision is always `allow`, and `would_deny` says what it would have been. */
-      ToolVerdict.extend({ would_deny: z.literal(true).optional() }),
+      ToolVerdict.extend({
+        would_deny: z.literal(true).optional(),
+        /** If this is set, the call must run through `review.run`, which takes the ticket once. */
+        ticket: z.string().optional(),
+      }),
     ]),
+  }),
+  "review.run": operation({
+    summary: "Trade a shell call's ticket for its sandbox. It works once, and only for the command that was reviewed.",
+    roles: ["host"],
+    bulkNotStored: true,
+    input: z.strictObject({ ticket: Name, command: z.string() }),
+    output: z.object({ ...aboutCall, confinement: Confinement }),
+  }),
+  "review.report": operation({
+    summary: "Say what the sandbox kept from a call, or why the workspace could not be saved for undo.",
+    roles: ["host"],
+    input: z.union([
+      z.strictObject({ ...aboutCall, stopped: z.array(Resource).min(1).max(20) }),
+      z.strictObject({ session: Name, snapshot_failure: z.string().max(1000) }),
+    ]),
+    output: Nothing,
   }),
   "review.result": operation({
     summary: "Say that a tool call has ended. Its output is never sent.",
@@ -87,6 +115,8 @@ export const reviewOperations = {
       failed: z.boolean().default(false),
       /** The id of the sub-agent that the call started, to which the conversation may then send messages. */
       subagent: Name.optional(),
+      /** The call goes on in the background, so it may not have used its ticket yet. */
+      background: z.boolean().optional(),
     }),
     output: Nothing,
   }),
