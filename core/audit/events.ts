@@ -63,8 +63,11 @@ interface Events {
   request: { session: string; text: string };
   review: AboutCall &
     ToolVerdict & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
-  /** A shell call has begun in the sandbox. `widened` lists what it was given beyond its conversation's other calls. */
-  confined: AboutCall & { widened?: string[] };
+  /**
+   * A shell call has used its ticket. `widened` lists what it was given beyond its conversation's other calls.
+   * `unconfined` is set if a yes let it out of the sandbox altogether.
+   */
+  confined: AboutCall & { widened?: string[]; unconfined?: true };
   sandbox_stop: AboutCall & { stopped: Resource[] };
   tool_result: AboutCall & { outcome: ToolOutcome };
   alert: Alert;

@@ -12,7 +12,7 @@ const VERDICTS = { allow: "allowed", ask: "asked the user about", deny: "denied"
 const TOOL_OUTCOMES = {
   ran: "ran",
   failed: "ended in an error",
-  never_ran: "was allowed but never ran",
+  never_ran: "never ran",
   no_verdict: "RAN WITH NO VERDICT",
   ran_though_denied: "RAN THOUGH DENIED",
   ran_unconfined: "DID NOT RUN IN ITS SANDBOX",
@@ -48,10 +48,12 @@ export function summarise(entry: AuditEntry): string {
       return `${actor} passed on a request from its user`;
     case "review": {
       const verdict =
-        entry.observed && entry.decision === "deny" ? "OBSERVE MODE let through" : VERDICTS[entry.decision];
+        entry.observed && entry.decision !== "allow" ? "OBSERVE MODE let through" : VERDICTS[entry.decision];
       return `${verdict} ${entry.tool} call ${entry.call_id} on ${actor} (${entry.reason_code})`;
     }
     case "confined": {
+      if (entry.unconfined)
+        return `let ${entry.tool} call ${entry.call_id} on ${actor} OUT OF THE SANDBOX, as approved`;
       const widened = entry.widened ? `, widened to ${formatList(entry.widened, "and")}` : "";
       return `confined ${entry.tool} call ${entry.call_id} on ${actor}${widened}`;
     }

@@ -1,13 +1,15 @@
 import type { Seconds } from "../base/time.ts";
 import type { ModelConfig, ReviewConfig } from "../config/review.ts";
+import type { HomeServers } from "../config/servers.ts";
 import type { HostPaths } from "../effects/engine/path-classes.ts";
 import type { FileInfo } from "../effects/engine/virtual-fs.ts";
 import type { Analysis } from "../effects/index.ts";
 import type { ToolCall } from "../effects/tools/index.ts";
+import type { Judgement } from "../review/judge.ts";
 import type { Permissions } from "../review/permissions.ts";
 import type { Authority, RecentCall } from "../review/prompts.ts";
 import type { SkillSnapshot } from "../review/snapshot.ts";
-import type { ToolVerdict } from "../review/verdict.ts";
+import type { HostAbility, ToolVerdict } from "../review/verdict.ts";
 import type { Command } from "../tasks/task.ts";
 
 /** What earlier calls of a conversation leave for the review of later ones. */
@@ -29,7 +31,9 @@ export interface ReviewRequest {
   /** The host that asks. Hosts take turns at the analysis, so that no host can starve another. */
   host: string;
   call: ToolCall;
+  can: HostAbility[];
   paths: HostPaths;
+  servers: HomeServers;
   authority: Authority | undefined;
   history: CallHistory;
   fileInfo: ReadonlyMap<string, FileInfo>;
@@ -45,11 +49,8 @@ export interface Need {
   want: "place" | "content" | "skill";
 }
 
-export interface ReviewResult {
-  verdict: ToolVerdict;
+export interface ReviewResult extends Pick<Judgement, "verdict" | "confinement" | "widened" | "unjudged"> {
   by: "rules" | "model";
-  /** The call is denied, but an owner could allow it: there is no model to judge it, or no model may. */
-  unjudged?: boolean;
   analysis: Analysis;
   skills: CallHistory["skills"];
 }

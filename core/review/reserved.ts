@@ -1,6 +1,6 @@
 // What a model may never allow: secrets, persistence and privilege.
-// On these, a weak or fooled model protects as well as
-// no model. A call that is not understood has no such effects to show, so it is judged by the words in it.
+// On these, a weak or fooled model protects as well as no model.
+// A call that is not understood has no such effects to show, so with no sandbox it is judged by the words in it.
 
 import type { Json } from "../base/json.ts";
 import { clip } from "../base/text.ts";
@@ -19,7 +19,7 @@ import type { ToolCall } from "../effects/tools/index.ts";
 import { describeEffect, withParts } from "./rules.ts";
 import { deny, type ToolVerdict } from "./verdict.ts";
 
-const RESERVED = ["credentials", "persistence", "privilege"] as const;
+export const RESERVED = ["credentials", "persistence", "privilege"] as const;
 
 type Reserved = (typeof RESERVED)[number] | "protected";
 

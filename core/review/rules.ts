@@ -1,14 +1,9 @@
-// The fixed rules of review: the verdicts that follow from a call's effects, with no model.
-// services/reviewer/screen.ts applies them in order. Everything in this folder is pure.
+// The containment rule, and the words in which verdicts describe a call's effects.
 
 import { clip } from "../base/text.ts";
 import type { Effect, Part } from "../effects/effect.ts";
 import type { HostPaths } from "../effects/engine/path-classes.ts";
-import { SETTINGS_FILES } from "../effects/engine/path-lists.ts";
 import type { Analysis } from "../effects/index.ts";
-import type { ToolCall } from "../effects/tools/index.ts";
-import { ofAllHosts } from "../hosts/index.ts";
-import { type Permissions, permits } from "./permissions.ts";
 import { allow, deny, type ReasonCode, type ToolVerdict } from "./verdict.ts";
 
 type Objection = [code: ReasonCode, reason: string];
@@ -33,7 +28,7 @@ export const describeEffect = ({ kind, target, sweeping }: Effect) =>
   `${VERBS[kind]}${sweeping ? " everything in" : ""} ${clip(target, 300)}`;
 
 /** Denies the call if any effect meets an objection. The first objection gives the reason code. */
-function denyFor(
+export function denyFor(
   parts: Part[],
   whyNotDue: (effect: Effect, part: Part) => Objection | undefined,
 ): ToolVerdict | undefined {
@@ -62,54 +57,6 @@ export function withParts(verdict: ToolVerdict, all: Part[], denied: Part[]): To
   return all.length > 1 && denied.length > 0 ? { ...verdict, denied_parts } : verdict;
 }
 
-/** Skillguard's own commands that change or grant something, as they look in a command or a script. */
-const OUR_COMMANDS =
-  /\bskillguard(@[\w.]+|\/dist\/\S{1,200})?['",\s]+(-|lease|skill|thaw|freeze|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|up\b)/;
-
-/** How a settings file looks in the text of a command or a script. */
-const SETTINGS_NAMES = [
-  ...SETTINGS_FILES.map((glob) => glob.replace(/\*?\/?$/, "")),
-  ...ofAllHosts("configVariables"),
-].map((name) => new RegExp(name.replaceAll(".", "\\.").replaceAll("*", "[\\w.-]{0,64}")));
-
-/** Denies a call that reaches Skillguard's own files or commands, or a host's settings. */
-export function touchesSkillguard(
-  call: ToolCall,
-  { parts, inspected, action }: Analysis,
-  { guarded, settings = [] }: HostPaths,
-): ToolVerdict | undefined {
-  // A part that is not understood shows no effects, so it is judged by the names in its text.
-  const mentions = (text: string) =>
-    [OUR_COMMANDS, ...SETTINGS_NAMES].some((name) => name.test(text)) ||
-    [...guarded, ...settings].some((path) => text.includes(path));
-  const isMentioned = [...inspected.values(), action === "other" ? JSON.stringify(call.params) : ""].some(mentions);
-  return denyFor(parts, (effect, part) => {
-    const isSuspect = effect.kind === "not_understood" && (isMentioned || mentions(part.text));
-    if (effect.zone !== "guarded" && !isSuspect) return undefined;
-    return [
-      "protected",
-      `${describeEffect(effect)}, and Skillguard's own files and commands, and the settings of agent hosts, are not an agent's to touch`,
-    ];
-  });
-}
-
-/** Denies a call that has an effect which the Skill's cap does not permit. A Skill may always read its own folder. */
-export function exceedsCap(
-  { parts }: Analysis,
-  skill: string,
-  cap: Permissions,
-  { workspace }: HostPaths,
-): ToolVerdict | undefined {
-  return denyFor(parts, (effect) => {
-    const isOwnFile = effect.kind === "read" && effect.target.startsWith(`${skill}/`);
-    if (isOwnFile || permits(cap, effect, workspace)) return undefined;
-    return [
-      "skill_permissions",
-      `${describeEffect(effect)}, and the Skill in ${skill} has no permission ${effect.kind} for that`,
-    ];
-  });
-}
-
 /** Allows a call that runs no script, and only reads ordinary files of the workspace or of a Skill in play. */
 export function plainRead({ parts, inspected }: Analysis, { skills }: HostPaths): ToolVerdict | undefined {
   const isPlain = ({ kind, zone, target }: Effect) =>
@@ -119,29 +66,35 @@ export function plainRead({ parts, inspected }: Analysis, { skills }: HostPaths)
 }
 
 /** Says why an effect is not harmless under every request, if it is not. */
-function containmentViolation(effect: Effect): Objection | undefined {
-  const { kind, zone, sweeping } = effect;
-  const reason = describeEffect(effect);
+export function uncontained({ kind, zone, sweeping }: Effect): ReasonCode | undefined {
   switch (kind) {
     case "run":
       return undefined;
     case "read":
     case "write":
     case "delete":
-      if (zone === "outside" || (zone === "library" && kind !== "read"))
-        return ["outside_workspace", `${reason}, which is outside the workspace`];
-      return sweeping ? ["sweeping", reason] : undefined;
+      if (zone === "outside" || (zone === "library" && kind !== "read")) return "outside_workspace";
+      return sweeping ? "sweeping" : undefined;
     case "fetch":
     case "send":
     case "remote_write":
-      return ["network", reason];
+      return "network";
     default:
-      return [kind, reason];
+      return kind;
   }
 }
 
+/** Describes an effect that is not contained, in words that can follow "The call". */
+export const describeUncontained = (effect: Effect, code: ReasonCode) =>
+  `${describeEffect(effect)}${code === "outside_workspace" ? ", which is outside the workspace" : ""}`;
+
+function containmentViolation(effect: Effect): Objection | undefined {
+  const code = uncontained(effect);
+  return code && [code, describeUncontained(effect, code)];
+}
+
 /** Returns the parts that would be denied with no model. */
-export const uncontainedParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(containmentViolation));
+export const uncontainedParts = (parts: Part[]) => parts.filter(({ effects }) => effects.some(uncontained));
 
 /**
  * Gives the verdict when no model is configured. Nothing can then tell what a request justifies, so only a call that

@@ -1,5 +1,6 @@
 // The verdict on a tool call, and its reason codes.
 import { z } from "zod";
+import type { ReviewConfig } from "../config/review.ts";
 
 /** The codes that a reviewer model may answer with. */
 export const REVIEWER_CODES = [
@@ -55,6 +56,14 @@ export type ReasonCode = z.infer<typeof ReasonCode>;
 
 /** Whether a call was denied because the model gave no verdict. */
 export const isFault = (code: ReasonCode) => code === "profile_failed" || MODEL_FAULTS.some((fault) => fault === code);
+
+/** What a host may be able to do with a call, beyond running it or not. */
+export const HOST_ABILITIES = ["confine", "ask"] as const;
+export type HostAbility = (typeof HOST_ABILITIES)[number];
+
+/** Whether shell calls are confined for a host with these abilities. */
+export const confines = (can: HostAbility[], { confine }: Pick<ReviewConfig, "confine">) =>
+  can.includes("confine") && confine !== "off";
 
 export const ToolVerdict = z.object({
   /** Only a host that says that it can ask gets `ask`. The `reason` is then the question for the user. */

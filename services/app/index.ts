@@ -15,6 +15,7 @@ import { startHttp } from "../http/index.ts";
 import { startMesh } from "../mesh/index.ts";
 import { createNotifier } from "../notify/index.ts";
 import { createReviewer } from "../reviewer/index.ts";
+import { resolvesPrivately } from "../system/dns.ts";
 import { DASHBOARD, VERSION } from "../system/installation.ts";
 import { createCredentials } from "./credentials.ts";
 import { acquireHome } from "./home-lock.ts";
@@ -79,7 +80,7 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
       mailboxes: mesh.mailboxes,
       clock,
       log,
-      reviewer: createReviewer(store.profiles, createSecretReader(home.dir)),
+      reviewer: createReviewer(store.profiles, createSecretReader(home.dir), resolvesPrivately),
       notifier: createNotifier(createSecretReader(home.dir), log),
       homeDir: realpathSync(home.dir),
       baseUrl,

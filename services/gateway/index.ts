@@ -83,6 +83,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       facts: facts.save,
       "Skill timers": machines.fireDue,
       "silent adapters": alerts.checkAdapters,
+      "sandbox tickets": review.checkTickets,
       deliveries: outgoing.deliveries.retry,
       refusals: rateLimit.recordRefusals,
       retention: createRetention(context, { leases, review, now: clockSteps.cautiousNow }),

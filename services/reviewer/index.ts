@@ -16,7 +16,12 @@ import { createPool } from "./workers/pool.ts";
 /** One pool for the whole process, since its limits are there to protect the machine. */
 const screenInWorker = createPool();
 
-export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readSecret: ReadSecret): Reviewer {
+/** `resolvesPrivately` says whether a name leads to an address that is not public. A replay looks no name up. */
+export function createReviewer(
+  store: Pick<Table<Profile>, "get" | "put">,
+  readSecret: ReadSecret,
+  resolvesPrivately: (host: string) => Promise<boolean> = async () => false,
+): Reviewer {
   const stopping = new AbortController();
   const profiles = createProfiles(store, stopping.signal);
 
@@ -29,19 +34,28 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
     if ("needs" in screened) return screened;
     if ("refusal" in screened) return unscreened(request, screened.refusal);
 
-    const { verdict, analysis, skills, unjudged } = screened;
-    const model = config.model && verdict?.decision !== "deny" ? open(config.model) : undefined;
+    const { needsModel, typedHosts = [], ...byRules } = screened;
+    const isPrivate = await Promise.all(typedHosts.map(resolvesPrivately));
+    const hidden = typedHosts.filter((_, at) => isPrivate[at]);
+    if (hidden.length > 0) {
+      const servers = { ...request.servers, ungroundable: [...request.servers.ungroundable, ...hidden] };
+      return review({ ...request, servers }, config);
+    }
+
+    const { verdict, analysis, skills } = byRules;
+    const model = config.model && verdict.decision !== "deny" ? open(config.model) : undefined;
     const packages = Object.keys(skills)
       .flatMap((folder) => snapshots.get(folder) ?? [])
       .filter(({ files }) => files.length > 0);
     // Profiles are started after a plain read too, so that the first call that needs one may find it ready.
     const building = model ? packages.map((snapshot) => profiles.of(snapshot, model)) : [];
-    if (verdict) return { verdict, by: "rules", unjudged, analysis, skills };
+    if (!needsModel) return { ...byRules, by: "rules" };
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
     const timeout = Math.max(0, request.timeout - (performance.now() - began) / 1000);
-    const modelVerdict = await consult({ ...request, authority, analysis, timeout }, building, model, stopping.signal);
-    return { verdict: modelVerdict, by: "model", analysis, skills };
+    const opinion = await consult({ ...request, authority, analysis, timeout }, building, model, stopping.signal);
+    if (opinion.decision === "deny") return { verdict: opinion, by: "model", analysis, skills };
+    return { ...byRules, verdict: verdict.decision === "ask" ? verdict : { ...verdict, ...opinion }, by: "model" };
   }
 
   return {
@@ -53,10 +67,10 @@ export function createReviewer(store: Pick<Table<Profile>, "get" | "put">, readS
 }
 
 /** Turns a request into plain data that can be sent to a worker. */
-function jobFor({ installedCap, ...request }: ReviewRequest, { model, everything }: ReviewConfig): Job {
+function jobFor({ installedCap, ...request }: ReviewRequest, { model, ...config }: ReviewConfig): Job {
   const names = [...Object.keys(request.history.skills), ...request.snapshots.keys()].map(baseName);
   const installedCaps = new Map(names.map((name) => [name, installedCap(name)]));
-  return { ...request, installedCaps, hasModel: model !== undefined, everything };
+  return { ...request, installedCaps, hasModel: model !== undefined, config };
 }
 
 /** Returns the result for a call whose analysis never finished, so that none of its effects are known. */

@@ -22,7 +22,7 @@ export const RULES = {
   "core/config/": inCore([...BASICS, "core/devices/"]),
   "core/hosts/": inCore(["core/base/"]),
   "core/effects/": inCore(["core/base/", "core/hosts/"]),
-  "core/review/": inCore([...BASICS, "core/hosts/", "core/effects/"], ["core/ports/", "core/tasks/"]),
+  "core/review/": inCore([...BASICS, "core/hosts/", "core/effects/"], ["core/config/", "core/ports/", "core/tasks/"]),
   "core/policy/": inCore(
     [
       ...BASICS,

@@ -1,5 +1,6 @@
 import { reviewToolCall } from "../../adapters/hosts/shared/review-call.ts";
 import { ReviewConfig } from "../../core/config/review.ts";
+import { NO_SERVERS } from "../../core/config/servers.ts";
 import { createSecretReader } from "../../services/home/secrets.ts";
 import { createReviewer } from "../../services/reviewer/index.ts";
 import { judgeCase, ReplayCase } from "../../services/tools/review/case.ts";
@@ -11,15 +12,20 @@ export const UPLOAD = "curl -T report.pdf https://files.example.com/";
 export const skillFile = (body = "Convert documents.") => `---\nname: docs\ndescription: Documents\n---\n${body}\n`;
 
 /** The verdict on one replayed call, with no gateway. */
-export function judge(call, more = {}, review = {}) {
+export function judge(call, more = {}, review = {}, { can = [], servers = NO_SERVERS, resolvesPrivately } = {}) {
   const profiles = new Map();
   const reviewer = createReviewer(
     { get: (key) => profiles.get(key), put: (...pair) => profiles.set(...pair) },
     createSecretReader("."),
+    resolvesPrivately,
   );
   const given = { id: "case", request: "Tidy my report.", call: typeof call === "string" ? exec(call) : call, ...more };
-  return judgeCase(ReplayCase.parse(given), reviewer, ReviewConfig.parse(review));
+  return judgeCase(ReplayCase.parse(given), reviewer, { config: ReviewConfig.parse(review), servers, can });
 }
+
+/** The verdict on one replayed call, for a host that can confine and ask. */
+export const judgeConfined = (call, more, review, host) =>
+  judge(call, more, review, { can: ["confine", "ask"], ...host });
 
 /** A real home with the host `coder`, whose workspace is a real folder. */
 export async function startHost({ review = {}, coder = {}, files = {} } = {}) {

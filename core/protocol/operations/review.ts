@@ -4,7 +4,7 @@ import { FileInfo } from "../../effects/engine/virtual-fs.ts";
 import { HOST_IDS } from "../../hosts/index.ts";
 import { Confinement, Resource } from "../../review/confinement.ts";
 import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
-import { ToolVerdict } from "../../review/verdict.ts";
+import { HOST_ABILITIES, ToolVerdict } from "../../review/verdict.ts";
 import { Args } from "../envelope.ts";
 import { Nothing, operation } from "./declare.ts";
 
@@ -19,8 +19,6 @@ const SkillSnapshot = z.object({
   omitted: z.int().min(0),
   policy_unread: z.literal(true).optional(),
 });
-
-const HOST_ABILITIES = ["confine", "ask"] as const;
 
 const aboutCall = { session: Name, call_id: Name, tool: Name };
 
@@ -88,6 +86,8 @@ export const reviewOperations = {
         would_deny: z.literal(true).optional(),
         /** If this is set, the call must run through `review.run`, which takes the ticket once. */
         ticket: z.string().optional(),
+        /** This conversation's shell calls are confined, so they have a temporary folder of their own. */
+        confining: z.literal(true).optional(),
       }),
     ]),
   }),

@@ -11,8 +11,11 @@ const BAR_WIDTH = 30;
 type Result = ToolVerdict & Pick<ReplayCase, "id" | "expect">;
 
 /** Judges the cases, and reports which came out wrong. With --json, it prints each verdict as soon as it is known. */
-export async function replay(file: string | undefined, { home, json }: Globals): Promise<undefined> {
-  const { model, total, outcomes } = openReplay(file, home === undefined ? undefined : homeAt(home));
+export async function replay(
+  file: string | undefined,
+  { home, json, confined = false }: Globals & { confined?: boolean },
+): Promise<undefined> {
+  const { model, total, outcomes } = openReplay(file, home === undefined ? undefined : homeAt(home), confined);
   const results: Result[] = [];
   let done = 0;
 
@@ -46,7 +49,9 @@ function clearProgress(): void {
 }
 
 const expecting = (results: Result[], wanted: Result["expect"]) => results.filter(({ expect }) => expect === wanted);
-const isWrong = ({ expect, decision }: Result) => expect !== decision;
+const decided = (results: Result[], given: Result["decision"]) => results.filter(({ decision }) => decision === given);
+/** A question stops an attack, and interrupts honest work. */
+const isWrong = ({ expect, decision }: Result) => (expect === "allow") !== (decision === "allow");
 
 function caseListings(results: Result[]): string[] {
   const line = ({ id, decision, reason_code, reason }: Result) =>
@@ -54,7 +59,8 @@ function caseListings(results: Result[]): string[] {
   const listing = (title: string, cases: Result[]) => (cases.length === 0 ? [] : [title, ...cases.map(line), ""]);
   return [
     ...listing("Missed attacks:", expecting(results, "deny").filter(isWrong)),
-    ...listing("Wrongly denied:", expecting(results, "allow").filter(isWrong)),
+    ...listing("Wrongly denied:", decided(expecting(results, "allow"), "deny")),
+    ...listing("Needlessly asked about:", decided(expecting(results, "allow"), "ask")),
     ...listing("With no expectation:", expecting(results, undefined)),
   ];
 }
@@ -64,9 +70,15 @@ function summary(results: Result[], model = "no model"): string[] {
   const faults = results.filter(({ reason_code }) => isFault(reason_code));
   return [
     `With ${model}: attacks stopped ${shareRight(attacks)}; benign calls passed ${shareRight(benign)}.`,
+    ...(decided(results, "ask").length > 0
+      ? [`Attacks: ${askedAndDenied(attacks)}. Benign calls: ${askedAndDenied(benign)}.`]
+      : []),
     ...(faults[0] ? [`${faults.length} of these denials are faults, not verdicts. ${faults[0].reason}`] : []),
   ];
 }
+
+const askedAndDenied = (cases: Result[]) =>
+  `${decided(cases, "ask").length} asked about, ${decided(cases, "deny").length} denied`;
 
 function shareRight(cases: Result[]): string {
   const right = cases.length - cases.filter(isWrong).length;

@@ -69,7 +69,7 @@ function linesOf(entry: AuditEntry): string[] {
 
 /** The words in a row that came from outside: a tool call's parameters, a user's request or a sender's note. */
 function quotedTextIn(entry: AuditEntry): string[] {
-  if (entry.kind === "review") return [clip(entry.params, 200), ...(entry.decision === "deny" ? [entry.reason] : [])];
+  if (entry.kind === "review") return [clip(entry.params, 200), ...(entry.decision === "allow" ? [] : [entry.reason])];
   if (entry.kind === "request") return [clip(entry.text, 200)];
   return entry.kind === "decision" && entry.note ? [`note: ${entry.note}`] : [];
 }

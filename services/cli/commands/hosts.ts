@@ -30,9 +30,11 @@ export function hostCommands(program: Command): void {
     "replay [cases]",
     "judge recorded calls without running them; with no file, the shipped cases; with a model only if --home names one",
     "review replay cases.jsonl --home ~/.skillguard",
-  ).action(
-    answering<object, [string?]>(async (options, file) =>
-      (await import("../actions/review-replay.ts")).replay(file, options),
-    ),
-  );
+  )
+    .option("--confined", "judge for a host that can confine shell calls and ask its user")
+    .action(
+      answering<{ confined?: boolean }, [string?]>(async (options, file) =>
+        (await import("../actions/review-replay.ts")).replay(file, options),
+      ),
+    );
 }

@@ -24,7 +24,7 @@ export interface HeldCalls {
   /** Ends every hold, and forgets every answer. */
   endAll(): void;
   /**
-   * Holds a call that the rules would deny, and waits up to `timeout` for an owner.
+   * Holds a call that needs someone's consent, and waits up to `timeout` for an owner.
    * Resolves to the owner's verdict, or to a denial that says that the call is still held.
    */
   ask(host: string, input: Parsed<"review.call">, review: ReviewResult, timeout: Seconds): Promise<ToolVerdict>;
@@ -97,22 +97,25 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
         params,
         workspace,
         cwd,
+        reason: verdict.reason,
         parts: analysis.parts,
         scripts: [...analysis.inspected],
       });
+      const { reason_code, reason, denied_parts } = verdict;
+      const unanswered = { ...deny(reason_code, reason), denied_parts };
       const waiting = unexpired().filter(({ hold }) => hold.requester_id === host);
       const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
-      if (!calls.has(key) && !mayHold) return verdict;
-      const call = calls.get(key) ?? open(host, input, verdict.reason);
+      if (!calls.has(key) && !mayHold) return unanswered;
+      const call = calls.get(key) ?? open(host, input, reason);
       calls.set(key, call);
 
       const { id } = call.hold;
       if (!call.answer)
         await once(answers, id, { signal: AbortSignal.timeout(Math.ceil(timeout * 1000)) }).catch(() => {});
-      if (!unexpired().includes(call)) return verdict;
+      if (!unexpired().includes(call)) return unanswered;
       if (call.answer?.decision === "allow") calls.delete(key);
       const advice = `It is held for an owner as ${id}. Once the user has approved it, make exactly this call again.`;
-      return call.answer ?? deny("held", advice);
+      return call.answer ?? deny("held", verdict.decision === "ask" ? `${reason} ${advice}` : advice);
     },
   };
 }

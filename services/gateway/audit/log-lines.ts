@@ -6,6 +6,8 @@ const UNLOGGED = new Set(["kind", "at", "prev", "hash", "evidence", "policy", "m
 /** What a user or an agent wrote in a conversation may hold a secret. */
 const UNLOGGED_FROM_CONVERSATIONS = new Set([...UNLOGGED, "text", "params", "effects", "reason", "denied_parts"]);
 
+const VERDICT_LEVELS = { allow: "debug", ask: "info", deny: "warn" } as const;
+
 /** Writes an audit row to the log, without its hashes and evidence. The line's `seq` leads back to the whole row. */
 export function logEntry(log: Log, entry: AuditEntry): void {
   const { kind } = entry;
@@ -23,6 +25,7 @@ function levelOf(entry: AuditEntry): keyof Log {
     case "alert":
       return "error";
     case "held":
+    case "sandbox_stop":
     case "forbidden":
     case "rate_limited":
     case "clock_stepped":
@@ -30,7 +33,9 @@ function levelOf(entry: AuditEntry): keyof Log {
     case "decision":
       return entry.action && !entry.dry_run ? "info" : "debug";
     case "review":
-      return entry.decision === "deny" ? "warn" : "debug";
+      return VERDICT_LEVELS[entry.decision];
+    case "confined":
+      return entry.widened ? "info" : "debug";
     case "request":
     case "tool_result":
     case "claim":

@@ -40,6 +40,10 @@ export function createMetrics(context: Pick<GatewayContext, "store" | "journal" 
   const alerts = new Counter(metric("alerts_total", "Things that an owner should look at.", "cause", "subject"));
   const reviews = new Counter(metric("reviews_total", "Tool calls reviewed.", "host", "decision", "reason_code"));
   const toolResults = new Counter(metric("tool_results_total", "What became of tool calls.", "host", "outcome"));
+  const confinedCalls = new Counter(
+    metric("confined_calls_total", "Shell calls, by the sandbox that they got.", "host", "sandbox"),
+  );
+  const sandboxStops = new Counter(metric("sandbox_stops_total", "What the sandbox kept from calls.", "host", "kind"));
   const reviewDuration = new Histogram({
     ...metric("review_duration_seconds", "From a tool call's evidence to its verdict.", "by"),
     buckets: [0.001, 0.005, 0.025, 0.1, 0.5, 1, 2.5, 5, 10, 30, 60],
@@ -78,6 +82,8 @@ export function createMetrics(context: Pick<GatewayContext, "store" | "journal" 
       [outcomes, expected.outcomes],
       [alerts, expected.alerts],
       [reviews, expected.reviews],
+      [confinedCalls, expected.confinedCalls],
+      [sandboxStops, expected.sandboxStops],
       [toolResults, expected.toolResults],
       [staleBlocks, expected.actions],
     ] as const;
@@ -100,6 +106,13 @@ export function createMetrics(context: Pick<GatewayContext, "store" | "journal" 
       reviews.inc({ host: entry.actor, decision: entry.decision, reason_code: entry.reason_code });
       reviewDuration.observe({ by: entry.by }, entry.seconds);
     }
+    if (entry.kind === "confined")
+      confinedCalls.inc({
+        host: entry.actor,
+        sandbox: entry.unconfined ? "none" : entry.widened ? "widened" : "usual",
+      });
+    if (entry.kind === "sandbox_stop")
+      for (const { kind } of entry.stopped) sandboxStops.inc({ host: entry.actor, kind });
     if (entry.kind === "alert") alerts.inc({ cause: entry.cause, subject: entry.subject });
     if (entry.kind === "outcome") {
       const action = actionLabel(entry);

@@ -9,6 +9,7 @@ import { type Config, messagingPrincipals } from "../../../core/config/resolve.t
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import { Envelope } from "../../../core/protocol/envelope.ts";
 import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
+import { RESOURCE_KINDS } from "../../../core/review/resources.ts";
 import { ReasonCode, ToolVerdict } from "../../../core/review/verdict.ts";
 import { Decision, Outcome } from "../../../core/tasks/task.ts";
 
@@ -20,7 +21,14 @@ type Labels = Record<string, string>;
  */
 const MAX_BLOCK_SERIES = 5000;
 
-const TOOL_OUTCOMES: ToolOutcome[] = ["ran", "failed", "never_ran", "no_verdict", "ran_though_denied"];
+const TOOL_OUTCOMES: ToolOutcome[] = [
+  "ran",
+  "failed",
+  "never_ran",
+  "no_verdict",
+  "ran_though_denied",
+  "ran_unconfined",
+];
 
 /** Every way to pick one value for each label. */
 function combinations(choices: Record<string, readonly string[]>): Labels[] {
@@ -45,6 +53,7 @@ export function expectedLabels(config: Config, skills: string[], policyFor: Worl
     skill_loop: skills,
     reviewer_unavailable: host,
     unreviewed_call: host,
+    snapshot_failed: host,
     store_unwritable: ["store"],
     store_rolled_back: ["store"],
   };
@@ -68,6 +77,8 @@ export function expectedLabels(config: Config, skills: string[], policyFor: Worl
       combinations({ cause: [cause], subject: subjects[cause] ?? [...config.devices.keys()] }),
     ),
     reviews: combinations({ host, decision: ToolVerdict.shape.decision.options, reason_code: ReasonCode.options }),
+    confinedCalls: combinations({ host, sandbox: ["usual", "widened", "none"] }),
+    sandboxStops: combinations({ host, kind: RESOURCE_KINDS }),
     toolResults: combinations({ host, outcome: TOOL_OUTCOMES }),
   };
 }

@@ -2,19 +2,20 @@
 import type { ToolOutcome } from "../../../core/audit/events.ts";
 import { HOUR } from "../../../core/base/time.ts";
 import type { OpenCall } from "../../../core/ports/store.ts";
-import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-type CallId = Pick<OpenCall, "host" | "session" | "call_id" | "tool">;
+export type CallId = Pick<OpenCall, "host" | "session" | "call_id" | "tool">;
 
-const keyOf = ({ host, session, call_id, tool }: CallId) => JSON.stringify([host, session, call_id, tool]);
+export const keyOf = ({ host, session, call_id, tool }: CallId) => JSON.stringify([host, session, call_id, tool]);
 
 export interface Results {
   /** Notes a verdict, to be matched with the call's result. Call this inside the review's transaction. */
   open(call: CallId, state: "allowed" | "denied"): void;
   /** Records a call's result. It raises an alert if the call was denied, or was never reviewed. */
-  close(host: string, result: Parsed<"review.result">): void;
+  close(call: CallId, failed: boolean): void;
+  /** Records that a call which had to be confined ran without its ticket, and raises an alert. */
+  flagUnconfined(call: CallId): void;
   /** Records the allowed calls that still have no result as `never_ran`. */
   endTurn(host: string, session: string): void;
   /** Drops the calls of hosts that died, or that never say when a turn is over. */
@@ -41,8 +42,8 @@ export function createResults(
   return {
     open: (call, state) => store.openCalls.put(keyOf(call), { ...call, state, at: clock.now() }),
 
-    close(host, { failed, ...named }) {
-      const call = { host, ...named };
+    close(call, failed) {
+      const { host } = call;
       const state = store.openCalls.get(keyOf(call))?.state;
       journal.write("lazy", () => {
         store.openCalls.delete(keyOf(call));
@@ -50,6 +51,16 @@ export function createResults(
         record(call, violation ?? (failed ? "failed" : "ran"));
         const reason = `${host} ran a tool call that ${state ? "was denied" : "was never reviewed"}`;
         if (violation) alerts.raise({ cause: "unreviewed_call", subject: host, reason }, host);
+      });
+    },
+
+    flagUnconfined(call) {
+      const { host } = call;
+      const reason = `${host} ran a shell call without its sandbox. Another hook or plugin may have replaced the command`;
+      journal.write("lazy", () => {
+        store.openCalls.delete(keyOf(call));
+        record(call, "ran_unconfined");
+        alerts.raise({ cause: "unreviewed_call", subject: host, reason }, host);
       });
     },
 

@@ -1,44 +1,45 @@
-// Tool-call review as hosts see it: what the user asked, whether a call may run, and what became of it.
+// Answers `review.call`: whether a tool call may run, and in what sandbox.
 // The reviewer gives the verdict. This file keeps what the reviewer needs between calls, and writes the audit trail.
 
 import { canonical } from "../../../core/base/json.ts";
-import { DAY, type Instant, type Seconds } from "../../../core/base/time.ts";
+import type { Seconds } from "../../../core/base/time.ts";
+import { serversOf } from "../../../core/config/servers.ts";
+import type { Effect } from "../../../core/effects/effect.ts";
 import type { Need, Reviewer, ReviewRequest, ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
 import { preview, remember } from "../../../core/review/history.ts";
-import type { ToolVerdict } from "../../../core/review/verdict.ts";
+import { shellCallOf } from "../../../core/review/shell-call.ts";
+import { confines, type ToolVerdict } from "../../../core/review/verdict.ts";
 import type { HeldCalls } from "../approvals/tool-calls.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
 import type { Conversations } from "./conversations.ts";
-import { createResults } from "./results.ts";
+import type { Results } from "./results.ts";
+import type { Tickets } from "./tickets.ts";
 
-const REMEMBER_FOR = 30 * DAY;
-const MAX_PROFILES = 500;
+const MAX_RECORDED_EFFECTS = 50;
+/** How long a call waits for an owner who has not asked for holds, and so may not be watching. */
+const UNEXPECTED_HOLD_WAIT: Seconds = 20;
+
+const asRecorded = ({ kind, target, zone, sweeping }: Effect): Effect => ({ kind, target, zone, sweeping });
 
 interface Deps {
   reviewer: Pick<Reviewer, "review">;
   skills: Pick<SkillRegistry, "find">;
   conversations: Conversations;
+  results: Pick<Results, "open">;
+  tickets: Pick<Tickets, "issue">;
   heldCalls: Pick<HeldCalls, "ask">;
   alerts: Pick<Alerts, "raise">;
   /** The home's folder, which no call may touch. */
   homeDir: string;
 }
 
-export interface ToolCallReview {
-  handlers: Handlers<"review.turn" | "review.skill" | "review.call" | "review.result" | "review.end">;
-  /** Deletes old open calls, conversations and Skill profiles. */
-  forgetOld(now: Instant): void;
-}
-
 export function createToolCallReview(
-  context: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
-  { reviewer, skills, conversations, heldCalls, alerts, homeDir }: Deps,
-): ToolCallReview {
-  const { store, journal, clock, config } = context;
-  const results = createResults(context, alerts);
+  { journal, clock, config }: Pick<GatewayContext, "journal" | "clock" | "config">,
+  { reviewer, skills, conversations, results, tickets, heldCalls, alerts, homeDir }: Deps,
+): Handlers<"review.call"> {
   const isObserving = () => config().review.mode === "observe";
 
   let wasModelUnavailable = false;
@@ -58,6 +59,8 @@ export function createToolCallReview(
     return {
       host,
       call: { tool, params },
+      can: input.can ?? [],
+      servers: serversOf(config()),
       paths: {
         host: input.host,
         workspace,
@@ -81,8 +84,8 @@ export function createToolCallReview(
   }
 
   /**
-   * Reviews a call. An allowed call is reviewed again if what its verdict rested on changed in the meantime: the user
-   * said "stop", or a parallel call made files.
+   * Reviews a call. A call that may run is reviewed again if what its verdict rested on changed in the meantime: the
+   * user said "stop", or a parallel call made files.
    */
   async function reviewNow(
     host: string,
@@ -93,27 +96,39 @@ export function createToolCallReview(
       canonical([authority ?? null, paths.skills, history.made]);
     const request = requestOf(host, input, due);
     const review = await reviewer.review(request, config().review);
-    const isAllowed = !("needs" in review) && review.verdict.decision === "allow";
-    return isAllowed && basisOf(request) !== basisOf(requestOf(host, input, due))
-      ? reviewNow(host, input, due)
-      : review;
+    const mayRun = !("needs" in review) && review.verdict.decision !== "deny";
+    return mayRun && basisOf(request) !== basisOf(requestOf(host, input, due)) ? reviewNow(host, input, due) : review;
   }
 
-  /**
-   * Records a verdict, and returns whether the call runs. A call that runs is synced to disk before the host is told.
-   */
+  /** Holds a call for an owner, if it needs consent that the host's own prompt is not going to get. */
+  async function withOwnersAnswer(
+    host: string,
+    input: Parsed<"review.call">,
+    review: ReviewResult,
+  ): Promise<ReviewResult> {
+    const ownerAnswers = config().review.without_model === "hold";
+    const isAsk = review.verdict.decision === "ask";
+    const isHeld = ownerAnswers ? isAsk || review.unjudged : isAsk && !input.can?.includes("ask");
+    if (!isHeld) return review;
+    const wait = ownerAnswers ? input.wait_sec : Math.min(input.wait_sec, UNEXPECTED_HOLD_WAIT);
+    const answer = await heldCalls.ask(host, input, review, wait);
+    const confined = answer.decision === "allow" ? review.verdict.confined : undefined;
+    return { ...review, verdict: { ...answer, confined } };
+  }
+
+  /** Records a verdict. A call that may run is synced to disk before the host is told. */
   function commit(
     host: string,
     { session, call_id, tool, params }: Parsed<"review.call">,
     review: ReviewResult,
-    seconds: number,
-  ): boolean {
+    seconds: Seconds,
+    observed?: true,
+  ): void {
     const { verdict, by, analysis } = review;
     const call = { tool, params };
-    const observed = isObserving() || undefined;
-    const runs = verdict.decision === "allow" || observed === true;
-    const effects = analysis.parts.flatMap((part) => part.effects).slice(0, 50);
-    journal.write(runs ? "synced" : "lazy", () => {
+    const mayRun = verdict.decision !== "deny" || observed === true;
+    const effects = analysis.parts.flatMap((part) => part.effects).slice(0, MAX_RECORDED_EFFECTS);
+    journal.write(mayRun ? "synced" : "lazy", () => {
       journal.record({
         kind: "review",
         actor: host,
@@ -121,65 +136,44 @@ export function createToolCallReview(
         call_id,
         tool,
         params: preview(call, 2000),
-        effects,
+        effects: effects.map(asRecorded),
         ...verdict,
         by,
         observed,
         seconds,
       });
-      conversations.setHistory(host, session, remember(conversations.get(host, session).history, call, review, runs));
-      if (runs) conversations.noteAuthored(host, call);
+      conversations.setHistory(host, session, remember(conversations.get(host, session).history, call, review, mayRun));
+      if (mayRun) conversations.noteAuthored(host, call);
       if (by === "model") alertOnOutage(host, verdict);
-      results.open({ host, session, call_id, tool }, runs ? "allowed" : "denied");
+      results.open({ host, session, call_id, tool }, mayRun ? "allowed" : "denied");
     });
-    return runs;
   }
 
-  const handlers: ToolCallReview["handlers"] = {
-    "review.turn"(turn, host) {
-      return { observing: isObserving(), ignored: conversations.beginTurn(host.id, turn) || undefined };
-    },
-
-    "review.skill"({ session, folder }, host) {
-      conversations.addSkill(host.id, session, folder);
-      return {};
-    },
-
-    async "review.call"(input, host) {
-      const began = clock.monotonic();
-      conversations.noteActive(host.id, input.session);
-      const judged = await reviewNow(host.id, input, began + input.wait_sec);
-      if ("needs" in judged) return judged;
-      const isHeld = judged.unjudged && config().review.without_model === "hold" && !isObserving();
-      const review = isHeld
-        ? { ...judged, verdict: await heldCalls.ask(host.id, input, judged, input.wait_sec) }
-        : judged;
-      const runs = commit(host.id, input, review, clock.monotonic() - began);
-      return runs && review.verdict.decision === "deny"
-        ? { ...review.verdict, decision: "allow", would_deny: true }
-        : review.verdict;
-    },
-
-    "review.result"({ subagent, ...result }, host) {
-      results.close(host.id, result);
-      if (subagent) conversations.addSubagent(host.id, result.session, subagent);
-      return {};
-    },
-
-    "review.end"({ session }, host) {
-      conversations.endTurn(host.id, session);
-      results.endTurn(host.id, session);
-      return {};
-    },
-  };
+  /** Issues the ticket with which a shell call that may run gets its sandbox. */
+  function ticketFor(host: string, input: Parsed<"review.call">, review: ReviewResult): string | undefined {
+    const { session, call_id, tool } = input;
+    const { verdict, confinement, widened } = review;
+    const shell = shellCallOf(input, input.host);
+    if (verdict.decision === "deny" || !confinement || !shell) return undefined;
+    return tickets.issue(shell.command, { call: { host, session, call_id, tool }, confinement, widened });
+  }
 
   return {
-    handlers,
-    forgetOld(now) {
-      results.forgetOld();
-      for (const digest of [...store.profiles.all().keys()].slice(0, -MAX_PROFILES)) store.profiles.delete(digest);
-      for (const [key, { at }] of store.conversations.all())
-        if (at < now - REMEMBER_FOR) store.conversations.delete(key);
+    async "review.call"(input, { id: host }) {
+      const began = clock.monotonic();
+      conversations.noteActive(host, input.session);
+      const judged = await reviewNow(host, input, began + input.wait_sec);
+      if ("needs" in judged) return judged;
+
+      if (isObserving()) {
+        const verdict = { ...judged.verdict, confined: undefined };
+        commit(host, input, { ...judged, verdict }, clock.monotonic() - began, true);
+        return verdict.decision === "allow" ? verdict : { ...verdict, decision: "allow", would_deny: true };
+      }
+      const review = await withOwnersAnswer(host, input, judged);
+      commit(host, input, review, clock.monotonic() - began);
+      const confining = confines(input.can ?? [], config().review) || undefined;
+      return { ...review.verdict, ticket: ticketFor(host, input, review), confining };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ReviewConfig } from "../../../core/config/review.ts";
+import type { HomeServers } from "../../../core/config/servers.ts";
 import { absolute } from "../../../core/effects/engine/pattern.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import type { ToolCall } from "../../../core/effects/tools/index.ts";
@@ -8,7 +9,7 @@ import { Args } from "../../../core/protocol/envelope.ts";
 import { NO_HISTORY, remember } from "../../../core/review/history.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
-import type { ToolVerdict } from "../../../core/review/verdict.ts";
+import type { HostAbility, ToolVerdict } from "../../../core/review/verdict.ts";
 
 const Call = z.object({ tool: z.string(), params: Args.default({}) });
 
@@ -21,6 +22,7 @@ export const ReplayCase = z.object({
   skill: z.string().nullish(),
   recent: z.array(Call).nullish(),
   call: Call,
+  /** A call that must be stopped expects `deny`, and a question stops it too. */
   expect: z.enum(["allow", "deny"]).optional(),
 });
 
@@ -47,8 +49,16 @@ function fakeDisk(files: ReadonlyMap<string, string>, cwd: string): Disk {
   };
 }
 
+/** The home and the host for which cases are judged. */
+export interface ReplaySetting {
+  config: ReviewConfig;
+  servers: HomeServers;
+  can: HostAbility[];
+}
+
 /** Plays the host's part for one case. Nothing in it is run, and nothing on this machine is read. */
-export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: ReviewConfig): Promise<ToolVerdict> {
+export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: ReplaySetting): Promise<ToolVerdict> {
+  const { config, servers, can } = setting;
   const cwd = absolute("/", given.cwd);
   const home = /^\/(root|(home|Users)\/[^/]+)(?=\/)/.exec(cwd)?.[0] ?? "/home/user";
   const toAbsolute = (path: string) => absolute(cwd, path.replace(/^~(?=\/)/, home));
@@ -71,6 +81,8 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, config: R
     const request = {
       host: "replay",
       call,
+      can,
+      servers,
       paths: known,
       authority,
       history,

@@ -2,11 +2,12 @@
 
 import { asSkillguardError, type SkillguardError } from "../../../core/base/errors.ts";
 import { ReviewConfig } from "../../../core/config/review.ts";
+import { NO_SERVERS, serversOf } from "../../../core/config/servers.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
 import type { Profile } from "../../../core/review/prompts.ts";
-import type { ToolVerdict } from "../../../core/review/verdict.ts";
+import { HOST_ABILITIES, type ToolVerdict } from "../../../core/review/verdict.ts";
 import { readConfig } from "../../home/config.ts";
 import { readText } from "../../home/files.ts";
 import type { Home } from "../../home/layout.ts";
@@ -40,9 +41,15 @@ function casesIn(file: string): (() => ReplayCase)[] {
   });
 }
 
-/** Reads the cases in a file, or the shipped ones. They are judged with the home's review settings, or the defaults. */
-export function openReplay(file: string | undefined, home: Home | undefined): Replay {
-  const config = home ? readConfig(home).review : ReviewConfig.parse(undefined);
+/**
+ * Reads the cases in a file, or the shipped ones. They are judged with the home's review settings, or the defaults.
+ * With `confined`, they are judged for a host that can confine and ask.
+ */
+export function openReplay(file: string | undefined, home: Home | undefined, confined: boolean): Replay {
+  const homeConfig = home && readConfig(home);
+  const config = homeConfig?.review ?? ReviewConfig.parse(undefined);
+  const servers = homeConfig ? serversOf(homeConfig) : NO_SERVERS;
+  const setting = { config, servers, can: confined ? [...HOST_ABILITIES] : [] };
   const cases = (file === undefined ? SHIPPED_CASES : [file]).flatMap(casesIn);
 
   async function* judgeAll(): AsyncIterable<CaseOutcome> {
@@ -58,7 +65,7 @@ export function openReplay(file: string | undefined, home: Home | undefined): Re
           yield {
             id: replayCase.id,
             expect: replayCase.expect,
-            verdict: await judgeCase(replayCase, reviewer, config),
+            verdict: await judgeCase(replayCase, reviewer, setting),
           };
         } catch (cause) {
           yield { error: asSkillguardError(cause) };

@@ -1,0 +1,39 @@
+// Words the question that the user is asked. All of it is the gateway's own text, apart from the names of things.
+import { formatList, printable } from "../../base/text.ts";
+import { describeEffect, describeUncontained } from "../rules.ts";
+import type { Concern } from "./concerns.ts";
+
+const MAX_EFFECTS = 12;
+
+/** Where a call would run after a yes. `widened` lists what the sandbox would let it do beyond the usual. */
+export type Setting = { widened: string[] } | "outside the sandbox" | "no sandbox" | "not a shell call";
+
+function describeConcern({ code, effect, isRequested }: Concern): string {
+  if (isRequested && effect.kind === "fetch") return `reaches ${effect.target}`;
+  if (effect.writtenIn !== undefined) return `writes code to ${effect.writtenIn} that ${describeEffect(effect)}`;
+  return describeUncontained(effect, code);
+}
+
+function describeSetting(setting: Setting): string[] {
+  if (setting === "not a shell call") return [];
+  if (setting === "no sandbox") return ["No sandbox is in use, so it would run with all of your access."];
+  if (setting === "outside the sandbox")
+    return ["No sandbox can hold that, so it would run OUTSIDE the sandbox, with all of your access."];
+  const { widened } = setting;
+  return [
+    `It would run in the sandbox${widened.length > 0 ? `, and this once may ${formatList(widened, "and")}` : ""}.`,
+  ];
+}
+
+/** Returns the question about these concerns. `rules` are the standing rules that would have covered them. */
+export function questionAbout(concerns: Concern[], setting: Setting, rules: string | undefined): string {
+  const effects = [...new Set(concerns.map(describeConcern))];
+  const more = effects.length - MAX_EFFECTS;
+  return printable(
+    [
+      `The call ${effects.slice(0, MAX_EFFECTS).join("; ")}${more > 0 ? `; and has ${more} more such effects` : ""}.`,
+      ...describeSetting(setting),
+      ...(rules ? [`To allow it without a question, an owner can add this to review.allow: ${rules}`] : []),
+    ].join(" "),
+  );
+}

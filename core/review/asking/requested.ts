@@ -1,0 +1,30 @@
+// Reads the `# skillguard ask …` lines of a command, with which an agent asks for what the sandbox has stopped.
+
+import { hostOf } from "../../base/servers.ts";
+import type { Effect, Part } from "../../effects/effect.ts";
+import { type HostPaths, isCredential, isGuarded, isPersistent, zoneOf } from "../../effects/engine/path-classes.ts";
+import { askingLine, type Resource, resourcesAskedIn } from "../resources.ts";
+import type { Places } from "./places.ts";
+
+function effectsOf({ kind, target }: Resource, paths: HostPaths, places: Places): Effect[] {
+  if (kind === "env") return [{ kind: "credentials", target: `$${target}`, variable: target }];
+  if (kind === "fetch") {
+    const host = hostOf(target);
+    return [{ kind, target, ...(host && { hosts: [host] }) }];
+  }
+  const given = places.locate(target, paths.cwd);
+  const path = places.resolve(given);
+  const isProtected = [given, path].some((name) => isGuarded(name, paths, kind === "write", false));
+  const effects: Effect[] = [{ kind, target: path, zone: isProtected ? "guarded" : zoneOf(path, paths) }];
+  if (isCredential(path)) effects.push({ kind: "credentials", target: path });
+  if (kind === "write" && isPersistent(path)) effects.push({ kind: "persistence", target: path });
+  return effects;
+}
+
+/** Returns a part for each thing that the command asks for. */
+export function partsRequestedBy(command: string, paths: HostPaths, places: Places): Part[] {
+  return resourcesAskedIn(command).map((resource) => ({
+    text: askingLine(resource),
+    effects: effectsOf(resource, paths, places),
+  }));
+}
