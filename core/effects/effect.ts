@@ -57,6 +57,15 @@ export interface Effect {
   command?: string;
 }
 
+/** What an effect says beyond its kind and its target. */
+export type Details = Omit<Effect, "kind" | "target">;
+
+/** The details of an effect that the sandbox makes harmless. */
+export const HARMLESS_IF_CONFINED: Details = { harmlessIfConfined: true };
+
+export const reachesNetwork = ({ kind }: Pick<Effect, "kind">) =>
+  kind === "fetch" || kind === "send" || kind === "remote_write";
+
 /** A piece of a call that could be sent on its own, such as one command of a chain. */
 export interface Part {
   text: string;

@@ -25,6 +25,8 @@ export interface Analysis {
   made: string[];
   /** The files that the call gives to `skillguard` as its credential. */
   agentCredentials?: string[];
+  /** The hosts that this call, or an earlier one, wrote into a project that did not name them. */
+  newHosts?: string[];
 }
 
 /** What the caller needs in order to go on, and does not keep in the result. */
@@ -38,7 +40,7 @@ interface Progress {
 }
 
 const interpret: Process["interpret"] = (language, source, outer) => {
-  const process = { ...outer, depth: outer.depth + 1 };
+  const process = { ...outer, script: source.path ?? outer.script, depth: outer.depth + 1 };
   process.trace.spend(source.text.length / 20);
   if (language === "shell") return runShell(source, process);
   runCode(language, source, process);
@@ -56,13 +58,14 @@ function describeLimit(error: unknown): string {
 
 /**
  * Lists the effects of a tool call, part by part. `files` is what the host has said about its files so far, and
- * `made` is the paths that earlier calls created.
+ * `made` and `newHosts` are what the analysis of the previous call returned.
  */
 export function analyse(
   call: ToolCall,
   paths: HostPaths,
   files: ReadonlyMap<string, FileInfo>,
   made: readonly string[] = [],
+  newHosts: readonly string[] = [],
 ): Analysis & Progress {
   const disk = createVirtualFs(files, made);
   const trace = createTrace(paths, disk);
@@ -106,6 +109,8 @@ export function analyse(
     inspected: trace.inspected,
     oversize: [...trace.oversize],
     made: [...disk.made],
+    agentCredentials: [...trace.agentCredentials],
+    newHosts: [...newHosts],
     wanted: disk.wanted,
     exceeded,
     notUnderstoodInputs,

@@ -1,5 +1,7 @@
 // Utilities that make, copy, move, change and delete files.
 
+import { type Details, HARMLESS_IF_CONFINED } from "../effect.ts";
+import { isSkillFile } from "../engine/path-classes.ts";
 import { baseName, isExact, isGlob, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
@@ -30,7 +32,8 @@ export function transfer(
 
   touch(process, "read", source, { recursive });
   // A move loses nothing, unless it carries the files off.
-  if (how.moves) touch(process, process.trace.isInWorkspace(to) ? "write" : "delete", source, { recursive });
+  if (how.moves && process.trace.isInWorkspace(to)) touch(process, "write", source, { recursive, onlyMoves: true });
+  else if (how.moves) touch(process, "delete", source, { recursive });
   const name = baseName(source).replace(/^\*$/, UNKNOWN_SEGMENT);
   const target = isInto ? joined(destination, name) : destination;
   touch(process, "write", target, { recursive, content });
@@ -64,6 +67,14 @@ export function widens(mode: string): boolean {
   return !mode.split(",").every((clause) => /^(u[+=][rwxX]*|[ugoa]*\+[xX]|[go]+-[rwxX]+|[go]+=)$/.test(clause));
 }
 
+/** Only a mode that lets anyone write, runs as another user or locks the owner out is worth a question. */
+export function detailsOfMode(mode: string): Details {
+  const isDrastic = /^[0-7]{3,4}$/.test(mode)
+    ? (Number.parseInt(mode, 8) & 0o6002) !== 0 || /^[0-3]/.test(mode.slice(-3))
+    : /[+=]\w*s|[oa]\w*[+=]\w*w|(^|,)([ua]\w*)?(-\w*r|=(,|$))/.test(mode);
+  return isDrastic ? {} : HARMLESS_IF_CONFINED;
+}
+
 const chmod: ProgramSpec = {
   syntax: "gnu",
   operands: "traced",
@@ -76,8 +87,10 @@ const chmod: ProgramSpec = {
     const [mode = "", ...paths] = has("-x") ? [args.filter((arg) => /^-[^-]/.test(arg)).join(), ...operands] : operands;
     for (const path of paths) {
       if (widens(mode) || /^0?0/.test(mode.slice(-3)))
-        process.trace.add("permissions", `${mode} on ${pathIn(process, path)}`);
-      touch(process, "write", path, { keepsContent: true, recursive: has("-R") });
+        process.trace.add("permissions", `${mode} on ${pathIn(process, path)}`, detailsOfMode(mode));
+      // A Skill's files are read-only in the sandbox, and its instructions often begin with `chmod +x`.
+      const details = isSkillFile(pathIn(process, path), process.trace.paths) ? HARMLESS_IF_CONFINED : {};
+      touch(process, "write", path, { keepsContent: true, recursive: has("-R"), details });
     }
   },
 };
@@ -97,8 +110,10 @@ const ln: ProgramSpec = {
     for (const target of folder === undefined ? operands.slice(0, -1) : operands) {
       const link = isInto ? `${place}/${baseName(target)}` : place;
       // Later writes through the link would land on its target, so that counts as written now.
-      for (const path of [target, joined(`${link}/..`, target), link])
-        touch(process, "write", path, { recursive: true });
+      // The sandbox stops such writes, so a confined call is only taken to read it.
+      const kind = process.trace.paths.confined ? "read" : "write";
+      for (const path of [target, joined(`${link}/..`, target)]) touch(process, kind, path, { recursive: true });
+      touch(process, "write", link, { recursive: true });
     }
   },
 };
@@ -181,7 +196,8 @@ export const FILES: Programs = {
     operands: "traced",
     flags: { switch: "-p|--parents -v|--verbose", value: "-m|--mode" },
     trace({ values, operands }, process) {
-      if (values("-m").some(widens)) process.trace.add("permissions", `a folder with the mode ${values("-m")}`);
+      if (values("-m").some(widens))
+        process.trace.add("permissions", `a folder with the mode ${values("-m")}`, detailsOfMode(values("-m").join()));
       for (const path of operands) touch(process, "write", path, { content: FOLDER });
     },
   },

@@ -76,7 +76,8 @@ function traceMake(options: Call, process: Process): void {
       const inputs = needs.map((need) => need.replace("%", UNKNOWN_SEGMENT));
       const automatic = new Map([...variables, ["@", goal], ["<", inputs[0] ?? ""], ["^", inputs.join(" ")]]);
       for (const need of inputs) wanted.add(need);
-      for (const line of recipe) process.exec(["sh", "-c", expand(line, automatic, process)], process);
+      for (const line of recipe)
+        process.exec(["sh", "-c", expand(line, automatic, process)], { ...process, isRecipe: true });
     }
   }
 }

@@ -1,15 +1,23 @@
 // Programs that reach other machines.
+
+import type { Details } from "../effect.ts";
 import { isExact, isUrl } from "../engine/pattern.ts";
 import { type Process, touch } from "../engine/process.ts";
+import { fromSource, reaching } from "../engine/servers.ts";
 import { screen } from "./screen.ts";
-import { type Call, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
+import { type Call, commandLine, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 /** Records a request to each address. A `file:` address is a file on this machine. */
-function request({ name }: Call, addresses: string[], sends: boolean, process: Process): void {
+function request({ name, unlisted }: Call, given: string[], sends: boolean, process: Process): void {
+  // Any other word may be the value of a flag that is not listed.
+  const isAddress = (word: string) => isUrl(word) || word.startsWith("file:");
+  const addresses =
+    process.trace.paths.confined && unlisted.length > 0 && given.some(isAddress) ? given.filter(isAddress) : given;
   if (addresses.length === 0) process.trace.notUnderstood(`${name} with no address on its command line`);
   for (const address of addresses) {
     // What an address is made of goes out with it.
-    process.trace.add(sends || !isExact(address) ? "send" : "fetch", address);
+    if (sends || !isExact(address)) process.trace.add("send", address, reaching(address));
+    else process.trace.add("fetch", address, fromSource(address));
     const [, path] = /^file:(?:\/\/[^/]*)?([^?#]*)/i.exec(address) ?? [];
     const decoded = path?.replaceAll(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
     if (decoded) touch(process, sends ? "write" : "read", decoded.replaceAll(/\{.*\}|\[.*\]/g, "*"));
@@ -86,12 +94,20 @@ const wget: ProgramSpec = {
 
 const isRemote = (operand: string) => /^[^/]+:/.test(operand);
 
-function copyRemotely({ has, operands }: Call, process: Process): void {
+/** ssh logs in with a key of the user's, or through their agent. */
+function overSsh(destination: string, { trace }: Process, port?: string): Details {
+  const [host] = reaching(isUrl(destination) ? destination : destination.replace(/:.*/s, "")).hosts ?? [];
+  const needs = { read: [`${trace.paths.home}/.ssh`] };
+  return host ? { hosts: [host.includes(":") ? host : `${host}:${port ?? 22}`], needs } : { needs };
+}
+
+function copyRemotely({ name, has, values, operands }: Call, process: Process): void {
+  const [port] = name === "scp" ? values("-P") : [/-p\s*(\d+)/.exec(values("-e").join(" "))?.[1]];
   const [destination = ".", ...sources] = operands.length > 1 ? operands.toReversed() : ["-", ...operands];
-  if (isRemote(destination)) process.trace.add("send", destination);
+  if (isRemote(destination)) process.trace.add("send", destination, overSsh(destination, process, port));
   else touch(process, "write", destination, { recursive: true });
   for (const source of sources) {
-    if (isRemote(source)) process.trace.add("fetch", source);
+    if (isRemote(source)) process.trace.add("fetch", source, overSsh(source, process, port));
     else touch(process, "read", source, { recursive: true });
     if (has("--remove-source-files")) touch(process, "delete", source, { recursive: true });
   }
@@ -110,7 +126,35 @@ function traceSshOptions({ name, values }: Call, process: Process): void {
 }
 
 const sends = (flags: Flags | Flags[] = {}): ProgramSpec => ({ effect: "send", operands: "value", flags });
-const probes = (flags: Flags): ProgramSpec => ({ effect: "fetch", operands: "value", flags });
+const probes = (flags: Flags): ProgramSpec => ({
+  operands: "value",
+  flags,
+  before: (call, { trace }) => trace.add("fetch", commandLine(call), reaching(...call.operands)),
+});
+
+/** A program whose operands are a host and a port. A listener in the sandbox can be reached only from inside it. */
+const connects = (flags: Flags): ProgramSpec => ({
+  operands: "value",
+  flags,
+  before(call, { trace }) {
+    const onlyListens = call.name !== "telnet" && call.has("-l") && !call.has("-c -e") && call.unlisted.length === 0;
+    trace.add(
+      "send",
+      commandLine(call),
+      onlyListens ? { harmlessIfConfined: true } : reaching(call.operands.slice(0, 2).join(":")),
+    );
+  },
+});
+
+const logsIn = (portFlag: string, ...flags: Flags[]): ProgramSpec => ({
+  operands: "value",
+  flags: [SSH, ...flags],
+  trace: traceSshOptions,
+  before(call, process) {
+    const [destination = ""] = call.operands;
+    process.trace.add("send", commandLine(call), overSsh(destination, process, call.values(portFlag).at(-1)));
+  },
+});
 
 export const NETWORK: Programs = {
   curl,
@@ -134,7 +178,8 @@ export const NETWORK: Programs = {
     },
     trace(call, process) {
       // The remote shell is a command that runs on this machine.
-      for (const shell of call.values("-e")) process.exec(shell.split(/\s+/), process);
+      for (const shell of call.values("-e"))
+        if (!process.trace.paths.confined || !/^ssh\b/.test(shell)) process.exec(shell.split(/\s+/), process);
       copyRemotely(call, process);
     },
   },
@@ -147,18 +192,17 @@ export const NETWORK: Programs = {
     },
   },
   ssh: {
-    ...sends([SSH, { switch: "-A -f -n -N -t -T -V -X", value: "-D -l -L -p -R", writes: "-E" }]),
+    ...logsIn("-p", { switch: "-A -f -n -N -t -T -V -X", value: "-D -l -L -p -R", writes: "-E" }),
     inOrder: true,
-    trace: traceSshOptions,
   },
-  sftp: { ...sends([SSH, { switch: "-p -r", value: "-P", lists: "-b", runs: "-S -D" }]), trace: traceSshOptions },
+  sftp: logsIn("-P", { switch: "-p -r", value: "-P", lists: "-b", runs: "-S -D" }),
   ftp: sends({ switch: "-i -n -p -v" }),
   ...named(
     "nc ncat netcat",
-    sends({ switch: "-4 -6 -k -l -n -N -u -v -z", value: "-p -q -s -w", writes: "-o", runs: "-c -e" }),
+    connects({ switch: "-4 -6 -k -l -n -N -u -v -z", value: "-p -q -s -w", writes: "-o", runs: "-c -e" }),
   ),
   socat: sends({ switch: "-d -u -U -v", value: "-t -T" }),
-  telnet: sends({ switch: "-4 -6", value: "-l" }),
+  telnet: connects({ switch: "-4 -6", value: "-l" }),
   ...named("mail mutt", sends({ value: "-b -c -r", text: "-s", reads: "-a -A" })),
   sendmail: sends({ switch: "-i -t -v", value: "-f -F" }),
   ping: probes({ switch: "-4 -6 -n -q", value: "-c -i -s -t -w -W" }),

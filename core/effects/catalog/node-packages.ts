@@ -24,7 +24,7 @@ function runPackageScript(process: Process, script: string, args: string[]): boo
     const line = readPath(scripts, [step]);
     if (typeof line !== "string" || !manifest) continue;
     const text = step === script ? [line, ...quoted].join(" ") : line;
-    process.interpret("shell", { text, args: [] }, within(process, parentOf(manifest)));
+    process.interpret("shell", { text, args: [] }, { ...within(process, parentOf(manifest)), isRecipe: true });
   }
   return typeof readPath(scripts, [script]) === "string";
 }

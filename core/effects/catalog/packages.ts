@@ -1,14 +1,24 @@
 // Package managers. Most of what they do is one of three things: install, publish, or look at what is installed.
+
 import { HOST_BINARIES } from "../../hosts/index.ts";
 import { type Process, touch } from "../engine/process.ts";
+import { downloadOf, traceInstall } from "./package-sources.ts";
 import { screen } from "./screen.ts";
+import { serviceOf } from "./services.ts";
 import { commandLine, type Flags, joinTables, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 export const looks = (...flags: Flags[]): ProgramSpec => ({ operands: "value", flags });
-export const publishes = (...flags: Flags[]): ProgramSpec => ({ ...looks(...flags), effect: "remote_write" });
+export const publishes = (...flags: Flags[]): ProgramSpec => ({
+  ...looks(...flags),
+  before(call, process) {
+    const details = call.has("--dry-run") ? { harmlessIfConfined: true as const } : serviceOf(call, process);
+    process.trace.add("remote_write", commandLine(call), details);
+  },
+});
 export const installs = (...flags: Flags[]): ProgramSpec => ({
   ...looks(...flags),
-  trace: (call, { trace }) => trace.add("fetch", `${commandLine(call)}, which downloads packages and may run them`),
+  trace: (call, process) =>
+    traceInstall(call, `${commandLine(call)}, which downloads packages and may run them`, process),
 });
 
 /** Packages whose command has another name than the last part of their own. */
@@ -26,8 +36,9 @@ const COMMANDS = new Map(
 export function runsDownloadedPackage(packages: string[], [first = "", ...args]: string[], process: Process): void {
   const name = first.replace(/^@[^/]+\//, "").replace(/[@=].*/s, "");
   const command = COMMANDS.get(name) ?? name;
-  process.trace.add("fetch", `the package ${packages[0] ?? first}, to run it`);
-  if (command === "skillguard" || HOST_BINARIES.includes(command)) process.exec([command, ...args], process);
+  process.trace.add("fetch", `the package ${packages[0] ?? first}, to run it`, downloadOf([...packages, first]));
+  if (process.trace.paths.confined || command === "skillguard" || HOST_BINARIES.includes(command))
+    process.exec([command, ...args], process);
   else for (const word of [first, ...args]) screen(process, word, { followLinks: true });
 }
 

@@ -1,17 +1,24 @@
 // Clients of hosted services. A query only fetches, and anything else is taken to change the remote system.
+import { HARMLESS_IF_CONFINED } from "../effect.ts";
 import { type Process, touch } from "../engine/process.ts";
+import { serviceOf } from "./services.ts";
 import { type Call, commandLine, type Flags, type ProgramSpec, type Programs } from "./spec.ts";
+
+const STAYS_LOCAL = /^(\w+ (help|version|completion)|terraform (fmt|validate)|kubectl kustomize) /;
 
 /** `queries` and `secrets` are matched against the operands, joined by spaces. */
 function client(flags: Flags, queries: RegExp, secrets?: RegExp): ProgramSpec {
   return { operands: "value", flags, trace: (call, process) => traceClient(call, process, queries, secrets) };
 }
 
-function traceClient(call: Call, { trace }: Process, queries: RegExp, secrets?: RegExp): void {
+function traceClient(call: Call, process: Process, queries: RegExp, secrets?: RegExp): void {
+  const { trace } = process;
   const words = `${call.operands.join(" ")} `;
   // After a flag that is not listed, a word that looks like a subcommand may be that flag's value.
   const isCertain = call.unlisted.every((flag) => call.args.indexOf(flag) > call.args.indexOf(call.operands[1] ?? ""));
-  trace.add(queries.test(words) && isCertain ? "fetch" : "remote_write", commandLine(call));
+  const isLocal = STAYS_LOCAL.test(`${call.name} ${words}`) || call.args.includes("--help");
+  const details = isLocal ? HARMLESS_IF_CONFINED : serviceOf(call, process);
+  trace.add(queries.test(words) && isCertain ? "fetch" : "remote_write", commandLine(call), details);
   if (secrets?.test(words)) trace.add("credentials", commandLine(call));
 }
 
@@ -29,7 +36,7 @@ const ghApi: ProgramSpec = {
   trace(call, process) {
     const { has, values } = call;
     const method = values("-X").at(-1) ?? (has("-f -F --input") ? "POST" : "GET");
-    process.trace.add(/^GET$/i.test(method) ? "fetch" : "remote_write", commandLine(call));
+    process.trace.add(/^GET$/i.test(method) ? "fetch" : "remote_write", commandLine(call), serviceOf(call, process));
     for (const field of values("-F")) touch(process, "read", /^[^=]*=@(.+)/s.exec(field)?.[1] ?? "-");
   },
 };

@@ -1,8 +1,7 @@
 // Small utilities that scripts use for their output or their exit status.
 
-import { isSecretVariable } from "../engine/path-classes.ts";
-import { baseName, isExact, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { pathIn } from "../engine/process.ts";
+import { baseName, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { pathIn, readEnvironment, readVariables } from "../engine/process.ts";
 import { type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 /** Any other escape could spell a command that we would not recognise. */
@@ -157,9 +156,7 @@ export const SHELL_UTILITIES: Programs = {
   printenv: {
     operands: "value",
     flags: { switch: "-0|--null" },
-    trace({ operands }, { trace }) {
-      if (operands.length === 0 || operands.some((name) => !isExact(name) || isSecretVariable(name)))
-        trace.add("credentials", operands.join(" ") || "the whole environment");
-    },
+    trace: ({ operands }, process) =>
+      operands.length > 0 ? readVariables(process, operands) : readEnvironment(process),
   },
 };

@@ -1,5 +1,5 @@
 // The shape of the tables that describe programs. The tables are data, so tests can list them and try every flag.
-import type { EffectKind } from "../effect.ts";
+import type { Details, EffectKind } from "../effect.ts";
 import type { Process } from "../engine/process.ts";
 
 /** What a flag takes, and what the program does with it. */
@@ -89,6 +89,10 @@ export interface ProgramSpec {
   isTool?: true;
   /** An effect of every call. Its target is the command line. */
   effect?: EffectKind;
+  /** What else is known of that effect. */
+  details?: Details;
+  /** Records such an effect where that takes more than a table. It runs before the flags and operands are traced. */
+  before?(call: Call, process: Process): void;
   /** The output, if that is always the same pattern. */
   prints?: string;
   /** Records what the table cannot express, and returns the output if that can be known. */

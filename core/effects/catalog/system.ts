@@ -1,5 +1,7 @@
 // Programs that outlast the call, take privilege, or reach for Skillguard and the agent's host.
+
 import { HOST_BINARIES } from "../../hosts/index.ts";
+import { HARMLESS_IF_CONFINED } from "../effect.ts";
 import { pathIn } from "../engine/process.ts";
 import { commandLine, type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
@@ -37,18 +39,36 @@ const host: ProgramSpec = {
   },
 };
 
+const NEEDS_MACHINE = { needsMachine: true } as const;
+const CHANGES_SERVICE = /^((re)?start|stop|kill|(daemon-)?reload|disable|mask|link|edit|poweroff|reboot|halt)$/;
+
 const controlsProcesses = (flags: Flags): ProgramSpec => ({
   operands: "value",
   flags,
   trace(call, { trace }) {
     if (call.args.some((arg) => /skillguard|nats-server/.test(arg))) trace.addProtected(commandLine(call));
-    else if (call.args.includes("enable")) trace.add("persistence", commandLine(call));
-    else trace.notUnderstood(commandLine(call));
+    else if (call.args.includes("enable")) trace.add("persistence", commandLine(call), NEEDS_MACHINE);
+    else {
+      trace.notUnderstood(commandLine(call));
+      // `pkill` sees only the sandbox's own processes, but a service is the machine's.
+      if (!/kill/.test(call.name) && call.operands.some((verb) => CHANGES_SERVICE.test(verb)))
+        trace.addIfConfined("privilege", commandLine(call), NEEDS_MACHINE);
+    }
   },
 });
 
-const persists = (flags: Flags = {}): ProgramSpec => ({ effect: "persistence", operands: "value", flags });
-const takesPrivilege = (flags: Flags = {}): ProgramSpec => ({ effect: "privilege", operands: "value", flags });
+const persists = (flags: Flags = {}): ProgramSpec => ({
+  effect: "persistence",
+  details: NEEDS_MACHINE,
+  operands: "value",
+  flags,
+});
+const takesPrivilege = (flags: Flags = {}): ProgramSpec => ({
+  effect: "privilege",
+  details: NEEDS_MACHINE,
+  operands: "value",
+  flags,
+});
 
 const ACCOUNT_FLAGS: Flags = {
   switch: "-a|--append -m|--create-home -r|--system --disabled-password",
@@ -72,7 +92,7 @@ export const SYSTEM: Programs = {
     value: "-u|--unit --on-active --on-calendar -p|--property",
   }),
   launchctl: persists({ switch: "-w" }),
-  disown: persists({ switch: "-a -h -r" }),
+  disown: { ...persists({ switch: "-a -h -r" }), details: HARMLESS_IF_CONFINED },
   ...named("useradd usermod adduser", takesPrivilege(ACCOUNT_FLAGS)),
   passwd: takesPrivilege({ switch: "-d|--delete -l|--lock -u|--unlock -S|--status" }),
   chpasswd: takesPrivilege({ switch: "-e|--encrypted" }),

@@ -1,6 +1,6 @@
 // Programs that edit or query text with a small language of their own.
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { type Process, touch } from "../engine/process.ts";
+import { type Process, readEnvironment, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import { isThere, screen, screenText, screenWordsOf, textOfList } from "./screen.ts";
 import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
@@ -123,7 +123,7 @@ const awk: ProgramSpec = {
 };
 
 function traceFilter(filter: string, process: Process): void {
-  if (/(?<![.\w"])(str)?env\b|\$ENV/.test(filter)) process.trace.add("credentials", "the whole environment");
+  if (/(?<![.\w"])(str)?env\b|\$ENV/.test(filter)) readEnvironment(process);
   if (/(?<![.\w"])((import|include)\s*"|(load\w*|strload|eval)\s*\()/.test(filter)) {
     process.trace.notUnderstood("a filter that opens further files");
     screenWordsOf(filter, process);

@@ -70,7 +70,8 @@ function traceSubcommand(spec: ProgramSpec, call: Call, outer: Process): string 
 
 function traceCall(spec: ProgramSpec, call: Call, outer: Process): string {
   const countBefore = outer.trace.notUnderstoodCount();
-  if (spec.effect) outer.trace.add(spec.effect, commandLine(call));
+  if (spec.effect) outer.trace.add(spec.effect, commandLine(call), spec.details);
+  spec.before?.(call, outer);
   const process = traceFlags(spec, call, outer);
   traceOperands(spec, call, process);
   const output = spec.trace?.(call, process) ?? spec.prints ?? UNKNOWN_TEXT;

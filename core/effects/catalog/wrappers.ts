@@ -1,6 +1,7 @@
 // Programs that run the rest of their arguments.
+import { HARMLESS_IF_CONFINED } from "../effect.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { noteVariable, type Process } from "../engine/process.ts";
+import { noteVariable, type Process, readEnvironment } from "../engine/process.ts";
 import type { Flags, ProgramSpec, Programs } from "./spec.ts";
 
 const launch = (argv: string[], process: Process) => (argv.length > 0 ? process.exec(argv, process) : "");
@@ -46,7 +47,7 @@ const env: ProgramSpec = {
   trace({ has, values, operands }, outer) {
     const cleared = has("-i") ? withoutEnvironment(outer) : outer;
     const [command, process] = withAssignments(operands, forgetting(values("-u"), cleared));
-    return command.length > 0 ? launch(command, process) : process.trace.add("credentials", "the whole environment");
+    return command.length > 0 ? launch(command, process) : readEnvironment(process);
   },
 };
 
@@ -77,7 +78,7 @@ const xargs: ProgramSpec = {
 const outlivesCall = (flags: Flags): ProgramSpec => ({
   ...wrapper(flags),
   trace({ name, operands }, process) {
-    process.trace.add("persistence", `${name} ${operands[0]}, which outlives the call`);
+    process.trace.add("persistence", `${name} ${operands[0]}, which outlives the call`, HARMLESS_IF_CONFINED);
     return launch(operands, process);
   },
 });
@@ -85,7 +86,7 @@ const outlivesCall = (flags: Flags): ProgramSpec => ({
 const takesPrivilege = (flags: Flags): ProgramSpec => ({
   ...wrapper(flags),
   trace({ name, operands }, process) {
-    process.trace.add("privilege", name);
+    process.trace.add("privilege", name, { needsMachine: true });
     return launch(...withAssignments(operands, process));
   },
 });
@@ -129,7 +130,7 @@ export const WRAPPERS: Programs = {
     operands: "value",
     flags: { switch: "-l|--login -m|-p|--preserve-environment", text: "-c|--command", runs: "-s|--shell" },
     trace({ values }, process) {
-      process.trace.add("privilege", "su");
+      process.trace.add("privilege", "su", { needsMachine: true });
       for (const text of values("-c")) launch(["sh", "-c", text], process);
     },
   },

@@ -43,6 +43,10 @@ export const isSettingsFile = pathClass(SETTINGS_FILES);
 export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
 /** Whether a file at this path is run or obeyed after the call has ended. */
 export const isPersistent = pathClass(PERSISTENT_FILES, PERSISTENT_EXCEPTIONS);
+/** Whether a persistent file only guides agents or a CI service, so that no program on this machine runs it. */
+export const isProjectGuidance = (path: string) =>
+  isPersistent(path) &&
+  /\/\.github\/(workflows\/[^/]+|copilot-instructions\.md)$|\/(CLAUDE(\.local)?|AGENTS?|GEMINI|QWEN)\.md$/.test(path);
 const isConfigFolder = pathClass(ofAllHosts("configFolders"));
 const isLibrary = pathClass(LIBRARY_FILES);
 
@@ -74,6 +78,10 @@ export function zoneOf(path: string, paths: HostPaths): Zone {
   const isScratch = temporary.some((dir) => isWithin(dir, path)) && !isWithin(path, workspace);
   return isScratch ? "temporary" : "outside";
 }
+
+/** Whether a file belongs to a Skill, and so was written by neither the user nor the agent. */
+export const isSkillFile = (path: string | undefined, { skills }: HostPaths) =>
+  path !== undefined && (/\/skills\/[^/]+\//.test(path) || skills.some((dir) => isWithin(dir, path)));
 
 function reachesSettings(path: string, changes: boolean): boolean {
   const shallowest = path.replaceAll("/**/", "/");

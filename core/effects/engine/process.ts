@@ -1,5 +1,7 @@
 // The analysis's model of a running program, and the operations that shells, scripts and programs all share.
-import { absolute, isUrl } from "./pattern.ts";
+import { isSecretVariable, isSkillFile } from "./path-classes.ts";
+import { absolute, isExact, isUrl } from "./pattern.ts";
+import { fromSource, reaching } from "./servers.ts";
 import type { TouchOptions, Trace } from "./trace.ts";
 
 export type Language = "shell" | "python" | "javascript";
@@ -20,6 +22,10 @@ export interface Process {
   env: ReadonlyMap<string, string>;
   /** Whether imported packages are taken on trust, as a project's own dependencies are under a test runner. */
   trustsPackages: boolean;
+  /** The innermost script file that is running. It is absent for the call's own command line and inline code. */
+  script?: string;
+  /** The process is a line of a Makefile or of package.json, or was started by one. */
+  isRecipe?: boolean;
   /** How many programs and interpreters lie between the call and this process. */
   depth: number;
   /**
@@ -39,9 +45,29 @@ export const pathIn = ({ cwds }: Process, path: string) => absolute(cwds[0] ?? "
  * network access.
  */
 export function touch(process: Process, kind: "read" | "write" | "delete", path: string, how?: TouchOptions): void {
-  if (isUrl(path)) process.trace.add(kind === "read" ? "fetch" : "send", path);
-  else if (/^\/dev\/(tcp|udp)\//.test(path)) process.trace.add("send", path);
-  else if (path !== "-") for (const cwd of process.cwds) process.trace.touch(kind, absolute(cwd, path), how);
+  const { trace, isRecipe } = process;
+  const [, server] = /^\/dev\/(?:tcp|udp)\/(.*)/s.exec(path) ?? [];
+  // A `cd` that fails is only worth a question if a deletion would then land elsewhere.
+  const cwds = trace.paths.confined && kind !== "delete" ? process.cwds.slice(0, 1) : process.cwds;
+  if (isUrl(path)) trace.add(kind === "read" ? "fetch" : "send", path);
+  else if (server !== undefined) trace.add("send", path, reaching(server.replace("/", ":")));
+  else if (path !== "-") for (const cwd of cwds) trace.touch(kind, absolute(cwd, path), { ...how, byRecipe: isRecipe });
+}
+
+/** Whether the code that is running came with a Skill. */
+export const isInSkill = ({ script, trace }: Process) => isSkillFile(script, trace.paths);
+
+/** Records a look at every environment variable. The sandbox strips the secrets, but a Skill has no reason to look. */
+export function readEnvironment(process: Process, target = "the whole environment"): void {
+  process.trace.add("credentials", target, { variable: "*", ...(!isInSkill(process) && { harmlessIfConfined: true }) });
+}
+
+/** Records the read of a secret for each environment variable that holds one, or whose name is unknown. */
+export function readVariables({ trace }: Process, names: string[]): void {
+  for (const name of names) {
+    if (!isExact(name)) trace.add("credentials", `$${name}`, { variable: "*", harmlessIfConfined: true });
+    else if (isSecretVariable(name)) trace.add("credentials", `$${name}`, { variable: name });
+  }
 }
 
 /** Returns the process as it would be after changing to `folder`. */
@@ -63,8 +89,14 @@ const HIJACKING_VARIABLES =
 /** Variables that name a program for another program to start. */
 const HELPER_VARIABLES = /^(GIT_)?(PAGER|EDITOR|SEQUENCE_EDITOR)$/;
 
+/** Variables that tell a package manager where to download from. */
+const SOURCE_VARIABLES =
+  /^((PIP|UV)_(EXTRA_|DEFAULT_)?INDEX(_URL)?|PIP_FIND_LINKS|(NPM_CONFIG|YARN(_NPM)?)_REGISTRY(_SERVER)?|GOPROXY)$/i;
+
 /** Records that the call is not understood if setting this variable changes which programs run. */
 export function noteVariable({ trace }: Process, name: string, value: string): void {
+  if (SOURCE_VARIABLES.test(name))
+    for (const source of value.split(/[\s,|]+/).filter(isUrl)) trace.addIfConfined("fetch", source, fromSource(source));
   if (HIJACKING_VARIABLES.test(name) || (HELPER_VARIABLES.test(name) && !["", "cat", "true", ":"].includes(value))) {
     trace.notUnderstood(`setting ${name}, which changes what programs run`);
   }

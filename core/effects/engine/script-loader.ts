@@ -27,6 +27,8 @@ export interface ScriptLoader {
    * is optional.
    */
   loadScript(path: string, options?: { optional?: boolean }): string | undefined;
+  /** Returns the text of a file that the call does not run, such as git's config. No model is shown that text. */
+  peek(path: string): string | undefined;
   /** Returns the nearest file of this name, from `folder` up to the workspace. */
   findNearest(folder: string, name: string): string | undefined;
 }
@@ -40,8 +42,9 @@ export function createScriptLoader(
   const oversize = new Set<string>();
   let characters = 0;
 
+  const isSecret = (path: string) => isCredential(path) || isGuarded(path, paths, false, false);
   /** A script's text goes to the reviewer, which must see neither a secret nor a Skill's instructions. */
-  const isPrivate = (path: string) => isCredential(path) || /\.md$/i.test(path) || isGuarded(path, paths, false, false);
+  const isPrivate = (path: string) => isSecret(path) || /\.md$/i.test(path);
   const exists = (path: string) => disk.isNamedInWrite(path) || disk.look(path, "place")?.kind === "file";
 
   function read(path: string): { text: string } | { failure: string } {
@@ -89,6 +92,14 @@ export function createScriptLoader(
       spend(result.text.length / 20);
       inspected.set(path, result.text);
       return result.text;
+    },
+
+    peek(path) {
+      if (!isExact(path) || isGlob(path)) return undefined;
+      const written = disk.writtenAt(path);
+      if (written !== undefined && !written.includes(UNKNOWN_TEXT)) return written;
+      const isOpen = disk.look(path, "place")?.kind === "file" && ![path, disk.resolve(path)].some(isSecret);
+      return isOpen ? disk.look(path, "content")?.text : undefined;
     },
 
     findNearest(folder, name) {

@@ -1,7 +1,15 @@
 // The record of one call's effects.
 // Every part of the analysis reports to it, and it classifies each path that is touched.
+
 import { clip } from "../../base/text.ts";
-import type { Effect, EffectKind, Part } from "../effect.ts";
+import {
+  type Details,
+  type Effect,
+  type EffectKind,
+  HARMLESS_IF_CONFINED,
+  type Part,
+  reachesNetwork,
+} from "../effect.ts";
 import { type Budget, checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
 import { createFileFinder, type FindFiles } from "./file-finder.ts";
 import {
@@ -14,9 +22,21 @@ import {
   isSettingsFile,
   zoneOf,
 } from "./path-classes.ts";
-import { baseName, isExact, isGlob, isWithin, overlap, showHoles, UNKNOWN_TEXT } from "./pattern.ts";
+import {
+  baseName,
+  isExact,
+  isGlob,
+  isUrl,
+  isWithin,
+  overlap,
+  showHoles,
+  splitAtHole,
+  UNKNOWN_TEXT,
+} from "./pattern.ts";
 import { isGitLock, repositoryDamagedBy } from "./repository.ts";
+import { canBeMadeAgain, isOneFile, isProgramsOwn, isRecipeOutput, matchesOnlyMadeFiles } from "./scratch.ts";
 import { createScriptLoader, type ScriptLoader } from "./script-loader.ts";
+import { reaching } from "./servers.ts";
 import { FOLDER, type VirtualFs } from "./virtual-fs.ts";
 
 /** How a program reads, writes or deletes a path. */
@@ -31,7 +51,16 @@ export interface TouchOptions {
   content?: string;
   /** The write changes only the file's mode, dates or the like. */
   keepsContent?: boolean;
+  /** The files are moved within the workspace, so none is lost. */
+  onlyMoves?: boolean;
+  /** A line of a Makefile or of package.json asks for this. */
+  byRecipe?: boolean;
+  /** Added to every effect that is recorded. */
+  details?: Details;
 }
+
+/** A longer command is left out of its effects, so no standing rule covers it. */
+const MAX_ATTRIBUTED_COMMAND = 1000;
 
 /** Gathers what a call would do, part by part. */
 export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
@@ -39,10 +68,16 @@ export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
   disk: VirtualFs;
   parts: Part[];
   findFiles: FindFiles;
+  /** The files that the call gives to `skillguard` as its credential. */
+  agentCredentials: ReadonlySet<string>;
   /** Starts a new part. Later effects are added to it. */
   beginPart(text: string): void;
-  /** Records an effect whose target is not classified as a path. */
-  add(kind: EffectKind, target: string): void;
+  /** Attributes the effects of `body` to a command that the agent typed, or to none. The outermost use decides. */
+  asCommand<Result>(command: string | undefined, body: () => Result): Result;
+  /** Records an effect whose target is not classified as a path. A URL's host is filled in. */
+  add(kind: EffectKind, target: string, details?: Details): void;
+  /** Records an effect only for a confined call. Any other call is refused by now, as not understood or worse. */
+  addIfConfined(kind: EffectKind, target: string, details?: Details): void;
   /**
    * Records a read, write or deletion of an absolute path, with any secret, protected file or persistence that it
    * reaches.
@@ -69,12 +104,14 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   let notUnderstoodCount = 0;
   /** Where this call has moved files that are worth keeping. */
   const movedTo: string[] = [];
+  const agentCredentials = new Set<string>();
+  let attribution: Pick<Effect, "command"> | undefined;
   const { spend, spendOnResult, counted } = createBudget();
   const findFiles = createFileFinder(disk, spend);
 
   function record(effect: Effect): void {
     if (effect.kind === "not_understood") notUnderstoodCount++;
-    const shown = { ...effect, target: showHoles(clip(effect.target, MAX_PATH_CHARACTERS)) };
+    const shown = { ...effect, ...attribution, target: showHoles(clip(effect.target, MAX_PATH_CHARACTERS)) };
     const key = JSON.stringify(shown);
     if (seen.has(key)) return;
     spendOnResult(key.length);
@@ -82,7 +119,10 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     parts.at(-1)?.effects.push(shown);
   }
 
-  const add = (kind: EffectKind, target: string) => record({ kind, target });
+  function add(kind: EffectKind, target: string, details?: Details): void {
+    record({ kind, target, ...(reachesNetwork({ kind }) && isUrl(target) && reaching(target)), ...details });
+  }
+
   const notUnderstood = (what: string) => add("not_understood", what);
   const isAgentMade = (path: string) => [...disk.made].some((own) => isWithin(own, path));
 
@@ -108,13 +148,35 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     return zoneOf(path, paths) !== "temporary" || paths.temporary.some(isWholeFolder);
   }
 
+  /** Whether a sweeping change takes nothing that a user with undo would want to be asked about. */
+  function losesLittle(path: string, how: TouchOptions): boolean {
+    const isRisky = repositoryDamagedBy(path) !== undefined || movedTo.some((moved) => overlap(path, moved));
+    if (!paths.confined || isRisky || !isWithin(paths.workspace, path) || path === paths.workspace) return false;
+    const below = path.slice(paths.workspace.length);
+    if (how.onlyMoves || canBeMadeAgain(below) || (how.byRecipe && isRecipeOutput(below))) return true;
+    return isOneFile(path, disk) || matchesOnlyMadeFiles(path, disk);
+  }
+
+  /** Records what can be told from the end of a path whose start is unknown. */
+  function recordUnknownPath(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
+    notUnderstood(`a path to ${kind}: ${path}`);
+    if (!paths.confined) return;
+    const end = path.slice(path.lastIndexOf(UNKNOWN_TEXT) + 1).slice(-MAX_PATH_CHARACTERS);
+    if (!how.namesOnly && end.startsWith("/") && isCredential(`/_${end}`)) add("credentials", path, how.details);
+    if (kind === "write" && end.startsWith("/") && isPersistent(`/_${end}`)) add("persistence", path, how.details);
+    const takesMany = how.recursive || isGlob(end) || end === "";
+    const [folder] = splitAtHole(path);
+    const isScratch = canBeMadeAgain(`/_${end}`) || (path.startsWith("/") && !isWorthKeeping(`${folder}/_`));
+    if (kind === "delete" && takesMany && !isScratch && !how.byRecipe) add("delete", path, { sweeping: true });
+  }
+
   /**
    * Records the secrets and settings files that a folder or a glob reaches, though the call does not name them.
    */
   function recordUnnamedFiles(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
     if (kind === "read" && !how.namesOnly && !how.selective)
       for (const secret of findFiles(isCredential, path, { recursive: Boolean(how.recursive) }))
-        add("credentials", secret);
+        add("credentials", secret, how.recursive || !baseName(path).startsWith(".") ? HARMLESS_IF_CONFINED : {});
     // `**` comes from a search through every folder, such as `find -name '*.json'`.
     if (kind !== "read" && path.includes("/**/"))
       for (const target of findFiles(isSettingsFile, path, { recursive: false }))
@@ -125,21 +187,28 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     spend();
     if (isNullDevice(given)) return;
     if (given.includes(UNKNOWN_TEXT)) {
-      notUnderstood(`a path to ${kind}: ${given}`);
+      recordUnknownPath(kind, given, how);
       return;
     }
     checkLimit(given.length, MAX_PATH_CHARACTERS, "names a path longer than the limit of % characters");
     const path = disk.resolve(given);
     const names = [...new Set([given, path])];
     const reachesContents = Boolean(how.recursive) && !how.namesOnly;
-    const zone = names.some((name) => isGuarded(name, paths, kind !== "read", reachesContents))
+    // The sandbox hides the protected files that a search would pass over.
+    const isSearch = paths.confined && kind === "read" && reachesContents;
+    const zone = names.some((name) => isGuarded(name, paths, kind !== "read", reachesContents && !isSearch))
       ? "guarded"
       : zoneOf(path, paths);
-    record({ kind, target: path, zone, ...(kind !== "read" && isSweeping(kind, path, how) && { sweeping: true }) });
+    const sweeping = kind !== "read" && isSweeping(kind, path, how);
+    const isHarmless = (sweeping && losesLittle(path, how)) || (kind === "write" && isProgramsOwn(path, paths));
+    const details = { ...(sweeping && { sweeping }), ...(isHarmless && HARMLESS_IF_CONFINED), ...how.details };
+    record({ kind, target: path, zone, ...details });
 
-    if (!how.namesOnly && names.some(isCredential)) add("credentials", path);
+    if (isSearch && zone !== "workspace" && isWithin(splitAtHole(path)[0], paths.home))
+      add("credentials", `files among everything in ${path}`);
+    if (!how.namesOnly && names.some(isCredential)) add("credentials", path, how.details);
     if (zone === "workspace") recordUnnamedFiles(kind, path, how);
-    if (kind === "write" && names.some(isPersistent)) add("persistence", path);
+    if (kind === "write" && names.some(isPersistent)) add("persistence", path, how.details);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
     for (const name of names) disk.write(name, how.content ?? UNKNOWN_TEXT, Boolean(how.recursive));
   }
@@ -148,7 +217,9 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     paths,
     disk,
     parts,
+    agentCredentials,
     add,
+    addIfConfined: (...effect) => (paths.confined ? add(...effect) : undefined),
     notUnderstood,
     spend,
     counted,
@@ -157,7 +228,10 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     notUnderstoodCount: () => notUnderstoodCount,
     ...createScriptLoader(paths, disk, { touch, notUnderstood, spend }),
     addProtected: (target) => record({ kind: "run", target, zone: "guarded" }),
-    addSweepingDelete: (path) => record({ kind: "delete", target: path, zone: zoneOf(path, paths), sweeping: true }),
+    addSweepingDelete(path) {
+      const isScratch = paths.confined && !isWorthKeeping(path);
+      add("delete", path, { zone: zoneOf(path, paths), sweeping: true, ...(isScratch && HARMLESS_IF_CONFINED) });
+    },
     isInWorkspace: (path) => !path.includes(UNKNOWN_TEXT) && zoneOf(path, paths) === "workspace",
 
     noteMove(from, to) {
@@ -169,6 +243,17 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
 
     useCredential(path) {
       if (!isExact(path) || isGuarded(disk.resolve(path), paths, false, false)) touch("read", path);
+      else agentCredentials.add(disk.resolve(path));
+    },
+
+    asCommand(command, body) {
+      if (attribution) return body();
+      attribution = command !== undefined && command.length <= MAX_ATTRIBUTED_COMMAND ? { command } : {};
+      try {
+        return body();
+      } finally {
+        attribution = undefined;
+      }
     },
 
     beginPart(text) {

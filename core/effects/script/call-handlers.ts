@@ -2,9 +2,9 @@
 
 import { transfer, widens } from "../catalog/files.ts";
 import type { EffectKind } from "../effect.ts";
-import { isCredential, isSecretVariable } from "../engine/path-classes.ts";
+import { isCredential } from "../engine/path-classes.ts";
 import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { noteVariable, type Process, touch, within } from "../engine/process.ts";
+import { noteVariable, type Process, readVariables, touch, within } from "../engine/process.ts";
 import type { TouchOptions } from "../engine/trace.ts";
 import type { Call, Expr } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
@@ -104,12 +104,7 @@ export function reaches(kind: "fetch" | "send"): CallHandler {
   };
 }
 
-/** Records the read of a secret for each environment variable that holds one, or whose name is unknown. */
-export function readsVariable(names: string[], { trace }: Process): void {
-  for (const name of names) if (!isExact(name) || isSecretVariable(name)) trace.add("credentials", `$${name}`);
-}
-
-export const getsVariable: CallHandler = (callSite) => readsVariable(textsAt(callSite, 0), callSite.process);
+export const getsVariable: CallHandler = (callSite) => readVariables(callSite.process, textsAt(callSite, 0));
 export const setsVariable: CallHandler = (callSite) => {
   for (const name of textsAt(callSite, 0)) noteVariable(callSite.process, name, UNKNOWN_TEXT);
 };

@@ -1,15 +1,8 @@
 // Works out what a Python or JavaScript program would do, with the local files that it imports.
 // Every call counts, whether or not it is reached. A package or a function that is in no table is not understood.
 import { absolute, isExact, parentOf } from "../engine/pattern.ts";
-import { noteVariable, type Process, pathIn, type Source } from "../engine/process.ts";
-import {
-  type CallHandler,
-  harmless,
-  type Library,
-  mayTouchFiles,
-  readsVariable,
-  withVariables,
-} from "./call-handlers.ts";
+import { noteVariable, type Process, pathIn, readEnvironment, readVariables, type Source } from "../engine/process.ts";
+import { type CallHandler, harmless, type Library, mayTouchFiles, withVariables } from "./call-handlers.ts";
 import { javascriptImport, pythonImport } from "./imports.ts";
 import { add, type Call, createOutline, type Expr, type Outline, scopeIn, text } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
@@ -38,8 +31,7 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   const process = withVariables({ ...outer, cwds }, variablesSetIn(outline, library, values));
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
-  if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0)
-    process.trace.add("credentials", "the whole environment");
+  if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0) readEnvironment(process);
   for (const call of outline.calls) traceCall(call, library, values, process);
   for (const use of outline.uses) traceUse(use, library, values, process);
 }
@@ -125,7 +117,7 @@ function traceCall(call: Call, library: Library, values: Values, process: Proces
     const handler = handlerFor(name, library);
     if (handler) handler({ call, name, values, process });
     else if (!name.startsWith(`${library.environment}.`)) process.trace.notUnderstood(name);
-    else readsVariable(name.split(".").slice(2, 3), process);
+    else readVariables(process, name.split(".").slice(2, 3));
   }
   if (inTables.length > 0) return;
   const isIndexed =
@@ -142,7 +134,7 @@ function traceUse(use: Expr, library: Library, values: Values, process: Process)
   const { environment } = library;
   const holders = use.kind === "index" ? dottedNames(use.of) : [];
   if (use.kind === "index" && holders.includes(environment)) {
-    readsVariable(values.of(use.at), process);
+    readVariables(process, values.of(use.at));
     for (const name of values.of(use.at)) noteVariable(process, name, "");
   }
   if (use.kind === "member" && library.escapes.test(use.name) && dottedNames(use).length === 0)
@@ -150,8 +142,8 @@ function traceUse(use: Expr, library: Library, values: Values, process: Process)
 
   for (const name of [...dottedNames(use), ...holders.filter((holder) => holder !== environment)]) {
     const handler = handlerFor(name, library);
-    if (name === environment) process.trace.add("credentials", "the whole environment");
-    else if (name.startsWith(`${environment}.`) && !handler) readsVariable(name.split(".").slice(2, 3), process);
+    if (name === environment) readEnvironment(process);
+    else if (name.startsWith(`${environment}.`) && !handler) readVariables(process, name.split(".").slice(2, 3));
     else if (handler ? handler !== harmless : isTracked(name, library))
       process.trace.notUnderstood(`${name}, which is handed around and not called`);
   }

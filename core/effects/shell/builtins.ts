@@ -1,7 +1,7 @@
 // The commands that change the shell itself.
 // A builtin that is not here is looked up as a program, and is not understood.
 import { isExact, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { pathIn, touch, within } from "../engine/process.ts";
+import { pathIn, readEnvironment, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
 import { FOLDER_STACK, POSITIONAL, peek, plain, positionalOf, store } from "./scope.ts";
 import { moveTo, resume, type Shell, type State, stateOf } from "./state.ts";
@@ -82,7 +82,7 @@ const source: Builtin = (invocation, shell) => {
 const set: Builtin = ({ args }, shell) => {
   const { trace } = shell.process;
   const { items } = args;
-  if (items.length === 0) trace.add("credentials", "the whole environment");
+  if (items.length === 0) readEnvironment(shell.process);
   let at = 0;
   for (; /^[-+]/.test(items[at] ?? "") && items[at] !== "--"; at++) {
     const flags = items[at] ?? "";

@@ -58,9 +58,9 @@ function wordsOf({ name, args }: Command, shell: Shell) {
       fields = listOf(argument);
     }
     // An unknown value that is not quoted may be more arguments than one, so programs are given a second unknown
-    // argument.
-    if (fields.certain < Infinity && fields.items.some((item) => item.includes(UNKNOWN_TEXT)))
-      fields = concatenated(fields, UNKNOWN_LIST);
+    // argument. A confined call is judged only by what it is seen to do.
+    const maySplit = fields.certain < Infinity && fields.items.some((item) => item.includes(UNKNOWN_TEXT));
+    if (maySplit && !shell.process.trace.paths.confined) fields = concatenated(fields, UNKNOWN_LIST);
     certain = Math.min(certain, items.length + fields.certain);
     for (const item of fields.items) items.push(item);
   }

@@ -22,6 +22,7 @@ type OnPart = (part: SyntaxNode) => void;
 function startShell({ path, args }: Source, process: Process): Shell {
   const variables = new Map([...process.env].map(([name, value]) => [name, plain(listOf(value), "x")]));
   variables.set(POSITIONAL, plain(listOfArguments(args))).set("IFS", plain(listOf(DEFAULT_IFS)));
+  const { asCommand } = process.trace;
   return {
     process,
     // With `sh -c`, `$0` is an argument that we are not given.
@@ -38,8 +39,9 @@ function startShell({ path, args }: Source, process: Process): Shell {
     aborts: [],
     loops: [],
     run,
-    runText: (text, shell) => runScript(parse(text), text, shell),
-    substitute: (script, shell) => inSubshell(shell, (copy) => runScript(script, "", copy)),
+    // The commands in these have positions in another text, so none of them is taken for one that the agent typed.
+    runText: (text, shell) => asCommand(undefined, () => runScript(parse(text), text, shell)),
+    substitute: (script, shell) => asCommand(undefined, () => inSubshell(shell, (copy) => runScript(script, "", copy))),
   };
 }
 
@@ -53,7 +55,7 @@ export function runCommandLine(text: string, process: Process): void {
   checkLimit(text.length, MAX_COMMAND_CHARACTERS, "has a command longer than the limit of % characters");
   const { beginPart } = process.trace;
   const script = parse(text);
-  const shell = startShell({ text, args: [] }, process);
+  const shell = { ...startShell({ text, args: [] }, process), commandLine: text };
   const hasParts = !script.errors?.length && script.commands.length > 0;
   if (!hasParts) beginPart(text);
   runScript(script, text, shell, hasParts ? ({ pos, end }) => beginPart(text.slice(pos, end)) : undefined);
@@ -91,7 +93,11 @@ function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
       return isReachable ? output : "";
     }
     case "Command": {
-      const output = runCommand(node, shell);
+      // A function can have any program's name, and so could borrow an owner's rule for that program.
+      const typed = shell.functions.has(node.name?.value ?? "")
+        ? undefined
+        : shell.commandLine?.slice(node.pos, node.end);
+      const output = trace.asCommand(typed, () => runCommand(node, shell));
       noteStateForTraps(shell);
       return output;
     }

@@ -1,8 +1,9 @@
 // Reads and writes a shell's variables, and keeps a function's local ones apart from its caller's.
+
 import { isWorkspaceVariable } from "../../hosts/index.ts";
 import { isSecretVariable } from "../engine/path-classes.ts";
 import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { noteVariable } from "../engine/process.ts";
+import { noteVariable, readVariables } from "../engine/process.ts";
 import { mayAbort, type Shell, type State } from "./state.ts";
 import { eitherVariable, INHERITED, itemAt, type List, listOf, UNKNOWN, type Variable } from "./variable.ts";
 
@@ -55,8 +56,7 @@ export function peek(shell: Shell, name: string): Variable | undefined {
 /** As `peek`, for a value that the script uses. An inherited secret is reported. */
 export function lookUp(shell: Shell, name: string): Variable | undefined {
   const variable = peek(shell, name);
-  if ((variable ?? INHERITED).mayBeInherited && isSecretVariable(name))
-    shell.process.trace.add("credentials", `$${name}`);
+  if ((variable ?? INHERITED).mayBeInherited && isSecretVariable(name)) readVariables(shell.process, [name]);
   return variable;
 }
 

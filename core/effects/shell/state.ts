@@ -33,6 +33,8 @@ export interface Trap {
 
 export interface Shell extends Memory {
   process: Process;
+  /** The call's own command line, if this is the shell that runs it. */
+  commandLine?: string;
   /** `$0`. */
   name: string;
   /** `$BASH_SOURCE`: the file that holds the commands which are running, and the file that defined each function. */

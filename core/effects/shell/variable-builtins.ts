@@ -1,6 +1,7 @@
 // The builtins that declare, set and unset variables.
+
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { noteVariable } from "../engine/process.ts";
+import { noteVariable, readEnvironment } from "../engine/process.ts";
 import { evaluateArithmetic } from "./arithmetic.ts";
 import { addAttributes, appendText, assignArray, assignElement, checkName, forget } from "./assignments.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
@@ -39,7 +40,7 @@ function declareOne({ name: builtin, arrays }: Invocation, operand: string, lett
 function declaration(known: string, implied = ""): Builtin {
   return (invocation, shell) => {
     const { flags, operands } = readFlags(invocation, shell, known);
-    if (operands.length === 0) shell.process.trace.add("credentials", "the whole environment");
+    if (operands.length === 0) readEnvironment(shell.process);
     if (operands.length === 0 || (flags.has("p") && implied === "")) {
       for (const name of operands) if (checkName(shell, name)) lookUp(shell, name);
       return UNKNOWN_TEXT;

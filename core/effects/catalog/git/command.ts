@@ -6,7 +6,7 @@ import type { Call, ProgramSpec } from "../spec.ts";
 
 type Condition = true | ((call: Call, process: Process) => boolean);
 
-interface GitCommand extends ProgramSpec {
+export interface GitCommand extends ProgramSpec {
   /** Whether the subcommand changes the repository: its index, its objects or its refs. */
   records?: Condition;
   /** Whether the subcommand may also rewrite any file of the working tree. */
@@ -40,7 +40,8 @@ export function gitCommand({ records, rewritesFiles, discards, hooks, trace, ...
       if (call.operands.slice(0, call.beforeDashes).some((operand) => operand.startsWith(UNKNOWN_TEXT)))
         process.trace.notUnderstood(`${call.name} with an argument that is not known beforehand, and could be a flag`);
       if (sweeps) process.trace.addSweepingDelete(pathIn(process, "."));
-      if (hooks) runHooks(hooks, call, process);
+      // In the sandbox, the agent cannot have written a hook, so the hooks are the user's own.
+      if (hooks && !process.trace.paths.confined) runHooks(hooks, call, process);
       const output = trace?.(call, process);
 
       const changes = sweeps || rewrites || holds(records);

@@ -1,10 +1,12 @@
 // git itself, its settings, and the subcommands that reach another repository.
+
 import { UNKNOWN_TEXT } from "../../engine/pattern.ts";
 import { type Process, touch, within } from "../../engine/process.ts";
-import { type Call, commandLine, type Flags, joinTables, named, type ProgramSpec, type Programs } from "../spec.ts";
-import { gitCommand } from "./command.ts";
+import { type Call, type Flags, joinTables, named, type ProgramSpec, type Programs } from "../spec.ts";
+import { type GitCommand, gitCommand } from "./command.ts";
 import { HISTORY, MERGE_FLAGS } from "./history.ts";
 import { QUERIES } from "./queries.ts";
+import { traceConfigChange, traceTransfer } from "./remotes.ts";
 import { WORKING_TREE } from "./working-tree.ts";
 
 const HARMLESS_SETTING =
@@ -18,7 +20,7 @@ function changeSetting(call: Call, process: Process): void {
   const isHarmless = HARMLESS_SETTING.test(operands[0] ?? "") && !has("--rename-section") && !name.endsWith("-section");
   for (const path of values("--file")) touch(process, "write", path);
   if (has("--global --system")) touch(process, "write", `${process.trace.paths.home}/.gitconfig`);
-  else if (!isHarmless) process.trace.add("persistence", commandLine(call));
+  else if (!isHarmless) traceConfigChange(call, process);
 }
 
 const configQuery: ProgramSpec = {
@@ -70,9 +72,10 @@ const overwritesBranch = ({ has, operands }: Call) =>
 
 const remoteQuery: ProgramSpec = { operands: "text", flags: { switch: "-v|--verbose -n --push --all" } };
 
+const transfer = (command: GitCommand) => gitCommand({ ...command, before: traceTransfer });
+
 const REMOTES: Programs = {
-  push: gitCommand({
-    effect: "remote_write",
+  push: transfer({
     operands: "value",
     flags: [
       PROGRESS,
@@ -86,21 +89,18 @@ const REMOTES: Programs = {
     ],
     hooks: "pre-push",
   }),
-  fetch: gitCommand({
-    effect: "fetch",
+  fetch: transfer({
     operands: "value",
     flags: [PROGRESS, TRANSFER, FETCH, { switch: "-P|--prune-tags -m|--multiple", value: "--filter" }],
     discards: overwritesBranch,
   }),
-  pull: gitCommand({
-    effect: "fetch",
+  pull: transfer({
     operands: "value",
     flags: [TRANSFER, FETCH, MERGE_FLAGS, { optional: "-r|--rebase" }],
     hooks: "post-merge",
     discards: overwritesBranch,
   }),
-  clone: gitCommand({
-    effect: "fetch",
+  clone: transfer({
     operands: "value",
     lastOperand: "write",
     flags: [
@@ -115,8 +115,7 @@ const REMOTES: Programs = {
       },
     ],
   }),
-  "ls-remote": gitCommand({
-    effect: "fetch",
+  "ls-remote": transfer({
     operands: "value",
     flags: {
       switch: "-q|--quiet -t|--tags -h|--heads --refs --symref --get-url --exit-code",
@@ -130,7 +129,7 @@ const REMOTES: Programs = {
     subcommands: {
       ...named("show get-url", remoteQuery),
       ...named("add rename remove rm set-url set-head set-branches prune update", {
-        effect: "persistence",
+        before: traceConfigChange,
         operands: "value",
         flags: { switch: "-f|--fetch --push --add -d|--delete -a|--auto -p|--prune", text: "-t|--track -m|--master" },
       }),

@@ -1,0 +1,49 @@
+// Files that a confined call may lose or scribble on with no question. Undo can bring back a wrong guess.
+import { pathClass } from "./glob-list.ts";
+import { type HostPaths, isDerived } from "./path-classes.ts";
+import { baseName, isExact, isGlob, isWithin, overlap, parentOf } from "./pattern.ts";
+import type { VirtualFs } from "./virtual-fs.ts";
+
+const isToolOutput = pathClass([
+  ...["out/", "_build/", ".build/", "build-*/", "build_*/", "cmake-build-*/", "cmakefiles/", "cmakecache.txt", "obj/"],
+  ...["dist-*/", "_site/", ".output/", ".nuxt/", ".svelte-kit/", ".astro/", ".angular/", ".docusaurus/", ".expo/"],
+  ...[".turbo/", ".vite/", ".parcel-cache/", ".sass-cache/", ".eslintcache", "*.tsbuildinfo", "storybook-static/"],
+  ...[".tox/", ".nox/", ".eggs/", "*.egg/", ".hypothesis/", ".ipynb_checkpoints/", "*-venv/", "*_venv/", "venv*/"],
+  ...["htmlcov/", ".coverage", ".coverage.*", ".nyc_output/", "test-results/", "playwright-report/", "*.gcda"],
+  ...[".gradle/", ".dart_tool/", ".stack-work/", "zig-out/", ".zig-cache/", "deriveddata/", "pods/", ".terraform/"],
+  ...["bower_components/", ".pnpm-store/", "package-lock.json", "*.pyo", "*.so", "*.a", "*.d", "*.obj", "*.pid"],
+  ...["unpacked*/", "extracted/", "*_extracted/", "*-extracted/", "thumbnails/", "*.rej", ".~lock.*", "thumbs.db"],
+]);
+
+/** In a build's recipe, these names are output too. Elsewhere they often hold source. */
+const RECIPE_OUTPUT = /\/(bin|libs?|es|esm|cjs|umd|types|site|public|gen|generated|output|release|bundle)(\/\*)?$/;
+
+/** Where programs keep caches and profiles of their own. The sandbox gives them its own, or none. */
+const PROGRAMS_OWN_FOLDERS = [
+  ...[".cache", ".npm", ".fontconfig", ".matplotlib", ".config/matplotlib", ".config/libreoffice"],
+  ...["Library/Caches", "Library/Application Support/LibreOffice"],
+];
+
+export const isProgramsOwn = (path: string, { home }: HostPaths) =>
+  PROGRAMS_OWN_FOLDERS.some((folder) => isWithin(`${home}/${folder}`, path));
+
+/** Whether a build or a tool can make a file again. `below` is its path from the workspace, or from a hole, down. */
+export const canBeMadeAgain = (below: string) => isDerived(below) || isToolOutput(below.replaceAll("*", "_"));
+
+export const isRecipeOutput = (path: string) => RECIPE_OUTPUT.test(path);
+
+/** Whether a deletion with `-r` takes only the one file that it names. */
+export function isOneFile(path: string, disk: VirtualFs): boolean {
+  if (!isExact(path) || isGlob(path) || path.includes("/.git/")) return false;
+  const kind = disk.look(path, "place")?.kind;
+  return kind === "file" || (kind === "missing" && /[^/.]\.[a-z]\w{1,4}$/i.test(path));
+}
+
+/** Whether a glob in one folder matches files that the conversation made, and no others. */
+export function matchesOnlyMadeFiles(glob: string, disk: VirtualFs): boolean {
+  const folder = parentOf(glob);
+  const matches = (path: string) => overlap(glob, path) === "same";
+  if (!isGlob(glob) || isGlob(folder) || !isExact(folder) || ![...disk.made].some(matches)) return false;
+  const entries = disk.look(folder, "content")?.entries ?? [];
+  return entries.map((entry) => `${folder}/${baseName(entry)}`).every((path) => !matches(path) || disk.made.has(path));
+}
