@@ -18,13 +18,14 @@ export default defineConfig({
     unstubEnvs: true,
     projects: [
       project("quick", ["test/**/*.test.ts"], {
-        exclude: ["test/system/**", "test/peers/**", "test/faults/**", "test/crash/**"],
+        exclude: ["test/system/**", "test/sandbox/**", "test/peers/**", "test/faults/**", "test/crash/**"],
       }),
       // The MQTT drivers' tests run a second time here, on Mosquitto.
       project("system", ["test/system/*.test.ts", "test/mqtt/*.test.ts"], {
         env: { TEST_BROKER: "mosquitto" },
         testTimeout: 90_000,
       }),
+      project("sandbox", ["test/sandbox/*.test.ts"], { testTimeout: 90_000 }),
       project("faults", ["test/faults/*.test.ts", "test/crash/*.test.ts"]),
       project("peers", ["test/peers/*.test.ts"], { testTimeout: 180_000, hookTimeout: 1_800_000 }),
     ],

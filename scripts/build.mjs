@@ -13,6 +13,7 @@ run(tsc, ["--project", "tsconfig.build.json"]);
 for (const manifest of ["package.json", "openclaw.plugin.json"].map((name) => `adapters/hosts/openclaw/${name}`)) {
   copyFileSync(join(ROOT, manifest), join(ROOT, "dist", manifest));
 }
+copyFileSync(join(ROOT, "adapters/sandbox/confine.sh"), join(ROOT, "dist/adapters/sandbox/confine.sh"));
 cpSync(join(ROOT, "services/dashboard/static"), join(ROOT, "dist/dashboard"), { recursive: true });
 const { buildSync } = await import("esbuild");
 buildSync({
