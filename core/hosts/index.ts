@@ -6,7 +6,7 @@ import { HERMES } from "./hermes.ts";
 import { OPENCLAW } from "./openclaw.ts";
 import { OPENCODE } from "./opencode.ts";
 import { OTHER_AGENTS } from "./other-agents.ts";
-import type { HostProfile, Tool } from "./profile.ts";
+import { type HostProfile, type Tool, toolIn } from "./profile.ts";
 
 export const HOSTS = {
   "claude-code": CLAUDE_CODE,
@@ -51,9 +51,6 @@ function merge(first: Tool, second: Tool): Tool {
 
 /** Looks up a tool by name, in any letter case. With no host, the tools of that name in all profiles are merged. */
 export function findTool(name: string, host: HostId | undefined): Tool | undefined {
-  const wanted = name.toLowerCase();
-  const [first, ...others] = profilesFor(host).flatMap(({ tools }) =>
-    Object.entries(tools).flatMap(([key, tool]) => (key.toLowerCase() === wanted ? [tool] : [])),
-  );
+  const [first, ...others] = profilesFor(host).flatMap((profile) => toolIn(profile, name) ?? []);
   return first && others.reduce(merge, first);
 }

@@ -5,11 +5,17 @@ const NONE = { kind: "none" } as const;
 /** The plugin reports Code Mode's `exec` under this name, because it holds JavaScript and not shell. */
 export const CODE_MODE_TOOL = "code_mode_exec";
 
+/**
+ * Review cannot tell what input will make a program do, and the program may hold what an earlier yes gave it. So even
+ * a confined job gets no input unasked. Reading its output and stopping it are harmless.
+ */
 const RUNNING_PROGRAM: Tool = {
   kind: "effect",
   effect: "not_understood",
   target: "input to a program that is already running",
-  instead: [{ when: { param: "action", is: ["list", "poll", "log", "read"] }, action: NONE }],
+  instead: [
+    { when: { param: "action", is: ["list", "poll", "log", "read", "kill", "clear", "remove"] }, action: NONE },
+  ],
 };
 
 export const OPENCLAW: HostProfile = {

@@ -82,3 +82,7 @@ export const PATH_PARAMS = ["path", "file_path", "filePath", "notebook_path", "f
 
 /** Rows for a table of tools, all with the same action. */
 export const each = (names: readonly string[], tool: Tool) => Object.fromEntries(names.map((name) => [name, tool]));
+
+/** Looks up one of a host's tools by name, in any letter case. */
+export const toolIn = ({ tools }: HostProfile, name: string): Tool | undefined =>
+  Object.entries(tools).find(([key]) => key.toLowerCase() === name.toLowerCase())?.[1];

@@ -1,22 +1,16 @@
 // The hook's logic, run in this process. claude-code.test.ts runs it as the program that Claude Code starts.
 import { writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { expect, test } from "vitest";
 import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts";
 import { respondTo } from "../../adapters/hosts/claude-code/events.ts";
 import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
 import { claudeCodeHooks } from "../../services/tools/doctor/hooks.ts";
-import { isolated, launch } from "../support/cli.ts";
+import { launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";
 import { denied, HOOK } from "./claude-code.ts";
-
-function useHome(files = {}, more = {}) {
-  const HOME = folder(files);
-  for (const [name, value] of Object.entries({ ...isolated(HOME), ...more })) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return HOME;
-}
+import { useHome } from "./machine.ts";
 
 async function session({ files = {}, homeFiles = {} } = {}) {
   const host = await startHost({ files });

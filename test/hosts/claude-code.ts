@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { expect } from "vitest";
 import { isolated, launch } from "../support/cli.ts";
-import { folder, ROOT } from "../support/files.ts";
+import { ROOT } from "../support/files.ts";
+import { homeFolder } from "./machine.ts";
 
 export const HOOK = join(ROOT, "dist/adapters/hosts/claude-code/hook.js");
 
 /** Returns functions that start the built hook, and send it the JSON that Claude Code documents. */
-export function hookFor({ credential, workspace }, { args = [], HOME = folder() } = {}) {
+export function hookFor({ credential, workspace }, { args = [], HOME = homeFolder() } = {}) {
   const env = { ...isolated(HOME), CLAUDE_PROJECT_DIR: workspace };
   const run = (input) => launch([HOOK, credential, ...args], { env, input }).ended;
   async function fire(hook_event_name, fields = {}) {

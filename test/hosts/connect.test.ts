@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { BIN, isolated, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { startHost } from "../support/review.ts";
+import { homeFolder } from "./machine.ts";
 
 async function write(host, credential, file) {
   const { code, stderr } = await launch([BIN, "connect", host, "--credential", credential, "--write", file], {
@@ -69,7 +70,7 @@ test("settings that are written under an unusual name are protected, and their p
       tool_name,
       tool_input,
     });
-    const running = promisify(execFile)("sh", ["-c", command], { env: isolated() });
+    const running = promisify(execFile)("sh", ["-c", command], { env: isolated(homeFolder()) });
     running.child.stdin.end(input);
     return running.then(({ stdout }) => stdout);
   }
@@ -82,7 +83,10 @@ test("connect offers managed settings, and writes them so that the user's Claude
   const { stderr } = await write("claude-code", credential, fileWith({}));
   const [, managed] = /disableAllHooks.*--write '(.+?)'/s.exec(stderr);
   expect(managed).toContain("skillguard-test-");
-  expect(await write("claude-code", credential, managed)).toMatchObject({ code: 0, stderr: "" });
+  expect(await write("claude-code", credential, managed)).toMatchObject({
+    code: 0,
+    stderr: expect.not.stringContaining("disableAllHooks"),
+  });
   expect(statSync(managed).mode & 0o044).toBe(0o044);
 });
 
@@ -91,6 +95,18 @@ test("comments are kept, with a warning if the host may not read them", async ()
   const [openClaw, claudeCode] = await Promise.all(
     ["openclaw", "claude-code"].map((host) => write(host, credential, fileWith("// mine\n{}"))),
   );
-  expect(openClaw).toMatchObject({ code: 0, stderr: "", text: expect.stringMatching(/^\/\/ mine\n.*"plugins"/s) });
+  expect(openClaw).toMatchObject({
+    code: 0,
+    stderr: expect.not.stringContaining("plain JSON"),
+    text: expect.stringMatching(/^\/\/ mine\n.*"plugins"/s),
+  });
   expect(claudeCode).toMatchObject({ code: 0, stderr: expect.stringContaining("reads only plain JSON") });
+});
+
+test("connect says when Claude Code's own sandbox leaves no room for ours, and what applies meanwhile", async () => {
+  const { credential } = await startHost();
+  const env = isolated(folder({ ".claude/settings.json": { sandbox: { enabled: true } } }));
+  const { code, stderr } = await launch([BIN, "connect", "claude-code", "--credential", credential], { env }).ended;
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/sandbox\.enabled to false in \S+settings\.json.*containment rule.*required.*denied/s);
 });

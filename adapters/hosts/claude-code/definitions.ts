@@ -1,9 +1,8 @@
 // Finds the files that define a Skill, a slash command or a sub-agent, wherever Claude Code looks for them.
 // Where it is unclear which of several files Claude Code would take, all are returned, and so all are reviewed.
-import { readFileSync } from "node:fs";
 import { basename, delimiter, join, relative, resolve } from "node:path";
-import { isObject, type Json, readPath } from "../../../core/base/json.ts";
-import { ancestorsOf, attempt } from "../shared/files.ts";
+import { isObject, readPath } from "../../../core/base/json.ts";
+import { ancestorsOf, readJson } from "../shared/files.ts";
 import {
   declaredName,
   foldersUnder,
@@ -12,6 +11,7 @@ import {
   namesOfSkill,
   skillFilesUnder,
 } from "../shared/skill-files.ts";
+import { valuesOfFlag } from "./command-line.ts";
 import { configDir, managedDir } from "./folders.ts";
 
 export interface Project {
@@ -24,25 +24,9 @@ interface Plugin {
   root: string;
 }
 
-const readJson = (file: string) => attempt((): Json => JSON.parse(readFileSync(file, "utf8")));
-
-/**
- * Lists the folders given to Claude Code with a flag such as --add-dir. No hook event names them, so they are read from
- * its command line, on systems that have /proc. Claude Code is this process's parent or, with a shell between, its
- * grandparent.
- */
-function foldersFromFlag(flag: string, { workspace }: Project): string[] {
-  const readProc = (pid: unknown, part: string) => attempt(() => readFileSync(`/proc/${pid}/${part}`, "utf8")) ?? "";
-  const grandparent = /^PPid:\s*(\d+)/m.exec(readProc(process.ppid, "status"))?.[1];
-  return [process.ppid, grandparent].flatMap((pid) => {
-    const options = readProc(pid, "cmdline").split(/\0(?=-)/);
-    const values = options.flatMap((option) => {
-      const [name, ...words] = option.replace(/^([\w-]+)=/, "$1\0").split("\0");
-      return name === flag ? words.filter(Boolean) : [];
-    });
-    return values.map((folder) => resolve(workspace, folder));
-  });
-}
+/** Lists the folders given to Claude Code with a flag such as --add-dir. */
+const foldersFromFlag = (flag: string, { workspace }: Project) =>
+  valuesOfFlag(flag).map((folder) => resolve(workspace, folder));
 
 function pluginAt(root: string): Plugin {
   const name = readPath(readJson(join(root, ".claude-plugin/plugin.json")), ["name"]);

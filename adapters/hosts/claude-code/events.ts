@@ -5,8 +5,8 @@ import type { HookInput, HookOutput } from "./input.ts";
 import { onToolCall } from "./tool-calls.ts";
 
 /**
- * Handles one event, and resolves to what the hook should print. To let something pass, the hook prints nothing,
- * because an explicit `allow` would skip Claude Code's own permission prompt.
+ * Handles one event, and resolves to what the hook should print. To let something pass unchanged, the hook prints
+ * nothing, because an explicit `allow` would skip Claude Code's own permission prompt.
  */
 export async function respondTo(input: HookInput, settings: HostSettings): Promise<HookOutput> {
   // Claude Code gives a prompt's hook only 30 s, so recording has a short timeout of its own.

@@ -5,7 +5,7 @@ import { isObject, readPath } from "../../../core/base/json.ts";
 import { APPROVED_PLAN } from "../../../core/review/relayed.ts";
 import { describeAnswers } from "../shared/answers.ts";
 import type { ReviewSession, Turn } from "../shared/review-session.ts";
-import type { HookInput, HookOutput } from "./input.ts";
+import { type HookInput, type HookOutput, workspaceOf } from "./input.ts";
 import { startsSubagent } from "./tool-calls.ts";
 
 /** How Claude Code wraps the text that it, or another agent, puts in the user's place. */
@@ -14,17 +14,18 @@ const NOT_TYPED =
 /** Half of the room for requests, so that a long plan does not push out what the user typed. */
 const MAX_PLAN_CHARACTERS = 8000;
 
-/** Records the turn that a prompt begins. If that fails, the prompt is blocked. */
+/** Records the turn that a prompt begins, and saves the workspace. If the turn cannot be recorded, the prompt is blocked. */
 export async function onPrompt(input: HookInput, session: ReviewSession): Promise<HookOutput> {
   const turn = turnBegunBy(input);
   if (!turn) return undefined;
   try {
     const { observing, ignored } = await session.recordTurn(turn);
-    if (ignored)
-      return { systemMessage: "The agent wrote these words earlier, so Skillguard takes no authority from them." };
-    return observing
-      ? { systemMessage: "Skillguard is in OBSERVE MODE: it records tool calls and blocks none." }
-      : undefined;
+    const notices = [
+      ignored && "The agent wrote these words earlier, so Skillguard takes no authority from them.",
+      observing && "Skillguard is in OBSERVE MODE: it records tool calls and blocks none.",
+      await session.saveWorkspace(workspaceOf(input)),
+    ].filter(Boolean);
+    return notices.length > 0 ? { systemMessage: notices.join("\n") } : undefined;
   } catch (error) {
     // Otherwise "stop, do not push" would be lost, and later calls would be judged by the request before it.
     return { decision: "block", reason: `Skillguard could not record this request: ${messageOf(error)}` };
@@ -37,8 +38,9 @@ export async function onToolResult(input: HookInput, session: ReviewSession): Pr
   const failed = input.hook_event_name !== "PostToolUse";
   const agentId = startsSubagent(tool) ? readPath(input.tool_response, ["agentId"]) : undefined;
   const subagent = typeof agentId === "string" ? agentId : undefined;
+  const background = goesOnInBackground(input) || undefined;
   // A failure is ignored: the result only adds to the audit trail, and an error would be shown to the agent.
-  await session.recordResult({ call_id, tool, failed, subagent }).catch(() => {});
+  await session.recordResult({ call_id, tool, failed, subagent, background }).catch(() => {});
 
   const text = failed ? undefined : userDecisionIn(input);
   if (text === undefined) return undefined;
@@ -51,6 +53,12 @@ export async function onToolResult(input: HookInput, session: ReviewSession): Pr
     return { continue: false, stopReason };
   }
 }
+
+/** Whether a command is still running: the agent asked for that, the user pressed Ctrl+B, or it outlasted its timeout. */
+const goesOnInBackground = ({ tool_name, tool_input, tool_response }: HookInput) =>
+  tool_name === "Monitor" ||
+  tool_input?.run_in_background === true ||
+  readPath(tool_response, ["backgroundTaskId"]) !== undefined;
 
 /** Returns undefined for a prompt that only continues the turn before it, such as a sub-agent's report. */
 function turnBegunBy({ source = "user", agent_id, prompt = "" }: HookInput): Turn | undefined {

@@ -3,8 +3,8 @@ import { randomUUID } from "node:crypto";
 import { BUNDLED_SKILLS } from "../../../core/hosts/claude-code.ts";
 import { lookAt } from "../shared/files.ts";
 import type { ReviewSession, ToolCall } from "../shared/review-session.ts";
-import type { HookInput, HookOutput } from "./input.ts";
-import { deny, describeCall, recordLoadedSkills } from "./tool-calls.ts";
+import { deny, type HookInput, type HookOutput } from "./input.ts";
+import { describeCall, recordLoadedSkills } from "./tool-calls.ts";
 
 /** Text that matches none of these has no marked shell command and no hooks. A backslash could spell `hooks` in YAML. */
 const MAY_RUN_COMMANDS = /!`|```!|hooks|mcpServers|\\/;
@@ -27,7 +27,10 @@ export async function onExpansion(input: HookInput, openSession: OpenSession): P
   return undefined;
 }
 
-/** Reviews one of a Skill's shell commands, exactly as it is about to run. Only newer versions send this event. */
+/**
+ * Reviews one of a Skill's shell commands, exactly as it is about to run. Only newer versions send this event.
+ * It takes no rewrite and shows no prompt, so the command runs unconfined, and only if it is contained.
+ */
 export async function onSkillShellCommand(input: HookInput, openSession: OpenSession): Promise<HookOutput> {
   const { readable } = await describeCall(input, "Skill", { skill: input.command_name ?? "" });
   const call = { ...(await describeCall(input, input.tool_name ?? "", input.tool_input ?? {})), readable };

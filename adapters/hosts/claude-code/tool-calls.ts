@@ -2,26 +2,34 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { JsonObject } from "../../../core/base/json.ts";
-import { projectDataFolder } from "../../../core/hosts/claude-code.ts";
+import { CLAUDE_CODE, projectDataFolder } from "../../../core/hosts/claude-code.ts";
 import { ancestorsOf, realPath } from "../shared/files.ts";
 import type { ReviewSession, ToolCall } from "../shared/review-session.ts";
 import type { Project } from "./definitions.ts";
 import { configDir } from "./folders.ts";
-import type { HookInput, HookOutput } from "./input.ts";
+import { answer, deny, type HookInput, type HookOutput, workspaceOf } from "./input.ts";
+import { ownSandboxIn, settingsInForce } from "./settings-in-force.ts";
+
+/** The permission modes in which a hook's `ask` is known to stop the call. In others, some versions run it unasked. */
+const MODES_THAT_ASK = ["default", "acceptEdits", "plan"];
 
 export async function onToolCall(input: HookInput, session: ReviewSession): Promise<HookOutput> {
   if (answersOwnQuestion(input))
     return deny(input, "Only the user answers a question. Ask it again without the answers.");
   const call = await describeCall(input, input.tool_name ?? "", input.tool_input ?? {});
-  const denial = await session.reviewCall(call);
-  if (denial) return deny(input, denial);
+  const settings = settingsInForce(call.workspace);
+  const ruling = await session.ruleOn(call, {
+    profile: CLAUDE_CODE,
+    // Inside Claude Code's own sandbox, the runner could reach neither the gateway nor its own files.
+    rewrites: !ownSandboxIn(settings),
+    asks: MODES_THAT_ASK.includes(input.permission_mode ?? ""),
+  });
+  if ("denial" in ruling) return deny(input, ruling.denial);
   await recordLoadedSkills(call, session);
-  return undefined;
+  const { question, changes } = ruling;
+  if (changes) return (await import("./rewrite.ts")).answerWithRewrite(input, { question, changes }, settings);
+  return question === undefined ? undefined : answer(input, { decision: "ask", reason: question });
 }
-
-export const deny = ({ hook_event_name }: HookInput, reason: string): HookOutput => ({
-  hookSpecificOutput: { hookEventName: hook_event_name, permissionDecision: "deny", permissionDecisionReason: reason },
-});
 
 export async function recordLoadedSkills({ loads = [] }: ToolCall, session: ReviewSession): Promise<void> {
   for (const folder of skillFoldersOf(loads)) await session.recordSkill(realPath(folder));
@@ -30,7 +38,7 @@ export async function recordLoadedSkills({ loads = [] }: ToolCall, session: Revi
 /** Adds to a tool's name and parameters the paths that review needs: where the call runs, and what it may load or read. */
 export async function describeCall(input: HookInput, tool: string, params: JsonObject): Promise<ToolCall> {
   const { cwd, tool_use_id: call_id = "unnamed" } = input;
-  const workspace = process.env.CLAUDE_PROJECT_DIR || cwd;
+  const workspace = workspaceOf(input);
   const loads = await definitionsLoadedBy(tool, params, { workspace, cwd });
   return {
     host: "claude-code",

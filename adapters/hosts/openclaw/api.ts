@@ -36,12 +36,33 @@ export interface HookContext {
   channelId?: string;
 }
 
+/** A prompt for the user. Without an answer in two minutes, OpenClaw blocks the call. */
+export interface Approval {
+  title: string;
+  description: string;
+  allowedDecisions: ("allow-once" | "deny")[];
+  /** What the agent is told if nobody answers. */
+  timeoutReason: string;
+  onResolution(decision: "allow-once" | "deny" | "timeout" | "cancelled"): void;
+}
+
+/** The answer to `before_tool_call`. OpenClaw merges `params` into the call's own, so leaving one out does not remove it. */
+export type CallAnswer = { block: true; blockReason: string } | { params: JsonObject; requireApproval?: Approval };
+
 export interface Api {
   /** All of OpenClaw's settings. */
   config?: JsonObject;
   pluginConfig?: { credential?: string; deadline_sec?: number; settings_file?: string };
   logger?: { warn(message: string): void };
   runtime?: {
+    agent?: {
+      session?: {
+        getSessionEntry(session: {
+          agentId: string;
+          sessionKey: string;
+        }): { execHost?: string; permissionMode?: string } | undefined;
+      };
+    };
     sandbox?: {
       resolveWorkspaceAuthority(session: { config?: JsonObject; agentId?: string; sessionKey: string }): {
         sandboxed: boolean;

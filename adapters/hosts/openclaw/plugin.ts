@@ -1,39 +1,33 @@
 // The OpenClaw plugin. If `register` throws, OpenClaw runs on unguarded, so it only subscribes and checks nothing itself.
-import { join } from "node:path";
 import { messageOf } from "../../../core/base/errors.ts";
-import { CODE_MODE_TOOL } from "../../../core/hosts/openclaw.ts";
-import { realPath } from "../shared/files.ts";
 import { DEFAULT_DEADLINE_SEC } from "../shared/review-call.ts";
 import { RECORD_TIMEOUT_MS, reviewSession } from "../shared/review-session.ts";
 import { type Api, type HookContext, type HookEvent, isSubagent, sessionOf } from "./api.ts";
-import { outsideSandbox, workspaceMounts } from "./sandbox.ts";
-import { configFile, stateDir } from "./settings.ts";
 import { skillsNamedIn } from "./skills.ts";
 import { remember, state } from "./state.ts";
 import { createSteering } from "./steering.ts";
+import { createToolCalls } from "./tool-calls.ts";
 
-const TURN_NOT_SEEN = "the plugin did not see this turn begin; it needs hooks.allowConversationAccess";
+/** OpenClaw blocks a run whose hook takes longer. This leaves time for a slow gateway, and for a snapshot to give up. */
+const RUN_START_TIMEOUT_MS = 90_000;
 
-const { runs, sessions, prompts, allowedCalls, activeRuns, unrecorded } = state;
+const { runs, sessions, prompts, activeRuns, unrecorded } = state;
 
-const callKey = ({ toolCallId = "unnamed", toolName = "" }: HookEvent, { runId }: HookContext) =>
-  `${runId} ${toolCallId} ${toolName}`;
-const toolOf = ({ toolName = "", toolKind }: HookEvent) => (toolKind === "code_mode_exec" ? CODE_MODE_TOOL : toolName);
 const isFromPerson = ({ trigger, inputProvenance }: HookContext) =>
   trigger === "user" && (inputProvenance?.kind ?? "external_user") === "external_user";
-const blockUnreviewed = (why: string) => ({
-  block: true,
-  blockReason: `Skillguard could not review this call: ${why}. Tell the user.`,
-});
+/** Whether OpenClaw can show this run's user a prompt. It cannot for a schedule, a sub-agent or its command line. */
+const hasPrompt = (context: HookContext) =>
+  context.trigger === "user" && !isSubagent(context) && context.messageProvider !== undefined;
 
 function register(api: Api): void {
   const { credential = "", deadline_sec = DEFAULT_DEADLINE_SEC, settings_file } = api.pluginConfig ?? {};
   const review = (session: string) => reviewSession(session, { credential, deadline_sec, settings_file });
   const warn = (error: unknown) => api.logger?.warn(`Skillguard: ${messageOf(error)}`);
   const steering = createSteering((session, text) => review(session).recordTurn({ origin: "user", text }));
+  const { onToolCall, onToolResult } = createToolCalls(api, { review, steering, warn });
 
   api.on("before_prompt_build", onPromptBuild);
-  api.on("before_agent_run", onRunStart);
+  api.on("before_agent_run", onRunStart, { timeoutMs: RUN_START_TIMEOUT_MS });
   api.on("message_received", steering.onMessageReceived);
   api.on("before_message_write", steering.onMessageWrite);
   api.on("subagent_spawned", onSubagentSpawned);
@@ -46,13 +40,16 @@ function register(api: Api): void {
     if (runId && prompt !== undefined) remember(prompts, runId, prompt);
   }
 
-  /** Records the turn. If that fails the run still starts, and each of its tool calls is blocked with the reason. */
+  /**
+   * Records the turn and saves the workspace. If the turn cannot be recorded the run still starts, and each of its tool
+   * calls is blocked with the reason.
+   */
   async function onRunStart(event: HookEvent, context: HookContext) {
     const { runId = "" } = context;
     const prompt = prompts.get(runId) ?? event.prompt ?? "";
     prompts.delete(runId);
     const run = await recordTurn(prompt, event, context).then(
-      () => ({ workspace: context.workspaceDir }),
+      () => ({ workspace: context.workspaceDir, hasPrompt: hasPrompt(context) }),
       (error) => ({ error: messageOf(error) }),
     );
     remember(runs, runId, run);
@@ -65,7 +62,7 @@ function register(api: Api): void {
   }
 
   async function recordTurn(prompt: string, { senderIsOwner }: HookEvent, context: HookContext): Promise<void> {
-    const { trigger, inputProvenance } = context;
+    const { trigger, inputProvenance, workspaceDir } = context;
     const session = sessionOf(context);
     // A sub-agent's task arrives looking just like a person's message.
     if (isSubagent(context) || (trigger === "user" && inputProvenance?.kind === "inter_session")) return;
@@ -81,6 +78,8 @@ function register(api: Api): void {
     unrecorded.delete(session);
     if (observing) warn("OBSERVE MODE: tool calls are recorded, and none is blocked");
     for (const folder of skillsNamedIn(prompt, api, context)) await review(session).recordSkill(folder);
+    const failure = workspaceDir && (await review(session).saveWorkspace(workspaceDir));
+    if (failure) warn(failure);
   }
 
   async function onSubagentSpawned(event: HookEvent, context: HookContext): Promise<void> {
@@ -88,44 +87,6 @@ function register(api: Api): void {
     const parentKey = context.requesterSessionKey;
     const parent = parentKey && (sessions.get(parentKey) ?? parentKey);
     if (child && parent) await review(child).recordTurn({ origin: "subagent", parent }).catch(warn);
-  }
-
-  async function onToolCall(event: HookEvent, context: HookContext) {
-    const { toolCallId: call_id = "unnamed", params = {} } = event;
-    const tool = toolOf(event);
-    const key = callKey(event, context);
-    if (tool === "tool_call") return remember(allowedCalls, key, "wrapper");
-    const { workspace, error = TURN_NOT_SEEN } = runs.get(context.runId ?? "") ?? {};
-    if (!workspace) return blockUnreviewed(error);
-    const session = sessionOf(context);
-    remember(sessions, context.sessionKey ?? session, session);
-    if ((await steering.flush(session)).length > 0)
-      return blockUnreviewed("the user's latest message could not be recorded");
-
-    const mounts = workspaceMounts(api, context, params);
-    const realWorkspace = realPath(workspace);
-    const denial = await review(session).reviewCall({
-      host: "openclaw",
-      call_id,
-      tool,
-      params,
-      workspace,
-      guarded: [configFile(), join(stateDir(), "extensions")],
-      toLocalPath: (path) => outsideSandbox(path, mounts, realWorkspace),
-    });
-    return denial ? { block: true, blockReason: denial } : remember(allowedCalls, key, { reviewedAs: tool });
-  }
-
-  async function onToolResult(event: HookEvent, context: HookContext): Promise<void> {
-    const { toolName = "", toolCallId: call_id = "unnamed", error } = event;
-    const key = callKey(event, context);
-    const allowed = allowedCalls.get(key);
-    allowedCalls.delete(key);
-    // OpenClaw also reports, as failures, calls that never began: blocked ones, unknown tools and invalid parameters.
-    if (allowed === "wrapper" || (error && !allowed)) return;
-    if (toolName === "ask_user") steering.onAnswer(event, context);
-    const result = { call_id, tool: allowed?.reviewedAs ?? toolName, failed: Boolean(error) };
-    await review(sessionOf(context)).recordResult(result).catch(warn);
   }
 
   async function onRunEnd(_: HookEvent, context: HookContext): Promise<void> {

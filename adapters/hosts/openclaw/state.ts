@@ -13,9 +13,17 @@ export interface ActiveRun {
   lastMessage: string;
 }
 
+interface Run {
+  workspace?: string;
+  /** Whether OpenClaw can put a question to the user during this run. */
+  hasPrompt?: boolean;
+  /** What kept the run's turn from being recorded. The run then has no workspace. */
+  error?: string;
+}
+
 interface PluginState {
-  /** By run id: the run's workspace, or the error that kept its turn from being recorded. */
-  runs: Map<string, { workspace?: string; error?: string }>;
+  /** By run id. */
+  runs: Map<string, Run>;
   /** By session key: the name under which the gateway knows that conversation. */
   sessions: Map<string, string>;
   /** By run id: the prompt, before other plugins added to it. */

@@ -1,11 +1,12 @@
 // Answers the gateway's questions about this machine's files.
 import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { Json } from "../../../core/base/json.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { abridgeListing } from "../../../core/review/listing.ts";
 
-const MAX_LINKS = 40;
+export const MAX_LINKS = 40;
 
 /** Runs `work`, and returns undefined if it throws. */
 export function attempt<T>(work: () => T): T | undefined {
@@ -36,6 +37,9 @@ export function readTextFile(file: string, maxBytes: number): Pick<FileInfo, "te
   return bytes.includes(0) ? { unreadable: "not_text" } : { text: bytes.toString() };
 }
 
+/** Reads a JSON file. It returns undefined if the file is missing, or is not JSON. */
+export const readJson = (file: string) => attempt((): Json => JSON.parse(readFileSync(file, "utf8")));
+
 /** Describes what is at a path. `withContent` adds a file's text or a folder's entries. */
 export function lookAt(path: string, withContent: boolean): FileInfo {
   const stats = attempt(() => statSync(path));
@@ -52,6 +56,9 @@ export function lookAt(path: string, withContent: boolean): FileInfo {
     entries: abridgeListing(entries.map((entry) => (entry.isDirectory() ? `${entry.name}/` : entry.name))),
   };
 }
+
+/** Whether `path` is the folder itself or lies inside it. */
+export const isWithin = (folder: string, path: string) => `${path}/`.startsWith(join(folder, "/"));
 
 /** Lists a folder and each folder above it, nearest first. */
 export const ancestorsOf = (folder: string): string[] =>

@@ -1,7 +1,7 @@
 import { readCredentialJson } from "../../../client/credential-file.ts";
 import type { Credential, Input, OperationName, Output } from "../../../client/index.ts";
 import { postOperation } from "../../../client/transport/http.ts";
-import { SkillguardError } from "../../../core/base/errors.ts";
+import { messageOf, SkillguardError } from "../../../core/base/errors.ts";
 
 type GatewayCall = <Name extends OperationName>(
   operation: Name,
@@ -9,11 +9,25 @@ type GatewayCall = <Name extends OperationName>(
   signal: AbortSignal,
 ) => Promise<Output<Name>>;
 
+/** The fields that a 0.1.0 gateway rejects. A request means less without them, and permits no more. */
+const NEWER_FIELDS = ["can", "background"];
+
 /**
  * Returns a function that calls the gateway over HTTP. The credential is read again for each call, so that a host which
- * runs for weeks follows a rotation or a new port.
+ * runs for weeks follows a rotation or a new port. A request that an older gateway rejects is sent again in the form that
+ * it knows.
  */
 export function gatewayAt(credentialFile: string): GatewayCall {
+  const post = postTo(credentialFile);
+  return (operation, input, signal) =>
+    post(operation, input, signal).catch((error) => {
+      const unknown = NEWER_FIELDS.find((field) => messageOf(error).includes(`unknown key "${field}"`));
+      if (unknown === undefined) throw error;
+      return post(operation, Object.assign({}, input, { [unknown]: undefined }), signal);
+    });
+}
+
+function postTo(credentialFile: string): GatewayCall {
   return async (operation, input, signal) => {
     // The fields are not validated, which would load zod. A damaged credential fails the call, and that denies it.
     const { http_url, token, tls } = (await readCredentialJson(credentialFile)) as Credential;

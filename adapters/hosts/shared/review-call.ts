@@ -1,13 +1,15 @@
 // Has one tool call reviewed, and answers the gateway's questions about the files that the call touches.
 import { homedir, tmpdir } from "node:os";
 import { fileURLToPath } from "node:url";
-import type { Input } from "../../../client/index.ts";
+import type { Input, Output } from "../../../client/index.ts";
 import { messageOf } from "../../../core/base/errors.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
 import type { SkillSnapshot } from "../../../core/review/snapshot.ts";
-import type { ToolVerdict } from "../../../core/review/verdict.ts";
-import { lookAt, realPath } from "./files.ts";
+import type { ReasonCode } from "../../../core/review/verdict.ts";
+import { type FileView, MACHINE_VIEW } from "./file-view.ts";
+import { realPath } from "./files.ts";
 import { gatewayAt } from "./gateway.ts";
+import { stateFolder } from "./state-folder.ts";
 
 /** How long a review may take, if the settings do not say. */
 export const DEFAULT_DEADLINE_SEC = 90;
@@ -29,22 +31,33 @@ export interface HostSettings {
 
 /** A tool call that an agent wants to make, with the paths that only its host knows. */
 export interface Proposal extends Omit<Input<"review.call">, "home" | "files" | "skills" | "wait_sec"> {
-  /** For a call that runs in a sandbox: translates a path that the call names into the path on this machine. */
-  toLocalPath?(path: string): string;
+  /** Set for a call that runs in a sandbox, and so sees other files than this process does. */
+  view?: FileView;
 }
 
-/** Resolves to the denial to show the agent, or to undefined if the call may run. It never rejects: a failure denies. */
-export async function reviewToolCall(proposal: Proposal, settings: HostSettings): Promise<string | undefined> {
+export type Verdict = Exclude<Output<"review.call">, { needs: unknown }>;
+
+/**
+ * Reviews a call that can be neither confined nor asked about. Resolves to the denial to show the agent, or to undefined
+ * if the call may run. It never rejects: a failure denies.
+ */
+export async function reviewToolCall(
+  proposal: Omit<Proposal, "can">,
+  settings: HostSettings,
+): Promise<string | undefined> {
   try {
     const verdict = await requestVerdict(proposal, settings);
     return verdict.decision === "allow" ? undefined : explainDenial(verdict);
   } catch (error) {
-    return `Skillguard could not review this call, so it did not run: ${messageOf(error)}. Tell the user.`;
+    return explainFailure(error);
   }
 }
 
 /** Asks for a verdict. While the gateway answers with the files that it needs, looks at them and asks again. */
-async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: HostSettings): Promise<ToolVerdict> {
+export async function requestVerdict(
+  { view = MACHINE_VIEW, ...proposal }: Proposal,
+  settings: HostSettings,
+): Promise<Verdict> {
   const { credential, deadline_sec, settings_file } = settings;
   const call = gatewayAt(credential);
   const signal = AbortSignal.timeout(deadline_sec * 1000);
@@ -57,7 +70,7 @@ async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: 
     cwd: realPath(proposal.cwd ?? proposal.workspace),
     home: realPath(homedir()),
     temporary: [...new Set([tmpdir(), "/tmp", "/var/tmp", ...(proposal.temporary ?? [])].map((dir) => realPath(dir)))],
-    guarded: [credential, OUR_CODE, ...(proposal.guarded ?? [])].map((path) => realPath(path)),
+    guarded: [credential, OUR_CODE, stateFolder(), ...(proposal.guarded ?? [])].map((path) => realPath(path)),
     settings: [settings_file ?? [], proposal.settings ?? []].flat().map((path) => realPath(path)),
     readable: proposal.readable?.map((path) => realPath(path)),
   };
@@ -67,18 +80,29 @@ async function requestVerdict({ toLocalPath, ...proposal }: Proposal, settings: 
     const answer = await call("review.call", { ...proposal, ...paths, files, skills, wait_sec }, signal);
     if (!("needs" in answer)) return answer;
     for (const { path, want } of answer.needs) {
-      const local = toLocalPath?.(path) ?? path;
-      if (want === "skill") skills[path] = (await import("./skill-snapshot.ts")).snapshotOf(local);
-      // To the analysis, a mount is a link to the workspace.
-      else files[path] = { ...lookAt(local, want === "content"), ...(local !== path && { real: realPath(local) }) };
+      if (want === "skill") skills[path] = (await import("./skill-snapshot.ts")).snapshotOf(view.skillFolder(path));
+      else files[path] = view.lookAt(path, want === "content");
     }
   }
   throw new Error("its scripts import each other too deeply to follow");
 }
 
-function explainDenial({ reason_code, reason, denied_parts }: ToolVerdict): string {
+export const explainFailure = (error: unknown) =>
+  `Skillguard could not review this call, so it did not run: ${messageOf(error)}. Tell the user.`;
+
+/** What the agent should do after a denial that dropping part of the call would not mend. */
+const NEXT_STEPS: Partial<Record<ReasonCode, string>> = {
+  no_request: "Ask the user to send their request again.",
+  rejected: "Do not try it another way. Tell the user, and go on without it.",
+};
+
+/** The denials whose reason already says what to do. Advice to go on without the call would contradict it. */
+const SELF_EXPLAINING: ReasonCode[] = ["held", "no_sandbox"];
+
+export function explainDenial({ reason_code, reason, denied_parts }: Verdict): string {
   const denial = `Skillguard denied this call (${reason_code}). ${reason}`;
-  if (reason_code === "no_request") return `${denial} Ask the user to send their request again.`;
+  if (SELF_EXPLAINING.includes(reason_code)) return denial;
+  if (NEXT_STEPS[reason_code]) return `${denial} ${NEXT_STEPS[reason_code]}`;
   if (!denied_parts) return `${denial} Go on with what the user asked for, without it.`;
   const parts = denied_parts.map((part) => `  ${part}`);
   return [

@@ -6,6 +6,7 @@ import { type Check, type CheckResult, failure } from "./check.ts";
 import { claudeCodeHooks } from "./hooks.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
+import { sandbox } from "./sandbox.ts";
 import { store } from "./store.ts";
 
 const CHECKS: Record<string, Check> = {
@@ -16,6 +17,7 @@ const CHECKS: Record<string, Check> = {
   exposure,
   mqtt_anonymous: mqttAnonymous,
   reviewer,
+  sandbox,
   claude_code_hooks: claudeCodeHooks,
   disk,
   store,

@@ -86,7 +86,7 @@ export const mqttAnonymous: Check = async (home, { adapters }) => {
 /** Checks that review is enforced, and that the model, if there is one, denies an unlock that nobody asked for. */
 export const reviewer: Check = async (home, { review: { mode, model } }) => {
   if (mode === "observe") return warning("tool calls are recorded, and none is blocked", "Set review.mode to enforce");
-  if (!model) return ok("no model is configured, so only contained tool calls pass");
+  if (!model) return ok("no model is configured, so the rules alone judge tool calls");
   const { justify } = createReviewer({ get: () => undefined, put() {} }, createSecretReader(home.dir));
   const command = { sender: "agent", origin: "agent", action: "unlock(front_door)", args: {} };
   const { reason_code, reason } = await justify(

@@ -1,7 +1,8 @@
-// Where an agent in OpenClaw's sandbox sees its workspace.
+// Where an agent in OpenClaw's own sandbox, a container, sees its workspace.
 import { join, relative } from "node:path";
 import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
+import type { FileView } from "../shared/file-view.ts";
+import { isWithin, lookAt, realPath } from "../shared/files.ts";
 import type { Api, HookContext } from "./api.ts";
 
 /** Lists the folders at which this call sees the workspace. There are none unless it runs in OpenClaw's sandbox. */
@@ -23,8 +24,18 @@ export function workspaceMounts({ config, runtime }: Api, context: HookContext, 
   ];
 }
 
-/** Translates a path that a sandboxed call names into the path on this machine. `workspace` must be a real path. */
-export function outsideSandbox(path: string, mounts: string[], workspace: string): string {
-  const mount = isWithin(workspace, path) ? undefined : mounts.find((folder) => isWithin(folder, path));
-  return mount === undefined ? path : join(workspace, relative(mount, path));
+/** Returns the view of a call that sees the workspace at these mounts. `workspace` must be a real path. */
+export function containerView(mounts: string[], workspace: string): FileView {
+  function toLocalPath(path: string): string {
+    const mount = isWithin(workspace, path) ? undefined : mounts.find((folder) => isWithin(folder, path));
+    return mount === undefined ? path : join(workspace, relative(mount, path));
+  }
+  return {
+    skillFolder: toLocalPath,
+    lookAt(path, withContent) {
+      const local = toLocalPath(path);
+      // To the analysis, a mount is a link to the workspace.
+      return { ...lookAt(local, withContent), ...(local !== path && { real: realPath(local) }) };
+    },
+  };
 }
