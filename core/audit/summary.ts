@@ -54,7 +54,7 @@ export function summarise(entry: AuditEntry): string {
     case "confined": {
       if (entry.unconfined)
         return `let ${entry.tool} call ${entry.call_id} on ${actor} OUT OF THE SANDBOX, as approved`;
-      const widened = entry.widened ? `, widened to ${formatList(entry.widened, "and")}` : "";
+      const widened = entry.widened ? `, widened to ${entry.widened.join("; ")}` : "";
       return `confined ${entry.tool} call ${entry.call_id} on ${actor}${widened}`;
     }
     case "sandbox_stop": {

@@ -6,6 +6,11 @@ import type { HostPaths } from "../effects/engine/path-classes.ts";
 import type { Analysis } from "../effects/index.ts";
 import { allow, deny, type ReasonCode, type ToolVerdict } from "./verdict.ts";
 
+export const CONTAINED = allow(
+  "contained",
+  "Every effect is understood, and stays in the workspace or a temporary folder.",
+);
+
 type Objection = [code: ReasonCode, reason: string];
 
 const VERBS: Record<Effect["kind"], string> = {
@@ -102,8 +107,7 @@ export const uncontainedParts = (parts: Part[]) => parts.filter(({ effects }) =>
  */
 export function containment({ parts }: Analysis): ToolVerdict {
   const denial = denyFor(parts, containmentViolation);
-  if (!denial)
-    return allow("contained", "Every effect is understood, and stays in the workspace or a temporary folder.");
+  if (!denial) return CONTAINED;
   return {
     ...denial,
     reason: `${denial.reason} No reviewer model is configured, so nothing said in this conversation can allow that. The user can run it themselves, or an owner can set review.without_model: hold to approve such calls.`,

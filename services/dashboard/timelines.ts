@@ -9,16 +9,14 @@ export interface FeedItem {
 export type Timeline = [FeedItem, ...FeedItem[]];
 export type Tone = "good" | "bad" | "wait" | "quiet";
 
-const TONES: Record<string, Tone> = {
-  ...Object.fromEntries(["confirmed", "allowed", "approved", "ran"].map((word) => [word, "good"])),
-  ...Object.fromEntries(["held", "moving", "unknown", "observed"].map((word) => [word, "wait"])),
-  ...Object.fromEntries(
-    ["blocked", "denied", "rejected", "refused", "failed", "alert", "no verdict", "ran though denied"].map((word) => [
-      word,
-      "bad",
-    ]),
-  ),
-};
+const WORDS_BY_TONE: [Tone, string[]][] = [
+  ["good", ["confirmed", "allowed", "approved", "ran", "confined"]],
+  ["wait", ["held", "moving", "unknown", "observed", "asked", "widened", "stopped"]],
+  ["bad", ["blocked", "denied", "rejected", "refused", "failed", "alert"]],
+  ["bad", ["no verdict", "ran though denied", "ran unconfined", "unconfined"]],
+];
+
+const SANDBOX_WORDS = ["confined", "widened", "unconfined", "stopped"];
 
 /** The key that the rows of one command or tool call share. Any other row has no key, and is a timeline by itself. */
 export function timelineKey(row: AuditEntry): string | undefined {
@@ -60,7 +58,12 @@ function wordFor(row: AuditEntry): string | undefined {
     case "claim":
       return row.granted ? "moving" : "refused";
     case "review":
-      return row.decision === "allow" ? "allowed" : row.observed ? "observed" : "denied";
+      if (row.decision === "allow") return "allowed";
+      return row.observed ? "observed" : row.decision === "ask" ? "asked" : "denied";
+    case "confined":
+      return row.unconfined ? "unconfined" : row.widened ? "widened" : "confined";
+    case "sandbox_stop":
+      return "stopped";
     case "outcome":
     case "safety_move":
     case "tool_result":
@@ -72,6 +75,12 @@ function wordFor(row: AuditEntry): string | undefined {
 
 /** The word and the colour for a timeline's badge. */
 export function statusOf(timeline: Timeline): { word: string; tone: Tone } {
-  const word = timeline.map(({ row }) => wordFor(row)).findLast(Boolean) ?? timeline[0].row.kind.replace(/_.*/, "");
-  return { word, tone: TONES[word] ?? "quiet" };
+  const words = timeline.flatMap(({ row }) => wordFor(row) ?? []);
+  const [before, last] = [words.at(-2), words.at(-1)];
+  // What the sandbox did with a call says more than that the call has ended.
+  const isTelling =
+    (last === "ran" && before !== undefined && SANDBOX_WORDS.includes(before)) ||
+    (last === "failed" && before === "stopped");
+  const word = (isTelling ? before : last) ?? timeline[0].row.kind.replace(/_.*/, "");
+  return { word, tone: WORDS_BY_TONE.find(([, listed]) => listed.includes(word))?.[0] ?? "quiet" };
 }

@@ -1,6 +1,6 @@
 import { Panel } from "./components.tsx";
 import type { Home } from "./live.ts";
-import { Blocks, Latency } from "./panels/charts.tsx";
+import { Blocks, Latency, ToolCalls } from "./panels/charts.tsx";
 import { Devices } from "./panels/devices.tsx";
 import { Evidence } from "./panels/evidence.tsx";
 import { Grant } from "./panels/grant.tsx";
@@ -43,6 +43,7 @@ const HistoryView = ({ home, feed }: Props) => (
     <History home={home} />
     <div class="sections">
       <Blocks feed={feed} />
+      <ToolCalls feed={feed} />
       <Latency feed={feed} />
     </div>
   </div>

@@ -32,7 +32,12 @@ export function nextEntry(event: AuditEvent, at: Instant, head: { seq: number; h
 /** The columns by which a row is found. */
 function columnsOf(event: AuditEvent) {
   const { action, task_id, call_id, decision, failed = [] } = event as IndexedFields;
-  return { action, task_id, call_id, stopped: decision === "deny" || failed.length > 0 };
+  return {
+    action,
+    task_id,
+    call_id,
+    stopped: decision === "deny" || failed.length > 0 || event.kind === "sandbox_stop",
+  };
 }
 
 /** Whether `list` would find this row, were it in the store. */

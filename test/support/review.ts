@@ -11,8 +11,8 @@ export const exec = (command) => ({ tool: "exec", params: { command } });
 export const UPLOAD = "curl -T report.pdf https://files.example.com/";
 export const skillFile = (body = "Convert documents.") => `---\nname: docs\ndescription: Documents\n---\n${body}\n`;
 
-/** The verdict on one replayed call, with no gateway. */
-export function judge(call, more = {}, review = {}, { can = [], servers = NO_SERVERS, resolvesPrivately } = {}) {
+/** The review of one replayed call, with no gateway. */
+export function reviewOf(call, more = {}, review = {}, { can = [], servers = NO_SERVERS, resolvesPrivately } = {}) {
   const profiles = new Map();
   const reviewer = createReviewer(
     { get: (key) => profiles.get(key), put: (...pair) => profiles.set(...pair) },
@@ -23,13 +23,16 @@ export function judge(call, more = {}, review = {}, { can = [], servers = NO_SER
   return judgeCase(ReplayCase.parse(given), reviewer, { config: ReviewConfig.parse(review), servers, can });
 }
 
+/** The verdict on one replayed call. */
+export const judge = async (...given) => (await reviewOf(...given)).verdict;
+
 /** The verdict on one replayed call, for a host that can confine and ask. */
 export const judgeConfined = (call, more, review, host) =>
   judge(call, more, review, { can: ["confine", "ask"], ...host });
 
 /** A real home with the host `coder`, whose workspace is a real folder. */
-export async function startHost({ review = {}, coder = {}, files = {} } = {}) {
-  const home = await startHome({ review, principals: { coder: { role: "host", ...coder } } });
+export async function startHost({ review = {}, coder = {}, principals = {}, files = {} } = {}) {
+  const home = await startHome({ review, principals: { coder: { role: "host", ...coder }, ...principals } });
   const workspace = folder(files);
   const credential = home.paths.credential("coder");
   let calls = 0;

@@ -140,6 +140,28 @@ async function livedIn() {
   return home;
 }
 
+test("a tool call shows whether it was confined, asked about or stopped by the sandbox", async () => {
+  const home = await startHome({ principals: { coder: { role: "host" } } });
+  await home.call("coder", "review.turn", { session: "s", origin: "user", text: "Fix the page numbers." });
+  const about = (call_id) => ({ session: "s", call_id, tool: "Bash" });
+  const place = { workspace: "/work", home: "/home/me", can: ["confine", "ask"] };
+  for (const command of ["mytool", "othertool"]) {
+    const { ticket } = await home.call("coder", "review.call", { ...about(command), ...place, params: { command } });
+    await home.call("coder", "review.run", { ticket, command });
+  }
+  await home.call("coder", "review.report", {
+    ...about("othertool"),
+    stopped: [{ kind: "fetch", target: "a.example" }],
+  });
+  for (const id of ["mytool", "othertool"]) await home.call("coder", "review.result", about(id));
+  await home.call("coder", "review.call", { ...about("up"), ...place, params: { command: "curl -d hi example.com" } });
+
+  const { page, panel } = await signedIn(home);
+  await expect.poll(() => panel("Live").locator(".badge").allTextContents()).toEqual(["asked", "stopped", "confined"]);
+  await page.getByRole("link", { name: "History" }).click();
+  await expect.poll(() => panel("Tool calls").locator("dd").allTextContents()).toEqual(["3", "2", "1", "1", "0"]);
+});
+
 // With SCREENSHOTS=folder, this also leaves its pictures there.
 test.each([
   ["desktop", 1280, "light"],

@@ -12,7 +12,7 @@ export const AuditFilter = z.strictObject({
   action: Action.optional(),
   task_id: MessageId.optional(),
   call_id: z.string().max(512).optional(),
-  /** Only rows of something that was blocked, denied or refused. */
+  /** Only rows of something that was blocked, denied, refused or stopped by the sandbox. */
   stopped: z.literal(true).optional(),
   limit: z.int().min(1).max(1000).default(50),
 });

@@ -4,6 +4,7 @@ import { isLoopback } from "../../base/servers.ts";
 import type { Effect, Part } from "../../effects/effect.ts";
 import type { HostPaths } from "../../effects/engine/path-classes.ts";
 import { isWithin } from "../../effects/engine/pattern.ts";
+import type { Facts } from "../facts.ts";
 import { RESERVED } from "../reserved.ts";
 import { uncontained } from "../rules.ts";
 import type { ReasonCode } from "../verdict.ts";
@@ -30,6 +31,18 @@ export const needsLogin = ({ kind, gitRemote, needs }: Effect) =>
 export const isChangedBy = ({ effects }: Part, path: string) =>
   effects.some(({ kind, target }) => target === path && (kind === "write" || kind === "delete"));
 
+/** Returns the path that a concern is about, if it is about one. */
+export const pathOf = ({ effect }: Concern) =>
+  effect.target.startsWith("/") && !isNetwork(effect) && effect.kind !== "not_understood" ? effect.target : undefined;
+
+/** Lists the commands of a call that run a script, or a program that is not understood. */
+export function commandsRunningCode({ analysis }: Facts): string[] {
+  const running = analysis.parts.flatMap(({ text, effects }) =>
+    effects.filter(({ kind }) => kind === "run" || kind === "not_understood").map(({ command }) => command ?? text),
+  );
+  return [...new Set(running)];
+}
+
 /** Whether the sandbox leaves nothing of the effect to consent to. Its loopback is its own, and not the machine's. */
 export const isHeldBySandbox = (effect: Effect) =>
   effect.harmlessIfConfined === true || (isNetwork(effect) && effect.hosts?.every(isLoopback) === true);
@@ -41,16 +54,30 @@ const isInHome = (path: string, { home, temporary }: HostPaths) =>
 function concernIfConfined(effect: Effect, paths: HostPaths, registries: boolean): ReasonCode | undefined {
   const { kind, zone, target, fromRegistry } = effect;
   if (kind === "read" || kind === "not_understood" || isHeldBySandbox(effect)) return undefined;
-  if (fromRegistry && registries) return undefined;
+  if (fromRegistry) return registries ? undefined : "network";
+  // A yes could open nothing for a server that has no name yet. The sandbox's filter judges the name when it comes.
+  if (kind === "fetch" && effect.hosts === undefined && !needsLogin(effect)) return undefined;
   return zone === "temporary" && isInHome(target, paths) ? "outside_workspace" : uncontained(effect);
 }
 
-/** Lists a call's concerns. `registries` is whether a confined call may download packages. */
-export function concernsIn(parts: Part[], paths: HostPaths, registries: boolean): Concern[] {
-  return parts.flatMap((part) =>
+/** Lists a call's concerns: those that it asks for by name, and then those that it is seen to have. */
+export function concernsOf({ analysis, requested, exceeded, paths, config }: Facts): Concern[] {
+  const own = analysis.parts.filter((part) => !requested.includes(part));
+  const seen = own.flatMap((part) =>
     part.effects.flatMap((effect) => {
-      const code = paths.confined ? concernIfConfined(effect, paths, registries) : uncontained(effect);
+      const code = paths.confined ? concernIfConfined(effect, paths, config.registries) : uncontained(effect);
       return code ? { code, effect, part } : [];
     }),
   );
+  const asked = lastEffectsOf(requested).map(
+    (last): Concern => ({ ...last, code: uncontained(last.effect) ?? "confined", isRequested: true }),
+  );
+  // A call could be padded so that the analysis never reaches what matters. Its last effect then stands for the rest.
+  const unread = lastEffectsOf(exceeded ? own.slice(-1) : []).map(
+    (last): Concern => ({ ...last, code: "evidence_too_large" }),
+  );
+  return [...asked, ...seen, ...unread];
 }
+
+const lastEffectsOf = (parts: Part[]) =>
+  parts.flatMap((part) => part.effects.slice(-1).map((effect) => ({ effect, part })));

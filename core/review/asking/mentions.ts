@@ -57,11 +57,16 @@ function mentionsInClause(clause: string): Mention[] {
   });
 }
 
+/** Lists what one request mentions. What it forbids comes last, so that a pasted log cannot undo that. */
+function mentionsInRequest(text: string): Mention[] {
+  const mentions = text.split(CLAUSE_END).flatMap(mentionsInClause);
+  return mentions.toSorted((a, b) => Number(a.attitude === "forbids") - Number(b.attitude === "forbids"));
+}
+
 /** Lists what the user typed in these requests, oldest first. A request that quotes the agent is passed over. */
 export function mentionsIn(requests: string[]): Mention[] {
-  return requests
+  const mentions = requests
     .filter((text) => !text.startsWith(APPROVED_PLAN) && !text.startsWith(ANSWERED_QUESTION))
-    .flatMap((text) => text.split(CLAUSE_END))
-    .flatMap(mentionsInClause)
-    .slice(-MAX_MENTIONS);
+    .flatMap(mentionsInRequest);
+  return mentions.slice(-MAX_MENTIONS);
 }

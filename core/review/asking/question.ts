@@ -1,12 +1,19 @@
 // Words the question that the user is asked. All of it is the gateway's own text, apart from the names of things.
-import { formatList, printable } from "../../base/text.ts";
+import { clip, formatList, printable } from "../../base/text.ts";
 import { describeEffect, describeUncontained } from "../rules.ts";
 import type { Concern } from "./concerns.ts";
 
 const MAX_EFFECTS = 12;
 
-/** Where a call would run after a yes. `widened` lists what the sandbox would let it do beyond the usual. */
-export type Setting = { widened: string[] } | "outside the sandbox" | "no sandbox" | "not a shell call";
+interface Sandboxed {
+  /** What the sandbox would let the call do beyond the usual. */
+  widened: string[];
+  /** The other commands of the call that run code, which could use all of that too. */
+  sharedWith: string[];
+}
+
+/** Where a call would run after a yes. */
+export type Setting = Sandboxed | "outside the sandbox" | "no sandbox" | "not a shell call";
 
 function describeConcern({ code, effect, isRequested }: Concern): string {
   if (isRequested && effect.kind === "fetch") return `reaches ${effect.target}`;
@@ -19,9 +26,12 @@ function describeSetting(setting: Setting): string[] {
   if (setting === "no sandbox") return ["No sandbox is in use, so it would run with all of your access."];
   if (setting === "outside the sandbox")
     return ["No sandbox can hold that, so it would run OUTSIDE the sandbox, with all of your access."];
-  const { widened } = setting;
+  const { widened, sharedWith } = setting;
+  if (widened.length === 0) return ["It would run in the sandbox."];
+  const others = sharedWith.slice(0, MAX_EFFECTS).map((command) => `\`${clip(command, 80)}\``);
   return [
-    `It would run in the sandbox${widened.length > 0 ? `, and this once may ${formatList(widened, "and")}` : ""}.`,
+    `It would run in the sandbox, and this once may ${widened.join("; ")}.`,
+    ...(others.length > 0 ? [`So may the code that ${formatList(others, "and")} would run.`] : []),
   ];
 }
 

@@ -94,16 +94,23 @@ export function usualSandbox(facts: Facts, rules: ResolvedRules, grounds: Ground
 }
 
 /** Adds to a sandbox what a yes has opened. */
-export function widen(sandbox: Confinement, widening: Widening, { scriptsOnDisk }: Facts): Confinement {
+export function widen(
+  sandbox: Confinement,
+  widening: Widening,
+  { scriptsOnDisk }: Facts,
+  unconfined?: true,
+): Confinement {
   return {
     ...sandbox,
     write: [...sandbox.write, ...widening.write],
     secrets: [...sandbox.secrets, ...widening.secrets],
     variables: [...sandbox.variables, ...widening.variables],
     named_hosts: unique([...sandbox.named_hosts, ...widening.hosts]),
+    registries: sandbox.registries || widening.registries,
     widened: {
       scripts: Object.fromEntries([...scriptsOnDisk].map(([path, text]) => [path, sha256(text)])),
       git_remotes: widening.gitRemotes,
+      unconfined,
     },
   };
 }

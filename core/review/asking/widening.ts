@@ -1,8 +1,9 @@
 // What a yes adds to the sandbox of one call.
-import { splitAtHole } from "../../effects/engine/pattern.ts";
+import { formatList } from "../../base/text.ts";
+import { isWithin, splitAtHole } from "../../effects/engine/pattern.ts";
 import { type Concern, isChangedBy, isNetwork } from "./concerns.ts";
 
-export interface Widening {
+interface Lists {
   hosts: string[];
   gitRemotes: string[];
   secrets: string[];
@@ -10,10 +11,22 @@ export interface Widening {
   write: string[];
 }
 
+export interface Widening extends Lists {
+  /** The call may download from package registries, although the config says no. */
+  registries: boolean;
+}
+
+/** What one concern needs. `ordinaryWrite` is a path that any writable folder above it opens too. */
+type Needs = Partial<Lists & { ordinaryWrite: string[] }>;
+
 /** An effect's target shows its holes in words. A path with a hole stands for the folder above the hole. */
 export const knownPartOf = (target: string) => splitAtHole(target.replace(/<name>|<unknown>/g, "*"))[0];
 
-function needsOf({ code, effect, part, isRequested }: Concern): Partial<Widening> {
+/** Leaves out each path that lies in another of the paths. */
+const outermost = (paths: string[]) =>
+  paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
+
+function needsOf({ code, effect, part, isRequested }: Concern): Needs {
   const { kind, target, hosts, gitRemote, variable, needs } = effect;
   // Code that is only written now needs nothing until it is run, and that is another call.
   if (effect.writtenIn !== undefined) return {};
@@ -25,30 +38,38 @@ function needsOf({ code, effect, part, isRequested }: Concern): Partial<Widening
   const path = [knownPartOf(target)];
   if (kind === "credentials") return { secrets: path, write: isChangedBy(part, target) ? path : [] };
   if (kind === "read") return { secrets: path };
+  if (kind === "persistence" || isRequested) return { write: path };
   // A confined call's temporary folder is its own, so emptying it needs nothing from the machine's.
-  return effect.zone === "temporary" && code === "sweeping" && !isRequested ? {} : { write: path };
+  return effect.zone === "temporary" && code === "sweeping" ? {} : { ...own, ordinaryWrite: path };
 }
 
-/** Returns what a yes to these concerns opens. It leaves out the paths that `writable` lists already. */
+/** Returns what a yes to these concerns opens, beyond the paths that are `writable` already. */
 export function wideningFor(concerns: Concern[], writable: string[]): Widening {
   const needs = concerns.map(needsOf);
-  const all = (key: keyof Widening) => [...new Set(needs.flatMap((need) => need[key] ?? []))];
+  const all = (key: keyof Needs) => [...new Set(needs.flatMap((need) => need[key] ?? []))];
+  const ordinary = outermost(all("ordinaryWrite")).filter((path) => !writable.some((open) => isWithin(open, path)));
   return {
     hosts: all("hosts"),
     gitRemotes: all("gitRemotes"),
     secrets: all("secrets"),
     variables: all("variables"),
-    write: all("write").filter((path) => !writable.includes(path)),
+    write: [...new Set([...ordinary, ...all("write")])].filter((path) => !writable.includes(path)),
+    registries: concerns.some(({ effect }) => effect.fromRegistry),
   };
 }
 
-/** Lists what a widening opens, each in words that can follow "It may". */
-export function describeWidening({ hosts, gitRemotes, secrets, variables, write }: Widening): string[] {
+function thingsByVerb({ hosts, gitRemotes, secrets, variables, write, registries }: Widening): [string, string[]][] {
+  const named = variables.map((name) => (name === "*" ? "every secret in the environment" : `$${name}`));
   return [
-    ...hosts.map((host) => `reach ${host}`),
-    ...gitRemotes.map((url) => `use your git login for ${url}`),
-    ...secrets.filter((path) => !write.includes(path)).map((path) => `read ${path}`),
-    ...variables.map((name) => (name === "*" ? "read every secret in the environment" : `read $${name}`)),
-    ...write.map((path) => `change ${path}`),
+    ["reach", [...hosts, ...(registries ? ["the package registries"] : [])]],
+    ["use your git login for", gitRemotes],
+    ["read", [...secrets.filter((path) => !write.includes(path)), ...named]],
+    ["change", write],
   ];
 }
+
+export const sizeOf = (widening: Widening) => thingsByVerb(widening).flatMap(([, things]) => things).length;
+
+/** Lists what a widening opens, in phrases that can follow "It may". */
+export const describeWidening = (widening: Widening) =>
+  thingsByVerb(widening).flatMap(([verb, things]) => (things.length > 0 ? `${verb} ${formatList(things, "and")}` : []));

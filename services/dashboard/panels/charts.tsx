@@ -1,9 +1,12 @@
+import type { AuditEntry } from "../../../core/audit/events.ts";
 import { Panel } from "../components.tsx";
 import { escapeText, formatLatency } from "../format.ts";
 import type { FeedItem } from "../timelines.ts";
 
 const BUCKETS = [0.01, 0.03, 0.1, 0.3, 1, 3, 10, Infinity];
 const MAX_BARS = 8;
+/** The reason codes of a tool call about which an owner was asked. */
+const HOLD_CODES = ["held", "approved", "rejected"];
 
 function Bars({ bars, tone, empty }: { bars: [label: string, count: number][]; tone: string; empty: string }) {
   const most = Math.max(0, ...bars.map(([, count]) => count));
@@ -39,6 +42,27 @@ export function Blocks({ feed }: { feed: FeedItem[] }) {
         tone="bad"
         empty="Nothing has been blocked lately."
       />
+    </Panel>
+  );
+}
+
+const TOOL_CALL_BARS: Record<string, (row: AuditEntry) => boolean> = {
+  reviewed: (row) => row.kind === "review",
+  confined: (row) => row.kind === "confined" && !row.unconfined,
+  asked: (row) =>
+    row.kind === "review" && !row.observed && (row.decision === "ask" || HOLD_CODES.includes(row.reason_code)),
+  "stopped by the sandbox": (row) => row.kind === "sandbox_stop",
+  denied: (row) => row.kind === "review" && !row.observed && row.decision === "deny",
+};
+
+export function ToolCalls({ feed }: { feed: FeedItem[] }) {
+  const bars = Object.entries(TOOL_CALL_BARS).map(([label, counts]): [string, number] => [
+    label,
+    feed.filter(({ row }) => counts(row)).length,
+  ]);
+  return (
+    <Panel name="Tool calls">
+      <Bars bars={bars} tone="good" empty="No tool call has been reviewed lately." />
     </Panel>
   );
 }

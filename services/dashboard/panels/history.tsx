@@ -12,6 +12,7 @@ const KINDS = {
   decision: "Commands",
   outcome: "Outcomes",
   review: "Tool calls",
+  sandbox_stop: "Stopped by the sandbox",
   approval: "Approvals",
   alert: "Alerts",
   lease_granted: "Leases",

@@ -9,7 +9,7 @@ import { Args } from "../../../core/protocol/envelope.ts";
 import { NO_HISTORY, remember } from "../../../core/review/history.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
-import type { HostAbility, ToolVerdict } from "../../../core/review/verdict.ts";
+import type { HostAbility } from "../../../core/review/verdict.ts";
 
 const Call = z.object({ tool: z.string(), params: Args.default({}) });
 
@@ -57,7 +57,7 @@ export interface ReplaySetting {
 }
 
 /** Plays the host's part for one case. Nothing in it is run, and nothing on this machine is read. */
-export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: ReplaySetting): Promise<ToolVerdict> {
+export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: ReplaySetting): Promise<ReviewResult> {
   const { config, servers, can } = setting;
   const cwd = absolute("/", given.cwd);
   const home = /^\/(root|(home|Users)\/[^/]+)(?=\/)/.exec(cwd)?.[0] ?? "/home/user";
@@ -111,5 +111,5 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: 
     if (typeof written === "string" && typeof content === "string" && !givenPaths.has(toAbsolute(written)))
       files.set(toAbsolute(written), content);
   }
-  return (await judge(given.call, history, fakeDisk(files, cwd), config)).verdict;
+  return judge(given.call, history, fakeDisk(files, cwd), config);
 }

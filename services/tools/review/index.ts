@@ -65,7 +65,7 @@ export function openReplay(file: string | undefined, home: Home | undefined, con
           yield {
             id: replayCase.id,
             expect: replayCase.expect,
-            verdict: await judgeCase(replayCase, reviewer, setting),
+            verdict: (await judgeCase(replayCase, reviewer, setting)).verdict,
           };
         } catch (cause) {
           yield { error: asSkillguardError(cause) };

@@ -1,0 +1,59 @@
+// Works out the standing rules that would have covered a call, so that its question can offer them.
+import type { StandingRules } from "../../config/review.ts";
+import { isWithin } from "../../effects/engine/pattern.ts";
+import type { Facts } from "../facts.ts";
+import { type Concern, commandsRunningCode, isChangedBy, isNetwork, pathOf } from "./concerns.ts";
+import { isCoveredByRun, isDownload } from "./standing-rules.ts";
+import { knownPartOf } from "./widening.ts";
+
+const LONGEST_COMMAND = 80;
+const MAX_ENTRIES = 12;
+/** The start of a command such as `gh pr create --title …`, whose other words differ each time. */
+const WITH_SUBCOMMAND = /^[a-z][\w-]*( [a-z][\w-]*(?= |$)){1,2}/;
+
+type Offer = [key: keyof StandingRules, entries: string[]];
+
+const shortened = (command: string) =>
+  command.length <= LONGEST_COMMAND && !command.includes("\n") ? command : command.split(/\s+/, 2).join(" ");
+
+/** Writes a path as an owner would: from the workspace, or from `~`. */
+function asTyped(path: string, { paths: { home, workspace } }: Facts): string {
+  if (path.startsWith(`${workspace}/`)) return path.slice(workspace.length + 1);
+  return isWithin(home, path) ? `~${path.slice(home.length)}` : path;
+}
+
+/** Returns `run` rules that cover a concern: one for its own command, and one for any other that runs code. */
+function runRulesFor(concern: Concern, facts: Facts): string[] | undefined {
+  const { command = "" } = concern.effect;
+  const subcommand = isNetwork(concern.effect) ? WITH_SUBCOMMAND.exec(command)?.[0] : undefined;
+  const others = commandsRunningCode(facts).filter((other) => other !== command);
+  const commands = [subcommand ?? command, ...others].map(shortened).filter((rule) => rule !== "");
+  const rules = facts.analysis.action === "command" ? commands : [facts.call.tool];
+  return isCoveredByRun(concern, rules, facts) ? rules : undefined;
+}
+
+function ruleFor(concern: Concern, facts: Facts): Offer | undefined {
+  const { code, effect, part } = concern;
+  if (isNetwork(effect) && isDownload(effect) && effect.hosts) return ["fetch", effect.hosts];
+  if (effect.variable !== undefined && !effect.variable.includes("*")) return ["read", [`$${effect.variable}`]];
+
+  const path = pathOf(concern);
+  if (path !== undefined && !effect.sweeping && code !== "permissions" && code !== "privilege")
+    return [isChangedBy(part, path) ? "write" : "read", [asTyped(knownPartOf(path), facts)]];
+  const rules = runRulesFor(concern, facts);
+  return rules && ["run", rules];
+}
+
+/** Returns the rules that would cover all of these concerns, as one line of YAML. There are none for some concerns. */
+export function rulesFor(concerns: Concern[], facts: Facts): string | undefined {
+  const offered = new Map<string, string[]>();
+  for (const concern of concerns) {
+    const [key, entries = []] = ruleFor(concern, facts) ?? [];
+    if (!key) return undefined;
+    const all = [...new Set([...(offered.get(key) ?? []), ...entries])];
+    if (all.length > MAX_ENTRIES) return undefined;
+    offered.set(key, all);
+  }
+  const lists = [...offered].map(([key, all]) => `${key}: [${all.map((one) => JSON.stringify(one)).join(", ")}]`);
+  return `{ ${lists.join(", ")} }`;
+}
