@@ -1,6 +1,7 @@
 // Connects a command to the gateway, as the principal that its options name.
 import { existsSync } from "node:fs";
-import { request } from "node:http";
+import { type RequestOptions, request } from "node:http";
+import { RELAY_VARIABLE } from "../../adapters/sandbox/network/relay-variable.ts";
 import { readCredentialJson } from "../../client/credential-file.ts";
 import type { Client, ConnectOptions, OperationName } from "../../client/index.ts";
 import { createMessaging } from "../../client/messaging.ts";
@@ -38,10 +39,14 @@ export async function withClient<T>(identity: Identity, work: (client: Connectio
   }
 }
 
-/** Connects through the home's Unix socket if it can, and otherwise through the broker. */
+/** Whether this process is in a confined call, where the sandbox's relay is the only way to the gateway. */
+export const isConfined = () => Boolean(process.env[RELAY_VARIABLE]);
+
+/** Connects through the sandbox's relay if it must, the home's Unix socket if it can, and otherwise the broker. */
 export async function connectAs({ home: dir, as, credential }: Identity): Promise<Connection> {
   if (credential !== undefined && as !== undefined)
     throw new SkillguardError("invalid", "give --as or --credential, not both");
+  if (isConfined()) return connectToRelay(credential);
   if (credential !== undefined) return connectToBroker({ credential, reconnect: false });
 
   const home = homeAt(dir);
@@ -62,7 +67,7 @@ export async function connectAs({ home: dir, as, credential }: Identity): Promis
   }
   // The socket is much the quickest way, and no other user can be listening on it.
   const token = existsSync(home.socket) && (await tokenIn(home.credential(id)));
-  if (token) return connectToSocket(home, id, token);
+  if (token) return connectOverHttp(id, token, { socketPath: home.socket }, (cause) => notRunning(home, cause));
   return connectToBroker({ credential: home.credential(id), url: runtime.mesh_url, reconnect: false }).catch(
     (error) => {
       throw codeOf(error) === "unavailable" ? notRunning(home, error) : error;
@@ -76,12 +81,30 @@ async function tokenIn(file: string): Promise<string | undefined> {
   return typeof token === "string" ? token : undefined;
 }
 
-function connectToSocket(home: Home, id: string, token: string): Connection {
+async function connectToRelay(credential: string | undefined): Promise<Connection> {
+  if (credential === undefined)
+    throw new SkillguardError("invalid", "a confined call cannot use the home. Name the agent's own --credential");
+  const keys = await readCredentialJson(credential);
+  const [id, token] = [readPath(keys, ["id"]), readPath(keys, ["token"])];
+  if (typeof id !== "string" || typeof token !== "string")
+    throw new SkillguardError("invalid", `${credential} is not a credential: it needs an id and a token`);
+  const relay = { hostname: "127.0.0.1", port: Number(process.env[RELAY_VARIABLE]) };
+  const gone = `the sandbox's relay to the gateway has ended. Outside a sandbox, unset ${RELAY_VARIABLE}`;
+  return connectOverHttp(id, token, relay, (cause) => new SkillguardError("unavailable", gone, { cause }));
+}
+
+/** `refused` makes the error for a connection that nothing answers. */
+function connectOverHttp(
+  id: string,
+  token: string,
+  at: RequestOptions,
+  refused: (cause: unknown) => Error,
+): Connection {
   const call = (operation: OperationName, input = {}) => {
-    const options = { socketPath: home.socket, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
+    const options = { ...at, signal: AbortSignal.timeout(timeoutFor(operation, input)) };
     return postOperation(request, `http://localhost/v1/${operation}`, token, input, options).catch((cause) => {
       if (cause instanceof SkillguardError) throw cause;
-      if (cause.syscall === "connect") throw notRunning(home, cause);
+      if (cause.syscall === "connect") throw refused(cause);
       const why = options.signal.aborted ? "did not answer in time" : "went away before it answered";
       throw new SkillguardError("unavailable", `the gateway ${why}, and may have acted on the request`, { cause });
     });

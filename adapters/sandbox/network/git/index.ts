@@ -1,0 +1,80 @@
+// Gives an approved `git push` or fetch the user's login for its remotes, and for nothing else.
+// Inside the sandbox, git runs bridge.mjs as its credential helper and as its ssh. The bridge calls `answer`.
+import { randomBytes } from "node:crypto";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { fileURLToPath } from "node:url";
+import { answerInWords } from "../filter/answers.ts";
+import type { Refusals } from "../refusals.ts";
+import { type Rules, refuse } from "../rules.ts";
+import type { UserSettings } from "../user-settings.ts";
+import { loginFor, remoteAskedIn } from "./https.ts";
+import { readSshCall, runSsh, serverOf, sshRemoteOf } from "./ssh.ts";
+
+export const GIT_PATH = "/git/";
+
+export interface GitLogins {
+  /** Opens these remotes, closes any others, and returns the variables that make git use them. */
+  open(remotes: string[], user: UserSettings, rules: Rules): Record<string, string>;
+  answer(request: IncomingMessage, response: ServerResponse): Promise<void>;
+}
+
+interface Approval {
+  remotes: string[];
+  user: UserSettings;
+  rules: Rules;
+}
+
+const BRIDGE = fileURLToPath(new URL("bridge.mjs", import.meta.url));
+
+const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
+export function createGitLogins(port: number, refusals: Refusals): GitLogins {
+  // Where the sandbox shares the machine's loopback, other users can connect. Only the call is told this path.
+  const secretPath = `${GIT_PATH}${randomBytes(24).toString("hex")}`;
+  let approval: Approval | undefined;
+
+  async function answerLogin({ remotes, user }: Approval, request: IncomingMessage, response: ServerResponse) {
+    const remote = await remoteAskedIn(request, remotes);
+    response.end(remote ? await loginFor(remote, user) : "");
+  }
+
+  async function answerSsh(approved: Approval, args: string[], request: IncomingMessage, response: ServerResponse) {
+    const call = readSshCall(args);
+    const isApproved = call && approved.remotes.some((url) => sshRemoteOf(url) === call.remote);
+    if (!isApproved) {
+      const words = `Skillguard's sandbox lets ssh only fetch from or push to ${approved.remotes.join(", ")}.\n`;
+      return answerInWords(response, 403, words);
+    }
+    const server = serverOf(call);
+    if (await approved.rules.forbids(server))
+      return answerInWords(response, 403, refusals.add(refuse(server, "forbidden")));
+    await runSsh(call, approved.user, request, response);
+  }
+
+  return {
+    open(remotes, user, rules): Record<string, string> {
+      approval = remotes.length > 0 ? { remotes, user, rules } : undefined;
+      if (!approval) return {};
+      const bridge = (job: string) =>
+        [process.execPath, BRIDGE, `http://127.0.0.1:${port}${secretPath}/${job}`].map(quoted).join(" ");
+      // The empty helper clears the list, so that git hands the login to no helper that the repository names.
+      const config = ["credential.helper=", `credential.helper=!${bridge("login")}`, "credential.useHttpPath=true"];
+      return {
+        GIT_CONFIG_PARAMETERS: config.map(quoted).join(" "),
+        GIT_SSH_COMMAND: bridge("ssh"),
+        GIT_SSH_VARIANT: "ssh",
+      };
+    },
+
+    async answer(request, response) {
+      const { pathname, searchParams } = new URL(request.url ?? "", "http://localhost");
+      const args = searchParams.getAll("arg");
+      if (approval && pathname === `${secretPath}/ssh`) return answerSsh(approval, args, request, response);
+      if (!approval || pathname !== `${secretPath}/login`)
+        return answerInWords(response, 403, "No git remote is approved for this call.\n");
+      // Git also asks its helper to store or erase a login. The call must do neither to the user's.
+      if (args[0] === "get") await answerLogin(approval, request, response);
+      else response.end();
+    },
+  };
+}
