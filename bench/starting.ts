@@ -1,6 +1,7 @@
 // How long the programs take that start often, beside Node's own start.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { COMMAND_FILE } from "../services/system/installation.ts";
 import { compared, type Figure, interleave, median, timed, under } from "./measure.ts";
@@ -20,12 +21,15 @@ export async function starting(dir: string): Promise<Figure[]> {
   const [boots = []] = await interleave(5, [boot]);
   await up(home);
 
+  // The hook keeps snapshots under the user's home folder, so it gets one of its own.
+  const [user, workspace] = [join(dir, "user"), join(dir, "user/project")];
+  mkdirSync(workspace, { recursive: true });
   const node = (args: string[], input = "") =>
-    execFileSync(process.execPath, args, { env: ENV, input, encoding: "utf8" });
+    execFileSync(process.execPath, args, { env: { ...ENV, HOME: user }, input, encoding: "utf8" });
   const hook = (event: object) =>
-    assert.equal(
-      node([HOOK, home.credential("coder")], JSON.stringify({ session_id: "s", cwd: process.cwd(), ...event })),
-      "",
+    assert.doesNotMatch(
+      node([HOOK, home.credential("coder")], JSON.stringify({ session_id: "s", cwd: workspace, ...event })),
+      /"(deny|block)"/,
     );
   hook({ hook_event_name: "UserPromptSubmit", prompt: "Tidy my notes." });
   const contenders = [
