@@ -2,7 +2,7 @@ import { each, type HostProfile, PATH_PARAMS, type Tool, type Variant } from "./
 
 const UNSANDBOXED: Variant = {
   when: { param: "dangerouslyDisableSandbox", isNot: [] },
-  action: { kind: "effect", effect: "privilege", target: "running outside the sandbox" },
+  action: { kind: "effect", effect: "privilege", target: "switching off the host's own sandbox" },
 };
 
 const SHELL: Tool = { kind: "shell", command: ["command"], also: [UNSANDBOXED] };

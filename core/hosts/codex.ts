@@ -19,7 +19,7 @@ export const CODEX: HostProfile = {
       env: ["env"],
       also: ["sandbox_permissions", "with_escalated_permissions"].map((param) => ({
         when: { param, isNot: ["use_default"] },
-        action: { kind: "effect", effect: "privilege", target: "running outside the sandbox" },
+        action: { kind: "effect", effect: "privilege", target: "switching off the host's own sandbox" },
       })),
     }),
     apply_patch: { kind: "patch", patch: ["input", "command"] },

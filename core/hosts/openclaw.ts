@@ -52,7 +52,7 @@ export const OPENCLAW: HostProfile = {
       also: [
         {
           when: { param: "elevated", isNot: [] },
-          action: { kind: "effect", effect: "privilege", target: "running outside the sandbox" },
+          action: { kind: "effect", effect: "privilege", target: "switching off the host's own sandbox" },
         },
         {
           when: { param: "host", isNot: ["auto", "sandbox", "gateway"] },

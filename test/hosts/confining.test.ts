@@ -147,11 +147,16 @@ test("a snapshot that fails is shown and reported for each turn, and the turn go
   expect((await bash("ls")).permissionDecision).toBe("allow");
 });
 
+const FIRST_FIELDS = [
+  ...["session", "call_id", "tool", "params", "workspace", "cwd", "home", "temporary", "guarded"],
+  ...["files", "skills", "wait_sec", "failed"],
+];
+
 test("a gateway from the first release is asked again without the fields that it rejects", async () => {
   const bodies = [];
   const gateway = createServer(async (request, response) => {
     const body = await json(request);
-    const unknown = ["can", "background"].find((key) => key in body);
+    const unknown = Object.keys(body).find((key) => !FIRST_FIELDS.includes(key));
     if (!unknown) bodies.push(body);
     const error = { code: "invalid", message: `unknown key "${unknown}"` };
     response.end(JSON.stringify(unknown ? { error } : { decision: "allow" }));
@@ -159,9 +164,10 @@ test("a gateway from the first release is asked again without the fields that it
   await once(gateway, "listening");
   onTestFinished(() => void gateway.close());
   const workspace = folder({ cred: { http_url: `http://127.0.0.1:${gateway.address().port}`, token: "t" } });
-  const { fire, bash } = hookOn({ workspace, credential: join(workspace, "cred") });
+  const { HOME, fire, bash } = hookOn({ workspace, credential: join(workspace, "cred") });
 
   expect(await bash("ls")).toBeUndefined();
   await fire("PostToolUse", { tool_name: "Monitor" });
   expect(bodies.map(({ tool }) => tool)).toEqual(["Bash", "Monitor"]);
+  expect(bodies[0].guarded).toContain(join(HOME, ".claude/settings.json"));
 });

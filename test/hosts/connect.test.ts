@@ -105,7 +105,7 @@ test("comments are kept, with a warning if the host may not read them", async ()
 
 test("connect says when Claude Code's own sandbox leaves no room for ours, and what applies meanwhile", async () => {
   const { credential } = await startHost();
-  const env = isolated(folder({ ".claude/settings.json": { sandbox: { enabled: true } } }));
+  const env = { ...isolated(folder({ ".claude/settings.json": { sandbox: { enabled: true } } })), SUDO_USER: "" };
   const { code, stderr } = await launch([BIN, "connect", "claude-code", "--credential", credential], { env }).ended;
   expect(code).toBe(0);
   expect(stderr).toMatch(/sandbox\.enabled to false in \S+settings\.json.*containment rule.*required.*denied/s);

@@ -1,16 +1,13 @@
 import { readCredentialJson } from "../../../client/credential-file.ts";
 import type { Credential, Input, OperationName, Output } from "../../../client/index.ts";
 import { postOperation } from "../../../client/transport/http.ts";
-import { messageOf, SkillguardError } from "../../../core/base/errors.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
 
 type GatewayCall = <Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
   signal: AbortSignal,
 ) => Promise<Output<Name>>;
-
-/** The fields that a 0.1.0 gateway rejects. A request means less without them, and permits no more. */
-const NEWER_FIELDS = ["can", "background"];
 
 /**
  * Returns a function that calls the gateway over HTTP. The credential is read again for each call, so that a host which
@@ -20,10 +17,10 @@ const NEWER_FIELDS = ["can", "background"];
 export function gatewayAt(credentialFile: string): GatewayCall {
   const post = postTo(credentialFile);
   return (operation, input, signal) =>
-    post(operation, input, signal).catch((error) => {
-      const unknown = NEWER_FIELDS.find((field) => messageOf(error).includes(`unknown key "${field}"`));
-      if (unknown === undefined) throw error;
-      return post(operation, Object.assign({}, input, { [unknown]: undefined }), signal);
+    post(operation, input, signal).catch(async (error) => {
+      const { inFirstForm, rejectsNewerField } = await import("./first-release.ts");
+      if (!rejectsNewerField(error)) throw error;
+      return post(operation, inFirstForm(input), signal);
     });
 }
 
