@@ -1,7 +1,8 @@
 // Looks at the start of a tunnel. Many sites share one address, so an allowed name must not lead to the others.
 import { isIP, type Socket } from "node:net";
+import { isLoopback } from "../../../../core/base/servers.ts";
 import type { Route } from "../rules.ts";
-import { plainName } from "../target.ts";
+import { plainName, type Target } from "../target.ts";
 import { serverNameIn } from "./tls-greeting.ts";
 
 /** The two sides were joined, or the client is to be served as HTTP, or this is why it is refused. */
@@ -51,14 +52,16 @@ async function readOpening(client: Socket): Promise<Buffer> {
   return opening;
 }
 
+/** Whether a TLS greeting with this server name is meant for the target. */
+function isGreetingFor({ name }: Target, greeted: string | undefined): boolean {
+  // TLS has no way to name an address, and Java does not send a name that has no dot.
+  if (greeted === undefined) return isIP(name) !== 0 || !name.includes(".");
+  return plainName(greeted) === name || (greeted === "localhost" && isLoopback(name));
+}
+
 async function judgeOpening({ target, grant }: Route, opening: Buffer): Promise<Outcome> {
   if (opening.length === 0) return "joined";
-  if (opening[0] === TLS_HANDSHAKE) {
-    const name = await serverNameIn(opening);
-    if (name !== undefined) return plainName(name) === target.name ? "joined" : "disguised";
-    // TLS has no way to name an address, and Java does not send a name that has no dot.
-    return isIP(target.name) || !target.name.includes(".") ? "joined" : "disguised";
-  }
+  if (opening[0] === TLS_HANDSHAKE) return isGreetingFor(target, await serverNameIn(opening)) ? "joined" : "disguised";
   const text = opening.toString("latin1");
   if (HTTP_REQUEST.test(text)) return /^upgrade:[ \t]*websocket\s*$/im.test(text) ? "websocket" : "http";
   if (grant === "registry") return "upload";

@@ -57,7 +57,7 @@ const FORMATS = {
   pip: { registries: settings("(extra[-_])?index[-_]url|find[-_]links") },
   uv: { registries: settings("url|index|(extra-)?index-url|find-links") },
   go: { registries: settings("GOPROXY|GOSUMDB") },
-  cargo: { registries: settings("([\\w.-]+\\.)?(registry|index)") },
+  cargo: { registries: lines(/^[^#\n]*\b(registry|index)\s*=\s*["'][^"']*/gm) },
   conda: { registries: settings("(default_|custom_|custom_multi|mirrored_)?channels|channel_alias") },
   gem: { registries: settings(":?sources") },
   bundler: { registries: bundlerMirrors, harmless: (text) => `---\n${bundlerMirrors(text)}` },
