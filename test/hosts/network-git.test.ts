@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folder } from "../support/files.ts";
@@ -44,10 +44,24 @@ describe("over HTTP", () => {
   test("another repository gets no login, and neither does a call that comes after the approved one", async () => {
     const { origin, network, asked, headOf } = await withRemote();
     const shell = await approve(network, [`${origin}/app.git`]);
-    expect((await shell(`git push ${origin}/other.git main`)).stderr).toContain("could not read Username");
+    expect((await shell(`git push ${origin}/other.git main`)).stderr).toContain("gives a login only for");
     await network.allow({ named_hosts: ["git.lan"] });
     expect((await shell(`git push ${origin}/app.git main`)).stderr).toContain("No git remote is approved");
     expect([headOf("app.git"), headOf("other.git"), existsSync(asked)]).toEqual(["", "", false]);
+  });
+
+  test("the user's config counts with the home as the workspace, and not when it is linked into the workspace", async () => {
+    const { origin, network, asked } = await withRemote();
+    const { home, workspace } = network;
+    const url = `${origin}/app.git`;
+    renameSync(join(home, ".gitconfig"), join(workspace, "gitconfig"));
+    symlinkSync(join(workspace, "gitconfig"), join(home, ".gitconfig"));
+    expect((await (await approve(network, [url]))(`git ls-remote ${url}`)).stderr).toContain("the agent can write it");
+    expect(existsSync(asked)).toBe(false);
+
+    renameSync(join(workspace, "gitconfig"), join(home, ".gitconfig"));
+    const shell = await approve(network, [url], {}, { workspace: home, write: [home] });
+    expect(await shell(`git ls-remote ${url}`)).toMatchObject({ code: 0, stderr: "" });
   });
 });
 
@@ -57,7 +71,7 @@ describe("over ssh", () => {
     const remotes = repositories();
     const network = await startNetwork();
     const [ssh, log] = ["ssh", "log"].map((name) => join(network.home, name));
-    writeScript(ssh, `echo "$GIT_PROTOCOL $*" >> ${log}; unset GIT_DIR; cd ${remotes.root}; ${script}`);
+    writeScript(ssh, `echo "$GIT_PROTOCOL $*" >> ${log}; cd ${remotes.root}; ${script}`);
     writeFileSync(join(network.home, ".gitconfig"), `[core]\nsshCommand = ${ssh}\n`);
     return { ...remotes, network, log, commit: commitIn(network.workspace, randomBytes(2_000_000)) };
   }
@@ -95,6 +109,15 @@ describe("over ssh", () => {
     const shell = await approve(network, ["nuki.lan:app.git"], {}, { forbidden_hosts: ["nuki.lan"] });
     expect((await shell("git push nuki.lan:app.git main")).stderr).toContain("which no call may reach");
     expect(existsSync(log)).toBe(false);
+  });
+
+  test("ssh reads no config that is linked into the workspace", async () => {
+    const { network, log } = await withRemote();
+    mkdirSync(join(network.home, ".ssh"));
+    symlinkSync(join(network.workspace, "file"), join(network.home, ".ssh/config"));
+    const shell = await approve(network, ["forge.test:app.git"]);
+    expect((await shell("git ls-remote forge.test:app.git")).stderr).toContain(".ssh/config, because the agent can");
+    expect(readFileSync(log, "utf8")).toContain("-F /dev/null");
   });
 
   test("ssh's own complaint reaches the agent", async () => {

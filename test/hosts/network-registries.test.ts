@@ -121,6 +121,14 @@ test("a call is given the registry settings without their logins, unless the use
   expect([approved.env.UV_INDEX_URL, inHome(approved)]).toEqual([undefined, []]);
 });
 
+test("with the home as the workspace, npm still knows its registry, and a link gets no other file shown", async () => {
+  const network = await startNetwork({ files: { ".npmrc": NPMRC, ".pip/logins": "https://me:SECRET@a.test\nSECRET" } });
+  const { home } = network;
+  symlinkSync(join(home, ".pip/logins"), join(home, ".pip/pip.conf"));
+  const { extra } = await network.allow({ registries: true, workspace: home, write: [home] });
+  expect(extra.map(({ to }) => to).filter((to) => to.startsWith(home))).toEqual([join(home, ".npmrc")]);
+});
+
 async function localRegistry() {
   const registry = await site();
   const network = await startNetwork();

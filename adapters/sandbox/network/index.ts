@@ -12,7 +12,7 @@ import { createGitLogins, GIT_PATH } from "./git/index.ts";
 import { createMachine, type Interfaces, type Resolver, systemResolver } from "./machine.ts";
 import { proxyVariables } from "./proxy-variables.ts";
 import { createRefusals, type Refusal } from "./refusals.ts";
-import { findRegistries, NO_REGISTRIES } from "./registries/index.ts";
+import { findRegistries } from "./registries/index.ts";
 import { createRules } from "./rules.ts";
 import { createStandIns, type ShownFile } from "./stand-ins.ts";
 import { type Environment, userSettings } from "./user-settings.ts";
@@ -76,7 +76,7 @@ export function createNetwork(options: NetworkOptions): Network {
       // The credential is read for each call, so that a long conversation follows the gateway to a new port.
       const gateway = (await readCredentialJson(credential)) as Credential;
       const user = userSettings(confinement, env);
-      const registries = confinement.registries ? findRegistries(user, confinement, standIns) : NO_REGISTRIES;
+      const registries = findRegistries(user, confinement, standIns);
       const proxy = upstreamProxyIn(user.env);
       const rules = createRules({ confinement, gateway, registries: registries.hosts, machine, proxy });
       filter.enforce(rules);

@@ -69,7 +69,7 @@ export function createRules({ confinement, gateway, registries, machine, proxy }
   const open: [Grant, string[]][] = [
     ["named", [...confinement.named_hosts, ...remotes.map(hostAndPort)]],
     ["typed", confinement.public_hosts],
-    ["registry", registries],
+    ["registry", confinement.registries ? registries : []],
   ];
   const isForbidden = forbidding(confinement.forbidden_hosts, gateway, machine);
 

@@ -1,9 +1,10 @@
 // The settings that only the user can have made. Whatever the agent could have written must open nothing.
-import { lstatSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { delimiter, isAbsolute, join } from "node:path";
+import { delimiter, isAbsolute, join, relative } from "node:path";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import type { Confinement } from "../../../core/review/confinement.ts";
+import { stateFolder } from "../../hosts/shared/state-folder.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -13,6 +14,8 @@ export interface UserSettings {
   env: Environment;
   /** Whether a path exists, and the agent can change neither it nor any link on the way to it. */
   owns(path: string): boolean;
+  /** Whether a path is an existing one in the home, and no link leads from it to another place. */
+  isInPlace(path: string): boolean;
 }
 
 const MAX_LINKS = 40;
@@ -37,8 +40,9 @@ function wayTo(path: string): string[] {
 }
 
 export function userSettings(confinement: Confinement, given: Environment): UserSettings {
-  // The workspace counts even under a cap, because an earlier call could write it.
-  const writable = [confinement.workspace, ...confinement.write];
+  // The workspace counts even under a cap, because an earlier call could write it. The state folder has the /tmp of
+  // every conversation.
+  const writable = [confinement.workspace, ...confinement.write, stateFolder()];
 
   function owns(path: string): boolean {
     try {
@@ -51,5 +55,8 @@ export function userSettings(confinement: Confinement, given: Environment): User
   const env = Object.fromEntries(Object.entries(given).filter(([name, value]) => confinement.env[name] !== value));
   // An empty PATH would mean the working folder.
   const PATH = env.PATH?.split(delimiter).filter(owns).join(delimiter) || "/usr/bin:/bin";
-  return { home: env.HOME || homedir(), env: { ...env, PATH }, owns };
+  const home = env.HOME || homedir();
+  const isInPlace = (path: string) =>
+    isWithin(home, path) && existsSync(path) && realpathSync(path) === join(realpathSync(home), relative(home, path));
+  return { home, env: { ...env, PATH }, owns, isInPlace };
 }

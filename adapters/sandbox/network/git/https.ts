@@ -1,7 +1,6 @@
 // The login for an approved http(s) remote. It comes from the user's credential helpers, and only once git needs it.
 import type { IncomingMessage } from "node:http";
-import type { UserSettings } from "../user-settings.ts";
-import { askGit } from "./outside.ts";
+import { askGit, type Outside } from "./outside.ts";
 
 const MAX_QUESTION_BYTES = 64 * 1024;
 /** A helper may also give a refresh token, which outlasts the call and which git does not need. */
@@ -24,8 +23,8 @@ export async function remoteAskedIn(request: IncomingMessage, remotes: string[])
 }
 
 /** Returns the user's login, as a credential helper prints it. The helpers are asked about the approved URL alone. */
-export async function loginFor(remote: string, user: UserSettings): Promise<string> {
+export async function loginFor(remote: string, { options }: Outside): Promise<string> {
   // Parsing drops any line break, with which a URL could ask a second question.
-  const answer = await askGit(user, ["credential", "fill"], `url=${new URL(remote).href}\n\n`);
+  const answer = await askGit(options, ["credential", "fill"], `url=${new URL(remote).href}\n\n`);
   return answer.match(NEEDED_FIELDS)?.join("") ?? "";
 }

@@ -8,6 +8,7 @@ import type { Refusals } from "../refusals.ts";
 import { type Rules, refuse } from "../rules.ts";
 import type { UserSettings } from "../user-settings.ts";
 import { loginFor, remoteAskedIn } from "./https.ts";
+import { prepareOutside } from "./outside.ts";
 import { readSshCall, runSsh, serverOf, sshRemoteOf } from "./ssh.ts";
 
 export const GIT_PATH = "/git/";
@@ -28,6 +29,14 @@ const BRIDGE = fileURLToPath(new URL("bridge.mjs", import.meta.url));
 
 const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
+/** Ends an answer with the exit code and the error output that the bridge is to give. They travel as trailers. */
+function finish(response: ServerResponse, code: number, stderr: string): void {
+  // Node sends trailers only after a body that was streamed.
+  response.flushHeaders();
+  response.addTrailers({ "exit-code": String(code), stderr: Buffer.from(stderr).toString("base64") });
+  response.end();
+}
+
 export function createGitLogins(port: number, refusals: Refusals): GitLogins {
   // Where the sandbox shares the machine's loopback, other users can connect. Only the call is told this path.
   const secretPath = `${GIT_PATH}${randomBytes(24).toString("hex")}`;
@@ -35,7 +44,10 @@ export function createGitLogins(port: number, refusals: Refusals): GitLogins {
 
   async function answerLogin({ remotes, user }: Approval, request: IncomingMessage, response: ServerResponse) {
     const remote = await remoteAskedIn(request, remotes);
-    response.end(remote ? await loginFor(remote, user) : "");
+    if (!remote) return finish(response, 0, `Skillguard's sandbox gives a login only for ${remotes.join(", ")}.\n`);
+    const outside = await prepareOutside(user);
+    response.write(await loginFor(remote, outside));
+    finish(response, 0, outside.warning);
   }
 
   async function answerSsh(approved: Approval, args: string[], request: IncomingMessage, response: ServerResponse) {
@@ -48,7 +60,10 @@ export function createGitLogins(port: number, refusals: Refusals): GitLogins {
     const server = serverOf(call);
     if (await approved.rules.forbids(server))
       return answerInWords(response, 403, refusals.add(refuse(server, "forbidden")));
-    await runSsh(call, approved.user, request, response);
+    const outside = await prepareOutside(approved.user);
+    if (response.destroyed) return;
+    const { code, stderr } = await runSsh(call, outside, request, response);
+    finish(response, code, outside.warning + stderr);
   }
 
   return {

@@ -5,8 +5,7 @@ import { once } from "node:events";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { unescape as unescapePath } from "node:querystring";
 import { plainName, type Target } from "../target.ts";
-import type { UserSettings } from "../user-settings.ts";
-import { askGit, outside } from "./outside.ts";
+import type { Outside } from "./outside.ts";
 
 /** What git asks ssh to do. */
 export interface SshCall {
@@ -57,19 +56,20 @@ export function serverOf({ destination, port }: SshCall): Target {
 }
 
 /** Returns the shell words with which the user's git would start ssh, in git's own order of preference. */
-async function sshCommandOf(user: UserSettings): Promise<string> {
-  const configured = user.env.GIT_SSH_COMMAND || (await askGit(user, ["config", "core.sshCommand"])).trim();
-  return configured || (user.env.GIT_SSH ? '"$GIT_SSH"' : "ssh");
-}
+const sshCommandOf = ({ options: { env }, setting }: Outside) =>
+  env.GIT_SSH_COMMAND || setting("core.sshcommand") || (env.GIT_SSH ? '"$GIT_SSH"' : "ssh");
 
-/** Joins a request to ssh's input, and its output to the response. The exit code and the errors follow as trailers. */
-export async function runSsh(call: SshCall, user: UserSettings, request: IncomingMessage, response: ServerResponse) {
-  const { destination, port, command } = call;
-  const args = [...OPTIONS.flatMap((option) => ["-o", option]), ...(port ? ["-p", port] : []), destination, command];
-  const { cwd, env } = outside(user);
+/** Joins a request to ssh's input, and its output to the response, which it leaves open. Resolves to how ssh ended. */
+export async function runSsh(call: SshCall, outside: Outside, request: IncomingMessage, response: ServerResponse) {
+  const args = [
+    ...(outside.trustsSshConfig ? [] : ["-F", "/dev/null"]),
+    ...OPTIONS.flatMap((option) => ["-o", option]),
+    ...(call.port ? ["-p", call.port] : []),
+    ...[call.destination, call.command],
+  ];
+  const { cwd, env } = outside.options;
   const GIT_PROTOCOL = /^version=\d$/.exec(String(request.headers["git-protocol"]))?.[0];
-  const line = `${await sshCommandOf(user)} "$@"`;
-  if (response.destroyed) return;
+  const line = `${sshCommandOf(outside)} "$@"`;
 
   // It has a process group of its own, so that the shell, ssh and any jump host's ssh can be ended together.
   const ssh = spawn("/bin/sh", ["-c", line, "ssh", ...args], { cwd, env: { ...env, GIT_PROTOCOL }, detached: true });
@@ -81,10 +81,8 @@ export async function runSsh(call: SshCall, user: UserSettings, request: Incomin
     stderr = Buffer.concat([stderr, bytes]).subarray(-MAX_STDERR_BYTES);
   });
   request.pipe(ssh.stdin).on("error", () => request.resume());
-  response.writeHead(200, { trailer: "exit-code, stderr" });
   ssh.stdout.pipe(response, { end: false });
 
   const [code] = await once(ssh, "close");
-  response.addTrailers({ "exit-code": String(code ?? 255), stderr: stderr.toString("base64") });
-  response.end();
+  return { code: Number(code ?? 255), stderr: stderr.toString() };
 }

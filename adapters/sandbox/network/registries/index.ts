@@ -17,8 +17,6 @@ export interface Registries {
   extra: ShownFile[];
 }
 
-export const NO_REGISTRIES: Registries = { hosts: [], env: {}, extra: [] };
-
 const URLS = /https?:\/\/[^\s"'<>,|]+/gi;
 
 const withoutLogins = (text: string) => text.replace(/(:\/\/)[^\s/"'<>]*@/g, "$1");
@@ -40,11 +38,16 @@ export function findRegistries(user: UserSettings, confinement: Confinement, sta
   }
 
   for (const { path, format } of configFilesOf(user)) {
-    const text = user.owns(path) ? readSmallFile(path) : undefined;
+    // A hidden file in a workspace of ~ opens nothing, but it still gets a stand-in. Otherwise the package manager would
+    // turn to the public registry, where a stranger may hold the name of the user's private package.
+    const isOwned = user.owns(path);
+    const text = isOwned || (format.harmless && user.isInPlace(path)) ? readSmallFile(path) : undefined;
     if (text === undefined) continue;
-    found.hosts.push(...hostsIn(format.registries(text)));
+    if (isOwned) found.hosts.push(...hostsIn(format.registries(text)));
+
     const realPath = realpathSync(path);
-    if (confinement.secrets.some((secret) => isWithin(secret, realPath))) continue;
+    if (confinement.write.includes(realPath) || confinement.secrets.some((secret) => isWithin(secret, realPath)))
+      continue;
     const copy = withoutLogins(format.harmless?.(text) ?? text);
     const isNeeded = format.harmless !== undefined || copy !== text;
     if (isNeeded && !found.extra.some(({ to }) => to === realPath)) found.extra.push(standIns.write(realPath, copy));
