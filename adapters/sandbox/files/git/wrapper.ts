@@ -1,0 +1,55 @@
+// The `git` that a call finds first on its PATH. It is a convenience, and no defence: a call that goes around it only
+// finds that the config cannot be written.
+import { INSIDE } from "../places.ts";
+import { EDITABLE } from "./safe-settings.ts";
+
+export const WRAPPER_FOLDER = `${INSIDE}/bin`;
+/** Each repository's config is a read-only mount of a copy. The same copies can be written here. */
+export const COPIES_FOLDER = `${INSIDE}/git/configs`;
+
+/**
+ * Git changes its config by renaming a new file over it, which a mount forbids. For the commands that do so, this script
+ * points git at a folder of links to the repository with a config of its own, and then writes the result into the copy.
+ */
+export const WRAPPER = `#!/bin/sh
+git=$(PATH=$(printf %s "$PATH" | sed 's|${WRAPPER_FOLDER}:||g'); command -v git) || { echo "git: command not found" >&2; exit 127; }
+
+command= folder=. skip= words=
+for word do
+  if [ -n "$command" ]; then case $word in -*) ;; *) words=yes ;; esac
+  elif [ "$skip" = -C ]; then case $word in /*) folder=$word ;; *) folder=$folder/$word ;; esac; skip=
+  elif [ -n "$skip" ]; then skip=
+  else case $word in
+    -C | -c) skip=$word ;;
+    --git-dir* | --work-tree* | --bare) exec "$git" "$@" ;;
+    -*) ;;
+    *) command=$word ;;
+  esac fi
+done
+case $command in
+  config | remote | branch | checkout | switch | push | submodule) ;;
+  init) [ -d "$folder/.git" ] && { [ -z "$words" ] || [ "$word" = . ] || [ "$word" = main ]; } || exec "$git" "$@" ;;
+  *) exec "$git" "$@" ;;
+esac
+
+common=$("$git" -C "$folder" rev-parse --path-format=absolute --git-common-dir 2>/dev/null) || exec "$git" "$@"
+for copy in ${COPIES_FOLDER}/* ""; do [ "$copy" -ef "$common/config" ] && break; done
+[ -n "$copy" ] && shadow=$(mktemp -d /dev/shm/git.XXXXXX) || exec "$git" "$@"
+trap 'rm -rf "$shadow"' EXIT
+ln -s "$common"/* "$shadow" && rm "$shadow/config" && cat "$copy" >"$shadow/config"
+for name in logs modules worktrees packed-refs shallow; do [ -e "$common/$name" ] || ln -s "$common/$name" "$shadow"; done
+ln "$shadow/config" "$shadow/before"
+
+GIT_COMMON_DIR=$shadow "$git" "$@"
+status=$?
+[ "$shadow/config" -ef "$shadow/before" ] && exit $status
+
+for name in before config; do "$git" config --file "$shadow/$name" --list | sort -u >"$shadow/$name.list"; done
+# Installers of hooks give up quietly if this setting fails, and otherwise fail on the read-only hooks.
+if sort "$shadow"/*.list | uniq -u | grep -Eqvx '${EDITABLE}' || [ "$2" = core.hooksPath ]; then
+  echo "error: could not write config file $common/config: Read-only file system" >&2
+  exit 4
+fi
+cat "$shadow/config" >"$copy"
+exit $status
+`;

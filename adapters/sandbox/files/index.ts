@@ -1,0 +1,166 @@
+// Turns a confinement into the files that one shell call can see and change, and into its environment.
+// show.ts chooses what is in view, guard.ts hides and protects within that, and aftermath.ts undoes what mounts cannot stop.
+import { closeSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Confinement } from "../../../core/review/confinement.ts";
+import type { Resource } from "../../../core/review/resources.ts";
+import { realPath } from "../../hosts/shared/files.ts";
+import { stateFolder } from "../../hosts/shared/state-folder.ts";
+import { undoProtectedWrites } from "./aftermath.ts";
+import { bubblewrapArguments, groundMounts } from "./bubblewrap.ts";
+import { provideCaches } from "./caches.ts";
+import type { Draft, Environment, Memory } from "./draft.ts";
+import { scrub } from "./environment.ts";
+import { IS_LINUX, statOf } from "./exact-paths.ts";
+import { explain } from "./explain.ts";
+import { guardGit } from "./git/index.ts";
+import { guardFiles } from "./guard.ts";
+import { rememberListings } from "./listings.ts";
+import { CODE_FOLDER, INSIDE, TEMPORARY_FOLDERS } from "./places.ts";
+import { pinScripts } from "./scripts.ts";
+import { type PathLists, pathLists } from "./seatbelt.ts";
+import { showFiles } from "./show.ts";
+import { socketLauncher, sortChannels } from "./sockets.ts";
+import { type Stages, stageNamedFiles, unstage } from "./staging.ts";
+import { type Finding, surveyor } from "./survey.ts";
+import { systemSecrets } from "./system-secrets.ts";
+import { View } from "./view.ts";
+
+export interface FileGuardOptions {
+  home: string;
+  /** The real folder that calls see as /tmp. */
+  temporary: string;
+  /** A folder for the guard's working files. The caller removes it when the conversation's processes have ended. */
+  privateFolder: string;
+  /** The real folder for the caches of ordinary calls. A widened call gets empty ones. */
+  caches: string;
+  /** For a widened call, the real folder behind the other calls' /tmp, where its scripts may be. */
+  conversationTemporary?: string;
+}
+
+export interface CallOptions {
+  cwd: string;
+  env: Record<string, string | undefined>;
+  /** Files to show read-only, whatever else is at their paths. */
+  extra: { from: string; to: string }[];
+  /** The number that the first of `descriptors` will have in bubblewrap. */
+  firstDescriptor: number;
+}
+
+export interface GuardedCall {
+  /** The call's whole file system. It needs a process namespace, no capabilities, and no further user namespaces. */
+  bwrapArgs: string[];
+  /** Open files to pass to bubblewrap, in order. `finish` closes them. */
+  descriptors: number[];
+  /** The words to put before the command, inside the sandbox. */
+  launcher: string[];
+  env: Environment;
+  /** The same view, for Seatbelt. */
+  readonly paths: PathLists;
+  /** Must be called once, when the call has ended or has failed to start. It returns the writes that it undid. */
+  finish(): Resource[];
+  /** Returns what the sandbox seems to have kept from the call, to judge by its error messages. */
+  explain(stderr: string): Resource[];
+}
+
+export interface FileGuard {
+  /** Throws an error with a message for the agent if the call must not run. */
+  prepare(confinement: Confinement, call: CallOptions): GuardedCall;
+}
+
+/** Returns the guard for one conversation. It remembers what it has searched, and what the conversation has made. */
+export function createFileGuard(options: FileGuardOptions): FileGuard {
+  const home = realPath(options.home);
+  const [temporary, privateFolder, caches] = [options.temporary, options.privateFolder, options.caches].map(
+    (folder) => {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      return realPath(folder);
+    },
+  ) as [string, string, string];
+  const state = realPath(stateFolder());
+  const alwaysHidden = [state, realPath(join(home, ".skillguard")), privateFolder, caches];
+  const list = rememberListings();
+  const memory: Memory = {
+    list,
+    survey: surveyor(home, list),
+    since: Date.now(),
+    made: new Map(),
+    clones: new Set(),
+    tooLarge: new Set(),
+  };
+
+  function prepare(confinement: Confinement, { cwd, extra, firstDescriptor, ...call }: CallOptions): GuardedCall {
+    const { env, removed, secretFiles } = scrub(call.env, confinement);
+    const draft: Draft = {
+      confinement,
+      home,
+      temporary,
+      folder: mkdtempSync(join(privateFolder, "call-")),
+      // Hosts list Skillguard's code with the rest, but it holds no secret, and `skillguard send` needs it.
+      hidden: [...alwaysHidden, ...confinement.hidden.filter((path) => path !== CODE_FOLDER)],
+      memory,
+      view: new View(),
+      writable: [],
+      findings: [],
+      standIns: new Map(),
+      watched: new Set(),
+      links: new Map(),
+    };
+    const stages: Stages = new Map();
+    const descriptors: number[] = [];
+    const release = () => {
+      for (const descriptor of descriptors.splice(0)) closeSync(descriptor);
+      // A background job may still be using a stage, or a widened call's caches.
+      if (stages.size === 0 && !confinement.widened) rmSync(draft.folder, { recursive: true });
+    };
+
+    try {
+      showFiles(draft, cwd, env);
+      const keyFiles = secretFiles
+        .filter((path) => statOf(path)?.isFile())
+        .map((path): Finding => ({ path, kind: "secret", isFolder: false }));
+      draft.findings = draft.findings.concat(keyFiles, systemSecrets(list));
+      const channels = sortChannels(draft);
+      draft.findings = draft.findings.filter(({ kind }) => kind !== "channel").concat(channels.foreign);
+      guardFiles(draft, env);
+
+      provideCaches(draft, confinement.widened ? join(draft.folder, "caches") : caches, env);
+      const adoptGitConfig = guardGit(draft, env);
+      pinScripts(draft, stages, options.conversationTemporary && realPath(options.conversationTemporary));
+      if (IS_LINUX) stageNamedFiles(draft, stages);
+      for (const { from, to } of extra) {
+        draft.view.set(realPath(to), { kind: "substitute", source: realPath(from), writable: false });
+      }
+      for (const name of ["TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"]) {
+        if (name === "TMPDIR" || name in env) env[name] = confinement.env[name] ?? (IS_LINUX ? "/tmp" : temporary);
+      }
+
+      const removeMountPoints = IS_LINUX ? groundMounts(draft, stages) : () => {};
+      const startedAt = Date.now();
+      return {
+        bwrapArgs: IS_LINUX ? bubblewrapArguments(draft.view, descriptors, firstDescriptor) : [],
+        descriptors,
+        launcher: socketLauncher([...TEMPORARY_FOLDERS, "/dev/shm", INSIDE, ...channels.own]),
+        env,
+        get paths() {
+          return pathLists(draft);
+        },
+        explain: (stderr) => explain(draft, cwd, removed, stderr),
+        finish() {
+          try {
+            removeMountPoints();
+            const lost = [...unstage(draft, stages), ...adoptGitConfig()];
+            return [...lost, ...undoProtectedWrites(draft, startedAt, join(state, "set-aside"))];
+          } finally {
+            release();
+          }
+        },
+      };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  return { prepare };
+}

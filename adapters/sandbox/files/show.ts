@@ -1,0 +1,178 @@
+// The first half of a call's view: which of the machine's files it sees at all. Each folder is searched as it is shown.
+import { readlinkSync } from "node:fs";
+import { basename, dirname, isAbsolute, join } from "node:path";
+import { isWithin } from "../../../core/effects/engine/pattern.ts";
+import { realPath } from "../../hosts/shared/files.ts";
+import { isInClass } from "./classes.ts";
+import type { Draft, Environment } from "./draft.ts";
+import { entriesOf, statOf } from "./exact-paths.ts";
+import { repositoryAround } from "./git/repositories.ts";
+import { isUnder, KERNEL_FOLDERS, OWN_CODE, SYSTEM_FOLDERS, TEMPORARY_FOLDERS, TOOLCHAINS } from "./places.ts";
+import { isPrivateFolder } from "./survey.ts";
+import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
+
+/** How many folders are searched for secrets. What is larger than its limit is not shown. */
+const LIMITS = { named: 50_000, unnamed: 300, wholeHome: 2000 };
+
+/** The settings that git and package managers read. They are shown even where the rest of the home is not. */
+const TOOL_SETTINGS = [
+  ...[".gitconfig", ".config/git", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pip", ".config/pip", ".config/uv"],
+  ...[".config/go/env", ".condarc", ".m2/settings.xml", ".tool-versions", ".config/mise"],
+];
+/** These variables name files that tools need, such as certificates and the homes of toolchains. */
+const NAMES_TOOL_FILES = /PATH$|_(HOME|ROOT|DIR|PREFIX|ENV|LINKS)$|^GOROOT$|CERT|CA_?(BUNDLE|INFO|FILE)|CONFIG/i;
+
+const isSystem = (path: string) => isUnder(SYSTEM_FOLDERS, path) && !isUnder(TEMPORARY_FOLDERS, path);
+const isFolder = (path: string) => statOf(path)?.isDirectory() === true;
+
+function isSecret(path: string): boolean {
+  const isIn = (name: "settings" | "secret" | "mixed") => isInClass(name, path, isFolder(path));
+  return isIn("settings") || (isIn("secret") && !isIn("mixed"));
+}
+
+function canShow({ hidden }: Draft, path: string): boolean {
+  const isSandboxOwn = ["/", "/run", ...TEMPORARY_FOLDERS].includes(path) || isUnder(KERNEL_FOLDERS, path);
+  const stats = statOf(path);
+  return stats !== undefined && !stats.isSymbolicLink() && !isSandboxOwn && !isUnder(hidden, path);
+}
+
+/** Whether the call sees a path already, and it has been searched for secrets. */
+const isSearched = ({ view, findings, home }: Draft, path: string) =>
+  view.shows(path) &&
+  !findings.some((finding) => finding.isFolder && finding.kind !== "protected" && isWithin(finding.path, path)) &&
+  !(isSystem(view.mountPointOf(path)) && isWithin(home, path));
+
+/** Shows a path read-only. It returns how many folders it searched, or undefined if there were more than `limit`. */
+function show(draft: Draft, path: string, limit = LIMITS.named): number | undefined {
+  if (!canShow(draft, path) || isSearched(draft, path)) return 0;
+  const found = draft.memory.survey(path, limit);
+  if (!found) return undefined;
+  if (!draft.view.canChange(path) || isPrivateFolder(draft.home, path) || path.startsWith(`${draft.home}/.`)) {
+    draft.view.set(path, READ_ONLY);
+  }
+  draft.findings = draft.findings.concat(found.findings);
+  return found.folders;
+}
+
+/** Shows what a path leads to, and the links on the way. */
+function showThroughLinks(draft: Draft, path: string, showTarget: (real: string) => void): void {
+  const real = realPath(path);
+  if (!statOf(real)) return;
+  showTarget(real);
+  const link = join(realPath(dirname(path)), basename(path));
+  for (const alias of new Set([link, path])) {
+    const isFree = draft.view.at(alias).kind === "empty" && draft.view.below(alias).length === 0;
+    if (alias !== real && isFree && !isUnder(draft.hidden, alias))
+      draft.view.set(alias, { kind: "link", target: real });
+  }
+}
+
+function showSystem({ view, temporary, home }: Draft): void {
+  for (const path of [...SYSTEM_FOLDERS, "/home"]) {
+    const stats = statOf(path);
+    if (stats?.isSymbolicLink()) view.set(path, { kind: "link", target: readlinkSync(path) });
+    else if (stats && path !== "/home") view.set(path, READ_ONLY);
+  }
+  for (const path of TEMPORARY_FOLDERS) {
+    if (isFolder(path)) view.set(path, { kind: "substitute", source: temporary, writable: true });
+  }
+  for (const path of [realPath("/home"), "/root", home])
+    if (isFolder(path) && !view.mounts.has(path)) view.set(path, EMPTY);
+}
+
+function showWritable(draft: Draft, path: string): void {
+  if (!canShow(draft, path) || isInClass("settings", path, isFolder(path))) return;
+  if (draft.view.canChange(path) && isSearched(draft, path)) return;
+  for (const inner of draft.view.below(path)) if (draft.view.at(inner) === EMPTY) draft.view.mounts.delete(inner);
+  draft.view.set(path, WRITABLE);
+  draft.writable.push(path);
+  draft.findings = draft.findings.concat(draft.memory.survey(path)?.findings ?? []);
+}
+
+/**
+ * Builds the home from its entries. A secret is then simply absent, and stays so when a program outside replaces it,
+ * which would undo a mount over it.
+ */
+function showHome(draft: Draft, isNamed: boolean): void {
+  const { home, view, memory } = draft;
+  let left = LIMITS.wholeHome;
+  for (const entry of entriesOf(home)) {
+    const path = join(home, entry.name);
+    if (view.mounts.has(path) || isSecret(path) || isPrivateFolder(home, path) || isUnder(draft.hidden, path)) continue;
+    if (entry.isSymbolicLink()) {
+      if (view.below(path).length === 0) view.set(path, { kind: "link", target: readlinkSync(path) });
+    } else if (entry.isFile()) {
+      show(draft, path);
+    } else if (entry.isDirectory()) {
+      const usualLimit = memory.tooLarge.has(path) ? 0 : Math.min(left, LIMITS.unnamed);
+      const searched = show(draft, path, isNamed ? LIMITS.named : usualLimit);
+      left -= searched ?? 0;
+      if (searched !== undefined) continue;
+      memory.tooLarge.add(path);
+      view.set(path, EMPTY);
+    }
+  }
+}
+
+/** Shows the programs that are installed outside the system's folders, and what they need to run. */
+function showTools(draft: Draft, env: Environment): void {
+  const { home, view, confinement } = draft;
+  const showUnlessSecret = (limit: number) => (path: string) => {
+    const holdsUsersFiles =
+      isWithin(path, home) || isWithin(path, confinement.workspace) || isPrivateFolder(home, path);
+    if (!holdsUsersFiles && !isSecret(path) && !isSystem(path)) show(draft, path, limit);
+  };
+  for (const name of [...TOOLCHAINS, ...TOOL_SETTINGS]) {
+    showThroughLinks(draft, join(home, name), showUnlessSecret(LIMITS.named));
+  }
+  for (const path of OWN_CODE) {
+    showThroughLinks(draft, path, (real) => view.shows(real) || view.set(real, READ_ONLY));
+  }
+
+  const named = Object.entries(env)
+    .filter(([name]) => NAMES_TOOL_FILES.test(name) && !name.startsWith("XDG_") && !(name in confinement.env))
+    .flatMap(([, value]) => value.split(":").filter((path) => isAbsolute(path)));
+  // A program's `bin` folder is of no use without the libraries beside it.
+  const beside = named.filter((path) => path.endsWith("/bin")).map((path) => join(dirname(path), "lib"));
+  const limit = confinement.read_only_within ? LIMITS.unnamed : LIMITS.wholeHome;
+  for (const path of new Set([...named, ...beside].map((path) => join(path, ".")))) {
+    // A call could point a link in the workspace anywhere.
+    if (!isUnder(draft.writable, path)) showThroughLinks(draft, path, showUnlessSecret(limit));
+  }
+}
+
+/** Whether the conversation has a file of its own at a path under /tmp. That file then comes before the machine's. */
+function hasOwnTemporary({ temporary }: Draft, path: string): boolean {
+  const root = TEMPORARY_FOLDERS.find((folder) => isWithin(folder, path));
+  return root !== undefined && statOf(temporary + path.slice(root.length))?.isFile() === true;
+}
+
+export function showFiles(draft: Draft, cwd: string, env: Environment): void {
+  const { confinement, home, view } = draft;
+  const { workspace, write, skills, secrets, read, read_only_within: cap } = confinement;
+  const outermostFirst = (paths: string[]) => paths.toSorted((first, second) => first.length - second.length);
+  const repository = repositoryAround(workspace, home);
+
+  showSystem(draft);
+  const gitFolders = write.includes(workspace) ? repository.gitFolders : [];
+  const roots = write.flatMap((path) => (path === "/" ? entriesOf(path).map(({ name }) => `/${name}`) : path));
+  for (const path of outermostFirst([...roots, ...gitFolders])) showWritable(draft, path);
+
+  const startsIn = isUnder(TEMPORARY_FOLDERS, cwd) ? [] : [cwd];
+  const wanted = cap ?? [workspace, ...repository.workTrees, ...repository.gitFolders, ...startsIn, ...read];
+  for (const path of outermostFirst([...wanted, ...skills])) {
+    const isOpen = path === workspace || skills.includes(path) || isWithin(workspace, path) || !isSecret(path);
+    if (!isOpen || isWithin(path, home) || hasOwnTemporary(draft, path)) continue;
+    // The system is searched by its files' modes, because its `*.pem` files are public.
+    if (!isSystem(path) || path === workspace || isWithin(home, path)) {
+      show(draft, path, path === workspace ? Number.POSITIVE_INFINITY : LIMITS.named);
+    }
+  }
+  for (const path of secrets) if (!isInClass("settings", path, isFolder(path))) show(draft, path);
+  showTools(draft, env);
+
+  const namesHome = wanted.some((path) => isWithin(path, home));
+  if (!view.shows(home) && (namesHome || !cap)) showHome(draft, namesHome);
+  // A cap may leave the call nothing of the folder in which it starts.
+  if (isWithin(workspace, cwd) && canShow(draft, cwd) && !view.shows(cwd)) view.set(cwd, EMPTY);
+}
