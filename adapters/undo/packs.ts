@@ -25,11 +25,8 @@ export interface PackWriter extends ContentStore {
   close(): void;
 }
 
-export interface PackReader {
-  /** Passes a saved file to `sink`. Throws if the copy is damaged. */
-  read(content: Content, sink?: ChunkSink): void;
-  close(): void;
-}
+/** Passes a saved file to `sink`. Throws if the copy is damaged. */
+export type CopyReader = (content: Content, sink?: ChunkSink) => void;
 
 /** A store that keeps nothing, for a scan that is only compared. */
 export const NO_STORE: ContentStore = { has: () => true, keep: (hash, size) => ({ hash, size, pack: "", offset: 0 }) };
@@ -101,16 +98,15 @@ function packsOf(tree: Tree): Set<string> {
   return packs;
 }
 
-/** Opens all of a snapshot's packs at once, so that they can still be read if the snapshot is pruned meanwhile. */
-export function openPacks({ folder, tree }: { folder: string; tree: Tree }): PackReader {
+/** Runs `work` with all of a snapshot's packs open, so that they can still be read if the snapshot is pruned meanwhile. */
+export function withPacks<T>({ folder, tree }: { folder: string; tree: Tree }, work: (copies: CopyReader) => T): T {
   const open = new Map([...packsOf(tree)].map((pack) => [pack, attempt(() => openSync(join(folder, pack), "r"))]));
-  return {
-    read({ hash, size, pack, offset }, sink) {
+  try {
+    return work(({ hash, size, pack, offset }, sink) => {
       const fd = open.get(pack);
       if (fd === undefined || readRange(fd, offset, size, sink) !== hash) throw new Error("its saved copy is damaged");
-    },
-    close() {
-      for (const fd of open.values()) if (fd !== undefined) closeSync(fd);
-    },
-  };
+    });
+  } finally {
+    for (const fd of open.values()) if (fd !== undefined) closeSync(fd);
+  }
 }

@@ -35,6 +35,9 @@ export function prune(current: History, now: Instant, keepBytes = KEEP_BYTES): v
 
 /** Prunes one history by count and age, and returns the attempts that are left. */
 function pruneHistory(folder: string, now: Instant): Attempt[] {
+  const isAbandoned = (path: string) =>
+    now - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) / 1000 > ABANDONED_AFTER;
+  const wasIdle = isAbandoned(folder);
   const kept: Attempt[] = [];
   let snapshots = 0;
   for (const begun of attemptsIn(folder)) {
@@ -51,9 +54,7 @@ function pruneHistory(folder: string, now: Instant): Attempt[] {
 
   const needed = new Set(kept.flatMap((begun) => [markerOf(begun), begun.folder].map((path) => basename(path))));
   const others = namesIn(folder).filter((name) => name !== "about.json" && !needed.has(name));
-  for (const path of kept.length === 0 ? [folder] : others.map((name) => join(folder, name))) {
-    const changedMs = statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
-    if (now - changedMs / 1000 > ABANDONED_AFTER) rmSync(path, { recursive: true, force: true });
-  }
+  const remains = kept.length === 0 && wasIdle ? [folder] : others.map((name) => join(folder, name)).filter(isAbandoned);
+  for (const path of remains) rmSync(path, { recursive: true, force: true });
   return kept;
 }

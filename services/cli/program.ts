@@ -13,6 +13,7 @@ const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   audit: async () => (await import("./commands/audit.ts")).auditCommands,
   "adapter discover": async () => (await import("./commands/adapter.ts")).adapterCommands,
   "connect mcp review": async () => (await import("./commands/hosts.ts")).hostCommands,
+  "changes undo": async () => (await import("./commands/undo.ts")).undoCommands,
   "dashboard invite join credential": async () => (await import("./commands/access.ts")).accessCommands,
   "doctor backup restore mesh": async () => (await import("./commands/upkeep.ts")).upkeepCommands,
   demo: async () => (await import("./commands/demo.ts")).demoCommand,
