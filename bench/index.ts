@@ -14,9 +14,10 @@ import { cleanUp } from "./rig.ts";
 import { scale } from "./scale.ts";
 import { confirming, sending } from "./sending.ts";
 import { starting } from "./starting.ts";
+import { undo } from "./undo.ts";
 
 const BENCHMARKS = new Map(
-  Object.entries({ evaluation, review, sending, confirming, freezing, starting, idling, scale, endurance }),
+  Object.entries({ evaluation, review, sending, confirming, freezing, starting, idling, scale, endurance, undo }),
 );
 
 const TMPFS = 0x01021994;

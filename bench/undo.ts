@@ -51,7 +51,8 @@ export async function undo(dir: string): Promise<Figure[]> {
   }
 
   let homes = 0;
-  const medianOf = async (rounds: number, work: () => Promise<number>) => median((await interleave(rounds, [work])).flat());
+  const medianOf = async (rounds: number, work: () => Promise<number>) =>
+    median((await interleave(rounds, [work])).flat());
   const figure = (measure: string, value: number): Figure => ({ measure, value, unit: "ms" });
   return [
     figure("first snapshot of 10,000 files", await medianOf(3, async () => snapshot(`home-${homes++}`))),

@@ -3,7 +3,7 @@
 //   about.json        the workspace and the host
 //   7-turn.begun      made before anything else. If the snapshot fails, this file stays and holds the reason.
 //   7-turn.partial/   the snapshot while it is written
-//   7-turn/           the finished snapshot: tree.json and its packs
+//   7-turn/           the finished snapshot: tree.json, its fingerprint and its packs
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -106,15 +106,11 @@ export function load(begun: Attempt): Snapshot | undefined {
   return attempt(() => ({ ...begun, tree: new Map(JSON.parse(readFileSync(treeFileIn(begun.folder), "utf8"))) }));
 }
 
-export function newestSnapshot(history: History): Snapshot | undefined {
-  for (const begun of attemptsIn(history.folder)) {
-    const snapshot = load(begun);
-    if (snapshot) return snapshot;
-  }
-  return undefined;
-}
-
-/** Deletes an attempt. The marker goes first, so that a half-deleted snapshot is never listed. */
+/** Deletes an attempt. The folder is renamed first, so that no other process takes a half-deleted snapshot for a whole one. */
 export function remove(begun: Attempt): void {
-  for (const path of [markerOf(begun), begun.folder]) rmSync(path, { recursive: true, force: true });
+  const discarded = `${begun.folder}.discarded`;
+  rmSync(markerOf(begun), { force: true });
+  // There is no folder if the snapshot failed, or if another process has just removed it.
+  attempt(() => renameSync(begun.folder, discarded));
+  rmSync(discarded, { recursive: true, force: true });
 }

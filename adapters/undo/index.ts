@@ -1,6 +1,3 @@
-// Saves a workspace at the start of each turn, shows what has changed since, and puts it back.
-// The snapshots stay on the host's machine, in the state folder. Nothing here needs the gateway or git.
-export { findHistory } from "./find-history.ts";
-export type { ChangeKind, Report } from "./report.ts";
+// Saves a workspace at the start of each turn, in the host's state folder, with no need of the gateway or of git.
+// A prompt waits for this file to load, so it leaves out what only the command line needs, which starts in undo.ts.
 export { snapshotTurn } from "./turn.ts";
-export { changesIn, undo } from "./undo.ts";

@@ -3,18 +3,21 @@
 import { closeSync, constants, openSync, readlinkSync } from "node:fs";
 import { bytesOf, nameOf, type Path, parentOf, pathFrom } from "./tree.ts";
 
+/** A path for the functions of `node:fs`. It is a string where that is exact, which is the quicker of the two. */
+export type Location = string | Buffer;
+
 /** A folder that is open. It stays open until a folder that is not inside it is asked for. */
 export interface OpenFolder {
   fd: number;
   /** Returns the path by which to reach a name in this folder. The name "." is the folder itself. */
-  at(name: string): Buffer;
+  at(name: string): Location;
 }
 
 export interface OpenFolders {
   /** Opens a folder of the workspace, one name at a time. Throws if any of the names is a link. */
   open(path: Path): OpenFolder;
   /** Returns the path by which to reach an entry through its open folder. */
-  at(path: Path): Buffer;
+  at(path: Path): Location;
 }
 
 const FOLDER_ONLY = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW;
@@ -25,10 +28,12 @@ const FOLDER_ONLY = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOF
  */
 const HAS_DESCRIPTOR_PATHS = process.platform === "linux";
 
-function openFolder(location: Buffer): OpenFolder {
+const locationOf = (bytes: string): Location => (/[\x80-\xff]/.test(bytes) ? bytesOf(bytes) : bytes);
+
+function openFolder(location: Location): OpenFolder {
   const fd = openSync(location, FOLDER_ONLY);
   const prefix = HAS_DESCRIPTOR_PATHS ? `/proc/self/fd/${fd}` : location.toString("latin1");
-  return { fd, at: (name) => bytesOf(`${prefix}/${name}`) };
+  return { fd, at: (name) => locationOf(`${prefix}/${name}`) };
 }
 
 /** Runs `work` on the folders of a workspace, given by its real path, and then closes them. */

@@ -54,7 +54,8 @@ function pruneHistory(folder: string, now: Instant): Attempt[] {
 
   const needed = new Set(kept.flatMap((begun) => [markerOf(begun), begun.folder].map((path) => basename(path))));
   const others = namesIn(folder).filter((name) => name !== "about.json" && !needed.has(name));
-  const remains = kept.length === 0 && wasIdle ? [folder] : others.map((name) => join(folder, name)).filter(isAbandoned);
+  const remains =
+    kept.length === 0 && wasIdle ? [folder] : others.map((name) => join(folder, name)).filter(isAbandoned);
   for (const path of remains) rmSync(path, { recursive: true, force: true });
   return kept;
 }

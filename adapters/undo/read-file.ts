@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from "node:fs";
 import { codeOf } from "../../core/base/errors.ts";
 import { MIB } from "../../core/base/sizes.ts";
+import type { Location } from "./open-folders.ts";
 import type { Access, SkipReason } from "./tree.ts";
 
 /** Takes a piece of a file, and the piece's position in it. The piece is overwritten once this returns. */
@@ -65,7 +66,7 @@ export function readRange(fd: number, start: number, size: number, sink?: ChunkS
 
 /** Reads a file. Returns undefined if it is no longer a regular file of at most `maxBytes`, or changed while it was read. */
 export function readSteadily(
-  location: Buffer,
+  location: Location,
   maxBytes: number,
   sink?: ChunkSink,
 ): { hash: string; stats: Stats } | undefined {

@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import { codeOf, messageOf } from "../../core/base/errors.ts";
 import { attempt } from "../hosts/shared/files.ts";
 import type { Change } from "./compare.ts";
-import type { OpenFolder, OpenFolders } from "./open-folders.ts";
+import type { Location, OpenFolder, OpenFolders } from "./open-folders.ts";
 import { type CopyReader, writeAt } from "./packs.ts";
 import { readSteadily } from "./read-file.ts";
 import { type Access, bytesOf, type FileEntry, nameOf, type Path, parentOf, type SavedEntry } from "./tree.ts";
@@ -104,19 +104,19 @@ export function restore(folders: OpenFolders, changes: Change<SavedEntry>[], cop
 const mustGoFirst = ({ before, now }: Change) => !before || (before.kind === "folder") !== (now?.kind === "folder");
 
 /** Throws unless what is at a location is just what was saved of it, and the saved copy can be read. */
-function checkSaved(location: Buffer, saved: SavedEntry | undefined, readCopy: CopyReader): void {
+function checkSaved(location: Location, saved: SavedEntry | undefined, readCopy: CopyReader): void {
   if (saved?.kind === "file") readCopy(saved.content);
   if (!matches(location, saved)) throw new Error(CHANGED_MEANWHILE);
 }
 
-function matches(location: Buffer, saved: SavedEntry | undefined): boolean {
+function matches(location: Location, saved: SavedEntry | undefined): boolean {
   if (saved?.kind === "file") return readSteadily(location, saved.content.size)?.hash === saved.content.hash;
   if (saved?.kind === "link") return fs.readlinkSync(location, "latin1") === saved.target;
   return fs.lstatSync(location, { throwIfNoEntry: false }) === undefined;
 }
 
 /** The file's time is the present, and not the saved one, so that build tools see that it has changed. */
-function writeFile(location: Buffer, file: FileEntry, readCopy: CopyReader): void {
+function writeFile(location: Location, file: FileEntry, readCopy: CopyReader): void {
   const fd = fs.openSync(location, "wx", 0o600);
   try {
     readCopy(file.content, (chunk, position) => writeAt(fd, chunk, position));

@@ -4,6 +4,8 @@ import { codeOf, messageOf } from "../../core/base/errors.ts";
 import { attempt } from "../hosts/shared/files.ts";
 import { stateFolder } from "../hosts/shared/state-folder.ts";
 import { compare, isUnchanged } from "./compare.ts";
+import { protectedPathsIn } from "./exclusions.ts";
+import { repeatIfUnchanged, writeFingerprint } from "./fingerprint.ts";
 import {
   type Attempt,
   attemptsIn,
@@ -11,22 +13,18 @@ import {
   type Cause,
   describe,
   type History,
+  load,
   markerOf,
-  newestSnapshot,
   partialOf,
   remove,
-  type Snapshot,
   treeFileIn,
 } from "./history.ts";
 import { MAX_TURN_SNAPSHOT_SEC } from "./limits.ts";
+import { withOpenFolders } from "./open-folders.ts";
 import { createPackWriter } from "./packs.ts";
-import { type ScanOptions, scan } from "./scan.ts";
+import { scan } from "./scan.ts";
+import { survey } from "./survey.ts";
 import type { Tree } from "./tree.ts";
-
-const SCAN_OPTIONS: Record<Cause, Pick<ScanOptions, "overLimit" | "maxSeconds">> = {
-  turn: { overLimit: "refuse", maxSeconds: MAX_TURN_SNAPSHOT_SEC },
-  undo: { overLimit: "skip" },
-};
 
 /** Words the reason why a snapshot failed, with no full stop. */
 export function reasonFor(error: unknown): string {
@@ -35,46 +33,65 @@ export function reasonFor(error: unknown): string {
 }
 
 /** Saves the workspace as it is now. If that fails, the history records the failure, and this throws. */
-export function takeSnapshot(history: History, cause: Cause): Snapshot {
+export function takeSnapshot(history: History, cause: Cause): Attempt {
   const begun = begin(history, cause);
-  const earlier = newestSnapshot(history);
-  let tree: Tree;
+  const earlier = attemptsIn(history.folder).filter(({ number }) => number < begun.number);
+  const base = earlier.find(({ isFinished }) => isFinished);
+  const partial = partialOf(begun);
+  let isAlike: boolean;
   try {
     describe(history);
-    tree = write(history, begun, earlier);
+    mkdirSync(partial, { mode: 0o700 });
+    isAlike = fill(partial, history, cause, base);
+    flushFolder(partial);
+    renameSync(partial, begun.folder);
+    flushFolder(history.folder);
   } catch (error) {
-    rmSync(partialOf(begun), { recursive: true, force: true });
+    rmSync(partial, { recursive: true, force: true });
     // On a full disk the reason may be lost, but the marker still shows the failure.
     attempt(() => writeFileSync(markerOf(begun), reasonFor(error)));
     throw error;
   }
-  if (earlier && isSuperseded(history, earlier, begun) && isUnchanged(compare(earlier, tree))) remove(earlier);
-  return { ...begun, isFinished: true, tree };
+  // Of two like snapshots in a row only the second is kept, so that turns which change nothing push out no others.
+  if (isAlike && base && base === earlier[0]) remove(base);
+  return { ...begun, isFinished: true };
 }
 
-function write(history: History, begun: Attempt, earlier: Snapshot | undefined): Tree {
-  const partial = partialOf(begun);
-  mkdirSync(partial, { mode: 0o700 });
-  const store = createPackWriter(partial, earlier);
-  try {
-    const tree = scan(history, { earlier: earlier?.tree ?? new Map(), store, ...SCAN_OPTIONS[begun.cause] });
-    store.finish(tree);
-    writeFileSync(treeFileIn(partial), JSON.stringify([...tree]), { mode: 0o600, flush: true });
-    flushFolder(partial);
-    renameSync(partial, begun.folder);
-    flushFolder(history.folder);
-    return tree;
-  } finally {
-    store.close();
-  }
+/** Writes a snapshot into a folder, sharing what it can with the base. Returns whether the two are alike. */
+function fill(folder: string, { workspace, credential }: History, cause: Cause, base: Attempt | undefined): boolean {
+  const protectedPaths = protectedPathsIn(workspace, credential);
+  const checkTime = cause === "turn" ? timeLimit(MAX_TURN_SNAPSHOT_SEC) : undefined;
+  const familiar = cause === "undo" ? ((base && load(base)?.tree) ?? new Map()) : undefined;
+
+  return withOpenFolders(workspace, (folders) => {
+    const found = survey(folders, { protectedPaths, familiar, checkTime });
+    if (base && repeatIfUnchanged(base.folder, folder, found)) return true;
+
+    const earlier = base && load(base);
+    const store = createPackWriter(folder, earlier);
+    try {
+      const tree = scan(folders, found, { earlier: earlier?.tree, store, checkTime });
+      store.finish(tree);
+      writeTree(folder, tree);
+      return earlier !== undefined && isUnchanged(compare(earlier, tree));
+    } finally {
+      store.close();
+    }
+  });
 }
 
-/**
- * Whether a new snapshot directly follows an earlier one. If the two are alike, only the new one is then kept, so that
- * turns which change nothing do not push out the turn that did.
- */
-function isSuperseded(history: History, earlier: Attempt, begun: Attempt): boolean {
-  return attemptsIn(history.folder).find(({ number }) => number < begun.number)?.folder === earlier.folder;
+/** Returns a function that throws once the time is up. */
+function timeLimit(seconds: number): () => void {
+  const deadline = performance.now() + seconds * 1000;
+  return () => {
+    if (performance.now() > deadline)
+      throw new Error(`it took more than ${seconds} s. Start the agent in a smaller folder, or on a faster disk`);
+  };
+}
+
+function writeTree(folder: string, tree: Tree): void {
+  writeFileSync(treeFileIn(folder), JSON.stringify([...tree]), { flag: "wx", mode: 0o600, flush: true });
+  writeFingerprint(folder, tree);
 }
 
 function flushFolder(folder: string): void {

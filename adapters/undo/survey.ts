@@ -1,25 +1,34 @@
 // Lists a workspace without reading any file, so that one which is over the limits is refused before anything is copied.
-import { fstatSync, lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { fstatSync, lstatSync, readdirSync, readlinkSync } from "node:fs";
 import { codeOf } from "../../core/base/errors.ts";
 import { MIB } from "../../core/base/sizes.ts";
 import { exclusionByEntries, HOME_ENTRIES, isDependencyFolder, isHome } from "./exclusions.ts";
 import { type Amount, MAX_DEPTH, MAX_FILE_BYTES, MAX_REPOSITORIES, MAX_WORKSPACE } from "./limits.ts";
-import type { OpenFolders } from "./open-folders.ts";
+import type { Location, OpenFolders } from "./open-folders.ts";
 import { accessOf, skipReasonFor, stampOf } from "./read-file.ts";
-import { childOf, type Entry, type FileEntry, nameOf, type Path, type SkipReason } from "./tree.ts";
+import { childOf, type Entry, type FileEntry, nameOf, type Path, type SkipReason, type Tree } from "./tree.ts";
 
-/** An entry, but with each file still to be read. */
-export type Sighting = Exclude<Entry, FileEntry> | { kind: "unread"; stamp: string; size: number };
+/** A file that has yet to be read. */
+export interface Unread {
+  kind: "unread";
+  stamp: string;
+  size: number;
+}
+
+type Sighting = Exclude<Entry, FileEntry> | Unread;
+
+/** Everything in a workspace, each folder directly before all that is in it. */
+export type Survey = [Path, Sighting][];
 
 export interface SurveyOptions {
   protectedPaths: Set<Path>;
   /**
-   * With this, a workspace over the limits is not refused. These paths are listed anyway, and only the others count
+   * With this, a workspace over the limits is not refused. What this tree saved is listed anyway, and only the rest counts
    * towards the limits. So an agent that fills the workspace cannot keep undo from the files that were there before.
    */
-  familiar?: { has(path: Path): boolean };
+  familiar?: Tree;
   /** Throws when the time is up. */
-  checkTime(): void;
+  checkTime?(): void;
 }
 
 /** Says that the files, or the `.git` folders, have used up their allowance. */
@@ -32,16 +41,15 @@ interface Allowance extends Amount {
 
 const skipped = (reason: SkipReason, stamp?: string): Sighting => ({ kind: "skipped", reason, stamp });
 
-/** Lists everything in the workspace, each folder before its entries. */
-export function survey(folders: OpenFolders, options: SurveyOptions): [Path, Sighting][] {
+export function survey(folders: OpenFolders, options: SurveyOptions): Survey {
   const { protectedPaths, familiar, checkTime } = options;
-  const found: [Path, Sighting][] = [];
+  const found: Survey = [];
   let repositories: Allowance = { ...MAX_REPOSITORIES, isForRepositories: true };
 
   /** Takes one entry from the allowance. Returns false if the entry is to be skipped for want of room. */
   function admit(path: Path, bytes: number, left: Allowance): boolean {
     const isLenient = familiar !== undefined && !left.isForRepositories;
-    if (isLenient && familiar.has(path)) return true;
+    if (isLenient && (familiar.get(path)?.kind ?? "skipped") !== "skipped") return true;
     if (left.entries < 1 || left.bytes < bytes) {
       if (isLenient) return false;
       const { entries, bytes: most } = MAX_WORKSPACE;
@@ -53,9 +61,8 @@ export function survey(folders: OpenFolders, options: SurveyOptions): [Path, Sig
     return true;
   }
 
-  function look(path: Path, depth: number, left: Allowance): Sighting | undefined {
-    const location = folders.at(path);
-    const stats: Stats = lstatSync(location);
+  function look(path: Path, location: Location, depth: number, left: Allowance): Sighting | undefined {
+    const stats = lstatSync(location);
     const isLarge = stats.isFile() && stats.size > MAX_FILE_BYTES && !left.isForRepositories;
     if (!admit(path, stats.isFile() && !isLarge ? stats.size : 0, left)) return skipped("over_limit");
     if (isLarge) return skipped("large_file", stampOf(stats));
@@ -79,11 +86,11 @@ export function survey(folders: OpenFolders, options: SurveyOptions): [Path, Sig
 
     const ours = isHome(names) ? HOME_ENTRIES : [];
     for (const name of names) {
-      checkTime();
+      checkTime?.();
       const child = childOf(path, name);
       const isProtected = protectedPaths.has(child) || ours.includes(name);
-      const sighting = isProtected ? skipped("protected") : tryToLook(child, depth + 1, left);
-      if (sighting) found.push([child, sighting]);
+      const seen = isProtected ? skipped("protected") : tryToLook(child, folder.at(name), depth + 1, left);
+      if (seen) found.push([child, seen]);
     }
     return undefined;
   }
@@ -101,9 +108,9 @@ export function survey(folders: OpenFolders, options: SurveyOptions): [Path, Sig
     }
   }
 
-  function tryToLook(path: Path, depth: number, left: Allowance): Sighting | undefined {
+  function tryToLook(path: Path, location: Location, depth: number, left: Allowance): Sighting | undefined {
     try {
-      return look(path, depth, left);
+      return look(path, location, depth, left);
     } catch (error) {
       return codeOf(error) === "ENOENT" ? undefined : skipped(skipReasonFor(error));
     }

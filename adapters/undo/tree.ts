@@ -72,7 +72,7 @@ export function textOf(path: Path): string {
 
 /** Whether undo would make no difference between two entries. Times and owners are not compared. */
 export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
-  if (!a || !b) return a === b;
+  if (a === b || !a || !b) return a === b;
   switch (a.kind) {
     case "file":
       return b.kind === "file" && a.mode === b.mode && a.content.hash === b.content.hash;

@@ -1,11 +1,12 @@
 // Chooses the snapshot to go back to, and goes back to it.
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { formatCount } from "../../core/base/text.ts";
 import { formatInstant } from "../../core/base/time.ts";
 import { attempt } from "../hosts/shared/files.ts";
 import { type Comparison, compare, isUnchanged } from "./compare.ts";
-import { type Attempt, attemptsIn, type History, load, markerOf, newestSnapshot, type Snapshot } from "./history.ts";
+import { protectedPathsIn } from "./exclusions.ts";
+import { type Attempt, attemptsIn, type History, load, markerOf, type Snapshot } from "./history.ts";
 import { withOpenFolders } from "./open-folders.ts";
 import { NO_STORE, withPacks } from "./packs.ts";
 import { prune } from "./prune.ts";
@@ -13,6 +14,7 @@ import { type Report, reportOn } from "./report.ts";
 import { restore } from "./restore.ts";
 import { scan } from "./scan.ts";
 import { reasonFor, takeSnapshot } from "./snapshot.ts";
+import { survey } from "./survey.ts";
 import type { Tree } from "./tree.ts";
 
 interface Target {
@@ -44,13 +46,19 @@ export function undo(history: History, back = 1): Report {
   return report;
 }
 
-function lookAtPresent(history: History): Tree {
-  return scan(history, { earlier: newestSnapshot(history)?.tree ?? new Map(), store: NO_STORE, overLimit: "skip" });
+/** Scans the workspace as `undo` would save it, but keeps no copies. */
+function lookAtPresent({ workspace, credential }: History, newest: Tree): Tree {
+  const protectedPaths = protectedPathsIn(workspace, credential);
+  return withOpenFolders(workspace, (folders) =>
+    scan(folders, survey(folders, { protectedPaths, familiar: newest }), { earlier: newest, store: NO_STORE }),
+  );
 }
 
 function savePresent(history: History): Snapshot {
   try {
-    return takeSnapshot(history, "undo");
+    const saved = load(takeSnapshot(history, "undo"));
+    if (!saved) throw new Error("the new snapshot could not be read back. Try again");
+    return saved;
   } catch (cause) {
     const message = `nothing was undone, because the workspace could not be saved first: ${reasonFor(cause)}.`;
     throw new SkillguardError("unavailable", message, { cause });
@@ -70,8 +78,10 @@ function targetIn(history: History, back: number): Target {
   // An undo that could not save went on to change nothing.
   for (const begun of attemptsIn(history.folder).filter(({ cause, isFinished }) => cause === "turn" || isFinished)) {
     const snapshot = load(begun);
+    // A turn that has just begun has replaced this snapshot with its own.
+    if (!snapshot && !existsSync(markerOf(begun))) return targetIn(history, back);
     if (snapshot) {
-      present ??= lookAtPresent(history);
+      present ??= lookAtPresent(history, snapshot.tree);
       const target = { snapshot, comparison: compare(snapshot, present) };
       const isRepeat = typeof later === "object" && isUnchanged(compare(snapshot, later.tree));
       if (isUnchanged(target.comparison)) unchanged ??= target;

@@ -32,6 +32,20 @@ test("turns that change nothing neither hide nor push out the turn that did", as
   expect(ws.read("a")).toBe("first");
 });
 
+test("a turn that finds nothing changed shares the earlier snapshot's files, and can be undone", async () => {
+  const ws = workspace({ a: "first" });
+  const listInode = async () => fs.statSync(join((await attemptsOf(ws))[0].folder, "tree.json")).ino;
+  await ws.settle();
+  await ws.turn();
+  const inode = await listInode();
+  await ws.turn();
+  expect(await listInode()).toBe(inode);
+  expect(await attemptsOf(ws)).toMatchObject([{ number: 2 }]);
+  ws.write("a", "other");
+  await ws.undo();
+  expect(ws.read("a")).toBe("first");
+});
+
 test("going back further counts the turns that changed something, as far as they are kept", async () => {
   const ws = workspace();
   for (let turn = 1; turn <= KEEP_COUNT + 2; turn++) {
@@ -130,6 +144,7 @@ test("a damaged list of files is reported, and the next turn is saved afresh", a
   await ws.turn();
   fs.truncateSync(join((await attemptsOf(ws))[0].folder, "tree.json"), 10);
   await expect(ws.undo()).rejects.toThrow("its files are damaged");
+  ws.write("b", "");
   await ws.turn();
   ws.sh("rm a");
   await ws.undo();
@@ -146,6 +161,7 @@ test("a file is stored once, and its room is freed once no kept snapshot has it"
 
   ws.sh("rm moved copy");
   await ws.turn();
+  ws.write("empty", "");
   await ws.turn();
   prune(await ws.history(), Date.now() / 1000, 0);
   expect(bytesSaved(ws)).toBe(4);

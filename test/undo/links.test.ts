@@ -2,6 +2,7 @@
 import * as fs from "node:fs";
 import { expect, test } from "vitest";
 import { compare } from "../../adapters/undo/compare.ts";
+import { load } from "../../adapters/undo/history.ts";
 import { withOpenFolders } from "../../adapters/undo/open-folders.ts";
 import { withPacks } from "../../adapters/undo/packs.ts";
 import { restore } from "../../adapters/undo/restore.ts";
@@ -31,10 +32,10 @@ test("what changes after undo has saved the workspace is left alone", async () =
   const ws = workspace({ "dir/a": "first", edited: "first", deleted: "first" });
   await ws.turn();
   const history = await ws.history();
-  const earlier = takeSnapshot(history, "turn");
+  const earlier = load(takeSnapshot(history, "turn"));
   for (const path of ["dir/a", "dir/added", "edited", "added", "new/a"]) ws.write(path, "second");
   ws.sh("rm deleted");
-  const saved = takeSnapshot(history, "undo");
+  const saved = load(takeSnapshot(history, "undo"));
 
   const late = ["edited", "added", "deleted", "new/late"];
   for (const path of late) ws.write(path, "latest");

@@ -26,15 +26,20 @@ test("undo brings back contents, modes, links and empty folders, and a second un
   expect(ws.picture()).toEqual(after);
 });
 
-test.each([0, 80])("an edit of the same size is seen with mtime put back, in a file %d ms old", async (age) => {
-  const ws = workspace({ a: "one" });
-  fs.utimesSync(ws.at("a"), 1000, 1000);
-  await expect.poll(() => Date.now() - fs.statSync(ws.at("a")).ctimeMs).toBeGreaterThanOrEqual(age);
+test.each(["new", "old"])("an edit of the same size is seen with mtime put back (%s file)", async (age) => {
+  const ws = workspace();
+  const write = (text) => {
+    ws.write("a", text);
+    fs.utimesSync(ws.at("a"), 1000, 1000);
+  };
+  write("one");
+  if (age === "old") await ws.settle();
   await ws.turn();
-  ws.write("a", "two");
-  fs.utimesSync(ws.at("a"), 1000, 1000);
+  write("two");
+  await ws.turn();
+  write("six");
   await ws.undo();
-  expect(ws.read("a")).toBe("one");
+  expect(ws.read("a")).toBe("two");
   // A build tool must see that the file is newer than what was built from the edit.
   expect(fs.statSync(ws.at("a")).mtimeMs).toBeGreaterThan(1000_000);
 });

@@ -4,9 +4,14 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, vi } from "vitest";
-import { changesIn, findHistory, snapshotTurn, undo } from "../../adapters/undo/index.ts";
+import { findHistory } from "../../adapters/undo/find-history.ts";
+import { snapshotTurn } from "../../adapters/undo/index.ts";
+import { isSettled } from "../../adapters/undo/read-file.ts";
+import { changesIn, undo } from "../../adapters/undo/undo.ts";
 import { BIN } from "../support/cli.ts";
 import { folder, ROOT } from "../support/files.ts";
+
+const BUILT = pathToFileURL(join(ROOT, "dist/adapters/undo"));
 
 /** Describes everything under a folder, without the help of the code under test. Names are in Latin-1. */
 export function pictureOf(dir, path = "", picture = {}) {
@@ -69,6 +74,12 @@ export function workspace(files = {}, { isHome = false } = {}) {
       fs.writeFileSync(at(path), content);
     },
 
+    /** Waits until every file is old enough for a snapshot to trust its times. */
+    async settle() {
+      const stats = fs.readdirSync(dir, { recursive: true }).map((path) => fs.lstatSync(at(path)));
+      await expect.poll(() => stats.every((one) => isSettled(one, Date.now()))).toBe(true);
+    },
+
     /** Makes a file of this size that takes no room on the disk. */
     sparse(path, bytes) {
       fs.writeFileSync(at(path), "");
@@ -87,10 +98,12 @@ export function workspace(files = {}, { isHome = false } = {}) {
       "--eval",
       `import fs from "node:fs";
        import { syncBuiltinESMExports } from "node:module";
-       import * as api from "${pathToFileURL(join(ROOT, "dist/adapters/undo/index.js"))}";
+       import { findHistory } from "${BUILT}/find-history.js";
+       import { snapshotTurn } from "${BUILT}/index.js";
+       import { undo as undoIn } from "${BUILT}/undo.js";
        const [workspace, credential] = ${JSON.stringify([dir, credential])};
-       const turn = () => api.snapshotTurn({ credential, workspace });
-       const undo = async () => api.undo(await api.findHistory(workspace, credential));
+       const turn = () => snapshotTurn({ credential, workspace });
+       const undo = async () => undoIn(await findHistory(workspace, credential));
        ${code}`,
     ],
   };

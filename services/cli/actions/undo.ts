@@ -1,5 +1,7 @@
 // `changes` and `undo`.
-import { type ChangeKind, changesIn, findHistory, type Report, undo } from "../../../adapters/undo/index.ts";
+import { findHistory } from "../../../adapters/undo/find-history.ts";
+import type { ChangeKind, Report } from "../../../adapters/undo/report.ts";
+import { changesIn, undo } from "../../../adapters/undo/undo.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatDuration } from "../../../core/base/time.ts";
 import { type Identity, ownCredential } from "../../tools/connection.ts";
