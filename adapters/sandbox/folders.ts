@@ -14,10 +14,11 @@ export const cachesFolder = () => join(sandboxFolder(), "caches");
 
 export const conversationId = (credential: string, session: string) => nameFor(resolve(credential), session);
 export const conversationFolder = (id: string) => join(conversationsFolder(), id);
+export const temporaryFolderIn = (folder: string) => join(folder, "tmp");
 
 /** Returns the real folder that the calls of a conversation see as /tmp. It exists once the first call has run. */
 export const temporaryFolderOf = (credential: string, session: string) =>
-  join(conversationFolder(conversationId(credential, session)), "tmp");
+  temporaryFolderIn(conversationFolder(conversationId(credential, session)));
 
 /** Each workspace has its own caches, so that a package planted by one project is never installed in another. */
 export const cachesFolderOf = (workspace: string) => join(cachesFolder(), nameFor(workspace));

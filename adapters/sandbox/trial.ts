@@ -3,6 +3,7 @@ import { messageOf } from "../../core/base/errors.ts";
 
 try {
   if (process.platform === "linux") await (await import("./linux/trial.ts")).tryOnLinux();
+  else if (process.platform === "darwin") await (await import("./macos/trial.ts")).tryOnMacOs();
   else throw new Error(`There is no sandbox for ${process.platform}. On Windows, run the host in WSL 2.`);
 } catch (error) {
   process.stdout.write(messageOf(error));

@@ -4,9 +4,11 @@ import { once } from "node:events";
 import type { Server } from "node:net";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
 import { ownProgram } from "../folders.ts";
 import type { Enclosure, Environment, Launch } from "../platform.ts";
 import { systemProgram } from "../programs.ts";
+import { copyConfined } from "./copy.ts";
 import { namespaceOf, processesIn, signalEach } from "./processes.ts";
 import { firstProcess } from "./status.ts";
 
@@ -49,15 +51,30 @@ export async function holdNamespaces(): Promise<Namespaces> {
   const pidNamespace = namespaceOf(first.pid, "pid");
   const jobs = () => processesIn(pidNamespace).filter((pid) => pid !== first.pid);
 
+  // A process can leave its session and its parent, but not its call's mount namespace.
+  const membersOf = (group: number) => jobs().filter((pid) => namespaceOf(pid, "mnt") === group);
+
+  function launch(mounts: string[], cwd: string, env: Environment): Launch {
+    const variables = Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]);
+    return {
+      argv: [nsenter, ...enter, "--pid", "--ipc", "--mount", "--", bwrap],
+      options: [...CALL, ...mounts, "--chdir", cwd, ...variables],
+      env: {},
+    };
+  }
+
   return {
     ended,
+    launch,
+    copy: copyConfined,
 
-    launch(mounts, cwd, env) {
-      const variables = Object.entries(env).flatMap(([name, value]) => ["--setenv", name, value]);
+    launchCall({ bwrapArgs, descriptors, launcher }, { cwd, env, terminal }) {
+      // A new session has no controlling terminal, but pagers and prompts still look for one at /dev/tty.
+      const tty = terminal ? ["--dev-bind", terminal, "/dev/tty"] : [];
       return {
-        argv: [nsenter, ...enter, "--pid", "--ipc", "--mount", "--", bwrap],
-        options: [...CALL, ...mounts, "--chdir", cwd, ...variables],
-        env: {},
+        ...launch([...bwrapArgs, ...tty], cwd, env),
+        descriptors: descriptors.map((descriptor) => `/proc/${process.pid}/fd/${descriptor}`),
+        launcher,
       };
     },
 
@@ -70,12 +87,17 @@ export async function holdNamespaces(): Promise<Namespaces> {
       return server as Server;
     },
 
-    // A process can leave its session and its parent, but not its call's mount namespace.
-    signal: (group, signal) =>
-      signalEach(
-        jobs().filter((pid) => namespaceOf(pid, "mnt") === group),
-        signal,
-      ),
+    // The process namespace already holds them.
+    adopt() {},
+    signal: (group, signal) => signalEach(membersOf(group), signal),
+
+    async kill(group) {
+      // A process may fork while the others are being killed.
+      for (let left = membersOf(group); left.length > 0; left = membersOf(group)) {
+        signalEach(left, "SIGKILL");
+        await setTimeout(10);
+      }
+    },
 
     hasJobs: () => jobs().length > 0,
 

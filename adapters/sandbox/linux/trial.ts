@@ -1,4 +1,5 @@
 // Confines a command as a real call is confined, and explains a failure.
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
@@ -50,6 +51,9 @@ export async function tryOnLinux(): Promise<void> {
   if (!FILTERED_ARCHITECTURES.includes(process.arch))
     throw new Error(`The sandbox runs on x86 and ARM processors, and this one is ${process.arch}.`);
   for (const name of ["bwrap", "nsenter", "bash", "mkfifo"] as const) systemProgram(name);
+  // The option is from bubblewrap 0.10, and distributions have added it to older versions as a security fix.
+  if (!execFileSync(systemProgram("bwrap"), ["--help"], { encoding: "utf8" }).includes("--bind-fd"))
+    throw new Error("This bubblewrap has no --bind-fd. Update it, as with: sudo apt install --only-upgrade bubblewrap");
   await runConfined().catch((error) => {
     throw new Error(`The sandbox did not start (${messageOf(error)}). ${adviceFor(thisMachine())}`);
   });

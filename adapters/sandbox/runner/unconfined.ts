@@ -1,0 +1,36 @@
+// Runs a command with no sandbox, because the user said yes to something that none can hold, such as `sudo`.
+import { spawn } from "node:child_process";
+import { sha256 } from "../../../core/base/digest.ts";
+import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
+import { readTextFile } from "../../hosts/shared/files.ts";
+import type { CallRequest } from "../keeper/protocol.ts";
+import { lineTo, type Result, shellRunning, withTrustedPath } from "./shell.ts";
+import { awaitEnd } from "./signals.ts";
+
+/** It rejects only if the command has not started. */
+export async function runUnconfined(request: CallRequest): Promise<Result> {
+  const { confinement, cwd, env } = request;
+  for (const [path, hash] of Object.entries(confinement.widened?.scripts ?? {})) checkScript(path, hash);
+
+  const [program = "", ...args] = shellRunning(request);
+  // It stays in the host's session, where `sudo` finds the terminal and the host finds the processes to kill.
+  const child = spawn(program, args, {
+    cwd,
+    env: { ...withTrustedPath(env, confinement.write), ...confinement.env },
+    stdio: [0, 1, 2, "pipe"],
+  });
+  const shell = lineTo(child);
+  shell.letStart();
+  const ending = await awaitEnd(child, (signal) => child.kill(signal));
+  return { ending, lastFolder: shell.close().lastFolder, stops: [] };
+}
+
+function checkScript(path: string, hash: string): void {
+  const { text } = readTextFile(path, MAX_SCRIPT_BYTES);
+  if (text !== undefined && sha256(text) === hash) return;
+  throw new Error(
+    text === undefined && path.startsWith("/tmp/")
+      ? `${path} is in the sandbox's /tmp, which a call with no sandbox cannot see. Move it to the workspace.`
+      : `${path} has changed since it was reviewed. Make the call again.`,
+  );
+}
