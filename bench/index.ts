@@ -11,13 +11,26 @@ import { freezing } from "./freezing.ts";
 import type { Figure } from "./measure.ts";
 import { review } from "./review.ts";
 import { cleanUp } from "./rig.ts";
+import { sandbox } from "./sandbox.ts";
 import { scale } from "./scale.ts";
 import { confirming, sending } from "./sending.ts";
 import { starting } from "./starting.ts";
 import { undo } from "./undo.ts";
 
 const BENCHMARKS = new Map(
-  Object.entries({ evaluation, review, sending, confirming, freezing, starting, idling, scale, endurance, undo }),
+  Object.entries({
+    evaluation,
+    review,
+    sandbox,
+    sending,
+    confirming,
+    freezing,
+    starting,
+    idling,
+    scale,
+    endurance,
+    undo,
+  }),
 );
 
 const TMPFS = 0x01021994;
