@@ -57,10 +57,8 @@ async function report(call: Omit<Output<"review.run">, "confinement">, found: St
 // A reader that has gone is the command's concern, and never the runner's.
 process.stderr.on("error", () => {});
 
-try {
-  endAs(await run());
-} catch (error) {
+run().then(endAs, (error) => {
   tell(`Skillguard did not run this command: ${messageOf(error)}`);
   tell("If it fails again, tell the user. `skillguard doctor` checks the gateway and the sandbox.");
   process.exitCode = DID_NOT_RUN;
-}
+});
