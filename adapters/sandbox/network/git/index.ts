@@ -1,8 +1,8 @@
 // Gives an approved `git push` or fetch the user's login for its remotes, and for nothing else.
-// Inside the sandbox, git runs bridge.mjs as its credential helper and as its ssh. The bridge calls `answer`.
+// Inside the sandbox, git runs bridge.ts as its credential helper and as its ssh. The bridge calls `answer`.
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { fileURLToPath } from "node:url";
+import { ownProgram } from "../../folders.ts";
 import { answerInWords } from "../filter/answers.ts";
 import type { Refusals } from "../refusals.ts";
 import { type Rules, refuse } from "../rules.ts";
@@ -25,7 +25,7 @@ interface Approval {
   rules: Rules;
 }
 
-const BRIDGE = fileURLToPath(new URL("bridge.mjs", import.meta.url));
+const BRIDGE = ownProgram("network/git/bridge.js");
 
 const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 

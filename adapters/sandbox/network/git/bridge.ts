@@ -1,4 +1,4 @@
-// Git runs this inside the sandbox, as its credential helper and as its ssh: `node bridge.mjs URL ARGUMENTS...`.
+// Git runs this inside the sandbox, as its credential helper and as its ssh: `node bridge.js URL ARGUMENTS...`.
 // It hands its arguments and input to the keeper, which does the work outside, and it ends as that work ended.
 import { Agent, request } from "node:http";
 
@@ -6,13 +6,11 @@ const [address = "", ...args] = process.argv.slice(2);
 const url = new URL(address);
 for (const arg of args) url.searchParams.append("arg", arg);
 
-/** @param {string} message @param {number} code */
-function finish(message, code) {
+function finish(message: string, code: number): void {
   process.stderr.write(message, () => process.stdout.write("", () => process.exit(code)));
 }
 
-/** @param {Error} error */
-const fail = (error) => finish(`Skillguard's sandbox lost its link to the remote: ${error.message}\n`, 255);
+const fail = (error: Error) => finish(`Skillguard's sandbox lost its link to the remote: ${error.message}\n`, 255);
 
 const headers = { "git-protocol": process.env.GIT_PROTOCOL ?? "" };
 const call = request(url, { method: "POST", headers, agent: new Agent({ keepAlive: true }) }, (reply) => {
