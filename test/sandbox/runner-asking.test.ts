@@ -148,3 +148,9 @@ test("a yes to something that no sandbox can hold runs it on the machine, but no
   const result = await run("readlink /proc/self/ns/net || sudo true; exit 6", { decision: "ask", env });
   expect(result).toMatchObject({ code: 6, stdout: `${readlinkSync("/proc/self/ns/net")}\n` });
 });
+
+test("a call with no sandbox does not run with variables that the user has not seen", async () => {
+  const { run } = await startMachine();
+  const result = await run("sudo true", { decision: "ask", params: { env: { NO_COLOR: "1" } } });
+  expect(result).toMatchObject({ code: 125, stderr: expect.stringContaining("Set the variables in the command") });
+});

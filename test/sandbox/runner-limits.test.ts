@@ -110,6 +110,7 @@ describe.each(Object.keys(USERS))("for %s", (user) => {
     expect(outcomesIn(await run("./probe"))).toEqual({
       ...{ clone: "EPERM", unshare: "EPERM", mount: "EPERM", vsock: "EAFNOSUPPORT", unix: "ok" },
       ...{ clone3: "ENOSYS", keyctl: "ENOSYS", io_uring: "ENOSYS" },
+      ...(process.arch === "x64" && { unshare32: "EPERM" }),
     });
   });
 

@@ -37,6 +37,13 @@ static void try_kernel(void) {
   say("io_uring", syscall(SYS_io_uring_setup, 0, 0));
   say("vsock", socket(AF_VSOCK, SOCK_STREAM, 0));
   say("unix", socket(AF_UNIX, SOCK_STREAM, 0));
+#ifdef __x86_64__
+  // A 64-bit program can make the 32-bit calls too, which have other numbers. 310 is unshare.
+  int result;
+  __asm__ volatile("int $0x80" : "=a"(result) : "a"(310), "b"(CLONE_NEWUSER) : "memory", "r8", "r9", "r10", "r11");
+  errno = -result;
+  say("unshare32", result);
+#endif
 }
 
 int main(int count, char **words) {

@@ -1,40 +1,27 @@
 // Builds the seccomp filter of a call. It closes the few system calls that reach past namespaces and mounts.
 
-type Call =
-  "ioctl" | "socket" | "clone" | "unshare" | "add_key" | "request_key" | "keyctl" | "clone3" | "io_uring_setup";
+/** The AUDIT_ARCH values of x86-64, x86, 64-bit ARM and 32-bit ARM. A 64-bit kernel also runs 32-bit programs. */
+const ARCHITECTURES = [0xc000003e, 0x40000003, 0xc00000b7, 0x40000028];
 
-/** These calls have the same number on every architecture. */
-const SHARED = { io_uring_setup: 425, clone3: 435 };
+/** Each system call's number on those architectures, in the same order. */
+const NUMBERS = {
+  ioctl: [16, 54, 29, 54],
+  socket: [41, 359, 198, 281],
+  socketcall: [undefined, 102, undefined, undefined],
+  clone: [56, 120, 220, 120],
+  clone3: [435, 435, 435, 435],
+  unshare: [272, 310, 97, 337],
+  add_key: [248, 286, 217, 309],
+  request_key: [249, 287, 218, 310],
+  keyctl: [250, 288, 219, 311],
+  io_uring_setup: [425, 425, 425, 425],
+};
 
-/** By its AUDIT_ARCH value, each architecture's numbers. A 64-bit kernel also runs 32-bit programs. All are little-endian. */
-const ARCHITECTURES = new Map<number, Record<Call, number>>([
-  // x86-64
-  [
-    0xc000003e,
-    { ...SHARED, ioctl: 16, socket: 41, clone: 56, unshare: 272, add_key: 248, request_key: 249, keyctl: 250 },
-  ],
-  // x86
-  [
-    0x40000003,
-    { ...SHARED, ioctl: 54, socket: 359, clone: 120, unshare: 310, add_key: 286, request_key: 287, keyctl: 288 },
-  ],
-  // 64-bit ARM
-  [
-    0xc00000b7,
-    { ...SHARED, ioctl: 29, socket: 198, clone: 220, unshare: 97, add_key: 217, request_key: 218, keyctl: 219 },
-  ],
-  // 32-bit ARM
-  [
-    0x40000028,
-    { ...SHARED, ioctl: 54, socket: 281, clone: 120, unshare: 337, add_key: 309, request_key: 310, keyctl: 311 },
-  ],
-]);
-
-/** The values of `process.arch` that the table above covers. */
-export const FILTERED_ARCHITECTURES = ["x64", "ia32", "arm64", "arm"];
+/** The values of `process.arch` on which Skillguard confines calls. All of them are little-endian. */
+export const FILTERED_ARCHITECTURES = ["x64", "arm64", "arm"];
 
 const [EPERM, ENOSYS, EAFNOSUPPORT] = [1, 38, 97];
-const [TIOCSTI, TIOCLINUX, CLONE_NEWUSER, AF_VSOCK] = [0x5412, 0x541c, 0x10000000, 40];
+const [TIOCSTI, TIOCLINUX, CLONE_NEWUSER, AF_VSOCK, SYS_SOCKET] = [0x5412, 0x541c, 0x10000000, 40, 1];
 /** x86-64 has a second set of numbers from here up, for the x32 ABI. */
 const FIRST_X32_CALL = 0x40000000;
 
@@ -48,7 +35,7 @@ type Field = keyof typeof FIELDS;
 type Test = [field: Field, comparison: number, value: number];
 type Instruction = [operation: number, skipIfTrue: number, skipIfFalse: number, value: number];
 
-const REFUSALS: { call: Call; when?: Test; error: number }[] = [
+const REFUSALS: { call: keyof typeof NUMBERS; when?: Test; error: number }[] = [
   // These type into a terminal, whose shell would run the text unconfined.
   { call: "ioctl", when: ["second", IF_EQUAL, TIOCSTI], error: EPERM },
   { call: "ioctl", when: ["second", IF_EQUAL, TIOCLINUX], error: EPERM },
@@ -61,9 +48,10 @@ const REFUSALS: { call: Call; when?: Test; error: number }[] = [
   { call: "add_key", error: ENOSYS },
   { call: "request_key", error: ENOSYS },
   { call: "keyctl", error: ENOSYS },
-  // A filter cannot see what these are asked to do. Programs fall back to the older calls.
+  // A filter cannot see what these are asked to do. Programs fall back from the first two to older calls.
   { call: "clone3", error: ENOSYS },
   { call: "io_uring_setup", error: ENOSYS },
+  { call: "socketcall", when: ["first", IF_EQUAL, SYS_SOCKET], error: ENOSYS },
 ];
 
 const answer = (value: number): Instruction[] => [[RETURN, 0, 0, value]];
@@ -74,10 +62,11 @@ const onlyIf = ([field, comparison, value]: Test, body: Instruction[]): Instruct
   ...body,
 ];
 
-function rulesFor(numbers: Record<Call, number>): Instruction[] {
+function rulesFor(column: number): Instruction[] {
   const refusals = REFUSALS.flatMap(({ call, when, error }) => {
     const refuse = answer(FAIL_WITH | error);
-    return onlyIf(["number", IF_EQUAL, numbers[call]], when ? onlyIf(when, refuse) : refuse);
+    const number = NUMBERS[call][column];
+    return number === undefined ? [] : onlyIf(["number", IF_EQUAL, number], when ? onlyIf(when, refuse) : refuse);
   });
   return [
     ...onlyIf(["number", IF_AT_LEAST, FIRST_X32_CALL], answer(FAIL_WITH | ENOSYS)),
@@ -89,7 +78,7 @@ function rulesFor(numbers: Record<Call, number>): Instruction[] {
 /** Returns the compiled filter, as bubblewrap's --seccomp reads it. */
 export function seccompFilter(): Buffer {
   const program = [
-    ...[...ARCHITECTURES].flatMap(([id, numbers]) => onlyIf(["architecture", IF_EQUAL, id], rulesFor(numbers))),
+    ...ARCHITECTURES.flatMap((id, column) => onlyIf(["architecture", IF_EQUAL, id], rulesFor(column))),
     ...answer(FAIL_WITH | ENOSYS),
   ];
   const filter = Buffer.alloc(8 * program.length);

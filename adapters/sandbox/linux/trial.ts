@@ -49,7 +49,7 @@ export const adviceFor = (machine: Machine) => CAUSES.find(({ applies }) => appl
 /** Rejects, with the cause and its remedy, unless a confined command runs here. */
 export async function tryOnLinux(): Promise<void> {
   if (!FILTERED_ARCHITECTURES.includes(process.arch))
-    throw new Error(`The sandbox runs on x86 and ARM processors, and this one is ${process.arch}.`);
+    throw new Error(`The sandbox runs on x86-64 and ARM processors, and this one is ${process.arch}.`);
   for (const name of ["bwrap", "nsenter", "bash", "mkfifo"] as const) systemProgram(name);
   // The option is from bubblewrap 0.10, and distributions have added it to older versions as a security fix.
   if (!execFileSync(systemProgram("bwrap"), ["--help"], { encoding: "utf8" }).includes("--bind-fd"))

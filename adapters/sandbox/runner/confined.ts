@@ -15,8 +15,8 @@ const USE_PROXY =
 
 /** It rejects only if the command has not started. */
 export async function runConfined(credential: string, request: CallRequest): Promise<Result> {
-  const { widened, write } = request.confinement;
-  const env = widened?.git_remotes.length ? withTrustedPath(request.env, write) : request.env;
+  const { confinement } = request;
+  const env = confinement.widened?.git_remotes.length ? withTrustedPath(request.env, confinement) : request.env;
   const { keeper, launch, pipes } = await prepareCall(credential, { ...request, env, terminal: terminalPath() });
   const output = relayOutput(pipes);
   let printed: string | undefined;

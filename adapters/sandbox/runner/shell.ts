@@ -3,6 +3,7 @@ import type { ChildProcess } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, delimiter } from "node:path";
 import type { Duplex } from "node:stream";
+import type { Confinement } from "../../../core/review/confinement.ts";
 import type { CallRequest, Stop } from "../keeper/protocol.ts";
 import type { Environment } from "../platform.ts";
 import { systemProgram } from "../programs.ts";
@@ -33,18 +34,21 @@ const SCRIPT = [
 
 const MAX_REPLY = 8192;
 
+/** Whether the agent could have written what is at a path. */
+const isAgents = ({ workspace, write }: Confinement, path: string) => isUnder([workspace, ...write, "/tmp"], path);
+
 /** Returns the program and arguments that run a command: the user's zsh or bash, or else the system's bash. */
 export function shellRunning({ command, env, confinement }: CallRequest): string[] {
   const usual = env.SHELL ?? "";
-  const isUsable = /^\/.*\/(bash|zsh)$/.test(usual) && existsSync(usual) && !isUnder(confinement.write, usual);
+  const isUsable = /^\/.*\/(bash|zsh)$/.test(usual) && existsSync(usual) && !isAgents(confinement, usual);
   const shell = isUsable ? usual : systemProgram("bash");
   // Bash reads ~/.bashrc if its stdin is a socket, as it is under a host that is written in Node.
   return [shell, ...(basename(shell) === "bash" ? ["--norc"] : []), "-c", SCRIPT, basename(shell), command];
 }
 
 /** Leaves out of PATH the folders that the agent can write, so that an approved `git` or `sudo` is the real one. */
-export function withTrustedPath(env: Environment, writable: string[]): Environment {
-  const isTrusted = (folder: string) => folder.startsWith("/") && !isUnder([...writable, "/tmp"], folder);
+export function withTrustedPath(env: Environment, confinement: Confinement): Environment {
+  const isTrusted = (folder: string) => folder.startsWith("/") && !isAgents(confinement, folder);
   const PATH = (env.PATH ?? "").split(delimiter).filter(isTrusted).join(delimiter);
   return { ...env, PATH: PATH || "/usr/bin:/bin" };
 }

@@ -10,13 +10,16 @@ import { awaitEnd } from "./signals.ts";
 /** It rejects only if the command has not started. */
 export async function runUnconfined(request: CallRequest): Promise<Result> {
   const { confinement, cwd, env } = request;
+  // One such as BASH_ENV or LD_PRELOAD would run the agent's code on the machine, and the user has not seen it.
+  if (Object.keys(confinement.env).length > 0)
+    throw new Error("a call with no sandbox takes no `env` parameter. Set the variables in the command itself.");
   for (const [path, hash] of Object.entries(confinement.widened?.scripts ?? {})) checkScript(path, hash);
 
   const [program = "", ...args] = shellRunning(request);
   // It stays in the host's session, where `sudo` finds the terminal and the host finds the processes to kill.
   const child = spawn(program, args, {
     cwd,
-    env: { ...withTrustedPath(env, confinement.write), ...confinement.env },
+    env: withTrustedPath(env, confinement),
     stdio: [0, 1, 2, "pipe"],
   });
   const shell = lineTo(child);
