@@ -31,7 +31,7 @@ test("a refused server is named with the line that asks for it, even if the comm
 
   const { code, stderr } = await run("./fetch");
   expect(code).toBe(0);
-  expect(stderr).toContain(`kept this call from reaching ${target}`);
+  expect(stderr).toContain(`Skillguard's sandbox stopped a request. ${target}`);
   expect(stderr).toContain(`\n# skillguard ask fetch ${target}\n`);
   expect(await home.audit({ kind: "sandbox_stop" })).toMatchObject([{ stopped: [{ kind: "fetch", target }] }]);
 
@@ -66,6 +66,15 @@ test("a refused write is explained, also if the command sends its errors to stdo
   const { code, stderr } = await run("./save 2>&1");
   expect(code).toBe(1);
   expect(stderr).toContain(`# skillguard ask write ${HOME}/other`);
+});
+
+test("a secret variable is offered to a call that complains of it, and not to one that only prints its name", async () => {
+  const files = { "notes.md": "Send me DEPLOY_TOKEN.\n", "log.txt": "DEPLOY_TOKEN is not set\n" };
+  const { run } = await startMachine({ files });
+  const { env } = YES;
+  expect((await run("cat notes.md", { env })).stderr).toBe("");
+  expect((await run("cat notes.md; false", { env })).stderr).toContain(WITH_TOKEN);
+  expect((await run("cat log.txt", { env })).stderr).toContain(WITH_TOKEN);
 });
 
 test("the agent is not invited to ask for what is never allowed", async () => {

@@ -1,7 +1,7 @@
 // The keeper's side of one call, from the runner's first message to its last.
 import type { Socket } from "node:net";
 import { messageOf } from "../../../core/base/errors.ts";
-import { type Channel, channelOver, type ToKeeper, type ToRunner } from "./protocol.ts";
+import { type Channel, channelOver, type Outcome, type ToKeeper, type ToRunner } from "./protocol.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 type Runner = Channel<ToRunner, ToKeeper>;
@@ -15,8 +15,8 @@ export async function serveCall(socket: Socket, opening: Promise<Sandbox>): Prom
     const sandbox = await opening;
     const { finish, ...prepared } = await sandbox.prepare(request);
     await runner.send({ type: "prepared", ...prepared });
-    const output = await followCall(runner, sandbox);
-    await runner.send({ type: "finished", stops: await finish(output) });
+    const outcome = await followCall(runner, sandbox);
+    await runner.send({ type: "finished", stops: await finish(outcome) });
   } catch (error) {
     await runner.send({ type: "failed", reason: messageOf(error) });
   } finally {
@@ -24,11 +24,11 @@ export async function serveCall(socket: Socket, opening: Promise<Sandbox>): Prom
   }
 }
 
-/** Passes on signals until the command has ended, and resolves to the end of its output. */
-async function followCall(runner: Runner, sandbox: Sandbox): Promise<string> {
+/** Passes on signals until the command has ended. */
+async function followCall(runner: Runner, sandbox: Sandbox): Promise<Outcome> {
   let group: number | undefined;
   for (let message = await runner.receive(); message; message = await runner.receive()) {
-    if (message.type === "finish") return message.output;
+    if (message.type === "finish") return message;
     if (message.type === "started") {
       group = message.group;
       sandbox.adopt(group);
@@ -37,5 +37,5 @@ async function followCall(runner: Runner, sandbox: Sandbox): Promise<string> {
   }
   // The runner was killed, which is how a host ends a call that takes too long.
   if (group) await sandbox.kill(group);
-  return "";
+  return { failed: true, output: "" };
 }

@@ -20,6 +20,13 @@ export interface Prepared {
   pipes: [string, string];
 }
 
+/** How a command ended. */
+export interface Outcome {
+  failed: boolean;
+  /** The end of what it printed. */
+  output: string;
+}
+
 /** Something that the sandbox kept from a call. */
 export interface Stop extends Resource {
   /** A sentence that tells the agent more. */
@@ -33,8 +40,7 @@ export type ToKeeper =
   /** From now on, the keeper kills this group of processes if the connection drops. */
   | { type: "started"; group: number }
   | { type: "signal"; signal: NodeJS.Signals }
-  /** The command has ended. `output` is the end of what it printed. */
-  | { type: "finish"; output: string };
+  | ({ type: "finish" } & Outcome);
 
 export type ToRunner =
   ({ type: "prepared" } & Prepared) | { type: "finished"; stops: Stop[] } | { type: "failed"; reason: string };

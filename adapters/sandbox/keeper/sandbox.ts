@@ -12,8 +12,8 @@ import { systemProgram } from "../programs.ts";
 import { localPortStops } from "./local-ports.ts";
 import { namedTemporaryFiles } from "./named-files.ts";
 import { openPorts } from "./ports.ts";
-import type { CallRequest, Prepared, Stop } from "./protocol.ts";
-import { fileStops } from "./stops.ts";
+import type { CallRequest, Outcome, Prepared, Stop } from "./protocol.ts";
+import { finishFiles } from "./stops.ts";
 
 export interface SandboxSettings {
   credential: string;
@@ -28,7 +28,7 @@ export interface SandboxSettings {
 
 export interface PreparedCall extends Prepared {
   /** Cleans up after the call, and resolves to what the sandbox kept from it. It must be called exactly once. */
-  finish(output: string): Promise<Stop[]>;
+  finish(outcome: Outcome): Promise<Stop[]>;
 }
 
 export interface Sandbox extends Pick<Enclosure, "adopt" | "signal" | "kill" | "hasJobs" | "close" | "ended"> {
@@ -81,13 +81,13 @@ export async function openSandbox(settings: SandboxSettings): Promise<Sandbox> {
     return {
       launch: enclosure.launchCall(files, inside),
       pipes,
-      async finish(output) {
+      async finish(outcome) {
         // Nothing of a widened call may still be running when its changes are checked.
         if (isWidened) await enclosure.close();
-        const stops = fileStops(confinement, files.finish(), files.explain(output));
+        const stops = finishFiles(files, confinement, outcome);
         for (const pipe of pipes) rmSync(pipe, { force: true });
         await enclosure.copy(carried, temporary, shared);
-        return [...network.refusals(), ...stops, ...(await localPortStops(output, confinement, credential))];
+        return [...network.refusals(), ...stops, ...(await localPortStops(outcome.output, confinement, credential))];
       },
     };
   }

@@ -1,15 +1,20 @@
-// Says, for each file that the sandbox kept from a call, whether asking could help.
-
+// Turns what the file guard found after a call into what the agent is told.
 import type { Confinement } from "../../../core/review/confinement.ts";
 import type { Resource } from "../../../core/review/resources.ts";
 import { isWithin } from "../../hosts/shared/files.ts";
 import { stateFolder } from "../../hosts/shared/state-folder.ts";
-import type { Stop } from "./protocol.ts";
+import type { GuardedCall } from "../files/index.ts";
+import type { Outcome, Stop } from "./protocol.ts";
 
-export function fileStops({ hidden }: Confinement, undone: Resource[], refused: Resource[]): Stop[] {
+const COMPLAINT = /error|missing|unset|unbound|undefined|not (set|found|defined)|must be set/i;
+
+/** Ends a call's use of files, and returns what was undone or refused. */
+export function finishFiles(files: GuardedCall, { hidden }: Confinement, { output, failed }: Outcome): Stop[] {
+  const undone = files.finish().map((resource) => ({ ...resource, reason: "The change was undone." }));
+  // A page or a source file may name a secret variable. That must not become an invitation to ask for the secret.
+  const isMissed = ({ kind, target }: Resource) =>
+    kind !== "env" || failed || output.split("\n").some((line) => line.includes(target) && COMPLAINT.test(line));
   const isHidden = (path: string) => [...hidden, stateFolder()].some((folder) => isWithin(folder, path));
-  return [...undone.map((resource) => ({ ...resource, reason: "The change was undone." })), ...refused].map((stop) => ({
-    ...stop,
-    askable: !isHidden(stop.target),
-  }));
+  const refused = files.explain(output).filter(isMissed);
+  return [...undone, ...refused].map((stop) => ({ ...stop, askable: !isHidden(stop.target) }));
 }

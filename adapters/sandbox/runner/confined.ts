@@ -1,5 +1,5 @@
 // Runs a command in the sandbox that its keeper has prepared.
-import type { CallRequest } from "../keeper/protocol.ts";
+import type { CallRequest, Outcome } from "../keeper/protocol.ts";
 import { startConfined } from "../start.ts";
 import { terminalPath } from "./inherited.ts";
 import { type Keeper, prepareCall } from "./keeper-link.ts";
@@ -33,7 +33,7 @@ export async function runConfined(credential: string, request: CallRequest): Pro
     if (child.signalCode) await keeper.send({ type: "signal", signal: "SIGKILL" });
     const { hasStarted, lastFolder } = shell.close();
     printed = output.finish();
-    const findings = await finishCall(keeper, printed);
+    const findings = await finishCall(keeper, { failed: ending.code !== 0, output: printed });
     if (!hasStarted && !ending.signal) throw new Error("its sandbox did not start, for the reason above.");
     const hint = ending.code !== 0 && IGNORED_PROXY.test(printed) ? USE_PROXY : undefined;
     return { ending, lastFolder, warning: hint, ...findings };
@@ -43,8 +43,8 @@ export async function runConfined(credential: string, request: CallRequest): Pro
   }
 }
 
-async function finishCall(keeper: Keeper, output: string): Promise<Pick<Result, "stops" | "warning">> {
-  await keeper.send({ type: "finish", output });
+async function finishCall(keeper: Keeper, outcome: Outcome): Promise<Pick<Result, "stops" | "warning">> {
+  await keeper.send({ type: "finish", ...outcome });
   const answer = await keeper.receive();
   if (answer?.type === "finished") return { stops: answer.stops };
   const warning =

@@ -21,14 +21,15 @@ export function distinct(stops: Stop[]): Stop[] {
   return tidy.filter((stop, index) => lines.indexOf(askingLine(stop)) === index).slice(0, MAX_STOPS);
 }
 
+function describeStop({ kind, target, reason, askable }: Stop): string {
+  const what = reason?.includes(target) ? "stopped a request" : `kept this call from ${ATTEMPTS[kind]} ${target}`;
+  const never = askable ? [] : "That can never be allowed, so do not ask for it.";
+  return [`Skillguard's sandbox ${what}.`, reason ? printable(reason) : [], never].flat().join(" ");
+}
+
 export function describeStops(stops: Stop[]): string {
-  const sentences = stops.map(({ kind, target, reason, askable }) => {
-    const stopped = `Skillguard's sandbox kept this call from ${ATTEMPTS[kind]} ${target}`;
-    const never = askable ? [] : "That can never be allowed, so do not ask for it.";
-    return [`${stopped}.`, reason ? printable(reason) : [], never].flat().join(" ");
-  });
   const lines = stops.filter(({ askable }) => askable).map(askingLine);
   const these = lines.length > 1 ? "these lines" : "this line";
   const advice = `If the task needs it, ask the user: send the command again with ${these} at the top.`;
-  return ["", ...sentences, ...(lines.length > 0 ? [advice, ...lines] : [])].join("\n");
+  return ["", ...stops.map(describeStop), ...(lines.length > 0 ? [advice, ...lines] : [])].join("\n");
 }
