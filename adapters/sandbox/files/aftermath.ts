@@ -1,136 +1,117 @@
 // Undoes what no mount can prevent. A mount needs a file to stand on, so a call can make a protected file that did not
 // exist. When the call ends, each such file is moved to a folder where nothing will run it.
-import { chmodSync, mkdirSync, mkdtempSync, readlinkSync, rmdirSync, statSync, symlinkSync } from "node:fs";
+import { readlinkSync, rmdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import type { Resource } from "../../../core/review/resources.ts";
-import { attempt, realPath } from "../../hosts/shared/files.ts";
+import { attempt } from "../../hosts/shared/files.ts";
 import type { Draft } from "./draft.ts";
-import { entriesOf, holding, inFolderOf, makeFolderExact, statOf } from "./exact-paths.ts";
+import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, statOf } from "./exact-paths.ts";
 import { dropUnsafeSettings } from "./git/config.ts";
 import { isSoundPointer } from "./git/repositories.ts";
-import { isUnder } from "./places.ts";
-import { runProgram } from "./programs.ts";
+import { isOpened } from "./guard.ts";
+import { cameWithClone, noteClones, noteOwnWork } from "./own-work.ts";
+import { reclaim, setAside } from "./set-aside.ts";
 import type { Finding } from "./survey.ts";
 
-/** Gives the owner back a right to a folder. A call could otherwise keep its file in place with one chmod. */
-const allow = (folder: string, rights: number) =>
-  attempt(() => holding(folder, (held) => chmodSync(held, statSync(held).mode | rights)));
-
 /** Searches the writable folders again, and first opens any that the call has closed. */
-function surveyAgain(draft: Draft, opened = new Set<string>()): Finding[] {
+function surveyAgain(draft: Draft, opened: string[] = []): Finding[] {
   const findings = draft.writable.flatMap((root) => draft.memory.survey(root)?.findings ?? []);
-  const closed = findings.filter(
-    ({ kind, path }) => kind === "closed" && draft.view.canChange(path) && !opened.has(path),
-  );
-  for (const { path } of closed) allow(path, 0o500);
-  return closed.length > 0 ? surveyAgain(draft, new Set([...opened, ...closed.map(({ path }) => path)])) : findings;
+  const closed = pathsOf(findings, "closed").filter((path) => draft.view.canChange(path) && !opened.includes(path));
+  closed.forEach(reclaim);
+  return closed.length > 0 ? surveyAgain(draft, [...opened, ...closed]) : findings;
 }
 
-/** Returns the writes that it undid. `startedAt` is when the call began, and `keep` is the folder for what is moved. */
-export function undoProtectedWrites(draft: Draft, startedAt: number, keep: string): Resource[] {
-  const { view, memory, confinement, writable } = draft;
-  const all = surveyAgain(draft);
-  const pathsOf = (findings: Finding[], kind: Finding["kind"]) =>
-    findings.filter((finding) => finding.kind === kind).map(({ path }) => path);
-  const named = confinement.write.filter((path) => !writable.includes(path) || path !== confinement.workspace);
-  const undone: string[] = [];
+const pathsOf = (findings: Finding[], kind: Finding["kind"]) =>
+  findings.filter((finding) => finding.kind === kind).map(({ path }) => path);
 
-  function setAside(path: string): void {
-    if (!statOf(path) || !view.canChange(path)) return;
-    mkdirSync(keep, { recursive: true, mode: 0o700 });
-    const place = join(mkdtempSync(join(keep, `${new Date().toISOString().slice(0, 10)}-`)), path);
-    mkdirSync(dirname(place), { recursive: true });
-    for (const folder of [dirname(path), path]) if (statOf(folder)?.isDirectory()) allow(folder, 0o700);
-    inFolderOf(path, (held) => runProgram("mv", ["-f", "--", held, place]));
-    undone.push(path);
-  }
+/** A file keeps these when its folder is renamed. The time of birth tells it from a later file with the same inode. */
+function identityOf(path: string): string | undefined {
+  const stats = statOf(path);
+  return stats && `${stats.dev} ${stats.ino} ${stats.birthtimeMs}`;
+}
 
-  /** Sets a path aside, apart from what the call was allowed to make in it. */
-  function sweep(path: string): void {
-    const isAllowed = named.includes(path) || all.some((found) => found.kind === "ordinary" && found.path === path);
-    if (isAllowed || !view.canChange(path) || undone.includes(path)) return;
-    if (statOf(path)?.isDirectory()) {
-      allow(path, 0o700);
-      for (const { name } of entriesOf(path)) sweep(join(path, name));
-      attempt(() => inFolderOf(path, rmdirSync));
-    } else setAside(path);
-  }
-
-  // A clone brings its own settings files with it, and must not look changed. Its hooks and config are still checked.
-  const before = new Set(draft.findings.map(({ path }) => path));
-  for (const { path } of all) {
-    const isNewClone = path.endsWith("/.git") && !before.has(path) && !writable.includes(dirname(path));
-    const holdsOlderFiles = (statOf(dirname(path))?.birthtimeMs ?? 0) < memory.since;
-    if (isNewClone && !holdsOlderFiles && !dirname(path).includes("/.", writable[0]?.length))
-      memory.clones.add(dirname(path));
-  }
-  const inClone = (path: string) => isUnder([...memory.clones], path);
-  const gitFolders = [...pathsOf(all, "git-folder"), ...pathsOf(draft.findings, "git-folder")];
-
-  const CHECKS: Partial<Record<Finding["kind"], (path: string) => void>> = {
-    settings: (path) => inClone(path) || sweep(path),
-    protected: (path) => inClone(path) || sweep(path),
-    "git-pointer": (path) => isSoundPointer(path, gitFolders) || setAside(path),
-    "git-hooks": (path) => {
-      if (!statOf(path)?.isDirectory()) return setAside(path);
-      allow(path, 0o700);
-      for (const { name } of entriesOf(path)) if (!name.endsWith(".sample")) sweep(join(path, name));
-    },
-    "git-config": (path) => {
-      allow(dirname(path), 0o700);
-      const outcome = attempt(() => dropUnsafeSettings(draft, path));
-      if (outcome === undefined) setAside(path);
-      else if (outcome === "changed") undone.push(path);
-    },
-  };
-
-  const unguarded = all.filter(({ path }) => view.canChange(path) && !draft.links.has(path) && !named.includes(path));
-  // One file that cannot be moved must not save the others.
-  const steps = [
-    ...unguarded.map(
-      ({ kind, path }) =>
-        () =>
-          CHECKS[kind]?.(path),
-    ),
-    ...[...draft.watched].map((path) => () => sweep(firstLinkOn(path, writable) ?? path)),
-    ...[...draft.links].map(([path, target]) => () => {
-      if (!view.canChange(path) || attempt(() => readlinkSync(path)) === target) return;
-      setAside(path);
-      makeFolderExact(dirname(path));
-      inFolderOf(path, (held) => symlinkSync(target, held));
-      undone.push(path);
-    }),
-  ];
-  const failures = steps.flatMap((step) => {
+/** Runs every step, so that one file which cannot be moved does not save the others. It then throws the first error. */
+function runAll(steps: (() => unknown)[]): void {
+  const errors: unknown[] = [];
+  for (const step of steps) {
     try {
       step();
-      return [];
     } catch (error) {
-      return [error];
+      errors.push(error);
     }
-  });
-
-  for (const { kind, path, isFolder } of unguarded) {
-    const ctimeMs = statOf(path)?.ctimeMs ?? 0;
-    const isSecret = kind === "secret" || kind === "mixed";
-    // A widened call may have written a real secret, as `cp .env .env.old` does.
-    const isOwn = isSecret ? !isFolder && !confinement.widened : inClone(path) || isOfClone(path);
-    if (isOwn && ctimeMs >= startedAt) memory.made.set(path, ctimeMs);
   }
-  if (failures.length > 0) throw failures[0];
-  return [...new Set(undone)].map((target) => ({ kind: "write", target }));
-
-  /** Whether a path is among the files that git keeps for a linked work tree. */
-  function isOfClone(path: string): boolean {
-    return /\/worktrees\/[^/]+\/commondir$/.test(path);
-  }
+  if (errors.length > 0) throw errors[0];
 }
 
-/** Returns the link that now stands in place of one of the folders on the way to a watched path. */
-function firstLinkOn(path: string, writable: string[]): string | undefined {
-  const folder = dirname(path);
-  if (!writable.some((root) => isWithin(root, folder) && root !== folder) || realPath(folder) === folder)
-    return undefined;
-  return firstLinkOn(folder, writable) ?? folder;
+/** Is called before a call starts. It returns the function that undoes the call's protected writes, and lists them. */
+export function watchProtectedWrites(draft: Draft): () => Resource[] {
+  const { view } = draft;
+  const startedAt = Date.now();
+  // The user may rename a folder during the call. The guarded files in it are then still theirs.
+  const guarded = new Set(
+    draft.findings.filter(({ path }) => !view.canChange(path)).map(({ path }) => identityOf(path)),
+  );
+
+  return () => {
+    const all = surveyAgain(draft);
+    const ordinary = pathsOf(all, "ordinary");
+    const gitFolders = pathsOf([...all, ...draft.findings], "git-folder");
+    const undone = new Set<string>();
+    noteClones(draft, all);
+
+    function remove(path: string): void {
+      if (!statOf(path)) return;
+      setAside(path);
+      undone.add(path);
+    }
+
+    /** Removes a path, apart from what the call was allowed to make in it. */
+    function sweep(path: string): void {
+      if (isOpened(draft, path) || ordinary.includes(path) || !view.canChange(path)) return;
+      if (statOf(path)?.isDirectory()) {
+        reclaim(path);
+        for (const { name } of entriesOf(path)) sweep(join(path, name));
+        attempt(() => inFolderOf(path, rmdirSync));
+      } else remove(path);
+    }
+
+    function sweepHooks(folder: string): void {
+      if (!statOf(folder)?.isDirectory()) remove(folder);
+      for (const { name } of entriesOf(folder)) if (!name.endsWith(".sample")) sweep(join(folder, name));
+    }
+
+    function cleanConfig(file: string): void {
+      const outcome = attempt(() => dropUnsafeSettings(draft, file));
+      if (outcome === undefined) remove(file);
+      if (outcome === "changed") undone.add(file);
+    }
+
+    function restoreLink(path: string, target: string): void {
+      if (!view.canChange(path) || attempt(() => readlinkSync(path)) === target) return;
+      remove(firstLinkOn(dirname(path)) ?? path);
+      makeFolderExact(dirname(path));
+      inFolderOf(path, (held) => symlinkSync(target, held));
+      undone.add(path);
+    }
+
+    // A clone brings its own settings files, and must not look changed. Its hooks and config are still checked.
+    const checks: Partial<Record<Finding["kind"], (finding: Finding) => unknown>> = {
+      settings: (finding) => cameWithClone(draft, finding) || remove(finding.path),
+      protected: (finding) => cameWithClone(draft, finding) || sweep(finding.path),
+      "git-pointer": ({ path }) => isSoundPointer(path, gitFolders) || remove(path),
+      "git-hooks": ({ path }) => sweepHooks(path),
+      "git-config": ({ path }) => cleanConfig(path),
+    };
+    const unguarded = all.filter(
+      ({ path }) => view.canChange(path) && !draft.links.has(path) && !guarded.has(identityOf(path)),
+    );
+    const unasked = unguarded.filter(({ path, kind }) => kind === "settings" || !isOpened(draft, path));
+    runAll([
+      ...unasked.map((finding) => () => checks[finding.kind]?.(finding)),
+      ...[...draft.watched].map((path) => () => sweep(firstLinkOn(path) ?? path)),
+      ...[...draft.links].map((link) => () => restoreLink(...link)),
+    ]);
+    noteOwnWork(draft, unasked, startedAt);
+    return [...undone].map((target) => ({ kind: "write", target }));
+  };
 }

@@ -44,6 +44,9 @@ export interface Draft {
   links: Map<string, string>;
 }
 
+/** How the stand-in for a hidden file begins. It is a comment in most settings files. */
+export const NOTE_START = "# Skillguard hides this file";
+
 let filesWritten = 0;
 
 /** Writes a new file in the call's own folder, and returns its path. */

@@ -1,8 +1,9 @@
 // Reads and writes the agent's files from outside the sandbox. A background job can swap any folder for a link at any
 // moment, so each path is opened first, checked afterwards, and from then on used only through its descriptor.
+import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { attempt } from "../../hosts/shared/files.ts";
+import { ancestorsOf, attempt } from "../../hosts/shared/files.ts";
 
 export const IS_LINUX = process.platform === "linux";
 
@@ -52,41 +53,58 @@ export const readExact = (path: string): Buffer | undefined =>
     }),
   );
 
-/** Puts a file in place in one step. `fill` writes it. */
-function replaceWith(path: string, mode: number, fill: (draft: string) => void): void {
-  inFolderOf(path, (held) => {
-    // This is also the name by which git locks a file.
-    const draft = fs.openSync(`${held}.lock`, "wx", 0o600);
+/**
+ * Changes a file's content in place. To rename a new file over it would remove the mounts that keep running jobs from it.
+ */
+export const overwriteExact = (path: string, content: string | Buffer) =>
+  holding(path, (held) => {
+    if (!fs.statSync(held).isFile()) throw new Error(`${path} is not a regular file`);
+    fs.writeFileSync(held, content);
+  });
+
+/** Makes a folder, and the folders above it. */
+export function makeFolderExact(folder: string, mode?: number): void {
+  if (statOf(folder)) return;
+  makeFolderExact(dirname(folder));
+  inFolderOf(folder, (held) => fs.mkdirSync(held, { mode }));
+}
+
+/** Copies a regular file, with its mode and time, to a path where nothing is. */
+function copyFile(from: string, to: string): void {
+  const copy = fs.openSync(to, "wx", 0o600);
+  try {
+    holding(from, (held) => {
+      const stats = fs.statSync(held);
+      if (!stats.isFile()) throw new Error(`${from} is not a regular file`);
+      fs.copyFileSync(held, IS_LINUX ? pathOf(copy) : to, fs.constants.COPYFILE_FICLONE);
+      fs.fchmodSync(copy, stats.mode & 0o777);
+      fs.futimesSync(copy, stats.atime, stats.mtime);
+    });
+  } finally {
+    fs.closeSync(copy);
+  }
+}
+
+/** Copies a file or a link over whatever is at `to`, in one step. For a folder, it makes an empty one. */
+export function copyEntry(from: string, to: string): void {
+  const stats = statOf(from);
+  if (stats?.isDirectory()) makeFolderExact(to, (stats.mode & 0o777) | 0o700);
+  if (!stats?.isFile() && !stats?.isSymbolicLink()) return;
+  holding(dirname(to), (folder) => {
+    const draft = join(folder, `.${randomUUID()}`);
     try {
-      fill(IS_LINUX ? pathOf(draft) : `${held}.lock`);
-      fs.fchmodSync(draft, mode & 0o777);
+      if (stats.isFile()) copyFile(from, draft);
+      else
+        fs.symlinkSync(
+          inFolderOf(from, (held) => fs.readlinkSync(held)),
+          draft,
+        );
+      fs.renameSync(draft, join(folder, basename(to)));
     } finally {
-      fs.closeSync(draft);
+      attempt(() => fs.unlinkSync(draft));
     }
-    fs.renameSync(`${held}.lock`, held);
   });
 }
 
-export const writeExact = (path: string, content: Buffer, mode: number) =>
-  replaceWith(path, mode, (draft) => fs.writeFileSync(draft, content));
-
-/** Makes a folder, and the folders above it. */
-export function makeFolderExact(folder: string): void {
-  if (statOf(folder)) return;
-  makeFolderExact(dirname(folder));
-  inFolderOf(folder, (held) => fs.mkdirSync(held));
-}
-
-/** Copies a file, a link, or a folder with all that is in it. */
-export function copyExact(from: string, to: string): void {
-  const stats = statOf(from);
-  if (stats?.isFile()) {
-    holding(from, (held) => replaceWith(to, stats.mode, (draft) => fs.copyFileSync(held, draft)));
-  } else if (stats?.isSymbolicLink()) {
-    const target = inFolderOf(from, (held) => fs.readlinkSync(held));
-    inFolderOf(to, (held) => fs.symlinkSync(target, held));
-  } else if (stats?.isDirectory()) {
-    makeFolderExact(to);
-    for (const { name } of entriesOf(from)) copyExact(join(from, name), join(to, name));
-  }
-}
+/** Returns the first link that is met on the way to a path, which may be the path itself. */
+export const firstLinkOn = (path: string) => ancestorsOf(path).findLast((step) => statOf(step)?.isSymbolicLink());

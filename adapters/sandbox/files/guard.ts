@@ -1,36 +1,41 @@
 // The second half of a call's view: among the files that it sees, which are hidden, and which are read-only.
-import { readlinkSync } from "node:fs";
+import { readFileSync, readlinkSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { askingLine } from "../../../core/review/resources.ts";
 import { realPath } from "../../hosts/shared/files.ts";
-import { type Draft, type Environment, showContent } from "./draft.ts";
-import { entriesOf, readExact, statOf } from "./exact-paths.ts";
+import { isInClass } from "./classes.ts";
+import { type Draft, type Environment, NOTE_START, showContent } from "./draft.ts";
+import { entriesOf, firstLinkOn, readExact, statOf } from "./exact-paths.ts";
 import { isCommitted } from "./git/tracked.ts";
 import { withoutLogins } from "./logins.ts";
+import { isOwnWork } from "./own-work.ts";
 import { isUnder, OWN_CODE, RUN_FROM_HOME, TOOLCHAINS } from "./places.ts";
 import type { Finding } from "./survey.ts";
 import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
 
-/** Whether the conversation made a file, and nobody else has changed it since. */
-export const isOwnWork = ({ memory }: Draft, path: string) =>
-  memory.made.has(path) && memory.made.get(path) === statOf(path)?.ctimeMs;
-
-/** Whether an entry of `write` names a path, and so opens it although it is protected. */
+/** Whether an entry of `write` names a path, and so opens it although it is secret or protected. */
 export const isNamed = ({ confinement }: Draft, path: string) => confinement.write.includes(path);
 
-/** Keeps a path from change, if the call could change it. For a link, that covers what it leads to. */
+/** Whether `write` names a protected path, or the protected folder that holds it. */
+export function isOpened(draft: Draft, path: string): boolean {
+  const { write, workspace, skills } = draft.confinement;
+  const isProtected = (folder: string) => skills.includes(folder) || isInClass("protected", folder, true);
+  const holders = write.filter((folder) => folder !== workspace && isWithin(folder, path));
+  return isNamed(draft, path) || holders.some(isProtected);
+}
+
+/** Keeps a path from change, if the call could change it. That covers the links on the way, and where they lead. */
 export function protect(draft: Draft, path: string): void {
-  if (isNamed(draft, path) || isOwnWork(draft, path)) return;
-  const stats = statOf(path);
-  if (stats?.isSymbolicLink()) {
-    if (draft.links.has(path)) return;
-    draft.links.set(path, readlinkSync(path));
-    // A link to a whole writable folder would make all of it read-only.
+  if (isOpened(draft, path) || isOwnWork(draft, path)) return;
+  const link = firstLinkOn(path);
+  if (link) {
+    draft.links.set(link, readlinkSync(link));
     const target = realPath(path);
-    if (!draft.writable.some((root) => isWithin(target, root))) protect(draft, target);
+    // A link to a whole writable folder would make all of it read-only. A loop of links leads nowhere.
+    if (!draft.writable.some((root) => isWithin(target, root)) && !firstLinkOn(target)) protect(draft, target);
   } else if (draft.view.canChange(path)) {
-    if (stats) draft.view.set(path, READ_ONLY);
+    if (statOf(path)) draft.view.set(path, READ_ONLY);
     else draft.watched.add(path);
   }
 }
@@ -52,9 +57,9 @@ function cover(draft: Draft, path: string, note: string): void {
   }
 }
 
-const FORBIDDEN_NOTE = "# Skillguard hides this file from every command.\n";
+const FORBIDDEN_NOTE = `${NOTE_START} from every command.\n`;
 const secretNote = (target: string) =>
-  `# Skillguard hides this file. To ask for it, start the command with the line:\n${askingLine({ kind: "read", target })}\n`;
+  `${NOTE_START}. To ask for it, start the command with the line:\n${askingLine({ kind: "read", target })}\n`;
 
 function hideSecret(draft: Draft, { path, isFolder }: Finding): void {
   if (isNamed(draft, path) || isOwnWork(draft, path)) return;
@@ -133,4 +138,11 @@ export function guardFiles(draft: Draft, env: Environment): void {
     const isShut = isUnder(draft.writable, path) && !view.mounts.has(path) && !view.canChange(path);
     if (isShut && statOf(path) && !isUnder(hidden, path) && view.shows(path)) view.set(path, WRITABLE);
   }
+}
+
+/** Shows a copy of a file at `path`, whatever else is there. */
+export function showExtra(draft: Draft, from: string, path: string): void {
+  const replacesRealFile = draft.view.shows(path) || draft.standIns.has(path);
+  const copy = showContent(draft, path, readFileSync(from), statSync(from).mode & 0o777);
+  if (replacesRealFile) draft.standIns.set(path, copy);
 }

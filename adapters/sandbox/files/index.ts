@@ -6,7 +6,7 @@ import type { Confinement } from "../../../core/review/confinement.ts";
 import type { Resource } from "../../../core/review/resources.ts";
 import { realPath } from "../../hosts/shared/files.ts";
 import { stateFolder } from "../../hosts/shared/state-folder.ts";
-import { undoProtectedWrites } from "./aftermath.ts";
+import { watchProtectedWrites } from "./aftermath.ts";
 import { bubblewrapArguments, groundMounts } from "./bubblewrap.ts";
 import { provideCaches } from "./caches.ts";
 import type { Draft, Environment, Memory } from "./draft.ts";
@@ -14,9 +14,9 @@ import { scrub } from "./environment.ts";
 import { IS_LINUX, statOf } from "./exact-paths.ts";
 import { explain } from "./explain.ts";
 import { guardGit } from "./git/index.ts";
-import { guardFiles } from "./guard.ts";
+import { guardFiles, showExtra } from "./guard.ts";
 import { rememberListings } from "./listings.ts";
-import { CODE_FOLDER, INSIDE, TEMPORARY_FOLDERS } from "./places.ts";
+import { CODE_FOLDER } from "./places.ts";
 import { pinScripts } from "./scripts.ts";
 import { type PathLists, pathLists } from "./seatbelt.ts";
 import { showFiles } from "./show.ts";
@@ -125,22 +125,20 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
       guardFiles(draft, env);
 
       provideCaches(draft, confinement.widened ? join(draft.folder, "caches") : caches, env);
+      for (const { from, to } of extra) showExtra(draft, from, realPath(to));
       const adoptGitConfig = guardGit(draft, env);
       pinScripts(draft, stages, options.conversationTemporary && realPath(options.conversationTemporary));
       if (IS_LINUX) stageNamedFiles(draft, stages);
-      for (const { from, to } of extra) {
-        draft.view.set(realPath(to), { kind: "substitute", source: realPath(from), writable: false });
-      }
       for (const name of ["TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"]) {
         if (name === "TMPDIR" || name in env) env[name] = confinement.env[name] ?? (IS_LINUX ? "/tmp" : temporary);
       }
 
       const removeMountPoints = IS_LINUX ? groundMounts(draft, stages) : () => {};
-      const startedAt = Date.now();
+      const undoProtectedWrites = watchProtectedWrites(draft);
       return {
         bwrapArgs: IS_LINUX ? bubblewrapArguments(draft.view, descriptors, firstDescriptor) : [],
         descriptors,
-        launcher: socketLauncher([...TEMPORARY_FOLDERS, "/dev/shm", INSIDE, ...channels.own]),
+        launcher: socketLauncher(draft, channels.own),
         env,
         get paths() {
           return pathLists(draft);
@@ -149,8 +147,7 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
         finish() {
           try {
             removeMountPoints();
-            const lost = [...unstage(draft, stages), ...adoptGitConfig()];
-            return [...lost, ...undoProtectedWrites(draft, startedAt, join(state, "set-aside"))];
+            return [...unstage(draft, stages), ...adoptGitConfig(), ...undoProtectedWrites()];
           } finally {
             release();
           }

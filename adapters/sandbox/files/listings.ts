@@ -1,5 +1,5 @@
 // Lists folders, and remembers each listing until the folder changes.
-import { accessSync, constants, type Dirent, readdirSync } from "node:fs";
+import { accessSync, constants, type Dirent, readdirSync, type Stats } from "node:fs";
 import { setBounded } from "../../../core/base/bounded-map.ts";
 import { attempt } from "../../hosts/shared/files.ts";
 import { mayBeClassed } from "./classes.ts";
@@ -24,7 +24,13 @@ const isNotable = (entry: Dirent) =>
   entry.name === "HEAD" ||
   mayBeClassed(entry.name);
 
-function read(folder: string): Listing | undefined {
+/** Root can list any folder here. Inside the sandbox it has no privilege, and the folder's mode decides. */
+function isShut({ uid, gid, mode }: Stats): boolean {
+  const shift = uid === 0 ? 6 : gid === process.getgid?.() ? 3 : 0;
+  return process.getuid?.() === 0 && ((mode >> shift) & 0o5) !== 0o5;
+}
+
+function read(folder: string): Listing {
   accessSync(folder, constants.X_OK);
   const entries = readdirSync(folder, { withFileTypes: true });
   return { entries, notable: entries.filter(isNotable) };
@@ -37,14 +43,12 @@ export function rememberListings(): ListFolder {
   return (folder) => {
     const stats = statOf(folder);
     if (!stats?.isDirectory()) return undefined;
-    const { ino, ctimeMs, mode, uid } = stats;
+    const { ino, ctimeMs } = stats;
     const last = known.get(folder);
     if (last?.ino === ino && last.ctimeMs === ctimeMs) return last.listing;
 
     const isSettled = Date.now() - ctimeMs > CLOCK_STEP_MS;
-    // Root can list any folder here. It cannot inside the sandbox, until it has changed the mode.
-    const isShut = uid === process.getuid?.() && (mode & 0o500) !== 0o500;
-    const listing = (isShut ? undefined : attempt(() => read(folder))) ?? "closed";
+    const listing = (isShut(stats) ? undefined : attempt(() => read(folder))) ?? "closed";
     if (isSettled) setBounded(known, folder, { ino, ctimeMs, listing }, CAPACITY);
     return listing;
   };

@@ -23,10 +23,15 @@ export const INSIDE = "/run/skillguard";
 export const TOOLCHAINS = [
   ...[".nvm", ".fnm", ".volta", ".nodenv", ".npm-global", ".yarn", ".bun", ".deno", ".asdf", ".proto", ".nix-profile"],
   ...[".pyenv", ".rye", ".pixi", ".virtualenvs", ".conda", "miniconda3", "anaconda3", "miniforge3", "micromamba"],
-  ...[".rustup", ".cargo", "go/bin", "go/pkg", "sdk", ".goenv", ".gvm", ".rbenv", ".rvm", ".gem", ".opam", ".ghcup"],
+  ...[".rustup", ".cargo", "go/bin", "go/pkg", ".goenv", ".gvm", ".rbenv", ".rvm", ".gem", ".opam", ".ghcup"],
   ...[".sdkman", ".jdks", ".dotnet", ".juliaup", ".elan", ".linuxbrew", ".local/bin", ".local/lib", ".local/pipx"],
   ...["fnm", "mise", "pnpm", "uv", "pipx", "pypoetry", "virtualenvs", "gem"].map((name) => `.local/share/${name}`),
 ];
+
+const TOOLCHAIN = new RegExp(`/(${TOOLCHAINS.join("|").replaceAll(".", "\\.")}|sdk/go[\\d.]+)$`);
+
+/** Whether a folder is one of those, in any home. */
+export const isToolchain = (folder: string) => TOOLCHAIN.test(folder);
 
 /** Programs that their installers keep among the user's caches. */
 export const INSTALLED_IN_CACHE = ["ms-playwright", "puppeteer", "Cypress"];

@@ -2,13 +2,22 @@
 import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { realPath } from "../../hosts/shared/files.ts";
+import { ofAllHosts } from "../../../core/hosts/index.ts";
+import { ancestorsOf, realPath } from "../../hosts/shared/files.ts";
 import { isInClass } from "./classes.ts";
 import type { Draft, Environment } from "./draft.ts";
 import { entriesOf, statOf } from "./exact-paths.ts";
 import { repositoryAround } from "./git/repositories.ts";
-import { isUnder, KERNEL_FOLDERS, OWN_CODE, SYSTEM_FOLDERS, TEMPORARY_FOLDERS, TOOLCHAINS } from "./places.ts";
-import { isPrivateFolder } from "./survey.ts";
+import {
+  isToolchain,
+  isUnder,
+  KERNEL_FOLDERS,
+  OWN_CODE,
+  SYSTEM_FOLDERS,
+  TEMPORARY_FOLDERS,
+  TOOLCHAINS,
+} from "./places.ts";
+import { type Finding, isPrivateFolder } from "./survey.ts";
 import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
 
 /** How many folders are searched for secrets. What is larger than its limit is not shown. */
@@ -21,6 +30,7 @@ const TOOL_SETTINGS = [
 ];
 /** These variables name files that tools need, such as certificates and the homes of toolchains. */
 const NAMES_TOOL_FILES = /PATH$|_(HOME|ROOT|DIR|PREFIX|ENV|LINKS)$|^GOROOT$|CERT|CA_?(BUNDLE|INFO|FILE)|CONFIG/i;
+const NAMES_OTHER_FILES = new RegExp(`^(XDG_|SKILLGUARD_|${ofAllHosts("configVariables").join("|")})`);
 
 const isSystem = (path: string) => isUnder(SYSTEM_FOLDERS, path) && !isUnder(TEMPORARY_FOLDERS, path);
 const isFolder = (path: string) => statOf(path)?.isDirectory() === true;
@@ -36,20 +46,20 @@ function canShow({ hidden }: Draft, path: string): boolean {
   return stats !== undefined && !stats.isSymbolicLink() && !isSandboxOwn && !isUnder(hidden, path);
 }
 
+const COVERED: Finding["kind"][] = ["settings", "secret", "private", "closed"];
+
 /** Whether the call sees a path already, and it has been searched for secrets. */
-const isSearched = ({ view, findings, home }: Draft, path: string) =>
+const isSearched = ({ view, findings }: Draft, path: string) =>
   view.shows(path) &&
-  !findings.some((finding) => finding.isFolder && finding.kind !== "protected" && isWithin(finding.path, path)) &&
-  !(isSystem(view.mountPointOf(path)) && isWithin(home, path));
+  !SYSTEM_FOLDERS.includes(view.mountPointOf(path)) &&
+  !findings.some((found) => found.isFolder && COVERED.includes(found.kind) && isWithin(found.path, path));
 
 /** Shows a path read-only. It returns how many folders it searched, or undefined if there were more than `limit`. */
 function show(draft: Draft, path: string, limit = LIMITS.named): number | undefined {
   if (!canShow(draft, path) || isSearched(draft, path)) return 0;
   const found = draft.memory.survey(path, limit);
   if (!found) return undefined;
-  if (!draft.view.canChange(path) || isPrivateFolder(draft.home, path) || path.startsWith(`${draft.home}/.`)) {
-    draft.view.set(path, READ_ONLY);
-  }
+  if (!draft.view.mounts.has(path) || !draft.view.canChange(path)) draft.view.set(path, READ_ONLY);
   draft.findings = draft.findings.concat(found.findings);
   return found.folders;
 }
@@ -130,15 +140,21 @@ function showTools(draft: Draft, env: Environment): void {
   }
 
   const named = Object.entries(env)
-    .filter(([name]) => NAMES_TOOL_FILES.test(name) && !name.startsWith("XDG_") && !(name in confinement.env))
-    .flatMap(([, value]) => value.split(":").filter((path) => isAbsolute(path)));
-  // A program's `bin` folder is of no use without the libraries beside it.
-  const beside = named.filter((path) => path.endsWith("/bin")).map((path) => join(dirname(path), "lib"));
-  const limit = confinement.read_only_within ? LIMITS.unnamed : LIMITS.wholeHome;
-  for (const path of new Set([...named, ...beside].map((path) => join(path, ".")))) {
+    .filter(([name]) => NAMES_TOOL_FILES.test(name) && !NAMES_OTHER_FILES.test(name) && !(name in confinement.env))
+    .flatMap(([, value]) => value.split(":").filter((path) => isAbsolute(path)))
+    .flatMap((path) => installationOf(join(path, ".")));
+  for (const path of new Set(named)) {
     // A call could point a link in the workspace anywhere.
-    if (!isUnder(draft.writable, path)) showThroughLinks(draft, path, showUnlessSecret(limit));
+    if (!isUnder(draft.writable, path)) showThroughLinks(draft, path, showUnlessSecret(LIMITS.wholeHome));
   }
+}
+
+/** Returns a path, with what the programs in it need in order to run. */
+function installationOf(path: string): string[] {
+  const toolchain = ancestorsOf(path).findLast(isToolchain);
+  if (toolchain) return [toolchain];
+  const beside = /\/(bin|shims)$/.test(path) ? ["lib", "libexec", "include", "pyvenv.cfg"] : [];
+  return [path, ...beside.map((name) => join(dirname(path), name))];
 }
 
 /** Whether the conversation has a file of its own at a path under /tmp. That file then comes before the machine's. */

@@ -3,9 +3,11 @@
 // the rest on kernels that can.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
+import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { realPath } from "../../hosts/shared/files.ts";
 import type { Draft } from "./draft.ts";
-import { IS_LINUX, statOf } from "./exact-paths.ts";
+import { entriesOf, IS_LINUX, statOf } from "./exact-paths.ts";
+import { INSIDE, TEMPORARY_FOLDERS } from "./places.ts";
 import type { Finding } from "./survey.ts";
 
 /** Returns the name of each socket that is bound outside. The sandbox has its own network, so its sockets are not listed. */
@@ -42,7 +44,8 @@ const PERL = "/usr/bin/perl";
  * REFER is handled only to allow it everywhere, because any ruleset would otherwise forbid moves between folders.
  */
 const LANDLOCK = `
-my ($CREATE, $ADD_RULE, $RESTRICT, $REFER, $RESOLVE_UNIX, $O_PATH) = (444, 445, 446, 1 << 13, 1 << 16, 010000000);
+use Fcntl ();
+my ($CREATE, $ADD_RULE, $RESTRICT, $REFER, $RESOLVE_UNIX, $O_PATH) = (444, 445, 446, 1 << 13, 1 << 16, 010000000 | Fcntl::O_NOFOLLOW());
 my @own = splice @ARGV, 0, shift;
 delete $ENV{PERL_BADLANG};
 if (syscall($CREATE, 0, 0, 1) >= 9) {
@@ -56,9 +59,19 @@ if (syscall($CREATE, 0, 0, 1) >= 9) {
 exec { $ARGV[0] } @ARGV or die "skillguard: cannot run $ARGV[0]: $!\\n";
 `;
 
-/** Returns the words to put before a command, so that it can reach only its own sockets and those under `own`. */
-export function socketLauncher(own: string[]): string[] {
+/** Lists the places in which only the conversation's own calls can make a socket. */
+function ownPlaces({ view, temporary }: Draft): string[] {
+  const mounted = TEMPORARY_FOLDERS.flatMap((folder) => view.below(folder));
+  if (!mounted.some((path) => view.shows(path) && statOf(path)?.isDirectory())) return ["/dev/shm", INSIDE, "/tmp"];
+  // A rule for /tmp would also cover the machine's folders that are shown inside it.
+  const entries = entriesOf(temporary).map(({ name }) => `/tmp/${name}`);
+  return ["/dev/shm", INSIDE, ...entries.filter((entry) => !mounted.some((path) => isWithin(entry, path)))];
+}
+
+/** Returns the words to put before a command, so that it reaches only the conversation's sockets, and `sockets`. */
+export function socketLauncher(draft: Draft, sockets: string[]): string[] {
   if (!IS_LINUX || !existsSync(PERL)) return [];
+  const own = [...ownPlaces(draft), ...sockets];
   // Perl would otherwise warn on every call about a locale that is not installed.
   return ["/usr/bin/env", "PERL_BADLANG=0", PERL, "-e", LANDLOCK, "--", String(own.length), ...own];
 }

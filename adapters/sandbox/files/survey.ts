@@ -6,7 +6,7 @@ import { ofAllHosts } from "../../../core/hosts/index.ts";
 import { type FileClass, isInClass, mayBeClassed } from "./classes.ts";
 import { statOf } from "./exact-paths.ts";
 import type { ListFolder, Listing } from "./listings.ts";
-import { TOOLCHAINS } from "./places.ts";
+import { isToolchain, TOOLCHAINS } from "./places.ts";
 
 export interface Finding {
   path: string;
@@ -60,7 +60,9 @@ interface Context {
 export function surveyor(home: string, list: ListFolder): Survey {
   const toolchains = new Set(TOOLCHAINS.map((name) => join(home, name)));
   const privateFolders = new Set(PRIVATE_IN_HOME.map((name) => join(home, name)));
-  const canBeProject = (folder: string) => !isWithin(folder, home) && !folder.startsWith(`${home}/.`);
+  // A repository of the user's dot files does not make ~/.ssh part of a project.
+  const canBeProject = (folder: string, root: string) =>
+    !isWithin(folder, home) && (folder === root || !folder.startsWith(`${home}/.`));
 
   return (root, limit = Number.POSITIVE_INFINITY) => {
     const findings: Finding[] = [];
@@ -116,14 +118,17 @@ export function surveyor(home: string, list: ListFolder): Survey {
           if (has(listing, name)) findings.push({ path: join(folder, name), kind, isFolder: name === "hooks" });
         }
         if (isDotGit || outer.inGit) {
-          for (const name of ["modules", "worktrees"]) walk(join(folder, name), { inGit: true });
+          for (const path of ["modules", "worktrees"].map((name) => join(folder, name))) {
+            if (statOf(path)?.isSymbolicLink()) findings.push({ path, kind: "git-pointer", isFolder: false });
+            else walk(path, { inGit: true });
+          }
           return;
         }
       }
-      const isProject =
-        listing.notable.some(({ name }) => name === ".git") &&
-        (folder === root ? folder !== home : canBeProject(folder));
-      const context = { ...outer, inProject: outer.inProject || isProject, inToolchain: toolchains.has(folder) };
+      const isProject = listing.notable.some(({ name }) => name === ".git") && canBeProject(folder, root);
+      const inProject = outer.inProject || isProject;
+      const inToolchain = (folder === root && isToolchain(root)) || toolchains.has(folder);
+      const context = { ...outer, inProject, inToolchain };
       const looksAtAll = outer.inSecret || outer.inProtected || mayBeClassed(basename(folder));
       for (const entry of looksAtAll ? listing.entries : listing.notable) {
         const path = `${folder === "/" ? "" : folder}/${entry.name}`;

@@ -4,7 +4,7 @@ import { dirname, resolve } from "node:path";
 import { setBounded } from "../../../../core/base/bounded-map.ts";
 import { realPath } from "../../../hosts/shared/files.ts";
 import { type Draft, privateFile } from "../draft.ts";
-import { readExact, statOf, writeExact } from "../exact-paths.ts";
+import { overwriteExact, readExact } from "../exact-paths.ts";
 import { isUnder } from "../places.ts";
 import { runProgram } from "../programs.ts";
 import { isEditable, isHarmless } from "./safe-settings.ts";
@@ -43,8 +43,6 @@ export function textOf(settings: Setting[]): string {
   return lines.join("");
 }
 
-const modeOf = (file: string) => statOf(file)?.mode ?? 0o644;
-
 /** Takes whatever could run a program out of a config file that a call wrote. It is undefined if that is no file. */
 export function dropUnsafeSettings(draft: Draft, file: string): "same" | "changed" | undefined {
   const text = readExact(file)?.toString();
@@ -55,7 +53,7 @@ export function dropUnsafeSettings(draft: Draft, file: string): "same" | "change
     key === "core.worktree" && !isUnder(draft.writable, realPath(resolve(dirname(file), value)));
   const safe = all.filter((setting) => isHarmless(setting) && !leadsOut(setting));
   if (safe.length === all.length) return "same";
-  writeExact(file, Buffer.from(textOf(safe)), modeOf(file));
+  overwriteExact(file, textOf(safe));
   return "changed";
 }
 
@@ -92,6 +90,6 @@ export function adoptChanges(draft: Draft, { file, copy, shown }: ConfigCopy): b
     if (under(key, real).length > 0) edit("--unset-all", "--", key);
     for (const [, value] of under(key, after)) edit("--add", "--", key, value);
   }
-  if (safe.length > 0) writeExact(file, readFileSync(edited), modeOf(file));
+  if (safe.length > 0) overwriteExact(file, readFileSync(edited));
   return safe.length === changed.length;
 }

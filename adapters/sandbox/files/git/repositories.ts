@@ -25,7 +25,7 @@ export function workTreeOf(path: string): { root: string; gitFolder: string } | 
 /** Whether a `.git` or `commondir` file leads to one of the folders whose config and hooks are checked. */
 export function isSoundPointer(file: string, gitFolders: string[]): boolean {
   const target = pointedAt(file);
-  if (target === undefined || !gitFolders.includes(target)) return false;
+  if (target === undefined || !gitFolders.includes(target) || realPath(target) !== target) return false;
   return basename(file) === ".git" || dirname(dirname(file)) === join(target, "worktrees");
 }
 

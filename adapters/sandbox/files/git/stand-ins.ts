@@ -2,7 +2,7 @@
 import { chmodSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../../../hosts/shared/files.ts";
-import { type Draft, type Environment, showContent } from "../draft.ts";
+import { type Draft, type Environment, NOTE_START, showContent } from "../draft.ts";
 import { readExact } from "../exact-paths.ts";
 import { INSIDE, isUnder, SYSTEM_FOLDERS } from "../places.ts";
 import type { Setting } from "./config.ts";
@@ -16,10 +16,12 @@ const CLEAN = `if grep -qxF -- "$(pwd -P)"/%f ${INSIDE}/git/hidden; then cat >/d
 /** The index is the agent's to write, so the size in it may be anything. */
 const MAX_STAND_IN_BYTES = 16 * 1024 * 1024;
 
-/** Gives a stand-in the size, time and mode that the index expects. */
+/** Gives a stand-in the size, time and mode that the index expects. Only a note is ever cut short for this. */
 function disguise(source: string, { size, mtimeSec, mode }: IndexEntry): void {
-  const content = Buffer.alloc(Math.min(size, MAX_STAND_IN_BYTES), "\n");
-  readFileSync(source).copy(content);
+  const shown = readFileSync(source);
+  const least = shown.toString().startsWith(NOTE_START) ? 0 : shown.length;
+  const content = Buffer.alloc(Math.max(least, Math.min(size, MAX_STAND_IN_BYTES)), "\n");
+  shown.copy(content);
   writeFileSync(source, content);
   chmodSync(source, mode & 0o100 ? 0o755 : 0o644);
   utimesSync(source, mtimeSec, mtimeSec);

@@ -42,6 +42,8 @@ ln "$shadow/config" "$shadow/before"
 
 GIT_COMMON_DIR=$shadow "$git" "$@"
 status=$?
+# Renaming the current branch replaces HEAD in that folder.
+[ -L "$shadow/HEAD" ] || cat "$shadow/HEAD" >"$common/HEAD"
 [ "$shadow/config" -ef "$shadow/before" ] && exit $status
 
 for name in before config; do "$git" config --file "$shadow/$name" --list | sort -u >"$shadow/$name.list"; done
