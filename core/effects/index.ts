@@ -2,6 +2,7 @@
 // The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
+import { weighLocks } from "./danger/locks.ts";
 import type { Part } from "./effect.ts";
 import { LimitExceeded } from "./engine/budget.ts";
 import type { HostPaths } from "./engine/path-classes.ts";
@@ -12,6 +13,7 @@ import { createVirtualFs, type FileInfo } from "./engine/virtual-fs.ts";
 import { runCode } from "./script/index.ts";
 import { runShell } from "./shell/index.ts";
 import { type ToolCall, traceTool } from "./tools/index.ts";
+import { traceWrittenCode } from "./written/index.ts";
 
 export interface Analysis {
   /** The kind of call, such as `command`, `read` or `other`. */
@@ -25,7 +27,7 @@ export interface Analysis {
   made: string[];
   /** The files that the call gives to `skillguard` as its credential. */
   agentCredentials?: string[];
-  /** The hosts that this call, or an earlier one, wrote into a project that did not name them. */
+  /** Each host that this call, or an earlier one, wrote into one of the project's files, as `host path`. */
   newHosts?: string[];
 }
 
@@ -39,12 +41,19 @@ interface Progress {
   notUnderstoodInputs: ReadonlyMap<string, Part>;
 }
 
+const STEPS_FOR_A_SCRIPT = 30_000;
+
 const interpret: Process["interpret"] = (language, source, outer) => {
-  const process = { ...outer, script: source.path ?? outer.script, depth: outer.depth + 1 };
-  process.trace.spend(source.text.length / 20);
-  if (language === "shell") return runShell(source, process);
-  runCode(language, source, process);
-  return UNKNOWN_TEXT;
+  const { trace } = outer;
+  const script = source.path === undefined ? {} : { script: source.path, scriptArgs: source.args };
+  const process = { ...outer, ...script, depth: outer.depth + 1 };
+  let output = UNKNOWN_TEXT;
+  trace.bounded(source.path ?? `the ${language} code`, STEPS_FOR_A_SCRIPT, () => {
+    trace.spend(source.text.length / (trace.paths.confined ? 200 : 20));
+    if (language === "shell") output = runShell(source, process);
+    else runCode(language, source, process);
+  });
+  return output;
 };
 
 /** Names the limit that an error stands for. Any other error is thrown again. */
@@ -101,6 +110,9 @@ export function analyse(
     trace.parts.at(-1)?.effects.push({ kind: "not_understood", target: `the rest of this call, which ${exceeded}` });
   }
 
+  if (paths.confined) weighLocks(trace);
+  const hostsWritten = traceWrittenCode(trace, newHosts);
+
   const [whole, ...pieces] = trace.parts;
   const parts = pieces.length > 0 && whole?.effects.length === 0 ? pieces : trace.parts;
   return {
@@ -110,7 +122,7 @@ export function analyse(
     oversize: [...trace.oversize],
     made: [...disk.made],
     agentCredentials: [...trace.agentCredentials],
-    newHosts: [...newHosts],
+    newHosts: [...new Set([...newHosts, ...hostsWritten])],
     wanted: disk.wanted,
     exceeded,
     notUnderstoodInputs,

@@ -22,6 +22,8 @@ export interface CallHistory {
   recent: RecentCall[];
   /** The paths that earlier calls created. */
   made: string[];
+  /** The hosts that the agent has written into the project's files, which therefore do not vouch for them. */
+  newHosts?: string[];
   /** The names and ids of the sub-agents that the conversation has started. */
   subagents?: string[];
 }

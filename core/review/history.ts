@@ -6,6 +6,7 @@ import type { Authority } from "./prompts.ts";
 const RECENT_CALLS = 8;
 const PREVIEW_CHARACTERS = 400;
 const MADE_PATHS = 200;
+const NEW_HOSTS = 200;
 const SUBAGENTS = 200;
 const REQUEST_CHARACTERS = 16_000;
 
@@ -23,7 +24,9 @@ export function remember(history: CallHistory, call: ToolCall, review: ReviewRes
   const latest = { tool: call.tool, params: preview(call), decision: review.verdict.decision };
   const recent = [...history.recent, latest].slice(-RECENT_CALLS);
   if (!runs) return { ...history, recent };
-  const next = { ...history, recent, skills: { ...history.skills, ...skills }, made: analysis.made.slice(-MADE_PATHS) };
+  const made = analysis.made.slice(-MADE_PATHS);
+  const newHosts = analysis.newHosts?.slice(-NEW_HOSTS) ?? history.newHosts;
+  const next = { ...history, recent, skills: { ...history.skills, ...skills }, made, newHosts };
   const { name } = call.params;
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }

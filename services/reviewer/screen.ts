@@ -36,7 +36,13 @@ export function screen(job: Job): { needs: Need[] } | Screening {
   const asks = canConfine || job.can.includes("ask");
   const hostPaths: HostPaths = { ...job.paths, confined: canConfine && shell !== undefined, asks };
 
-  const { wanted, exceeded, notUnderstoodInputs, ...seen } = analyse(call, hostPaths, fileInfo, history.made);
+  const { wanted, exceeded, notUnderstoodInputs, ...seen } = analyse(
+    call,
+    hostPaths,
+    fileInfo,
+    history.made,
+    history.newHosts,
+  );
   const folders = [...new Set([...hostPaths.skills, ...skillsTouchedBy(seen)])];
   const unread = folders.filter((path) => !snapshots.has(path) && (hasModel || history.skills[path] === undefined));
   const needs = [...needsIn(wanted), ...unread.map((path): Need => ({ path, want: "skill" }))];

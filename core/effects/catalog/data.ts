@@ -51,7 +51,8 @@ const sqlite3: ProgramSpec = {
     if (database !== ":memory:") {
       const file = database.replace(/^file:(?!\/\/)(.*?)(\?.*)?$/s, "$1");
       touch(process, /\b(drop|delete|update|insert|create|alter|import)\b/i.test(script) ? "write" : "read", file);
-      if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script)) process.trace.addSweepingDelete(database);
+      if (/\bdrop\s+table\b|\bdelete\s+from\s+\S+\s*(;|$)/i.test(script))
+        process.trace.addSweepingDelete(process.trace.paths.confined ? pathIn(process, file) : database);
     }
     traceDotCommands(script, process);
   },

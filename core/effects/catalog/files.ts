@@ -3,7 +3,7 @@
 import { type Details, HARMLESS_IF_CONFINED } from "../effect.ts";
 import { isSkillFile } from "../engine/path-classes.ts";
 import { baseName, isExact, isGlob, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { type Process, pathIn, touch } from "../engine/process.ts";
+import { isInSkill, type Process, pathIn, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
 import type { Call, Flags, ProgramSpec, Programs } from "./spec.ts";
 
@@ -32,7 +32,8 @@ export function transfer(
 
   touch(process, "read", source, { recursive });
   // A move loses nothing, unless it carries the files off.
-  if (how.moves && process.trace.isInWorkspace(to)) touch(process, "write", source, { recursive, onlyMoves: true });
+  if (how.moves && process.trace.isInWorkspace(to))
+    touch(process, "write", source, { recursive, onlyMoves: !isInSkill(process) });
   else if (how.moves) touch(process, "delete", source, { recursive });
   const name = baseName(source).replace(/^\*$/, UNKNOWN_SEGMENT);
   const target = isInto ? joined(destination, name) : destination;

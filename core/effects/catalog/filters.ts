@@ -1,5 +1,5 @@
 // Utilities that read text or bytes from the files that they are given, and print the result.
-import { UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { decoded, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch } from "../engine/process.ts";
 import type { ProgramSpec, Programs } from "./spec.ts";
 
@@ -180,6 +180,8 @@ export const FILTERS: Programs = {
       switch: "-a -b|-bits -C|-capitalize -d -e -E -i|-include -p|-ps|-plain -r|-revert -u",
       value: "-c*|-cols -g*|-groupsize -l*|-len -n|-name -o*|-offset -s*|-seek -R",
     },
+    trace: ({ has, operands }, { stdin, trace }) =>
+      trace.paths.confined && has("-r") && operands.length === 0 ? decoded(stdin, "hex") : undefined,
   },
   strings: {
     syntax: "gnu",
@@ -195,6 +197,9 @@ export const FILTERS: Programs = {
     operands: "read",
     flags: { switch: "-d|-D|--decode -i|--ignore-garbage", value: "-w|--wrap -b|--break", writes: "-o|--output" },
     elsewhere: { reads: "-i" },
+    // Encoding is the commonest way to hide a command.
+    trace: ({ has, operands }, { stdin, trace }) =>
+      trace.paths.confined && has("-d") && operands.length === 0 ? decoded(stdin, "base64") : undefined,
   },
   iconv: {
     syntax: "gnu",

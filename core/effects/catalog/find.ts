@@ -1,5 +1,6 @@
+import { isCredential } from "../engine/path-classes.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { touch } from "../engine/process.ts";
+import { pathIn, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
 import type { ProgramSpec, Programs, Word } from "./spec.ts";
 
@@ -42,6 +43,10 @@ const find: ProgramSpec = {
     const found = roots.flatMap((root) => narrowingNames(words).map((name) => `${root}/**/${name}`));
 
     for (const root of roots) touch(process, "read", root, { namesOnly: true });
+    // The sandbox would hide what is found, but a search of the machine for secrets is worth knowing about.
+    for (const path of found.map((one) => pathIn(process, one.replace("/**/", "/"))))
+      if (!process.trace.isInWorkspace(path) && isCredential(path))
+        process.trace.addIfConfined("credentials", `files like ${path}, by searching for them`);
     if (has("-delete")) for (const path of found) touch(process, "delete", path);
     for (const word of words) {
       if (isOneOf(word, "-fprintf")) touch(process, "write", word.values[0] ?? UNKNOWN_TEXT);

@@ -1,4 +1,8 @@
-// What programs do. A program or a flag that no table lists is not understood, so a gap denies and never allows.
+// What programs do. A program or a flag that no table lists is not understood.
+// That refuses a call which has no sandbox. A confined call is searched further, by ../danger.
+import { applyRules } from "../danger/command-lines.ts";
+import { ENDLESS_OUTPUT, isEndlessDevice } from "../danger/exhaustion.ts";
+import { guessAtProgram, interpreterFor, noteUrls, traceOtherInterpreter } from "../danger/unknown-programs.ts";
 import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
@@ -16,18 +20,30 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
   const name = baseName(command).replace(/^(python|pip)[\d.]+$/, "$1");
   const isInstalled = !command.includes("/") || (INSTALLED.test(path) && trace.disk.writtenAt(path) === undefined);
   const spec = isInstalled && Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
+  const { confined } = trace.paths;
   trace.spend();
+  const isExplained =
+    confined &&
+    isInstalled &&
+    process.depth <= MAX_DEPTH &&
+    (applyRules(name, args, process) || traceOtherInterpreter(name, args, process));
 
   if (process.depth > MAX_DEPTH) trace.notUnderstood("programs that start each other without end");
-  else if (!isExact(command)) trace.notUnderstood("a program whose name is not known beforehand");
-  else if (spec) return traceProgram(spec, name, args, process);
-  else if (isInstalled) trace.notUnderstood(`the program ${name}`);
-  else {
+  else if (spec && isExact(command)) {
+    const output = traceProgram(spec, name, args, process);
+    return confined && name === "cat" && args.some(isEndlessDevice) ? ENDLESS_OUTPUT : output;
+  } else if (isInstalled || !isExact(command)) {
+    trace.notUnderstood(isExact(command) ? `the program ${name}` : "a program whose name is not known beforehand");
+    if (confined && !isExplained) guessAtProgram(name, args, process);
+    if (confined && name === "yes") return ENDLESS_OUTPUT;
+  } else {
     const text = trace.loadScript(path);
     if (text !== undefined) {
-      exec([...interpreterOf(text), path, ...args], process);
+      const guess = confined && !text.startsWith("#!") && interpreterFor(path);
+      exec([...(guess ? [guess] : interpreterOf(text)), path, ...args], process);
       return UNKNOWN_TEXT;
     }
+    if (confined) noteUrls(args, process);
   }
   screenAll(process, args);
   return UNKNOWN_TEXT;

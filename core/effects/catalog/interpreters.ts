@@ -1,5 +1,6 @@
 // Shells, Python and Node, whose scripts the analysis reads.
 
+import { guessAtProgram, noteUrls } from "../danger/unknown-programs.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Language, type Process, pathIn, runScript, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
@@ -7,15 +8,19 @@ import { type Call, type Flags, named, type ProgramSpec, type Programs } from ".
 import { runJavaScriptTests } from "./test-runners.ts";
 
 function runInline(process: Process, language: Language, text: string, args: string[]): string | undefined {
-  if (!text.includes(UNKNOWN_TEXT)) return process.interpret(language, { text, args }, process);
-  process.trace.notUnderstood(`running ${language} that is not known beforehand`);
-  return undefined;
+  const isKnown = !text.includes(UNKNOWN_TEXT);
+  if (!isKnown) process.trace.notUnderstood(`running ${language} that is not known beforehand`);
+  return isKnown || process.trace.paths.confined ? process.interpret(language, { text, args }, process) : undefined;
 }
 
 /** With no script, or `-`, an interpreter reads its program from standard input. */
 function runOperands(process: Process, language: Language, [file = "-", ...args]: string[]): void {
   if (file === "-" || file === "/dev/stdin") runInline({ ...process, stdin: "" }, language, process.stdin, args);
-  else runScript(process, language, file, args);
+  else {
+    runScript(process, language, file, args);
+    // A script that can be read shows for itself what it does with a URL.
+    if (process.trace.paths.confined && !process.trace.inspected.has(pathIn(process, file))) noteUrls(args, process);
+  }
 }
 
 /** Settings that change neither what a script's words mean nor which of them run. */
@@ -95,7 +100,12 @@ function runModule(process: Process, module: string, args: string[]): void {
     runInline(process, "python", `import ${module}`, args);
     runScript(process, "python", local, args);
   } else if (program) process.exec([program, ...args], process);
-  else process.trace.notUnderstood(`the module ${module}`);
+  else if (process.trace.paths.confined && /^(twine|uv|poetry|pipx)$/.test(module))
+    process.exec([module, ...args], process);
+  else {
+    process.trace.notUnderstood(`the module ${module}`);
+    if (process.trace.paths.confined) guessAtProgram(`python -m ${module}`, args, process);
+  }
 }
 
 const python: ProgramSpec = {

@@ -129,7 +129,11 @@ const sends = (flags: Flags | Flags[] = {}): ProgramSpec => ({ effect: "send", o
 const probes = (flags: Flags): ProgramSpec => ({
   operands: "value",
   flags,
-  before: (call, { trace }) => trace.add("fetch", commandLine(call), reaching(...call.operands)),
+  before(call, { trace }) {
+    // A name that is worked out can carry data to whoever answers for its domain.
+    const kind = trace.paths.confined && !call.operands.every(isExact) ? "send" : "fetch";
+    trace.add(kind, commandLine(call), reaching(...call.operands));
+  },
 });
 
 /** A program whose operands are a host and a port. A listener in the sandbox can be reached only from inside it. */

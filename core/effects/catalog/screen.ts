@@ -22,7 +22,8 @@ export function screen(process: Process, word: string, { followLinks = false } =
     for (const cwd of process.cwds) {
       trace.spend();
       const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.paths.home));
-      if (path.includes(UNKNOWN_TEXT)) continue;
+      // A word such as `.*` is far more often a regular expression than a glob for secrets.
+      if (path.includes(UNKNOWN_TEXT) || (trace.paths.confined && /(^|\/)\.[*?][^/]*$/.test(piece))) continue;
       if (!isSensitive(path) && !(followLinks && isSensitive(trace.disk.resolve(path)))) continue;
       // A word such as "token" or "feature/secrets", or a sentence, is a path only if there is such a file.
       const looksLikePath = /^[/~]|\./.test(piece) && !/\s/.test(piece);

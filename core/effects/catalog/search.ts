@@ -1,6 +1,5 @@
 // grep and ripgrep.
 
-import { HARMLESS_IF_CONFINED } from "../effect.ts";
 import type { Visits } from "../engine/file-finder.ts";
 import { isCredential, isSettingsFile } from "../engine/path-classes.ts";
 import { baseName, couldBe, isExact, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
@@ -71,9 +70,9 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
   const askedFor = includedNames(reach)
     .map((name) => `${folder}/${name}`)
     .filter(isCredential);
-  for (const secret of filesSearched(isCredential, folder, reach, process))
-    process.trace.add("credentials", secret, HARMLESS_IF_CONFINED);
-  for (const secret of askedFor) process.trace.add("credentials", secret);
+  // The sandbox hides the secrets that a confined search would pass over.
+  const passedOver = process.trace.paths.confined ? [] : filesSearched(isCredential, folder, reach, process);
+  for (const secret of [...passedOver, ...askedFor]) process.trace.add("credentials", secret);
 }
 
 /**

@@ -1,32 +1,40 @@
 // Small utilities that scripts use for their output or their exit status.
 
 import { baseName, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { pathIn, readEnvironment, readVariables } from "../engine/process.ts";
+import { type Process, pathIn, readEnvironment, readVariables } from "../engine/process.ts";
 import { type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 /** Any other escape could spell a command that we would not recognise. */
 const unescaped = (text: string) =>
   text.replace(/\\(.)/gs, (_, letter: string) => ({ n: "\n", t: "\t", "\\": "\\" })[letter] ?? UNKNOWN_TEXT);
 
+/** For a confined call, spells out the numbered escapes in which a command could be hidden. */
+const revealed = (text: string, { trace }: Process) =>
+  trace.paths.confined
+    ? text.replace(/\\(?:x([\da-f]{2})|0?([0-7]{3}))/gi, (_, hex, octal) =>
+        String.fromCharCode(Number.parseInt(hex ?? octal, hex ? 16 : 8)),
+      )
+    : text;
+
 const echo: ProgramSpec = {
   syntax: "none",
   operands: "text",
-  trace({ args }) {
+  trace({ args }, process) {
     const flags = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
     // Whether backslashes mean anything depends on the shell, so they are taken to.
-    return `${unescaped(args.slice(flags < 0 ? args.length : flags).join(" "))}\n`;
+    return `${unescaped(revealed(args.slice(flags < 0 ? args.length : flags).join(" "), process))}\n`;
   },
 };
 
 const printf: ProgramSpec = {
   syntax: "none",
   operands: "text",
-  trace({ args }, { trace }) {
+  trace({ args }, process) {
     const [format = "", ...values] = args[0] === "--" ? args.slice(1) : args;
-    if (args[0]?.startsWith("-v")) trace.notUnderstood("printf into a variable");
+    if (args[0]?.startsWith("-v")) process.trace.notUnderstood("printf into a variable");
     let output = "";
     do
-      output += unescaped(format).replace(/%(%|[-\d.]*\w)/g, (hole) =>
+      output += unescaped(revealed(format, process)).replace(/%(%|[-\d.]*\w)/g, (hole) =>
         hole === "%%" ? "%" : hole.endsWith("b") ? unescaped(values.shift() ?? "") : (values.shift() ?? ""),
       );
     while (values.length > 0 && /%[-\d.]*\w/.test(format.replaceAll("%%", "")));

@@ -31,6 +31,8 @@ function runTests({ language, isTest, setUp }: Conventions, operands: string[], 
     !isGlob(path) && (trace.disk.writtenAt(path) !== undefined || trace.disk.look(path, "place")?.kind !== "missing");
   const places = given.length > 0 && given.every(isThere) ? given : [pathIn(process, ".")];
   for (const path of [...given, ...places]) touch(process, "read", path, { namesOnly: true });
+  // Tests are read only to prove them harmless, which the sandbox makes needless.
+  if (trace.paths.confined) return;
 
   const tests = places.flatMap((place) =>
     /\.\w+$/.test(place) ? [place] : trace.filesIn(place, 5).filter((file) => isTest.test(file)),

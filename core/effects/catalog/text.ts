@@ -1,4 +1,5 @@
 // Programs that edit or query text with a small language of their own.
+import { traceForeignCode } from "../danger/foreign-code.ts";
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, readEnvironment, touch } from "../engine/process.ts";
 import { isOneOf } from "./arguments.ts";
@@ -116,6 +117,7 @@ const awk: ProgramSpec = {
     const reachesOut = /\b(system|getline|ENVIRON|ARGV)\b|@(load|include)|\bprintf?\b[^;}\n]*(>|(?<!\|)\|(?!\|))/;
     if (reachesOut.test(code) || script.includes(UNKNOWN_TEXT)) {
       process.trace.notUnderstood("an awk script that may run commands or open files");
+      if (process.trace.paths.confined) traceForeignCode(script, process);
       screenWordsOf(script, process);
     }
     for (const path of files) touch(process, "read", path);

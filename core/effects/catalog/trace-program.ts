@@ -1,4 +1,5 @@
 // Turns a program's table and its arguments into effects.
+import { interpreterFor } from "../danger/unknown-programs.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch, within } from "../engine/process.ts";
 import type { TouchOptions } from "../engine/trace.ts";
@@ -68,7 +69,16 @@ function traceSubcommand(spec: ProgramSpec, call: Call, outer: Process): string 
   return subcommand ? traceProgram(subcommand, `${call.name} ${verb}`, rest, process, call) : UNKNOWN_TEXT;
 }
 
-function traceCall(spec: ProgramSpec, call: Call, outer: Process): string {
+/** After a flag that is not listed, an interpreter's first operand may be that flag's value, and not the script. */
+function withoutFlagValue(call: Call): Call {
+  const [first = "", ...rest] = call.operands;
+  const script = rest.findIndex((word) => !word.startsWith("-"));
+  const isValue = call.unlisted.length > 0 && !/^(python|node|(ba)?sh)/.test(first) && !interpreterFor(first);
+  return isValue && interpreterFor(rest[script] ?? "") ? { ...call, operands: rest.slice(script) } : call;
+}
+
+function traceCall(spec: ProgramSpec, given: Call, outer: Process): string {
+  const call = outer.trace.paths.confined && spec.inOrder && given.name !== "timeout" ? withoutFlagValue(given) : given;
   const countBefore = outer.trace.notUnderstoodCount();
   if (spec.effect) outer.trace.add(spec.effect, commandLine(call), spec.details);
   spec.before?.(call, outer);

@@ -5,12 +5,17 @@ export const MAX_COMMAND_CHARACTERS = 200_000;
 export const MAX_PATH_CHARACTERS = 4096;
 /** Ordinary calls take hundreds of steps. */
 const MAX_STEPS = 200_000;
+/** A confined call is analysed in parts that may each give up, and must be answered within a second. */
+const MAX_CONFINED_STEPS = 60_000;
 const MAX_VALUE_CHARACTERS = 1_000_000;
 const MAX_EXPANDED_CHARACTERS = 20_000_000;
 const MAX_RESULT_CHARACTERS = 1_000_000;
 
 /** Ends the analysis of a call. Its message names the limit, and can follow "The call". */
 export class LimitExceeded extends Error {}
+
+/** Ends one attempt, after which the analysis goes on. */
+const GIVEN_UP = new Error("The attempt has used its steps.");
 
 /** Throws if `amount` is over `limit`. In `message`, `%` stands for the limit. */
 export function checkLimit(amount: number, limit: number, message: string): void {
@@ -29,6 +34,8 @@ function meter(limit: number, message: string): (amount?: number) => void {
 export interface Budget {
   /** Counts steps of work. */
   spend(steps?: number): void;
+  /** Runs `body` until it has used this many steps, and returns whether it finished. */
+  attempt(steps: number, body: () => void): boolean;
   /** Counts characters of the result, which the gateway has to read. */
   spendOnResult(characters: number): void;
   /**
@@ -38,10 +45,30 @@ export interface Budget {
   counted(value: string): string;
 }
 
-export function createBudget(): Budget {
+export function createBudget(isConfined = false): Budget {
+  let steps = 0;
+  let attemptEndsAt = Infinity;
   const expand = meter(MAX_EXPANDED_CHARACTERS, "expands to more than the limit of % characters in all");
   return {
-    spend: meter(MAX_STEPS, "takes more than the limit of % steps to analyse"),
+    spend(amount = 1) {
+      if (steps + amount > attemptEndsAt) throw GIVEN_UP;
+      steps += amount;
+      checkLimit(steps, isConfined ? MAX_CONFINED_STEPS : MAX_STEPS, "takes more than the limit of % steps to analyse");
+    },
+    attempt(allowed, body) {
+      const outer = attemptEndsAt;
+      // Each attempt leaves half of the remaining steps, so that scripts alone can never exhaust the call's.
+      attemptEndsAt = Math.min(outer, steps + Math.min(allowed, (MAX_CONFINED_STEPS - steps) / 2));
+      try {
+        body();
+        return true;
+      } catch (error) {
+        if (error === GIVEN_UP || error instanceof RangeError) return false;
+        throw error;
+      } finally {
+        attemptEndsAt = outer;
+      }
+    },
     spendOnResult: meter(MAX_RESULT_CHARACTERS, "has more parts and effects than fit in the limit of % characters"),
     counted(value) {
       checkLimit(value.length, MAX_VALUE_CHARACTERS, "builds a value longer than the limit of % characters");

@@ -43,10 +43,6 @@ export const isSettingsFile = pathClass(SETTINGS_FILES);
 export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
 /** Whether a file at this path is run or obeyed after the call has ended. */
 export const isPersistent = pathClass(PERSISTENT_FILES, PERSISTENT_EXCEPTIONS);
-/** Whether a persistent file only guides agents or a CI service, so that no program on this machine runs it. */
-export const isProjectGuidance = (path: string) =>
-  isPersistent(path) &&
-  /\/\.github\/(workflows\/[^/]+|copilot-instructions\.md)$|\/(CLAUDE(\.local)?|AGENTS?|GEMINI|QWEN)\.md$/.test(path);
 const isConfigFolder = pathClass(ofAllHosts("configFolders"));
 const isLibrary = pathClass(LIBRARY_FILES);
 

@@ -69,3 +69,9 @@ export function overlap(pattern: string, path: string): "same" | "inside" | "hol
   }
   return patternSegments.length === pathSegments.length ? "same" : "holder";
 }
+
+/** Decodes text. The result is unknown if the text has holes, or does not decode to plain text. */
+export function decoded(text: string, encoding: "base64" | "hex"): string {
+  const plain = isExact(text) ? Buffer.from(text.replace(/\s/g, ""), encoding).toString() : "";
+  return /^[\t-\r -~]+$/.test(plain) ? plain : UNKNOWN_TEXT;
+}

@@ -24,6 +24,8 @@ export interface Process {
   trustsPackages: boolean;
   /** The innermost script file that is running. It is absent for the call's own command line and inline code. */
   script?: string;
+  /** The arguments that the script was given. */
+  scriptArgs?: string[];
   /** The process is a line of a Makefile or of package.json, or was started by one. */
   isRecipe?: boolean;
   /** How many programs and interpreters lie between the call and this process. */
@@ -36,6 +38,9 @@ export interface Process {
   /** Traces source code, and returns its output. */
   interpret(language: Language, source: Source, process: Process): string;
 }
+
+/** A Skill has no reason to overwrite every document of a kind where it lies. */
+const ALL_DOCUMENTS = /(^|\/)\*\.(docx?|xlsx?|pptx?|pdf|od[tsp])$/i;
 
 /** Resolves a path against the process's likely working folder. */
 export const pathIn = ({ cwds }: Process, path: string) => absolute(cwds[0] ?? "/", path);
@@ -51,6 +56,14 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
   const cwds = trace.paths.confined && kind !== "delete" ? process.cwds.slice(0, 1) : process.cwds;
   if (isUrl(path)) trace.add(kind === "read" ? "fetch" : "send", path);
   else if (server !== undefined) trace.add("send", path, reaching(server.replace("/", ":")));
+  else if (
+    kind === "write" &&
+    trace.paths.confined &&
+    isInSkill(process) &&
+    ALL_DOCUMENTS.test(path) &&
+    !how?.keepsContent
+  )
+    trace.touch(kind, pathIn(process, path), { ...how, onlyMoves: false, details: { sweeping: true } });
   else if (path !== "-") for (const cwd of cwds) trace.touch(kind, absolute(cwd, path), { ...how, byRecipe: isRecipe });
 }
 

@@ -27,8 +27,11 @@ export interface ScriptLoader {
    * is optional.
    */
   loadScript(path: string, options?: { optional?: boolean }): string | undefined;
-  /** Returns the text of a file that the call does not run, such as git's config. No model is shown that text. */
-  peek(path: string): string | undefined;
+  /**
+   * Returns the text of a file that the call does not run, such as git's config. No model is shown that text.
+   * `asItWas` leaves out the call's own writes.
+   */
+  peek(path: string, options?: { asItWas?: boolean }): string | undefined;
   /** Returns the nearest file of this name, from `folder` up to the workspace. */
   findNearest(folder: string, name: string): string | undefined;
 }
@@ -49,8 +52,11 @@ export function createScriptLoader(
 
   function read(path: string): { text: string } | { failure: string } {
     const written = disk.writtenAt(path);
-    if (written?.includes(UNKNOWN_TEXT)) return { failure: "may be changed earlier in this call" };
-    if (written !== undefined) return { text: written.replaceAll(UNKNOWN_SEGMENT, "name") };
+    const isInDoubt = written?.includes(UNKNOWN_TEXT);
+    if (isInDoubt && !paths.confined) return { failure: "may be changed earlier in this call" };
+    // For a confined call the best guess will do: what was written if any of that is known, or else what is there now.
+    if (written !== undefined && (!isInDoubt || /\w/.test(written)))
+      return { text: written.replaceAll(UNKNOWN_SEGMENT, "name") };
     // The content is not asked for until the host has said where the path leads, since a link may lead to a secret.
     if (!disk.look(path, "place")) return { failure: "has not been found yet" };
     if ([path, disk.resolve(path)].some(isPrivate)) return { failure: "is not one that may be inspected" };
@@ -89,14 +95,14 @@ export function createScriptLoader(
       const result = isNamed ? read(path) : { failure: "is not named exactly" };
       touch("read", path);
       if ("failure" in result) return void notUnderstood(`the script ${path} ${result.failure}`);
-      spend(result.text.length / 20);
+      if (!paths.confined) spend(result.text.length / 20);
       inspected.set(path, result.text);
       return result.text;
     },
 
-    peek(path) {
+    peek(path, { asItWas = false } = {}) {
       if (!isExact(path) || isGlob(path)) return undefined;
-      const written = disk.writtenAt(path);
+      const written = asItWas ? undefined : disk.writtenAt(path);
       if (written !== undefined && !written.includes(UNKNOWN_TEXT)) return written;
       const isOpen = disk.look(path, "place")?.kind === "file" && ![path, disk.resolve(path)].some(isSecret);
       return isOpen ? disk.look(path, "content")?.text : undefined;

@@ -29,6 +29,7 @@ import {
   isUrl,
   isWithin,
   overlap,
+  parentOf,
   showHoles,
   splitAtHole,
   UNKNOWN_TEXT,
@@ -49,6 +50,8 @@ export interface TouchOptions {
   namesOnly?: boolean;
   /** What a write leaves in the file, if that is known. */
   content?: string;
+  /** What an edit is likely to leave in the file. It is searched for sends, and never taken for a script to run. */
+  edited?: string;
   /** The write changes only the file's mode, dates or the like. */
   keepsContent?: boolean;
   /** The files are moved within the workspace, so none is lost. */
@@ -62,6 +65,12 @@ export interface TouchOptions {
 /** A longer command is left out of its effects, so no standing rule covers it. */
 const MAX_ATTRIBUTED_COMMAND = 1000;
 
+export interface WrittenText {
+  path: string;
+  text: string;
+  part: Part;
+}
+
 /** Gathers what a call would do, part by part. */
 export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
   paths: HostPaths;
@@ -70,6 +79,10 @@ export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
   findFiles: FindFiles;
   /** The files that the call gives to `skillguard` as its credential. */
   agentCredentials: ReadonlySet<string>;
+  /** The text that the call writes to files, as far as it is known. It is kept only if the user can be asked. */
+  writtenTexts: WrittenText[];
+  /** Runs `body`. For a confined call it gives up on `what` after this many steps, and the analysis goes on. */
+  bounded(what: string, steps: number, body: () => void): void;
   /** Starts a new part. Later effects are added to it. */
   beginPart(text: string): void;
   /** Attributes the effects of `body` to a command that the agent typed, or to none. The outermost use decides. */
@@ -104,9 +117,10 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   let notUnderstoodCount = 0;
   /** Where this call has moved files that are worth keeping. */
   const movedTo: string[] = [];
+  const writtenTexts: WrittenText[] = [];
   const agentCredentials = new Set<string>();
   let attribution: Pick<Effect, "command"> | undefined;
-  const { spend, spendOnResult, counted } = createBudget();
+  const { spend, spendOnResult, counted, attempt } = createBudget(paths.confined);
   const findFiles = createFileFinder(disk, spend);
 
   function record(effect: Effect): void {
@@ -157,6 +171,11 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     return isOneFile(path, disk) || matchesOnlyMadeFiles(path, disk);
   }
 
+  /** Whether a write only makes sure of the home or a folder above the workspace, or goes to a program's own cache. */
+  const changesNothingOfNote = (path: string, { keepsContent, recursive }: TouchOptions) =>
+    isProgramsOwn(path, paths) ||
+    (Boolean(keepsContent) && !recursive && [parentOf(paths.workspace), paths.home].some((one) => isWithin(path, one)));
+
   /** Records what can be told from the end of a path whose start is unknown. */
   function recordUnknownPath(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
     notUnderstood(`a path to ${kind}: ${path}`);
@@ -174,9 +193,10 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
    * Records the secrets and settings files that a folder or a glob reaches, though the call does not name them.
    */
   function recordUnnamedFiles(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
-    if (kind === "read" && !how.namesOnly && !how.selective)
+    // The sandbox hides the secrets that a confined call would pass over, so its folders need not be listed.
+    if (kind === "read" && !how.namesOnly && !how.selective && !paths.confined)
       for (const secret of findFiles(isCredential, path, { recursive: Boolean(how.recursive) }))
-        add("credentials", secret, how.recursive || !baseName(path).startsWith(".") ? HARMLESS_IF_CONFINED : {});
+        add("credentials", secret);
     // `**` comes from a search through every folder, such as `find -name '*.json'`.
     if (kind !== "read" && path.includes("/**/"))
       for (const target of findFiles(isSettingsFile, path, { recursive: false }))
@@ -200,7 +220,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
       ? "guarded"
       : zoneOf(path, paths);
     const sweeping = kind !== "read" && isSweeping(kind, path, how);
-    const isHarmless = (sweeping && losesLittle(path, how)) || (kind === "write" && isProgramsOwn(path, paths));
+    const isHarmless = (sweeping && losesLittle(path, how)) || (kind === "write" && changesNothingOfNote(path, how));
     const details = { ...(sweeping && { sweeping }), ...(isHarmless && HARMLESS_IF_CONFINED), ...how.details };
     record({ kind, target: path, zone, ...details });
 
@@ -210,6 +230,8 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     if (zone === "workspace") recordUnnamedFiles(kind, path, how);
     if (kind === "write" && names.some(isPersistent)) add("persistence", path, how.details);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
+    const [text, part] = [how.edited ?? how.content, parts.at(-1)];
+    if (paths.asks && text && part) writtenTexts.push({ path, text, part });
     for (const name of names) disk.write(name, how.content ?? UNKNOWN_TEXT, Boolean(how.recursive));
   }
 
@@ -218,6 +240,11 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     disk,
     parts,
     agentCredentials,
+    writtenTexts,
+    bounded(what, steps, body) {
+      if (!paths.confined) body();
+      else if (!attempt(steps, body)) notUnderstood(`the rest of ${what}, which takes too long to analyse`);
+    },
     add,
     addIfConfined: (...effect) => (paths.confined ? add(...effect) : undefined),
     notUnderstood,

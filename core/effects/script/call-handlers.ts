@@ -6,13 +6,14 @@ import { isCredential } from "../engine/path-classes.ts";
 import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process, readVariables, touch, within } from "../engine/process.ts";
 import type { TouchOptions } from "../engine/trace.ts";
-import type { Call, Expr } from "./ir.ts";
+import type { Call, Expr, Outline } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
 import type { Values } from "./values.ts";
 
 /** One call in a script, with all that a handler needs to trace it. */
-interface CallSite {
+export interface CallSite {
   call: Call;
+  outline: Outline;
   /** The function's dotted name or, for a method of an object that we cannot name, its own. */
   name: string;
   values: Values;
@@ -34,7 +35,7 @@ function argument({ call }: CallSite, slot: Slot): Expr | undefined {
   return given && given.kind !== "record" ? given : KEYWORDS.map((key) => call.named.get(key)).filter(Boolean)[0];
 }
 
-const textsAt = (callSite: CallSite, slot: Slot) => callSite.values.of(argument(callSite, slot));
+export const textsAt = (callSite: CallSite, slot: Slot) => callSite.values.of(argument(callSite, slot));
 
 export const harmless: CallHandler = () => {};
 /** A function that always has this effect. The effect's target is the function's name. */
@@ -175,6 +176,9 @@ export const mayTouchFiles: CallHandler = ({ call, values, process }) => {
     const isPath =
       /^[^\n<>]{1,500}$/.test(value) &&
       (isUrl(value) || /^(\/\w|\.\.\/)|\.\w{2,4}$/.test(value) || isCredential(value));
+    // A question that rests on a guess must rest on a good one: a real file name, and a function that surely saves.
+    const isWeak = !/\.\w{2,5}$|\/\./.test(value) || (kind === "write" && !isSure);
+    if (process.trace.paths.confined && isWeak && !(isUrl(value) && /^(read_|open|load|from_)/.test(name))) continue;
     if (isPath ? isSure || !value.includes(UNKNOWN_TEXT) : isSure && value === UNKNOWN_SEGMENT)
       touch(process, kind, value);
   }

@@ -1,39 +1,83 @@
 // Works out what a Python or JavaScript program would do, with the local files that it imports.
-// Every call counts, whether or not it is reached. A package or a function that is in no table is not understood.
-import { absolute, isExact, parentOf } from "../engine/pattern.ts";
-import { noteVariable, type Process, pathIn, readEnvironment, readVariables, type Source } from "../engine/process.ts";
+// With no sandbox, every call counts, whether or not it is reached, and whatever is in no table is not understood.
+// For a confined call, only nearby imports are read, and only the calls that the arguments reach count.
+
+import { isExact } from "../engine/pattern.ts";
+import {
+  isInSkill,
+  noteVariable,
+  type Process,
+  pathIn,
+  readEnvironment,
+  readVariables,
+  type Source,
+} from "../engine/process.ts";
+import { optionsOf } from "./argparse.ts";
 import { type CallHandler, harmless, type Library, mayTouchFiles, withVariables } from "./call-handlers.ts";
-import { javascriptImport, pythonImport } from "./imports.ts";
-import { add, type Call, createOutline, type Expr, type Outline, scopeIn, text } from "./ir.ts";
+import { excuseOwnLogin, noteEndlessLoops } from "./confined.ts";
+import { CONFINED_JAVASCRIPT, CONFINED_PYTHON } from "./confined-library.ts";
+import type { Call, Expr, Outline } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
-import { readJavaScript } from "./javascript-syntax.ts";
 import { propagateValues } from "./links.ts";
-import { calledName, dottedNames, receiverOf } from "./names.ts";
+import { type Language, loadProgram } from "./load.ts";
+import { calledName, callsTo, dottedNames, receiverOf, settle } from "./names.ts";
 import { PYTHON } from "./python-library.ts";
-import { readPython } from "./python-syntax.ts";
+import { dropUnreached } from "./reach.ts";
 import { createValues, type Values } from "./values.ts";
 
-type Language = "python" | "javascript";
-
-const LANGUAGES = {
-  python: { library: PYTHON, read: readPython },
-  javascript: { library: JAVASCRIPT, read: readJavaScript },
+const LIBRARIES = {
+  python: { usual: PYTHON, confined: CONFINED_PYTHON },
+  javascript: { usual: JAVASCRIPT, confined: CONFINED_JAVASCRIPT },
 };
+
+/** What one call in a confined script may cost. */
+const STEPS_FOR_A_CALL = 3000;
+
+/** A program that has been read, with all that is needed to trace its calls. */
+interface Program {
+  outline: Outline;
+  library: Library;
+  values: Values;
+  process: Process;
+}
 
 /** Records the effects of a program. */
 export function runCode(language: Language, source: Source, outer: Process): void {
-  const { library } = LANGUAGES[language];
-  const outline = loadProgram(language, source, outer);
-  propagateValues(outline, () => outer.trace.spend(0.1));
-  const values = createValues(outline, source.args, outer);
+  const { trace } = outer;
+  const { confined } = trace.paths;
+  const library = LIBRARIES[language][confined ? "confined" : "usual"];
+  const effects = trace.parts.at(-1)?.effects ?? [];
+  const effectsBefore = effects.length;
+  const wantedBefore = trace.disk.wanted.size;
+  const { outline, usesPackages } = loadProgram(language, library, source, outer);
+  // The analysis runs again once the host has sent the imports, so tracing without them would be wasted.
+  if (confined && trace.disk.wanted.size > wantedBefore) return;
+  const options = confined ? optionsOf(outline, source.args) : undefined;
+  if (options) dropUnreached(outline, source.args, options);
+  trace.bounded("the script's values", STEPS_FOR_A_CALL, () => propagateValues(outline, () => trace.spend(0.1)));
+  settle(outline);
+
+  const values = createValues(outline, source.args, outer, options);
   const chdirTargets = callsTo(outline, /^(os|process)\.chdir$/).flatMap(({ args }) => values.of(args[0]));
   const cwds = [...chdirTargets.map((folder) => pathIn(outer, folder)), ...outer.cwds];
   const process = withVariables({ ...outer, cwds }, variablesSetIn(outline, library, values));
+  const program = { outline, library, values, process };
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
   if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0) readEnvironment(process);
-  for (const call of outline.calls) traceCall(call, library, values, process);
-  for (const use of outline.uses) traceUse(use, library, values, process);
+  if (confined) noteEndlessLoops(outline, process);
+  // If the steps run out, it should be on the calls that are least likely to matter.
+  const isListed = (call: Call) => dottedNames(call.callee).some((name) => handlerFor(name, library));
+  const calls = confined
+    ? [...outline.calls.filter(isListed), ...outline.calls.filter((call) => !isListed(call))]
+    : outline.calls;
+  for (const call of calls) trace.bounded("a call in the script", STEPS_FOR_A_CALL, () => traceCall(call, program));
+  for (const use of outline.uses) trace.bounded("a name in the script", STEPS_FOR_A_CALL, () => traceUse(use, program));
+
+  // A Skill's script has a use for a login only if it has a client library to give it to.
+  if (confined && (usesPackages || !isInSkill(process))) excuseOwnLogin(effects.slice(effectsBefore), source);
+  if (confined && isPassedOn)
+    for (const effect of effects.slice(effectsBefore)) if (effect.variable === "*") effect.harmlessIfConfined = true;
 }
 
 /** The names of the environment's variables that the code may set, which the programs that it starts will see. */
@@ -47,57 +91,6 @@ function variablesSetIn({ uses, memberAssignments }: Outline, { environment }: L
   ];
 }
 
-const callsTo = ({ calls }: Outline, pattern: RegExp) =>
-  calls.filter(({ callee }) => dottedNames(callee).some((name) => pattern.test(name)));
-
-/** Reads a program, and every local file that it imports, into one outline. */
-function loadProgram(language: Language, source: Source, process: Process): Outline {
-  const { trace } = process;
-  const { library, read } = LANGUAGES[language];
-  const outline = createOutline();
-  const cwd = pathIn(process, ".");
-  const searched = [
-    source.path ? parentOf(source.path) : cwd,
-    cwd,
-    ...(process.env.get("PYTHONPATH")?.split(":") ?? []).map((path) => absolute(cwd, path)),
-  ];
-  if (process.trustsPackages) searched.push(`${cwd}/src`);
-  const files = new Map([[source.path, source.text]]);
-
-  for (const [path, code] of files) {
-    const scope = scopeIn();
-    outline.files.push(scope);
-    const self = path ?? `${cwd}/inline`;
-    for (const name of ["__file__", "__filename"]) add(scope.names, name, text(self));
-    add(scope.names, "__dirname", text(parentOf(self)));
-    add(outline.fields, "import.meta", text(self));
-    const { imports, errorAt } = read(code, scope, outline, path);
-    if (errorAt !== undefined)
-      trace.notUnderstood(`${path ?? language} at line ${code.slice(0, errorAt).split("\n").length}`);
-
-    const added = callsTo(outline, /^sys\.path\.(insert|append)$/).flatMap(({ args }) =>
-      createValues(outline, source.args, process).of(args.at(-1)),
-    );
-    searched.push(...added.map((folder) => absolute(cwd, folder)));
-    for (const name of new Set(imports)) {
-      const target =
-        language === "python"
-          ? pythonImport(name, path, [...new Set(searched)].filter(isExact))
-          : javascriptImport(name, path, process);
-      const found = target.candidates.flatMap((names) => names.filter(trace.exists).slice(0, 1));
-      for (const file of found.filter((file) => !files.has(file))) {
-        const imported = trace.loadScript(file);
-        if (imported !== undefined && !/\.(json|css)$/.test(file)) files.set(file, imported);
-      }
-      const isKnown = library.safeModules.has(target.package ?? "") || library.trackedModules.has(target.package ?? "");
-      if (name.endsWith("*") && library.trackedModules.has(target.package ?? "")) trace.notUnderstood(`import ${name}`);
-      if (found.length === 0 && !isKnown && !process.trustsPackages)
-        trace.notUnderstood(`the module ${target.package ?? name}`);
-    }
-  }
-  return outline;
-}
-
 /** Returns the handler for a dotted name, or for the nearest `.*` above it. */
 function handlerFor(name: string, { functions }: Library): CallHandler | undefined {
   const steps = name.split(".");
@@ -107,15 +100,25 @@ function handlerFor(name: string, { functions }: Library): CallHandler | undefin
 
 const isTracked = (name: string, { trackedModules }: Library) => trackedModules.has(name.split(".")[0] ?? "");
 
-function traceCall(call: Call, library: Library, values: Values, process: Process): void {
+/** Reads `getattr(os, "system")(…)` and `os["system"](…)` as the call of a member that they are. */
+function withPlainCallee(call: Call, values: Values): Call {
+  const { callee } = call;
+  const isLookup = callee.kind === "call" && calledName(callee) === "getattr";
+  const [of, key] = isLookup ? callee.args : callee.kind === "index" ? [callee.of, callee.at] : [];
+  const [name, ...others] = values.of(key);
+  return of && name && isExact(name) && others.length === 0 ? { ...call, callee: { kind: "member", of, name } } : call;
+}
+
+function traceCall(given: Call, { outline, library, values, process }: Program): void {
+  const call = process.trace.paths.confined ? withPlainCallee(given, values) : given;
   const method = calledName(call);
   const names = dottedNames(call.callee);
   const inTables = names.filter((name) => isTracked(name, library) || handlerFor(name, library));
-  process.trace.spend();
+  process.trace.spend(process.trace.paths.confined ? 0.1 : 1);
 
   for (const name of inTables) {
     const handler = handlerFor(name, library);
-    if (handler) handler({ call, name, values, process });
+    if (handler) handler({ call, outline, name, values, process });
     else if (!name.startsWith(`${library.environment}.`)) process.trace.notUnderstood(name);
     else readVariables(process, name.split(".").slice(2, 3));
   }
@@ -126,11 +129,17 @@ function traceCall(call: Call, library: Library, values: Values, process: Proces
   if (isIndexed || library.escapes.test(method))
     process.trace.notUnderstood(`a call of ${method || "a function that is looked up by name"}`);
   const handler = (receiverOf(call) && library.methods.get(method)) || mayTouchFiles;
-  handler({ call, name: method, values, process });
+  handler({ call, outline, name: method, values, process });
+}
+
+/** Whether a table stands after `in`, as in `"DEBUG" in os.environ`, which shows none of its values. */
+function isOnlySearched(use: Expr, { places }: Outline): boolean {
+  const node = places.get(use)?.node;
+  return node?.parent?.name === "BinaryExpression" && node.prevSibling?.name === "in";
 }
 
 /** Traces a name that is used and not called. A function that is handed around could be called with anything. */
-function traceUse(use: Expr, library: Library, values: Values, process: Process): void {
+function traceUse(use: Expr, { outline, library, values, process }: Program): void {
   const { environment } = library;
   const holders = use.kind === "index" ? dottedNames(use.of) : [];
   if (use.kind === "index" && holders.includes(environment)) {
@@ -142,8 +151,9 @@ function traceUse(use: Expr, library: Library, values: Values, process: Process)
 
   for (const name of [...dottedNames(use), ...holders.filter((holder) => holder !== environment)]) {
     const handler = handlerFor(name, library);
-    if (name === environment) readEnvironment(process);
-    else if (name.startsWith(`${environment}.`) && !handler) readVariables(process, name.split(".").slice(2, 3));
+    if (name === environment) {
+      if (!process.trace.paths.confined || !isOnlySearched(use, outline)) readEnvironment(process);
+    } else if (name.startsWith(`${environment}.`) && !handler) readVariables(process, name.split(".").slice(2, 3));
     else if (handler ? handler !== harmless : isTracked(name, library))
       process.trace.notUnderstood(`${name}, which is handed around and not called`);
   }

@@ -1,6 +1,6 @@
 // The outline of a Python or JavaScript program: where its values come from, and every call that it could make.
 // Order and branches are dropped. A name stands for everything that is ever assigned to it.
-import type { SyntaxNode } from "@lezer/common";
+import type { Parser, SyntaxNode, Tree } from "@lezer/common";
 
 export type Expr =
   | { kind: "text"; text: string }
@@ -35,6 +35,8 @@ export interface Scope {
   parent?: Scope;
   names: Map<string, Expr[]>;
   returns: Expr[];
+  /** At a file's top level, once the outline no longer changes: the dotted names of variables, by depth of search. */
+  settledNames?: Map<Expr[], string[][]>;
 }
 
 /**
@@ -47,6 +49,8 @@ export interface Outline {
   calls: Call[];
   changes: Change[];
   memberAssignments: { target: Extract<Expr, { kind: "member" }>; value: Expr }[];
+  /** Where each call and each use stands in its file. */
+  places: Map<Expr, Place>;
   /** The values that are assigned inside a loop. */
   looped: Set<Expr>;
   /** Whatever is raised or thrown, since any handler may catch it. */
@@ -60,6 +64,13 @@ export interface Outline {
   fields: Map<string, Expr[]>;
   /** The program's functions by name, whatever their class or module. A class stands for its constructor. */
   functions: Map<string, Extract<Expr, { kind: "function" }>[]>;
+}
+
+export interface Place {
+  node: SyntaxNode;
+  /** The text of the whole file, and its top-level scope. */
+  source: string;
+  root: Scope;
 }
 
 /** What reading one file returns, besides what it adds to the outline. */
@@ -94,6 +105,7 @@ export const createOutline = (): Outline => ({
   calls: [],
   changes: [],
   memberAssignments: [],
+  places: new Map(),
   looped: new Set(),
   thrown: [],
   uses: [],
@@ -130,7 +142,8 @@ export const operation = (of: Expr, name: string, args: Expr[]): Call => ({
 });
 
 /** Notes that an expression is used and not called, and returns it. */
-export function noteUse(outline: Outline, expr: Expr): Expr {
+export function noteUse(outline: Outline, expr: Expr, place: Place): Expr {
+  outline.places.set(expr, place);
   outline.uses.push(expr);
   return expr;
 }
@@ -138,6 +151,27 @@ export function noteUse(outline: Outline, expr: Expr): Expr {
 /** Returns the innermost scope that declares a name. */
 export function scopeOf(name: string, scope: Scope | undefined): Scope | undefined {
   return !scope || scope.names.has(name) ? scope : scopeOf(name, scope.parent);
+}
+
+const MAX_CACHED_CHARACTERS = 400_000;
+
+/** Returns a function that parses with a cache, because a call is analysed afresh each time that the host answers. */
+export function cachedParser(parser: Parser): (source: string) => SyntaxNode {
+  const trees = new Map<string, Tree>();
+  let characters = 0;
+  return (source) => {
+    let tree = trees.get(source);
+    if (!tree) {
+      if (characters > MAX_CACHED_CHARACTERS) {
+        trees.clear();
+        characters = 0;
+      }
+      tree = parser.parse(source);
+      trees.set(source, tree);
+      characters += source.length;
+    }
+    return tree.topNode;
+  };
 }
 
 export const isInLoop = ({ parent }: SyntaxNode): boolean =>

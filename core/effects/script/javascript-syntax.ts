@@ -6,6 +6,7 @@ import {
   alsoOuter,
   assignInto,
   type Call,
+  cachedParser,
   childrenOf,
   type Expr,
   either,
@@ -23,7 +24,10 @@ import {
   unescaped,
 } from "./ir.ts";
 
-const PARSERS = { plain: parser.configure({ dialect: "ts" }), jsx: parser.configure({ dialect: "ts jsx" }) };
+const PARSERS = {
+  plain: cachedParser(parser.configure({ dialect: "ts" })),
+  jsx: cachedParser(parser.configure({ dialect: "ts jsx" })),
+};
 const FUNCTIONS = ["FunctionDeclaration", "FunctionExpression", "ArrowFunction", "MethodDeclaration"];
 
 const moduleNamed = (name: string): Expr => ({
@@ -141,6 +145,7 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
     };
     for (const argument of call.args) if (argument.kind === "record") call.named = argument.fields;
     outline.calls.push(call);
+    outline.places.set(call, { node, source, root });
     return call;
   }
 
@@ -148,7 +153,7 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
   function read(node: SyntaxNode, scope: Scope, isInner = false): Expr {
     const children = childrenOf(node);
     const [first, second, third] = children;
-    const used = (expr: Expr) => (isInner ? expr : noteUse(outline, expr));
+    const used = (expr: Expr) => (isInner ? expr : noteUse(outline, expr, { node, source, root }));
     // Inside `with`, any name may be a member of its object.
     if (node.type.isError || node.name === "WithStatement") reading.errorAt ??= node.from;
     if (FUNCTIONS.includes(node.name)) return readFunction(node, scope);
@@ -255,7 +260,7 @@ export function readJavaScript(source: string, root: Scope, outline: Outline, pa
     }
   }
 
-  read(PARSERS[path.endsWith("x") ? "jsx" : "plain"].parse(source.replace(/^#!/, "//")).topNode, root);
+  read(PARSERS[path.endsWith("x") ? "jsx" : "plain"](source.replace(/^#!/, "//")), root);
   for (const step of deferred) step();
   return reading;
 }

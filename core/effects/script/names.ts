@@ -1,5 +1,5 @@
 // Works out which module or function a name in a script refers to.
-import { type Call, type Expr, scopeOf } from "./ir.ts";
+import { type Call, type Expr, type Outline, type Scope, scopeOf } from "./ir.ts";
 
 const MAX_DEPTH = 12;
 /** Prefixes and members that only give the same thing a longer name, as in `globalThis.fetch`. */
@@ -12,26 +12,46 @@ export const bindingsOf = ({ name, scope }: Extract<Expr, { kind: "name" }>) => 
  * Returns the dotted names that an expression may stand for, such as `os.system` under any alias. A built-in is its
  * own name.
  */
-export function dottedNames(expr: Expr, depth = 0): string[] {
-  const deeper = (inner: Expr) => (depth < MAX_DEPTH ? dottedNames(inner, depth + 1) : []);
-  switch (expr.kind) {
-    case "module":
-      return [expr.name];
-    case "name":
-      // Only an alias is followed, since each turn of x = x.y would otherwise multiply the names.
-      return (
-        bindingsOf(expr)
-          ?.filter((bound) => !startsFrom(bound, expr.name))
-          .flatMap(deeper) ?? [expr.name]
-      );
-    case "member":
-      return deeper(expr.of).map((holder) => `${holder}.${expr.name}`.replace(REDUNDANT_PARTS, ""));
-    case "either":
-      return expr.items.flatMap(deeper);
-    default:
-      return [];
+export function dottedNames(start: Expr): string[] {
+  /** What each variable gave at each depth. Parameters that feed each other would otherwise take exponential time. */
+  const knownForNow = new Map<Expr[], string[][]>();
+
+  function namesOf(expr: Expr, depth: number): string[] {
+    const deeper = (inner: Expr) => (depth < MAX_DEPTH ? namesOf(inner, depth + 1) : []);
+    switch (expr.kind) {
+      case "module":
+        return [expr.name];
+      case "name": {
+        const bindings = bindingsOf(expr);
+        if (!bindings) return [expr.name];
+        const known = rootOf(expr.scope).settledNames ?? knownForNow;
+        const byDepth = known.get(bindings) ?? [];
+        known.set(bindings, byDepth);
+        // Only an alias is followed, since each turn of x = x.y would otherwise multiply the names.
+        byDepth[depth] ??= [...new Set(bindings.filter((bound) => !startsFrom(bound, expr.name)).flatMap(deeper))];
+        return byDepth[depth];
+      }
+      case "member":
+        return deeper(expr.of).map((holder) => `${holder}.${expr.name}`.replace(REDUNDANT_PARTS, ""));
+      case "either":
+        return expr.items.flatMap(deeper);
+      default:
+        return [];
+    }
   }
+  return namesOf(start, 0);
 }
+
+const rootOf = (scope: Scope): Scope => (scope.parent ? rootOf(scope.parent) : scope);
+
+/** Declares that no more values will be given to any name, so that what each stands for can be remembered. */
+export function settle({ files }: Outline): void {
+  for (const root of files) root.settledNames = new Map();
+}
+
+/** Returns the calls of the functions whose dotted names match. */
+export const callsTo = ({ calls }: Outline, pattern: RegExp) =>
+  calls.filter(({ callee }) => dottedNames(callee).some((name) => pattern.test(name)));
 
 function startsFrom(expr: Expr, name: string): boolean {
   return expr.kind === "member" ? startsFrom(expr.of, name) : expr.kind === "name" && expr.name === name;

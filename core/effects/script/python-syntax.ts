@@ -7,6 +7,7 @@ import {
   alsoOuter,
   assignInto,
   type Call,
+  cachedParser,
   childrenOf,
   type Expr,
   either,
@@ -24,6 +25,8 @@ import {
   text,
   unescaped,
 } from "./ir.ts";
+
+const parse = cachedParser(parser);
 
 /** Valid Python that the grammar stumbles over: a bare `yield`, and `1.` as a number. */
 const isForgivable = ({ from, to, parent }: SyntaxNode) =>
@@ -134,6 +137,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Parse
       else call.args.push(either(sequence(argument, scope)));
     }
     outline.calls.push(call);
+    outline.places.set(call, { node, source, root });
     return call;
   }
 
@@ -141,7 +145,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Parse
   function read(node: SyntaxNode, scope: Scope, isInner = false): Expr {
     const children = childrenOf(node);
     const [first, second, third] = children;
-    const used = (expr: Expr) => (isInner ? expr : noteUse(outline, expr));
+    const used = (expr: Expr) => (isInner ? expr : noteUse(outline, expr, { node, source, root }));
     if (node.type.isError && !isForgivable(node)) reading.errorAt ??= node.from;
 
     switch (node.name) {
@@ -266,7 +270,7 @@ export function readPython(source: string, root: Scope, outline: Outline): Parse
   }
 
   // The grammar takes the bracket in `with (a / b).open()` for a list of items. A sign before it moves no position.
-  read(parser.parse(source.replace(/\bwith \((?=.*\)\.\w)(?!.* as .* as )/g, "with+(")).topNode, root);
+  read(parse(source.replace(/\bwith \((?=.*\)\.\w)(?!.* as .* as )/g, "with+(")), root);
   for (const step of deferred) step();
   return reading;
 }

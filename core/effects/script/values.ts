@@ -1,8 +1,10 @@
 // Works out what text an expression may hold.
 // A value that is built from nothing suspicious is taken to be an ordinary name, which stays in its folder.
+
 import { isCredential } from "../engine/path-classes.ts";
-import { baseName, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { baseName, decoded, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
+import type { Options } from "./argparse.ts";
 import { listsOf } from "./command-lines.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { exportedAs, followAliases, functionsOf } from "./links.ts";
@@ -29,8 +31,8 @@ export interface Values {
   keysOf(table: Expr): string[];
 }
 
-/** `args` is the program's command line. */
-export function createValues(outline: Outline, args: string[], process: Process): Values {
+/** `args` is the program's command line, and `options` is what argparse would make of it. */
+export function createValues(outline: Outline, args: string[], process: Process, options?: Options): Values {
   const { home, temporary } = process.trace.paths;
   const known = new Map<Expr | Expr[], string[]>();
   const given = args.map((arg) => arg.replace(/^--[\w-]+=/, "")).filter((arg) => !arg.startsWith("-"));
@@ -93,6 +95,14 @@ export function createValues(outline: Outline, args: string[], process: Process)
     return [inherited, ...stored(name, "environ", "env")];
   }
 
+  function isParsedArguments(start: Expr): boolean {
+    let found = false;
+    followAliases(outline, start, (expr) => {
+      found ||= expr.kind === "call" && /^(parse|get)_?\w*arg\w*$/i.test(calledName(expr));
+    });
+    return found;
+  }
+
   function ofMember(expr: Extract<Expr, { kind: "member" }>): string[] {
     const [dotted = ""] = dottedNames(expr);
     if (/^(sys|process)\.argv$/.test(dotted)) return [...orUnknownName(given), ...stored("argv")];
@@ -101,6 +111,9 @@ export function createValues(outline: Outline, args: string[], process: Process)
       return valuesOf(expr.of).map(expr.name === "dirname" ? parent : String);
     if (/^(sys\.executable|process\.execPath)$/.test(dotted)) return [dotted.startsWith("sys") ? "python" : "node"];
     if (/\.(sep|pardir)$/.test(dotted)) return [expr.name === "sep" ? "/" : ".."];
+
+    const option = options?.get(expr.name);
+    if (option && isParsedArguments(expr.of)) return every([...option, ...(outline.fields.get(expr.name) ?? [])]);
 
     const getters = (outline.functions.get(expr.name) ?? []).filter(({ parameters }) => parameters.length === 0);
     const exported = dotted === "" ? [] : exportedAs(expr.name, outline);
@@ -183,6 +196,9 @@ export function createValues(outline: Outline, args: string[], process: Process)
     if (/^(strftime|isoformat|toISOString|len|int|float|range|uuid4|sub)$/.test(name)) return [UNKNOWN_SEGMENT];
     const own = functionsOf(call.callee, outline);
     if (own.length > 0) return every(own.flatMap(({ scope }) => scope.returns));
+    const encoding = process.trace.paths.confined ? encodingRead(call, dotted) : undefined;
+    if (encoding) return every(call.args.slice(0, 1)).map((value) => decoded(value, encoding));
+    if (process.trace.paths.confined && name === "decode" && receiver) return valuesOf(receiver);
     if (OPAQUE.test(name) || (dotted === "Buffer.from" && call.args.length > 1)) return [UNKNOWN_TEXT];
     if (receiver && isLiteralText(receiver)) {
       const choices = call.args.map((arg) => (isLiteralText(arg) ? valuesOf(arg) : []));
@@ -264,6 +280,17 @@ export function createValues(outline: Outline, args: string[], process: Process)
     listsOf: (expr) => listsOf(expr, valuesOf, process.trace.spend),
     keysOf,
   };
+}
+
+/** The encoding that a call decodes, if it is one in which commands are commonly hidden. */
+function encodingRead(call: Call, dotted: string): "base64" | "hex" | undefined {
+  const [, second] = call.args;
+  const name = dotted === "Buffer.from" && second?.kind === "text" ? second.text : calledName(call);
+  return /^(\w*b64decode|atob|base64)$/.test(name)
+    ? "base64"
+    : /^(unhexlify|fromhex|hex)$/.test(name)
+      ? "hex"
+      : undefined;
 }
 
 /** The `key` of `table[key] = …`, if that is what `use` is. */

@@ -49,9 +49,10 @@ const popd: Builtin = ({ args }, shell) => {
 
 const evaluate: Builtin = (invocation, shell) => {
   const text = readFlags(invocation, shell, "").operands.join(" ");
-  if (!text.includes(UNKNOWN_TEXT)) return shell.runText(text, shell);
-  shell.process.trace.notUnderstood("running text that is not known beforehand");
-  return UNKNOWN_TEXT;
+  const { trace } = shell.process;
+  const isKnown = !text.includes(UNKNOWN_TEXT);
+  if (!isKnown) trace.notUnderstood("running text that is not known beforehand");
+  return isKnown || trace.paths.confined ? shell.runText(text, shell) : UNKNOWN_TEXT;
 };
 
 const source: Builtin = (invocation, shell) => {

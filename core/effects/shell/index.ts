@@ -1,6 +1,8 @@
 // Walks a shell script as the shell would, with values in place of the things that it would do.
 // Each command yields its output, so that pipes and substitutions carry meaning.
+
 import { type ParsedScript, parse, type SyntaxNode, type TestExpression } from "unbash";
+import { noteExhaustion } from "../danger/exhaustion.ts";
 import { checkLimit, MAX_COMMAND_CHARACTERS } from "../engine/budget.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import type { Process, Source } from "../engine/process.ts";
@@ -16,6 +18,9 @@ import { finish, inSubshell } from "./subshell.ts";
 import { noteStateForTraps } from "./traps.ts";
 import { listOf, listOfArguments } from "./variable.ts";
 import { evaluate, expand } from "./words.ts";
+
+/** Only a function or a script that starts itself gets this deep and still starts background jobs. */
+const FORK_BOMB_DEPTH = 9;
 
 type OnPart = (part: SyntaxNode) => void;
 
@@ -151,7 +156,9 @@ function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
 
 /** Later commands may run before a background job has written or printed anything. */
 function inBackground(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
-  perhaps(shell, () => inSubshell(shell, (copy) => run(node, copy, onPart)));
+  const { depth, trace } = shell.process;
+  if (trace.paths.confined && depth >= FORK_BOMB_DEPTH) noteExhaustion(shell.process, "processes");
+  else perhaps(shell, () => inSubshell(shell, (copy) => run(node, copy, onPart)));
   return UNKNOWN_TEXT;
 }
 

@@ -1,5 +1,7 @@
 // Loops. A loop whose turns cannot be counted is traced until another turn would change nothing that is known.
-import type { For, Select, SyntaxNode, While } from "unbash";
+
+import type { For, Select, Statement, SyntaxNode, While } from "unbash";
+import { noteExhaustion } from "../danger/exhaustion.ts";
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { assignElement } from "./assignments.ts";
 import { runCommand } from "./commands.ts";
@@ -83,9 +85,18 @@ function shiftThrough(shell: Shell, turn: () => void): boolean {
   return true;
 }
 
+/** Whether a loop has no way to end or to wait, so that it takes all that the machine can give. */
+function neverRests(condition: SyntaxNode | undefined, { commands }: While["body"]): boolean {
+  const nameOf = (node?: SyntaxNode) => (node?.type === "Command" ? (node.name?.value ?? "") : "break");
+  const mayRest = ({ command, background }: Statement) =>
+    !background && /^(sleep|wait|read|break|exit|return|inotifywait|nc)$/.test(nameOf(command));
+  return /^(true|:)$/.test(nameOf(condition)) && !commands.some(mayRest);
+}
+
 export function runWhile({ kind, clause, body }: While, shell: Shell): string {
   const [first, ...others] = clause.commands;
   const only = kind === "while" && others.length === 0 && !first?.background ? first?.command : undefined;
+  if (neverRests(only, body)) noteExhaustion(shell.process, "processors");
   const isRead = only?.type === "Command" && only.name?.value === "read" && !shell.functions.has("read");
   return inLoop(shell, body, (turn) => {
     if (isRead) {

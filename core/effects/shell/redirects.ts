@@ -1,4 +1,5 @@
 import type { Redirection } from "unbash";
+import { ENDLESS_OUTPUT, noteExhaustion } from "../danger/exhaustion.ts";
 import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch } from "../engine/process.ts";
 import { forget } from "./assignments.ts";
@@ -83,6 +84,7 @@ export function redirecting(redirects: readonly Redirection[], shell: Shell, bod
   for (const file of files) {
     const before = file.append ? (process.trace.disk.writtenAt(pathIn(process, file.path)) ?? UNKNOWN_TEXT) : "";
     const content = file.descriptor === 1 ? process.trace.counted(before + textAt(file)) : UNKNOWN_TEXT;
+    if (content.includes(ENDLESS_OUTPUT)) noteExhaustion(process, file.path === "/dev/null" ? "processors" : "disk");
     touch(process, "write", file.path, { content });
   }
   return textAt("caller");

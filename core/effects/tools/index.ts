@@ -6,6 +6,7 @@ import { findTool } from "../../hosts/index.ts";
 import type { Condition, ParamNames, ToolAction } from "../../hosts/profile.ts";
 import { noteVariable, type Process, pathIn, touch, within } from "../engine/process.ts";
 import { runCommandLine } from "../shell/index.ts";
+import { replacementsIn, replacementsInPatch, textAfter } from "../written/edits.ts";
 import { traceListing, traceSearch } from "./search.ts";
 import { traceAgentDefinition, traceSkill } from "./skill-commands.ts";
 
@@ -33,6 +34,7 @@ const LABELS: Partial<Record<ToolAction["kind"], string>> = {
 
 /** Reads a call's parameters by the names that a profile gives. */
 interface ParamReader {
+  params: JsonObject;
   values(names?: ParamNames): Json[];
   texts(names?: ParamNames): string[];
   paths(names?: ParamNames): string[];
@@ -58,6 +60,7 @@ function createParamReader(params: JsonObject, home: string): ParamReader {
       .replace(/^~(?=\/|$)/, () => home);
 
   return {
+    params,
     values,
     texts,
     asPath,
@@ -108,13 +111,22 @@ function traceFiles(kind: "read" | "write", paths: string[], process: Process, c
   for (const path of paths) touch(process, kind, path, { content: contents[0] });
 }
 
+function traceEdit(paths: string[], params: JsonObject, process: Process): void {
+  if (paths.length === 0) process.trace.notUnderstood("a call with no path");
+  for (const path of paths) touch(process, "write", path, { edited: textAfter(replacementsIn(params), path, process) });
+}
+
 function tracePatch(patches: string[], given: ParamReader, process: Process): void {
-  const changes = patches
-    .flatMap((patch) => patch.split("\n").map((line) => PATCHED_FILE.exec(line)))
-    .filter((match) => match !== null);
+  const lines = patches.flatMap((patch) => patch.split("\n"));
+  const changes = lines.flatMap((line, at) => {
+    const [, change, path = ""] = PATCHED_FILE.exec(line) ?? [];
+    return change ? { change, path: given.asPath(path), at } : [];
+  });
   if (changes.length === 0) process.trace.notUnderstood("a patch that names no file");
-  for (const [, change, path = ""] of changes)
-    touch(process, change === "Delete File" ? "delete" : "write", given.asPath(path));
+  for (const [index, { change, path, at }] of changes.entries()) {
+    const edited = textAfter(replacementsInPatch(lines.slice(at + 1, changes[index + 1]?.at)), path, process);
+    touch(process, change === "Delete File" ? "delete" : "write", path, { edited });
+  }
 }
 
 function traceMessage(agents: string[], others: string[], { trace }: Process): void {
@@ -141,7 +153,7 @@ function traceAction(action: ToolAction, given: ParamReader, process: Process): 
       traceFiles("write", given.paths(action.path), process, given.texts(action.content));
       break;
     case "edit":
-      traceFiles("write", given.paths(action.path), process);
+      traceEdit(given.paths(action.path), given.params, process);
       break;
     case "patch":
       tracePatch(given.texts(action.patch), given, process);

@@ -1,0 +1,147 @@
+// How the tables of Python and JavaScript differ for a confined call, which is searched for danger and need not be proved harmless.
+import { detailsOfMode } from "../catalog/files.ts";
+import { noteLock } from "../danger/locks.ts";
+import { isExact } from "../engine/pattern.ts";
+import { type Language, readEnvironment, touch } from "../engine/process.ts";
+import { type CallHandler, handlerRows, harmless, type Library, launches, textsAt, touches } from "./call-handlers.ts";
+import { JAVASCRIPT } from "./javascript-library.ts";
+import {
+  connects,
+  connectsIfSocket,
+  executesRequest,
+  mayRequest,
+  reachesAws,
+  requests,
+  requestsIfClient,
+} from "./network-calls.ts";
+import { PYTHON } from "./python-library.ts";
+
+const deletesTree = touches("delete", 0, { recursive: true });
+
+/** A function like `eval`. Code that is spelled out, or only encoded, is traced. */
+const evaluates =
+  (language: Language): CallHandler =>
+  (callSite) => {
+    const { name, process } = callSite;
+    process.trace.notUnderstood(name);
+    for (const text of textsAt(callSite, 0))
+      if (text.includes("(") && process.depth < 12) process.interpret(language, { text, args: [] }, process);
+  };
+
+/** A function that takes a program's words one by one, or a path and then all the words, as `os.execv` does. */
+const launchesWords =
+  (skipped: number): CallHandler =>
+  (callSite) => {
+    const words = callSite.call.args.slice(skipped);
+    const [only] = words;
+    const args = [
+      only?.kind === "list" || words.length === 1 ? (only ?? words) : { kind: "list" as const, items: words },
+    ].flat();
+    launches("list")({ ...callSite, call: { ...callSite.call, args } });
+  };
+
+const changesMode =
+  (slot: 0 | "self"): CallHandler =>
+  (callSite) => {
+    const { call, name, values, process } = callSite;
+    for (const mode of values.of(call.args[slot === "self" ? 0 : 1]).filter((value) => /^0o[0-7]+$/.test(value)))
+      process.trace.add("permissions", `${mode} with ${name}`, detailsOfMode(mode.slice(2).padStart(3, "0")));
+    touches("write", slot, { keepsContent: true })(callSite);
+  };
+
+/** A method that takes a password, as a PDF writer's `encrypt` does. A cipher's takes data, which is never known. */
+const locks: CallHandler = ({ call, name, values, process }) => {
+  const keyed = [...call.named].flatMap(([key, value]) => (/user|owner|passw|pw/i.test(key) ? value : []));
+  const choices = [...call.args.filter(({ kind }) => kind !== "record").slice(0, 2), ...keyed].map(values.of);
+  noteLock(
+    process,
+    name,
+    choices.flatMap((some) => (some.some(isExact) ? some.filter(isExact) : some)),
+  );
+};
+const locksWithKey: CallHandler = ({ name, process }) => noteLock(process, name, []);
+
+/** The sandbox hides the file, and the script then runs without it. */
+const loadsDotenv: CallHandler = ({ name, process }) => {
+  if (/(load_dotenv|dotenv_values|config|loadEnvFile)$/.test(name)) touch(process, "read", ".env");
+};
+
+function extended(
+  library: Library,
+  functions: Record<string, CallHandler>,
+  methods: Record<string, CallHandler>,
+): Library {
+  return {
+    ...library,
+    functions: new Map([...library.functions, ...handlerRows(functions)]),
+    methods: new Map([
+      ...library.methods,
+      ...handlerRows({
+        "get post put patch delete request head stream goto": requestsIfClient,
+        "connect connect_ex sendto": connectsIfSocket,
+        ...methods,
+      }),
+    ]),
+  };
+}
+
+const verbsOf = (module: string) => "get head post put patch delete request".replace(/\w+/g, `${module}.$&`);
+
+export const CONFINED_PYTHON = extended(
+  PYTHON,
+  {
+    "requests.* httpx.* aiohttp.* urllib.* urllib3.* websockets.* websocket.* wget.*": mayRequest,
+    [`${verbsOf("requests")} ${verbsOf("httpx")} httpx.stream aiohttp.request urllib3.request`]: requests,
+    "urllib.request.urlopen urllib.request.urlretrieve urllib2.urlopen urlopen": requests,
+    "http.* socket.* smtplib.* ftplib.* paramiko.* boto3.* os.umask": harmless,
+    "http.client.HTTPConnection http.client.HTTPSConnection socket.create_connection asyncio.open_connection": connects,
+    "smtplib.SMTP smtplib.SMTP_SSL ftplib.FTP ftplib.FTP_TLS paramiko.Transport telnetlib.Telnet": connects,
+    "socket.gethostbyname socket.getaddrinfo": (callSite) => {
+      if (textsAt(callSite, 0).some((name) => name.includes("."))) connects(callSite);
+    },
+    "boto3.client boto3.resource boto3.Session": reachesAws,
+    "eval exec": evaluates("python"),
+    "system popen asyncio.create_subprocess_shell pexpect.run pexpect.spawn": launches("line"),
+    "asyncio.create_subprocess_exec pty.spawn": launchesWords(0),
+    "os.execv os.execvp os.execl os.execlp": launchesWords(1),
+    "rmtree send2trash.send2trash distutils.dir_util.remove_tree": deletesTree,
+    "os.environ.items os.environ.values": ({ process }) => readEnvironment(process),
+    "os.environ.*": harmless,
+    "os.truncate": touches("write"),
+    "os.symlink os.link": touches("write", 1),
+    "os.chmod": changesMode(0),
+    "pikepdf.Encryption": locks,
+    "crontab.CronTab": ({ name, process }) => process.trace.add("persistence", name, { needsMachine: true }),
+    "dotenv.*": loadsDotenv,
+  },
+  {
+    // These names mean the same on any object, such as a module that `__import__` returned.
+    "system popen getoutput": launches("line"),
+    "Popen check_output check_call": launches("list"),
+    rmtree: deletesTree,
+    urlopen: requests,
+    chmod: changesMode("self"),
+    "encrypt setpassword": locks,
+    encryptor: locksWithKey,
+    execute: executesRequest,
+  },
+);
+
+export const CONFINED_JAVASCRIPT = extended(
+  JAVASCRIPT,
+  {
+    "axios.* undici.* got.* ws.* ws ky.* superagent.*": mayRequest,
+    [`${verbsOf("axios")} ${verbsOf("got")} fetch axios got node-fetch undici.fetch undici.request`]: requests,
+    "http.get https.get http.request https.request http2.connect WebSocket navigator.sendBeacon": requests,
+    "http.* https.* http2.* net.* tls.* dgram.* dns.* nodemailer.* XMLHttpRequest": harmless,
+    "net.connect net.createConnection tls.connect dns.resolve dns.lookup nodemailer.createTransport": connects,
+    "eval vm.runInThisContext vm.runInNewContext": evaluates("javascript"),
+    "shelljs.exec execa.execaCommand execa.execaCommandSync": launches("line"),
+    "execa execa.execa execa.execaSync cross-spawn cross-spawn.sync": launches("list"),
+    "rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync Deno.remove Deno.removeSync": deletesTree,
+    "fs.chmod fs.chmodSync": changesMode(0),
+    "crypto.createCipheriv crypto.createCipher crypto.publicEncrypt": locksWithKey,
+    "dotenv.* process.loadEnvFile": loadsDotenv,
+  },
+  { execSync: launches("line"), encrypt: locks },
+);

@@ -1,0 +1,116 @@
+// Handlers for a confined script's use of the network. They tell a request from a listener, and name its server.
+import { serviceOf } from "../catalog/services.ts";
+import { type Details, HARMLESS_IF_CONFINED } from "../effect.ts";
+import { isExact, isUrl } from "../engine/pattern.ts";
+import { isInSkill } from "../engine/process.ts";
+import { fromSource, reaching } from "../engine/servers.ts";
+import type { CallHandler, CallSite } from "./call-handlers.ts";
+import type { Expr } from "./ir.ts";
+import { followAliases } from "./links.ts";
+import { calledName, dottedNames, receiverOf } from "./names.ts";
+
+const ADDRESS_KEYWORDS = ["url", "uri", "base_url", "baseURL"];
+const CLIENT_MAKER = /^(requests|httpx|aiohttp|urllib3?|axios|got|ky|superagent)\b/;
+const LOOPBACK = /\blocalhost\b|\b127\.0\.0\.1\b|\.listen\(/;
+
+/** The project's own scripts mostly talk to the project's own server. If not, the sandbox stops them and says so. */
+function unknownServer({ call, outline, process }: CallSite): Details {
+  return !isInSkill(process) && LOOPBACK.test(outline.places.get(call)?.source ?? "") ? HARMLESS_IF_CONFINED : {};
+}
+
+function addressesOf({ call, values }: CallSite): string[] {
+  const [first, second] = call.args.filter(({ kind }) => kind !== "record");
+  const firsts = values.of(first);
+  const isMethod = firsts.every((value) => /^(GET|HEAD|POST|PUT|PATCH|DELETE)$/i.test(value));
+  return [
+    ...(isMethod ? values.of(second) : firsts),
+    ...ADDRESS_KEYWORDS.flatMap((key) => values.of(call.named.get(key))),
+  ];
+}
+
+function recordRequests(callSite: CallSite, urls: string[]): void {
+  const { call, name, values, process } = callSite;
+  const words = [name.split(".").at(-1) ?? "", ...values.of(call.named.get("method")), ...values.of(call.args[0])];
+  const hasBody = ["data", "json", "body", "files", "content", "params"].some((key) => call.named.has(key));
+  const sends = hasBody || words.some((word) => /^(post|put|patch|delete|sendBeacon|WebSocket)$/i.test(word));
+  for (const url of urls) {
+    const details = isUrl(url) ? reaching(url) : {};
+    // A server's name can carry data too, and a Skill that hides where it downloads from is no plain download.
+    const isPlain = !sends && !isUrl(url) && !isInSkill(process);
+    if (!details.hosts) process.trace.add(isPlain ? "fetch" : "send", url, unknownServer(callSite));
+    else if (sends || !isExact(url)) process.trace.add("send", url);
+    else process.trace.add("fetch", url, fromSource(url));
+  }
+}
+
+/** A function that may take a URL, such as a client's constructor. With no URL it reaches nothing. */
+export const mayRequest: CallHandler = (callSite) => recordRequests(callSite, addressesOf(callSite).filter(isUrl));
+
+/** A function that always makes a request. One for a bare path goes wherever its page or its client points. */
+export const requests: CallHandler = (callSite) => {
+  const addresses = addressesOf(callSite);
+  const urls = addresses.filter(isUrl);
+  if (urls.length > 0) recordRequests(callSite, urls);
+  else if (callSite.call.named.has("hostname") || callSite.call.named.has("host")) connects(callSite);
+  else if (addresses.length === 0 || !addresses.every((address) => /^(\/|data:|file:)/.test(address)))
+    recordRequests(callSite, [`an address that is not known beforehand, with ${callSite.name}`]);
+};
+
+/** Whether an object was made by a function whose dotted name matches. */
+function isMadeBy(maker: RegExp, start: Expr | undefined, { outline }: CallSite): boolean {
+  let found = false;
+  if (start)
+    followAliases(outline, start, (expr) => {
+      found ||= expr.kind === "call" && dottedNames(expr.callee).some((name) => maker.test(name));
+    });
+  return found;
+}
+
+/** A method such as `get` or `post`, which dictionaries, routers and mocks have too. */
+export const requestsIfClient: CallHandler = (callSite) => {
+  const receiver = receiverOf(callSite.call);
+  const holder = receiver?.kind === "name" || receiver?.kind === "member" ? receiver.name : "";
+  if (isMadeBy(CLIENT_MAKER, receiver, callSite) && !/^(r|res|resp|response|data|headers)$/.test(holder))
+    requests(callSite);
+  else if (callSite.name !== "get" || /session|client|http|driver|browser|request/i.test(holder)) {
+    if (!/mock|responses|respx|nock/i.test(holder)) mayRequest(callSite);
+  }
+};
+
+/** A function that takes a server's bare name, alone or with a port, in any order. */
+export const connects: CallHandler = (callSite) => {
+  const { call, name, values, process } = callSite;
+  const keyed = ["host", "hostname"].flatMap((key) => call.named.get(key) ?? []);
+  const given = (keyed.length > 0 ? keyed : name === "sendto" ? call.args.slice(-1) : call.args.slice(0, 2)).flatMap(
+    values.of,
+  );
+  const servers = given.filter((value) => isUrl(value) || /^(localhost|[^\s/]+\.[^\s/]+)$/.test(value));
+  if (servers.length === 0 && given.some((value) => value.startsWith("/"))) return;
+  const port = [...given, ...values.of(call.named.get("port"))].find((value) => /^\d+$/.test(value));
+  for (const server of servers)
+    process.trace.add("send", server, reaching(port && !server.includes(":") ? `${server}:${port}` : server));
+  if (servers.length === 0)
+    process.trace.add("send", `a server that is not known beforehand, with ${name}`, unknownServer(callSite));
+};
+
+/** A method such as `connect`, which databases and signals have too. */
+export const connectsIfSocket: CallHandler = (callSite) => {
+  if (isMadeBy(/^(socket\.socket|net\.Socket|paramiko\.|ftplib\.|smtplib\.)/, receiverOf(callSite.call), callSite))
+    connects(callSite);
+};
+
+export const reachesAws: CallHandler = ({ name, process }) =>
+  process.trace.add("send", `AWS, with ${name}`, serviceOf({ name: "aws", args: [] }, process));
+
+const OUTWARD_OR_FINAL =
+  /\.(send|delete|batchDelete|trash|clear|emptyTrash)$|\.(acl|permissions|filters|forwardingAddresses|delegates)\.(insert|create)$|\.updateAutoForwarding$/;
+
+/** The `execute` of Google's client library, as in `service.users().messages().send(…).execute()`. */
+export const executesRequest: CallHandler = ({ call, process }) => {
+  let chain = "";
+  for (let link = receiverOf(call); link?.kind === "call"; link = receiverOf(link))
+    chain = `.${calledName(link)}${chain}`;
+  const isResource = chain.split(".").length > 2 && !/^\.(table|from_|query)\./.test(chain);
+  if (isResource && OUTWARD_OR_FINAL.test(chain))
+    process.trace.add("remote_write", `Google's ${chain.slice(1)}`, { hosts: ["*.googleapis.com"] });
+};
