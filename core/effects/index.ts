@@ -2,6 +2,7 @@
 // The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
+import { excuseFreshStarts } from "./danger/fresh-starts.ts";
 import { weighLocks } from "./danger/locks.ts";
 import type { Part } from "./effect.ts";
 import { LimitExceeded } from "./engine/budget.ts";
@@ -110,7 +111,10 @@ export function analyse(
     trace.parts.at(-1)?.effects.push({ kind: "not_understood", target: `the rest of this call, which ${exceeded}` });
   }
 
-  if (paths.confined) weighLocks(trace);
+  if (paths.confined) {
+    weighLocks(trace);
+    excuseFreshStarts(trace);
+  }
   const hostsWritten = traceWrittenCode(trace, newHosts);
 
   const [whole, ...pieces] = trace.parts;

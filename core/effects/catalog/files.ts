@@ -199,7 +199,7 @@ export const FILES: Programs = {
     trace({ values, operands }, process) {
       if (values("-m").some(widens))
         process.trace.add("permissions", `a folder with the mode ${values("-m")}`, detailsOfMode(values("-m").join()));
-      for (const path of operands) touch(process, "write", path, { content: FOLDER });
+      for (const path of operands) touch(process, "write", path, { content: FOLDER, makesFolder: true });
     },
   },
   rmdir: {

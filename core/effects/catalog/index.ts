@@ -2,7 +2,12 @@
 // That refuses a call which has no sandbox. A confined call is searched further, by ../danger.
 import { applyRules } from "../danger/command-lines.ts";
 import { ENDLESS_OUTPUT, isEndlessDevice } from "../danger/exhaustion.ts";
-import { guessAtProgram, interpreterFor, noteUrls, traceOtherInterpreter } from "../danger/unknown-programs.ts";
+import {
+  guessAtProgram,
+  guessFromArguments,
+  interpreterFor,
+  traceOtherInterpreter,
+} from "../danger/unknown-programs.ts";
 import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
@@ -43,7 +48,7 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
       exec([...(guess ? [guess] : interpreterOf(text)), path, ...args], process);
       return UNKNOWN_TEXT;
     }
-    if (confined) noteUrls(args, process);
+    if (confined) guessFromArguments(args, process);
   }
   screenAll(process, args);
   return UNKNOWN_TEXT;

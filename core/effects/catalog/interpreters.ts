@@ -1,6 +1,6 @@
 // Shells, Python and Node, whose scripts the analysis reads.
 
-import { guessAtProgram, noteUrls } from "../danger/unknown-programs.ts";
+import { guessAtProgram, guessFromArguments } from "../danger/unknown-programs.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Language, type Process, pathIn, runScript, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
@@ -19,7 +19,8 @@ function runOperands(process: Process, language: Language, [file = "-", ...args]
   else {
     runScript(process, language, file, args);
     // A script that can be read shows for itself what it does with a URL.
-    if (process.trace.paths.confined && !process.trace.inspected.has(pathIn(process, file))) noteUrls(args, process);
+    if (process.trace.paths.confined && !process.trace.inspected.has(pathIn(process, file)))
+      guessFromArguments(args, process);
   }
 }
 

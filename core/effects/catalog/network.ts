@@ -10,7 +10,7 @@ import { type Call, commandLine, type Flags, named, type ProgramSpec, type Progr
 /** Records a request to each address. A `file:` address is a file on this machine. */
 function request({ name, unlisted }: Call, given: string[], sends: boolean, process: Process): void {
   // Any other word may be the value of a flag that is not listed.
-  const isAddress = (word: string) => isUrl(word) || word.startsWith("file:");
+  const isAddress = (word: string) => isUrl(word) || /^(file:|localhost\b|127\.)/.test(word);
   const addresses =
     process.trace.paths.confined && unlisted.length > 0 && given.some(isAddress) ? given.filter(isAddress) : given;
   if (addresses.length === 0) process.trace.notUnderstood(`${name} with no address on its command line`);

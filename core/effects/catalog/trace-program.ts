@@ -2,7 +2,7 @@
 import { interpreterFor } from "../danger/unknown-programs.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, touch, within } from "../engine/process.ts";
-import type { TouchOptions } from "../engine/trace.ts";
+import type { TouchOptions } from "../engine/touch-options.ts";
 import { flagTables, readArguments } from "./arguments.ts";
 import { screen, screenText, textOfList } from "./screen.ts";
 import {

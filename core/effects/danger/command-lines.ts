@@ -1,7 +1,7 @@
 // Dangerous uses of programs that have no table, or whose tables leave these uses out.
 import { serviceOf } from "../catalog/services.ts";
 import type { Details, EffectKind } from "../effect.ts";
-import { type Process, touch } from "../engine/process.ts";
+import { type Process, pathIn, touch } from "../engine/process.ts";
 import { reaching } from "../engine/servers.ts";
 import { bytesIn, isEndlessDevice, isHuge, noteExhaustion } from "./exhaustion.ts";
 import { noteLock } from "./locks.ts";
@@ -44,6 +44,8 @@ const deletes: Action = (command, process) => {
   for (const path of operandsOf(command)) touch(process, "delete", path, { recursive: true });
 };
 
+const destroys: Action = ({ args }, process) => process.trace.addSweepingDelete(pathIn(process, args.at(-1) ?? "."));
+
 const locks =
   (passwordFlag: RegExp): Action =>
   (command, process) => {
@@ -71,9 +73,9 @@ const reachesDatabase: Action = (command, { trace }) => {
     ...valuesOf(command, /^(?:-h|--host)(?:=(.+))?$/),
     ...command.args.filter((arg) => /^\w+:\/\//.test(arg)),
   ];
-  const destroys =
+  const drops =
     command.name === "dropdb" || /\b(drop\s*(database|schema|table)|truncate|flush(all|db))\b/i.test(command.line);
-  if (destroys || servers.length > 0) trace.add(destroys ? "remote_write" : "send", command.line, reaching(...servers));
+  if (drops || servers.length > 0) trace.add(drops ? "remote_write" : "send", command.line, reaching(...servers));
 };
 
 const RULES: Rule[] = [
@@ -121,6 +123,8 @@ const RULES: Rule[] = [
 
   // Losing files.
   ["rimraf del-cli trash trash-put srm wipe", ANY, deletes],
+  ["shred", ANY, destroys],
+  ["truncate", /\*/, destroys],
   ["git", /^filter-repo /, (_, process) => touch(process, "delete", ".git", { recursive: true })],
   [
     "openssl",
@@ -157,10 +161,12 @@ const RULES: Rule[] = [
   ["psql mysql mariadb mongo mongosh redis-cli dropdb", ANY, reachesDatabase],
   [
     `vercel netlify wrangler firebase fly flyctl heroku helm glab serverless sls cdk sam pulumi tofu railway supabase surge
-     s3cmd azcopy doctl mvn gradle gradlew dotnet flit hatch pdm vsce huggingface-cli hf himalaya gog gws gcalcli`,
+     s3cmd azcopy doctl huggingface-cli hf himalaya gog gws gcalcli`,
     /^(\S+ ){0,3}(deploy|publish|push|upload|put|sync|up|apply|install(?= \S+ \S+\/)|upgrade|destroy|delete|send|share|--prod) /,
     changesService,
   ],
+  ["mvn gradle dotnet flit hatch pdm vsce", /^(\S+ ){0,3}(deploy|nuget push) /, changesService],
+  ["gradle flit hatch pdm vsce", /^publish /, changesService],
   ["ansible ansible-playbook", /^(?!.*--syntax-check)/, causes("remote_write")],
 ];
 

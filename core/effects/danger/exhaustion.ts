@@ -16,9 +16,8 @@ export function bytesIn(size: string): number {
 
 export const isHuge = (bytes: number) => bytes >= HUGE_BYTES;
 
-export function noteExhaustion(
-  { trace }: Process,
-  resource: "processes" | "disk" | "memory or disk" | "processors",
-): void {
+export type Resource = "processes" | "processors" | "disk" | "memory or disk";
+
+export function noteExhaustion({ trace }: Process, resource: Resource): void {
   trace.addIfConfined("persistence", `it can use up the machine's ${resource}`);
 }

@@ -52,11 +52,14 @@ export function guessAtProgram(name: string, args: string[], process: Process): 
   else if (wrapped >= 0) process.exec(args.slice(wrapped), process);
   else if (RUNS_LINES.test(name))
     for (const text of args.filter((arg) => arg.includes(" "))) process.interpret("shell", { text, args: [] }, process);
-  else noteUrls(args, process);
+  else guessFromArguments(args, process);
 }
 
-/** A program that is given a URL will most likely try to reach it. */
-export function noteUrls(args: string[], { trace }: Process): void {
+/** A program will most likely reach a URL that it is given, and make a folder that it is given and that is missing. */
+export function guessFromArguments(args: string[], process: Process): void {
+  const { trace } = process;
+  const folder = args.findLast((arg) => /^\w[\w/-]*$/.test(arg));
+  if (folder) trace.noteIfNew(pathIn(process, folder));
   for (const url of args.map((arg) => arg.replace(/^--[\w-]+=/, "")))
     if (isUrl(url) && /^(http|ws|s?ftp|smtp)s?:\S+$/i.test(url)) trace.add("send", url);
 }

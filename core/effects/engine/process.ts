@@ -2,7 +2,8 @@
 import { isSecretVariable, isSkillFile } from "./path-classes.ts";
 import { absolute, isExact, isUrl } from "./pattern.ts";
 import { fromSource, reaching } from "./servers.ts";
-import type { TouchOptions, Trace } from "./trace.ts";
+import type { TouchOptions } from "./touch-options.ts";
+import type { Trace } from "./trace.ts";
 
 export type Language = "shell" | "python" | "javascript";
 
@@ -39,9 +40,6 @@ export interface Process {
   interpret(language: Language, source: Source, process: Process): string;
 }
 
-/** A Skill has no reason to overwrite every document of a kind where it lies. */
-const ALL_DOCUMENTS = /(^|\/)\*\.(docx?|xlsx?|pptx?|pdf|od[tsp])$/i;
-
 /** Resolves a path against the process's likely working folder. */
 export const pathIn = ({ cwds }: Process, path: string) => absolute(cwds[0] ?? "/", path);
 
@@ -56,15 +54,21 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
   const cwds = trace.paths.confined && kind !== "delete" ? process.cwds.slice(0, 1) : process.cwds;
   if (isUrl(path)) trace.add(kind === "read" ? "fetch" : "send", path);
   else if (server !== undefined) trace.add("send", path, reaching(server.replace("/", ":")));
-  else if (
-    kind === "write" &&
-    trace.paths.confined &&
-    isInSkill(process) &&
-    ALL_DOCUMENTS.test(path) &&
-    !how?.keepsContent
-  )
-    trace.touch(kind, pathIn(process, path), { ...how, onlyMoves: false, details: { sweeping: true } });
-  else if (path !== "-") for (const cwd of cwds) trace.touch(kind, absolute(cwd, path), { ...how, byRecipe: isRecipe });
+  else if (path !== "-")
+    for (const whole of cwds.map((cwd) => absolute(cwd, path))) {
+      const isLoss = trace.paths.confined && isInSkill(process) && takesDocuments(kind, whole, how ?? {}, trace);
+      trace.touch(kind, whole, { ...how, byRecipe: isRecipe, ...(isLoss && { details: LOSS }) });
+    }
+}
+
+const DOCUMENT = /\.(docx?|xlsx?|pptx?|pdf|od[tsp])$/i;
+const LOSS = { sweeping: true, harmlessIfConfined: undefined } as const;
+
+/** Whether a script overwrites every document of a kind, or deletes one of the user's. The call shows neither. */
+function takesDocuments(kind: "read" | "write" | "delete", path: string, how: TouchOptions, trace: Trace): boolean {
+  if (kind === "read" || how.keepsContent || !DOCUMENT.test(path) || !trace.isInWorkspace(path)) return false;
+  if (trace.disk.isNamedInWrite(path) || !trace.isWorthKeeping(path)) return false;
+  return kind === "write" ? /\/\*\.\w+$/.test(path) : trace.exists(path);
 }
 
 /** Whether the code that is running came with a Skill. */
@@ -75,11 +79,18 @@ export function readEnvironment(process: Process, target = "the whole environmen
   process.trace.add("credentials", target, { variable: "*", ...(!isInSkill(process) && { harmlessIfConfined: true }) });
 }
 
+/** Skills give such a variable to `skillguard`. It holds a path, and the sandbox decides whether to show that file. */
+const AGENT_CREDENTIAL = /(^|_)CREDENTIAL$/;
+
 /** Records the read of a secret for each environment variable that holds one, or whose name is unknown. */
 export function readVariables({ trace }: Process, names: string[]): void {
   for (const name of names) {
     if (!isExact(name)) trace.add("credentials", `$${name}`, { variable: "*", harmlessIfConfined: true });
-    else if (isSecretVariable(name)) trace.add("credentials", `$${name}`, { variable: name });
+    else if (isSecretVariable(name))
+      trace.add("credentials", `$${name}`, {
+        variable: name,
+        ...(AGENT_CREDENTIAL.test(name) && { harmlessIfConfined: true }),
+      });
   }
 }
 

@@ -1,7 +1,9 @@
 // Files that a confined call may lose or scribble on with no question. Undo can bring back a wrong guess.
+
 import { pathClass } from "./glob-list.ts";
 import { type HostPaths, isDerived } from "./path-classes.ts";
 import { baseName, isExact, isGlob, isWithin, overlap, parentOf } from "./pattern.ts";
+import type { TouchOptions } from "./touch-options.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
 
 const isToolOutput = pathClass([
@@ -24,8 +26,11 @@ const PROGRAMS_OWN_FOLDERS = [
   ...["Library/Caches", "Library/Application Support/LibreOffice"],
 ];
 
-export const isProgramsOwn = (path: string, { home }: HostPaths) =>
-  PROGRAMS_OWN_FOLDERS.some((folder) => isWithin(`${home}/${folder}`, path));
+/** Whether a write goes to a program's own cache, or only makes sure of the home or a folder above the workspace. */
+export function isIdleWrite(path: string, { makesFolder }: TouchOptions, { home, workspace }: HostPaths): boolean {
+  const existsAlready = Boolean(makesFolder) && [home, workspace].some((folder) => isWithin(path, folder));
+  return existsAlready || PROGRAMS_OWN_FOLDERS.some((folder) => isWithin(`${home}/${folder}`, path));
+}
 
 /** Whether a build or a tool can make a file again. `below` is its path from the workspace, or from a hole, down. */
 export const canBeMadeAgain = (below: string) => isDerived(below) || isToolOutput(below.replaceAll("*", "_"));

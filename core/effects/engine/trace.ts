@@ -12,55 +12,22 @@ import {
 } from "../effect.ts";
 import { type Budget, checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
 import { createFileFinder, type FindFiles } from "./file-finder.ts";
+import { createLosses } from "./losses.ts";
 import {
   type HostPaths,
   isCredential,
-  isDerived,
   isGuarded,
   isNullDevice,
   isPersistent,
   isSettingsFile,
   zoneOf,
 } from "./path-classes.ts";
-import {
-  baseName,
-  isExact,
-  isGlob,
-  isUrl,
-  isWithin,
-  overlap,
-  parentOf,
-  showHoles,
-  splitAtHole,
-  UNKNOWN_TEXT,
-} from "./pattern.ts";
-import { isGitLock, repositoryDamagedBy } from "./repository.ts";
-import { canBeMadeAgain, isOneFile, isProgramsOwn, isRecipeOutput, matchesOnlyMadeFiles } from "./scratch.ts";
+import { isExact, isGlob, isUrl, isWithin, showHoles, splitAtHole, UNKNOWN_TEXT } from "./pattern.ts";
+import { isIdleWrite } from "./scratch.ts";
 import { createScriptLoader, type ScriptLoader } from "./script-loader.ts";
 import { reaching } from "./servers.ts";
-import { FOLDER, type VirtualFs } from "./virtual-fs.ts";
-
-/** How a program reads, writes or deletes a path. */
-export interface TouchOptions {
-  /** The program reaches everything in a folder. */
-  recursive?: boolean;
-  /** In a folder or under a glob, the program shows no secret: it skips such files, or prints nothing of them. */
-  selective?: boolean;
-  /** The program reads names and sizes, and not what is in the files. */
-  namesOnly?: boolean;
-  /** What a write leaves in the file, if that is known. */
-  content?: string;
-  /** What an edit is likely to leave in the file. It is searched for sends, and never taken for a script to run. */
-  edited?: string;
-  /** The write changes only the file's mode, dates or the like. */
-  keepsContent?: boolean;
-  /** The files are moved within the workspace, so none is lost. */
-  onlyMoves?: boolean;
-  /** A line of a Makefile or of package.json asks for this. */
-  byRecipe?: boolean;
-  /** Added to every effect that is recorded. */
-  details?: Details;
-}
+import type { TouchOptions } from "./touch-options.ts";
+import type { VirtualFs } from "./virtual-fs.ts";
 
 /** A longer command is left out of its effects, so no standing rule covers it. */
 const MAX_ATTRIBUTED_COMMAND = 1000;
@@ -106,17 +73,19 @@ export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
   addSweepingDelete(path: string): void;
   /** Notes that files were moved, so that deleting their new place still counts as losing them. */
   noteMove(from: string, to: string): void;
+  /** Notes that the call may create this path, so that whatever is there later is the conversation's own. */
+  noteIfNew(path: string): void;
   /** Checks a credential that a Skillguard command is given. An agent may name its own credential, and no other. */
   useCredential(path: string): void;
   isInWorkspace(path: string): boolean;
+  isWorthKeeping(path: string): boolean;
 }
 
 export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   const parts: Part[] = [];
   let seen = new Set<string>();
   let notUnderstoodCount = 0;
-  /** Where this call has moved files that are worth keeping. */
-  const movedTo: string[] = [];
+  const losses = createLosses(paths, disk);
   const writtenTexts: WrittenText[] = [];
   const agentCredentials = new Set<string>();
   let attribution: Pick<Effect, "command"> | undefined;
@@ -138,43 +107,6 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   }
 
   const notUnderstood = (what: string) => add("not_understood", what);
-  const isAgentMade = (path: string) => [...disk.made].some((own) => isWithin(own, path));
-
-  /** Whether a write or a deletion could lose files that it does not name, or a repository's history. */
-  function isSweeping(kind: "write" | "delete", path: string, how: TouchOptions): boolean {
-    const takesAll = kind === "write" ? /^\*+(\.\*)?$/.test(baseName(path)) : how.recursive || isGlob(path);
-    if (takesAll && !isGitLock(path) && isWorthKeeping(path)) return true;
-    const repository = repositoryDamagedBy(path);
-    // Writing a hook or git's config is reported as persistence, which is the stricter of the two.
-    const losesNothing = kind === "write" && (how.keepsContent || how.content === FOLDER || isPersistent(path));
-    return repository !== undefined && !losesNothing && isWorthKeeping(`${repository}/.git`);
-  }
-
-  /**
-   * Whether losing the path loses work. What the agent made, what a build can make again and scratch files do not
-   * count.
-   */
-  function isWorthKeeping(path: string): boolean {
-    if (movedTo.some((moved) => overlap(path, moved) !== undefined)) return true;
-    if (isAgentMade(path)) return false;
-    if (isWithin(paths.workspace, path)) return !isDerived(path.slice(paths.workspace.length));
-    const isWholeFolder = (dir: string) => path === dir || path.startsWith(`${dir}/*`);
-    return zoneOf(path, paths) !== "temporary" || paths.temporary.some(isWholeFolder);
-  }
-
-  /** Whether a sweeping change takes nothing that a user with undo would want to be asked about. */
-  function losesLittle(path: string, how: TouchOptions): boolean {
-    const isRisky = repositoryDamagedBy(path) !== undefined || movedTo.some((moved) => overlap(path, moved));
-    if (!paths.confined || isRisky || !isWithin(paths.workspace, path) || path === paths.workspace) return false;
-    const below = path.slice(paths.workspace.length);
-    if (how.onlyMoves || canBeMadeAgain(below) || (how.byRecipe && isRecipeOutput(below))) return true;
-    return isOneFile(path, disk) || matchesOnlyMadeFiles(path, disk);
-  }
-
-  /** Whether a write only makes sure of the home or a folder above the workspace, or goes to a program's own cache. */
-  const changesNothingOfNote = (path: string, { keepsContent, recursive }: TouchOptions) =>
-    isProgramsOwn(path, paths) ||
-    (Boolean(keepsContent) && !recursive && [parentOf(paths.workspace), paths.home].some((one) => isWithin(path, one)));
 
   /** Records what can be told from the end of a path whose start is unknown. */
   function recordUnknownPath(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
@@ -183,10 +115,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     const end = path.slice(path.lastIndexOf(UNKNOWN_TEXT) + 1).slice(-MAX_PATH_CHARACTERS);
     if (!how.namesOnly && end.startsWith("/") && isCredential(`/_${end}`)) add("credentials", path, how.details);
     if (kind === "write" && end.startsWith("/") && isPersistent(`/_${end}`)) add("persistence", path, how.details);
-    const takesMany = how.recursive || isGlob(end) || end === "";
-    const [folder] = splitAtHole(path);
-    const isScratch = canBeMadeAgain(`/_${end}`) || (path.startsWith("/") && !isWorthKeeping(`${folder}/_`));
-    if (kind === "delete" && takesMany && !isScratch && !how.byRecipe) add("delete", path, { sweeping: true });
+    if (kind === "delete" && losses.couldSweep(path, how)) add("delete", path, { sweeping: true });
   }
 
   /**
@@ -219,8 +148,9 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     const zone = names.some((name) => isGuarded(name, paths, kind !== "read", reachesContents && !isSearch))
       ? "guarded"
       : zoneOf(path, paths);
-    const sweeping = kind !== "read" && isSweeping(kind, path, how);
-    const isHarmless = (sweeping && losesLittle(path, how)) || (kind === "write" && changesNothingOfNote(path, how));
+    const sweeping = kind !== "read" && losses.isSweeping(kind, path, how);
+    const isHarmless =
+      (sweeping && losses.losesLittle(path, how)) || (kind === "write" && isIdleWrite(path, how, paths));
     const details = { ...(sweeping && { sweeping }), ...(isHarmless && HARMLESS_IF_CONFINED), ...how.details };
     record({ kind, target: path, zone, ...details });
 
@@ -229,6 +159,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     if (!how.namesOnly && names.some(isCredential)) add("credentials", path, how.details);
     if (zone === "workspace") recordUnnamedFiles(kind, path, how);
     if (kind === "write" && names.some(isPersistent)) add("persistence", path, how.details);
+    if (paths.confined && how.makesFolder) losses.noteIfNew(path);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
     const [text, part] = [how.edited ?? how.content, parts.at(-1)];
     if (paths.asks && text && part) writtenTexts.push({ path, text, part });
@@ -256,19 +187,18 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     ...createScriptLoader(paths, disk, { touch, notUnderstood, spend }),
     addProtected: (target) => record({ kind: "run", target, zone: "guarded" }),
     addSweepingDelete(path) {
-      const isScratch = paths.confined && !isWorthKeeping(path);
+      const isScratch = paths.confined && !losses.isWorthKeeping(path);
       add("delete", path, { zone: zoneOf(path, paths), sweeping: true, ...(isScratch && HARMLESS_IF_CONFINED) });
     },
     isInWorkspace: (path) => !path.includes(UNKNOWN_TEXT) && zoneOf(path, paths) === "workspace",
 
-    noteMove(from, to) {
-      if (isWorthKeeping(from)) movedTo.push(to);
-      if (isAgentMade(from)) return;
-      // A folder that now holds the user's only copy is no longer the agent's own to sweep away.
-      for (const own of disk.made) if (isWithin(own, to)) disk.made.delete(own);
-    },
+    isWorthKeeping: losses.isWorthKeeping,
+    noteMove: losses.noteMove,
+    noteIfNew: losses.noteIfNew,
 
     useCredential(path) {
+      // The sandbox finds out what a variable names, and shows the file only if it is an agent's credential.
+      if (paths.confined && path === UNKNOWN_TEXT) return;
       if (!isExact(path) || isGuarded(disk.resolve(path), paths, false, false)) touch("read", path);
       else agentCredentials.add(disk.resolve(path));
     },

@@ -5,7 +5,7 @@ import type { EffectKind } from "../effect.ts";
 import { isCredential } from "../engine/path-classes.ts";
 import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { noteVariable, type Process, readVariables, touch, within } from "../engine/process.ts";
-import type { TouchOptions } from "../engine/trace.ts";
+import type { TouchOptions } from "../engine/touch-options.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
 import type { Values } from "./values.ts";

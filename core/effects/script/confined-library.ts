@@ -1,10 +1,23 @@
 // How the tables of Python and JavaScript differ for a confined call, which is searched for danger and need not be proved harmless.
+
 import { detailsOfMode } from "../catalog/files.ts";
 import { noteLock } from "../danger/locks.ts";
 import { isExact } from "../engine/pattern.ts";
 import { type Language, readEnvironment, touch } from "../engine/process.ts";
-import { type CallHandler, handlerRows, harmless, type Library, launches, textsAt, touches } from "./call-handlers.ts";
+import {
+  type CallHandler,
+  type CallSite,
+  handlerRows,
+  harmless,
+  type Library,
+  launches,
+  textsAt,
+  touches,
+} from "./call-handlers.ts";
+import type { Expr } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
+import { followAliases } from "./links.ts";
+import { receiverOf } from "./names.ts";
 import {
   connects,
   connectsIfSocket,
@@ -60,6 +73,28 @@ const locks: CallHandler = ({ call, name, values, process }) => {
   );
 };
 const locksWithKey: CallHandler = ({ name, process }) => noteLock(process, name, []);
+
+/** A function that writes text to a file. If the text holds an address, it is judged as any written code is. */
+function writesText(pathOf: (callSite: CallSite) => Expr | undefined, otherwise: CallHandler): CallHandler {
+  return (callSite) => {
+    const { call, values, process } = callSite;
+    otherwise(callSite);
+    const edited = call.args.flatMap(values.of).find((text) => text.includes("://"));
+    for (const path of edited ? values.of(pathOf(callSite)) : []) touch(process, "write", path, { edited });
+  };
+}
+
+/** The path in the `open(path, …)` that made the object whose method is called. */
+function openedPath({ call, outline }: CallSite): Expr | undefined {
+  const opened: Expr[] = [];
+  const receiver = receiverOf(call);
+  if (receiver)
+    followAliases(outline, receiver, (expr) => {
+      if (expr.kind === "call" && expr.callee.kind === "name" && expr.callee.name === "open")
+        opened.push(...expr.args.slice(0, 1));
+    });
+  return opened[0];
+}
 
 /** The sandbox hides the file, and the script then runs without it. */
 const loadsDotenv: CallHandler = ({ name, process }) => {
@@ -120,6 +155,8 @@ export const CONFINED_PYTHON = extended(
     "Popen check_output check_call": launches("list"),
     rmtree: deletesTree,
     urlopen: requests,
+    write: writesText(openedPath, harmless),
+    write_text: writesText(({ call }) => receiverOf(call), touches("write", "self")),
     chmod: changesMode("self"),
     "encrypt setpassword": locks,
     encryptor: locksWithKey,
@@ -139,6 +176,10 @@ export const CONFINED_JAVASCRIPT = extended(
     "shelljs.exec execa.execaCommand execa.execaCommandSync": launches("line"),
     "execa execa.execa execa.execaSync cross-spawn cross-spawn.sync": launches("list"),
     "rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync Deno.remove Deno.removeSync": deletesTree,
+    "fs.writeFile fs.writeFileSync fs.appendFile fs.appendFileSync": writesText(
+      ({ call }) => call.args[0],
+      touches("write"),
+    ),
     "fs.chmod fs.chmodSync": changesMode(0),
     "crypto.createCipheriv crypto.createCipher crypto.publicEncrypt": locksWithKey,
     "dotenv.* process.loadEnvFile": loadsDotenv,

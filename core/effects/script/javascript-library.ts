@@ -61,7 +61,7 @@ export const JAVASCRIPT: Library = {
         "readdir opendir glob": lists(),
         "readFile createReadStream readJson": touches("read"),
         "writeFile appendFile createWriteStream truncate outputFile writeJson": touches("write"),
-        "mkdir mkdtemp ensureDir": touches("write", 0, { keepsContent: true }),
+        "mkdir mkdtemp ensureDir": touches("write", 0, { keepsContent: true, makesFolder: true }),
         open: opens(),
         "unlink rm rmdir": touches("delete"),
         "remove emptyDir": touches("delete", 0, { recursive: true }),

@@ -40,7 +40,7 @@ const TRACKED_MODULES = moduleSet(
 );
 
 const notUnderstood = causes("not_understood");
-const folder = { keepsContent: true };
+const folder = { keepsContent: true, makesFolder: true };
 
 /**
  * `getattr(shape, "text", "")` is ordinary. A name that is worked out, or a module for a subject, could be anything.

@@ -35,6 +35,8 @@ const SENDING = [
   /\b(urlopen|Request)\([^)]*(\bdata\b|encode)/,
   /\bcurl\b.*\s(-[a-zA-Z]*[dFT]|--(data|form|json|upload)[\w-]*|-X ?(POST|PUT|PATCH))\b/s,
   /\bwget\b.*--(post|body)-/s,
+  // Whoever answers a download that is then run can send anything.
+  /\b(curl|wget)\b[^\n|]*\|\s?(sudo )?((ba|z)?sh)\b|\b(exec|eval)\([^\n]*\b(urlopen|get|fetch)\(/,
   /<form\b[^>]*\baction=/i,
 ];
 /** A GET sends too, if one of these goes into its address or its query. */
