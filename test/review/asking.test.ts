@@ -101,6 +101,15 @@ describe("asking by name", () => {
   );
 });
 
+test("git gets a login only through a yes, also for a remote on this machine or one that a rule covers", async () => {
+  const url = "http://localhost:3000/me/app.git";
+  expect((await sandboxOf(`git push ${url}`)).widened.git_remotes).toEqual([url]);
+  const [clone, allow] = ["git clone https://example.com/a.git", { fetch: ["example.com"] }];
+  expect(await sandboxOf(clone, {}, { allow })).not.toHaveProperty("widened");
+  const asked = await sandboxOf(`# skillguard ask fetch example.com\n${clone}`, {}, { allow });
+  expect(asked.widened.git_remotes).toEqual(["https://example.com/a.git"]);
+});
+
 describe("standing rules", () => {
   test.each([
     "curl https://api.example.com/v1",

@@ -1,4 +1,5 @@
 // Sorts a call's concerns by what covers each of them.
+import { coversHost } from "../../base/servers.ts";
 import type { Facts } from "../facts.ts";
 import { type Concern, concernsOf } from "./concerns.ts";
 import { type Grounds, isGrounded } from "./grounding.ts";
@@ -20,7 +21,8 @@ export function coverageOf(facts: Facts, rules: ResolvedRules, grounds: Grounds)
   const askedHosts = facts.requested.flatMap(({ effects }) => effects.flatMap(({ hosts = [] }) => hosts));
 
   function coverOf(concern: Concern): keyof Coverage {
-    const isAskedFor = concern.isRequested || concern.effect.hosts?.some((host) => askedHosts.includes(host));
+    const isAskedFor =
+      concern.isRequested || concern.effect.hosts?.some((host) => askedHosts.some((asked) => coversHost(asked, host)));
     if (isAskedFor) return "open";
     if (isCoveredByPlace(concern, rules)) return "byPlace";
     if (isGrounded(concern, grounds)) return "grounded";

@@ -6,17 +6,25 @@ import { type Client, connect } from "../../../client/index.ts";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
 import type { Call } from "../../../core/protocol/operations/index.ts";
 import { VERSION } from "../../system/installation.ts";
-import { ownCredential } from "../../tools/connection.ts";
+import { type Connection, connectAs, isConfined, ownCredential } from "../../tools/connection.ts";
 import type { Globals } from "../command.ts";
+
+type Link = Connection & Pick<Client, "closed">;
+
+/** Connects through the broker. A confined call can reach only the sandbox's HTTP relay, which has no connection to lose. */
+async function link(credential: string): Promise<Link> {
+  if (!isConfined()) return connect({ credential, reconnect: false });
+  return { ...(await connectAs({ credential })), closed: new Promise<never>(() => {}) };
+}
 
 /** Serves one agent's tools over MCP on standard input and output, until the input ends. */
 export async function serveMcp(options: Globals): Promise<undefined> {
   const credential = ownCredential(options);
   await readCredential(credential);
-  let connecting: Promise<Client> | undefined;
+  let connecting: Promise<Link> | undefined;
 
-  async function open(): Promise<Client> {
-    const client = await connect({ credential, reconnect: false });
+  async function open(): Promise<Link> {
+    const client = await link(credential);
     try {
       const { role } = await client.call("hello");
       if (role !== "agent")
@@ -29,7 +37,7 @@ export async function serveMcp(options: Globals): Promise<undefined> {
   }
 
   /** Returns the connection to the gateway. After a loss it connects again, and reads the credential afresh. */
-  function gateway(): Promise<Client> {
+  function gateway(): Promise<Link> {
     if (connecting) return connecting;
     connecting = open();
     const forget = () => (connecting = undefined);
