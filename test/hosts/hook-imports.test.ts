@@ -20,5 +20,5 @@ test("for an ordinary call, the hook loads no package, no analysis and few files
   const modules = modulesLoadedBy(HOOK).filter((name) => !name.startsWith("node:"));
   expect(modules).toContain("dist/adapters/hosts/shared/gateway.js");
   expect(modules.filter((name) => !name.startsWith("dist/") || name.startsWith("dist/core/effects/"))).toEqual([]);
-  expect(modules.length, modules.join("\n")).toBeLessThanOrEqual(30);
+  expect(modules.length, modules.join("\n")).toBeLessThanOrEqual(32);
 });

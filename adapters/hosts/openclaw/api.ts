@@ -50,6 +50,8 @@ export interface Approval {
 export type CallAnswer = { block: true; blockReason: string } | { params: JsonObject; requireApproval?: Approval };
 
 export interface Api {
+  /** The folder in which the plugin is installed. */
+  rootDir?: string;
   /** All of OpenClaw's settings. */
   config?: JsonObject;
   pluginConfig?: { credential?: string; deadline_sec?: number; settings_file?: string };

@@ -1,5 +1,6 @@
 // The OpenClaw plugin. If `register` throws, OpenClaw runs on unguarded, so it only subscribes and checks nothing itself.
 import { messageOf } from "../../../core/base/errors.ts";
+import { setAdapterFolder } from "../shared/own-code.ts";
 import { DEFAULT_DEADLINE_SEC } from "../shared/review-call.ts";
 import { RECORD_TIMEOUT_MS, reviewSession } from "../shared/review-session.ts";
 import { type Api, type HookContext, type HookEvent, isSubagent, sessionOf } from "./api.ts";
@@ -20,6 +21,7 @@ const hasPrompt = (context: HookContext) =>
   context.trigger === "user" && !isSubagent(context) && context.messageProvider !== undefined;
 
 function register(api: Api): void {
+  if (api.rootDir) setAdapterFolder(api.rootDir);
   const { credential = "", deadline_sec = DEFAULT_DEADLINE_SEC, settings_file } = api.pluginConfig ?? {};
   const review = (session: string) => reviewSession(session, { credential, deadline_sec, settings_file });
   const warn = (error: unknown) => api.logger?.warn(`Skillguard: ${messageOf(error)}`);

@@ -1,6 +1,5 @@
 // Has one tool call reviewed, and answers the gateway's questions about the files that the call touches.
 import { homedir, tmpdir } from "node:os";
-import { fileURLToPath } from "node:url";
 import type { Input, Output } from "../../../client/index.ts";
 import { messageOf } from "../../../core/base/errors.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
@@ -9,6 +8,7 @@ import type { ReasonCode } from "../../../core/review/verdict.ts";
 import { type FileView, MACHINE_VIEW } from "./file-view.ts";
 import { realPath } from "./files.ts";
 import { gatewayAt } from "./gateway.ts";
+import { codeFolder } from "./own-code.ts";
 import { stateFolder } from "./state-folder.ts";
 
 /** How long a review may take, if the settings do not say. */
@@ -17,8 +17,6 @@ export const DEFAULT_DEADLINE_SEC = 90;
 const MAX_ROUNDS = 40;
 /** The gateway gives up this much sooner than we do, so that its own reason reaches the agent. */
 const MARGIN_SEC = 1;
-/** Skillguard's own code, which no call may change. It is found from this file, so this file's depth matters. */
-const OUR_CODE = fileURLToPath(new URL("../../..", import.meta.url)).replace(/\/$/, "");
 
 export interface HostSettings {
   /** The path of the host's credential file. */
@@ -70,7 +68,7 @@ export async function requestVerdict(
     cwd: realPath(proposal.cwd ?? proposal.workspace),
     home: realPath(homedir()),
     temporary: [...new Set([tmpdir(), "/tmp", "/var/tmp", ...(proposal.temporary ?? [])].map((dir) => realPath(dir)))],
-    guarded: [credential, OUR_CODE, stateFolder(), ...(proposal.guarded ?? [])].map((path) => realPath(path)),
+    guarded: [credential, codeFolder(), stateFolder(), ...(proposal.guarded ?? [])].map((path) => realPath(path)),
     settings: [settings_file ?? [], proposal.settings ?? []].flat().map((path) => realPath(path)),
     readable: proposal.readable?.map((path) => realPath(path)),
   };
