@@ -1,8 +1,8 @@
 // Where the sandbox keeps its state and its own programs. No call can change either.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { sha256 } from "../../core/base/digest.ts";
+import { codeFolder } from "../hosts/shared/own-code.ts";
 import { stateFolder } from "../hosts/shared/state-folder.ts";
 
 /** Returns a short name for some texts that is safe in a path, whatever they hold. */
@@ -29,9 +29,7 @@ export const lastFolderLink = (conversation: string, ticket: string) =>
 
 /** Returns the path of one of the sandbox's own programs. They start from the build, also when this code is source. */
 export const ownProgram = (name: string) =>
-  fileURLToPath(
-    new URL(import.meta.url.endsWith(".ts") ? `../../dist/adapters/sandbox/${name}` : name, import.meta.url),
-  );
+  join(codeFolder(), import.meta.url.endsWith(".ts") ? "dist" : "", "adapters/sandbox", name);
 
 /** The whole environment of the sandbox's own programs. They run unconfined, so they inherit no options. */
 export function ownEnvironment(): NodeJS.ProcessEnv {
