@@ -108,17 +108,16 @@ test("a call is given the registry settings without their logins, unless the use
   const network = await startNetwork({ files });
   const env = { UV_INDEX_URL: "https://me:SE@CRET@d.test/simple" };
   const given = await network.allow({ registries: true }, env);
-  const inHome = ({ extra }) => extra.filter(({ to }) => to.startsWith(network.home));
 
   expect(given.env.UV_INDEX_URL).toBe("https://d.test/simple");
-  expect(inHome(given).map(({ from, to }) => [to.slice(network.home.length), readFileSync(from, "utf8")])).toEqual([
+  expect(given.extra.map(({ from, to }) => [to.slice(network.home.length), readFileSync(from, "utf8")])).toEqual([
     ["/.npmrc", `${NPMRC}ignore-scripts=true\n`],
     ["/.pip/pip.conf", "[global]\nindex-url = https://b.test/simple\n"],
     ["/.m2/settings.xml", "<settings><mirrors>M</mirrors></settings>\n"],
   ]);
 
   const approved = await network.allow({ registries: true, variables: ["UV_*"], secrets: [network.home] }, env);
-  expect([approved.env.UV_INDEX_URL, inHome(approved)]).toEqual([undefined, []]);
+  expect([approved.env.UV_INDEX_URL, approved.extra]).toEqual([undefined, []]);
 });
 
 test("with the home as the workspace, npm still knows its registry, and a link gets no other file shown", async () => {
@@ -126,7 +125,7 @@ test("with the home as the workspace, npm still knows its registry, and a link g
   const { home } = network;
   symlinkSync(join(home, ".pip/logins"), join(home, ".pip/pip.conf"));
   const { extra } = await network.allow({ registries: true, workspace: home, write: [home] });
-  expect(extra.map(({ to }) => to).filter((to) => to.startsWith(home))).toEqual([join(home, ".npmrc")]);
+  expect(extra.map(({ to }) => to)).toEqual([join(home, ".npmrc")]);
 });
 
 async function localRegistry() {

@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer as createHttpServer, request } from "node:http";
 import { connect, createServer } from "node:net";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createNetwork } from "../../adapters/sandbox/network/index.ts";
 import { folder } from "../support/files.ts";
@@ -85,8 +85,13 @@ export async function startNetwork({ names = {}, own = [], files = {}, gateway =
     home,
     workspace,
     lookedUp,
-    allow: (changes = {}, env = {}) =>
-      network.apply(confinementOf(workspace, changes), { cwd: workspace, env: { HOME: home, PATH, ...env } }),
+
+    /** Puts a confinement in force. The stand-ins for this machine's own config, such as /etc/npmrc, are left out. */
+    async allow(changes = {}, env = {}) {
+      const call = { cwd: workspace, env: { HOME: home, PATH, ...env } };
+      const given = await network.apply(confinementOf(workspace, changes), call);
+      return { ...given, extra: given.extra.filter(({ to }) => to.startsWith(dirname(home))) };
+    },
 
     /** Sends a request to the proxy. */
     async ask(url, { body = undefined, ...options } = {}) {
