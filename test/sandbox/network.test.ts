@@ -101,4 +101,18 @@ test("skillguard works with an agent's credential from the hidden home, and with
   expect(home.moves()).toEqual([UNLOCK]);
   const { token, nkey_seed } = JSON.parse(readFileSync(MY_CREDENTIAL, "utf8"));
   for (const secret of [token, nkey_seed]) expect(output).not.toContain(secret);
+
+  const hello = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  const request = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "initialize", params: hello });
+  const toolCall = JSON.stringify({
+    jsonrpc: "2.0",
+    id: 2,
+    method: "tools/call",
+    params: { name: "list_devices", arguments: {} },
+  });
+  // The server ends with its input, so the input stays open until the answer has come.
+  const input = `echo '${request}'; echo '${toolCall}'; until grep -qs '"id":2' answers; do sleep 0.05; done`;
+  expect(await unseen(`(${input}) | node ${BIN} mcp --credential "$MY_CREDENTIAL" > answers; cat answers`)).toContain(
+    "front_door",
+  );
 });
