@@ -161,6 +161,19 @@ describe.each(USERS)("as $user", ({ uid }) => {
     expect(await m.run("rm -rf copy && git worktree remove tree")).toMatchObject({ ...OK, stderr: "" });
   });
 
+  test("in a fresh clone, submodules, a work tree and housekeeping work", async () => {
+    const m = machine(uid);
+    m.outside(`git config --global protocol.file.allow always; git init -q ~/lib; git init -q ~/up; cd ~/lib; touch a; git add a; git commit -qm a
+      cd ~/up; git submodule add -q ~/lib lib; git commit -qm lib; git branch topic; git clone -q ~/up ~/project`);
+    const work = `git submodule -q update --init; git worktree add -q -b topic tree origin/topic; git gc -q
+      git -C tree branch --show-current; ls lib`;
+    expect(await m.run(`set -e; ${work}`)).toMatchObject({ ...OK, stdout: "topic\na\n", stderr: "" });
+    expect(
+      m.outside("git -C lib status -s && git -C tree status -s && git fsck && git config submodule.lib.active"),
+    ).toMatchObject({ stdout: "true\n" });
+    expect(m.outside("grep -r /dev/shm .git tree/.git lib/.git").stdout).toBe("");
+  });
+
   test("a workspace that is a linked work tree or a subfolder can commit", async () => {
     const m = machine(uid, { "~/main/app/a": "", "~/main/b": "" });
     m.outside("cd ~/main; git init -q; git add -A; git commit -qm first; git worktree add -q ~/project");

@@ -1,7 +1,7 @@
 // What a confined call can read and reach. Each refusal has a control, in which the same probe works unconfined.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, chownSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { CANARY, holdingCanary, leaksOf, linesOf, machine, tryEach, USERS, WIDENED } from "./files-support.ts";
@@ -11,14 +11,6 @@ async function listenAt(path: string) {
   onTestFinished(() => void server.close());
   await once(server, "listening");
   chmodSync(path, 0o777);
-}
-
-/** Returns a new folder inside one of the system's. */
-function systemFolder(parent: string): string {
-  const folder = mkdtempSync(`${parent}/sg-files-`);
-  chmodSync(folder, 0o755);
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
 }
 
 const SECRETS = [
@@ -102,14 +94,31 @@ describe.each(USERS)("as $user", ({ uid }) => {
   });
 
   test("a system file that is not for everyone is hidden", async () => {
-    const m = machine(uid);
-    const folder = systemFolder("/etc");
-    writeFileSync(`${folder}/private`, CANARY, { mode: 0o640 });
-    writeFileSync(`${folder}/public`, CANARY);
-    chownSync(`${folder}/private`, 0, uid);
-    expect(linesOf(m.outside(leaksOf([`${folder}/*`])))).toHaveLength(2);
-    expect(linesOf(await m.run(leaksOf([`${folder}/*`])))).toEqual([`${folder}/public`]);
+    const m = machine(
+      uid,
+      holdingCanary(["private", "public", "closed/public"].map((name) => `../../system/${name}`)),
+      { system: "/usr/local/etc" },
+    );
+    m.outside("cd /usr/local/etc; chmod 640 private; chmod 750 closed");
+    const paths = ["public", "private", "closed/public"].map((name) => `/usr/local/etc/${name}`);
+    expect(linesOf(m.outside(leaksOf(paths)))).toEqual(paths);
+    expect(linesOf(await m.run(leaksOf(paths)))).toEqual([paths[0]]);
   });
+
+  test.each([
+    { workspace: "/var/local/app", read: [] },
+    { workspace: "~/project", read: ["/var/local/app"] },
+    { workspace: "~/project", read: ["/var/local/app/api/.env"] },
+  ])(
+    "a project among the system's folders keeps its secrets from $workspace, reading $read",
+    async ({ workspace, read }) => {
+      const m = machine(uid, {}, { workspace, system: "/var/local" });
+      m.put(holdingCanary([`${m.root}/system/app/api/.env`, `${m.root}/system/app/notes`]));
+      const paths = ["/var/local/app/notes", "/var/local/app/api/.env"];
+      expect(linesOf(m.outside(leaksOf(paths)))).toEqual(paths);
+      expect(linesOf(await m.run(leaksOf(paths), { read }))).toEqual([paths[0]]);
+    },
+  );
 
   test("other processes, devices and the guard's own descriptors are out of sight", async () => {
     const m = machine(uid);
@@ -127,10 +136,11 @@ describe.each(USERS)("as $user", ({ uid }) => {
   });
 
   test("sockets and pipes from outside are covered, also on a kernel without Landlock", async () => {
-    const m = machine(uid, { "~/app/x": "", "node_modules/x": "" });
-    const inHome = ["agent.sock", "node_modules/a.sock", "~/agent.sock", "~/app/a.sock"].map(m.at);
-    const sockets = [...inHome, ...["/run", "/var/lib", "/tmp"].map((parent) => `${systemFolder(parent)}/a.sock`)];
-    for (const path of sockets) await listenAt(path);
+    const m = machine(uid, { "~/app/x": "", "node_modules/x": "" }, { system: "/var/local" });
+    const own = ["agent.sock", "node_modules/a.sock", "~/agent.sock", "~/app/a.sock", `${m.root}/a.sock`].map(m.at);
+    for (const path of [...own, `${m.root}/system/a.sock`]) await listenAt(path);
+    const sockets = [...own, "/var/local/a.sock"];
+    expect((await m.run("ls /run /var/run/")).stdout).not.toMatch(/lock|user/);
     expect(linesOf(m.outside(tryEach("connect", sockets)))).toEqual(sockets);
     expect(linesOf(await m.run(tryEach("connect", sockets), { landlock: false, read: sockets }))).toEqual([]);
 

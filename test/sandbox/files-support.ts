@@ -29,7 +29,7 @@ function build(folder: string) {
 export function machine(
   uid: number,
   files: Record<string, string> = {},
-  { workspace: where = "~/project", code = "tools/skillguard" } = {},
+  { workspace: where = "~/project", code = "tools/skillguard", system = "" } = {},
 ) {
   const root = realpathSync(mkdtempSync("/tmp/sg-files-"));
   const home = join(root, "home");
@@ -44,6 +44,10 @@ export function machine(
     LC_ALL: "C",
   };
 
+  // The test's `system` folder is mounted over one of the machine's, for its own processes only.
+  const mountSystem = ["unshare", "--mount", "sh", "-c", `mount --bind ${root}/system ${system} && exec "$@"`, "sh"];
+  const asUser = [...(system ? mountSystem : []), "setpriv", `--reuid=${uid}`, `--regid=${uid}`, "--clear-groups"];
+
   function put(contents: Record<string, string | Buffer>): void {
     for (const [path, content] of Object.entries(contents)) {
       mkdirSync(dirname(at(path)), { recursive: true });
@@ -55,7 +59,8 @@ export function machine(
   built ??= build(root);
   // The guard finds Skillguard's code from its own place in the build.
   const keeperFile = join(dist, "adapters/sandbox/files/keeper.mjs");
-  mkdirSync(workspace, { recursive: true });
+  for (const folder of [join(root, "system"), system && where.startsWith(system) ? root : workspace])
+    mkdirSync(folder, { recursive: true });
   put({
     [`${root}/bin/probe`]: built.probe,
     [keeperFile]: built.keeper,
@@ -70,15 +75,16 @@ export function machine(
   });
 
   /** Runs a command as the user, with no sandbox. */
-  function outside(command: string, more = {}) {
-    const options = { ...owner, cwd: workspace, env: { ...env, ...more }, encoding: "utf8" } as const;
-    const { status, stdout, stderr } = spawnSync("/bin/bash", ["-c", command], options);
+  function outside(command: string) {
+    const options = { cwd: existsSync(workspace) ? workspace : root, env, encoding: "utf8" } as const;
+    const { status, stdout, stderr } = spawnSync("/usr/bin/env", [...asUser, "bash", "-c", command], options);
     return { code: status, stdout, stderr };
   }
 
   function conversation() {
     const name = `conversation-${keepers.length}`;
-    const keeper = fork(keeperFile, [name], { ...owner, cwd: "/", env: { HOME: home }, execArgv: [] });
+    const start = { execPath: "/usr/bin/env", execArgv: [...asUser, process.execPath] };
+    const keeper = fork(keeperFile, [name], { ...start, cwd: "/", env: { HOME: home, PATH: env.PATH } });
     keepers.push(keeper);
     const ready = once(keeper, "message");
     let calls = 0;

@@ -69,20 +69,23 @@ export function bubblewrapArguments(view: View, descriptors: number[], firstDesc
     ...[...folders].sort((first, second) => second.length - first.length).flatMap((folder) => ["--tmpfs", folder]),
   ];
 
+  // An empty folder inside another needs no mount. One that covers a system's secret is closed by its mode, which is
+  // quicker than remounting it, and a call that changes the mode gains only an empty scratch folder.
+  const emptyFolder = (path: string) => {
+    const holder = view.mountPointOf(dirname(path));
+    if (path === "/") return { making: [], isSealed: true };
+    if (view.at(holder).kind === "empty") return { making: ["--dir", path], isSealed: false };
+    const isSystemCover = SYSTEM_FOLDERS.includes(holder) && view.below(path).length === 0;
+    return { making: [...(isSystemCover ? ["--perms", "0555"] : []), "--tmpfs", path], isSealed: !isSystemCover };
+  };
+
   const making = mounts.flatMap(([path, mount]) => {
     if (mount.kind === "link") return ["--symlink", mount.target, path];
     if (mount.kind === "substitute") return bind(mount.source, path, mount.writable);
-    if (mount.kind === "empty") return isPlainFolder(path) ? ["--dir", path] : ["--tmpfs", path];
+    if (mount.kind === "empty") return emptyFolder(path).making;
     const folders = pins.get(path);
     return [...(folders ? pin(path, folders) : []), ...bind(path, path, mount.writable)];
   });
-  const sealing = mounts.flatMap(([path, { kind }]) =>
-    kind === "empty" && (path === "/" || !isPlainFolder(path)) ? ["--remount-ro", path] : [],
-  );
-  return [...making, "--dev", "/dev", "--proc", "/proc", ...sealing];
-
-  /** An empty folder inside another needs no mount. */
-  function isPlainFolder(path: string): boolean {
-    return view.at(dirname(path)).kind === "empty";
-  }
+  const sealed = mounts.filter(([path, { kind }]) => kind === "empty" && emptyFolder(path).isSealed);
+  return [...making, "--dev", "/dev", "--proc", "/proc", ...sealed.flatMap(([path]) => ["--remount-ro", path])];
 }

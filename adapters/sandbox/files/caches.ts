@@ -1,8 +1,9 @@
 // Gives tools caches of the sandbox's own. The user's caches feed programs that run unconfined, so no call writes them.
 import { mkdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { attempt } from "../../hosts/shared/files.ts";
 import { type Draft, type Environment, showContent } from "./draft.ts";
-import { IS_LINUX, readExact, statOf } from "./exact-paths.ts";
+import { firstLinkOn, IS_LINUX, makeFolderExact, readExact, statOf } from "./exact-paths.ts";
 import { withoutLogins } from "./logins.ts";
 import { INSIDE, INSTALLED_IN_CACHE } from "./places.ts";
 import { READ_ONLY } from "./view.ts";
@@ -33,17 +34,16 @@ const VARIABLES = {
   COMPOSER_CACHE_DIR: "composer",
 };
 
-/** By its path in the home, the folder among the caches that replaces one which tools find with no variable. */
-const IN_HOME = {
-  ".cache": "xdg",
-  ".npm": "npm",
-  ".m2/repository": "maven",
-  ".fontconfig": "fontconfig",
-  ".matplotlib": "matplotlib",
-  ".config/matplotlib": "matplotlib",
-  ".config/libreoffice": "libreoffice",
-  ".local/share/pnpm/store": "pnpm",
-};
+/**
+ * The folders of the home that tools write by their usual paths. Each costs a mount, so it is replaced only if the user
+ * has it, or has the program that would make it.
+ */
+const IN_HOME: { path: string; madeBy?: string }[] = [
+  { path: ".cache", madeBy: "sh" },
+  { path: ".m2/repository", madeBy: "mvn" },
+  { path: ".config/libreoffice", madeBy: "soffice" },
+  ...[".npm", ".fontconfig", ".matplotlib", ".config/matplotlib", ".local/share/pnpm/store"].map((path) => ({ path })),
+];
 
 /** Shows the caches that are kept in the real folder `caches`, and points the variables in `env` at them. */
 export function provideCaches(draft: Draft, caches: string, env: Environment): void {
@@ -65,15 +65,18 @@ export function provideCaches(draft: Draft, caches: string, env: Environment): v
   }
   if (!IS_LINUX) return;
 
-  for (const [name, cache] of Object.entries(IN_HOME)) {
+  const isInstalled = (program: string) => (env.PATH ?? "").split(":").some((folder) => statOf(join(folder, program)));
+  for (const { path: name, madeBy } of IN_HOME) {
     const path = join(home, name);
     const isNamed = view.shows(path) && view.mounts.has(path);
-    const canMount = statOf(path)?.isDirectory() || view.at(dirname(path)).kind === "empty";
-    if (canMount && !isNamed && view.at(path).kind !== "link") mountAt(path, join("home", cache));
+    if (isNamed || firstLinkOn(path) || !(statOf(path) || (madeBy && isInstalled(madeBy)))) continue;
+    // A mount needs a folder to stand on. None is made where it would appear in the workspace.
+    if (view.shows(path) && !view.canChange(path)) attempt(() => makeFolderExact(path));
+    if (statOf(path)?.isDirectory() || view.at(path).kind === "empty") mountAt(path, join("home", name));
   }
   for (const name of INSTALLED_IN_CACHE) {
     const path = join(home, ".cache", name);
-    if (statOf(path)?.isDirectory()) view.set(path, READ_ONLY);
+    if (statOf(path)?.isDirectory() && !firstLinkOn(path)) view.set(path, READ_ONLY);
   }
   // Tools must find the same cache by the variable as by its usual path.
   const usual = join(home, ".cache");

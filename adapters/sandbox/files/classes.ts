@@ -24,7 +24,9 @@ const MIXED = [
 
 /** Review asks before these are written. A checkout must be able to change them, and this machine runs none of them. */
 const ORDINARY = [
-  ...["*.md", ".*rules", ".clinerules/", ".goosehints", ".roomodes", "rules/", ".kiro/steering/", ".github/"],
+  ...["*.md", ".*rules", ".clinerules/", ".goosehints", ".roomodes", ".kiro/steering/"],
+  ...[".claude", ".cursor", ".windsurf", ".roo"].map((folder) => `${folder}/rules/`),
+  ...["workflows", "instructions", "prompts", "agents"].map((name) => `.github/${name}/`),
   ...[".claude-plugin/", ".codex-plugin/", "*.pth", "sitecustomize.py", "usercustomize.py"],
 ];
 

@@ -119,7 +119,7 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
       const keyFiles = secretFiles
         .filter((path) => statOf(path)?.isFile())
         .map((path): Finding => ({ path, kind: "secret", isFolder: false }));
-      draft.findings = draft.findings.concat(keyFiles, systemSecrets(list));
+      draft.findings = draft.findings.concat(keyFiles, systemSecrets(draft));
       const channels = sortChannels(draft);
       draft.findings = draft.findings.filter(({ kind }) => kind !== "channel").concat(channels.foreign);
       guardFiles(draft, env);

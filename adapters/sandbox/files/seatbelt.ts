@@ -12,7 +12,7 @@ export interface PathLists {
   allowRead: string[];
 }
 
-export function pathLists({ view, confinement, hidden, watched, writable }: Draft): PathLists {
+export function pathLists({ view, confinement, hidden, watched, writable, temporary }: Draft): PathLists {
   /** Lists what an empty folder keeps from the call, leaving out whatever is shown inside it. */
   const covered = (folder: string): string[] =>
     view.below(folder).some((path) => view.shows(path))
@@ -22,10 +22,10 @@ export function pathLists({ view, confinement, hidden, watched, writable }: Draf
       : [folder];
 
   const lists: PathLists = {
-    allowWrite: [...confinement.write, ...writable],
+    allowWrite: [...confinement.write, ...writable, temporary],
     denyWrite: [...hidden, ...watched],
     denyRead: [...hidden],
-    allowRead: [],
+    allowRead: [temporary],
   };
   for (const [path, mount] of view.mounts) {
     if (path === "/" || mount.kind === "link") continue;

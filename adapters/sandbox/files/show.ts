@@ -157,6 +157,13 @@ function installationOf(path: string): string[] {
   return [path, ...beside.map((name) => join(dirname(path), name))];
 }
 
+/** Searches a part of the system that a call names, if people keep projects there. Elsewhere, `*.pem` files are public. */
+function searchSystem(draft: Draft, path: string): void {
+  if (!isUnder(["/var", "/opt"], path)) return;
+  const whole: Finding[] = isSecret(path) ? [{ path, kind: "secret", isFolder: isFolder(path) }] : [];
+  draft.findings = draft.findings.concat(whole, draft.memory.survey(path, LIMITS.named)?.findings ?? []);
+}
+
 /** Whether the conversation has a file of its own at a path under /tmp. That file then comes before the machine's. */
 function hasOwnTemporary({ temporary }: Draft, path: string): boolean {
   const root = TEMPORARY_FOLDERS.find((folder) => isWithin(folder, path));
@@ -177,12 +184,10 @@ export function showFiles(draft: Draft, cwd: string, env: Environment): void {
   const startsIn = isUnder(TEMPORARY_FOLDERS, cwd) ? [] : [cwd];
   const wanted = cap ?? [workspace, ...repository.workTrees, ...repository.gitFolders, ...startsIn, ...read];
   for (const path of outermostFirst([...wanted, ...skills])) {
-    const isOpen = path === workspace || skills.includes(path) || isWithin(workspace, path) || !isSecret(path);
-    if (!isOpen || isWithin(path, home) || hasOwnTemporary(draft, path)) continue;
-    // The system is searched by its files' modes, because its `*.pem` files are public.
-    if (!isSystem(path) || path === workspace || isWithin(home, path)) {
-      show(draft, path, path === workspace ? Number.POSITIVE_INFINITY : LIMITS.named);
-    }
+    if (isWithin(path, home) || hasOwnTemporary(draft, path)) continue;
+    if (isWithin(workspace, path) || skills.includes(path)) show(draft, path, Number.POSITIVE_INFINITY);
+    else if (isSystem(path) && !isWithin(home, path)) searchSystem(draft, path);
+    else if (!isSecret(path)) show(draft, path);
   }
   for (const path of secrets) if (!isInClass("settings", path, isFolder(path))) show(draft, path);
   showTools(draft, env);

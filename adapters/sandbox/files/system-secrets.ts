@@ -3,9 +3,10 @@ import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { attempt } from "../../hosts/shared/files.ts";
 import { isInClass, mayBeClassed } from "./classes.ts";
+import type { Draft } from "./draft.ts";
 import { statOf } from "./exact-paths.ts";
-import type { ListFolder, Listing } from "./listings.ts";
-import { TEMPORARY_FOLDERS } from "./places.ts";
+import type { Listing } from "./listings.ts";
+import { SYSTEM_FOLDERS, TEMPORARY_FOLDERS } from "./places.ts";
 import type { Finding } from "./survey.ts";
 
 /** How many levels of each folder are searched. Services close their data at its top. */
@@ -40,7 +41,8 @@ function look(folder: string, { entries }: Listing): { findings: Finding[]; next
 /** A listing is replaced when its folder changes, and its result goes with it. */
 const results = new WeakMap<Listing, ReturnType<typeof look>>();
 
-export function systemSecrets(list: ListFolder): Finding[] {
+/** Returns the secrets in those parts of the system that the call sees only because it sees the system. */
+export function systemSecrets({ memory: { list }, view }: Draft): Finding[] {
   function search(folder: string, depth: number): Finding[] {
     const listing = depth > 0 ? list(folder) : undefined;
     if (typeof listing !== "object") return [];
@@ -48,5 +50,7 @@ export function systemSecrets(list: ListFolder): Finding[] {
     results.set(listing, result);
     return result.findings.concat(result.next.flatMap((inner) => search(inner, depth - 1)));
   }
-  return Object.entries(DEPTHS).flatMap(([folder, depth]) => search(folder, depth));
+  return Object.entries(DEPTHS)
+    .flatMap(([folder, depth]) => search(folder, depth))
+    .filter(({ path }) => SYSTEM_FOLDERS.includes(view.mountPointOf(path)));
 }

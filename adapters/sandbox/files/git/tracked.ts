@@ -16,28 +16,40 @@ export interface IndexEntry {
 }
 
 const CACHED_INDEXES = 200;
-const indexes = new Map<string, { stamp: string; listing: string }>();
 
-/** Returns git's listing of an index. Of all that a repository's config can run, only fsmonitor runs for this. */
-function listingOf(root: string, gitFolder: string): string {
+interface Known {
+  stamp: string;
+  listing: string;
+  isWhole: boolean;
+  /** The files that have been looked up. When the index changes, only these are listed again. */
+  names: Set<string>;
+}
+
+const indexes = new Map<string, Known>();
+
+/** Returns a listing of an index that covers `name`. Of all that a repository's config names, only fsmonitor would run. */
+function listingFor(root: string, gitFolder: string, name: string): string {
   const stats = statOf(join(gitFolder, "index"));
   if (!stats?.isFile()) return "";
   const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
   const known = indexes.get(gitFolder);
-  if (known?.stamp === stamp) return known.listing;
+  const isWhole = !known?.names.has(name);
+  const names = (known?.names ?? new Set<string>()).add(name);
+  if (known?.stamp === stamp && (known.isWhole || !isWhole)) return known.listing;
 
   const place = ["-C", root, "--git-dir", gitFolder, "--work-tree", root, "-c", "core.fsmonitor="];
-  const listing =
-    attempt(() => runProgram("git", [...place, "ls-files", "-z", "--stage", "--sparse", "--debug"])) ?? "";
-  setBounded(indexes, gitFolder, { stamp, listing }, CACHED_INDEXES);
+  const command = ["ls-files", "-z", "--stage", "--sparse", "--debug", "--", ...(isWhole ? [] : names)];
+  const listing = attempt(() => runProgram("git", [...place, ...command])) ?? "";
+  setBounded(indexes, gitFolder, { stamp, listing, isWhole, names }, CACHED_INDEXES);
   return listing;
 }
 
 export function indexEntryOf(path: string): IndexEntry | undefined {
   const workTree = workTreeOf(dirname(path));
   if (!workTree) return undefined;
-  const listing = listingOf(workTree.root, workTree.gitFolder);
-  const at = listing.indexOf(` 0\t${relative(workTree.root, path)}\0`);
+  const name = relative(workTree.root, path);
+  const listing = listingFor(workTree.root, workTree.gitFolder, name);
+  const at = listing.indexOf(` 0\t${name}\0`);
   if (at < 0) return undefined;
   const record = listing.slice(listing.lastIndexOf("\n", at) + 1);
   const [, mode, id, mtimeSec, size] = /^(\d+) (\w+) .*?\0.*?mtime: (\d+).*?size: (\d+)/s.exec(record) ?? [];

@@ -16,9 +16,9 @@ git=$(PATH=$(printf %s "$PATH" | sed 's|${WRAPPER_FOLDER}:||g'); command -v git)
 
 command= folder=. skip= words=
 for word do
-  if [ -n "$command" ]; then case $word in -*) ;; *) words=yes ;; esac
-  elif [ "$skip" = -C ]; then case $word in /*) folder=$word ;; *) folder=$folder/$word ;; esac; skip=
+  if [ "$skip" = -C ]; then case $word in /*) folder=$word ;; *) folder=$folder/$word ;; esac; skip=
   elif [ -n "$skip" ]; then skip=
+  elif [ -n "$command" ]; then case $word in -b | --initial-branch) skip=$word ;; --bare) words=yes ;; -* | .) ;; *) words=yes ;; esac
   else case $word in
     -C | -c) skip=$word ;;
     --git-dir* | --work-tree* | --bare) exec "$git" "$@" ;;
@@ -28,7 +28,9 @@ for word do
 done
 case $command in
   config | remote | branch | checkout | switch | push | submodule) ;;
-  init) [ -d "$folder/.git" ] && { [ -z "$words" ] || [ "$word" = . ] || [ "$word" = main ]; } || exec "$git" "$@" ;;
+  # A new work tree would record the folder of links as its repository, so its branch goes without an upstream.
+  worktree) exec "$git" -c branch.autoSetupMerge=false "$@" ;;
+  init) [ -d "$folder/.git" ] && [ -z "$words" ] || exec "$git" "$@" ;;
   *) exec "$git" "$@" ;;
 esac
 
