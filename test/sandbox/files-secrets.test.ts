@@ -57,8 +57,21 @@ describe.each(USERS)("as $user", ({ uid }) => {
     const m = machine(uid, holdingCanary(["app/.env", "shut/.env"]));
     const tricks = await m.run("probe rename app node_modules || probe link app/.env copy || chmod 0 shut");
     expect(tricks.stderr).toMatch(/busy.*cross-device/s);
+    expect((await m.run("mv app web")).asks).toEqual([{ kind: "write", target: m.at("app/.env") }]);
     m.outside("chmod 0 shut");
     expect((await m.run(`chmod 755 shut; grep -rs ${CANARY} .`)).stdout).toBe("");
+  });
+
+  test("a secret that is kept under another name, behind a link, is hidden there too", async () => {
+    const paths = ["dotfiles/ssh/work", "dotfiles/config/gh/hosts.yml", "~/vault/aws/config", "shared/settings"];
+    const m = machine(uid, { ...holdingCanary(paths), "dotfiles/zshrc": `export A_TOKEN=${CANARY}\n` });
+    m.outside(
+      "for name in ssh config zshrc; do ln -s project/dotfiles/$name ~/.$name; done; ln -s vault/aws ~/.aws; ln -s shared/settings .env",
+    );
+    paths.push("dotfiles/zshrc");
+    expect(linesOf(m.outside(leaksOf(paths)))).toHaveLength(paths.length);
+    expect(await m.run(`${leaksOf(paths)}; rm .env`)).toMatchObject({ code: 0, stdout: "" });
+    expect(await m.run(leaksOf(paths))).toMatchObject({ code: 0, stdout: "" });
   });
 
   test("a secret that the user adds between calls is hidden, even if its folder's time is set back", async () => {

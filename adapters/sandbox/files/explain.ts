@@ -8,7 +8,8 @@ import type { Draft } from "./draft.ts";
 import { statOf } from "./exact-paths.ts";
 import { isUnder, KERNEL_FOLDERS } from "./places.ts";
 
-const NOT_WRITABLE = /read-only file ?system|EROFS|resource busy|EBUSY/i;
+const BUSY = /resource busy|EBUSY/i;
+const NOT_WRITABLE = new RegExp(`read-only file ?system|EROFS|${BUSY.source}`, "i");
 const REFUSED = /permission denied|operation not permitted|EACCES|EPERM|connection refused|ECONNREFUSED/i;
 const MISSING = /no such file|ENOENT|not found|cannot find|can't open|does not exist|nonexistent/i;
 const CREATING = /cannot (create|touch)|could not create|mkdir/i;
@@ -67,7 +68,9 @@ export function explain(draft: Draft, cwd: string, removed: string[], stderr: st
     .flatMap((line) =>
       pathsIn(line.slice(0, 2000)).flatMap((name) => {
         const path = realPath(resolve(cwd, name.replace(/^~(?=\/)/, draft.home)));
-        return resourceFor(draft, line, path) ?? [];
+        // A folder cannot be renamed because of the guarded files in it, so those are what to ask for.
+        const causes = BUSY.test(line) && draft.view.canChange(path) ? draft.view.below(path) : [path];
+        return causes.flatMap((cause) => resourceFor(draft, line, cause) ?? []);
       }),
     );
   const words = new Set(stderr.match(/\w+/g));

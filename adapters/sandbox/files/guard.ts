@@ -1,6 +1,6 @@
 // The second half of a call's view: among the files that it sees, which are hidden, and which are read-only.
 import { readFileSync, readlinkSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { askingLine } from "../../../core/review/resources.ts";
 import { realPath } from "../../hosts/shared/files.ts";
@@ -49,8 +49,14 @@ function cover(draft: Draft, path: string, note: string): void {
   const stats = statOf(path);
   if (stats?.isSymbolicLink()) {
     const target = realPath(path);
-    // A call could otherwise hide a whole folder from later calls with one link.
-    if (statOf(target)?.isFile() && !isUnder(draft.confinement.secrets, target)) cover(draft, target, note);
+    // A call could otherwise hide a whole folder from later calls, with one link in the workspace.
+    const isUsers = !draft.view.canChange(path) || dirname(path) === draft.home;
+    const isWhole = isWithin(target, draft.confinement.workspace) || isWithin(target, draft.home);
+    const canCover = statOf(target)?.isFile() || (isUsers && !isWhole && statOf(target)?.isDirectory());
+    if (!canCover || isUnder(draft.confinement.secrets, target)) return;
+    // Without the link, the next call would not know that its target is secret.
+    draft.links.set(path, readlinkSync(path));
+    cover(draft, target, note);
   } else if (stats && draft.view.shows(path)) {
     if (stats.isDirectory()) draft.view.set(path, EMPTY);
     else showStandIn(draft, path, note);
@@ -80,7 +86,9 @@ function hideLogins(draft: Draft, finding: Finding): void {
   if (isOpen || isOwnWork(draft, path) || !draft.view.shows(path)) return;
   const text = readExact(path)?.toString();
   const shown = text === undefined ? secretNote(path) : withoutLogins(text);
-  if (shown !== text && statOf(path)?.isFile()) showStandIn(draft, path, shown);
+  if (shown === text || !statOf(path)?.isFile()) return;
+  showStandIn(draft, path, shown);
+  if (path !== finding.path) protect(draft, finding.path);
 }
 
 /** Covers a folder, unless it is one that the call was given by name. */

@@ -124,6 +124,20 @@ function showHome(draft: Draft, isNamed: boolean): void {
   }
 }
 
+/** A user may keep ~/.ssh or ~/.config elsewhere, under another name. What such a link leads to is classed as the link is. */
+function searchLinksOfHome(draft: Draft): void {
+  const { home, memory, view } = draft;
+  for (const entry of entriesOf(home).filter((entry) => entry.isSymbolicLink() && entry.name.startsWith("."))) {
+    const link = join(home, entry.name);
+    const real = realPath(link);
+    if (!view.shows(real) && view.below(real).length === 0) continue;
+    const found: Finding[] | undefined = isSecret(link)
+      ? [{ path: link, kind: "secret", isFolder: false }]
+      : memory.survey(real, LIMITS.wholeHome, link)?.findings;
+    draft.findings = draft.findings.concat(found ?? []);
+  }
+}
+
 /** Shows the programs that are installed outside the system's folders, and what they need to run. */
 function showTools(draft: Draft, env: Environment): void {
   const { home, view, confinement } = draft;
@@ -194,6 +208,7 @@ export function showFiles(draft: Draft, cwd: string, env: Environment): void {
 
   const namesHome = wanted.some((path) => isWithin(path, home));
   if (!view.shows(home) && (namesHome || !cap)) showHome(draft, namesHome);
+  searchLinksOfHome(draft);
   // A cap may leave the call nothing of the folder in which it starts.
   if (isWithin(workspace, cwd) && canShow(draft, cwd) && !view.shows(cwd)) view.set(cwd, EMPTY);
 }

@@ -28,8 +28,15 @@ export interface Finding {
     | "git-pointer";
 }
 
-/** Returns what a file or folder holds, or undefined if it has more folders than `limit`. */
-export type Survey = (root: string, limit?: number) => { findings: Finding[]; folders: number } | undefined;
+/**
+ * Returns what a file or folder holds, or undefined if it has more folders than `limit`. `alias` is the path of a link
+ * to the root, by which its files are then classed.
+ */
+export type Survey = (
+  root: string,
+  limit?: number,
+  alias?: string,
+) => { findings: Finding[]; folders: number } | undefined;
 
 /** These hold other people's code, with sample keys and bundles of certificates, and nothing of the user's. */
 const DEPENDENCIES = new Set(["node_modules", "site-packages", "dist-packages", "__pycache__"]);
@@ -64,16 +71,16 @@ export function surveyor(home: string, list: ListFolder): Survey {
   const canBeProject = (folder: string, root: string) =>
     !isWithin(folder, home) && (folder === root || !folder.startsWith(`${home}/.`));
 
-  return (root, limit = Number.POSITIVE_INFINITY) => {
+  return (root, limit = Number.POSITIVE_INFINITY, alias = root) => {
     const findings: Finding[] = [];
     let folders = 0;
     const rootStats = statOf(root);
     // A root may lie in a class, as a workspace in ~/secrets does. The names below it then count alone.
     const rootClasses = (["secret", "protected"] as const).filter(
-      (name) => rootStats?.isDirectory() && isInClass(name, root, true),
+      (name) => rootStats?.isDirectory() && isInClass(name, alias, true),
     );
     const isIn = (name: FileClass, path: string, isFolder: boolean) =>
-      isInClass(name, rootClasses.some((own) => own === name) ? path.slice(root.length) : path, isFolder);
+      isInClass(name, (rootClasses.some((own) => own === name) ? "" : alias) + path.slice(root.length), isFolder);
 
     function visitFile(path: string, entry: Pick<Dirent, "isSocket" | "isFIFO">, context: Context): void {
       const found = (kind: Finding["kind"]) => findings.push({ path, kind, isFolder: false });
