@@ -68,17 +68,19 @@ export interface FileGuard {
   prepare(confinement: Confinement, call: CallOptions): GuardedCall;
 }
 
+/** Makes a folder if it is missing, and returns its path without links. */
+function realFolder(folder: string): string {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  return realPath(folder);
+}
+
 /** Returns the guard for one conversation. It remembers what it has searched, and what the conversation has made. */
 export function createFileGuard(options: FileGuardOptions): FileGuard {
   const home = realPath(options.home);
-  const [temporary, privateFolder, caches] = [options.temporary, options.privateFolder, options.caches].map(
-    (folder) => {
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      return realPath(folder);
-    },
-  ) as [string, string, string];
-  const state = realPath(stateFolder());
-  const alwaysHidden = [state, realPath(join(home, ".skillguard")), privateFolder, caches];
+  const temporary = realFolder(options.temporary);
+  const privateFolder = realFolder(options.privateFolder);
+  const caches = realFolder(options.caches);
+  const alwaysHidden = [realPath(stateFolder()), realPath(join(home, ".skillguard")), privateFolder, caches];
   const list = rememberListings();
   const memory: Memory = {
     list,

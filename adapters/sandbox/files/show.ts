@@ -92,7 +92,8 @@ function showSystem({ view, temporary, home }: Draft): void {
 
 function showWritable(draft: Draft, path: string): void {
   if (!canShow(draft, path) || isInClass("settings", path, isFolder(path))) return;
-  if (draft.view.canChange(path) && isSearched(draft, path)) return;
+  // The workspace is always searched for itself, because the search of a folder above it may have skipped it.
+  if (path !== draft.confinement.workspace && draft.view.canChange(path) && isSearched(draft, path)) return;
   for (const inner of draft.view.below(path)) if (draft.view.at(inner) === EMPTY) draft.view.mounts.delete(inner);
   draft.view.set(path, WRITABLE);
   draft.writable.push(path);
