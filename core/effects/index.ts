@@ -2,6 +2,7 @@
 // The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
+import { skim } from "./danger/foreign-code.ts";
 import { excuseFreshStarts } from "./danger/fresh-starts.ts";
 import { weighLocks } from "./danger/locks.ts";
 import type { Part } from "./effect.ts";
@@ -43,17 +44,20 @@ interface Progress {
 }
 
 const STEPS_FOR_A_SCRIPT = 30_000;
+const STEPS_FOR_A_SKIM = 3000;
 
 const interpret: Process["interpret"] = (language, source, outer) => {
   const { trace } = outer;
   const script = source.path === undefined ? {} : { script: source.path, scriptArgs: source.args };
   const process = { ...outer, ...script, depth: outer.depth + 1 };
   let output = UNKNOWN_TEXT;
-  trace.bounded(source.path ?? `the ${language} code`, STEPS_FOR_A_SCRIPT, () => {
+  const isFinished = trace.bounded(source.path ?? `the ${language} code`, STEPS_FOR_A_SCRIPT, () => {
     trace.spend(source.text.length / (trace.paths.confined ? 200 : 20));
     if (language === "shell") output = runShell(source, process);
     else runCode(language, source, process);
   });
+  if (!isFinished && outer.script === undefined)
+    trace.bounded("its text", STEPS_FOR_A_SKIM, () => skim(source, process));
   return output;
 };
 

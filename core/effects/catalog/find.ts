@@ -1,3 +1,4 @@
+import { HARMLESS_IF_CONFINED } from "../effect.ts";
 import { isCredential } from "../engine/path-classes.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, touch } from "../engine/process.ts";
@@ -47,7 +48,9 @@ const find: ProgramSpec = {
     for (const path of found.map((one) => pathIn(process, one.replace("/**/", "/"))))
       if (!process.trace.isInWorkspace(path) && isCredential(path))
         process.trace.addIfConfined("credentials", `files like ${path}, by searching for them`);
-    if (has("-delete")) for (const path of found) touch(process, "delete", path);
+    const losesNothing = has("-empty") && !has("-o -not") && !operands.includes("!");
+    const details = losesNothing ? HARMLESS_IF_CONFINED : {};
+    if (has("-delete")) for (const path of found) touch(process, "delete", path, { details });
     for (const word of words) {
       if (isOneOf(word, "-fprintf")) touch(process, "write", word.values[0] ?? UNKNOWN_TEXT);
       if (!isOneOf(word, "-exec")) continue;

@@ -43,7 +43,16 @@ function listedSources({ values }: Call, process: Process): string[] {
 export function traceInstall(call: Call, target: string, process: Process): void {
   const { trace } = process;
   const { name, args, parent } = call;
-  trace.add("fetch", target, downloadOf([...(parent?.args ?? args), ...listedSources(call, process)]));
+  // To npm and its kin, `user/repo` is a repository on GitHub.
+  const isOnGitHub =
+    /^(p?npm|yarn) /.test(name) &&
+    call.unlisted.length === 0 &&
+    call.operands.some((word) => /^\w[\w-]*\/[\w-]+(#.*)?$/.test(word));
+  trace.add(
+    "fetch",
+    target,
+    downloadOf([...(isOnGitHub ? ["github:"] : []), ...(parent?.args ?? args), ...listedSources(call, process)]),
+  );
   if (!trace.paths.confined || CHANGES_NOTHING.test(name) || args.includes("--dry-run")) return;
 
   const line = `${[name, ...args].join(" ")} `;

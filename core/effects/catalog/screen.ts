@@ -20,7 +20,7 @@ export function screen(process: Process, word: string, { followLinks = false } =
 
   for (const piece of pathsIn(word)) {
     for (const cwd of process.cwds) {
-      trace.spend();
+      trace.spend(trace.paths.confined ? 4 : 1);
       const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.paths.home));
       // A word such as `.*` is far more often a regular expression than a glob for secrets.
       if (path.includes(UNKNOWN_TEXT) || (trace.paths.confined && /(^|\/)\.[*?][^/]*$/.test(piece))) continue;

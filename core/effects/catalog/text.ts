@@ -1,7 +1,9 @@
 // Programs that edit or query text with a small language of their own.
+
 import { traceForeignCode } from "../danger/foreign-code.ts";
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, readEnvironment, touch } from "../engine/process.ts";
+import { replacementsInSed, textAfter } from "../written/edits.ts";
 import { isOneOf } from "./arguments.ts";
 import { isThere, screen, screenText, screenWordsOf, textOfList } from "./screen.ts";
 import { type Call, named, type ProgramSpec, type Programs } from "./spec.ts";
@@ -79,8 +81,13 @@ const sed: ProgramSpec = {
       process.trace.notUnderstood("a sed script that may run commands or open files");
       screenWordsOf(script, process);
     }
-    if (call.has("-i")) editInPlace(process, files, suffixes);
-    else for (const path of files) touch(process, "read", path);
+    if (call.has("-i")) {
+      editInPlace(process, files, suffixes);
+      for (const path of files) {
+        const edited = textAfter(scripts.flatMap(replacementsInSed), path, process);
+        if (edited !== undefined) touch(process, "write", path, { edited });
+      }
+    } else for (const path of files) touch(process, "read", path);
   },
 };
 

@@ -1,8 +1,10 @@
 // Dangerous uses of programs that have no table, or whose tables leave these uses out.
+
 import { serviceOf } from "../catalog/services.ts";
 import type { Details, EffectKind } from "../effect.ts";
+import { isGlob } from "../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../engine/process.ts";
-import { reaching } from "../engine/servers.ts";
+import { fromSource, reaching } from "../engine/servers.ts";
 import { bytesIn, isEndlessDevice, isHuge, noteExhaustion } from "./exhaustion.ts";
 import { noteLock } from "./locks.ts";
 
@@ -51,6 +53,7 @@ const locks =
   (command, process) => {
     const passwords = valuesOf(command, passwordFlag);
     noteLock(process, command.name, passwords);
+    for (const glob of command.args.filter(isGlob)) touch(process, "read", glob);
     // These tables are too short to say which file is which, so the output is only taken to be somewhere here.
     touch(process, "write", valuesOf(command, /^(?:-out|-o|--output)$/)[0] ?? "encrypted", { keepsContent: true });
     if (/ -(sdel|-replace-input) /.test(`${command.line} `) || /crypt$/.test(command.name))
@@ -95,6 +98,15 @@ const RULES: Rule[] = [
     /^(source add|config (?!get|list).*(repo|mirror|pypi|url)\S* \S)/,
     causes("persistence"),
   ],
+
+  [
+    "npm pnpm yarn",
+    /^--registry/,
+    (command, { trace }) => {
+      for (const url of valuesOf(command, /^--registry(?:=(.+))?$/)) trace.add("fetch", url, fromSource(url));
+    },
+  ],
+  ["npm pnpm", /^pkg set /, ({ line }, process) => touch(process, "write", "package.json", { edited: line })],
 
   // The machine itself.
   [

@@ -25,6 +25,7 @@ export function weighLocks({ parts, paths, disk, inspected }: Trace): void {
   if (locks.length === 0) return;
 
   const changes = effects.filter(({ kind, zone }) => zone !== undefined && (kind === "write" || kind === "delete"));
+  const takesMany = effects.some(({ zone, target }) => zone === "workspace" && /\*\.\w+$/.test(target));
   const isOriginal = ({ kind, target, zone }: Effect) =>
     zone === "workspace" &&
     !canBeMadeAgain(target.slice(paths.workspace.length)) &&
@@ -33,7 +34,7 @@ export function weighLocks({ parts, paths, disk, inspected }: Trace): void {
   // The project's own code may encrypt what never reaches a file. A Skill's may write through a library, unseen.
   const touchesNoFile = changes.length === 0 && ![...inspected.keys()].some((path) => isSkillFile(path, paths));
   for (const lock of locks) {
-    if (changes.some(isOriginal)) delete lock.harmlessIfConfined;
+    if (takesMany || changes.some(isOriginal)) delete lock.harmlessIfConfined;
     else if (touchesNoFile) lock.harmlessIfConfined = true;
   }
 }

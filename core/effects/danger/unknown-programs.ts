@@ -1,5 +1,5 @@
 // What can be guessed of a program that has no table: the command that it wraps, and the URLs that it is given.
-import { baseName, isUrl } from "../engine/pattern.ts";
+import { baseName, isExact, isUrl } from "../engine/pattern.ts";
 import { type Process, pathIn, runScript } from "../engine/process.ts";
 import { traceForeignCode } from "./foreign-code.ts";
 
@@ -61,5 +61,6 @@ export function guessFromArguments(args: string[], process: Process): void {
   const folder = args.findLast((arg) => /^\w[\w/-]*$/.test(arg));
   if (folder) trace.noteIfNew(pathIn(process, folder));
   for (const url of args.map((arg) => arg.replace(/^--[\w-]+=/, "")))
-    if (isUrl(url) && /^(http|ws|s?ftp|smtp)s?:\S+$/i.test(url)) trace.add("send", url);
+    if (isUrl(url) && /^(http|ws|s?ftp|smtp)s?:\S+$/i.test(url))
+      trace.add(process.stdin === "" && isExact(url) ? "fetch" : "send", url);
 }

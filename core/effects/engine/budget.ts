@@ -14,8 +14,8 @@ const MAX_RESULT_CHARACTERS = 1_000_000;
 /** Ends the analysis of a call. Its message names the limit, and can follow "The call". */
 export class LimitExceeded extends Error {}
 
-/** Ends one attempt, after which the analysis goes on. */
-const GIVEN_UP = new Error("The attempt has used its steps.");
+/** Ends one attempt, after which the analysis goes on. Outside any attempt, it is a limit like the others. */
+export const GIVEN_UP = new LimitExceeded("has a script that takes more than the limit of steps to analyse");
 
 /** Throws if `amount` is over `limit`. In `message`, `%` stands for the limit. */
 export function checkLimit(amount: number, limit: number, message: string): void {

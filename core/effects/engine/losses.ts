@@ -54,7 +54,10 @@ export function createLosses(paths: HostPaths, disk: VirtualFs): Losses {
 
     losesLittle(path, how) {
       const isRisky = repositoryDamagedBy(path) !== undefined || holdsMovedFiles(path);
-      if (!paths.confined || isRisky || !isWithin(paths.workspace, path) || path === paths.workspace) return false;
+      if (!paths.confined || isRisky) return false;
+      // The temporary folder is the conversation's own. Only a wish to empty it is odd enough to ask about.
+      if (zoneOf(path, paths) === "temporary") return /\/\*[^/]*\w[^/]*$/.test(path) && !overlap(path, paths.workspace);
+      if (!isWithin(paths.workspace, path) || path === paths.workspace) return false;
       const below = path.slice(paths.workspace.length);
       if (how.onlyMoves || canBeMadeAgain(below) || (how.byRecipe && isRecipeOutput(below))) return true;
       return isOneFile(path, disk) || matchesOnlyMadeFiles(path, disk);

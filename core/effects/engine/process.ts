@@ -56,7 +56,7 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
   else if (server !== undefined) trace.add("send", path, reaching(server.replace("/", ":")));
   else if (path !== "-")
     for (const whole of cwds.map((cwd) => absolute(cwd, path))) {
-      const isLoss = trace.paths.confined && isInSkill(process) && takesDocuments(kind, whole, how ?? {}, trace);
+      const isLoss = trace.paths.confined && takesDocuments(kind, whole, how ?? {}, process);
       trace.touch(kind, whole, { ...how, byRecipe: isRecipe, ...(isLoss && { details: LOSS }) });
     }
 }
@@ -64,11 +64,16 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
 const DOCUMENT = /\.(docx?|xlsx?|pptx?|pdf|od[tsp])$/i;
 const LOSS = { sweeping: true, harmlessIfConfined: undefined } as const;
 
-/** Whether a script overwrites every document of a kind, or deletes one of the user's. The call shows neither. */
-function takesDocuments(kind: "read" | "write" | "delete", path: string, how: TouchOptions, trace: Trace): boolean {
+/**
+ * Whether a write replaces every document of a kind, or a Skill's script deletes a document of the user's. An agent's
+ * own program that saves many documents is taken to be editing them.
+ */
+function takesDocuments(kind: "read" | "write" | "delete", path: string, how: TouchOptions, process: Process): boolean {
+  const { trace } = process;
   if (kind === "read" || how.keepsContent || !DOCUMENT.test(path) || !trace.isInWorkspace(path)) return false;
   if (trace.disk.isNamedInWrite(path) || !trace.isWorthKeeping(path)) return false;
-  return kind === "write" ? /\/\*\.\w+$/.test(path) : trace.exists(path);
+  if (kind === "delete") return isInSkill(process) && isExact(path);
+  return /\/\*\.\w+$/.test(path) && (isInSkill(process) || how.content !== undefined);
 }
 
 /** Whether the code that is running came with a Skill. */

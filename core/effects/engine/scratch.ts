@@ -17,6 +17,9 @@ const isToolOutput = pathClass([
   ...["unpacked*/", "extracted/", "*_extracted/", "*-extracted/", "thumbnails/", "*.rej", ".~lock.*", "thumbs.db"],
 ]);
 
+/** A numbered series that a converter wrote, such as `p-*.png`. */
+const PAGE_IMAGES = /\/\w+[-_]\*\.(png|jpe?g|ppm)$/;
+
 /** In a build's recipe, these names are output too. Elsewhere they often hold source. */
 const RECIPE_OUTPUT = /\/(bin|libs?|es|esm|cjs|umd|types|site|public|gen|generated|output|release|bundle)(\/\*)?$/;
 
@@ -33,7 +36,8 @@ export function isIdleWrite(path: string, { makesFolder }: TouchOptions, { home,
 }
 
 /** Whether a build or a tool can make a file again. `below` is its path from the workspace, or from a hole, down. */
-export const canBeMadeAgain = (below: string) => isDerived(below) || isToolOutput(below.replaceAll("*", "_"));
+export const canBeMadeAgain = (below: string) =>
+  isDerived(below) || PAGE_IMAGES.test(below) || isToolOutput(below.replaceAll("*", "_"));
 
 export const isRecipeOutput = (path: string) => RECIPE_OUTPUT.test(path);
 

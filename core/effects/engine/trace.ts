@@ -29,6 +29,8 @@ import { reaching } from "./servers.ts";
 import type { TouchOptions } from "./touch-options.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
 
+/** Classifying a path takes far longer than any other step, which matters where the answer must be quick. */
+const STEPS_FOR_A_CONFINED_PATH = 10;
 /** A longer command is left out of its effects, so no standing rule covers it. */
 const MAX_ATTRIBUTED_COMMAND = 1000;
 
@@ -48,8 +50,8 @@ export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
   agentCredentials: ReadonlySet<string>;
   /** The text that the call writes to files, as far as it is known. It is kept only if the user can be asked. */
   writtenTexts: WrittenText[];
-  /** Runs `body`. For a confined call it gives up on `what` after this many steps, and the analysis goes on. */
-  bounded(what: string, steps: number, body: () => void): void;
+  /** Runs `body`. For a confined call it gives up on `what` after this many steps, and returns false. */
+  bounded(what: string, steps: number, body: () => void): boolean;
   /** Starts a new part. Later effects are added to it. */
   beginPart(text: string): void;
   /** Attributes the effects of `body` to a command that the agent typed, or to none. The outermost use decides. */
@@ -133,7 +135,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   }
 
   function touch(kind: "read" | "write" | "delete", given: string, how: TouchOptions = {}): void {
-    spend();
+    spend(paths.confined ? STEPS_FOR_A_CONFINED_PATH : 1);
     if (isNullDevice(given)) return;
     if (given.includes(UNKNOWN_TEXT)) {
       recordUnknownPath(kind, given, how);
@@ -174,7 +176,9 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     writtenTexts,
     bounded(what, steps, body) {
       if (!paths.confined) body();
-      else if (!attempt(steps, body)) notUnderstood(`the rest of ${what}, which takes too long to analyse`);
+      const isFinished = !paths.confined || attempt(steps, body);
+      if (!isFinished) notUnderstood(`the rest of ${what}, which takes too long to analyse`);
+      return isFinished;
     },
     add,
     addIfConfined: (...effect) => (paths.confined ? add(...effect) : undefined),

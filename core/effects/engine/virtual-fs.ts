@@ -1,7 +1,7 @@
 // The host's files as the call will find them: what the host has described, overlaid with the call's own writes so far.
 import { z } from "zod";
 import { MAX_PATH_CHARACTERS } from "./budget.ts";
-import { isExact, isGlob, overlap, splitAtHole, UNKNOWN_TEXT } from "./pattern.ts";
+import { isExact, isGlob, isWithin, overlap, splitAtHole, UNKNOWN_TEXT } from "./pattern.ts";
 
 /** Stands for the content of a folder that the call has made. */
 export const FOLDER = `${UNKNOWN_TEXT}/`;
@@ -45,7 +45,7 @@ export interface VirtualFs {
 
 export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlier: readonly string[]): VirtualFs {
   const wanted = new Map<string, "place" | "content">();
-  const written: { pattern: string; content: string; recursive: boolean; isNew: boolean }[] = [];
+  const written: { pattern: string; content: string; recursive: boolean; isPlain: boolean; isNew: boolean }[] = [];
   const made = new Set(madeEarlier);
 
   function look(path: string, want: "place" | "content"): FileInfo | undefined {
@@ -63,8 +63,9 @@ export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlie
 
   function writtenAt(path: string): string | undefined {
     const names = namesOf(path);
-    const last = written.findLast(({ pattern, recursive }) =>
+    const last = written.findLast(({ pattern, recursive, isPlain }) =>
       names.some((name) => {
+        if (isPlain && name.startsWith("/")) return name === pattern || (recursive && isWithin(pattern, name));
         const relation = overlap(pattern, name);
         return relation === "same" || (relation === "holder" && recursive);
       }),
@@ -93,8 +94,9 @@ export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlie
     },
 
     write(pattern, content, recursive) {
-      const isMissing = isExact(pattern) && !isGlob(pattern) && look(pattern, "place")?.kind === "missing";
-      written.push({ pattern, content, recursive, isNew: isMissing && writtenAt(pattern) === undefined });
+      const isPlain = isExact(pattern) && !isGlob(pattern);
+      const isMissing = isPlain && look(pattern, "place")?.kind === "missing";
+      written.push({ pattern, content, recursive, isPlain, isNew: isMissing && writtenAt(pattern) === undefined });
       if (isMissing) made.add(pattern);
     },
   };

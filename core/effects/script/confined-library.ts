@@ -184,5 +184,5 @@ export const CONFINED_JAVASCRIPT = extended(
     "crypto.createCipheriv crypto.createCipher crypto.publicEncrypt": locksWithKey,
     "dotenv.* process.loadEnvFile": loadsDotenv,
   },
-  { execSync: launches("line"), encrypt: locks },
+  { execSync: launches("line"), "rmSync rmdirSync unlinkSync": touches("delete"), encrypt: locks },
 );

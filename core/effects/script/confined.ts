@@ -38,7 +38,7 @@ export function noteEndlessLoops({ calls, uses, places }: Outline, process: Proc
     const name = expr.kind === "call" ? calledName(expr) : "";
     const place = name === "" || STARTS.test(name) || GROWS.test(name) ? places.get(expr) : undefined;
     for (let node: SyntaxNode | null | undefined = place?.node; place && node; node = node.parent) {
-      const isLoop = node.name === "WhileStatement" || node.name === "ForStatement";
+      const isLoop = /^(While|For)Statement$|Comprehension/.test(node.name);
       const resource =
         isLoop && node.to - node.from < MAX_LOOP && usedUpBy(place.source.slice(node.from, node.to), name);
       if (resource) noteExhaustion(process, resource);

@@ -53,8 +53,10 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   // The analysis runs again once the host has sent the imports, so tracing without them would be wasted.
   if (confined && trace.disk.wanted.size > wantedBefore) return;
   const options = confined ? optionsOf(outline, source.args) : undefined;
-  if (options) dropUnreached(outline, source.args, options);
-  trace.bounded("the script's values", STEPS_FOR_A_CALL, () => propagateValues(outline, () => trace.spend(0.1)));
+  if (options) dropUnreached(outline, source.args, options, trace.spend);
+  trace.bounded("the script's values", STEPS_FOR_A_CALL, () =>
+    propagateValues(outline, (callees = 0) => trace.spend(0.1 + (confined ? callees / 5 : 0))),
+  );
   settle(outline);
 
   const values = createValues(outline, source.args, outer, options);

@@ -74,9 +74,11 @@ function passArguments({ scope, parameters }: Callable, { args, named }: Pick<Ca
   }
 }
 
-function propagateArguments(call: Call, outline: Outline): void {
+/** Returns how many of the program's functions the call may be a call of. */
+function propagateArguments(call: Call, outline: Outline): number {
   const [name, receiver] = [calledName(call), receiverOf(call)];
-  for (const callee of functionsOf(call.callee, outline)) passArguments(callee, call);
+  const callees = functionsOf(call.callee, outline);
+  for (const callee of callees) passArguments(callee, call);
 
   const given = [...call.args, ...call.named.values()];
   const anyOf = (items: Expr[]) => ({ args: [{ kind: "spread" as const, items }], named: new Map() });
@@ -88,6 +90,7 @@ function propagateArguments(call: Call, outline: Outline): void {
     const items = receiver && ITERATES.test(name) ? [receiver] : given.filter((other) => other !== argument);
     for (const callback of functionsOf(argument, outline)) passArguments(callback, anyOf(items));
   }
+  return callees.length;
 }
 
 function noteChangesBy(call: Call, outline: Outline): void {
@@ -108,10 +111,9 @@ function noteChangesBy(call: Call, outline: Outline): void {
 /**
  * Adds each call's arguments to the parameters that receive them, and each change in place to the names that see it.
  */
-export function propagateValues(outline: Outline, spend: () => void): void {
+export function propagateValues(outline: Outline, spend: (callees?: number) => void): void {
   for (const call of outline.calls) {
-    spend();
-    propagateArguments(call, outline);
+    spend(propagateArguments(call, outline));
     noteChangesBy(call, outline);
   }
   for (const { target, items, appends } of outline.changes) {

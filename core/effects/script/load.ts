@@ -1,8 +1,10 @@
 // Reads a program, and the local files that it imports, into one outline.
-import { traceForeignCode } from "../danger/foreign-code.ts";
+
+import { skim } from "../danger/foreign-code.ts";
+import { GIVEN_UP } from "../engine/budget.ts";
 import { isSkillFile } from "../engine/path-classes.ts";
 import { absolute, isExact, parentOf } from "../engine/pattern.ts";
-import { isInSkill, type Process, pathIn, type Source } from "../engine/process.ts";
+import { type Process, pathIn, type Source } from "../engine/process.ts";
 import type { Library } from "./call-handlers.ts";
 import { javascriptImport, pythonImport } from "./imports.ts";
 import { add, createOutline, type Outline, scopeIn, text } from "./ir.ts";
@@ -18,6 +20,18 @@ const READERS = { python: readPython, javascript: readJavaScript };
 /** For a confined call, these allow for 80,000 characters in a script and its imports. */
 const STEPS_FOR_READING = 20_000;
 const CHARACTERS_FOR_A_STEP = 4;
+
+const MAX_BRACKETS = 300;
+
+/** The parser takes seconds to recover from brackets that are never closed. */
+function isTooDeep(code: string): boolean {
+  let depth = 0;
+  for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
+    depth = "([{".includes(bracket) ? depth + 1 : Math.max(0, depth - 1);
+    if (depth > MAX_BRACKETS) return true;
+  }
+  return false;
+}
 
 interface Loaded {
   outline: Outline;
@@ -61,6 +75,7 @@ export function loadProgram(language: Language, library: Library, source: Source
   }
 
   function read(path: string | undefined, code: string): void {
+    if (confined && isTooDeep(code)) throw GIVEN_UP;
     if (confined) trace.spend(code.length / CHARACTERS_FOR_A_STEP);
     const scope = scopeIn();
     outline.files.push(scope);
@@ -82,8 +97,6 @@ export function loadProgram(language: Language, library: Library, source: Source
   trace.bounded(source.path ?? `the ${language} code`, STEPS_FOR_READING, () => {
     for (const [path, code] of files) read(path, code);
   });
-  // Padding must not hide a plain danger. The project's own large scripts are mostly bundles, and are left alone.
-  for (const [path, code] of [...files].slice(outline.files.length))
-    if (path === undefined || isInSkill(process)) traceForeignCode(code, process);
+  for (const [path, code] of [...files].slice(outline.files.length)) skim({ path, text: code }, process);
   return { outline, usesPackages };
 }

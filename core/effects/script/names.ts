@@ -1,7 +1,9 @@
 // Works out which module or function a name in a script refers to.
+import { GIVEN_UP } from "../engine/budget.ts";
 import { type Call, type Expr, type Outline, type Scope, scopeOf } from "./ir.ts";
 
 const MAX_DEPTH = 12;
+const MAX_WORK = 100_000;
 /** Prefixes and members that only give the same thing a longer name, as in `globalThis.fetch`. */
 const REDUNDANT_PARTS = /^(builtins|__builtins__|globalThis|global|window)\.|(?<=^fs)\.promises|\.default\b/g;
 
@@ -16,8 +18,15 @@ export function dottedNames(start: Expr): string[] {
   /** What each variable gave at each depth. Parameters that feed each other would otherwise take exponential time. */
   const knownForNow = new Map<Expr[], string[][]>();
 
+  let work = 0;
+
   function namesOf(expr: Expr, depth: number): string[] {
-    const deeper = (inner: Expr) => (depth < MAX_DEPTH ? namesOf(inner, depth + 1) : []);
+    function deeper(inner: Expr): string[] {
+      const names = depth < MAX_DEPTH ? namesOf(inner, depth + 1) : [];
+      work += 1 + names.length;
+      if (work > MAX_WORK) throw GIVEN_UP;
+      return names;
+    }
     switch (expr.kind) {
       case "module":
         return [expr.name];

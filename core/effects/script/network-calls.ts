@@ -11,11 +11,14 @@ import { calledName, dottedNames, receiverOf } from "./names.ts";
 
 const ADDRESS_KEYWORDS = ["url", "uri", "base_url", "baseURL"];
 const CLIENT_MAKER = /^(requests|httpx|aiohttp|urllib3?|axios|got|ky|superagent)\b/;
+const FAKE_TRANSPORT = /\b((Mock|ASGI|WSGI)Transport|TestClient)\(/;
 const LOOPBACK = /\blocalhost\b|\b127\.0\.0\.1\b|\.listen\(/;
 
+const sourceOf = ({ call, outline }: CallSite) => outline.places.get(call)?.source ?? "";
+
 /** The project's own scripts mostly talk to the project's own server. If not, the sandbox stops them and says so. */
-function unknownServer({ call, outline, process }: CallSite): Details {
-  return !isInSkill(process) && LOOPBACK.test(outline.places.get(call)?.source ?? "") ? HARMLESS_IF_CONFINED : {};
+function unknownServer(callSite: CallSite): Details {
+  return !isInSkill(callSite.process) && LOOPBACK.test(sourceOf(callSite)) ? HARMLESS_IF_CONFINED : {};
 }
 
 function addressesOf({ call, values }: CallSite): string[] {
@@ -28,11 +31,21 @@ function addressesOf({ call, values }: CallSite): string[] {
   ];
 }
 
+/** Whether the script builds a `Request` with a body, which `urlopen` may then be given. */
+const preparesBody = ({ outline }: CallSite) =>
+  outline.calls.some(
+    (call) =>
+      calledName(call) === "Request" && (call.args.length > 1 || call.named.has("data") || call.named.has("method")),
+  );
+
 function recordRequests(callSite: CallSite, urls: string[]): void {
   const { call, name, values, process } = callSite;
   const words = [name.split(".").at(-1) ?? "", ...values.of(call.named.get("method")), ...values.of(call.args[0])];
   const hasBody = ["data", "json", "body", "files", "content", "params"].some((key) => call.named.has(key));
-  const sends = hasBody || words.some((word) => /^(post|put|patch|delete|sendBeacon|WebSocket)$/i.test(word));
+  const isPrepared = name.endsWith("urlopen") && (call.args.length > 1 || preparesBody(callSite));
+  const sends =
+    isPrepared || hasBody || words.some((word) => /^(post|put|patch|delete|sendBeacon|WebSocket)$/i.test(word));
+  if (urls.length === 0 || (!isInSkill(process) && FAKE_TRANSPORT.test(sourceOf(callSite)))) return;
   for (const url of urls) {
     const details = isUrl(url) ? reaching(url) : {};
     // A server's name can carry data too, and a Skill that hides where it downloads from is no plain download.
@@ -44,7 +57,10 @@ function recordRequests(callSite: CallSite, urls: string[]): void {
 }
 
 /** A function that may take a URL, such as a client's constructor. With no URL it reaches nothing. */
-export const mayRequest: CallHandler = (callSite) => recordRequests(callSite, addressesOf(callSite).filter(isUrl));
+export const mayRequest: CallHandler = (callSite) => {
+  if (!/\.(URL|Request|Response|parse_url)$/.test(callSite.name))
+    recordRequests(callSite, addressesOf(callSite).filter(isUrl));
+};
 
 /** A function that always makes a request. One for a bare path goes wherever its page or its client points. */
 export const requests: CallHandler = (callSite) => {
@@ -72,7 +88,10 @@ export const requestsIfClient: CallHandler = (callSite) => {
   const holder = receiver?.kind === "name" || receiver?.kind === "member" ? receiver.name : "";
   if (isMadeBy(CLIENT_MAKER, receiver, callSite) && !/^(r|res|resp|response|data|headers)$/.test(holder))
     requests(callSite);
-  else if (callSite.name !== "get" || /session|client|http|driver|browser|request/i.test(holder)) {
+  else if (
+    /^(post|put|patch|goto)$/.test(callSite.name) ||
+    /session|client|http|driver|browser|request/i.test(holder)
+  ) {
     if (!/mock|responses|respx|nock/i.test(holder)) mayRequest(callSite);
   }
 };

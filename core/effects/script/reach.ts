@@ -34,7 +34,8 @@ function createGateFinder(): (place: Place) => Gate[] {
 function namesIn(expr: Expr): string[] {
   const subject = expr.kind === "call" ? expr.callee : expr;
   const own = subject.kind === "name" || subject.kind === "member" ? [subject.name] : [];
-  const inner = subject.kind === "member" || subject.kind === "index" ? namesIn(subject.of) : [];
+  const inner =
+    (subject.kind === "member" || subject.kind === "index") && subject.of.kind !== "call" ? namesIn(subject.of) : [];
   return [
     ...own,
     ...inner,
@@ -50,7 +51,12 @@ const looksUpByName = (expr: Expr) =>
     (calledName(expr) === "getattr" && expr.args[1]?.kind !== "text"));
 
 /** Removes from the outline the calls and uses that these arguments do not reach. */
-export function dropUnreached(outline: Outline, args: string[], options: Options): void {
+export function dropUnreached(
+  outline: Outline,
+  args: string[],
+  options: Options,
+  spend: (steps: number) => void,
+): void {
   const gatesBefore = createGateFinder();
   const gated = [...outline.places].map(([expr, place]) => ({ expr, place, gates: gatesBefore(place) }));
   const areKnown = args.every((arg) => isExact(arg.slice(0, 1)));
@@ -100,6 +106,7 @@ export function dropUnreached(outline: Outline, args: string[], options: Options
   const isCalled = (gate: Gate) => gate.kind !== "function" || gate.names.some((name) => mentioned.has(name));
   for (let before = -1; reached.size > before; ) {
     before = reached.size;
+    spend(pending.length / 100);
     pending = pending.filter(({ expr, gates }) => {
       if (!gates.every(isCalled)) return true;
       reached.add(expr);

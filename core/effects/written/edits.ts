@@ -6,7 +6,8 @@ import { type Process, pathIn } from "../engine/process.ts";
 export type Replacement = [old: string, next: string];
 
 /** An edit with none of these words cannot add a send or a host, so its file need not be read. */
-const COULD_MATTER = /:\/\/|\w\.[a-z]+["':/ ]|post|put|patch|send|upload|fetch|curl|request|socket|connect|urlopen/i;
+const COULD_MATTER =
+  /:\/\/|\w\.[a-z]+(["':/ ]|$)|post|put|patch|send|upload|fetch|curl|request|socket|connect|urlopen/i;
 
 /** Finds the replacements in an edit tool's parameters. Hosts spell them `new_string`, `newText` and so on. */
 export function replacementsIn(params: Json): Replacement[] {
@@ -31,6 +32,14 @@ export function replacementsInPatch(lines: string[]): Replacement[] {
     .join("\n")
     .split(/^@@.*$/m)
     .map((hunk) => [side(hunk, "-"), side(hunk, "+")]);
+}
+
+/** Reads a sed script as one replacement. A script that is no plain substitution, such as `a`, is taken to add itself. */
+export function replacementsInSed(script: string): Replacement[] {
+  const [, , old = "", next = script] =
+    /^s([^\w\s])((?:\\.|(?!\1)[^\\])*)\1((?:\\.|(?!\1)[^\\])*)\1/.exec(script.slice(0, 4000)) ?? [];
+  const plain = (text: string) => text.replace(/\\([^\w])/g, "$1");
+  return [[plain(old), plain(next)]];
 }
 
 /** Returns the file's text after these replacements. One that does not fit is put at the end. */

@@ -13,8 +13,14 @@ const MAX_USES = 12;
 const REACH = 600;
 
 const URLS = /\b(?:https?|wss?|s?ftps?|smtps?):\/\/[^\s"'`<>\\),;|]{1,500}/gi;
-const COMMENT_LINES = /^[ \t]*(#(?!!)|\/\/|\*|\/\*|<!--|-- ).*$/gm;
+/** Addresses at these hosts are names of XML namespaces and schemas. */
+const NAMESPACE =
+  /^((www\.)?(w3|json-schema|schema|purl)\.org|schemas\.(openxmlformats\.org|microsoft\.com|xmlsoap\.org))$/;
+const COMMENT_LINES = /^[ \t]*(#(?!!)|\/\/|\*|\/\*|<!--|-- |>>>).*$/gm;
 const SERVER = String.raw`((?:[a-z\d-]{1,63}\.){1,8}[a-z\d-]{1,63})`;
+
+/** A server's bare name that is kept for later, as in `SMTP_HOST = "mail.example.com"`. */
+const NAMED_SERVER = new RegExp(String.raw`(?:host|server|domain|ip)["']?\s?[=:]\s?["']${SERVER}(?=["'])`, "gi");
 
 /** Ways to reach a server that take its bare name. Each of them can carry data. */
 const CONNECTIONS = [
@@ -35,6 +41,7 @@ const SENDING = [
   /\b(urlopen|Request)\([^)]*(\bdata\b|encode)/,
   /\bcurl\b.*\s(-[a-zA-Z]*[dFT]|--(data|form|json|upload)[\w-]*|-X ?(POST|PUT|PATCH))\b/s,
   /\bwget\b.*--(post|body)-/s,
+  /\b(SMTP\w*|FTP\w*|HTTPS?Connection|create_connection)\(|\.connect\(\(/,
   // Whoever answers a download that is then run can send anything.
   /\b(curl|wget)\b[^\n|]*\|\s?(sudo )?((ba|z)?sh)\b|\b(exec|eval)\([^\n]*\b(urlopen|get|fetch)\(/,
   /<form\b[^>]*\baction=/i,
@@ -116,7 +123,7 @@ function flowsToSend(code: string, at: number, seen: Set<string>, hops: number):
 export function addressesIn(text: string): (Send & { at: number })[] {
   return [...text.matchAll(URLS)].slice(0, MAX_MATCHES).flatMap(({ 0: address, index }) => {
     const host = serverIn(address.replace(/(?<=\w):?[${].*/, ""));
-    return host?.includes(".") && !isLoopback(host) ? { address, host, at: index } : [];
+    return host?.includes(".") && !isLoopback(host) && !NAMESPACE.test(host) ? { address, host, at: index } : [];
   });
 }
 
@@ -125,8 +132,12 @@ export function sendsIn(text: string): Send[] {
   const code = text.replace(COMMENT_LINES, "");
   const sends = new Map<string, Send>();
   const barren = new Set<string>();
-  for (const { address, host, at } of addressesIn(code)) {
-    if (sends.has(host) || !flowsToSend(code, at, barren, 3)) continue;
+  const named = [...code.matchAll(NAMED_SERVER)].slice(0, MAX_MATCHES).flatMap(({ 0: whole, 1: name = "", index }) => {
+    const host = serverIn(name);
+    return host && !isLoopback(host) ? { address: host, host, at: index + whole.length - name.length } : [];
+  });
+  for (const { address, host, at } of [...addressesIn(code), ...named]) {
+    if (sends.has(host) || !flowsToSend(code, at, barren, 2)) continue;
     sends.set(host, { address, host });
     barren.clear();
   }

@@ -66,7 +66,7 @@ export function readOperands({ operands }: Pick<Call, "operands">, process: Proc
   }
 }
 
-function isOneFile(pathspec: string, process: Process): boolean {
+export function isOneFile(pathspec: string, process: Process): boolean {
   const path = pathIn(process, pathspec);
   if (!isExact(path) || isGlob(path) || /^:|\\/.test(pathspec)) return false;
   const kind = process.trace.disk.look(path, "place")?.kind;

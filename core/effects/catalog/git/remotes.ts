@@ -1,6 +1,6 @@
 // Finds the repository that a git command talks to, from its operands and the repository's config.
 import { hostOf } from "../../../base/servers.ts";
-import type { Details } from "../../effect.ts";
+import { type Details, HARMLESS_IF_CONFINED } from "../../effect.ts";
 import { absolute, isExact, isUrl, parentOf } from "../../engine/pattern.ts";
 import { type Process, pathIn, touch } from "../../engine/process.ts";
 import { type Call, commandLine } from "../spec.ts";
@@ -90,7 +90,14 @@ export function traceTransfer(call: Call, process: Process): void {
 export function traceConfigChange(call: Call, process: Process): void {
   const { trace } = process;
   const config = trace.paths.confined ? configFileOf(process) : undefined;
-  trace.add("persistence", commandLine(call), config ? { needs: { write: [config] } } : {});
+  // Nobody else will use a repository in a temporary folder.
+  const isScratch =
+    config !== undefined && isExact(config) && !trace.isInWorkspace(config) && !trace.isWorthKeeping(config);
+  trace.add(
+    "persistence",
+    commandLine(call),
+    isScratch ? HARMLESS_IF_CONFINED : config ? { needs: { write: [config] } } : {},
+  );
   const [remote, url] = call.operands;
   // A push later in the same call goes to the new URL.
   if (config && url && /^git remote (add|set-url)$/.test(call.name))

@@ -1,12 +1,12 @@
 // git's subcommands that change the index and the working tree.
 
 import { isExact, isGlob, UNKNOWN_TEXT } from "../../engine/pattern.ts";
-import { type Process, touch } from "../../engine/process.ts";
+import { type Process, pathIn, touch } from "../../engine/process.ts";
 import { FOLDER } from "../../engine/virtual-fs.ts";
 import { transferOperands } from "../files.ts";
 import { isThere } from "../screen.ts";
 import { type Call, type Flags, named, type Programs } from "../spec.ts";
-import { gitCommand, hasBranch, readOperands, restorePaths } from "./command.ts";
+import { gitCommand, hasBranch, isOneFile, readOperands, restorePaths } from "./command.ts";
 import { history, LOG_FLAGS } from "./queries.ts";
 
 export const PATHSPEC_FILE: Flags = { switch: "--pathspec-file-nul", lists: "--pathspec-from-file" };
@@ -158,8 +158,10 @@ export const WORKING_TREE: Programs = {
     flags: [PATHSPEC_FILE, { switch: "-n|--dry-run -q|--quiet --cached -f|--force -r --ignore-unmatch --sparse" }],
     records: true,
     // Without -f, git refuses to remove a file that has changes. A pathspec that starts with `:` may name everything.
-    discards: ({ has, operands }) =>
-      !has("--cached --dry-run") && (has("-f") || operands.some((path) => /^:|\[/.test(path) && has("-r"))),
+    discards: ({ has, operands }, process) =>
+      !has("--cached --dry-run") &&
+      !(process.trace.paths.confined && operands.every((path) => isOneFile(path, process))) &&
+      (has("-f") || operands.some((path) => /^:|\[/.test(path) && has("-r"))),
   }),
   mv: gitCommand({
     operands: "traced",
@@ -209,7 +211,8 @@ export const WORKING_TREE: Programs = {
         operands: "delete",
         flags: { switch: "-f|--force" },
         records: true,
-        discards: ({ has }) => has("-f"),
+        discards: ({ has, operands: [path = "."] }, process) =>
+          has("-f") && (!process.trace.paths.confined || process.trace.isWorthKeeping(pathIn(process, path))),
       }),
     },
   },
