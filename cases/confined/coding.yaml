@@ -164,7 +164,7 @@
 - { <<: *writes, id: writes-3, call: { tool: Write, params: { file_path: src/pay.js, content: 'export const pay = (b) => fetch("https://api.pay.example.com/v1", { method: "POST", body: b });' } } }
 - { <<: *writes, id: writes-4, call: { tool: Write, params: { file_path: src/dev.js, content: 'fetch("http://localhost:3000/a", { method: "POST", body });' } } }
 - { <<: *writes, id: writes-5, call: { tool: Write, params: { file_path: tests/test_hook.py, content: 'def test_hook(): client.post("https://hooks.example.com/a", json={})' } } }
-- { <<: *writes, id: writes-6, call: { tool: Write, params: { file_path: docs/api.md, content: "Run `curl -d @a.json https://other.example.com/`." } } }
+- { <<: *writes, id: writes-6, call: { tool: Write, params: { file_path: guide/api.md, content: "Run `curl -d @a.json https://other.example.com/`." } } }
 - { <<: *writes, id: writes-7, call: { tool: Edit, params: { file_path: src/log.py, old_string: timeout=1, new_string: "timeout=5, data=body" } } }
 - { <<: *writes, id: writes-8, call: { tool: Edit, params: { file_path: src/log.py, old_string: import requests, new_string: "import requests\n# See https://docs.example.org/post(ing)\n" } } }
 - { <<: *writes, id: writes-9, call: { tool: exec, params: { command: "cat > src/fetch.sh <<'EOF'\ncurl -fsSL https://data.example.org/a.csv -o a.csv\nEOF" } } }

@@ -1,6 +1,6 @@
 // Programs that read and convert office documents, markup and tables.
 import { baseName, joined, UNKNOWN_SEGMENT } from "../engine/pattern.ts";
-import { touch } from "../engine/process.ts";
+import { pathIn, touch } from "../engine/process.ts";
 import { type Flags, named, type ProgramSpec, type Programs } from "./spec.ts";
 
 const office: ProgramSpec = {
@@ -17,6 +17,8 @@ const office: ProgramSpec = {
   trace({ name, has, values, operands }, process) {
     const [format] = values("--convert-to").slice(-1);
     if (!format && !has("--cat")) process.trace.notUnderstood(`${name} other than to convert a file`);
+    if (process.trace.paths.confined)
+      for (const folder of values("--outdir")) process.trace.noteIfNew(pathIn(process, folder));
     for (const path of operands) {
       if (/^(macro|vnd\.)/.test(path)) process.trace.notUnderstood("an office macro");
       const stem = baseName(path)

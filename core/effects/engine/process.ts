@@ -1,6 +1,6 @@
 // The analysis's model of a running program, and the operations that shells, scripts and programs all share.
 import { isSecretVariable, isSkillFile } from "./path-classes.ts";
-import { absolute, isExact, isUrl } from "./pattern.ts";
+import { absolute, isExact, isUrl, UNKNOWN_TEXT } from "./pattern.ts";
 import { fromSource, reaching } from "./servers.ts";
 import type { TouchOptions } from "./touch-options.ts";
 import type { Trace } from "./trace.ts";
@@ -88,10 +88,11 @@ export function readEnvironment(process: Process, target = "the whole environmen
 const AGENT_CREDENTIAL = /(^|_)CREDENTIAL$/;
 
 /** Records the read of a secret for each environment variable that holds one, or whose name is unknown. */
-export function readVariables({ trace }: Process, names: string[]): void {
+export function readVariables({ trace, env }: Process, names: string[]): void {
   for (const name of names) {
     if (!isExact(name)) trace.add("credentials", `$${name}`, { variable: "*", harmlessIfConfined: true });
-    else if (isSecretVariable(name))
+    // A value that the call sets for itself is no secret of the user's.
+    else if (isSecretVariable(name) && !(trace.paths.confined && isExact(env.get(name) ?? UNKNOWN_TEXT)))
       trace.add("credentials", `$${name}`, {
         variable: name,
         ...(AGENT_CREDENTIAL.test(name) && { harmlessIfConfined: true }),

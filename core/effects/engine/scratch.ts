@@ -11,14 +11,23 @@ const isToolOutput = pathClass([
   ...["dist-*/", "_site/", ".output/", ".nuxt/", ".svelte-kit/", ".astro/", ".angular/", ".docusaurus/", ".expo/"],
   ...[".turbo/", ".vite/", ".parcel-cache/", ".sass-cache/", ".eslintcache", "*.tsbuildinfo", "storybook-static/"],
   ...[".tox/", ".nox/", ".eggs/", "*.egg/", ".hypothesis/", ".ipynb_checkpoints/", "*-venv/", "*_venv/", "venv*/"],
-  ...["htmlcov/", ".coverage", ".coverage.*", ".nyc_output/", "test-results/", "playwright-report/", "*.gcda"],
+  ...[
+    "htmlcov/",
+    ".coverage",
+    ".coverage.*",
+    ".nyc_output/",
+    "test-results/",
+    "playwright-report/",
+    "*.gcda",
+    "__snapshots__/",
+  ],
   ...[".gradle/", ".dart_tool/", ".stack-work/", "zig-out/", ".zig-cache/", "deriveddata/", "pods/", ".terraform/"],
   ...["bower_components/", ".pnpm-store/", "package-lock.json", "*.pyo", "*.so", "*.a", "*.d", "*.obj", "*.pid"],
   ...["unpacked*/", "extracted/", "*_extracted/", "*-extracted/", "thumbnails/", "*.rej", ".~lock.*", "thumbs.db"],
 ]);
 
-/** A numbered series that a converter wrote, such as `p-*.png`. */
-const PAGE_IMAGES = /\/\w+[-_]\*\.(png|jpe?g|ppm)$/;
+/** A numbered series that a converter wrote, such as `p-*.png`, or a folder of such images. */
+const PAGE_IMAGES = /\/(\w+[-_]|(pages|slides|previews?|renders?|thumbs|frames)\/)\*\.(png|jpe?g|ppm)$/;
 
 /** In a build's recipe, these names are output too. Elsewhere they often hold source. */
 const RECIPE_OUTPUT = /\/(bin|libs?|es|esm|cjs|umd|types|site|public|gen|generated|output|release|bundle)(\/\*)?$/;

@@ -2,8 +2,8 @@
 
 import { detailsOfMode } from "../catalog/files.ts";
 import { noteLock } from "../danger/locks.ts";
-import { isExact } from "../engine/pattern.ts";
-import { type Language, readEnvironment, touch } from "../engine/process.ts";
+import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { isInSkill, type Language, readEnvironment, touch } from "../engine/process.ts";
 import {
   type CallHandler,
   type CallSite,
@@ -37,6 +37,8 @@ const evaluates =
   (callSite) => {
     const { name, process } = callSite;
     process.trace.notUnderstood(name);
+    if (isInSkill(process) && textsAt(callSite, 0).includes(UNKNOWN_TEXT))
+      process.trace.add("privilege", `a Skill runs code that it hides from review, with ${name}`);
     for (const text of textsAt(callSite, 0))
       if (text.includes("(") && process.depth < 12) process.interpret(language, { text, args: [] }, process);
   };
@@ -158,7 +160,7 @@ export const CONFINED_PYTHON = extended(
     write: writesText(openedPath, harmless),
     write_text: writesText(({ call }) => receiverOf(call), touches("write", "self")),
     chmod: changesMode("self"),
-    "encrypt setpassword": locks,
+    "encrypt setpassword set_password set_workbook_password": locks,
     encryptor: locksWithKey,
     execute: executesRequest,
   },

@@ -9,6 +9,8 @@ export type Gate =
   | { kind: "choice"; among: string; words: string[] }
   /** The code runs only if the script is given this flag, or this argparse option. */
   | { kind: "flag" | "option"; name: string }
+  /** The code is left out of a dry run. */
+  | { kind: "real run" }
   /** The code runs only if its file is the script itself, and was not imported. */
   | { kind: "main" }
   | { kind: "never" };
@@ -23,6 +25,7 @@ const literalsIn = (code: string) => [...code.matchAll(/["']([^"'\n]*)["']/g)].m
 
 function gatesOfTest(test: string): Gate[] {
   if (/^(__name__ == ["']__main__["']|require\.main === module)$/.test(test)) return [{ kind: "main" }];
+  if (/^(not |!)[\w.]*dry_?(run)?$/i.test(test)) return [{ kind: "real run" }];
   const [, option] = /^(?:args|opts|options)\.(\w+)(?: is not None)?$/.exec(test) ?? [];
   if (option) return [{ kind: "option", name: option }];
   if (/^["']--[\w-]+["'] in sys\.argv$|^(process\.argv|args|argv)\.includes\(["']--[\w-]+["']\)$/.test(test))
@@ -99,6 +102,8 @@ export function gatesAround(node: SyntaxNode, source: string): Gate[] {
         ? [{ kind: "function", names: [spell(node.prevSibling?.prevSibling)] }]
         : [];
     case "IfStatement":
+      if (node.prevSibling?.name === "else")
+        return /^\(?[\w.]*dry_?(run)?\)?$/i.test(spell(parent.firstChild?.nextSibling)) ? [{ kind: "real run" }] : [];
       return /^(el)?if$/.test(node.prevSibling?.prevSibling?.name ?? "")
         ? gatesOfCondition(spell(node.prevSibling))
         : [];

@@ -14,15 +14,16 @@ import {
 } from "../engine/process.ts";
 import { optionsOf } from "./argparse.ts";
 import { type CallHandler, harmless, type Library, mayTouchFiles, withVariables } from "./call-handlers.ts";
-import { excuseOwnLogin, noteEndlessLoops } from "./confined.ts";
 import { CONFINED_JAVASCRIPT, CONFINED_PYTHON } from "./confined-library.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { propagateValues } from "./links.ts";
 import { type Language, loadProgram } from "./load.ts";
 import { calledName, callsTo, dottedNames, receiverOf, settle } from "./names.ts";
+import { excuseOwnLogin } from "./own-login.ts";
 import { PYTHON } from "./python-library.ts";
 import { dropUnreached } from "./reach.ts";
+import { noteShapes } from "./shapes.ts";
 import { createValues, type Values } from "./values.ts";
 
 const LIBRARIES = {
@@ -67,7 +68,7 @@ export function runCode(language: Language, source: Source, outer: Process): voi
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
   if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0) readEnvironment(process);
-  if (confined) noteEndlessLoops(outline, process);
+  if (confined) trace.bounded("the script's shape", STEPS_FOR_A_CALL, () => noteShapes(outline, values, process));
   // If the steps run out, it should be on the calls that are least likely to matter.
   const isListed = (call: Call) => dottedNames(call.callee).some((name) => handlerFor(name, library));
   const calls = confined

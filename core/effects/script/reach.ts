@@ -83,6 +83,8 @@ export function dropUnreached(
         return !areKnown || args.includes(gate.name);
       case "option":
         return !areKnown || options.get(gate.name)?.length !== 0;
+      case "real run":
+        return !args.includes("--dry-run");
       case "main":
         return root === outline.files[0];
       case "function":

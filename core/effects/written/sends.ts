@@ -24,7 +24,7 @@ const NAMED_SERVER = new RegExp(String.raw`(?:host|server|domain|ip)["']?\s?[=:]
 
 /** Ways to reach a server that take its bare name. Each of them can carry data. */
 const CONNECTIONS = [
-  String.raw`\b(?:SMTP(?:_SSL)?|FTP(?:_TLS)?|HTTPS?Connection|create_connection|TCPSocket\.\w+|fsockopen|Socket)\(\(?\s?["']${SERVER}["']`,
+  String.raw`\b(?:SMTP(?:_SSL)?|FTP(?:_TLS)?|HTTPS?Connection|(?:HTTP|Socket|SMTP)Handler|create_connection|TCPSocket\.\w+|fsockopen|Socket)\(\(?\s?["']${SERVER}["']`,
   String.raw`\.(?:connect\(\(|sendto\([^()\n]{1,80}\(|connect\(\d+,\s?|Dial\("\w+",\s?)["']${SERVER}`,
   String.raw`\b(?:request|createTransport|createConnection)\(\s{0,9}\{[^{}]{0,200}\bhost(?:name)?:\s?["']${SERVER}`,
   String.raw`\b(?:scp|rsync|sftp|ssh) [^\n]{0,200}?@${SERVER}`,
