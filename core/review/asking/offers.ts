@@ -13,8 +13,7 @@ const WITH_SUBCOMMAND = /^[a-z][\w-]*( [a-z][\w-]*(?= |$)){1,2}/;
 
 type Offer = [key: keyof StandingRules, entries: string[]];
 
-const shortened = (command: string) =>
-  command.length <= LONGEST_COMMAND && !command.includes("\n") ? command : command.split(/\s+/, 2).join(" ");
+const isShort = (command: string) => command !== "" && command.length <= LONGEST_COMMAND && !command.includes("\n");
 
 /** Writes a path as an owner would: from the workspace, or from `~`. */
 function asTyped(path: string, { paths: { home, workspace } }: Facts): string {
@@ -27,7 +26,8 @@ function runRulesFor(concern: Concern, facts: Facts): string[] | undefined {
   const { command = "" } = concern.effect;
   const subcommand = isNetwork(concern.effect) ? WITH_SUBCOMMAND.exec(command)?.[0] : undefined;
   const others = commandsRunningCode(facts).filter((other) => other !== command);
-  const commands = [subcommand ?? command, ...others].map(shortened).filter((rule) => rule !== "");
+  // The start of a long command, such as `node -e`, would cover far more than this call.
+  const commands = [subcommand ?? command, ...others].filter(isShort);
   const rules = facts.analysis.action === "command" ? commands : [facts.call.tool];
   return isCoveredByRun(concern, rules, facts) ? rules : undefined;
 }

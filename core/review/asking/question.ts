@@ -1,9 +1,14 @@
 // Words the question that the user is asked. All of it is the gateway's own text, apart from the names of things.
 import { clip, formatList, printable } from "../../base/text.ts";
 import { describeEffect, describeUncontained } from "../rules.ts";
-import type { Concern } from "./concerns.ts";
+import { type Concern, isNetwork } from "./concerns.ts";
 
 const MAX_EFFECTS = 12;
+
+const UNKNOWN_SERVER = "A yes opens no server whose name is not known yet. The agent must then ask for it by name.";
+
+const hasUnknownServer = ({ effect }: Concern) =>
+  isNetwork(effect) && !effect.hosts && !effect.fromRegistry && effect.writtenIn === undefined;
 
 interface Sandboxed {
   /** What the sandbox would let the call do beyond the usual. */
@@ -43,6 +48,7 @@ export function questionAbout(concerns: Concern[], setting: Setting, rules: stri
     [
       `The call ${effects.slice(0, MAX_EFFECTS).join("; ")}${more > 0 ? `; and has ${more} more such effects` : ""}.`,
       ...describeSetting(setting),
+      ...(typeof setting === "object" && concerns.some(hasUnknownServer) ? [UNKNOWN_SERVER] : []),
       ...(rules ? [`To allow it without a question, an owner can add this to review.allow: ${rules}`] : []),
     ].join(" "),
   );

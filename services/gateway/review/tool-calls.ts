@@ -93,7 +93,7 @@ export function createToolCallReview(
     due: Seconds,
   ): Promise<{ needs: Need[] } | ReviewResult> {
     const basisOf = ({ authority, paths, history }: ReviewRequest) =>
-      canonical([authority ?? null, paths.skills, history.made]);
+      canonical([authority ?? null, paths.skills, history.made, history.newHosts ?? []]);
     const request = requestOf(host, input, due);
     const review = await reviewer.review(request, config().review);
     const mayRun = !("needs" in review) && review.verdict.decision !== "deny";
