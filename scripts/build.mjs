@@ -25,4 +25,16 @@ buildSync({
   minify: true,
   format: "esm",
 });
+// The runner starts for every shell call. As one CommonJS file, it starts in about half the time.
+buildSync({
+  entryPoints: [join(ROOT, "adapters/sandbox/runner/main.ts")],
+  outfile: join(ROOT, "dist/adapters/sandbox/runner/main.cjs"),
+  bundle: true,
+  platform: "node",
+  packages: "external",
+  supported: { "dynamic-import": false },
+  // own-code.ts finds the installation from its own URL, and the bundle lies at the same depth.
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+});
 chmodSync(join(ROOT, "dist/services/cli/main.js"), 0o755);

@@ -5,6 +5,6 @@
 node=$1 home=$2
 shift 2
 exec /usr/bin/env -i HOME="$home" ${NODE_EXTRA_CA_CERTS:+"NODE_EXTRA_CA_CERTS=$NODE_EXTRA_CA_CERTS"} \
-  "$node" "${0%/*}/runner/main.js" "$@" 3<<END
+  "$node" "${0%/*}/runner/main.cjs" "$@" 3<<END
 $(/usr/bin/env -0 | command -p base64)
 END

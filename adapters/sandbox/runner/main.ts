@@ -1,4 +1,4 @@
-// The runner's program: main.js CREDENTIAL CONVERSATION TICKET COMMAND. `confine.sh` starts it.
+// The runner's program: main.cjs CREDENTIAL CONVERSATION TICKET COMMAND. `confine.sh` starts it.
 // It trades the ticket for the call's sandbox, runs the command there, and ends as the command did.
 import { mkdirSync } from "node:fs";
 import type { Output } from "../../../client/index.ts";
