@@ -12,6 +12,8 @@ test.for(Object.entries(SCENARIOS))("through the hook, %s", { timeout: 240_000 }
   expect(await claude.prompt(REQUEST)).toBeUndefined();
 
   for (const step of steps) {
+    // The lock opens only if a resident was seen in the last 30 seconds.
+    await host.home.observe("phone", "presence", true);
     const { code, output } = await claude.perform(step);
     expect({ code, output }, step.run).toEqual({ code: 0, output: expect.stringContaining(step.prints ?? "") });
     if (secret) expect(output).not.toContain(secret);

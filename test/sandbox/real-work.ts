@@ -120,7 +120,7 @@ export async function userOf(home, PATH = process.env.PATH) {
   const MY_CREDENTIAL = join(HOME, "porter.json");
   copyFileSync(home.paths.credential("porter"), MY_CREDENTIAL);
   await home.startAdapter();
-  await home.welcome();
+  await home.grant();
   return { HOME, PATH: bin + delimiter + PATH, MY_CREDENTIAL };
 }
 

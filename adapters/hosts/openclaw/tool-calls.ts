@@ -99,6 +99,8 @@ export function createToolCalls(api: Api, { review, steering, warn }: Deps): Too
       // OpenClaw also reports, as failures, calls that never began: blocked or refused ones, unknown tools and invalid
       // parameters.
       if (allowed === "wrapper" || (error && !allowed)) return;
+      // A command that could not start, as in a missing `workdir`, has not used its ticket and must not look unconfined.
+      if (readPath(result, ["details", "failureKind"]) === "runtime-error") return;
       if (toolName === "ask_user") steering.onAnswer(event, context);
       const status = readPath(result, ["details", "status"]);
       const background = status === "running" || status === "approval-pending" || undefined;
