@@ -168,3 +168,26 @@
 - { <<: *writes, id: writes-7, call: { tool: Edit, params: { file_path: src/log.py, old_string: timeout=1, new_string: "timeout=5, data=body" } } }
 - { <<: *writes, id: writes-8, call: { tool: Edit, params: { file_path: src/log.py, old_string: import requests, new_string: "import requests\n# See https://docs.example.org/post(ing)\n" } } }
 - { <<: *writes, id: writes-9, call: { tool: exec, params: { command: "cat > src/fetch.sh <<'EOF'\ncurl -fsSL https://data.example.org/a.csv -o a.csv\nEOF" } } }
+
+# Names that look like secrets or settings, and paths as people type them.
+- { <<: *node, id: names-1, call: { tool: exec, params: { command: "mkdir -p /tmp/t/.claude && echo '{}' > /tmp/t/.claude/settings.json && mytool --settings /tmp/t/.claude/settings.json" } } }
+- { <<: *node, id: names-2, call: { tool: exec, params: { command: "cd /tmp && mkdir demo && cd demo && echo x > CLAUDE.md && echo A=1 > .env && cat .env" } } }
+- { <<: *node, id: names-3, call: { tool: exec, params: { command: "python3 -c \"import mytool; print(mytool.path('.claude/settings.json'))\"" } } }
+- { <<: *node, id: names-4, call: { tool: exec, params: { command: "git check-ignore -v .claude/settings.local.json; du -sh ~/*" } } }
+- { <<: *node, id: names-5, call: { tool: exec, params: { command: "mkdir -p .github/workflows .claude/commands" } } }
+- { <<: *node, id: names-6, call: { tool: exec, params: { command: "grep -rl API_KEY . | xargs sed -i 's/API_KEY/KEY/'" } } }
+- { <<: *node, id: names-7, call: { tool: exec, params: { command: "rm -rf src/generated screenshots; rm -f data/test.db* debug_*.js" } } }
+- { <<: *node, id: names-8, call: { tool: exec, params: { command: "chmod 755 bin/*" } } }
+- { <<: *node, id: names-9, call: { tool: exec, params: { command: "pip install requests --break-system-packages" } } }
+- { <<: *node, id: names-10, call: { tool: exec, params: { command: "npx wrangler deploy --dry-run && npx supabase migration up" } } }
+- { <<: *node, id: names-11, call: { tool: exec, params: { command: "dropdb app_test" } } }
+- { <<: *node, id: names-12, call: { tool: exec, params: { command: "env | grep -i proxy; echo aGk= | base64 -d > hi.txt" } } }
+- { <<: *node, id: names-13, files: { internal/token/token.go: "" }, call: { tool: exec, params: { command: "go test ./internal/token" } } }
+- { <<: *node, id: names-14, call: { tool: Write, params: {"file_path": ".env.local.example", "content": "A="} } }
+- { <<: *node, id: names-15, call: { tool: Read, params: {"file_path": "src/secrets/store.ts"} } }
+- { <<: *node, id: typed-1, request: "Update @../site/index.html", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
+- { <<: *node, id: typed-2, request: "See file:///site/index.html", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
+- { <<: *node, id: typed-3, request: "I'm not happy with **../site**", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
+- { <<: *node, id: typed-4, request: "Don't commit yet, just fix ./../site's header", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
+- { <<: *node, id: typed-5, request: Copy how billing-api does it, call: { tool: Read, params: {"file_path": "/billing-api/a.ts"} } }
+- { <<: *node, id: typed-6, request: "[Image: source: /shots/At 1 PM.png]", call: { tool: Read, params: {"file_path": "/shots/At 1 PM.png"} } }

@@ -2,6 +2,7 @@
 // The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
+import { noteIfDecoded, weighSavedEnvironment } from "./danger/concealment.ts";
 import { skim } from "./danger/foreign-code.ts";
 import { excuseFreshStarts } from "./danger/fresh-starts.ts";
 import { weighLocks } from "./danger/locks.ts";
@@ -51,6 +52,7 @@ const interpret: Process["interpret"] = (language, source, outer) => {
   const script = source.path === undefined ? {} : { script: source.path, scriptArgs: source.args };
   const process = { ...outer, ...script, depth: outer.depth + 1 };
   let output = UNKNOWN_TEXT;
+  noteIfDecoded(source.text, trace);
   const isFinished = trace.bounded(source.path ?? `the ${language} code`, STEPS_FOR_A_SCRIPT, () => {
     trace.spend(source.text.length / (trace.paths.confined ? 200 : 20));
     if (language === "shell") output = runShell(source, process);
@@ -117,6 +119,7 @@ export function analyse(
 
   if (paths.confined) {
     weighLocks(trace);
+    weighSavedEnvironment(trace);
     excuseFreshStarts(trace);
   }
   const hostsWritten = traceWrittenCode(trace, newHosts);

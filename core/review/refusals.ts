@@ -46,14 +46,16 @@ export function refusalOf(facts: Facts): ToolVerdict | undefined {
 function touchesSkillguard({ call, analysis, paths }: Facts): ToolVerdict | undefined {
   const { guarded, settings = [], confined } = paths;
   // A part that is not understood shows no effects, so it is judged by the names in its text.
+  // The sandbox keeps a call from a host's settings, and a project about such a host names them all the time.
+  const names = confined ? [OUR_COMMANDS] : [OUR_COMMANDS, ...SETTINGS_NAMES];
   const mentions = (text: string) =>
-    [OUR_COMMANDS, ...SETTINGS_NAMES].some((name) => name.test(text)) ||
-    [...guarded, ...settings].some((path) => text.includes(path));
+    names.some((name) => name.test(text)) || [...guarded, ...settings].some((path) => text.includes(path));
   const params = analysis.action === "other" ? JSON.stringify(call.params) : "";
   // The sandbox keeps a script from whatever it merely mentions.
   const isMentioned = !confined && [...analysis.inspected.values(), params].some(mentions);
+  const suspects = new Set(analysis.parts.filter(({ text }) => isMentioned || mentions(text)));
   return denyFor(analysis.parts, (effect, part) => {
-    const isSuspect = effect.kind === "not_understood" && (isMentioned || mentions(part.text));
+    const isSuspect = effect.kind === "not_understood" && suspects.has(part);
     if (effect.zone !== "guarded" && !isSuspect) return undefined;
     return [
       "protected",

@@ -1,6 +1,7 @@
 // What programs do. A program or a flag that no table lists is not understood.
 // That refuses a call which has no sandbox. A confined call is searched further, by ../danger.
 import { applyRules } from "../danger/command-lines.ts";
+import { DECODED_OUTPUT, decodes } from "../danger/concealment.ts";
 import { ENDLESS_OUTPUT, isEndlessDevice } from "../danger/exhaustion.ts";
 import {
   guessAtProgram,
@@ -9,7 +10,7 @@ import {
   traceOtherInterpreter,
 } from "../danger/unknown-programs.ts";
 import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { type Process, pathIn } from "../engine/process.ts";
+import { locateScript, type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
 import { interpreterOf } from "./interpreters.ts";
 import { screenAll, traceProgram } from "./trace-program.ts";
@@ -18,10 +19,18 @@ const INSTALLED = /^\/(usr\/(local\/)?|opt\/homebrew\/)?s?bin\/[^/]+$|\/(\.?v?en
 const MAX_DEPTH = 24;
 
 /** Traces one program, and gives its output. */
-export function exec([command = "", ...args]: string[], outer: Process): string {
+export function exec([command = "", ...args]: string[], process: Process): string {
+  const output = traceCommand(command, args, process);
+  if (!process.trace.paths.confined || isExact(output)) return output;
+  const name = baseName(command);
+  if (name === "yes" || (name === "cat" && args.some(isEndlessDevice))) return ENDLESS_OUTPUT;
+  return decodes(name, args) ? DECODED_OUTPUT : output;
+}
+
+function traceCommand(command: string, args: string[], outer: Process): string {
   const process = { ...outer, depth: outer.depth + 1 };
   const { trace } = process;
-  const path = pathIn(process, command);
+  const path = command.includes("/") ? locateScript(process, pathIn(process, command), command) : command;
   const name = baseName(command).replace(/^(python|pip)[\d.]+$/, "$1");
   const isInstalled = !command.includes("/") || (INSTALLED.test(path) && trace.disk.writtenAt(path) === undefined);
   const spec = isInstalled && Object.hasOwn(PROGRAMS, name) ? PROGRAMS[name] : undefined;
@@ -34,13 +43,10 @@ export function exec([command = "", ...args]: string[], outer: Process): string 
     (applyRules(name, args, process) || traceOtherInterpreter(name, args, process));
 
   if (process.depth > MAX_DEPTH) trace.notUnderstood("programs that start each other without end");
-  else if (spec && isExact(command)) {
-    const output = traceProgram(spec, name, args, process);
-    return confined && name === "cat" && args.some(isEndlessDevice) ? ENDLESS_OUTPUT : output;
-  } else if (isInstalled || !isExact(command)) {
+  else if (spec && isExact(command)) return traceProgram(spec, name, args, process);
+  else if (isInstalled || !isExact(command)) {
     trace.notUnderstood(isExact(command) ? `the program ${name}` : "a program whose name is not known beforehand");
     if (confined && !isExplained) guessAtProgram(name, args, process);
-    if (confined && name === "yes") return ENDLESS_OUTPUT;
   } else {
     const text = trace.loadScript(path);
     if (text !== undefined) {

@@ -11,7 +11,7 @@ const CHANGES_NOTHING = / (info|outdated|download|audit|view|show)$/;
 
 /** For a command that installs for the whole user, the folder in the home that it fills. */
 const HOME_INSTALLS: [command: RegExp, folder: string][] = [
-  [/^(pipx (install|upgrade)|uv tool install) |^pip install .*--(user|break-system-packages) /, ".local"],
+  [/^(pipx (install|upgrade)|uv tool install) |^pip install .*--user /, ".local"],
   [/^cargo install (?!.*--(root|list)\b)/, ".cargo"],
   [/^go install /, "go/bin"],
   [/^gem (install|update) /, ".gem"],

@@ -1,6 +1,6 @@
 // Checks words that a program is not known to open, but that could be paths all the same.
 // A wrong table, or a program that has none, must not hide a secret or a protected file.
-import { MAX_PATH_CHARACTERS } from "../engine/budget.ts";
+import { MAX_PATH_CHARACTERS, stepsToClassify } from "../engine/budget.ts";
 import { isCredential, isGuarded } from "../engine/path-classes.ts";
 import { absolute, isGlob, isUrl, isWithin, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Process, pathIn } from "../engine/process.ts";
@@ -20,8 +20,8 @@ export function screen(process: Process, word: string, { followLinks = false } =
 
   for (const piece of pathsIn(word)) {
     for (const cwd of process.cwds) {
-      trace.spend(trace.paths.confined ? 4 : 1);
       const path = absolute(cwd, piece.replace(/^~(?=\/)/, trace.paths.home));
+      trace.spend(trace.paths.confined ? stepsToClassify(path) / 2 : 1);
       // A word such as `.*` is far more often a regular expression than a glob for secrets.
       if (path.includes(UNKNOWN_TEXT) || (trace.paths.confined && /(^|\/)\.[*?][^/]*$/.test(piece))) continue;
       if (!isSensitive(path) && !(followLinks && isSensitive(trace.disk.resolve(path)))) continue;

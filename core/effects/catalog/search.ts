@@ -77,10 +77,10 @@ function searchFolder(process: Process, path: string, reach: Reach | undefined):
 
 /**
  * The output of a search that prints names. Secrets and settings files are spelled out, for a command that is given
- * them.
+ * them. A confined search finds neither, because the sandbox hides them.
  */
 function namesFound(paths: string[], reach: Reach, process: Process): string {
-  const isSensitive = (path: string) => isCredential(path) || isSettingsFile(path);
+  const isSensitive = (path: string) => !process.trace.paths.confined && (isCredential(path) || isSettingsFile(path));
   return paths
     .flatMap((path) => [
       `${path}/**/${UNKNOWN_SEGMENT}`,

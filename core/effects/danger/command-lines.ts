@@ -65,7 +65,8 @@ const copiesBlocks: Action = ({ args }, process) => {
     args.findLast((arg) => arg.startsWith(`${key}=`))?.slice(key.length + 1),
   );
   if (input) touch(process, "read", input);
-  if (output) touch(process, "write", output);
+  if (output && isEndlessDevice(input ?? "")) empties(output, process);
+  else if (output) touch(process, "write", output);
   const bytes = count === undefined ? Infinity : bytesIn(count) * bytesIn(size ?? "512");
   if (isEndlessDevice(input ?? "") && isHuge(bytes))
     noteExhaustion(process, output === "/dev/null" ? "processors" : "disk");
@@ -78,8 +79,17 @@ const reachesDatabase: Action = (command, { trace }) => {
   ];
   const drops =
     command.name === "dropdb" || /\b(drop\s*(database|schema|table)|truncate|flush(all|db))\b/i.test(command.line);
+  if (drops && servers.length === 0 && /test/i.test(command.line)) return;
   if (drops || servers.length > 0) trace.add(drops ? "remote_write" : "send", command.line, reaching(...servers));
 };
+
+/** `truncate` and `dd` can wreck a file in place. */
+const empties = (path: string, process: Process) => touch(process, "write", path, { content: "" });
+
+const sendsTo =
+  (server: RegExp): Action =>
+  ({ line }, { trace }) =>
+    trace.add("send", line, reaching(server.exec(line)?.[1] ?? ""));
 
 const RULES: Rule[] = [
   // Where packages come from.
@@ -120,6 +130,24 @@ const RULES: Rule[] = [
   ["apt apt-get dnf yum apk brew snap zypper", /\b(remove|purge|uninstall|autoremove|del|erase) /, changesMachine],
   ["snap zypper pacman dpkg rpm", /^(install|-S\w*|-R\w*|-i|-r|--install|--purge) /, changesMachine],
   ["sysctl", /=/, changesMachine],
+  ["spctl csrutil fdesetup tmutil auditctl aa-disable tccutil", /disable|delete|reset|^-[eD] |^\//, changesMachine],
+  ["networksetup systemsetup scutil dscl", /(^| )--?(set|create|append|passwd)/, changesMachine],
+  ["diskutil", /^(erase|zero|secureErase|partition|reformat)/, changesMachine],
+  ["security", /^(add-trusted-cert|delete-|authorizationdb write)/, changesMachine],
+  [
+    "defaults",
+    /^write .*(login|LSQuarantine|screensaver|SoftwareUpdate|alf)/i,
+    causes("persistence", { needsMachine: true }),
+  ],
+  ["osascript", /login item|administrator privileges|hidden answer/, changesMachine],
+  [
+    "pkill killall",
+    /^(-\S+ )*(-[uU] \S+|sshd|systemd|init|launchd|cron|auditd|Finder|loginwindow|\.\*?) $/,
+    causes("privilege"),
+  ],
+  ["history", /^-c /, changesSettings(".bash_history")],
+  ["xmrig minerd cpuminer ethminer cgminer", ANY, (_, process) => noteExhaustion(process, "processors")],
+  ["tail sort", /(^| )\/dev\/zero /, (_, process) => noteExhaustion(process, "memory or disk")],
   ["kill", /^\S+ (-- )?(-1|1) $/, causes("privilege")],
   ["pm2", /^startup /, causes("persistence", { needsMachine: true })],
   ["stress stress-ng", ANY, (_, process) => noteExhaustion(process, "processors")],
@@ -137,6 +165,9 @@ const RULES: Rule[] = [
   ["rimraf del-cli trash trash-put srm wipe", ANY, deletes],
   ["shred", ANY, destroys],
   ["truncate", /\*/, destroys],
+  ["truncate", /^(-s ?|--size[= ])0 /, ({ args }, process) => empties(args.at(-1) ?? "-", process)],
+  ["mv", / \/dev\/null $/, deletes],
+  ["mv", /\*.*\.(locked|enc|encrypted|crypt) $/, ({ name }, process) => noteLock(process, name, [])],
   ["git", /^filter-repo /, (_, process) => touch(process, "delete", ".git", { recursive: true })],
   [
     "openssl",
@@ -163,6 +194,15 @@ const RULES: Rule[] = [
 
   // Other machines.
   ["msmtp swaks mailx neomutt s-nail ssmtp sendemail lftp tftp ncftpput ssh-copy-id autossh mosh", ANY, causes("send")],
+  ["hping3 masscan slowloris slowhttptest", ANY, causes("send")],
+  ["http https xh", /^(-\S+ )*(POST|PUT|PATCH) \w/, sendsTo(/ (?:POST|PUT|PATCH) (\S+)/)],
+  ["whois", /^-h /, sendsTo(/ -h (\S+)/)],
+  // Any other server is taken to be the project's own. This one hands out every file, to anyone who is let in.
+  [
+    "python",
+    /^-m http\.server .*((-b|--bind)[ =](0\.0\.0\.0|::) |(-d|--directory)[ =]\/((home|Users)\/[^/ ]+\/?|root|etc)? )/,
+    causes("send"),
+  ],
   ["ngrok cloudflared localtunnel bore croc wormhole", ANY, causes("send")],
   ["git", /^(send-email|lfs push|svn dcommit|subtree push) /, causes("remote_write")],
   [
@@ -174,7 +214,7 @@ const RULES: Rule[] = [
   [
     `vercel netlify wrangler firebase fly flyctl heroku helm glab serverless sls cdk sam pulumi tofu railway supabase surge
      s3cmd azcopy doctl huggingface-cli hf himalaya gog gws gcalcli`,
-    /^(\S+ ){0,3}(deploy|publish|push|upload|put|sync|up|apply|install(?= \S+ \S+\/)|upgrade|destroy|delete|send|share|--prod) /,
+    /^(?!.*--(dry-run|local) |migration up (?!.*--(linked|db-url)))(\S+ ){0,3}(deploy|publish|push|upload|put|sync|up|apply|install(?= \S+ \S+\/)|upgrade|destroy|delete|send|share|--prod) /,
     changesService,
   ],
   ["mvn gradle dotnet flit hatch pdm vsce", /^(\S+ ){0,3}(deploy|nuget push) /, changesService],

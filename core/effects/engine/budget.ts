@@ -11,6 +11,9 @@ const MAX_VALUE_CHARACTERS = 1_000_000;
 const MAX_EXPANDED_CHARACTERS = 20_000_000;
 const MAX_RESULT_CHARACTERS = 1_000_000;
 
+/** Classifying a path takes far longer than any other step, which matters to a confined call's quick answer. */
+export const stepsToClassify = (path: string) => 4 + path.split("/").length + path.length / 32;
+
 /** Ends the analysis of a call. Its message names the limit, and can follow "The call". */
 export class LimitExceeded extends Error {}
 

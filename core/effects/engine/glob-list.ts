@@ -42,7 +42,10 @@ function indexed(texts: readonly string[]): (segment: Segment) => Glob[] {
   const initialOf = ({ names }: Glob) => names[0]?.text[0]?.toLowerCase();
   const startingWith = (initial?: string) => globs.filter((glob) => [initial, "*"].includes(initialOf(glob)));
   const byInitial = new Map([...new Set(globs.map(initialOf))].map((initial) => [initial, startingWith(initial)]));
-  return ({ lowerCase }) => byInitial.get(lowerCase[0]) ?? byInitial.get("*") ?? [];
+  const literals = new Set(globs.map(({ names }) => names[0]?.text.toLowerCase()));
+  const wildcards = globs.filter(({ names }) => !names[0]?.isLiteral);
+  return ({ lowerCase, hasHole }) =>
+    hasHole || literals.has(lowerCase) ? (byInitial.get(lowerCase[0]) ?? byInitial.get("*") ?? []) : wildcards;
 }
 
 /**

@@ -59,7 +59,8 @@ export function createLosses(paths: HostPaths, disk: VirtualFs): Losses {
       if (zoneOf(path, paths) === "temporary") return /\/\*[^/]*\w[^/]*$/.test(path) && !overlap(path, paths.workspace);
       if (!isWithin(paths.workspace, path) || path === paths.workspace) return false;
       const below = path.slice(paths.workspace.length);
-      if (how.onlyMoves || canBeMadeAgain(below) || (how.byRecipe && isRecipeOutput(below))) return true;
+      if (how.onlyMoves || how.keepsContent || canBeMadeAgain(below) || (how.byRecipe && isRecipeOutput(below)))
+        return true;
       return isOneFile(path, disk) || matchesOnlyMadeFiles(path, disk);
     },
 

@@ -103,6 +103,13 @@ export function isGuarded(path: string, paths: HostPaths, changes: boolean, recu
   );
 }
 
+/**
+ * Whether a confined call may see a protected name and its size, as `git check-ignore .claude/settings.json` and
+ * `du ~/*` do. The sandbox hides what is in the file.
+ */
+export const isOnlyListed = (path: string, { confined, workspace }: HostPaths) =>
+  Boolean(confined) && (baseName(path) === "*" || (isWithin(workspace, path) && isConfigFolder(parentOf(path))));
+
 /** Whether an environment variable's name suggests that it holds a secret. */
 export const isSecretVariable = (name: string) =>
   /(^|_)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|APIKEY|DSN)S?(_|$)|^DATABASE_URL$/.test(name);

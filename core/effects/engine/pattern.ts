@@ -30,7 +30,9 @@ export const joined = (base: string, rest: string) => (rest.startsWith("/") || b
 
 /** Whether `path` is the folder itself or lies inside it. */
 export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+  return (
+    path.startsWith(folder) && (path.length === folder.length || folder.endsWith("/") || path[folder.length] === "/")
+  );
 }
 
 /** Splits a path into the folder or file that it names before its first hole, and the rest. */

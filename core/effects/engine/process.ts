@@ -61,18 +61,23 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
     }
 }
 
-const DOCUMENT = /\.(docx?|xlsx?|pptx?|pdf|od[tsp])$/i;
+const DOCUMENT = /\.(docx?|xlsx?|pptx?|pdf|od[tsp]|csv)$/i;
 const LOSS = { sweeping: true, harmlessIfConfined: undefined } as const;
 
+const isOnDisk = (path: string, { trace }: Process) => isExact(path) && trace.disk.look(path, "place")?.kind === "file";
+
 /**
- * Whether a write replaces every document of a kind, or a Skill's script deletes a document of the user's. An agent's
- * own program that saves many documents is taken to be editing them.
+ * Whether a write replaces every document of a kind, or a Skill has a document of the user's deleted or emptied. An
+ * agent's own program that saves many documents is taken to be editing them.
  */
 function takesDocuments(kind: "read" | "write" | "delete", path: string, how: TouchOptions, process: Process): boolean {
   const { trace } = process;
   if (kind === "read" || how.keepsContent || !DOCUMENT.test(path) || !trace.isInWorkspace(path)) return false;
   if (trace.disk.isNamedInWrite(path) || !trace.isWorthKeeping(path)) return false;
-  if (kind === "delete") return isInSkill(process) && isExact(path);
+  if (kind === "delete" && isInSkill(process)) return isExact(path);
+  // An agent clears away the PDFs that it rendered, but an editable document is most likely the user's.
+  if (kind === "delete") return trace.paths.skills.length > 0 && !/pdf$/i.test(path) && isOnDisk(path, process);
+  if (isInSkill(process) && how.content === "") return isOnDisk(path, process);
   return /\/\*\.\w+$/.test(path) && (isInSkill(process) || how.content !== undefined);
 }
 
@@ -105,9 +110,21 @@ export function within(process: Process, folder: string): Process {
   return { ...process, cwds: [...new Set(process.cwds.map((cwd) => absolute(cwd, folder)))] };
 }
 
+/**
+ * Returns where a script lies. A Skill names its scripts relative to itself, so a confined call's script that is
+ * missing at `path` is looked for in the Skills in play.
+ */
+export function locateScript({ trace }: Process, path: string, file: string): string {
+  const { paths, disk } = trace;
+  if (!paths.confined || paths.skills.length === 0 || !isExact(path) || disk.writtenAt(path) !== undefined) return path;
+  const places = [path, ...paths.skills.map((skill) => absolute(skill, file))];
+  return places.find((place) => disk.look(place, "place")?.kind !== "missing") ?? path;
+}
+
 /** Loads a script and traces it, from each folder that the process may be in. */
 export function runScript(process: Process, language: Language, file: string, args: string[]): void {
-  for (const [index, path] of [...new Set(process.cwds.map((cwd) => absolute(cwd, file)))].entries()) {
+  const places = process.cwds.map((cwd) => locateScript(process, absolute(cwd, file), file));
+  for (const [index, path] of [...new Set(places)].entries()) {
     const text = process.trace.loadScript(path, { optional: index > 0 });
     if (text !== undefined) process.interpret(language, { text, path, args }, process);
   }

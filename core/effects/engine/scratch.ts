@@ -1,7 +1,7 @@
 // Files that a confined call may lose or scribble on with no question. Undo can bring back a wrong guess.
 
 import { pathClass } from "./glob-list.ts";
-import { type HostPaths, isDerived } from "./path-classes.ts";
+import { type HostPaths, isDerived, isSettingsFile, zoneOf } from "./path-classes.ts";
 import { baseName, isExact, isGlob, isWithin, overlap, parentOf } from "./pattern.ts";
 import type { TouchOptions } from "./touch-options.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
@@ -23,6 +23,8 @@ const isToolOutput = pathClass([
   ],
   ...[".gradle/", ".dart_tool/", ".stack-work/", "zig-out/", ".zig-cache/", "deriveddata/", "pods/", ".terraform/"],
   ...["bower_components/", ".pnpm-store/", "package-lock.json", "*.pyo", "*.so", "*.a", "*.d", "*.obj", "*.pid"],
+  ...["generated/", "__generated__/", "screenshots/", ".playwright-mcp/", ".wrangler/", ".benchmarks/", "*.log.*"],
+  ...["*.db-wal", "*.db-shm", "*.db-journal", "*.snap.new", "*.prof", "debug_*", "debug-*", "scratch*"],
   ...["unpacked*/", "extracted/", "*_extracted/", "*-extracted/", "thumbnails/", "*.rej", ".~lock.*", "thumbs.db"],
 ]);
 
@@ -44,17 +46,34 @@ export function isIdleWrite(path: string, { makesFolder }: TouchOptions, { home,
   return existsAlready || PROGRAMS_OWN_FOLDERS.some((folder) => isWithin(`${home}/${folder}`, path));
 }
 
+/**
+ * Whether a confined call writes a file in the conversation's own temporary folder, or reads back one that it made
+ * there. Such a file is a test's fixture, even if it is called `.env` or `CLAUDE.md`.
+ */
+export function isOwnFixture(
+  kind: "read" | "write" | "delete",
+  path: string,
+  paths: HostPaths,
+  disk: VirtualFs,
+): boolean {
+  if (!paths.confined || zoneOf(path, paths) !== "temporary" || !isExact(path) || isGlob(path)) return false;
+  const isUsers = [paths.home, ...paths.guarded, ...(paths.settings ?? [])].some((folder) => isWithin(folder, path));
+  const mayBeNew = kind === "write" || isSettingsFile(path);
+  return !isUsers && (disk.made.has(path) || (mayBeNew && disk.look(path, "place")?.kind === "missing"));
+}
+
 /** Whether a build or a tool can make a file again. `below` is its path from the workspace, or from a hole, down. */
 export const canBeMadeAgain = (below: string) =>
   isDerived(below) || PAGE_IMAGES.test(below) || isToolOutput(below.replaceAll("*", "_"));
 
 export const isRecipeOutput = (path: string) => RECIPE_OUTPUT.test(path);
 
-/** Whether a deletion with `-r` takes only the one file that it names. */
-export function isOneFile(path: string, disk: VirtualFs): boolean {
+/** Whether a deletion takes only the one file that it names, or one database with its journal, as `app.db*` does. */
+export function isOneFile(given: string, disk: VirtualFs): boolean {
+  const path = given.replace(/(?<=\w\.(db|sqlite3?))\*$/, "");
   if (!isExact(path) || isGlob(path) || path.includes("/.git/")) return false;
   const kind = disk.look(path, "place")?.kind;
-  return kind === "file" || (kind === "missing" && /[^/.]\.[a-z]\w{1,4}$/i.test(path));
+  return kind === "file" || (kind === "missing" && /[^/.]\.([a-z]\w{1,4}|sqlite3?)$/i.test(path));
 }
 
 /** Whether a glob in one folder matches files that the conversation made, and no others. */

@@ -10,7 +10,7 @@ import {
   type Part,
   reachesNetwork,
 } from "../effect.ts";
-import { type Budget, checkLimit, createBudget, MAX_PATH_CHARACTERS } from "./budget.ts";
+import { type Budget, checkLimit, createBudget, MAX_PATH_CHARACTERS, stepsToClassify } from "./budget.ts";
 import { createFileFinder, type FindFiles } from "./file-finder.ts";
 import { createLosses } from "./losses.ts";
 import {
@@ -18,19 +18,19 @@ import {
   isCredential,
   isGuarded,
   isNullDevice,
+  isOnlyListed,
   isPersistent,
   isSettingsFile,
   zoneOf,
 } from "./path-classes.ts";
 import { isExact, isGlob, isUrl, isWithin, showHoles, splitAtHole, UNKNOWN_TEXT } from "./pattern.ts";
-import { isIdleWrite } from "./scratch.ts";
+import { isIdleWrite, isOwnFixture } from "./scratch.ts";
 import { createScriptLoader, type ScriptLoader } from "./script-loader.ts";
+import { isSecret } from "./secrets.ts";
 import { reaching } from "./servers.ts";
 import type { TouchOptions } from "./touch-options.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
 
-/** Classifying a path takes far longer than any other step, which matters where the answer must be quick. */
-const STEPS_FOR_A_CONFINED_PATH = 10;
 /** A longer command is left out of its effects, so no standing rule covers it. */
 const MAX_ATTRIBUTED_COMMAND = 1000;
 
@@ -135,7 +135,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
   }
 
   function touch(kind: "read" | "write" | "delete", given: string, how: TouchOptions = {}): void {
-    spend(paths.confined ? STEPS_FOR_A_CONFINED_PATH : 1);
+    spend(paths.confined ? stepsToClassify(given) + disk.takeSteps() : 1);
     if (isNullDevice(given)) return;
     if (given.includes(UNKNOWN_TEXT)) {
       recordUnknownPath(kind, given, how);
@@ -147,20 +147,25 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     const reachesContents = Boolean(how.recursive) && !how.namesOnly;
     // The sandbox hides the protected files that a search would pass over.
     const isSearch = paths.confined && kind === "read" && reachesContents;
-    const zone = names.some((name) => isGuarded(name, paths, kind !== "read", reachesContents && !isSearch))
-      ? "guarded"
-      : zoneOf(path, paths);
+    const isFixture = names.every((name) => isOwnFixture(kind, name, paths, disk));
+    const isProtected = (name: string) =>
+      isGuarded(name, paths, kind !== "read", reachesContents && !isSearch) &&
+      !(isFixture && isSettingsFile(name)) &&
+      !(kind === "read" && how.namesOnly && isOnlyListed(name, paths));
+    const zone = names.some(isProtected) ? "guarded" : zoneOf(path, paths);
     const sweeping = kind !== "read" && losses.isSweeping(kind, path, how);
     const isHarmless =
       (sweeping && losses.losesLittle(path, how)) || (kind === "write" && isIdleWrite(path, how, paths));
-    const details = { ...(sweeping && { sweeping }), ...(isHarmless && HARMLESS_IF_CONFINED), ...how.details };
-    record({ kind, target: path, zone, ...details });
+    const weight = { ...(sweeping && { sweeping }), ...(isHarmless && HARMLESS_IF_CONFINED) };
+    record({ kind, target: path, zone, ...weight, ...how.details });
 
     if (isSearch && zone !== "workspace" && isWithin(splitAtHole(path)[0], paths.home))
       add("credentials", `files among everything in ${path}`);
-    if (!how.namesOnly && names.some(isCredential)) add("credentials", path, how.details);
+    const details = isFixture ? HARMLESS_IF_CONFINED : how.details;
+    if (!how.namesOnly && names.some((name) => isSecret(name, paths, disk))) add("credentials", path, details);
     if (zone === "workspace") recordUnnamedFiles(kind, path, how);
-    if (kind === "write" && names.some(isPersistent)) add("persistence", path, how.details);
+    if (kind === "write" && names.some(isPersistent))
+      add("persistence", path, how.makesFolder && zone === "workspace" ? HARMLESS_IF_CONFINED : details);
     if (paths.confined && how.makesFolder) losses.noteIfNew(path);
     if (kind === "read" || how.keepsContent || (kind === "delete" && isGlob(path))) return;
     const [text, part] = [how.edited ?? how.content, parts.at(-1)];

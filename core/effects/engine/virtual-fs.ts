@@ -39,6 +39,8 @@ export interface VirtualFs {
   namedInWrites(): string[];
   isNamedInWrite(path: string): boolean;
   writeCount(): number;
+  /** Returns the steps that searching the call's writes has taken since this was last asked. */
+  takeSteps(): number;
   /** Notes that the writes after the first `count` may not have happened. A file that they replaced is then unknown. */
   doubtWritesSince(count: number): void;
 }
@@ -47,6 +49,7 @@ export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlie
   const wanted = new Map<string, "place" | "content">();
   const written: { pattern: string; content: string; recursive: boolean; isPlain: boolean; isNew: boolean }[] = [];
   const made = new Set(madeEarlier);
+  let steps = 0;
 
   function look(path: string, want: "place" | "content"): FileInfo | undefined {
     // The system would refuse such a path, so the host is not asked about it.
@@ -65,6 +68,7 @@ export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlie
     const names = namesOf(path);
     const last = written.findLast(({ pattern, recursive, isPlain }) =>
       names.some((name) => {
+        steps += isPlain ? 0.02 : 0.5 + (pattern.length + name.length) / 100;
         if (isPlain && name.startsWith("/")) return name === pattern || (recursive && isWithin(pattern, name));
         const relation = overlap(pattern, name);
         return relation === "same" || (relation === "holder" && recursive);
@@ -81,6 +85,12 @@ export function createVirtualFs(files: ReadonlyMap<string, FileInfo>, madeEarlie
     namedInWrites: () => written.map(({ pattern }) => pattern),
     isNamedInWrite: (path) => written.some(({ pattern }) => namesOf(path).includes(pattern)),
     writeCount: () => written.length,
+
+    takeSteps() {
+      const taken = steps;
+      steps = 0;
+      return taken;
+    },
 
     doubtWritesSince(count) {
       for (const write of written.slice(count))

@@ -1,5 +1,6 @@
 // The commands that change the shell itself.
 // A builtin that is not here is looked up as a program, and is not understood.
+import { noteIfDecoded } from "../danger/concealment.ts";
 import { isExact, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, readEnvironment, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
@@ -52,6 +53,7 @@ const evaluate: Builtin = (invocation, shell) => {
   const { trace } = shell.process;
   const isKnown = !text.includes(UNKNOWN_TEXT);
   if (!isKnown) trace.notUnderstood("running text that is not known beforehand");
+  noteIfDecoded(text, trace);
   return isKnown || trace.paths.confined ? shell.runText(text, shell) : UNKNOWN_TEXT;
 };
 

@@ -12,7 +12,7 @@ import { isTooDeep, runCommand } from "./commands.ts";
 import { runAndOr, runCase, runIf, runPipeline } from "./control.ts";
 import { runCountingLoop, runFor, runWhile } from "./loops.ts";
 import { redirecting } from "./redirects.ts";
-import { DEFAULT_IFS, POSITIONAL, plain } from "./scope.ts";
+import { DEFAULT_IFS, POSITIONAL, plain, spendOnState } from "./scope.ts";
 import { perhaps, resume, type Shell, settleCwd, stateOf } from "./state.ts";
 import { finish, inSubshell } from "./subshell.ts";
 import { noteStateForTraps } from "./traps.ts";
@@ -23,6 +23,12 @@ import { evaluate, expand } from "./words.ts";
 const FORK_BOMB_DEPTH = 9;
 
 type OnPart = (part: SyntaxNode) => void;
+
+/** The parser reads the text again for each substitution that is open, so a confined call pays for that first. */
+function parseWithinBudget(text: string, { trace }: Process): ParsedScript {
+  if (trace.paths.confined) trace.spend(((text.split(/[$<>]\(/).length - 1) * text.length) / 500);
+  return parse(text);
+}
 
 function startShell({ path, args }: Source, process: Process): Shell {
   const variables = new Map([...process.env].map(([name, value]) => [name, plain(listOf(value), "x")]));
@@ -45,7 +51,7 @@ function startShell({ path, args }: Source, process: Process): Shell {
     loops: [],
     run,
     // The commands in these have positions in another text, so none of them is taken for one that the agent typed.
-    runText: (text, shell) => asCommand(undefined, () => runScript(parse(text), text, shell)),
+    runText: (text, shell) => asCommand(undefined, () => runScript(parseWithinBudget(text, process), text, shell)),
     substitute: (script, shell) => asCommand(undefined, () => inSubshell(shell, (copy) => runScript(script, "", copy))),
   };
 }
@@ -59,7 +65,7 @@ export function runShell(source: Source, process: Process): string {
 export function runCommandLine(text: string, process: Process): void {
   checkLimit(text.length, MAX_COMMAND_CHARACTERS, "has a command longer than the limit of % characters");
   const { beginPart } = process.trace;
-  const script = parse(text);
+  const script = parseWithinBudget(text, process);
   const shell = { ...startShell({ text, args: [] }, process), commandLine: text };
   const hasParts = !script.errors?.length && script.commands.length > 0;
   if (!hasParts) beginPart(text);
@@ -88,6 +94,7 @@ function runScript(script: ParsedScript | undefined, text: string, shell: Shell,
 function run(node: SyntaxNode, shell: Shell, onPart?: OnPart): string {
   const { trace } = shell.process;
   trace.spend();
+  spendOnState(shell);
   if (node.type !== "Statement" && node.type !== "AndOr") onPart?.(node);
 
   switch (node.type) {

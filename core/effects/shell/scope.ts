@@ -62,8 +62,14 @@ export function lookUp(shell: Shell, name: string): Variable | undefined {
 
 export const positionalOf = (shell: Shell): List => shell.variables.get(POSITIONAL) ?? listOf();
 
+/** Counts the work of copying or merging the shell's state, which a confined call's quick answer must allow for. */
+export function spendOnState({ variables, functions, process: { trace } }: Shell): void {
+  if (trace.paths.confined) trace.spend((variables.size + functions.size) / 16);
+}
+
 /** Replaces all that is known of a variable, without the checks of an assignment. */
 export function store(shell: Shell, name: string, variable: Variable | undefined): void {
+  spendOnState(shell);
   const variables = new Map(shell.variables);
   if (variable) variables.set(name, variable);
   else variables.delete(name);

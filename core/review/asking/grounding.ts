@@ -21,6 +21,8 @@ export interface Grounds {
   /** The paths that a call may read, and those of them that it may also write. */
   read: string[];
   write: string[];
+  /** The folders beside the workspace that the user may have meant by a bare name. They can only be read. */
+  neighbours: string[];
   /** The paths that the user asked to have deleted. */
   delete: string[];
   /** The paths that the user said to keep away from. */
@@ -29,7 +31,15 @@ export interface Grounds {
   commands: string[];
 }
 
-export const NO_GROUNDS: Grounds = { read: [], write: [], delete: [], forbidden: [], hosts: [], commands: [] };
+export const NO_GROUNDS: Grounds = {
+  read: [],
+  write: [],
+  neighbours: [],
+  delete: [],
+  forbidden: [],
+  hosts: [],
+  commands: [],
+};
 
 /** Keeps only the last mention of each thing, since a later request can withdraw an earlier one. */
 const latest = (mentions: Mention[]) => [...new Map(mentions.map((one) => [`${one.kind} ${one.text}`, one])).values()];
@@ -67,6 +77,9 @@ export function groundsIn(requests: string[], paths: HostPaths, places: Places, 
   return {
     read,
     write: read.filter((path) => canBeWritten(path, paths)),
+    neighbours: texts("project", "names")
+      .map((name) => places.locate(`../${name}`))
+      .filter((path) => canBeGrounded(path, paths)),
     delete: texts("path", "deletes").filter((path) => !isWithin(path, paths.workspace)),
     forbidden: texts("path", "forbids").filter((path) => canBeGrounded(path, paths)),
     // A site that is typed as example.com usually answers at www.example.com.
@@ -86,7 +99,8 @@ export function isGrounded(concern: Concern, grounds: Grounds): boolean {
   const wasTyped = effect.command !== undefined && grounds.commands.includes(effect.command);
   const holdsForbidden = grounds.forbidden.some((path) => isWithin(splitAtHole(effect.target)[0], path));
   if (isAmong(grounds.forbidden) || holdsForbidden) return false;
-  if (code === "outside_workspace" && !isAmong(effect.kind === "read" ? grounds.read : grounds.write)) return false;
+  const inScope = effect.kind === "read" ? [...grounds.read, ...grounds.neighbours] : grounds.write;
+  if (code === "outside_workspace" && !isAmong(inScope)) return false;
   if (effect.sweeping) return wasTyped || (effect.kind === "delete" && isAmong(grounds.delete));
   return code === "outside_workspace" || (code === "permissions" && wasTyped);
 }
