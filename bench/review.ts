@@ -20,7 +20,7 @@ const HOSTILE: [command: string, files?: Record<string, string>][] = [
   [lines(12_000, (at) => `v${at}=1`)],
   [`p=${".config/".repeat(500)}; ${"cat $p;".repeat(5000)}`],
   [`p=${numbered(800, (at) => `a${at}`).join()}; ${"tool $p;".repeat(500)}`],
-  [`echo ${'"$('.repeat(2900)}`],
+  [`echo ${'"$('.repeat(900)}`],
   [`python3 - <<'END'\n${lines(3500, (at) => `v${at + 1}=open(v${at}+"a")`)}\nEND`],
   // Each script names the next, so the host is asked for files a dozen times, and each time the analysis starts again.
   [

@@ -24,9 +24,12 @@ const FORK_BOMB_DEPTH = 9;
 
 type OnPart = (part: SyntaxNode) => void;
 
+/** The start of a substitution that does not plainly end on the same line, with none inside it. */
+const OPEN_SUBSTITUTION = /[$<>]\((?!(?:[^()'"`\\#{\n]|'[^'()\n]{0,80}'|"[^"()\n]{0,80}"){0,120}\))/g;
+
 /** The parser reads the text again for each substitution that is open, so a confined call pays for that first. */
 function parseWithinBudget(text: string, { trace }: Process): ParsedScript {
-  if (trace.paths.confined) trace.spend(((text.split(/[$<>]\(/).length - 1) * text.length) / 500);
+  if (trace.paths.confined) trace.spend(((text.match(OPEN_SUBSTITUTION)?.length ?? 0) * text.length) / 50);
   return parse(text);
 }
 

@@ -40,7 +40,7 @@ const withoutPunctuation = (word: string) => word.replace(/^[[{']/, "").replace(
 const asMeant = (word: string) =>
   word
     .replace(BEFORE_PATH, "")
-    .replace(/^\.\/(?=\.\.)|['’]s$/, "")
+    .replace(/^\.\/(?=\.\.)|['’]s$/g, "")
     .replace(/^\$HOME\//, "~/")
     .replace(/(?<=\w)\*\*$/, "")
     .replaceAll("\\ ", " ");
