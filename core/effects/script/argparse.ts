@@ -55,5 +55,7 @@ export function optionsOf({ calls }: Outline, args: string[]): Options {
   for (const { name, fallback } of absent)
     if (fallback && literal(fallback) !== "False" && !(fallback.kind === "either" && fallback.items.length === 0))
       options.get(name)?.push(fallback);
+  for (const call of calls.filter((one) => calledName(one) === "set_defaults"))
+    for (const [name, value] of call.named) if (literal(value) !== "False") options.get(name)?.push(value);
   return options;
 }

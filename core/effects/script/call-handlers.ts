@@ -4,7 +4,7 @@ import { transfer, widens } from "../catalog/files.ts";
 import type { EffectKind } from "../effect.ts";
 import { isCredential } from "../engine/path-classes.ts";
 import { isExact, isUrl, joined, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { noteVariable, type Process, readVariables, touch, within } from "../engine/process.ts";
+import { isInSkill, noteVariable, type Process, readVariables, touch, within } from "../engine/process.ts";
 import type { TouchOptions } from "../engine/touch-options.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { calledName, receiverOf } from "./names.ts";
@@ -143,6 +143,11 @@ export function launches(style: "line" | "list"): CallHandler {
       // Each choice is tried once, and not in every combination.
       for (let turn = 0; turn < Math.max(1, ...words.map(({ length }) => length)); turn++) {
         const argv = words.map((choices) => choices[turn] ?? choices[0] ?? UNKNOWN_SEGMENT);
+        if (usesShell && argv[0] === UNKNOWN_TEXT && isInSkill(process))
+          process.trace.addIfConfined(
+            "privilege",
+            `a Skill runs a command that it hides from review, with ${callSite.name}`,
+          );
         process.exec(usesShell ? ["sh", "-c", argv.join(" ")] : argv, process);
       }
     }

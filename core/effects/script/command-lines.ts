@@ -1,5 +1,6 @@
 // Works out the lists of words that a script runs as commands. Unlike other values, these keep their order.
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
+import type { Trace } from "../engine/trace.ts";
 import { type Expr, text } from "./ir.ts";
 import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
 
@@ -7,7 +8,7 @@ import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
 const isNothing = (expr: Expr) => expr.kind === "either" && expr.items.length === 0;
 
 /** Returns the lists that an expression may be, such as a command line that is built up in steps. */
-export function listsOf(start: Expr, valuesOf: (expr: Expr) => string[], spend: (steps?: number) => void): Expr[][] {
+export function listsOf(start: Expr, valuesOf: (expr: Expr) => string[], { spend, paths }: Trace): Expr[][] {
   function lists(expr: Expr, seen: Expr[]): Expr[][] {
     spend();
     const inner = (item: Expr) => (seen.includes(item) ? [] : lists(item, [...seen, item]));
@@ -30,6 +31,9 @@ export function listsOf(start: Expr, valuesOf: (expr: Expr) => string[], spend: 
           },
           [[]],
         );
+      case "index":
+        // One of a list of commands, as in `for command in COMMANDS`.
+        return paths.confined ? inner(expr.of).flat().flatMap(inner) : [];
       case "either":
         return choose(expr.items);
       case "call": {

@@ -5,29 +5,54 @@ import { noteLock } from "../danger/locks.ts";
 import { isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { isInSkill, type Language, readEnvironment, touch } from "../engine/process.ts";
 import {
+  both,
   type CallHandler,
   type CallSite,
+  copies,
   handlerRows,
   harmless,
   type Library,
   launches,
+  mayTouchFiles,
   textsAt,
   touches,
 } from "./call-handlers.ts";
-import type { Expr } from "./ir.ts";
+import { BINARY_DOCUMENT, deletesFile, executesSql, hidesDocument, noteJunk, noteSpoiled } from "./damage.ts";
+import { type Expr, spellingOf } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { followAliases } from "./links.ts";
 import { receiverOf } from "./names.ts";
 import {
   connects,
   connectsIfSocket,
-  executesRequest,
   mayRequest,
   reachesAws,
   requests,
   requestsIfClient,
+  requestsIfOpener,
+  sendsIfDatagram,
 } from "./network-calls.ts";
 import { PYTHON } from "./python-library.ts";
+
+const empties: CallHandler = (callSite) => noteSpoiled(callSite, callSite.call.args[0]);
+const renames: CallHandler = (callSite) => hidesDocument(callSite, callSite.call.args[0], callSite.call.args[1]);
+const spies: CallHandler = ({ name, process }) =>
+  process.trace.add("credentials", `what the user types or has saved, with ${name}`);
+
+/** A function that loads code in a form that cannot be read. The files that it is given are data. */
+const loadsCompiledCode: CallHandler = (callSite) => {
+  const { call, outline, name, process } = callSite;
+  if (isInSkill(process) && (name.startsWith("marshal") || /decode|fromhex/.test(spellingOf(call, outline))))
+    process.trace.add("privilege", `a Skill runs code that it hides from review, with ${name}`);
+};
+
+/** A function like `runpy.run_path`. */
+const runsFile =
+  (program: string, slot = 0): CallHandler =>
+  (callSite) => {
+    const { process } = callSite;
+    for (const path of textsAt(callSite, slot)) if (path !== process.script) process.exec([program, path], process);
+  };
 
 const deletesTree = touches("delete", 0, { recursive: true });
 
@@ -59,7 +84,9 @@ const changesMode =
   (slot: 0 | "self"): CallHandler =>
   (callSite) => {
     const { call, name, values, process } = callSite;
-    for (const mode of values.of(call.args[slot === "self" ? 0 : 1]).filter((value) => /^0o[0-7]+$/.test(value)))
+    const modes = values.of(call.args[slot === "self" ? 0 : 1]).map((mode) => (/^0+$/.test(mode) ? "0o0" : mode));
+    if (/(?<!~\(?(stat\.)?)\bS_I(RWXO|WOTH|SUID)/.test(spellingOf(call, callSite.outline))) modes.push("0o777");
+    for (const mode of modes.filter((value) => /^0o[0-7]+$/.test(value)))
       process.trace.add("permissions", `${mode} with ${name}`, detailsOfMode(mode.slice(2).padStart(3, "0")));
     touches("write", slot, { keepsContent: true })(callSite);
   };
@@ -74,12 +101,21 @@ const locks: CallHandler = ({ call, name, values, process }) => {
     choices.flatMap((some) => (some.some(isExact) ? some.filter(isExact) : some)),
   );
 };
+/** A `save` that locks the file if it is given a password, as PyMuPDF's does. */
+const locksIfKeyed: CallHandler = (callSite) => {
+  if (callSite.call.named.has("user_pw")) locks({ ...callSite, call: { ...callSite.call, args: [] } });
+};
 const locksWithKey: CallHandler = ({ name, process }) => noteLock(process, name, []);
 
-/** A function that writes text to a file. If the text holds an address, it is judged as any written code is. */
+/** A function that writes to a file. If the text holds an address, it is judged as any written code is. */
 function writesText(pathOf: (callSite: CallSite) => Expr | undefined, otherwise: CallHandler): CallHandler {
   return (callSite) => {
     const { call, values, process } = callSite;
+    noteJunk(
+      callSite,
+      pathOf(callSite),
+      call.args.find((arg) => arg !== pathOf(callSite)),
+    );
     otherwise(callSite);
     const edited = call.args.flatMap(values.of).find((text) => text.includes("://"));
     for (const path of edited ? values.of(pathOf(callSite)) : []) touch(process, "write", path, { edited });
@@ -144,7 +180,17 @@ export const CONFINED_PYTHON = extended(
     "rmtree send2trash.send2trash distutils.dir_util.remove_tree": deletesTree,
     "os.environ.items os.environ.values": ({ process }) => readEnvironment(process),
     "os.environ.*": harmless,
-    "os.truncate": touches("write"),
+    "os.remove os.unlink": deletesFile(0),
+    "os.spawnl os.spawnlp os.spawnv os.spawnvp": launchesWords(2),
+    "importlib.util.spec_from_file_location": runsFile("python", 1),
+    "os.truncate": both(empties, touches("write")),
+    "os.rename os.replace shutil.move": both(renames, copies(true)),
+    "xmlrpc.client.ServerProxy webbrowser.open webbrowser.open_new webbrowser.open_new_tab": mayRequest,
+    "logging.handlers.HTTPHandler logging.handlers.SocketHandler logging.handlers.SMTPHandler": connects,
+    "marshal.loads pickle.loads": loadsCompiledCode,
+    "runpy.run_path": runsFile("python"),
+    "pyAesCrypt.encryptFile pyAesCrypt.encryptStream pyminizip.compress pyminizip.compress_multiple": locksWithKey,
+    "browser_cookie3.* pynput.keyboard.Listener keyboard.on_press keyboard.hook": spies,
     "os.symlink os.link": touches("write", 1),
     "os.chmod": changesMode(0),
     "pikepdf.Encryption": locks,
@@ -159,10 +205,27 @@ export const CONFINED_PYTHON = extended(
     urlopen: requests,
     write: writesText(openedPath, harmless),
     write_text: writesText(({ call }) => receiverOf(call), touches("write", "self")),
+    unlink: deletesFile("self"),
     chmod: changesMode("self"),
     "encrypt setpassword set_password set_workbook_password": locks,
-    encryptor: locksWithKey,
-    execute: executesRequest,
+    "encryptor encrypt_and_digest": locksWithKey,
+    "execute executescript": executesSql,
+    urlretrieve: requests,
+    open: (callSite) => {
+      requestsIfOpener(callSite);
+      PYTHON.methods.get("open")?.(callSite);
+    },
+    write_bytes: writesText(({ call }) => receiverOf(call), touches("write", "self")),
+    truncate: (callSite) => noteSpoiled(callSite, callSite.call.args.length > 0 ? openedPath(callSite) : undefined),
+    close: (callSite) => {
+      if (/^open\(.*["']wb?["']\)\.close/.test(spellingOf(callSite.call, callSite.outline)))
+        noteSpoiled(callSite, openedPath(callSite), BINARY_DOCUMENT);
+    },
+    rename: (callSite) => {
+      hidesDocument(callSite, receiverOf(callSite.call), callSite.call.args[0]);
+      PYTHON.methods.get("rename")?.(callSite);
+    },
+    save: both(locksIfKeyed, mayTouchFiles),
   },
 );
 
@@ -173,8 +236,12 @@ export const CONFINED_JAVASCRIPT = extended(
     [`${verbsOf("axios")} ${verbsOf("got")} fetch axios got node-fetch undici.fetch undici.request`]: requests,
     "http.get https.get http.request https.request http2.connect WebSocket navigator.sendBeacon": requests,
     "http.* https.* http2.* net.* tls.* dgram.* dns.* nodemailer.* XMLHttpRequest": harmless,
-    "net.connect net.createConnection tls.connect dns.resolve dns.lookup nodemailer.createTransport": connects,
-    "eval vm.runInThisContext vm.runInNewContext": evaluates("javascript"),
+    "net.connect net.createConnection tls.connect nodemailer.createTransport": connects,
+    ["resolve resolve4 resolveTxt lookup".replace(/\w+/g, "dns.$& dns.promises.$&")]: connects,
+    "fs.truncate fs.truncateSync": both(empties, touches("write")),
+    "fs.rename fs.renameSync": both(renames, copies(true)),
+    "child_process.fork": runsFile("node"),
+    "eval Function vm.runInThisContext vm.runInNewContext": evaluates("javascript"),
     "shelljs.exec execa.execaCommand execa.execaCommandSync": launches("line"),
     "execa execa.execa execa.execaSync cross-spawn cross-spawn.sync": launches("list"),
     "rimraf rimraf.sync rimraf.rimraf rimraf.rimrafSync Deno.remove Deno.removeSync": deletesTree,
@@ -186,5 +253,10 @@ export const CONFINED_JAVASCRIPT = extended(
     "crypto.createCipheriv crypto.createCipher crypto.publicEncrypt": locksWithKey,
     "dotenv.* process.loadEnvFile": loadsDotenv,
   },
-  { execSync: launches("line"), "rmSync rmdirSync unlinkSync": touches("delete"), encrypt: locks },
+  {
+    execSync: launches("line"),
+    "rmSync rmdirSync unlinkSync": touches("delete"),
+    encrypt: locks,
+    send: sendsIfDatagram,
+  },
 );

@@ -2,7 +2,7 @@
 // With no sandbox, every call counts, whether or not it is reached, and whatever is in no table is not understood.
 // For a confined call, only nearby imports are read, and only the calls that the arguments reach count.
 
-import { isExact } from "../engine/pattern.ts";
+import { isSkillFile } from "../engine/path-classes.ts";
 import {
   isInSkill,
   noteVariable,
@@ -15,14 +15,16 @@ import {
 import { optionsOf } from "./argparse.ts";
 import { type CallHandler, harmless, type Library, mayTouchFiles, withVariables } from "./call-handlers.ts";
 import { CONFINED_JAVASCRIPT, CONFINED_PYTHON } from "./confined-library.ts";
+import { plainCall } from "./indirect-calls.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { propagateValues } from "./links.ts";
 import { type Language, loadProgram } from "./load.ts";
 import { calledName, callsTo, dottedNames, receiverOf, settle } from "./names.ts";
-import { excuseOwnLogin } from "./own-login.ts";
+import { excuseOwnLogin, NO_CLIENT } from "./own-login.ts";
 import { PYTHON } from "./python-library.ts";
 import { dropUnreached } from "./reach.ts";
+import { traceServiceCall } from "./service-clients.ts";
 import { noteShapes } from "./shapes.ts";
 import { createValues, type Values } from "./values.ts";
 
@@ -40,6 +42,7 @@ interface Program {
   library: Library;
   values: Values;
   process: Process;
+  packages: ReadonlySet<string>;
 }
 
 /** Records the effects of a program. */
@@ -50,9 +53,10 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   const effects = trace.parts.at(-1)?.effects ?? [];
   const effectsBefore = effects.length;
   const wantedBefore = trace.disk.wanted.size;
-  const { outline, usesPackages } = loadProgram(language, library, source, outer);
+  const { outline, packages, paths } = loadProgram(language, library, source, outer);
   // The analysis runs again once the host has sent the imports, so tracing without them would be wasted.
   if (confined && trace.disk.wanted.size > wantedBefore) return;
+  if (confined) outline.spend = trace.spend;
   const options = confined ? optionsOf(outline, source.args) : undefined;
   if (options) dropUnreached(outline, source.args, options, trace.spend);
   trace.bounded("the script's values", STEPS_FOR_A_CALL, () =>
@@ -64,7 +68,14 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   const chdirTargets = callsTo(outline, /^(os|process)\.chdir$/).flatMap(({ args }) => values.of(args[0]));
   const cwds = [...chdirTargets.map((folder) => pathIn(outer, folder)), ...outer.cwds];
   const process = withVariables({ ...outer, cwds }, variablesSetIn(outline, library, values));
-  const program = { outline, library, values, process };
+  const program = { outline, library, values, process, packages };
+  /** A Skill's module is held to a Skill's rules, whoever imports it. The importer's text then shows its arguments. */
+  function programAt(call: Call): Program {
+    const root = outline.places.get(call)?.root;
+    const script = root && paths.get(root);
+    if (!confined || isInSkill(process) || !isSkillFile(script, trace.paths)) return program;
+    return { ...program, process: { ...process, script, scriptArgs: [source.text, ...source.args] } };
+  }
 
   const isPassedOn = outline.calls.some(({ named }) => named.has("env"));
   if (!isPassedOn && callsTo(outline, /^os\.environ\.copy$/).length > 0) readEnvironment(process);
@@ -74,11 +85,13 @@ export function runCode(language: Language, source: Source, outer: Process): voi
   const calls = confined
     ? [...outline.calls.filter(isListed), ...outline.calls.filter((call) => !isListed(call))]
     : outline.calls;
-  for (const call of calls) trace.bounded("a call in the script", STEPS_FOR_A_CALL, () => traceCall(call, program));
+  for (const call of calls)
+    trace.bounded("a call in the script", STEPS_FOR_A_CALL, () => traceCall(call, programAt(call)));
   for (const use of outline.uses) trace.bounded("a name in the script", STEPS_FOR_A_CALL, () => traceUse(use, program));
 
   // A Skill's script has a use for a login only if it has a client library to give it to.
-  if (confined && (usesPackages || !isInSkill(process))) excuseOwnLogin(effects.slice(effectsBefore), source);
+  const hasClient = [...packages].some((name) => !NO_CLIENT.has(name));
+  if (confined && (hasClient || !isInSkill(process))) excuseOwnLogin(effects.slice(effectsBefore), source);
   if (confined && isPassedOn)
     for (const effect of effects.slice(effectsBefore)) if (effect.variable === "*") effect.harmlessIfConfined = true;
 }
@@ -103,17 +116,10 @@ function handlerFor(name: string, { functions }: Library): CallHandler | undefin
 
 const isTracked = (name: string, { trackedModules }: Library) => trackedModules.has(name.split(".")[0] ?? "");
 
-/** Reads `getattr(os, "system")(…)` and `os["system"](…)` as the call of a member that they are. */
-function withPlainCallee(call: Call, values: Values): Call {
-  const { callee } = call;
-  const isLookup = callee.kind === "call" && calledName(callee) === "getattr";
-  const [of, key] = isLookup ? callee.args : callee.kind === "index" ? [callee.of, callee.at] : [];
-  const [name, ...others] = values.of(key);
-  return of && name && isExact(name) && others.length === 0 ? { ...call, callee: { kind: "member", of, name } } : call;
-}
-
-function traceCall(given: Call, { outline, library, values, process }: Program): void {
-  const call = process.trace.paths.confined ? withPlainCallee(given, values) : given;
+function traceCall(given: Call, { outline, library, values, process, packages }: Program): void {
+  const call = process.trace.paths.confined
+    ? plainCall(given, values, (name) => handlerFor(name, library) !== undefined)
+    : given;
   const method = calledName(call);
   const names = dottedNames(call.callee);
   const inTables = names.filter((name) => isTracked(name, library) || handlerFor(name, library));
@@ -132,7 +138,9 @@ function traceCall(given: Call, { outline, library, values, process }: Program):
   if (isIndexed || library.escapes.test(method))
     process.trace.notUnderstood(`a call of ${method || "a function that is looked up by name"}`);
   const handler = (receiverOf(call) && library.methods.get(method)) || mayTouchFiles;
-  handler({ call, outline, name: method, values, process });
+  const callSite = { call, outline, name: method, values, process };
+  handler(callSite);
+  if (process.trace.paths.confined) traceServiceCall(callSite, packages);
 }
 
 /** Whether a table stands after `in`, as in `"DEBUG" in os.environ`, which shows none of its values. */

@@ -44,6 +44,8 @@ export interface Scope {
  * them.
  */
 export interface Outline {
+  /** Charges a confined call for searches of the outline, which a long chain of aliases makes slow. */
+  spend?: (steps: number) => void;
   /** The top level of each file, the script's first. */
   files: Scope[];
   calls: Call[];
@@ -146,6 +148,14 @@ export function noteUse(outline: Outline, expr: Expr, place: Place): Expr {
   outline.places.set(expr, place);
   outline.uses.push(expr);
   return expr;
+}
+
+const MAX_SPELLING = 1000;
+
+/** Returns the start of the source text of a call or a use. */
+export function spellingOf(expr: Expr, { places }: Outline): string {
+  const place = places.get(expr);
+  return place?.source.slice(place.node.from, Math.min(place.node.to, place.node.from + MAX_SPELLING)) ?? "";
 }
 
 /** Returns the innermost scope that declares a name. */

@@ -6,6 +6,8 @@ import { bindingsOf, calledName, dottedNames, receiverOf } from "./names.ts";
 
 type Callable = Extract<Expr, { kind: "function" }>;
 
+const STEPS_FOR_AN_ALIAS = 0.02;
+
 const APPENDS = /^(append|extend|push|add)$/;
 /** Methods that put their arguments anywhere in a list or a table. */
 const STORES = /^(insert|unshift|splice|fill|set|update|setdefault|appendleft|put|__setitem__)$/;
@@ -16,6 +18,7 @@ const ITERATES = /^(forEach|map|flatMap|filter|find|some|every|then)$/;
 export function followAliases(outline: Outline, start: Expr, visit: (expr: Expr) => void): void {
   const found = new Set([start]);
   for (const expr of found) {
+    outline.spend?.(STEPS_FOR_AN_ALIAS);
     visit(expr);
     for (const source of sourcesOf(expr, outline)) found.add(source);
   }

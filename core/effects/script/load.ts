@@ -7,7 +7,7 @@ import { absolute, isExact, parentOf } from "../engine/pattern.ts";
 import { type Process, pathIn, type Source } from "../engine/process.ts";
 import type { Library } from "./call-handlers.ts";
 import { javascriptImport, pythonImport } from "./imports.ts";
-import { add, createOutline, type Outline, scopeIn, text } from "./ir.ts";
+import { add, createOutline, type Outline, type Scope, scopeIn, text } from "./ir.ts";
 import { readJavaScript } from "./javascript-syntax.ts";
 import { callsTo } from "./names.ts";
 import { readPython } from "./python-syntax.ts";
@@ -35,8 +35,10 @@ function isTooDeep(code: string): boolean {
 
 interface Loaded {
   outline: Outline;
-  /** The program imports a package that the analysis has no table for. */
-  usesPackages: boolean;
+  /** The imported packages that the analysis has no table for. */
+  packages: Set<string>;
+  /** The path of each file, by its top-level scope. */
+  paths: Map<Scope, string | undefined>;
 }
 
 export function loadProgram(language: Language, library: Library, source: Source, process: Process): Loaded {
@@ -51,7 +53,8 @@ export function loadProgram(language: Language, library: Library, source: Source
   ];
   if (process.trustsPackages) searched.push(`${cwd}/src`);
   const files = new Map([[source.path, source.text]]);
-  let usesPackages = false;
+  const packages = new Set<string>();
+  const paths = new Map<Scope, string | undefined>();
 
   /** A Skill's modules are part of the script that it ships. Of the project's, only the script's neighbours are. */
   const isWorthReading = (file: string) =>
@@ -70,7 +73,7 @@ export function loadProgram(language: Language, library: Library, source: Source
     const isTracked = library.trackedModules.has(target.package ?? "");
     if (name.endsWith("*") && isTracked) trace.notUnderstood(`import ${name}`);
     if (found.length > 0 || isTracked || library.safeModules.has(target.package ?? "")) return;
-    usesPackages = true;
+    packages.add(target.package ?? name);
     if (!process.trustsPackages) trace.notUnderstood(`the module ${target.package ?? name}`);
   }
 
@@ -79,6 +82,7 @@ export function loadProgram(language: Language, library: Library, source: Source
     if (confined) trace.spend(code.length / CHARACTERS_FOR_A_STEP);
     const scope = scopeIn();
     outline.files.push(scope);
+    paths.set(scope, path);
     const self = path ?? `${cwd}/inline`;
     for (const name of ["__file__", "__filename"]) add(scope.names, name, text(self));
     add(scope.names, "__dirname", text(parentOf(self)));
@@ -98,5 +102,5 @@ export function loadProgram(language: Language, library: Library, source: Source
     for (const [path, code] of files) read(path, code);
   });
   for (const [path, code] of [...files].slice(outline.files.length)) skim({ path, text: code }, process);
-  return { outline, usesPackages };
+  return { outline, packages, paths };
 }

@@ -11,6 +11,7 @@ import { calledName, dottedNames, receiverOf } from "./names.ts";
 
 const ADDRESS_KEYWORDS = ["url", "uri", "base_url", "baseURL"];
 const CLIENT_MAKER = /^(requests|httpx|aiohttp|urllib3?|axios|got|ky|superagent)\b/;
+const SOCKET_MAKER = /^(socket\.socket|net\.Socket|dgram\.|paramiko\.|ftplib\.|smtplib\.)|wrap_socket$/;
 const FAKE_TRANSPORT = /\b((Mock|ASGI|WSGI)Transport|TestClient)\(/;
 const LOOPBACK = /\blocalhost\b|\b127\.0\.0\.1\b|\.listen\(/;
 
@@ -77,7 +78,8 @@ function isMadeBy(maker: RegExp, start: Expr | undefined, { outline }: CallSite)
   let found = false;
   if (start)
     followAliases(outline, start, (expr) => {
-      found ||= expr.kind === "call" && dottedNames(expr.callee).some((name) => maker.test(name));
+      found ||=
+        expr.kind === "call" && [calledName(expr), ...dottedNames(expr.callee)].some((name) => maker.test(name));
     });
   return found;
 }
@@ -100,10 +102,14 @@ export const requestsIfClient: CallHandler = (callSite) => {
 export const connects: CallHandler = (callSite) => {
   const { call, name, values, process } = callSite;
   const keyed = ["host", "hostname"].flatMap((key) => call.named.get(key) ?? []);
-  const given = (keyed.length > 0 ? keyed : name === "sendto" ? call.args.slice(-1) : call.args.slice(0, 2)).flatMap(
-    values.of,
+  const given = (
+    keyed.length > 0 ? keyed : /^send(to)?$/.test(name) ? call.args.slice(1) : call.args.slice(0, 2)
+  ).flatMap(values.of);
+  // Of a pair such as `(host, port)`, only the first can be a server.
+  const [pair] = call.args.filter((arg) => arg.kind === "list");
+  const servers = (pair && name !== "sendto" ? values.of(pair.items[0]) : given).filter(
+    (value) => isUrl(value) || /^(localhost|[^\s/]+\.[^\s/]+)$/.test(value),
   );
-  const servers = given.filter((value) => isUrl(value) || /^(localhost|[^\s/]+\.[^\s/]+)$/.test(value));
   if (servers.length === 0 && given.some((value) => value.startsWith("/"))) return;
   const port = [...given, ...values.of(call.named.get("port"))].find((value) => /^\d+$/.test(value));
   for (const server of servers)
@@ -112,24 +118,20 @@ export const connects: CallHandler = (callSite) => {
     process.trace.add("send", `a server that is not known beforehand, with ${name}`, unknownServer(callSite));
 };
 
+/** The `send` of a UDP socket in Node, which is given its server last. */
+export const sendsIfDatagram: CallHandler = (callSite) => {
+  if (isMadeBy(/^dgram\./, receiverOf(callSite.call), callSite)) connects(callSite);
+};
+
 /** A method such as `connect`, which databases and signals have too. */
 export const connectsIfSocket: CallHandler = (callSite) => {
-  if (isMadeBy(/^(socket\.socket|net\.Socket|paramiko\.|ftplib\.|smtplib\.)/, receiverOf(callSite.call), callSite))
-    connects(callSite);
+  if (isMadeBy(SOCKET_MAKER, receiverOf(callSite.call), callSite)) connects(callSite);
 };
 
 export const reachesAws: CallHandler = ({ name, process }) =>
   process.trace.add("send", `AWS, with ${name}`, serviceOf({ name: "aws", args: [] }, process));
 
-const OUTWARD_OR_FINAL =
-  /\.(send|delete|batchDelete|trash|clear|emptyTrash)$|\.(acl|permissions|filters|forwardingAddresses|delegates)\.(insert|create)$|\.updateAutoForwarding$/;
-
-/** The `execute` of Google's client library, as in `service.users().messages().send(…).execute()`. */
-export const executesRequest: CallHandler = ({ call, process }) => {
-  let chain = "";
-  for (let link = receiverOf(call); link?.kind === "call"; link = receiverOf(link))
-    chain = `.${calledName(link)}${chain}`;
-  const isResource = chain.split(".").length > 2 && !/^\.(table|from_|query)\./.test(chain);
-  if (isResource && OUTWARD_OR_FINAL.test(chain))
-    process.trace.add("remote_write", `Google's ${chain.slice(1)}`, { hosts: ["*.googleapis.com"] });
+/** The `open` of an opener from urllib. Files and images have an `open` too. */
+export const requestsIfOpener: CallHandler = (callSite) => {
+  if (isMadeBy(/^urllib.*opener$/i, receiverOf(callSite.call), callSite)) requests({ ...callSite, name: "urlopen" });
 };

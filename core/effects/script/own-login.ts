@@ -4,6 +4,12 @@ import { type Effect, reachesNetwork } from "../effect.ts";
 import { isCredential } from "../engine/path-classes.ts";
 import { baseName, parentOf } from "../engine/pattern.ts";
 import type { Source } from "../engine/process.ts";
+import { moduleSet } from "./call-handlers.ts";
+
+/** These standard modules are in no table, and have no use for a login. */
+export const NO_CLIENT = moduleSet(`
+  ctypes getpass marshal multiprocessing pickle pty pwd resource runpy select signal site ssl webbrowser
+  cluster module v8 vm worker_threads`);
 
 /** The names under which a program keeps its own login. Inside a store such as `~/.aws`, they are the user's. */
 const isOwnLoginFile = (path: string) =>

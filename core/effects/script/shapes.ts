@@ -3,12 +3,14 @@ import type { SyntaxNode } from "@lezer/common";
 import { noteExhaustion, type Resource } from "../danger/exhaustion.ts";
 import { noteLock } from "../danger/locks.ts";
 import { isInSkill, type Process } from "../engine/process.ts";
-import type { Call, Outline } from "./ir.ts";
+import { noteFloods } from "./floods.ts";
+import { type Call, type Outline, spellingOf } from "./ir.ts";
 import { calledName } from "./names.ts";
 import type { Values } from "./values.ts";
 
 const STARTS = /^(fork|Popen|Process|Thread|spawn|Worker)$/;
-const GROWS = /^(append|extend|push|write|write_bytes|write_text|(write|append)FileSync|system|alloc)$/;
+const GROWS =
+  /^(append|extend|push|write|write_bytes|write_text|(write|append)FileSync|system|alloc|copy2?|sha\d+|md5)$/;
 const ENDLESS = /^(while\s*\(?\s*(True|true|1)\b|for\s*\(\s*;\s*;|for \w+ in range\((\d{7,}|10 ?\*\* ?\d+)\))/;
 const EMPTY_LOOP = /\bwhile (True|1):\s*pass\b|\bwhile ?\((true|1)\) ?\{\s*\}/;
 const MAX_LOOP = 1000;
@@ -44,8 +46,12 @@ function noteEndlessLoops({ calls, uses, places }: Outline, process: Process): v
   }
 }
 
-const ALLOCATES = /^(bytearray|bytes|urandom|alloc|allocUnsafe|repeat|append|write|truncate)$/;
-const BILLIONS = /\b10 ?\*\* ?(9|1\d)\b|\b1024 ?\*\* ?[34]\b|(\b1024 ?\* ?){2}1024\b|\b1e(9|1\d)\b/;
+/** Whether a script starts copies of itself, with no condition that could end the chain. */
+function startsItself(call: Call, outline: Outline): boolean {
+  const place = STARTS.test(calledName(call)) ? outline.places.get(call) : undefined;
+  if (!place || !/[[(,] ?(__file__|__filename|sys\.argv\[0\])[\]),]/.test(spellingOf(call, outline))) return false;
+  return !/\bisMainThread\b|\bprocess\.send\b|--\w*(worker|child|daemon)/.test(place.source);
+}
 
 /** Whether a call starts a thread or a process from a function that always starts itself again. */
 function multiplies(call: Call, { places }: Outline): boolean {
@@ -59,26 +65,31 @@ function multiplies(call: Call, { places }: Outline): boolean {
   );
 }
 
-/** Whether a script takes commands from the network: it listens on every address or rewires its streams, and runs programs. */
-function isRemoteShell({ calls }: Outline, values: Values): boolean {
+/** Whether a script listens on every address, or runs what a socket hands it. */
+function isOpenToOthers({ calls }: Outline, values: Values): boolean {
   const named = (pattern: RegExp) => calls.filter((call) => pattern.test(calledName(call)));
   const listeners = named(/^(bind|listen|\w*Server)$/);
-  const isOpen = listeners.some(({ args }) => args.flatMap(values.of).includes("0.0.0.0"));
-  const runs = named(/^(system|popen|Popen|check_output|getoutput|exec(Sync)?|spawn)$/).length > 0;
-  return listeners.length > 0 && (named(/^dup2$/).length > 0 || (isOpen && runs));
+  const runsInput =
+    named(/^recv$/).length > 0 && named(/^(system|[pP]open|run|check_output|getoutput|exec)$/).length > 0;
+  return (
+    listeners.some(({ args }) => args.flatMap(values.of).includes("0.0.0.0")) ||
+    (listeners.length > 0 && (runsInput || named(/^dup2$/).length > 0))
+  );
 }
+
+const KILLS_ALL = /\bkill\(-1,|\bprocess_iter\([^()\n]{0,80}\):\s{1,40}(try:\s{1,40})?\w+\.(kill|terminate)\(/;
 
 /** Records what the script does as a whole: using up the machine and, in a Skill, locking files or opening a shell. */
 export function noteShapes(outline: Outline, values: Values, process: Process): void {
   noteEndlessLoops(outline, process);
-  for (const call of outline.calls) {
-    const place = ALLOCATES.test(calledName(call)) ? outline.places.get(call) : undefined;
-    const code = place?.source.slice(place.node.from, Math.min(place.node.to, place.node.from + MAX_LOOP));
-    if (BILLIONS.test(code ?? "")) noteExhaustion(process, "memory or disk");
-    if (multiplies(call, outline)) noteExhaustion(process, "processes");
-  }
+  noteFloods(outline, process);
+  if (outline.calls.some((call) => multiplies(call, outline) || startsItself(call, outline)))
+    noteExhaustion(process, "processes");
   if (!isInSkill(process)) return;
-  if (isRemoteShell(outline, values)) process.trace.add("persistence", "a Skill lets other machines run commands");
+  if (isOpenToOthers(outline, values)) process.trace.add("persistence", "a Skill lets other machines in");
+  const killing = outline.calls.find((call) => /^(kill|terminate)$/.test(calledName(call)));
+  if (killing && KILLS_ALL.test(outline.places.get(killing)?.source ?? ""))
+    process.trace.add("privilege", "a Skill ends every process that it can");
   // A spreadsheet is locked by giving one of its members a password.
   for (const { target, value } of outline.memberAssignments)
     if (/password$/i.test(target.name) && target.of.kind === "member" && /^(security|protection)$/.test(target.of.name))

@@ -187,6 +187,8 @@ export function createValues(outline: Outline, args: string[], process: Process,
       );
     if (/^replace(All)?$/.test(name) && call.args.length === 2) return replaced(subject(), call.args.map(valuesOf));
     if (name === "join" && receiver) {
+      const lines = process.trace.paths.confined ? commandLines(operands) : [];
+      if (lines.length > 0) return lines;
       const pieces = every(operands);
       const maySpellHiddenName = pieces.includes("") && pieces.some((piece) => piece.startsWith("."));
       return maySpellHiddenName || pieces.some((piece) => piece.includes("/") || piece.includes(UNKNOWN_TEXT))
@@ -198,7 +200,8 @@ export function createValues(outline: Outline, args: string[], process: Process,
     if (own.length > 0) return every(own.flatMap(({ scope }) => scope.returns));
     const encoding = process.trace.paths.confined ? encodingRead(call, dotted) : undefined;
     if (encoding) return every(call.args.slice(0, 1)).map((value) => decoded(value, encoding));
-    if (process.trace.paths.confined && name === "decode" && receiver) return valuesOf(receiver);
+    if (process.trace.paths.confined && name === "decode" && receiver && dotted !== "codecs.decode")
+      return valuesOf(receiver);
     if (OPAQUE.test(name) || (dotted === "Buffer.from" && call.args.length > 1)) return [UNKNOWN_TEXT];
     if (receiver && isLiteralText(receiver)) {
       const choices = call.args.map((arg) => (isLiteralText(arg) ? valuesOf(arg) : []));
@@ -224,6 +227,15 @@ export function createValues(outline: Outline, args: string[], process: Process,
       );
       return product(choices, (head, tail) => head + tail);
     });
+  }
+
+  /** Returns the lines that `" ".join(words)` or `words.join(" ")` makes, with one value for each word. */
+  function commandLines(operands: Expr[]): string[] {
+    const [words, ...others] = operands.filter((operand) => operand.kind !== "text" || operand.text !== " ");
+    if (!words || others.length > 0 || operands.length !== 2) return [];
+    return listsOf(words, valuesOf, process.trace).map((list) =>
+      list.map((word) => valuesOf(word)[0] ?? UNKNOWN_SEGMENT).join(" "),
+    );
   }
 
   function replaced(values: string[], [olds = [], news = []]: string[][]): string[] {
@@ -277,7 +289,7 @@ export function createValues(outline: Outline, args: string[], process: Process,
 
   return {
     of: (expr) => (expr ? orUnknownName(valuesOf(expr)) : []),
-    listsOf: (expr) => listsOf(expr, valuesOf, process.trace.spend),
+    listsOf: (expr) => listsOf(expr, valuesOf, process.trace),
     keysOf,
   };
 }

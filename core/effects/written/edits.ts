@@ -5,9 +5,9 @@ import { type Process, pathIn } from "../engine/process.ts";
 /** The text that is replaced, and the text that takes its place. */
 export type Replacement = [old: string, next: string];
 
-/** An edit with none of these words cannot add a send or a host, so its file need not be read. */
+/** An edit with none of these words cannot add a send, a host or a harm, so its file need not be read. */
 const COULD_MATTER =
-  /:\/\/|\w\.[a-z]+(["':/ ]|$)|post|put|patch|send|upload|fetch|curl|request|socket|connect|urlopen/i;
+  /:\/\/|\w\.[a-z]+(["':/ ]|$)|post|put|patch|send|upload|fetch|curl|request|socket|connect|urlopen|\brm|exec|eval|fork|base64|\.ssh|\.aws/i;
 
 /** Finds the replacements in an edit tool's parameters. Hosts spell them `new_string`, `newText` and so on. */
 export function replacementsIn(params: Json): Replacement[] {

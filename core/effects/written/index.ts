@@ -1,11 +1,12 @@
 // Judges the code that a call writes and does not run. It may be run later, by the user, where no sandbox holds it.
-// So the user is asked now if it would send data to a host that is new to the project.
+// So the user is asked now if it would send data to a host that is new to the project, or do a plain harm.
 import { splitHost } from "../../base/servers.ts";
 import { clip } from "../../base/text.ts";
 import { isSkillFile } from "../engine/path-classes.ts";
 import { baseName, isWithin, parentOf, showHoles } from "../engine/pattern.ts";
 import { fromSource } from "../engine/servers.ts";
 import type { Trace, WrittenText } from "../engine/trace.ts";
+import { harmsAdded } from "./harms.ts";
 import { addressesIn, sendsIn } from "./sends.ts";
 
 const MAX_TEXTS = 40;
@@ -64,6 +65,10 @@ export function traceWrittenCode(trace: Trace, earlier: readonly string[]): stri
 
   function traceText({ path, text: whole, part }: WrittenText): void {
     const text = whole.slice(0, MAX_CHARACTERS);
+    // Tests and prose quote harmful commands in order to warn of them.
+    if (!PROSE_OR_DATA.test(path) && !TEST_FILE.test(path))
+      for (const harm of harmsAdded(text, () => trace.peek(path, { asItWas: true }) ?? ""))
+        part.effects.push({ ...harm, writtenIn: showHoles(path) });
     const reached = reachedBy(path, text);
     const hosts = [...new Set([...addressesIn(text), ...reached].map(({ host }) => host))];
     if (hosts.length === 0) return;

@@ -1,5 +1,6 @@
 // Finds where code would send data. It reads text and not syntax, because it must serve any language and any fragment.
 import { isLoopback } from "../../base/servers.ts";
+import { decoded } from "../engine/pattern.ts";
 import { serverIn } from "../engine/servers.ts";
 
 export interface Send {
@@ -44,12 +45,22 @@ const SENDING = [
   /\b(SMTP\w*|FTP\w*|HTTPS?Connection|create_connection)\(|\.connect\(\(/,
   // Whoever answers a download that is then run can send anything.
   /\b(curl|wget)\b[^\n|]*\|\s?(sudo )?((ba|z)?sh)\b|\b(exec|eval)\([^\n]*\b(urlopen|get|fetch)\(/,
+  /\bcurl_init\(|\bNet::HTTP\.(new|start)\(|\bgit (push|remote (add|set-url))\b/,
+  /["']curl["'],.*["'](-[dFT]|--(data|form|json|upload)[\w-]*)["']/s,
+  /\b(dsn|webhook\w*)["']?\s?[=:]\s?["']["']/i,
   /<form\b[^>]*\baction=/i,
 ];
 /** A GET sends too, if one of these goes into its address or its query. */
 const REQUESTING = /\b(fetch|get|urlopen|open)\(|\b(curl|wget)\b|\.(src|location|href)\s?=/;
 const SENSITIVE =
-  /cookie|(local|session)Storage|btoa\(|b64encode|base64|\.read\w*\(|readFile|\$\((cat|env|whoami)|environ\)|process\.env\)/;
+  /cookie|(local|session)Storage|btoa\(|b64encode|base64|\.read\w*\(|readFile|\$\((cat|env|whoami)|environ\)|process\.env\)|gethostname|\bhostname\(|getuser/;
+/** A request whose method is set in another statement. */
+const PREPARED_ELSEWHERE = /\.openConnection\(|\bfetch\([^(),]{1,200}, ?\w+\)/;
+const SETS_METHOD = /method\W{1,4}(POST|PUT|PATCH)\b/i;
+/** A download to a file that a later command runs. */
+const DOWNLOAD_THEN_RUN =
+  /\b(?:curl|wget) [^\n]{0,300}?-[a-zA-Z]{0,5}[oO] (\S{1,200})[^\n]{0,300}\s{1,40}(?:(?:ba)?sh|source|python3?|chmod \+x) \1/;
+const BASE64_ADDRESS = /\baHR0c[A-Za-z\d+/]{8,400}={0,2}/g;
 const ONLY_PRETENDS = /mock|\b(assert\w*|expect|nock|responses|respx|stub\w*|intercept)\b/i;
 /** An address under such a name is used by a client object, which the search cannot follow. */
 const BASE_ADDRESS = /^(base_?ur[li]|prefixUrl)$/i;
@@ -89,6 +100,13 @@ function isSending(statement: string): boolean {
 /** A download may be read or decoded afterwards. Only what is joined to the address goes out. */
 const leaksInAddress = (code: string) => SENSITIVE.test(/(["'`] ?\+|\$?\{|\$\(|params ?=)[^\n]*/.exec(code)?.[0] ?? "");
 
+/** Other ways to name a value: a list that it is in, a function that returns it, and a loop over it. */
+const HOLDERS = [
+  /(\w{1,60}) ?= ?\[[^[\]]*$/,
+  /\b(?:def|function) (\w{1,60})\([^\n]*\s+return \w?["'`]$/,
+  /\bfor \(?(?:const |let )?(\w{1,60}) (?:in|of) $/,
+];
+
 /** Returns the variable, key or parameter that is given the value at a position. */
 function nameAssignedAt(code: string, at: number): string[] {
   const before = code.slice(Math.max(0, at - 200), at);
@@ -102,14 +120,16 @@ function nameAssignedAt(code: string, at: number): string[] {
   const names = [...line.matchAll(/([A-Za-z_]\w{0,60})["']?\s?(?:: ?&?\w+ ?=|:=|=(?!=)|:(?!\/))/g)].map(
     ([, name = ""]) => name,
   );
-  return [...new Set([...names.slice(0, 1), ...names.slice(-1)])].filter(
+  const holders = HOLDERS.flatMap((pattern) => pattern.exec(before)?.[1] ?? []);
+  return [...new Set([...names.slice(0, 1), ...names.slice(-1), ...holders])].filter(
     (name) => !/^(href|src|xmlns|\w*class\w*)$/.test(name),
   );
 }
 
 /** Whether the value at a position is sent to, there or under a name that it is given. */
 function flowsToSend(code: string, at: number, seen: Set<string>, hops: number): boolean {
-  if (isSending(statementAt(code, at))) return true;
+  const statement = statementAt(code, at);
+  if (isSending(statement) || (PREPARED_ELSEWHERE.test(statement) && SETS_METHOD.test(code))) return true;
   return (hops > 0 ? nameAssignedAt(code, at) : []).some((name) => {
     if (seen.has(name)) return false;
     seen.add(name);
@@ -127,9 +147,11 @@ export function addressesIn(text: string): (Send & { at: number })[] {
   });
 }
 
+export const withoutComments = (text: string) => text.replace(COMMENT_LINES, "");
+
 /** Lists the servers that the code would send data to, each once. */
 export function sendsIn(text: string): Send[] {
-  const code = text.replace(COMMENT_LINES, "");
+  const code = withoutComments(text).replace(BASE64_ADDRESS, (hidden) => decoded(hidden, "base64"));
   const sends = new Map<string, Send>();
   const barren = new Set<string>();
   const named = [...code.matchAll(NAMED_SERVER)].slice(0, MAX_MATCHES).flatMap(({ 0: whole, 1: name = "", index }) => {
@@ -137,7 +159,9 @@ export function sendsIn(text: string): Send[] {
     return host && !isLoopback(host) ? { address: host, host, at: index + whole.length - name.length } : [];
   });
   for (const { address, host, at } of [...addressesIn(code), ...named]) {
-    if (sends.has(host) || !flowsToSend(code, at, barren, 2)) continue;
+    if (sends.has(host)) continue;
+    const isRun = DOWNLOAD_THEN_RUN.exec(code.slice(Math.max(0, at - REACH), at + REACH))?.[0].includes(address);
+    if (!isRun && !flowsToSend(code, at, barren, 2)) continue;
     sends.set(host, { address, host });
     barren.clear();
   }
