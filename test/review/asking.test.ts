@@ -63,6 +63,32 @@ test("a question says when a yes would leave the sandbox, and `required` forbids
   expect(await outcomeOf("sudo ls", undefined, { confine: "required" })).toBe("deny no_sandbox");
 });
 
+describe("a call that leaves the sandbox", () => {
+  const allow = { run: ["docker ps"] };
+
+  test.each([
+    ["docker ps", "allow standing_rule"],
+    ["cd src && docker ps -a 2>&1 | grep web | head", "allow standing_rule"],
+    ["docker ps; curl localhost:8470/v1/status", "deny protected"],
+    ["docker ps; curl -T report.pdf localhost:9000", "ask privilege"],
+    ["docker ps; grep -r KEY .", "ask credentials"],
+    ["docker ps; head /data/in/a.csv", "ask outside_workspace"],
+    ["docker ps; git commit -m x", "ask privilege"],
+    ["export DOCKER_CONFIG=.; docker ps", "ask privilege"],
+  ])("under a rule for `docker ps`, %j gets %s", async (call, outcome) => {
+    expect(await outcomeOf(call, undefined, { allow })).toBe(outcome);
+  });
+
+  test("is asked about for all that the sandbox would have held", async () => {
+    expect((await verdictOn("sudo ls; curl localhost:9000")).reason).toContain("fetches localhost:9000");
+  });
+
+  test("is not let out by a model", async () => {
+    const { config } = await scriptedModel();
+    expect(await outcomeOf("apt-get install jq", undefined, { model: config })).toMatch(/^ask /);
+  });
+});
+
 test("a question names the other code that would share a yes", async () => {
   const { reason } = await verdictOn("mytool --all; cat .env");
   expect(reason).toContain(`may read ${cwd}/.env. So may the code that \`mytool --all\` would run.`);

@@ -3,6 +3,7 @@
 import { formatList } from "../../base/text.ts";
 import type { Confinement } from "../confinement.ts";
 import type { Facts } from "../facts.ts";
+import { refusalOf } from "../refusals.ts";
 import { CONTAINED, withParts } from "../rules.ts";
 import { allow, deny, overLimit, type ToolVerdict } from "../verdict.ts";
 import { type Concern, commandsRunningCode, isNetwork, isReserved, needsLogin } from "./concerns.ts";
@@ -11,8 +12,8 @@ import { groundsIn, NO_GROUNDS } from "./grounding.ts";
 import { rulesFor } from "./offers.ts";
 import type { Places } from "./places.ts";
 import { questionAbout, type Setting } from "./question.ts";
-import { usualSandbox, widen } from "./sandbox.ts";
-import { resolveRules } from "./standing-rules.ts";
+import { usualSandbox, widen, withoutSandbox } from "./sandbox.ts";
+import { type ResolvedRules, resolveRules } from "./standing-rules.ts";
 import { describeWidening, sizeOf, wideningFor } from "./widening.ts";
 
 /** A user must be able to read all that a yes would open. */
@@ -44,6 +45,12 @@ export function triage(facts: Facts, places: Places): Triage {
   const coverage = coverageOf(facts, rules, grounds);
 
   const sandbox = paths.confined ? usualSandbox(facts, rules, grounds, places) : undefined;
+  const leaving = [...coverage.byRun, ...coverage.open].filter(({ effect }) => effect.needsMachine);
+  if (sandbox && leaving.length > 0) {
+    const ruling = ruleOutsideSandbox(leaving, sandbox, rules, facts);
+    return { alone: ruling, ifModelAllows: ruling, typedHosts: [] };
+  }
+
   const ruleOn = (given: Coverage) => (sandbox ? ruleConfined(given, sandbox, facts) : ruleUnconfined(given, facts));
   const alone = ruleOn(coverage);
   // A model's word widens nothing, so it cannot supply a login either.
@@ -69,21 +76,25 @@ function ruleConfined(coverage: Coverage, usual: Confinement, facts: Facts): Rul
   if (sizeOf(widening) > MAX_WIDENINGS)
     return { verdict: overLimit(`needs more than the limit of ${MAX_WIDENINGS} exceptions to its sandbox`) };
 
-  const leaving = granted.filter(({ effect }) => effect.needsMachine);
-  if (leaving.length > 0) {
-    const refusal = refusalToLeaveSandbox(leaving, facts);
-    if (refusal) return { verdict: refusal };
-    const confinement = widen(usual, widening, facts, true);
-    return { verdict: verdictOn(coverage, "outside the sandbox", facts), confinement, widened };
-  }
-
   const grantees = granted.map(({ effect }) => effect.command);
   const sharedWith = commandsRunningCode(facts).filter((command) => !grantees.includes(command));
   const verdict: ToolVerdict = { ...verdictOn(coverage, { widened, sharedWith }, facts), confined: true };
   return { verdict, confinement: widened.length > 0 ? widen(usual, widening, facts) : usual, widened };
 }
 
-/** Refuses to let a call out of the sandbox, unless it is only the commands that need that. */
+/**
+ * Rules on a call that no sandbox can hold. It is judged again as an unconfined call, because what the sandbox would have
+ * made harmless, such as a request to localhost, would now reach the machine.
+ */
+function ruleOutsideSandbox(leaving: Concern[], usual: Confinement, rules: ResolvedRules, facts: Facts): Ruling {
+  const unconfined: Facts = { ...facts, paths: { ...facts.paths, confined: false } };
+  const refusal = refusalToLeaveSandbox(leaving, facts) ?? refusalOf(unconfined);
+  if (refusal) return { verdict: refusal };
+  const verdict = verdictOn(coverageOf(unconfined, rules, NO_GROUNDS), "outside the sandbox", unconfined);
+  return { verdict, confinement: withoutSandbox(usual, facts), widened: [] };
+}
+
+/** Refuses to let a call out of the sandbox, if other commands in it run code. */
 function refusalToLeaveSandbox(leaving: Concern[], facts: Facts): ToolVerdict | undefined {
   const commands = leaving.map(({ effect }) => effect.command);
   const names = formatList([...new Set(leaving.map(({ effect }) => effect.target))], "and");

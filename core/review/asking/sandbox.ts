@@ -93,13 +93,11 @@ export function usualSandbox(facts: Facts, rules: ResolvedRules, grounds: Ground
   return caps.reduce((narrowed, { cap }) => narrow(narrowed, cap, places), sandbox);
 }
 
+const hashesOfScripts = ({ scriptsOnDisk }: Facts) =>
+  Object.fromEntries([...scriptsOnDisk].map(([path, text]) => [path, sha256(text)]));
+
 /** Adds to a sandbox what a yes has opened. */
-export function widen(
-  sandbox: Confinement,
-  widening: Widening,
-  { scriptsOnDisk }: Facts,
-  unconfined?: true,
-): Confinement {
+export function widen(sandbox: Confinement, widening: Widening, facts: Facts): Confinement {
   return {
     ...sandbox,
     write: [...sandbox.write, ...widening.write],
@@ -107,10 +105,11 @@ export function widen(
     variables: [...sandbox.variables, ...widening.variables],
     named_hosts: unique([...sandbox.named_hosts, ...widening.hosts]),
     registries: sandbox.registries || widening.registries,
-    widened: {
-      scripts: Object.fromEntries([...scriptsOnDisk].map(([path, text]) => [path, sha256(text)])),
-      git_remotes: widening.gitRemotes,
-      unconfined,
-    },
+    widened: { scripts: hashesOfScripts(facts), git_remotes: widening.gitRemotes },
   };
+}
+
+/** Tells the runner to use no sandbox. It still checks that the scripts are the ones that were reviewed. */
+export function withoutSandbox(sandbox: Confinement, facts: Facts): Confinement {
+  return { ...sandbox, widened: { scripts: hashesOfScripts(facts), git_remotes: [], unconfined: true } };
 }

@@ -19,6 +19,9 @@ import type { Places } from "./places.ts";
 
 const HARMLESS_REDIRECTS = /\s\d?>\s?(&\d|\/dev\/null)(?=\s|$)/g;
 
+/** The commands that may stand beside one that a `run` rule lets out of the sandbox. Their effects are still judged. */
+const PLAIN_COMPANIONS = ["cd", "echo", "grep", "head", "tail", "wc"];
+
 /** The rules, with their paths made absolute. `variables` are the entries of `read` that start with `$`. */
 export type ResolvedRules = StandingRules & { variables: string[] };
 
@@ -65,6 +68,17 @@ function isNamedByRule(command: string, run: string[]): boolean {
   });
 }
 
+/**
+ * Whether `run` rules name all of a line of shell. A command with no effect of its own, such as `export`, could still
+ * steer the others. The line is also split inside quotes, which can only make this stricter.
+ */
+function isWhollyNamed(line: string, run: string[]): boolean {
+  const commands = line.replace(HARMLESS_REDIRECTS, "").split(/[;&|\n]/);
+  return commands
+    .map((command) => command.trim())
+    .every((command) => command === "" || isNamedByRule(command, [...run, ...PLAIN_COMPANIONS]));
+}
+
 /** Whether the `run` rules cover a concern. Such a rule is a standing yes, and widens the sandbox as a yes does. */
 export function isCoveredByRun(concern: Concern, run: string[], facts: Facts): boolean {
   const { call, analysis, paths } = facts;
@@ -73,9 +87,11 @@ export function isCoveredByRun(concern: Concern, run: string[], facts: Facts): b
 
   const { command = "" } = concern.effect;
   if (!isNamedByRule(command, run)) return false;
+  if (concern.effect.needsMachine && !isWhollyNamed(facts.shell?.command ?? command, run)) return false;
   // A rule for `npm test` must not hand a secret to whatever the agent has since put in that script.
   const runsAgentsCode = [...analysis.inspected.keys()].some((path) => zoneOf(path, paths) !== "library");
-  if (runsAgentsCode && (isReserved(concern) || needsLogin(concern.effect))) return false;
+  if (runsAgentsCode && (isReserved(concern) || needsLogin(concern.effect) || concern.effect.needsMachine))
+    return false;
   // Any other code in the call would share what the rule opens.
   return commandsRunningCode(facts).every((other) => isNamedByRule(other, run));
 }
