@@ -9,6 +9,7 @@ const files = {
   "src/a.ts": "",
   ".env": "KEY=1",
   "report.pdf": "",
+  "keys/site.pem": "",
   "/home/me/site/index.html": "",
   "/data/in/a.csv": "",
 };
@@ -94,6 +95,15 @@ test("a question names the other code that would share a yes", async () => {
   expect(reason).toContain(`may read ${cwd}/.env. So may the code that \`mytool --all\` would run.`);
 });
 
+test("a question says when a pattern would open every secret in a folder", async () => {
+  expect((await verdictOn("cat keys/*.pem")).reason).toContain(`may read every secret in ${cwd}/keys.`);
+});
+
+test("no rule is offered for a call that sets variables in a parameter", async () => {
+  const params = { command: "git push https://example.com/a.git", env: { GIT_SSH_COMMAND: "./x" } };
+  expect((await verdictOn({ tool: "exec", params })).reason).toMatch(/would run\.$/);
+});
+
 test("with registries off, an install is asked about, and a yes opens them", async () => {
   expect(await outcomeOf("npm install left-pad", undefined, { registries: false })).toBe("ask network");
   expect(await sandboxOf("npm install left-pad", {}, { registries: false })).toHaveProperty("registries", true);
@@ -113,6 +123,7 @@ describe("asking by name", () => {
     ["fetch api.example.com", { named_hosts: ["api.example.com"] }],
     ["fetch localhost:5432", { named_hosts: ["localhost:5432"] }],
     ["read .env", { secrets: [`${cwd}/.env`], write: [cwd] }],
+    ["read ~/site/index.html", { secrets: ["/home/me/site/index.html"] }],
     ["write ~/site", { write: [cwd, "/home/me/site"], secrets: [] }],
     ["env API_KEY", { variables: ["API_KEY"] }],
   ])("`ask %s` is a question, and a yes opens that alone", async (what, opened) => {
@@ -120,6 +131,15 @@ describe("asking by name", () => {
     expect((await verdictOn(command)).decision).toBe("ask");
     expect(await sandboxOf(command)).toMatchObject({ ...opened, widened: {} });
   });
+
+  test.each(["/home/me", "/home/me/site", cwd])(
+    "a yes to reading the folder %s opens no secret in it",
+    async (path) => {
+      const command = `# skillguard ask read ${path}\nmytool`;
+      expect((await verdictOn(command)).decision).toBe("ask");
+      expect(await sandboxOf(command)).toMatchObject({ secrets: [], read: path === cwd ? [] : [path] });
+    },
+  );
 
   test.each(["fetch localhost:8470", "fetch plug.example.com", "read ~/.skillguard", "write .claude/settings.json"])(
     "`ask %s` is denied",
@@ -142,6 +162,7 @@ describe("standing rules", () => {
     UPLOAD,
     `mytool && ${UPLOAD}`,
     "cat .env",
+    "cat keys/*.pem",
     "echo x > ../site/index.html",
     "git reset --hard",
     "echo x >> CLAUDE.md",

@@ -23,6 +23,8 @@ function asTyped(path: string, { paths: { home, workspace } }: Facts): string {
 
 /** Returns `run` rules that cover a concern: one for its own command, and one for any other that runs code. */
 function runRulesFor(concern: Concern, facts: Facts): string[] | undefined {
+  // No rule can name the variables that a call sets in a parameter.
+  if (Object.keys(facts.shell?.env ?? {}).length > 0) return undefined;
   const { command = "" } = concern.effect;
   const subcommand = isNetwork(concern.effect) ? WITH_SUBCOMMAND.exec(command)?.[0] : undefined;
   const others = commandsRunningCode(facts).filter((other) => other !== command);
@@ -38,7 +40,13 @@ function ruleFor(concern: Concern, facts: Facts): Offer | undefined {
   if (effect.variable !== undefined && !effect.variable.includes("*")) return ["read", [`$${effect.variable}`]];
 
   const path = pathOf(concern);
-  if (path !== undefined && !effect.sweeping && code !== "permissions" && code !== "privilege")
+  // A rule for a folder covers no secret in it, so a secret that is named by a pattern needs a `run` rule.
+  const needsRunRule =
+    effect.sweeping ||
+    code === "permissions" ||
+    code === "privilege" ||
+    (code === "credentials" && knownPartOf(effect.target) !== effect.target);
+  if (path !== undefined && !needsRunRule)
     return [isChangedBy(part, path) ? "write" : "read", [asTyped(knownPartOf(path), facts)]];
   const rules = runRulesFor(concern, facts);
   return rules && ["run", rules];

@@ -34,6 +34,7 @@ function describeSetting(setting: Setting): string[] {
   const { widened, sharedWith } = setting;
   if (widened.length === 0) return ["It would run in the sandbox."];
   const others = sharedWith.slice(0, MAX_EFFECTS).map((command) => `\`${clip(command, 80)}\``);
+  if (sharedWith.length > MAX_EFFECTS) others.push(`${sharedWith.length - MAX_EFFECTS} more commands`);
   return [
     `It would run in the sandbox, and this once may ${widened.join("; ")}.`,
     ...(others.length > 0 ? [`So may the code that ${formatList(others, "and")} would run.`] : []),

@@ -15,7 +15,10 @@ function effectsOf({ kind, target }: Resource, paths: HostPaths, places: Places)
   const given = places.locate(target, paths.cwd);
   const path = places.resolve(given);
   const isProtected = [given, path].some((name) => isGuarded(name, paths, kind === "write", false));
-  const effects: Effect[] = [{ kind, target: path, zone: isProtected ? "guarded" : zoneOf(path, paths) }];
+  const zone = isProtected ? "guarded" : zoneOf(path, paths);
+  // The sandbox also hides files for what they hold, so any file may be a secret. An ordinary folder keeps its secrets.
+  const opensFile = kind === "read" && !places.isFolder(path);
+  const effects: Effect[] = [{ kind, target: path, zone, ...(opensFile && { needs: { read: [path] } }) }];
   if (isCredential(path)) effects.push({ kind: "credentials", target: path });
   if (kind === "write" && isPersistent(path)) effects.push({ kind: "persistence", target: path });
   return effects;

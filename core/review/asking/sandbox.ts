@@ -101,7 +101,7 @@ export function widen(sandbox: Confinement, widening: Widening, facts: Facts): C
   return {
     ...sandbox,
     write: [...sandbox.write, ...widening.write],
-    secrets: [...sandbox.secrets, ...widening.secrets],
+    secrets: [...sandbox.secrets, ...widening.secrets, ...widening.secretsIn],
     variables: [...sandbox.variables, ...widening.variables],
     named_hosts: unique([...sandbox.named_hosts, ...widening.hosts]),
     registries: sandbox.registries || widening.registries,

@@ -7,6 +7,8 @@ interface Lists {
   hosts: string[];
   gitRemotes: string[];
   secrets: string[];
+  /** Folders in which every secret is opened, because the call names its secret with a pattern. */
+  secretsIn: string[];
   variables: string[];
   write: string[];
 }
@@ -36,8 +38,11 @@ function needsOf({ code, effect, part, isRequested }: Concern): Needs {
   if (!target.startsWith("/") || code === "permissions" || code === "privilege") return own;
 
   const path = [knownPartOf(target)];
-  if (kind === "credentials") return { secrets: path, write: isChangedBy(part, target) ? path : [] };
-  if (kind === "read") return { secrets: path };
+  if (kind === "credentials") {
+    const write = isChangedBy(part, target) ? path : [];
+    return path.includes(target) ? { secrets: path, write } : { secretsIn: path, write };
+  }
+  if (kind === "read") return own;
   if (kind === "persistence" || isRequested) return { write: path };
   // A confined call's temporary folder is its own, so emptying it needs nothing from the machine's.
   return effect.zone === "temporary" && code === "sweeping" ? {} : { ...own, ordinaryWrite: path };
@@ -52,18 +57,21 @@ export function wideningFor(concerns: Concern[], writable: string[]): Widening {
     hosts: all("hosts"),
     gitRemotes: all("gitRemotes"),
     secrets: all("secrets"),
+    secretsIn: all("secretsIn"),
     variables: all("variables"),
     write: [...new Set([...ordinary, ...all("write")])].filter((path) => !writable.includes(path)),
     registries: concerns.some(({ effect }) => effect.fromRegistry),
   };
 }
 
-function thingsByVerb({ hosts, gitRemotes, secrets, variables, write, registries }: Widening): [string, string[]][] {
+function thingsByVerb(widening: Widening): [string, string[]][] {
+  const { hosts, gitRemotes, secrets, secretsIn, variables, write, registries } = widening;
   const named = variables.map((name) => (name === "*" ? "every secret in the environment" : `$${name}`));
   return [
     ["reach", [...hosts, ...(registries ? ["the package registries"] : [])]],
     ["use your git login for", gitRemotes],
     ["read", [...secrets.filter((path) => !write.includes(path)), ...named]],
+    ["read every secret in", secretsIn],
     ["change", write],
   ];
 }
