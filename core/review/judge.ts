@@ -56,7 +56,11 @@ function judgeWithoutAsking(facts: Facts, places: Places): Judgement {
   if (plain) return { verdict: plain };
 
   const byRules = triage(facts, places).alone.verdict;
-  if (byRules.reason_code === "standing_rule") return { verdict: byRules, needsModel: hasModel };
+  if (byRules.reason_code === "standing_rule") {
+    // A rule is an owner's yes, so it meets the refusals that a yes meets: it opens no way to a device.
+    const refusal = refusalOf({ ...facts, paths: { ...facts.paths, asks: true } });
+    return refusal ? { verdict: refusal } : { verdict: byRules, needsModel: hasModel };
+  }
   if (!hasModel) {
     const verdict = containment(analysis);
     return { verdict, unjudged: verdict.decision === "deny" };

@@ -206,6 +206,11 @@ describe("standing rules", () => {
     expect(sandbox.widened).toBeUndefined();
   });
 
+  test.each([{ fetch: ["*.example.com"] }, { run: ["curl"] }])("%j opens no device on any host", async (allow) => {
+    for (const can of [[], ["ask"], ["confine", "ask"]])
+      expect(await outcomeOf("curl http://plug.example.com/on", undefined, { allow }, { can })).toBe("deny protected");
+  });
+
   test("a rule counts on a host that cannot confine, and opens nothing protected", async () => {
     const allow = { run: ["mytool", "cat"], read: ["~/.skillguard"] };
     expect(await judge("mytool build", {}, { allow })).toMatchObject({ reason_code: "standing_rule" });
