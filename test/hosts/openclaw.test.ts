@@ -218,6 +218,15 @@ test("an owner is asked if OpenClaw has no prompt, finds nobody to show it to, o
   expect(await ownerRejects(propose({ command: `${UPLOAD}again` }))).toEqual(rejected);
 });
 
+test("a command that would leave the sandbox goes to an owner if the prompt has no room to show it", async () => {
+  const host = await startHost();
+  const { propose } = await confining(host);
+  const long = "x".repeat(500);
+  expect((await propose({ command: "sudo ls" })).requireApproval.description).toContain("The command: sudo ls");
+  expect(await propose({ command: `${UPLOAD}; echo ${long}` })).toHaveProperty("requireApproval");
+  expect(await asOwner("reject", host.home, propose({ command: `sudo echo ${long}` }))).toHaveProperty("block", true);
+});
+
 const sessionWith = (entry) => ({ runtime: { agent: { session: { getSessionEntry: () => entry } } } });
 
 test.each([

@@ -72,7 +72,8 @@ export function createToolCalls(api: Api, { review, steering, warn }: Deps): Too
           profile: OPENCLAW,
           rewrites: !view && mayRewrite(tool, event, context),
           asks: run.hasPrompt === true,
-          maxQuestionLength: MAX_DESCRIPTION,
+          // With no sandbox, the question does not bound what a yes allows, so the user must see the command too.
+          canShow: ({ reason, confined }) => fitsPrompt(confined ? reason : withCommand(reason, event)),
         },
       );
       if ("denial" in ruling) return { block: true, blockReason: ruling.denial };
@@ -111,13 +112,17 @@ export function createToolCalls(api: Api, { review, steering, warn }: Deps): Too
   };
 }
 
+const fitsPrompt = (text: string) => text.length <= MAX_DESCRIPTION;
+
+const withCommand = (question: string, { params }: HookEvent) =>
+  typeof params?.command === "string" ? `${question}\nThe command: ${params.command}` : question;
+
 /** Builds OpenClaw's prompt. It shows no parameters, so the command follows the question if all of it fits. */
 function approvalOf(question: string, event: HookEvent, onResolution: Approval["onResolution"]): Approval {
-  const command = event.params?.command;
-  const withCommand = typeof command === "string" ? `${question}\nThe command: ${command}` : question;
+  const whole = withCommand(question, event);
   return {
     title: `Skillguard: allow this ${event.toolName} call?`.slice(0, 80),
-    description: withCommand.length <= MAX_DESCRIPTION ? withCommand : question,
+    description: fitsPrompt(whole) ? whole : question,
     // A lasting yes is a standing rule, which only an owner of the home can write.
     allowedDecisions: ["allow-once", "deny"],
     timeoutReason: "The user did not answer Skillguard's question, so this call did not run. Go on without it.",

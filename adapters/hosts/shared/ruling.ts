@@ -23,8 +23,8 @@ export interface Abilities {
   rewrites: boolean;
   /** Whether the host will show a prompt, and run the call only after a yes. */
   asks: boolean;
-  /** The longest question that the host's prompt shows in full. */
-  maxQuestionLength?: number;
+  /** Whether the host's prompt has room for all that the user must see to answer this question. By default it has. */
+  canShow?(ask: Verdict): boolean;
 }
 
 /** The call may run, but only after a yes to `question`, and only with `changes` made to its parameters. */
@@ -70,7 +70,7 @@ async function requestRuling(proposal: Proposal, abilities: Abilities, settings:
   if (decision !== "allow" && !(decision === "ask" && abilities.asks)) return { denial: explainDenial(verdict) };
   const question = decision === "ask" ? reason : undefined;
   // A yes to half of a question is no yes. Without `ask`, the gateway puts the question to an owner.
-  if (question !== undefined && question.length > (abilities.maxQuestionLength ?? Number.POSITIVE_INFINITY))
+  if (question !== undefined && abilities.canShow?.(verdict) === false)
     return requestRuling(proposal, { ...abilities, asks: false }, settings);
 
   if (ticket === undefined) return { question, changes: view && redirections(paths, proposal, view, verdict) };
