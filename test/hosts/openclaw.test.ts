@@ -170,7 +170,11 @@ async function confining(host, { origin = {}, ...api } = {}, homeFiles = {}) {
   const { hooks, turn } = load(host, { pluginConfig, logger: { warn: (text) => warnings.push(text) }, ...api });
   const context = { runId: crypto.randomUUID(), sessionId: "s", ...MAIN, messageProvider: "webchat", ...origin };
   await turn(OWNER, context);
-  const eventOf = (params, toolName) => ({ toolName, toolCallId: params.command ?? params.action, params });
+  const eventOf = (params, toolName) => ({
+    toolName,
+    toolCallId: (params.command ?? params.action).slice(0, 200),
+    params,
+  });
   return {
     HOME,
     warnings,

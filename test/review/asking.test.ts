@@ -72,8 +72,8 @@ describe("a call that leaves the sandbox", () => {
     ["cd src && docker ps -a 2>&1 | grep web | head", "allow standing_rule"],
     ["docker ps; curl localhost:8470/v1/status", "deny protected"],
     ["docker ps; curl -T report.pdf localhost:9000", "ask privilege"],
-    ["docker ps; grep -r KEY .", "ask credentials"],
-    ["docker ps; head /data/in/a.csv", "ask outside_workspace"],
+    ["docker ps; grep -r KEY .", "ask privilege"],
+    ["docker ps; head /data/in/a.csv", "ask privilege"],
     ["docker ps; git commit -m x", "ask privilege"],
     ["export DOCKER_CONFIG=.; docker ps", "ask privilege"],
   ])("under a rule for `docker ps`, %j gets %s", async (call, outcome) => {

@@ -19,7 +19,7 @@ import type { Places } from "./places.ts";
 
 const HARMLESS_REDIRECTS = /\s\d?>\s?(&\d|\/dev\/null)(?=\s|$)/g;
 
-/** The commands that may stand beside one that a `run` rule lets out of the sandbox. Their effects are still judged. */
+/** The commands that may stand beside one that a `run` rule lets out of the sandbox, if they touch no file. */
 const PLAIN_COMPANIONS = ["cd", "echo", "grep", "head", "tail", "wc"];
 
 /** The rules, with their paths made absolute. `variables` are the entries of `read` that start with `$`. */
@@ -69,14 +69,16 @@ function isNamedByRule(command: string, run: string[]): boolean {
 }
 
 /**
- * Whether `run` rules name all of a line of shell. A command with no effect of its own, such as `export`, could still
- * steer the others. The line is also split inside quotes, which can only make this stricter.
+ * Whether `run` rules account for all of a call. A command with no effect, such as `export`, could still steer the others,
+ * so the text is checked too. It is split even inside quotes, which can only make this stricter.
  */
-function isWhollyNamed(line: string, run: string[]): boolean {
-  const commands = line.replace(HARMLESS_REDIRECTS, "").split(/[;&|\n]/);
-  return commands
-    .map((command) => command.trim())
-    .every((command) => command === "" || isNamedByRule(command, [...run, ...PLAIN_COMPANIONS]));
+function isWhollyNamed({ analysis, shell }: Facts, run: string[]): boolean {
+  const effects = analysis.parts.flatMap((part) => part.effects);
+  const commands = (shell?.command ?? "").replace(HARMLESS_REDIRECTS, "").split(/[;&|\n]/);
+  return (
+    effects.every(({ command = "" }) => isNamedByRule(command, run)) &&
+    commands.every((command) => command.trim() === "" || isNamedByRule(command.trim(), [...run, ...PLAIN_COMPANIONS]))
+  );
 }
 
 /** Whether the `run` rules cover a concern. Such a rule is a standing yes, and widens the sandbox as a yes does. */
@@ -87,7 +89,7 @@ export function isCoveredByRun(concern: Concern, run: string[], facts: Facts): b
 
   const { command = "" } = concern.effect;
   if (!isNamedByRule(command, run)) return false;
-  if (concern.effect.needsMachine && !isWhollyNamed(facts.shell?.command ?? command, run)) return false;
+  if (concern.effect.needsMachine && facts.shell && !isWhollyNamed(facts, run)) return false;
   // A rule for `npm test` must not hand a secret to whatever the agent has since put in that script.
   const runsAgentsCode = [...analysis.inspected.keys()].some((path) => zoneOf(path, paths) !== "library");
   if (runsAgentsCode && (isReserved(concern) || needsLogin(concern.effect) || concern.effect.needsMachine))
