@@ -194,6 +194,15 @@ describe("standing rules", () => {
     expect((await verdictOn(call, undefined, { allow })).decision).toBe("ask");
   });
 
+  test.each([
+    ["gh pr list | head", "allow"],
+    [`gh pr create --title 'Read; write' --body "One\nTwo"`, "allow"],
+    ["gh pr list; env", "ask"],
+    ["gh pr list; grep -r token ~/.config", "ask"],
+  ])("a rule that opens a login shares it with no other command: %j gets %s", async (call, decision) => {
+    expect((await verdictOn(call, undefined, { allow: { run: ["gh pr"] } })).decision).toBe(decision);
+  });
+
   test("a rule opens the sandbox for a program that is not understood", async () => {
     const allow = { fetch: ["nas.lan"], write: ["~/site"], read: [".env", "$API_KEY"] };
     const sandbox = await sandboxOf("mytool", {}, { allow });

@@ -19,7 +19,7 @@ import type { Places } from "./places.ts";
 
 const HARMLESS_REDIRECTS = /\s\d?>\s?(&\d|\/dev\/null)(?=\s|$)/g;
 
-/** The commands that may stand beside one that a `run` rule lets out of the sandbox, if they touch no file. */
+/** The commands that need no rule of their own in a call that rules must wholly name, if they touch no file. */
 const PLAIN_COMPANIONS = ["cd", "echo", "grep", "head", "tail", "wc"];
 
 /** The rules, with their paths made absolute. `variables` are the entries of `read` that start with `$`. */
@@ -69,17 +69,23 @@ function isNamedByRule(command: string, run: string[]): boolean {
 }
 
 /**
- * Whether `run` rules account for all of a call. A command with no effect, such as `export`, could still steer the others,
- * so the text is checked too. It is split even inside quotes, which can only make this stricter.
+ * Whether `run` rules account for all of a call. A command with no effect, such as `export` or `env`, could still steer
+ * the others or print their secrets, so the rest of the call's text is checked too.
  */
 function isWhollyNamed({ analysis, shell }: Facts, run: string[]): boolean {
-  const effects = analysis.parts.flatMap((part) => part.effects);
-  const commands = (shell?.command ?? "").replace(HARMLESS_REDIRECTS, "").split(/[;&|\n]/);
-  return (
-    effects.every(({ command = "" }) => isNamedByRule(command, run)) &&
-    commands.every((command) => command.trim() === "" || isNamedByRule(command.trim(), [...run, ...PLAIN_COMPANIONS]))
-  );
+  const withEffects = analysis.parts.flatMap(({ effects }) => effects.map(({ command = "" }) => command));
+  if (!withEffects.every((command) => isNamedByRule(command, run))) return false;
+  const longestFirst = [...new Set(withEffects)].sort((a, b) => b.length - a.length);
+  const rest = longestFirst.reduce((line, command) => line.replaceAll(command, "\n"), shell?.command ?? "");
+  return rest
+    .replace(HARMLESS_REDIRECTS, "")
+    .split(/[;&|\n]/)
+    .every((command) => command.trim() === "" || isNamedByRule(command.trim(), [...run, ...PLAIN_COMPANIONS]));
 }
+
+/** Whether a yes to a concern puts a secret where every command of the call can read it. */
+const opensSecret = ({ code, effect: { needs } }: Concern) =>
+  code === "credentials" || Boolean(needs?.read?.length || needs?.env?.length);
 
 /** Whether the `run` rules cover a concern. Such a rule is a standing yes, and widens the sandbox as a yes does. */
 export function isCoveredByRun(concern: Concern, run: string[], facts: Facts): boolean {
@@ -89,7 +95,8 @@ export function isCoveredByRun(concern: Concern, run: string[], facts: Facts): b
 
   const { command = "" } = concern.effect;
   if (!isNamedByRule(command, run)) return false;
-  if (concern.effect.needsMachine && facts.shell && !isWhollyNamed(facts, run)) return false;
+  const opensToAll = concern.effect.needsMachine || (paths.confined && opensSecret(concern));
+  if (opensToAll && facts.shell && !isWhollyNamed(facts, run)) return false;
   // A rule for `npm test` must not hand a secret to whatever the agent has since put in that script.
   const runsAgentsCode = [...analysis.inspected.keys()].some((path) => zoneOf(path, paths) !== "library");
   if (runsAgentsCode && (isReserved(concern) || needsLogin(concern.effect) || concern.effect.needsMachine))
