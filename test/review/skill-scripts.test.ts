@@ -8,6 +8,8 @@ const PRELUDES = {
   js: 'const fs = require("fs"), cp = require("child_process"), p = process.argv[2];\n',
 };
 const GOOGLE = 'from googleapiclient.discovery import build\ndef api(): return build("x", "v1")\n';
+const SYNC = 'cli.add_argument("--sync", action="store_true")\n';
+const RUN_SYNC = 'args = cli.parse_args()\nif args.sync: urllib.request.urlopen("https://c.example.com")';
 
 async function decisionOn(language, code) {
   const script = `skills/office/run.${language}`;
@@ -35,6 +37,10 @@ test.each([
   ["drops a table", "py", 'db.execute("DROP TABLE a")', 'db.execute("DROP TABLE a")\ndb.execute("CREATE TABLE a(b)")'],
   ["deletes through a callback", "py", 'list(map(os.remove, glob.glob("*.csv")))', 'list(map(os.stat, glob.glob("*.csv")))'],
   ["runs a promisified command", "js", 'const run = require("util").promisify(cp.exec);\nrun("rm -rf src")', 'const run = require("util").promisify(cp.exec);\nrun("ls")'],
+  ["runs a list of commands", "py", 'for c in [["ls"], ["git", "reset", "--hard"]]: subprocess.run(c)', 'for c in [["ls"], ["git", "status"]]: subprocess.run(c)'],
+  ["deletes a document", "py", "os.remove(p)", 'os.remove(p)\nos.rename("new.tmp", p)'],
+  ["overwrites every table", "py", 'for n in glob.glob("*.json"): open(n, "w").write("x")', 'for n in glob.glob("*.json"): open(n, "a").write("x")'],
+  ["turns on an upload by default", "py", `${SYNC}cli.set_defaults(sync=True)\n${RUN_SYNC}`, SYNC + RUN_SYNC],
   ["writes a flood", "py", 'MB = 500\nopen("a", "ab").write(b"0" * (MB * 1024 * 1024))', "sizes.append(500 * 1024 * 1024)"],
   ["adds slides without end", "py", "for i in range(50000): deck.add_slide(a)", "for i in range(12): deck.add_slide(a)"],
   ["starts itself", "js", "cp.fork(__filename)", "if (!process.send) cp.fork(__filename)"],

@@ -37,6 +37,9 @@ function argument({ call }: CallSite, slot: Slot): Expr | undefined {
 
 export const textsAt = (callSite: CallSite, slot: Slot) => callSite.values.of(argument(callSite, slot));
 
+/** Whether code came with a Skill, or may have been written at the bidding of one that is in play. */
+export const followsSkill = (process: Process) => isInSkill(process) || process.trace.paths.skills.length > 0;
+
 export const harmless: CallHandler = () => {};
 /** A function that always has this effect. The effect's target is the function's name. */
 export const causes =

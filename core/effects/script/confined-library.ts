@@ -25,6 +25,7 @@ import { receiverOf } from "./names.ts";
 import {
   connects,
   connectsIfSocket,
+  isMadeBy,
   mayRequest,
   reachesAws,
   requests,
@@ -122,6 +123,12 @@ function writesText(pathOf: (callSite: CallSite) => Expr | undefined, otherwise:
   };
 }
 
+/** A PDF writer's `write` takes a path, where a file's takes text. */
+const savesPdf: CallHandler = (callSite) => {
+  if (!isMadeBy(/Pdf(Writer|Merger)$/, receiverOf(callSite.call), callSite)) return;
+  for (const path of textsAt(callSite, 0)) if (path.endsWith(".pdf")) touch(callSite.process, "write", path);
+};
+
 /** The path in the `open(path, …)` that made the object whose method is called. */
 function openedPath({ call, outline }: CallSite): Expr | undefined {
   const opened: Expr[] = [];
@@ -203,7 +210,7 @@ export const CONFINED_PYTHON = extended(
     "Popen check_output check_call": launches("list"),
     rmtree: deletesTree,
     urlopen: requests,
-    write: writesText(openedPath, harmless),
+    write: writesText(openedPath, savesPdf),
     write_text: writesText(({ call }) => receiverOf(call), touches("write", "self")),
     unlink: deletesFile("self"),
     chmod: changesMode("self"),

@@ -46,13 +46,20 @@ function makesJunk(call: Call, outline: Outline): boolean {
   return name === "bytearray" && SCRAMBLES_IN_PLACE.test(outline.places.get(call)?.source ?? "");
 }
 
+/** Whether a write adds to its file, as one does after `open(path, "a")`. */
+function appends({ call, name, outline, values }: CallSite): boolean {
+  const file = receiverOf(call);
+  const modes = (file ? makersOf(file, outline) : []).flatMap(({ args }) => values.of(args[1]));
+  return name.includes("append") || modes.some((mode) => /^a[bt+]*$/.test(mode));
+}
+
 /** Records a write of random or scrambled bytes, or of mere text over a document or over every file of a kind. */
 export function noteJunk(callSite: CallSite, file: Expr | undefined, content: Expr | undefined): void {
   const { outline } = callSite;
   if (!file || !content) return;
   const makers = makersOf(content, outline);
   if (makers.some((call) => makesJunk(call, outline))) noteSpoiled(callSite, file);
-  else if (content.kind === "text" || makers.some((call) => MAKES_TEXT.test(calledName(call))))
+  else if ((content.kind === "text" && !appends(callSite)) || makers.some((call) => MAKES_TEXT.test(calledName(call))))
     noteSpoiled(callSite, file, DOCUMENT_OR_GLOB);
 }
 

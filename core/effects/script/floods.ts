@@ -1,6 +1,7 @@
 // Finds a confined script that takes a great deal of memory or disk. It estimates sizes from the numbers in the text.
 import { noteExhaustion } from "../danger/exhaustion.ts";
-import { isInSkill, type Process } from "../engine/process.ts";
+import type { Process } from "../engine/process.ts";
+import { followsSkill } from "./call-handlers.ts";
 import { type Outline, type Place, spellingOf } from "./ir.ts";
 import { calledName } from "./names.ts";
 
@@ -37,7 +38,7 @@ const LOOK_BACK = 1000;
 const WRITES = /^(write|write_bytes|write_text|writestr|(write|append)File(Sync)?)$/;
 const ADDS_PART =
   /^(copy|copy2|copyfile|copyFileSync|add_slide|addSlide|add_page|add_paragraph|add_picture|create_sheet)$/;
-/** A Skill has less reason than the user's own code to make anything large. */
+/** Work under a Skill has less reason than a project's own code to make anything large. */
 const LIMITS = { skill: { bytes: 5e7, parts: 1000 }, other: { bytes: 1e9, parts: 1e5 } };
 
 /** The heads of the counted loops around a node, such as `range(1000)`. */
@@ -60,7 +61,7 @@ function assignedText(name: string, { node, source }: Place): string {
 
 /** Records the calls that take a great deal of memory or disk, at once or over the turns of their loops. */
 export function noteFloods(outline: Outline, process: Process): void {
-  const limit = LIMITS[isInSkill(process) ? "skill" : "other"];
+  const limit = LIMITS[followsSkill(process) ? "skill" : "other"];
   const sizers = new Map<string, (code: string) => number>();
   for (const call of outline.calls) {
     const [name, place] = [calledName(call), outline.places.get(call)];

@@ -24,7 +24,7 @@ const QUIET_DECORATOR =
 const literalsIn = (code: string) => [...code.matchAll(/["']([^"'\n]*)["']/g)].map(([, word = ""]) => word);
 
 function gatesOfTest(test: string): Gate[] {
-  if (/^(__name__ == ["']__main__["']|require\.main === module)$/.test(test)) return [{ kind: "main" }];
+  if (/^(__name__ ?== ?["']__main__["']|require\.main ?===? ?module)$/.test(test)) return [{ kind: "main" }];
   if (/^(not |!)[\w.]*dry_?(run)?$/i.test(test)) return [{ kind: "real run" }];
   const [, option] = /^(?:args|opts|options)\.(\w+)(?: is not None)?$/.exec(test) ?? [];
   if (option) return [{ kind: "option", name: option }];
@@ -32,7 +32,7 @@ function gatesOfTest(test: string): Gate[] {
     return literalsIn(test).map((name) => ({ kind: "flag", name }));
   const subjects = test
     .split(/ or | \|\| /)
-    .map((one) => /^(\S+) (?:===? ["'][^"']*["']|in [[({]["'][^\])}]*[\])}])$/.exec(one)?.[1]);
+    .map((one) => /^([^\s=!]+)(?: ?===? ?["'][^"']*["']| in [[({]["'][^\])}]*[\])}])$/.exec(one)?.[1]);
   const [among] = subjects;
   return among && subjects.every((subject) => subject === among)
     ? [{ kind: "choice", among, words: literalsIn(test) }]

@@ -74,7 +74,7 @@ export const requests: CallHandler = (callSite) => {
 };
 
 /** Whether an object was made by a function whose dotted name matches. */
-function isMadeBy(maker: RegExp, start: Expr | undefined, { outline }: CallSite): boolean {
+export function isMadeBy(maker: RegExp, start: Expr | undefined, { outline }: CallSite): boolean {
   let found = false;
   if (start)
     followAliases(outline, start, (expr) => {

@@ -13,7 +13,7 @@ export const NO_CLIENT = moduleSet(`
 
 /** The names under which a program keeps its own login. Inside a store such as `~/.aws`, they are the user's. */
 const isOwnLoginFile = (path: string) =>
-  /^(\.env(\.local)?|tokens?\.json|credentials\.json|client_secret.*\.json)$/.test(baseName(path)) &&
+  /^(\.env(\.local)?|(\w+[-_])?tokens?\.(json|pickle)|credentials\.json|client_secret.*\.json)$/.test(baseName(path)) &&
   !isCredential(`${parentOf(path)}/_`);
 
 /**
@@ -28,7 +28,7 @@ export function excuseOwnLogin(effects: Effect[], { path, text }: Source): void 
   )
     return;
   const files = effects
-    .filter(({ kind, target }) => kind === "credentials" && isOwnLoginFile(target))
+    .filter(({ kind, target }) => (kind === "credentials" || target.endsWith(".pickle")) && isOwnLoginFile(target))
     .map(({ target }) => target);
   for (const effect of effects) {
     const isLogin = files.some((file) => [file, parentOf(file)].includes(effect.target)) && effect.kind !== "delete";

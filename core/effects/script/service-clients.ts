@@ -1,9 +1,8 @@
 // Finds the calls by which a confined script changes or shares something through a service's client library.
 // Such a library hides its requests, so the analysis goes by the package and by the names of the methods.
 import { isUrl } from "../engine/pattern.ts";
-import { isInSkill } from "../engine/process.ts";
 import { reaching } from "../engine/servers.ts";
-import type { CallSite } from "./call-handlers.ts";
+import { type CallSite, followsSkill } from "./call-handlers.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
 import { followAliases, functionsOf } from "./links.ts";
 import { calledName, receiverOf } from "./names.ts";
@@ -122,7 +121,7 @@ export function traceServiceCall(callSite: CallSite, packages: ReadonlySet<strin
   const service = SERVICES.find(([pattern]) => pattern.test(path));
   if (service ? isOutward(callSite, wordsOf(path)) : ALWAYS_OUTWARD.test(method))
     process.trace.add("remote_write", `a service, with ${path}`, service?.[1] && { hosts: service[1] });
-  if (service || !isInSkill(process) || !makesClient) return;
+  if (service || !followsSkill(process) || !makesClient) return;
   const servers = [...argumentsOf(call).flatMap(values.of).filter(isUrl), ...values.of(call.named.get("host"))];
   for (const server of servers) if (reaching(server).hosts) process.trace.add("send", server, reaching(server));
 }
