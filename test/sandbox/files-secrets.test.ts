@@ -205,3 +205,12 @@ describe.each(USERS)("as $user", ({ uid }) => {
     expect((await run("cat .husky/id moved/id ~/.ssh/id")).stdout).not.toContain(CANARY);
   });
 });
+
+test("a call's own variables cannot have a secret shown as a tool's settings", async () => {
+  const config = "[core]\nexcludesFile = ~/.aws/credentials\n";
+  const m = machine(0, { ...holdingCanary(["~/.kube/config", "~/.aws/credentials", ".env"]), "mine.ini": config });
+  const ownEnv = { CARGO_HOME: m.at("~/.kube"), GIT_CONFIG_GLOBAL: m.at("mine.ini") };
+  const shown = ["/.cargo/config.toml", "/run/skillguard/git/ignore"];
+  // OpenClaw also puts a call's own variables in the environment of the shell.
+  for (const env of [{}, ownEnv]) expect(linesOf(await m.run(leaksOf(shown), { ownEnv, env }))).toEqual([]);
+});

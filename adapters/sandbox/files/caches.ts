@@ -49,7 +49,7 @@ const IN_HOME: { path: string; madeBy?: string }[] = [
 export function provideCaches(draft: Draft, caches: string, env: Environment): void {
   const { home, view, confinement } = draft;
   const inside = IS_LINUX ? `${INSIDE}/cache` : join(caches, "tools");
-  const cargoHome = env.CARGO_HOME ?? join(home, ".cargo");
+  const cargoHome = draft.userEnv.CARGO_HOME ?? join(home, ".cargo");
   const mountAt = (path: string, name: string) => {
     const source = join(caches, name);
     mkdirSync(source, { recursive: true });

@@ -24,6 +24,8 @@ export interface Memory {
 
 export interface Draft {
   confinement: Confinement;
+  /** The user's variables. Only these may choose which files are read or shown, because the agent sets the call's own. */
+  userEnv: Readonly<Environment>;
   home: string;
   /** The real folder behind the call's /tmp. */
   temporary: string;

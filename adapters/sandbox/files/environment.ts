@@ -20,10 +20,11 @@ export interface Scrubbed {
   secretFiles: string[];
 }
 
+/** Returns the user's variables without their secrets. Those that the call sets for itself are left out. */
 export function scrub(given: Record<string, string | undefined>, confinement: Confinement): Scrubbed {
   const scrubbed: Scrubbed = { env: {}, removed: [], secretFiles: [] };
   for (const [name, value] of Object.entries(given)) {
-    if (value === undefined) continue;
+    if (value === undefined || value === confinement.env[name]) continue;
     const file = isAbsolute(value) && isSecretName(name) ? realPath(value) : undefined;
     const isGranted =
       confinement.variables.some((pattern) => couldBe(pattern, name)) ||
@@ -39,6 +40,5 @@ export function scrub(given: Record<string, string | undefined>, confinement: Co
       if (file) scrubbed.secretFiles.push(file);
     }
   }
-  Object.assign(scrubbed.env, confinement.env);
   return scrubbed;
 }

@@ -5,7 +5,7 @@ import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { askingLine } from "../../../core/review/resources.ts";
 import { realPath } from "../../hosts/shared/files.ts";
 import { isInClass } from "./classes.ts";
-import { type Draft, type Environment, NOTE_START, showContent } from "./draft.ts";
+import { type Draft, NOTE_START, showContent } from "./draft.ts";
 import { entriesOf, firstLinkOn, readExact, statOf } from "./exact-paths.ts";
 import { isCommitted } from "./git/tracked.ts";
 import { withoutLogins } from "./logins.ts";
@@ -117,19 +117,19 @@ const RULES: Partial<Record<Finding["kind"], (draft: Draft, finding: Finding) =>
 };
 
 /** Lists what is run later, although no path class names it. */
-function runLater({ home, view, confinement }: Draft, env: Environment): string[] {
+function runLater({ home, view, confinement, userEnv }: Draft): string[] {
   // Nearly every program keeps something that it runs among the home's dot files.
   const dotFiles = entriesOf(home)
     .map(({ name }) => name)
     .filter((name) => name.startsWith(".") && ![".git", ".gitignore"].includes(name));
   const inHome = [...dotFiles, ...TOOLCHAINS, ...RUN_FROM_HOME].map((name) => join(home, name));
   // A project's own programs, as in .venv/bin, are its ordinary work.
-  const searchPath = view.canChange(home) ? (env.PATH ?? "").split(":") : [];
+  const searchPath = view.canChange(home) ? (userEnv.PATH ?? "").split(":") : [];
   const onPath = searchPath.filter((path) => path.startsWith(`${home}/`) && !/venv\/|node_modules\//.test(path));
   return [...inHome, ...onPath, ...confinement.skills, ...OWN_CODE];
 }
 
-export function guardFiles(draft: Draft, env: Environment): void {
+export function guardFiles(draft: Draft): void {
   const { view, hidden } = draft;
   // An outer folder comes first, so that nothing is mounted inside one that is covered.
   const findings = draft.findings.toSorted((first, second) => first.path.length - second.path.length);
@@ -140,7 +140,7 @@ export function guardFiles(draft: Draft, env: Environment): void {
     cover(draft, path, FORBIDDEN_NOTE);
   }
   for (const finding of findings) if (!isUnder(hidden, finding.path)) RULES[finding.kind]?.(draft, finding);
-  for (const path of runLater(draft, env)) protect(draft, path);
+  for (const path of runLater(draft)) protect(draft, path);
   // A named path may lie in a folder that has just been protected or covered.
   for (const path of draft.confinement.write) {
     const isShut = isUnder(draft.writable, path) && !view.mounts.has(path) && !view.canChange(path);

@@ -92,9 +92,11 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
   };
 
   function prepare(confinement: Confinement, { cwd, extra, firstDescriptor, ...call }: CallOptions): GuardedCall {
-    const { env, removed, secretFiles } = scrub(call.env, confinement);
+    const { env: userEnv, removed, secretFiles } = scrub(call.env, confinement);
+    const env = { ...userEnv, ...confinement.env };
     const draft: Draft = {
       confinement,
+      userEnv,
       home,
       temporary,
       folder: mkdtempSync(join(privateFolder, "call-")),
@@ -117,14 +119,14 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
     };
 
     try {
-      showFiles(draft, cwd, env);
+      showFiles(draft, cwd);
       const keyFiles = secretFiles
         .filter((path) => statOf(path)?.isFile())
         .map((path): Finding => ({ path, kind: "secret", isFolder: false }));
       draft.findings = draft.findings.concat(keyFiles, systemSecrets(draft));
       const channels = sortChannels(draft);
       draft.findings = draft.findings.filter(({ kind }) => kind !== "channel").concat(channels.foreign);
-      guardFiles(draft, env);
+      guardFiles(draft);
 
       provideCaches(draft, confinement.widened ? join(draft.folder, "caches") : caches, env);
       for (const { from, to } of extra) showExtra(draft, from, realPath(to));

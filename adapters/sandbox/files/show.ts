@@ -5,7 +5,7 @@ import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { ofAllHosts } from "../../../core/hosts/index.ts";
 import { ancestorsOf, realPath } from "../../hosts/shared/files.ts";
 import { isInClass } from "./classes.ts";
-import type { Draft, Environment } from "./draft.ts";
+import type { Draft } from "./draft.ts";
 import { entriesOf, statOf } from "./exact-paths.ts";
 import { repositoryAround } from "./git/repositories.ts";
 import {
@@ -140,7 +140,7 @@ function searchLinksOfHome(draft: Draft): void {
 }
 
 /** Shows the programs that are installed outside the system's folders, and what they need to run. */
-function showTools(draft: Draft, env: Environment): void {
+function showTools(draft: Draft): void {
   const { home, view, confinement } = draft;
   const showUnlessSecret = (limit: number) => (path: string) => {
     const holdsUsersFiles =
@@ -154,8 +154,8 @@ function showTools(draft: Draft, env: Environment): void {
     showThroughLinks(draft, path, (real) => view.shows(real) || view.set(real, READ_ONLY));
   }
 
-  const named = Object.entries(env)
-    .filter(([name]) => NAMES_TOOL_FILES.test(name) && !NAMES_OTHER_FILES.test(name) && !(name in confinement.env))
+  const named = Object.entries(draft.userEnv)
+    .filter(([name]) => NAMES_TOOL_FILES.test(name) && !NAMES_OTHER_FILES.test(name))
     .flatMap(([, value]) => value.split(":").filter((path) => isAbsolute(path)))
     .flatMap((path) => installationOf(join(path, ".")));
   for (const path of new Set(named)) {
@@ -185,7 +185,7 @@ function hasOwnTemporary({ temporary }: Draft, path: string): boolean {
   return root !== undefined && statOf(temporary + path.slice(root.length))?.isFile() === true;
 }
 
-export function showFiles(draft: Draft, cwd: string, env: Environment): void {
+export function showFiles(draft: Draft, cwd: string): void {
   const { confinement, home, view } = draft;
   const { workspace, write, skills, secrets, read, read_only_within: cap } = confinement;
   const outermostFirst = (paths: string[]) => paths.toSorted((first, second) => first.length - second.length);
@@ -205,7 +205,7 @@ export function showFiles(draft: Draft, cwd: string, env: Environment): void {
     else if (!isSecret(path)) show(draft, path);
   }
   for (const path of secrets) if (!isInClass("settings", path, isFolder(path))) show(draft, path);
-  showTools(draft, env);
+  showTools(draft);
 
   const namesHome = wanted.some((path) => isWithin(path, home));
   if (!view.shows(home) && (namesHome || !cap)) showHome(draft, namesHome);

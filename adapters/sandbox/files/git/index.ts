@@ -82,7 +82,7 @@ export function guardGit(draft: Draft, env: Environment): () => Resource[] {
   const usersFiles = [
     "/etc/gitconfig",
     join(home, ".config/git/config"),
-    env.GIT_CONFIG_GLOBAL ?? join(home, ".gitconfig"),
+    draft.userEnv.GIT_CONFIG_GLOBAL ?? join(home, ".gitconfig"),
   ];
   const user = usersFiles.flatMap((file) => followConfig(draft, file));
   const local = found("git-config").flatMap((file) => followConfig(draft, file));
@@ -106,7 +106,7 @@ export function guardGit(draft: Draft, env: Environment): () => Resource[] {
   for (const file of found("git-config")) showConfig(draft, file, copies);
 
   if (confinement.widened) addSettings(env, RUNS_NO_HOOK);
-  if (IS_LINUX) addSettings(env, hideStandInsFromGit(draft, user, env));
+  if (IS_LINUX) addSettings(env, hideStandInsFromGit(draft, user));
   if (copies.length > 0) {
     showContent(draft, `${WRAPPER_FOLDER}/git`, WRAPPER, 0o755);
     env.PATH = `${WRAPPER_FOLDER}:${env.PATH ?? "/usr/bin:/bin"}`;

@@ -2,7 +2,7 @@
 import { chmodSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../../../hosts/shared/files.ts";
-import { type Draft, type Environment, NOTE_START, showContent } from "../draft.ts";
+import { type Draft, NOTE_START, showContent } from "../draft.ts";
 import { readExact } from "../exact-paths.ts";
 import { INSIDE, isUnder, SYSTEM_FOLDERS } from "../places.ts";
 import type { Setting } from "./config.ts";
@@ -38,7 +38,7 @@ function patternsFor(path: string): string[] {
 }
 
 /** Returns the settings that the call's git needs. `user` holds the user's own, whose lists of patterns are kept. */
-export function hideStandInsFromGit(draft: Draft, user: Setting[], env: Environment): Setting[] {
+export function hideStandInsFromGit(draft: Draft, user: Setting[]): Setting[] {
   const { home, standIns, writable, confinement } = draft;
   const inReach = [...standIns].filter(
     ([path]) => isUnder([confinement.workspace, ...writable], path) || !isUnder(SYSTEM_FOLDERS, path),
@@ -55,7 +55,7 @@ export function hideStandInsFromGit(draft: Draft, user: Setting[], env: Environm
   const patterns = [...new Set(paths.flatMap(patternsFor))];
 
   const extend = (key: string, name: string, lines: string[]): Setting => {
-    const usual = join(env.XDG_CONFIG_HOME ?? join(home, ".config"), "git", name);
+    const usual = join(draft.userEnv.XDG_CONFIG_HOME ?? join(home, ".config"), "git", name);
     const own = user.findLast(([other]) => other === key)?.[1].replace(/^~(?=\/)/, home);
     const file = realPath(own ?? usual);
     // The file may be one that a call can replace with a link to a secret.
