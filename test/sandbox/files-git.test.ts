@@ -140,6 +140,11 @@ describe.each(USERS)("as $user", ({ uid }) => {
       "mkdir node_modules; git init -q --separate-git-dir node_modules/x new; git -C new config core.fsmonitor 'touch ~/ran'",
     ],
     [
+      "a setting in a submodule among the dependencies",
+      ".",
+      "git init -q node_modules/x; git -C node_modules/x commit -q --allow-empty -m first; git add node_modules/x; git -C node_modules/x config core.fsmonitor 'touch ~/ran'",
+    ],
+    [
       "a commondir file",
       ".",
       "mkdir node_modules; cp -r .git node_modules/x; git config -f node_modules/x/config core.fsmonitor 'touch ~/ran'; echo ../node_modules/x > .git/commondir",

@@ -8,6 +8,7 @@ import type { Draft } from "./draft.ts";
 import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, statOf } from "./exact-paths.ts";
 import { dropUnsafeSettings } from "./git/config.ts";
 import { isSoundPointer } from "./git/repositories.ts";
+import { surveyWritable } from "./git/submodules.ts";
 import { isOpened } from "./guard.ts";
 import { cameWithClone, noteClones, noteOwnWork } from "./own-work.ts";
 import { reclaim, setAside } from "./set-aside.ts";
@@ -15,7 +16,7 @@ import type { Finding } from "./survey.ts";
 
 /** Searches the writable folders again, and first opens any that the call has closed. */
 function surveyAgain(draft: Draft, opened: string[] = []): Finding[] {
-  const findings = draft.writable.flatMap((root) => draft.memory.survey(root)?.findings ?? []);
+  const findings = draft.writable.flatMap((root) => surveyWritable(draft.memory.survey, root));
   const closed = pathsOf(findings, "closed").filter((path) => draft.view.canChange(path) && !opened.includes(path));
   closed.forEach(reclaim);
   return closed.length > 0 ? surveyAgain(draft, [...opened, ...closed]) : findings;

@@ -8,6 +8,7 @@ import { isInClass } from "./classes.ts";
 import type { Draft } from "./draft.ts";
 import { entriesOf, statOf } from "./exact-paths.ts";
 import { repositoryAround } from "./git/repositories.ts";
+import { surveyWritable } from "./git/submodules.ts";
 import {
   isToolchain,
   isUnder,
@@ -97,7 +98,7 @@ function showWritable(draft: Draft, path: string): void {
   for (const inner of draft.view.below(path)) if (draft.view.at(inner) === EMPTY) draft.view.mounts.delete(inner);
   draft.view.set(path, WRITABLE);
   draft.writable.push(path);
-  draft.findings = draft.findings.concat(draft.memory.survey(path)?.findings ?? []);
+  draft.findings = draft.findings.concat(surveyWritable(draft.memory.survey, path));
 }
 
 /**

@@ -40,6 +40,8 @@ export type Survey = (
 
 /** These hold other people's code, with sample keys and bundles of certificates, and nothing of the user's. */
 const DEPENDENCIES = new Set(["node_modules", "site-packages", "dist-packages", "__pycache__"]);
+export const isDependency = (name: string) => DEPENDENCIES.has(name);
+
 const PRIVATE_IN_HOME = [...ofAllHosts("configFolders"), ".cache", ".npm", ".local/state", ".local/share/Trash"];
 
 const GIT_FILES: Record<string, Finding["kind"]> = {
@@ -99,7 +101,7 @@ export function surveyor(home: string, list: ListFolder): Survey {
       const found = (kind: Finding["kind"]) => findings.push({ path, kind, isFolder: true });
       const name = basename(path);
       if (privateFolders.has(path)) return void found("private");
-      if (DEPENDENCIES.has(name)) return;
+      if (isDependency(name)) return;
       if (outer.inGit || !(outer.inProtected || mayBeClassed(name))) {
         walk(path, outer);
         return;

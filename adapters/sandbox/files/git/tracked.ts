@@ -27,7 +27,13 @@ interface Known {
 
 const indexes = new Map<string, Known>();
 
-/** Returns a listing of an index that covers `name`. Of all that a repository's config names, only fsmonitor would run. */
+/** Returns what `git ls-files --stage` prints. Of all that a repository's config names, only fsmonitor would run. */
+export function listIndex(root: string, gitFolder: string, args: string[] = []): string {
+  const place = ["-C", root, "--git-dir", gitFolder, "--work-tree", root, "-c", "core.fsmonitor="];
+  return runProgram("git", [...place, "ls-files", "-z", "--stage", "--sparse", ...args]);
+}
+
+/** Returns a listing of an index that covers `name`. */
 function listingFor(root: string, gitFolder: string, name: string): string {
   const stats = statOf(join(gitFolder, "index"));
   if (!stats?.isFile()) return "";
@@ -37,9 +43,7 @@ function listingFor(root: string, gitFolder: string, name: string): string {
   const names = (known?.names ?? new Set<string>()).add(name);
   if (known?.stamp === stamp && (known.isWhole || !isWhole)) return known.listing;
 
-  const place = ["-C", root, "--git-dir", gitFolder, "--work-tree", root, "-c", "core.fsmonitor="];
-  const command = ["ls-files", "-z", "--stage", "--sparse", "--debug", "--", ...(isWhole ? [] : names)];
-  const listing = attempt(() => runProgram("git", [...place, ...command])) ?? "";
+  const listing = attempt(() => listIndex(root, gitFolder, ["--debug", "--", ...(isWhole ? [] : names)])) ?? "";
   setBounded(indexes, gitFolder, { stamp, listing, isWhole, names }, CACHED_INDEXES);
   return listing;
 }
