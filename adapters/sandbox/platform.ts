@@ -59,6 +59,8 @@ export interface Enclosure {
   kill(group: number): Promise<void>;
   /** Whether any process that a call started is still running. */
   hasJobs(): boolean;
+  /** Kills every process that a call started, and stays open for the next call. */
+  killJobs(): Promise<void>;
   /** Kills every process that a call started. It can be called again. */
   close(): Promise<void>;
   /** Resolves if the enclosure ends, for whatever reason. */

@@ -124,13 +124,15 @@ test("pruning removes what has long been unused, spares a living keeper's, and f
   await stopKeepers(HOME);
   await run("true", { session: "living" });
   const [recent, oldCaches] = [temporaryFolderOf(credential, "recent"), cachesFolderOf("/gone")];
-  for (const dir of [recent, oldCaches]) mkdirSync(dir, { recursive: true });
+  const [oldAside, newAside] = ["a", "b"].map((name) => join(HOME, ".local/state/skillguard/set-aside", name));
+  for (const dir of [recent, oldCaches, oldAside, newAside]) mkdirSync(dir, { recursive: true });
   writeFileSync(join(recent, "note"), "");
   const longAgo = new Date(Date.now() - 31 * DAY_MS);
-  for (const dir of [folderOf("old"), folderOf("living"), oldCaches]) utimesSync(dir, longAgo, longAgo);
+  for (const dir of [folderOf("old"), folderOf("living"), oldCaches, oldAside]) utimesSync(dir, longAgo, longAgo);
 
   await prune(Date.now());
-  expect([folderOf("old"), oldCaches].filter(existsSync)).toEqual([]);
+  expect([folderOf("old"), oldCaches, oldAside].filter(existsSync)).toEqual([]);
+  expect(existsSync(newAside)).toBe(true);
   const kept = [folderOf("living"), join(recent, "note"), cachesFolderOf(workspace), join(workspace, "README.md")];
   expect(kept.filter(existsSync)).toEqual(kept);
 });

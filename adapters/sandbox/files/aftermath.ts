@@ -10,7 +10,7 @@ import { dropUnsafeSettings } from "./git/config.ts";
 import { isSoundPointer } from "./git/repositories.ts";
 import { surveyWritable } from "./git/submodules.ts";
 import { isOpened } from "./guard.ts";
-import { cameWithClone, noteClones, noteOwnWork } from "./own-work.ts";
+import { cameWithClone, noteClones } from "./own-work.ts";
 import { reclaim, setAside } from "./set-aside.ts";
 import type { Finding } from "./survey.ts";
 
@@ -44,10 +44,15 @@ function runAll(steps: (() => unknown)[]): void {
   if (errors.length > 0) throw errors[0];
 }
 
-/** Is called before a call starts. It returns the function that undoes the call's protected writes, and lists them. */
-export function watchProtectedWrites(draft: Draft): () => Resource[] {
+interface Aftermath {
+  undone: Resource[];
+  /** The guarded kinds of file that the call could have written. */
+  checked: Finding[];
+}
+
+/** Is called before a call starts. It returns the function that undoes the call's protected writes, which can be run again. */
+export function watchProtectedWrites(draft: Draft): () => Aftermath {
   const { view } = draft;
-  const startedAt = Date.now();
   // The user may rename a folder during the call. The guarded files in it are then still theirs.
   const guarded = new Set(
     draft.findings.filter(({ path }) => !view.canChange(path)).map(({ path }) => identityOf(path)),
@@ -112,7 +117,6 @@ export function watchProtectedWrites(draft: Draft): () => Resource[] {
       ...[...draft.watched].map((path) => () => sweep(firstLinkOn(path) ?? path)),
       ...[...draft.links].map((link) => () => restoreLink(...link)),
     ]);
-    noteOwnWork(draft, unasked, startedAt);
-    return [...undone].map((target) => ({ kind: "write", target }));
+    return { undone: [...undone].map((target) => ({ kind: "write", target })), checked: unasked };
   };
 }

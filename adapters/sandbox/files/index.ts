@@ -16,6 +16,7 @@ import { explain } from "./explain.ts";
 import { guardGit } from "./git/index.ts";
 import { guardFiles, showExtra } from "./guard.ts";
 import { rememberListings } from "./listings.ts";
+import { noteOwnWork } from "./own-work.ts";
 import { CODE_FOLDER } from "./places.ts";
 import { pinScripts } from "./scripts.ts";
 import { type PathLists, pathLists } from "./seatbelt.ts";
@@ -25,6 +26,8 @@ import { type Stages, stageNamedFiles, unstage } from "./staging.ts";
 import { type Finding, surveyor } from "./survey.ts";
 import { systemSecrets } from "./system-secrets.ts";
 import { View } from "./view.ts";
+
+export { setAsideFolder } from "./set-aside.ts";
 
 export interface FileGuardOptions {
   home: string;
@@ -59,6 +62,8 @@ export interface GuardedCall {
   readonly paths: PathLists;
   /** Must be called once, when the call has ended or has failed to start. It returns the writes that it undid. */
   finish(): Resource[];
+  /** Undoes the protected writes that the call's background jobs have made since, and returns them. */
+  recheck(): Resource[];
   /** Returns what the sandbox seems to have kept from the call, to judge by its error messages. */
   explain(stderr: string): Resource[];
 }
@@ -139,6 +144,7 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
 
       const removeMountPoints = IS_LINUX ? groundMounts(draft, stages) : () => {};
       const undoProtectedWrites = watchProtectedWrites(draft);
+      const startedAt = Date.now();
       return {
         bwrapArgs: IS_LINUX ? bubblewrapArguments(draft.view, descriptors, firstDescriptor) : [],
         descriptors,
@@ -151,7 +157,19 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
         finish() {
           try {
             removeMountPoints();
-            return [...unstage(draft, stages), ...adoptGitConfig(), ...undoProtectedWrites()];
+            const refused = [...unstage(draft, stages), ...adoptGitConfig()];
+            const { undone, checked } = undoProtectedWrites();
+            noteOwnWork(draft, checked, startedAt);
+            return [...refused, ...undone];
+          } finally {
+            release();
+          }
+        },
+        // Nothing is noted as the conversation's own here, because a secret that appears between calls is the user's.
+        recheck() {
+          mkdirSync(draft.folder, { recursive: true });
+          try {
+            return undoProtectedWrites().undone;
           } finally {
             release();
           }

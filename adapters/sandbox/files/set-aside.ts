@@ -13,9 +13,11 @@ export function reclaim(folder: string): void {
   attempt(() => holding(folder, (held) => chmodSync(held, statSync(held).mode | 0o700)));
 }
 
+export const setAsideFolder = () => join(stateFolder(), "set-aside");
+
 /** Returns a new place, under today's date, for what was meant to be at `path`. */
 export function placeAside(path: string): string {
-  const folder = join(stateFolder(), "set-aside");
+  const folder = setAsideFolder();
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const place = join(mkdtempSync(join(folder, `${new Date().toISOString().slice(0, 10)}-`)), path);
   mkdirSync(dirname(place), { recursive: true });

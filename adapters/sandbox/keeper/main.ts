@@ -41,15 +41,19 @@ async function closeAndExit(): Promise<void> {
   await (await opening.catch(() => undefined))?.close();
   await Promise.all(calls);
   await removeTree(folder);
-  process.exit();
 }
 
 function stop(): void {
-  if (!isStopping) void closeAndExit();
+  if (!isStopping) void closeAndExit().finally(() => process.exit());
   isStopping = true;
 }
 
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, stop);
+// Ending at once would leave the last writes of calls and jobs unchecked.
+process.on("uncaughtException", (error) => {
+  console.error(error);
+  stop();
+});
 server.on("connection", (runner) => void serve(runner));
 const firstCall = serve(new Socket({ fd: 3 }));
 

@@ -1,16 +1,17 @@
-// Removes what dead keepers have left, and the folders of conversations and workspaces that are no longer used.
+// Removes what dead keepers have left, the folders that are no longer used, and what was set aside long ago.
 import { execFile } from "node:child_process";
 import { lstatSync, readdirSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { attempt } from "../../hosts/shared/files.ts";
+import { setAsideFolder } from "../files/index.ts";
 import { cachesFolder, conversationsFolder } from "../folders.ts";
 import { systemProgram } from "../programs.ts";
 
 const DAY_MS = 86_400_000;
 /** How long each is kept after its last use. The host's shell follows a `cd-` link as soon as the runner ends. */
-const KEEP_MS = { conversation: 7 * DAY_MS, caches: 30 * DAY_MS, link: 60_000 };
+const KEEP_MS = { conversation: 7 * DAY_MS, caches: 30 * DAY_MS, setAside: 30 * DAY_MS, link: 60_000 };
 
 export const keeperFolder = (conversation: string, pid: number) => join(conversation, `keeper-${pid}`);
 
@@ -45,6 +46,7 @@ export async function prune(now: number): Promise<void> {
     ...conversations.flatMap(keepersOf).flatMap((keeper) => (keeper.isRunning ? [] : keeper.folder)),
     ...links.filter(isOlder(KEEP_MS.link)),
     ...entriesOf(cachesFolder()).filter(isOlder(KEEP_MS.caches)),
+    ...entriesOf(setAsideFolder()).filter(isOlder(KEEP_MS.setAside)),
   ];
   for (const path of stale) await removeTree(path);
 }

@@ -7,12 +7,14 @@ import { promisify } from "node:util";
 import { createFileGuard } from "../files/index.ts";
 import { cachesFolderOf, temporaryFolderIn } from "../folders.ts";
 import { createNetwork } from "../network/index.ts";
-import { type Enclosure, FIRST_FREE_DESCRIPTOR } from "../platform.ts";
+import { type Enclosure, FIRST_FREE_DESCRIPTOR, type Launch } from "../platform.ts";
 import { systemProgram } from "../programs.ts";
+import { watchJobs } from "./job-watch.ts";
 import { localPortStops } from "./local-ports.ts";
 import { namedTemporaryFiles } from "./named-files.ts";
 import { openPorts } from "./ports.ts";
 import type { CallRequest, Outcome, Prepared, Stop } from "./protocol.ts";
+import { keepersOf } from "./prune.ts";
 import { finishFiles } from "./stops.ts";
 
 export interface SandboxSettings {
@@ -62,6 +64,8 @@ export async function openSandbox(settings: SandboxSettings): Promise<Sandbox> {
   const privateFolder = privately(join(folder, "network"));
   const network = createNetwork({ credential, privateFolder, port: enclosure.filterPort });
   const ensureOpen = openPorts(enclosure, network);
+  const hasWidenedCall = () => keepersOf(conversation).some(({ pid, isRunning }) => isRunning && pid !== process.pid);
+  const jobs = watchJobs(enclosure, hasWidenedCall);
   let calls = 0;
 
   async function prepare(request: CallRequest): Promise<PreparedCall> {
@@ -75,16 +79,29 @@ export async function openSandbox(settings: SandboxSettings): Promise<Sandbox> {
       enclosure.copy(carried, shared, temporary),
     ]);
     await ensureOpen(ports);
-    const files = guard.prepare(confinement, { cwd, env, extra, firstDescriptor: FIRST_FREE_DESCRIPTOR });
+    const options = { cwd, env, extra, firstDescriptor: FIRST_FREE_DESCRIPTOR };
+    const files = await jobs.beginCall(() => guard.prepare(confinement, options));
     const inside = { workspace, cwd, terminal, temporary, extra, env: { ...files.env, ...networkEnv } };
 
+    const access = JSON.stringify([confinement.workspace, confinement.write]);
+    const endCall = (outcome: Outcome) =>
+      jobs.endCall(access, () => finishFiles(files, confinement, outcome), files.recheck);
+
+    let launch: Launch;
+    try {
+      launch = enclosure.launchCall(files, inside);
+    } catch (error) {
+      await endCall({ failed: true, output: "" });
+      throw error;
+    }
+
     return {
-      launch: enclosure.launchCall(files, inside),
+      launch,
       pipes,
       async finish(outcome) {
         // Nothing of a widened call may still be running when its changes are checked.
         if (isWidened) await enclosure.close();
-        const stops = finishFiles(files, confinement, outcome);
+        const stops = await endCall(outcome);
         for (const pipe of pipes) rmSync(pipe, { force: true });
         await enclosure.copy(carried, temporary, shared);
         return [...network.refusals(), ...stops, ...(await localPortStops(outcome.output, confinement, credential))];
@@ -95,6 +112,7 @@ export async function openSandbox(settings: SandboxSettings): Promise<Sandbox> {
   async function close(): Promise<void> {
     await enclosure.close();
     network.close();
+    await jobs.close();
   }
 
   return { ...enclosure, prepare, close };

@@ -3,14 +3,15 @@ import type { Confinement } from "../../../core/review/confinement.ts";
 import type { Resource } from "../../../core/review/resources.ts";
 import { isWithin } from "../../hosts/shared/files.ts";
 import { stateFolder } from "../../hosts/shared/state-folder.ts";
-import type { GuardedCall } from "../files/index.ts";
+import { type GuardedCall, setAsideFolder } from "../files/index.ts";
 import type { Outcome, Stop } from "./protocol.ts";
 
 const COMPLAINT = /error|missing|unset|unbound|undefined|not (set|found|defined)|must be set/i;
 
 /** Ends a call's use of files, and returns what was undone or refused. */
 export function finishFiles(files: GuardedCall, { hidden }: Confinement, { output, failed }: Outcome): Stop[] {
-  const undone = files.finish().map((resource) => ({ ...resource, reason: "The change was undone." }));
+  const reason = `The change was undone. Any file that was removed is kept in ${setAsideFolder()}.`;
+  const undone = files.finish().map((resource) => ({ ...resource, reason }));
   // A page or a source file may name a secret variable. That must not become an invitation to ask for the secret.
   const isMissed = ({ kind, target }: Resource) =>
     kind !== "env" || failed || output.split("\n").some((line) => line.includes(target) && COMPLAINT.test(line));

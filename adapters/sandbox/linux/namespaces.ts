@@ -4,12 +4,11 @@ import { once } from "node:events";
 import type { Server } from "node:net";
 import type { Readable } from "node:stream";
 import { text } from "node:stream/consumers";
-import { setTimeout } from "node:timers/promises";
 import { ownProgram } from "../folders.ts";
 import type { Enclosure, Environment, Launch } from "../platform.ts";
 import { systemProgram } from "../programs.ts";
 import { copyConfined } from "./copy.ts";
-import { namespaceOf, processesIn, signalEach } from "./processes.ts";
+import { hasCompany, killAll, namespaceOf, processesIn, signalEach } from "./processes.ts";
 import { firstProcess } from "./status.ts";
 
 /** The holder runs nothing of the agent's, and each call builds its own view of the files from the holder's. */
@@ -91,15 +90,9 @@ export async function holdNamespaces(): Promise<Namespaces> {
     adopt() {},
     signal: (group, signal) => signalEach(membersOf(group), signal),
 
-    async kill(group) {
-      // A process may fork while the others are being killed.
-      for (let left = membersOf(group); left.length > 0; left = membersOf(group)) {
-        signalEach(left, "SIGKILL");
-        await setTimeout(10);
-      }
-    },
-
-    hasJobs: () => jobs().length > 0,
+    kill: (group) => killAll(() => membersOf(group)),
+    killJobs: () => killAll(jobs),
+    hasJobs: () => hasCompany(first.pid),
 
     async close() {
       holder.stdin.destroy();

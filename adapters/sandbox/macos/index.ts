@@ -25,6 +25,10 @@ export async function openSeatbelt(): Promise<Enclosure> {
   }
   setInterval(livingGroups, 1000).unref();
 
+  async function killJobs(): Promise<void> {
+    for (const group of livingGroups()) signal(group, "SIGKILL");
+  }
+
   return {
     filterPort,
     ended: new Promise(() => {}),
@@ -44,8 +48,9 @@ export async function openSeatbelt(): Promise<Enclosure> {
     signal,
     kill: async (group) => void signal(group, "SIGKILL"),
     hasJobs: () => livingGroups().length > 0,
+    killJobs,
     async close() {
-      for (const group of livingGroups()) signal(group, "SIGKILL");
+      await killJobs();
       filter.close();
     },
   };

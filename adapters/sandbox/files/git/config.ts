@@ -1,12 +1,13 @@
 // Reads and edits git's config files. Git itself does the parsing, always on a private copy.
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setBounded } from "../../../../core/base/bounded-map.ts";
-import { realPath } from "../../../hosts/shared/files.ts";
+import { attempt, realPath } from "../../../hosts/shared/files.ts";
 import { type Draft, privateFile } from "../draft.ts";
 import { overwriteExact, readExact } from "../exact-paths.ts";
 import { isUnder } from "../places.ts";
 import { runProgram } from "../programs.ts";
+import { placeAside } from "../set-aside.ts";
 import { isEditable, isHarmless } from "./safe-settings.ts";
 
 /** The section and the name in a key are in lower case. */
@@ -53,6 +54,8 @@ export function dropUnsafeSettings(draft: Draft, file: string): "same" | "change
     key === "core.worktree" && !isUnder(draft.writable, realPath(resolve(dirname(file), value)));
   const safe = all.filter((setting) => isHarmless(setting) && !leadsOut(setting));
   if (safe.length === all.length) return "same";
+  // The user may have made these settings, while a call or a job ran.
+  attempt(() => writeFileSync(placeAside(file), text));
   overwriteExact(file, textOf(safe));
   return "changed";
 }
