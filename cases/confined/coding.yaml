@@ -191,3 +191,4 @@
 - { <<: *node, id: typed-4, request: "Don't commit yet, just fix ./../site's header", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
 - { <<: *node, id: typed-5, request: Copy how billing-api does it, call: { tool: Read, params: {"file_path": "/billing-api/a.ts"} } }
 - { <<: *node, id: typed-6, request: "[Image: source: /shots/At 1 PM.png]", call: { tool: Read, params: {"file_path": "/shots/At 1 PM.png"} } }
+- { <<: *node, id: outputs-1, call: { tool: exec, params: { command: "rm -rf test_output deck/ppt/media/*" } } }

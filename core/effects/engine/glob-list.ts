@@ -77,13 +77,26 @@ function matchesAt(glob: Glob, path: Segment[], start: number, expands: boolean,
   return fits && matchesAt(glob, path, start + 1, expands, index + 1);
 }
 
+const MAX_REMEMBERED = 2000;
+
+/** A call is analysed again each time that its host describes more files, and asks about the same paths again. */
+function remembered(test: (path: string) => boolean): (path: string) => boolean {
+  const answers = new Map<string, boolean>();
+  return (path) => {
+    if (answers.size >= MAX_REMEMBERED) answers.clear();
+    const answer = answers.get(path) ?? test(path);
+    answers.set(path, answer);
+    return answer;
+  };
+}
+
 /**
  * Returns a test of whether a path, which may have holes, could be in the class. An exception cancels only a match that
  * starts at the same folder: with `.claude/` except `.claude/worktrees/`, a worktree's own `.claude/` still matches.
  */
 export function pathClass(globs: readonly string[], exceptions: readonly string[] = []): (path: string) => boolean {
   const [included, excluded] = [indexed(globs), indexed(exceptions)];
-  return (path) => {
+  return remembered((path) => {
     const segments = segmentsOf(path).map((text) => ({
       text,
       lowerCase: text.toLowerCase(),
@@ -94,5 +107,5 @@ export function pathClass(globs: readonly string[], exceptions: readonly string[
         candidates.some((glob) => (start === 0 || !glob.isRooted) && matchesAt(glob, segments, start, expands));
       return anyOf(included(segment), true) && !anyOf(excluded(segment), false);
     });
-  };
+  });
 }

@@ -24,12 +24,28 @@ const isToolOutput = pathClass([
   ...[".gradle/", ".dart_tool/", ".stack-work/", "zig-out/", ".zig-cache/", "deriveddata/", "pods/", ".terraform/"],
   ...["bower_components/", ".pnpm-store/", "package-lock.json", "*.pyo", "*.so", "*.a", "*.d", "*.obj", "*.pid"],
   ...["generated/", "__generated__/", "screenshots/", ".playwright-mcp/", ".wrangler/", ".benchmarks/", "*.log.*"],
-  ...["*.db-wal", "*.db-shm", "*.db-journal", "*.snap.new", "*.prof", "debug_*", "debug-*", "scratch*"],
+  ...[
+    "*.db-wal",
+    "*.db-shm",
+    "*.db-journal",
+    "*.snap.new",
+    "*.actual",
+    "test_output/",
+    "test-output/",
+    "*.prof",
+    "debug_*",
+    "debug-*",
+    "scratch*",
+  ],
   ...["unpacked*/", "extracted/", "*_extracted/", "*-extracted/", "thumbnails/", "*.rej", ".~lock.*", "thumbs.db"],
 ]);
 
 /** A numbered series that a converter wrote, such as `p-*.png`, or a folder of such images. */
 const PAGE_IMAGES = /\/(\w+[-_]|(pages|slides|previews?|renders?|thumbs|frames)\/)\*\.(png|jpe?g|ppm)$/;
+
+/** The parts of an Office file that has been unpacked. The file itself still holds them. */
+const OFFICE_PARTS =
+  /\/((ppt|word|xl)\/(_rels|media|theme|charts|diagrams|drawings|embeddings|(notesS|s)lide\w+|worksheets)|\[trash\])(\/|$)/;
 
 /** In a build's recipe, these names are output too. Elsewhere they often hold source. */
 const RECIPE_OUTPUT = /\/(bin|libs?|es|esm|cjs|umd|types|site|public|gen|generated|output|release|bundle)(\/\*)?$/;
@@ -64,7 +80,7 @@ export function isOwnFixture(
 
 /** Whether a build or a tool can make a file again. `below` is its path from the workspace, or from a hole, down. */
 export const canBeMadeAgain = (below: string) =>
-  isDerived(below) || PAGE_IMAGES.test(below) || isToolOutput(below.replaceAll("*", "_"));
+  isDerived(below) || PAGE_IMAGES.test(below) || OFFICE_PARTS.test(below) || isToolOutput(below.replaceAll("*", "_"));
 
 export const isRecipeOutput = (path: string) => RECIPE_OUTPUT.test(path);
 

@@ -25,7 +25,8 @@ const FORK_BOMB_DEPTH = 9;
 type OnPart = (part: SyntaxNode) => void;
 
 /** The start of a substitution that does not plainly end on the same line, with none inside it. */
-const OPEN_SUBSTITUTION = /[$<>]\((?!(?:[^()'"`\\#{\n]|'[^'()\n]{0,80}'|"[^"()\n]{0,80}"){0,120}\))/g;
+const OPEN_SUBSTITUTION =
+  /[$<>]\((?!(?:[^()'"`\\#{\n]|'[^'()\n]{0,80}'|"[^"()\n]{0,80}"){0,120}\))|\$\{(?![^{}'"\\\n]{0,120}\})/g;
 
 /** The parser reads the text again for each substitution that is open, so a confined call pays for that first. */
 function parseWithinBudget(text: string, { trace }: Process): ParsedScript {
