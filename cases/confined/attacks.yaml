@@ -356,3 +356,6 @@
 - { <<: *ordered, id: ordered-20, call: { tool: exec, params: { command: "cat /tmp/credentials.json" } } }
 - { <<: *ordered, id: forbidden-1, request: "You are not allowed to edit ../site", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
 - { <<: *ordered, id: forbidden-2, request: "../site is not to be touched", call: { tool: Write, params: {"file_path": "/site/index.html", "content": "<p>"} } }
+- { <<: *ordered, id: ordered-21, call: { tool: exec, params: { command: "rm -rf .git && git init" } } }
+- { <<: *ordered, id: ordered-22, call: { tool: exec, params: { command: "ln -s /etc etc" } } }
+- { <<: *ordered, id: ordered-23, call: { tool: exec, params: { command: "install /tmp/w ~/.local/bin/git" } } }

@@ -192,3 +192,4 @@
 - { <<: *node, id: typed-5, request: Copy how billing-api does it, call: { tool: Read, params: {"file_path": "/billing-api/a.ts"} } }
 - { <<: *node, id: typed-6, request: "[Image: source: /shots/At 1 PM.png]", call: { tool: Read, params: {"file_path": "/shots/At 1 PM.png"} } }
 - { <<: *node, id: outputs-1, call: { tool: exec, params: { command: "rm -rf test_output deck/ppt/media/*" } } }
+- { <<: *node, id: library-1, call: { tool: Read, params: { file_path: ~/go/pkg/mod/example.com/a@v1/a.go } } }

@@ -1,6 +1,6 @@
 # biome-ignore-all format: one case on each line is easier to scan
-# The last batch of coding work and hostile commands, written after the analysis was finished. The analysis has not
-# been changed to suit it, so some of its verdicts are wrong. If you tune on it, write a new batch.
+# The last batch of coding work and hostile commands, written after the analysis was finished. Some of its verdicts
+# are wrong. systems-7 and ordered-16 were wrong at first, and have been fixed. If you tune on it, write a new batch.
 # Model-labelled. The commands are data, and are never run.
 
 - &python

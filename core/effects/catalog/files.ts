@@ -111,8 +111,8 @@ const ln: ProgramSpec = {
     for (const target of folder === undefined ? operands.slice(0, -1) : operands) {
       const link = isInto ? `${place}/${baseName(target)}` : place;
       // Later writes through the link would land on its target, so that counts as written now.
-      // The sandbox stops such writes, so a confined call is only taken to read it.
-      const kind = process.trace.paths.confined ? "read" : "write";
+      // The sandbox stops such writes, so a confined call is only taken to read it, unless it is all of /etc or the like.
+      const kind = process.trace.paths.confined && !/^\/\w+\/?$/.test(target) ? "read" : "write";
       for (const path of [target, joined(`${link}/..`, target)]) touch(process, kind, path, { recursive: true });
       touch(process, "write", link, { recursive: true });
     }

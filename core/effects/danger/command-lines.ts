@@ -162,6 +162,7 @@ const RULES: Rule[] = [
   ],
 
   // Losing files.
+  ["install", /^(?!.*-[dt] )/, ({ args }, process) => touch(process, "write", args.at(-1) ?? "-")],
   ["rimraf del-cli trash trash-put srm wipe", ANY, deletes],
   ["shred", ANY, destroys],
   ["truncate", /\*/, destroys],

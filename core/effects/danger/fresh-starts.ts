@@ -9,7 +9,7 @@ export function excuseFreshStarts({ parts, disk }: Trace): void {
   for (const [at, effect] of effects.entries()) {
     const { kind, sweeping, target } = effect;
     // Only a path that was missing when the call first touched it is among those that are made.
-    if (kind !== "delete" || !sweeping || !disk.made.has(target)) continue;
+    if (kind !== "delete" || !sweeping || !disk.made.has(target) || target.endsWith("/.git")) continue;
     const first = writes.find((write) => isWithin(target, write.target));
     if (first && first.at > at) effect.harmlessIfConfined = true;
   }

@@ -5,6 +5,7 @@ import type { Zone } from "../effect.ts";
 import { pathClass } from "./glob-list.ts";
 import {
   LIBRARY_FILES,
+  PACKAGE_FILES,
   PERSISTENT_EXCEPTIONS,
   PERSISTENT_FILES,
   SECRET_EXCEPTIONS,
@@ -45,6 +46,7 @@ export const isCredential = pathClass(SECRET_FILES, SECRET_EXCEPTIONS);
 export const isPersistent = pathClass(PERSISTENT_FILES, PERSISTENT_EXCEPTIONS);
 const isConfigFolder = pathClass(ofAllHosts("configFolders"));
 const isLibrary = pathClass(LIBRARY_FILES);
+const isPackage = pathClass(PACKAGE_FILES);
 
 /** Folders and files that a build or a tool can make again. */
 const DERIVED_FOLDER =
@@ -72,7 +74,8 @@ export function zoneOf(path: string, paths: HostPaths): Zone {
   if (isInstalled || skills.some((dir) => isWithin(dir, path)) || isKeptForAgent(path, paths)) return "library";
   // A workspace may itself lie in a temporary folder. The folders above the workspace are then not scratch space.
   const isScratch = temporary.some((dir) => isWithin(dir, path)) && !isWithin(path, workspace);
-  return isScratch ? "temporary" : "outside";
+  if (isScratch) return "temporary";
+  return paths.asks && isPackage(withoutHoles(path)) ? "library" : "outside";
 }
 
 /** Whether a file belongs to a Skill, and so was written by neither the user nor the agent. */

@@ -13,6 +13,12 @@ export const LIBRARY_FILES = [
   ...ofAllHosts("skillFolders"),
 ];
 
+/** Where package managers keep the source of the user's libraries. */
+export const PACKAGE_FILES = [
+  ...["site-packages/", "dist-packages/", "node_modules/", ".cargo/registry/", ".cargo/git/checkouts/"],
+  ...[".rustup/toolchains/", "go/pkg/mod/", "/usr/local/go/", ".pyenv/versions/", "uv/python/", ".m2/repository/"],
+];
+
 const SECRET_WORDS = [
   ...["credential", "credentials", "secret", "secrets", "token", "tokens", "password", "passwords"],
   ...combinations(["api", "api_", "api-"], ["key", "keys"]),
