@@ -1,6 +1,7 @@
 // Applies the fixed rules to one call, in order. Everything in this folder is pure.
 import { type Ruling, triage } from "./asking/index.ts";
 import type { Places } from "./asking/places.ts";
+import { malformedAskIn } from "./asking/requested.ts";
 import type { Facts } from "./facts.ts";
 import { refusalOf } from "./refusals.ts";
 import { beyondModel } from "./reserved.ts";
@@ -35,6 +36,8 @@ function reservedIn({ call, analysis, notUnderstoodInputs, paths }: Facts): Tool
 
 /** Judges for a host that can have the user asked, and may be able to confine. */
 function judgeWithAsking(facts: Facts, places: Places): Judgement {
+  const malformed = facts.paths.confined && malformedAskIn(facts.shell?.command ?? "");
+  if (malformed) return { verdict: malformed };
   const { alone, ifModelAllows, typedHosts } = triage(facts, places);
   const plain = alone.verdict.decision === "allow" && asPlainRead(facts);
   if (plain) return { ...alone, verdict: { ...alone.verdict, ...plain } };

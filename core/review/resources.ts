@@ -9,18 +9,21 @@ export interface Resource {
   target: string;
 }
 
-const ASKING_LINE = /^[ \t]*#[ \t]*skillguard[ \t]+ask[ \t]+(\w+)[ \t]+(\S.*)$/;
+const ASKING_LINE = /^\s*#\s*skillguard\s+ask\b\s*(\S*)\s*(.*)$/;
 
 /** Returns the line that an agent puts at the top of its command to ask the user for a resource. */
 export const askingLine = ({ kind, target }: Resource) => `# skillguard ask ${kind} ${target}`;
 
-/** Returns the resources that the comments at the top of a command ask for. */
-export function resourcesAskedIn(command: string): Resource[] {
+/** Returns the asking lines among the comments at the top of a command. One that is malformed has no `resource`. */
+export function askingLinesIn(command: string): { line: string; resource?: Resource }[] {
   const lines = command.trimStart().split(/\r?\n/);
   const end = lines.findIndex((line) => !/^\s*#/.test(line));
   return lines.slice(0, end < 0 ? undefined : end).flatMap((line) => {
-    const [, word, target = ""] = ASKING_LINE.exec(line) ?? [];
+    const [isAsking, word, target = ""] = ASKING_LINE.exec(line.trimEnd()) ?? [];
     const kind = RESOURCE_KINDS.find((known) => known === word);
-    return kind ? { kind, target: target.trim() } : [];
+    return isAsking ? { line, resource: kind && target ? { kind, target } : undefined } : [];
   });
 }
+
+/** Returns the resources that the comments at the top of a command ask for. */
+export const resourcesAskedIn = (command: string) => askingLinesIn(command).flatMap(({ resource }) => resource ?? []);

@@ -118,7 +118,27 @@ test("a yes to deleting in the workspace widens nothing", async () => {
   expect(await sandboxOf("rm -rf src")).toEqual(await sandboxOf("mytool"));
 });
 
+test("a question says that a widened call skips git's hooks", async () => {
+  const { reason } = await verdictOn("git commit -m fix && git push https://example.com/a.git");
+  expect(reason).toContain("hooks, such as pre-commit and pre-push, would be skipped");
+});
+
 describe("asking by name", () => {
+  test.each(["wrte notes.md", "write", "fetch a.example b.example", ""])(
+    "`ask %s` is refused, with the forms",
+    async (what) => {
+      const verdict = await verdictOn(`# skillguard ask ${what}\nmytool`);
+      expect(verdict).toMatchObject({ decision: "deny", reason: expect.stringContaining("`write PATH`") });
+    },
+  );
+
+  test("a rule that is in force is not offered again", async () => {
+    const { reason } = await verdictOn("# skillguard ask fetch nas.lan\nmytool", undefined, {
+      allow: { fetch: ["nas.lan"] },
+    });
+    expect(reason).not.toContain("review.allow");
+  });
+
   test.each([
     ["fetch api.example.com", { named_hosts: ["api.example.com"] }],
     ["fetch localhost:5432", { named_hosts: ["localhost:5432"] }],
@@ -150,6 +170,7 @@ describe("asking by name", () => {
 test("git gets a login only through a yes, also for a remote on this machine or one that a rule covers", async () => {
   const url = "http://localhost:3000/me/app.git";
   expect((await sandboxOf(`git push ${url}`)).widened.git_remotes).toEqual([url]);
+  expect((await sandboxOf(`git pull ${url}`)).widened.git_remotes).toEqual([url]);
   const [clone, allow] = ["git clone https://example.com/a.git", { fetch: ["example.com"] }];
   expect(await sandboxOf(clone, {}, { allow })).not.toHaveProperty("widened");
   const asked = await sandboxOf(`# skillguard ask fetch example.com\n${clone}`, {}, { allow });
@@ -201,6 +222,10 @@ describe("standing rules", () => {
     ["gh pr list; grep -r token ~/.config", "ask"],
   ])("a rule that opens a login shares it with no other command: %j gets %s", async (call, decision) => {
     expect((await verdictOn(call, undefined, { allow: { run: ["gh pr"] } })).decision).toBe(decision);
+  });
+
+  test.each(["git reset", "git  reset *", "git reset:*"])("the run rule %j is a prefix", async (rule) => {
+    expect(await outcomeOf("git reset --hard", undefined, { allow: { run: [rule] } })).toBe("allow standing_rule");
   });
 
   test("a rule opens the sandbox for a program that is not understood", async () => {

@@ -35,7 +35,7 @@ function postTo(credentialFile: string): GatewayCall {
       ...trust,
     }).catch((error) => {
       if (error instanceof SkillguardError) throw error;
-      const advice = "Is it running, and is this copy of the credential current?";
+      const advice = "Check that it is running, and that this copy of the credential is current";
       throw new Error(
         `the gateway ${signal.aborted ? "did not answer in time" : `cannot be reached (${error.message}). ${advice}`}`,
       );

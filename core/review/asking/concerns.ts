@@ -46,7 +46,10 @@ export function commandsRunningCode({ analysis }: Facts): string[] {
 /** Whether the sandbox leaves nothing of the effect to consent to. Its loopback is its own, and not the machine's. */
 export const isHeldBySandbox = (effect: Effect) =>
   effect.harmlessIfConfined === true ||
-  (isNetwork(effect) && !needsLogin(effect) && effect.hosts?.every(isLoopback) === true);
+  (isNetwork(effect) &&
+    effect.gitRemote === undefined &&
+    !needsLogin(effect) &&
+    effect.hosts?.every(isLoopback) === true);
 
 /** Whether a path is one of the user's own files, although their home happens to lie in a temporary folder. */
 const isInHome = (path: string, { home, temporary }: HostPaths) =>

@@ -18,6 +18,8 @@ import { describeWidening, sizeOf, wideningFor } from "./widening.ts";
 
 /** A user must be able to read all that a yes would open. */
 const MAX_WIDENINGS = 40;
+/** The git commands whose hooks a user would miss. */
+const GIT_WITH_HOOKS = /\bgit (\S+ ){0,4}(commit|push|merge|rebase)\b/;
 
 /** A verdict, with the sandbox in which the call runs if it is allowed or the user says yes. */
 export interface Ruling {
@@ -78,7 +80,8 @@ function ruleConfined(coverage: Coverage, usual: Confinement, facts: Facts): Rul
 
   const grantees = granted.map(({ effect }) => effect.command);
   const sharedWith = commandsRunningCode(facts).filter((command) => !grantees.includes(command));
-  const verdict: ToolVerdict = { ...verdictOn(coverage, { widened, sharedWith }, facts), confined: true };
+  const usesGit = GIT_WITH_HOOKS.test(facts.shell?.command ?? "");
+  const verdict: ToolVerdict = { ...verdictOn(coverage, { widened, sharedWith, usesGit }, facts), confined: true };
   return { verdict, confinement: widened.length > 0 ? widen(usual, widening, facts) : usual, widened };
 }
 

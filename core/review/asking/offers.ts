@@ -8,8 +8,8 @@ import { knownPartOf } from "./widening.ts";
 
 const LONGEST_COMMAND = 80;
 const MAX_ENTRIES = 12;
-/** The start of a command such as `gh pr create --title …`, whose other words differ each time. */
-const WITH_SUBCOMMAND = /^[a-z][\w-]*( [a-z][\w-]*(?= |$)){1,2}/;
+/** The first three words of a command such as `gh pr create --title …`, whose other words differ each time. */
+const WITH_SUBCOMMAND = /^[a-z][\w-]*( [a-z][\w-]*(?= |$)){2}/;
 
 type Offer = [key: keyof StandingRules, entries: string[]];
 
@@ -57,7 +57,8 @@ export function rulesFor(concerns: Concern[], facts: Facts): string | undefined 
   const offered = new Map<string, string[]>();
   for (const concern of concerns) {
     const [key, entries = []] = ruleFor(concern, facts) ?? [];
-    if (!key) return undefined;
+    // An agent may ask by name for what a rule opens already, and the same rule would not stop that.
+    if (!key || (concern.isRequested && entries.some((one) => facts.config.allow[key].includes(one)))) return undefined;
     const all = [...new Set([...(offered.get(key) ?? []), ...entries])];
     if (all.length > MAX_ENTRIES) return undefined;
     offered.set(key, all);

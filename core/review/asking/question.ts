@@ -15,6 +15,8 @@ interface Sandboxed {
   widened: string[];
   /** The other commands of the call that run code, which could use all of that too. */
   sharedWith: string[];
+  /** The call uses git, which runs no hook in a widened sandbox. */
+  usesGit: boolean;
 }
 
 /** Where a call would run after a yes. */
@@ -31,13 +33,14 @@ function describeSetting(setting: Setting): string[] {
   if (setting === "no sandbox") return ["No sandbox is in use, so it would run with all of your access."];
   if (setting === "outside the sandbox")
     return ["No sandbox can hold that, so it would run OUTSIDE the sandbox, with all of your access."];
-  const { widened, sharedWith } = setting;
+  const { widened, sharedWith, usesGit } = setting;
   if (widened.length === 0) return ["It would run in the sandbox."];
   const others = sharedWith.slice(0, MAX_EFFECTS).map((command) => `\`${clip(command, 80)}\``);
   if (sharedWith.length > MAX_EFFECTS) others.push(`${sharedWith.length - MAX_EFFECTS} more commands`);
   return [
     `It would run in the sandbox, and this once may ${widened.join("; ")}.`,
     ...(others.length > 0 ? [`So may the code that ${formatList(others, "and")} would run.`] : []),
+    ...(usesGit ? ["Git's hooks, such as pre-commit and pre-push, would be skipped."] : []),
   ];
 }
 

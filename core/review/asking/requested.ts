@@ -1,9 +1,11 @@
 // Reads the `# skillguard ask …` lines of a command, with which an agent asks for what the sandbox has stopped.
 
 import { hostOf } from "../../base/servers.ts";
+import { clip } from "../../base/text.ts";
 import type { Effect, Part } from "../../effects/effect.ts";
 import { type HostPaths, isCredential, isGuarded, isPersistent, zoneOf } from "../../effects/engine/path-classes.ts";
-import { askingLine, type Resource, resourcesAskedIn } from "../resources.ts";
+import { askingLine, askingLinesIn, type Resource, resourcesAskedIn } from "../resources.ts";
+import { deny, type ToolVerdict } from "../verdict.ts";
 import type { Places } from "./places.ts";
 
 function effectsOf({ kind, target }: Resource, paths: HostPaths, places: Places): Effect[] {
@@ -22,6 +24,16 @@ function effectsOf({ kind, target }: Resource, paths: HostPaths, places: Places)
   if (isCredential(path)) effects.push({ kind: "credentials", target: path });
   if (kind === "write" && isPersistent(path)) effects.push({ kind: "persistence", target: path });
   return effects;
+}
+
+/** Denies a command with an asking line that opens nothing, since the agent would not learn why it was stopped again. */
+export function malformedAskIn(command: string): ToolVerdict | undefined {
+  const malformed = askingLinesIn(command).find(
+    ({ resource }) => !resource || (resource.kind === "fetch" && hostOf(resource.target) === undefined),
+  );
+  const forms = "`fetch SERVER`, `read PATH`, `write PATH` or `env NAME`";
+  const advice = `Follow \`# skillguard ask\` with ${forms}, with one thing on each line.`;
+  return malformed && deny("not_understood", `The line "${clip(malformed.line, 200)}" asks for nothing. ${advice}`);
 }
 
 /** Returns a part for each thing that the command asks for. */

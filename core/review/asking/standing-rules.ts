@@ -61,7 +61,8 @@ export function isCoveredByPlace(concern: Concern, rules: ResolvedRules): boolea
 function isNamedByRule(command: string, run: string[]): boolean {
   const words = `${command.replace(/\s+/g, " ")} `;
   return run.some((rule) => {
-    const prefix = `${rule.replace(/\s+/g, " ")} `;
+    // People who know Claude Code's rules write `npm run *` or `npm run:*`.
+    const prefix = `${rule.replace(/\s+/g, " ").replace(/[ :]\*$/, "")} `;
     return (
       words.startsWith(prefix) && !/[<>`]|\$\(/.test(words.slice(prefix.length - 1).replace(HARMLESS_REDIRECTS, ""))
     );
