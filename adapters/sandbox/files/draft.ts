@@ -2,11 +2,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement } from "../../../core/review/confinement.ts";
-import type { ListFolder } from "./listings.ts";
-import type { Finding, Survey } from "./survey.ts";
-import type { View } from "./view.ts";
-
-export type Environment = Record<string, string>;
+import type { Environment } from "../platform.ts";
+import type { View } from "./mounts/view.ts";
+import type { Finding, Survey } from "./survey/index.ts";
+import type { ListFolder } from "./survey/listings.ts";
 
 /** What a guard keeps from one call to the next. */
 export interface Memory {

@@ -3,7 +3,7 @@ import { isAbsolute } from "node:path";
 import { couldBe } from "../../../core/effects/engine/pattern.ts";
 import type { Confinement } from "../../../core/review/confinement.ts";
 import { realPath } from "../../hosts/shared/files.ts";
-import type { Environment } from "./draft.ts";
+import type { Environment } from "../platform.ts";
 import { holdsLogin, isSecretName, withoutUrlLogins } from "./logins.ts";
 
 /** These lead to programs that act with the user's logins. */

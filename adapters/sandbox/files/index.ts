@@ -1,33 +1,34 @@
 // Turns a confinement into the files that one shell call can see and change, and into its environment.
-// show.ts chooses what is in view, guard.ts hides and protects within that, and aftermath.ts undoes what mounts cannot stop.
+// survey/ finds the files that need guarding, mounts/ and git/ guard them, and after/ undoes what mounts cannot stop.
 import { closeSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Confinement } from "../../../core/review/confinement.ts";
 import type { Resource } from "../../../core/review/resources.ts";
 import { realPath } from "../../hosts/shared/files.ts";
+import { codeFolder } from "../../hosts/shared/own-code.ts";
 import { stateFolder } from "../../hosts/shared/state-folder.ts";
-import { watchProtectedWrites } from "./aftermath.ts";
-import { bubblewrapArguments, groundMounts } from "./bubblewrap.ts";
-import { provideCaches } from "./caches.ts";
-import type { Draft, Environment, Memory } from "./draft.ts";
+import type { Environment } from "../platform.ts";
+import { explain } from "./after/explain.ts";
+import { noteOwnWork } from "./after/own-work.ts";
+import { watchProtectedWrites } from "./after/protected-writes.ts";
+import type { Draft, Memory } from "./draft.ts";
 import { scrub } from "./environment.ts";
 import { IS_LINUX, statOf } from "./exact-paths.ts";
-import { explain } from "./explain.ts";
 import { guardGit } from "./git/index.ts";
-import { guardFiles, showExtra } from "./guard.ts";
-import { rememberListings } from "./listings.ts";
-import { noteOwnWork } from "./own-work.ts";
-import { CODE_FOLDER } from "./places.ts";
-import { pinScripts } from "./scripts.ts";
-import { type PathLists, pathLists } from "./seatbelt.ts";
-import { showFiles } from "./show.ts";
-import { socketLauncher, sortChannels } from "./sockets.ts";
-import { type Stages, stageNamedFiles, unstage } from "./staging.ts";
-import { type Finding, surveyor } from "./survey.ts";
-import { systemSecrets } from "./system-secrets.ts";
-import { View } from "./view.ts";
+import { bubblewrapArguments, groundMounts } from "./mounts/bubblewrap.ts";
+import { provideCaches } from "./mounts/caches.ts";
+import { guardFiles, showExtra } from "./mounts/guard.ts";
+import { pinScripts } from "./mounts/scripts.ts";
+import { type PathLists, pathLists } from "./mounts/seatbelt.ts";
+import { showFiles } from "./mounts/show.ts";
+import { socketLauncher, sortChannels } from "./mounts/sockets.ts";
+import { type Stages, stageNamedFiles, unstage } from "./mounts/staging.ts";
+import { View } from "./mounts/view.ts";
+import { type Finding, surveyor } from "./survey/index.ts";
+import { rememberListings } from "./survey/listings.ts";
+import { systemSecrets } from "./survey/system-secrets.ts";
 
-export { setAsideFolder } from "./set-aside.ts";
+export { setAsideFolder } from "./after/set-aside.ts";
 
 export interface FileGuardOptions {
   home: string;
@@ -106,7 +107,7 @@ export function createFileGuard(options: FileGuardOptions): FileGuard {
       temporary,
       folder: mkdtempSync(join(privateFolder, "call-")),
       // Hosts list Skillguard's code with the rest, but it holds no secret, and `skillguard send` needs it.
-      hidden: [...alwaysHidden, ...confinement.hidden.filter((path) => path !== CODE_FOLDER)],
+      hidden: [...alwaysHidden, ...confinement.hidden.filter((path) => path !== codeFolder())],
       memory,
       view: new View(),
       writable: [],

@@ -1,8 +1,8 @@
 // The places on a machine that the sandbox knows by name: the system, toolchains, and Skillguard's own code.
 import { dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import { ancestorsOf } from "../../hosts/shared/files.ts";
+import { codeFolder } from "../../hosts/shared/own-code.ts";
 
 export const isUnder = (folders: readonly string[], path: string) => folders.some((folder) => isWithin(folder, path));
 
@@ -44,10 +44,8 @@ export const RUN_FROM_HOME = [
   ...["environment.d", "nvim", "pip", "go", "uv"].map((name) => `.config/${name}`),
 ];
 
-/** The folder that hosts name as Skillguard's code. It is found from this file, so this file's depth matters. */
-export const CODE_FOLDER = fileURLToPath(new URL("../../..", import.meta.url)).replace(/\/$/, "");
-const PACKAGE_FOLDER = CODE_FOLDER.replace(/\/dist$/, "");
-const SOURCE = CODE_FOLDER === PACKAGE_FOLDER ? ["core", "client", "adapters", "services"] : [];
+const PACKAGE_FOLDER = codeFolder().replace(/\/dist$/, "");
+const SOURCE = codeFolder() === PACKAGE_FOLDER ? ["core", "client", "adapters", "services"] : [];
 
 /**
  * What Skillguard runs unconfined, and what `skillguard send` needs inside. The rest of a checkout, such as its tests,

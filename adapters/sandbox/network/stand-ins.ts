@@ -1,7 +1,7 @@
 // Files that a call sees in place of the user's own, which hold secrets.
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { sha256 } from "../../../core/base/digest.ts";
 
 /** The file at `from` is shown at `to`. */
 export interface ShownFile {
@@ -19,7 +19,7 @@ export function createStandIns(privateFolder: string): StandIns {
   return {
     write(path, text) {
       // A file is named after its content, so that one which an earlier call still has open never changes.
-      const from = join(folder, createHash("sha256").update(text).digest("hex"));
+      const from = join(folder, sha256(text));
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       if (!existsSync(from)) writeFileSync(from, text, { mode: 0o600 });
       return { from, to: path };

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import { isWithin } from "../../../core/effects/engine/pattern.ts";
 import type { Confinement } from "../../../core/review/confinement.ts";
+import { MAX_LINKS } from "../../hosts/shared/files.ts";
 import { stateFolder } from "../../hosts/shared/state-folder.ts";
 
 export type Environment = Record<string, string | undefined>;
@@ -17,8 +18,6 @@ export interface UserSettings {
   /** Whether a path is an existing one in the home, and no link leads from it to another place. */
   isInPlace(path: string): boolean;
 }
-
-const MAX_LINKS = 40;
 
 /** Returns every path that the system visits on its way to this one. It throws if the way is broken. */
 function wayTo(path: string): string[] {

@@ -3,11 +3,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { setBounded } from "../../../../core/base/bounded-map.ts";
 import { attempt, realPath } from "../../../hosts/shared/files.ts";
+import { placeAside } from "../after/set-aside.ts";
 import { type Draft, privateFile } from "../draft.ts";
 import { overwriteExact, readExact } from "../exact-paths.ts";
 import { isUnder } from "../places.ts";
 import { runProgram } from "../programs.ts";
-import { placeAside } from "../set-aside.ts";
 import { isEditable, isHarmless } from "./safe-settings.ts";
 
 /** The section and the name in a key are in lower case. */

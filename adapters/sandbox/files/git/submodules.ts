@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { setBounded } from "../../../../core/base/bounded-map.ts";
 import { attempt, realPath } from "../../../hosts/shared/files.ts";
 import { entriesOf, readExact, statOf } from "../exact-paths.ts";
-import { type Finding, isDependency, type Survey } from "../survey.ts";
+import { type Finding, isDependency, type Survey } from "../survey/index.ts";
 import { workTreeOf } from "./repositories.ts";
 import { listIndex } from "./tracked.ts";
 

@@ -2,14 +2,14 @@
 // made, replaced or removed, so this is how a call does those to one name in a read-only folder, and to no other.
 import { chmodSync, mkdtempSync, readlinkSync, rmdirSync, unlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import type { Resource } from "../../../core/review/resources.ts";
-import { ancestorsOf, attempt } from "../../hosts/shared/files.ts";
-import { isInClass } from "./classes.ts";
-import type { Draft } from "./draft.ts";
-import { copyEntry, entriesOf, inFolderOf, makeFolderExact, statOf } from "./exact-paths.ts";
-import { isUnder, TEMPORARY_FOLDERS } from "./places.ts";
-import { setAside } from "./set-aside.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import type { Resource } from "../../../../core/review/resources.ts";
+import { ancestorsOf, attempt } from "../../../hosts/shared/files.ts";
+import { setAside } from "../after/set-aside.ts";
+import type { Draft } from "../draft.ts";
+import { copyEntry, entriesOf, inFolderOf, makeFolderExact, statOf } from "../exact-paths.ts";
+import { isUnder, TEMPORARY_FOLDERS } from "../places.ts";
+import { isInClass } from "../survey/classes.ts";
 import { WRITABLE } from "./view.ts";
 
 /** Each entry costs a mount. Of a larger read-only folder, a stage shows only what the call is seen to read. */

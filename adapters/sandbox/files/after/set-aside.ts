@@ -1,10 +1,10 @@
 // Keeps what the sandbox takes away from a call, so that undoing a write never destroys anyone's work.
 import { chmodSync, mkdirSync, mkdtempSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { attempt } from "../../hosts/shared/files.ts";
-import { stateFolder } from "../../hosts/shared/state-folder.ts";
-import { holding, inFolderOf, statOf } from "./exact-paths.ts";
-import { runProgram } from "./programs.ts";
+import { attempt } from "../../../hosts/shared/files.ts";
+import { stateFolder } from "../../../hosts/shared/state-folder.ts";
+import { holding, inFolderOf, statOf } from "../exact-paths.ts";
+import { runProgram } from "../programs.ts";
 
 /** Gives the user back full rights to a folder of theirs. A call could otherwise keep a file in place with one chmod. */
 export function reclaim(folder: string): void {

@@ -3,12 +3,12 @@
 // the rest on kernels that can.
 import { existsSync, readFileSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { realPath } from "../../hosts/shared/files.ts";
-import type { Draft } from "./draft.ts";
-import { entriesOf, IS_LINUX, statOf } from "./exact-paths.ts";
-import { INSIDE, TEMPORARY_FOLDERS } from "./places.ts";
-import type { Finding } from "./survey.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import { realPath } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { entriesOf, IS_LINUX, statOf } from "../exact-paths.ts";
+import { INSIDE, TEMPORARY_FOLDERS } from "../places.ts";
+import type { Finding } from "../survey/index.ts";
 
 /** Returns the name of each socket that is bound outside. The sandbox has its own network, so its sockets are not listed. */
 function boundOutside(): string[] {

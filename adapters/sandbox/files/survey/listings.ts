@@ -1,9 +1,9 @@
 // Lists folders, and remembers each listing until the folder changes.
 import { accessSync, constants, type Dirent, readdirSync, type Stats } from "node:fs";
-import { setBounded } from "../../../core/base/bounded-map.ts";
-import { attempt } from "../../hosts/shared/files.ts";
+import { setBounded } from "../../../../core/base/bounded-map.ts";
+import { attempt } from "../../../hosts/shared/files.ts";
+import { statOf } from "../exact-paths.ts";
 import { mayBeClassed } from "./classes.ts";
-import { statOf } from "./exact-paths.ts";
 
 export interface Listing {
   entries: Dirent[];

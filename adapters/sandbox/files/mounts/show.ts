@@ -1,14 +1,13 @@
 // The first half of a call's view: which of the machine's files it sees at all. Each folder is searched as it is shown.
 import { readlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { ofAllHosts } from "../../../core/hosts/index.ts";
-import { ancestorsOf, realPath } from "../../hosts/shared/files.ts";
-import { isInClass } from "./classes.ts";
-import type { Draft } from "./draft.ts";
-import { entriesOf, statOf } from "./exact-paths.ts";
-import { repositoryAround } from "./git/repositories.ts";
-import { surveyWritable } from "./git/submodules.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import { ofAllHosts } from "../../../../core/hosts/index.ts";
+import { ancestorsOf, realPath } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { entriesOf, statOf } from "../exact-paths.ts";
+import { repositoryAround } from "../git/repositories.ts";
+import { surveyWritable } from "../git/submodules.ts";
 import {
   isToolchain,
   isUnder,
@@ -17,8 +16,9 @@ import {
   SYSTEM_FOLDERS,
   TEMPORARY_FOLDERS,
   TOOLCHAINS,
-} from "./places.ts";
-import { type Finding, isPrivateFolder } from "./survey.ts";
+} from "../places.ts";
+import { isInClass } from "../survey/classes.ts";
+import { type Finding, isPrivateFolder } from "../survey/index.ts";
 import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
 
 /** How many folders are searched for secrets. What is larger than its limit is not shown. */

@@ -1,8 +1,8 @@
 // Turns a view into the lists of paths that macOS's Seatbelt takes. It can only refuse a path, and not replace one.
 import { dirname, join } from "node:path";
-import type { Draft } from "./draft.ts";
-import { entriesOf } from "./exact-paths.ts";
-import { isUnder, TEMPORARY_FOLDERS } from "./places.ts";
+import type { Draft } from "../draft.ts";
+import { entriesOf } from "../exact-paths.ts";
+import { isUnder, TEMPORARY_FOLDERS } from "../places.ts";
 
 /** A denial wins over `allowWrite`. `allowRead` wins over a denial, and so holds only the sandbox's own folders. */
 export interface PathLists {

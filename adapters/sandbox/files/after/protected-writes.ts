@@ -2,17 +2,17 @@
 // exist. When the call ends, each such file is moved to a folder where nothing will run it.
 import { readlinkSync, rmdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Resource } from "../../../core/review/resources.ts";
-import { attempt } from "../../hosts/shared/files.ts";
-import type { Draft } from "./draft.ts";
-import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, statOf } from "./exact-paths.ts";
-import { dropUnsafeSettings } from "./git/config.ts";
-import { isSoundPointer } from "./git/repositories.ts";
-import { surveyWritable } from "./git/submodules.ts";
-import { isOpened } from "./guard.ts";
+import type { Resource } from "../../../../core/review/resources.ts";
+import { attempt } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, statOf } from "../exact-paths.ts";
+import { dropUnsafeSettings } from "../git/config.ts";
+import { isSoundPointer } from "../git/repositories.ts";
+import { surveyWritable } from "../git/submodules.ts";
+import { isOpened } from "../mounts/guard.ts";
+import type { Finding } from "../survey/index.ts";
 import { cameWithClone, noteClones } from "./own-work.ts";
 import { reclaim, setAside } from "./set-aside.ts";
-import type { Finding } from "./survey.ts";
 
 /** Searches the writable folders again, and first opens any that the call has closed. */
 function surveyAgain(draft: Draft, opened: string[] = []): Finding[] {
@@ -44,14 +44,14 @@ function runAll(steps: (() => unknown)[]): void {
   if (errors.length > 0) throw errors[0];
 }
 
-interface Aftermath {
+interface Check {
   undone: Resource[];
-  /** The guarded kinds of file that the call could have written. */
+  /** The findings that no mount kept the call from writing. */
   checked: Finding[];
 }
 
 /** Is called before a call starts. It returns the function that undoes the call's protected writes, which can be run again. */
-export function watchProtectedWrites(draft: Draft): () => Aftermath {
+export function watchProtectedWrites(draft: Draft): () => Check {
   const { view } = draft;
   // The user may rename a folder during the call. The guarded files in it are then still theirs.
   const guarded = new Set(

@@ -1,12 +1,12 @@
 // Reads a call's error messages for the files and variables that the sandbox kept from it.
 import { accessSync, constants } from "node:fs";
 import { dirname, resolve } from "node:path";
-import type { Resource } from "../../../core/review/resources.ts";
-import { ancestorsOf, attempt, realPath } from "../../hosts/shared/files.ts";
-import { isInClass } from "./classes.ts";
-import type { Draft } from "./draft.ts";
-import { statOf } from "./exact-paths.ts";
-import { isUnder, KERNEL_FOLDERS } from "./places.ts";
+import type { Resource } from "../../../../core/review/resources.ts";
+import { ancestorsOf, attempt, realPath } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { statOf } from "../exact-paths.ts";
+import { isUnder, KERNEL_FOLDERS } from "../places.ts";
+import { isInClass } from "../survey/classes.ts";
 
 const BUSY = /resource busy|EBUSY/i;
 const NOT_WRITABLE = new RegExp(`read-only file ?system|EROFS|${BUSY.source}`, "i");

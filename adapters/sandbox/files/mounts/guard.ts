@@ -1,17 +1,17 @@
 // The second half of a call's view: among the files that it sees, which are hidden, and which are read-only.
 import { readFileSync, readlinkSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { askingLine } from "../../../core/review/resources.ts";
-import { realPath } from "../../hosts/shared/files.ts";
-import { isInClass } from "./classes.ts";
-import { type Draft, NOTE_START, showContent } from "./draft.ts";
-import { entriesOf, firstLinkOn, readExact, statOf } from "./exact-paths.ts";
-import { isCommitted } from "./git/tracked.ts";
-import { withoutLogins } from "./logins.ts";
-import { isOwnWork } from "./own-work.ts";
-import { isUnder, OWN_CODE, RUN_FROM_HOME, TOOLCHAINS } from "./places.ts";
-import type { Finding } from "./survey.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import { askingLine } from "../../../../core/review/resources.ts";
+import { realPath } from "../../../hosts/shared/files.ts";
+import { isOwnWork } from "../after/own-work.ts";
+import { type Draft, NOTE_START, showContent } from "../draft.ts";
+import { entriesOf, firstLinkOn, readExact, statOf } from "../exact-paths.ts";
+import { isCommitted } from "../git/tracked.ts";
+import { withoutLogins } from "../logins.ts";
+import { isUnder, OWN_CODE, RUN_FROM_HOME, TOOLCHAINS } from "../places.ts";
+import { isInClass } from "../survey/classes.ts";
+import type { Finding } from "../survey/index.ts";
 import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
 
 /** Whether an entry of `write` names a path, and so opens it although it is secret or protected. */

@@ -1,11 +1,11 @@
 // Remembers which guarded files the conversation made itself. A key that a call generated is no secret from the next
 // call, and a repository that a call cloned must be one that a later call can delete.
 import { dirname } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { isInClass } from "./classes.ts";
-import type { Draft } from "./draft.ts";
-import { statOf } from "./exact-paths.ts";
-import type { Finding } from "./survey.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import type { Draft } from "../draft.ts";
+import { statOf } from "../exact-paths.ts";
+import { isInClass } from "../survey/classes.ts";
+import type { Finding } from "../survey/index.ts";
 
 /** Whether the conversation made a file, and nobody else has changed it since. */
 export const isOwnWork = ({ memory }: Draft, path: string) =>

@@ -1,6 +1,6 @@
 // The file system as one call sees it: a table of mounts, in which the deepest one above a path decides.
 import { dirname } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
 
 export type Mount =
   /** The machine's own file or folder. */

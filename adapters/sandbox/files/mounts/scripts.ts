@@ -1,11 +1,11 @@
 // Makes a widened call run the scripts that were reviewed, and not what a background job has put in their place.
 import { dirname, join } from "node:path";
-import { sha256 } from "../../../core/base/digest.ts";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { ancestorsOf, realPath } from "../../hosts/shared/files.ts";
-import { type Draft, showContent } from "./draft.ts";
-import { IS_LINUX, readExact, statOf } from "./exact-paths.ts";
-import { isUnder, TEMPORARY_FOLDERS } from "./places.ts";
+import { sha256 } from "../../../../core/base/digest.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import { ancestorsOf, realPath } from "../../../hosts/shared/files.ts";
+import { type Draft, showContent } from "../draft.ts";
+import { IS_LINUX, readExact, statOf } from "../exact-paths.ts";
+import { isUnder, TEMPORARY_FOLDERS } from "../places.ts";
 import { type Stages, stageFolder } from "./staging.ts";
 
 /** Returns the real file that review read for a path. The conversation's /tmp comes before the machine's. */

@@ -1,12 +1,12 @@
 // Walks a folder that a call will see, and finds what must be hidden or kept from change.
 import type { Dirent } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { isWithin } from "../../../core/effects/engine/pattern.ts";
-import { ofAllHosts } from "../../../core/hosts/index.ts";
+import { isWithin } from "../../../../core/effects/engine/pattern.ts";
+import { ofAllHosts } from "../../../../core/hosts/index.ts";
+import { statOf } from "../exact-paths.ts";
+import { isToolchain, TOOLCHAINS } from "../places.ts";
 import { type FileClass, isInClass, mayBeClassed } from "./classes.ts";
-import { statOf } from "./exact-paths.ts";
 import type { ListFolder, Listing } from "./listings.ts";
-import { isToolchain, TOOLCHAINS } from "./places.ts";
 
 export interface Finding {
   path: string;

@@ -1,10 +1,10 @@
 // Turns a view into bubblewrap's arguments.
 import { unlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { ancestorsOf, attempt } from "../../hosts/shared/files.ts";
-import type { Draft } from "./draft.ts";
-import { openExact, statOf } from "./exact-paths.ts";
-import { SYSTEM_FOLDERS } from "./places.ts";
+import { ancestorsOf, attempt } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { openExact, statOf } from "../exact-paths.ts";
+import { SYSTEM_FOLDERS } from "../places.ts";
 import { EMPTY, type View } from "./view.ts";
 
 /** bubblewrap takes 9,000 arguments, and slows with the square of the number of mounts. */

@@ -1,13 +1,13 @@
 // Finds the system's own secrets. Root can read them all, and other users some, through their groups.
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../hosts/shared/files.ts";
+import { attempt } from "../../../hosts/shared/files.ts";
+import type { Draft } from "../draft.ts";
+import { statOf } from "../exact-paths.ts";
+import { SYSTEM_FOLDERS, TEMPORARY_FOLDERS } from "../places.ts";
 import { isInClass, mayBeClassed } from "./classes.ts";
-import type { Draft } from "./draft.ts";
-import { statOf } from "./exact-paths.ts";
+import type { Finding } from "./index.ts";
 import type { Listing } from "./listings.ts";
-import { SYSTEM_FOLDERS, TEMPORARY_FOLDERS } from "./places.ts";
-import type { Finding } from "./survey.ts";
 
 /** How many levels of each folder are searched. Services close their data at its top. */
 const DEPTHS = { "/etc": 4, "/usr/local/etc": 3, "/var": 3, "/opt": 2 };

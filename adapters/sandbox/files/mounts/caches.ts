@@ -1,11 +1,12 @@
 // Gives tools caches of the sandbox's own. The user's caches feed programs that run unconfined, so no call writes them.
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../../hosts/shared/files.ts";
-import { type Draft, type Environment, showContent } from "./draft.ts";
-import { firstLinkOn, IS_LINUX, makeFolderExact, readExact, statOf } from "./exact-paths.ts";
-import { withoutLogins } from "./logins.ts";
-import { INSIDE, INSTALLED_IN_CACHE } from "./places.ts";
+import { attempt } from "../../../hosts/shared/files.ts";
+import type { Environment } from "../../platform.ts";
+import { type Draft, showContent } from "../draft.ts";
+import { firstLinkOn, IS_LINUX, makeFolderExact, readExact, statOf } from "../exact-paths.ts";
+import { withoutLogins } from "../logins.ts";
+import { INSIDE, INSTALLED_IN_CACHE } from "../places.ts";
 import { READ_ONLY } from "./view.ts";
 
 /** By variable, the folder among the caches that it names. */

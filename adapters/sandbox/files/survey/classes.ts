@@ -1,8 +1,8 @@
 // Says how the sandbox treats a file, by its name. The lists are review's own, so that the two always agree.
-import { pathClass } from "../../../core/effects/engine/glob-list.ts";
-import { isCredential, isPersistent, isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
-import { PERSISTENT_FILES, SECRET_FILES, SETTINGS_FILES } from "../../../core/effects/engine/path-lists.ts";
-import { ofAllHosts } from "../../../core/hosts/index.ts";
+import { pathClass } from "../../../../core/effects/engine/glob-list.ts";
+import { isCredential, isPersistent, isSettingsFile } from "../../../../core/effects/engine/path-classes.ts";
+import { PERSISTENT_FILES, SECRET_FILES, SETTINGS_FILES } from "../../../../core/effects/engine/path-lists.ts";
+import { ofAllHosts } from "../../../../core/hosts/index.ts";
 
 /** Review knows a browser's logins by their file names. The rest of a profile holds live sessions too. */
 const PROFILES = [
