@@ -157,6 +157,13 @@ describe.each(USERS)("as $user", ({ uid }) => {
     expect(runsSomething(m, folder)).toBe(false);
   });
 
+  test("a config that loses a setting is kept aside whole", async () => {
+    const m = machine(uid);
+    await m.run("git init -q; git config core.editor vi");
+    expect(m.textAt(".git/config")).not.toContain("editor");
+    expect(m.outside("grep -rh editor ~/.local/state/skillguard/set-aside").stdout).toBe("\teditor = vi\n");
+  });
+
   test("clones and work trees that the conversation makes are whole, and can be removed later", async () => {
     const m = repository(uid, { ".husky/pre-commit": "", ".claude/settings.json": "{}" });
     expect(await m.run("git clone -q . copy && git worktree add -q tree")).toMatchObject({ ...OK, stderr: "" });

@@ -49,6 +49,13 @@ test("a keeper that is told to end first sets aside what its jobs made", async (
   expect(left()).toEqual([]);
 });
 
+test("the agent is offered a way to ask for a hook, and none for a host's settings", async () => {
+  const { run, env, at } = await machineThatPlants();
+  const { stderr } = await run("mkdir app; cp targets app; cd app; plant", { env });
+  expect(stderr).toContain(at(`app/${SETTINGS}`));
+  expect(stderr.match(/^# skillguard ask .*/gm)).toEqual([`# skillguard ask write ${at(`app/${HOOK}`)}`]);
+});
+
 test("a call that the host kills leaves none", async () => {
   const { left, start, env } = await machineThatPlants();
   const call = await start("plant; echo ready; sleep 600", { env });

@@ -5,6 +5,7 @@ import type { Resource } from "../../../core/review/resources.ts";
 import { setAsideFolder } from "../files/index.ts";
 import type { Enclosure } from "../platform.ts";
 import type { Stop } from "./protocol.ts";
+import { isAskable } from "./stops.ts";
 
 /** The pause between looks is at least this long, and longer where a look is slow, so that the keeper is mostly idle. */
 const PAUSE = { minMs: 500, timesLook: 20 };
@@ -26,10 +27,10 @@ export interface JobWatch {
 
 const stopFor = (resource: Resource): Stop => ({
   ...resource,
-  askable: true,
+  askable: isAskable(resource),
   reason:
     `${resource.target} appeared while a background job ran, so it was set aside and the jobs were ended. ` +
-    `If the user made it or approved it, tell them. It is kept in ${setAsideFolder()}, and can now be made again.`,
+    `If the user made it or approved it, tell them that it is kept in ${setAsideFolder()}.`,
 });
 
 /** `hasWidenedCall` says whether the conversation has a call running under another keeper. */

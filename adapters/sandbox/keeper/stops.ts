@@ -1,4 +1,5 @@
 // Turns what the file guard found after a call into what the agent is told.
+import { isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
 import type { Confinement } from "../../../core/review/confinement.ts";
 import type { Resource } from "../../../core/review/resources.ts";
 import { isWithin } from "../../hosts/shared/files.ts";
@@ -8,6 +9,10 @@ import type { Outcome, Stop } from "./protocol.ts";
 
 const COMPLAINT = /error|missing|unset|unbound|undefined|not (set|found|defined)|must be set/i;
 
+/** Whether a yes could open a file or a variable. None opens a host's settings, in whatever folder they are. */
+export const isAskable = ({ kind, target }: Resource, hidden: string[] = []) =>
+  kind === "env" || !(isSettingsFile(target) || [...hidden, stateFolder()].some((folder) => isWithin(folder, target)));
+
 /** Ends a call's use of files, and returns what was undone or refused. */
 export function finishFiles(files: GuardedCall, { hidden }: Confinement, { output, failed }: Outcome): Stop[] {
   const reason = `The change was undone. Any file that was removed is kept in ${setAsideFolder()}.`;
@@ -15,7 +20,6 @@ export function finishFiles(files: GuardedCall, { hidden }: Confinement, { outpu
   // A page or a source file may name a secret variable. That must not become an invitation to ask for the secret.
   const isMissed = ({ kind, target }: Resource) =>
     kind !== "env" || failed || output.split("\n").some((line) => line.includes(target) && COMPLAINT.test(line));
-  const isHidden = (path: string) => [...hidden, stateFolder()].some((folder) => isWithin(folder, path));
   const refused = files.explain(output).filter(isMissed);
-  return [...undone, ...refused].map((stop) => ({ ...stop, askable: !isHidden(stop.target) }));
+  return [...undone, ...refused].map((stop) => ({ ...stop, askable: isAskable(stop, hidden) }));
 }
