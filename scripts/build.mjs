@@ -1,5 +1,5 @@
 // Compiles the source into dist/. npm also runs this to pack the package, and to install it from a git URL.
-import { chmodSync, copyFileSync, cpSync, existsSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { installPackages, ROOT, run } from "./run.mjs";
 
@@ -15,7 +15,7 @@ for (const manifest of ["package.json", "openclaw.plugin.json"].map((name) => `a
 }
 copyFileSync(join(ROOT, "adapters/sandbox/confine.sh"), join(ROOT, "dist/adapters/sandbox/confine.sh"));
 cpSync(join(ROOT, "services/dashboard/static"), join(ROOT, "dist/dashboard"), { recursive: true });
-const { buildSync } = await import("esbuild");
+const { build, buildSync } = await import("esbuild");
 buildSync({
   absWorkingDir: join(ROOT, "services/dashboard"),
   entryPoints: [{ in: "main.tsx", out: "app" }, "styles/app.css"],
@@ -36,5 +36,29 @@ buildSync({
   // own-code.ts finds the installation from its own URL, and the bundle lies at the same depth.
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
+});
+// So does the hook. Its installed path makes it an ES module, which would load all of its imports at the start. So each
+// of Node's modules is required when the code that needs it first runs. The one package that it uses goes in the bundle.
+const licence = readFileSync(join(ROOT, "node_modules/unbash/LICENSE"), "utf8");
+await build({
+  entryPoints: [join(ROOT, "adapters/hosts/claude-code/hook.ts")],
+  outfile: join(ROOT, "dist/adapters/hosts/claude-code/hook.js"),
+  bundle: true,
+  format: "esm",
+  banner: {
+    js: 'import { createRequire as requireFrom } from "node:module"; const builtIn = requireFrom(import.meta.url);',
+  },
+  footer: { js: `/* This file includes the package unbash.\n\n${licence}*/` },
+  plugins: [
+    {
+      name: "require-when-needed",
+      setup({ onResolve, onLoad }) {
+        onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in" }));
+        onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+          contents: `module.exports = builtIn("${path}");`,
+        }));
+      },
+    },
+  ],
 });
 chmodSync(join(ROOT, "dist/services/cli/main.js"), 0o755);
