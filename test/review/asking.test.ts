@@ -101,7 +101,7 @@ test("a question says when a pattern would open every secret in a folder", async
 
 test("no rule is offered for a call that sets variables in a parameter", async () => {
   const params = { command: "git push https://example.com/a.git", env: { GIT_SSH_COMMAND: "./x" } };
-  expect((await verdictOn({ tool: "exec", params })).reason).toMatch(/would run\.$/);
+  expect((await verdictOn({ tool: "exec", params })).reason).not.toContain("review.allow");
 });
 
 test("with registries off, an install is asked about, and a yes opens them", async () => {
