@@ -12,7 +12,7 @@ const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   policy: async () => (await import("./commands/policy.ts")).policyCommands,
   audit: async () => (await import("./commands/audit.ts")).auditCommands,
   "adapter discover": async () => (await import("./commands/adapter.ts")).adapterCommands,
-  "connect mcp review": async () => (await import("./commands/hosts.ts")).hostCommands,
+  "connect disconnect mcp review": async () => (await import("./commands/hosts.ts")).hostCommands,
   "changes undo": async () => (await import("./commands/undo.ts")).undoCommands,
   "dashboard invite join credential": async () => (await import("./commands/access.ts")).accessCommands,
   "doctor backup restore mesh": async () => (await import("./commands/upkeep.ts")).upkeepCommands,

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts";
 import { respondTo } from "../../adapters/hosts/claude-code/events.ts";
 import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
-import { claudeCodeHooks } from "../../services/tools/doctor/hooks.ts";
+import { CLAUDE_CODE_CONNECTOR } from "../../services/tools/connect/connectors/claude-code.ts";
 import { launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { skillFile, startHost, UPLOAD } from "../support/review.ts";
@@ -172,5 +172,5 @@ test.each([
   ["ok", /not connected/, { [OWN]: {} }],
 ])("doctor says %s, with %s", (status, detail, files) => {
   useHome(files);
-  expect(claudeCodeHooks()).toMatchObject({ status, detail: expect.stringMatching(detail) });
+  expect(CLAUDE_CODE_CONNECTOR.check()).toMatchObject({ status, detail: expect.stringMatching(detail) });
 });

@@ -4,14 +4,22 @@ import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
 import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
 import { connectOpenClaw } from "../../adapters/hosts/openclaw/settings.ts";
-import { editSettingsFile } from "../../services/tools/connect/settings-file.ts";
+import { jsonEntries } from "../../services/tools/connect/json-settings.ts";
+import { planAdding } from "../../services/tools/connect/settings-file.ts";
 import { folder } from "../support/files.ts";
 
 const fileWith = (text) => join(folder({ "settings.json": text }), "settings.json");
 
+const plan = (file, change) =>
+  planAdding(
+    file,
+    jsonEntries(change, () => {}),
+    { credential: "" },
+  );
+
 function edited(text, change) {
   const file = fileWith(text);
-  editSettingsFile(file, change);
+  plan(file, change)();
   return readFileSync(file, "utf8");
 }
 
@@ -38,7 +46,7 @@ test.each(["\n", "\r\n"])("every line of the user's stays as it is, with the lin
     allow: ["other", "skillguard"],
     entries: { skillguard: { enabled: true } },
   });
-  expect(editSettingsFile(fileWith(text), addPlugin)).toEqual({ changed: false, isPlainJson: false });
+  expect(plan(fileWith(text), addPlugin)).toBeUndefined();
 });
 
 test.each([undefined, 2, "\t"])(
@@ -60,11 +68,9 @@ test.each([
   ["{ list: [] }", "line 1 is not valid JSON"],
   ['{"a": {"b": 1, "b": 2}}', 'the key "b" twice'],
   ["[]", "not an object"],
-  ['{"list": ["old", /* about mine */ "mine"]}', "would lose a comment"],
+  ['{"list": [["old" /* about it */], "mine"]}', "would lose a comment"],
 ])("%j is refused, and left alone", (text, reason) => {
   const file = fileWith(text);
-  expect(() => editSettingsFile(file, (settings) => Object.assign(settings, { list: ["mine", "new"] }))).toThrow(
-    reason,
-  );
+  expect(() => plan(file, (settings) => Object.assign(settings, { list: ["mine", "new"] }))).toThrow(reason);
   expect([readFileSync(file, "utf8"), existsSync(`${file}.before-skillguard`)]).toEqual([text, false]);
 });

@@ -1,36 +1,63 @@
 import { resolve } from "node:path";
-import { managedFile } from "../../../adapters/hosts/claude-code/folders.ts";
+import { attempt } from "../../../adapters/hosts/shared/files.ts";
+import { CONNECTORS } from "../../tools/connect/connectors/index.ts";
 import type { ConnectableHost } from "../../tools/connect/hosts.ts";
-import { CONNECTORS, checkRole, isManagedSettings, settingsFor, writeSettings } from "../../tools/connect/index.ts";
+import { checkRole, entriesFor, removeSettings, writeSettings } from "../../tools/connect/index.ts";
 import { sandboxObstacle, WITHOUT_SANDBOX } from "../../tools/connect/sandbox.ts";
 import { ownCredential } from "../../tools/connection.ts";
 import type { Globals } from "../command.ts";
 import { type Answer, warn } from "../output.ts";
 
-export async function connect(host: ConnectableHost, options: Globals & { write?: string | true }): Promise<Answer> {
-  const { role, usualFile, readsComments } = CONNECTORS[host];
+type Options = Globals & { write?: string | true };
+
+const fileNamedIn = ({ write }: Options) => (write === true ? undefined : write);
+
+export async function connect(host: ConnectableHost, options: Options): Promise<Answer> {
+  const { role, advice } = CONNECTORS[host];
   const credential = resolve(ownCredential(options));
   const { id, checked } = await checkRole(host, credential);
   if (!checked) warn(`The gateway is not running, so it was not checked that ${id} has the role ${role}.`);
   if (role === "host") await warnUnlessConfined(host);
 
-  if (options.write === undefined) {
-    const settings = settingsFor(host, credential);
-    warn(`Merge this into ${usualFile()}, or repeat with --write.`);
-    if (host === "claude-code") offerManagedSettings(credential);
-    return { json: settings, lines: JSON.stringify(settings, null, 2).split("\n") };
-  }
+  const written = options.write === undefined ? undefined : writeSettings(host, credential, fileNamedIn(options));
+  const answer = written
+    ? {
+        json: written,
+        lines: [
+          written.changed
+            ? `Wrote ${written.file}. Restart the host to use it.`
+            : `${written.file} was set up already.`,
+        ],
+      }
+    : printEntries(host, credential);
+  for (const line of advice?.(credential, written?.file) ?? []) warn(line);
+  return answer;
+}
 
-  const path = options.write === true ? undefined : options.write;
-  const { file, changed, isPlainJson } = writeSettings(host, credential, path);
-  if (!isPlainJson && !readsComments)
-    warn(
-      `${file} has comments or trailing commas. A host that reads only plain JSON will not load it, and so will run without Skillguard.`,
-    );
-  if (host === "claude-code" && !isManagedSettings(file)) offerManagedSettings(credential);
+export function disconnect(host: ConnectableHost, options: Options): Answer {
+  const write = options.write !== undefined;
+  const { file, changed: found } = removeSettings(host, write, fileNamedIn(options));
+  const json = { file, found, changed: found && write };
+  if (!found) return { json, lines: [`${file} has no entries of Skillguard's, so there is nothing to remove.`] };
   return {
-    json: { file, changed },
-    lines: [changed ? `Wrote ${file}. Restart the host to use it.` : `${file} was set up already.`],
+    json,
+    lines: [
+      write
+        ? `Removed Skillguard from ${file}. Restart the host to run without it.`
+        : `${file} has Skillguard's entries. Repeat with --write to remove them.`,
+    ],
+  };
+}
+
+/** With --json, one file of JSON is given as itself, and anything else as the text of each file by its path. */
+function printEntries(host: ConnectableHost, credential: string): Answer {
+  const files = entriesFor(host, credential);
+  const [only] = files.length === 1 ? files : [];
+  warn(`Merge this into ${only?.file ?? "the files that it names"}, or repeat with --write.`);
+  return {
+    json:
+      attempt(() => JSON.parse(only?.text ?? "")) ?? Object.fromEntries(files.map(({ file, text }) => [file, text])),
+    lines: files.flatMap(({ file, text }) => [...(only ? [] : [`==> ${file} <==`]), ...text.trimEnd().split("\n")]),
   };
 }
 
@@ -42,10 +69,4 @@ async function warnUnlessConfined(host: ConnectableHost): Promise<void> {
   if (obstacle === undefined) return;
   warn(`Shell calls cannot be confined: ${obstacle}`);
   warn(`Until that is mended, ${WITHOUT_SANDBOX.auto}. With review.confine: required, ${WITHOUT_SANDBOX.required}.`);
-}
-
-function offerManagedSettings(credential: string): void {
-  warn("A project can switch these hooks off with disableAllHooks. It cannot if they are in managed settings instead:");
-  warn(`  sudo skillguard connect claude-code --credential '${credential}' --write '${managedFile()}'`);
-  warn("Claude Code is never guarded when it is started with --bare.");
 }

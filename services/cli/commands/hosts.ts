@@ -20,6 +20,20 @@ export function hostCommands(program: Command): void {
 
   command(
     program,
+    "disconnect",
+    "show or remove Skillguard's entries in a host's settings",
+    "disconnect claude-code --write",
+  )
+    .addArgument(new Argument("<host>").choices(CONNECTABLE_HOSTS))
+    .option("--write [file]", "remove them from the host's settings file, or from this one")
+    .action(
+      answering<{ write?: string | true }, [ConnectableHost]>(async (options, host) =>
+        (await import("../actions/connect.ts")).disconnect(host, options),
+      ),
+    );
+
+  command(
+    program,
     "mcp",
     "serve one agent's devices over MCP, on standard input and output",
     "mcp --credential porter.json",

@@ -1,49 +1,22 @@
-// `connect`: the settings that plug an agent's host into Skillguard.
-// Each host that can be connected is one row of `CONNECTORS`.
-import { join, resolve } from "node:path";
-import { configDir } from "../../../adapters/hosts/claude-code/folders.ts";
-import { connectClaudeCode } from "../../../adapters/hosts/claude-code/settings.ts";
-import { configFile, connectOpenClaw } from "../../../adapters/hosts/openclaw/settings.ts";
+// `connect` and `disconnect`: the settings that plug an agent's host into Skillguard.
+// What differs from host to host is in `connectors/`.
+import { resolve } from "node:path";
 import { realPath } from "../../../adapters/hosts/shared/files.ts";
-import { sectionOf } from "../../../adapters/hosts/shared/settings.ts";
 import { readCredential } from "../../../client/credential.ts";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
-import type { JsonObject } from "../../../core/base/json.ts";
 import { isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
-import { COMMAND_FILE } from "../../system/installation.ts";
 import { withClient } from "../connection.ts";
+import type { Entries } from "./connector.ts";
+import { isManagedSettings } from "./connectors/claude-code.ts";
+import { CONNECTORS } from "./connectors/index.ts";
 import type { ConnectableHost } from "./hosts.ts";
-import { type EditResult, editSettingsFile } from "./settings-file.ts";
+import { type Edit, planAdding, planRemoving } from "./settings-file.ts";
 
-interface Connector {
-  /** The role that the host's credential must have. */
-  role: "host" | "agent";
-  usualFile(): string;
-  /** Adds our entries to the host's settings, in place of any from an earlier run. Throws if that would not be safe. */
-  addTo(settings: JsonObject, credential: string, unusualFile?: string): void;
-  /** Whether the host accepts comments and trailing commas in its settings. */
-  readsComments: boolean;
+export interface Outcome {
+  /** The real path of the host's settings file. */
+  file: string;
+  changed: boolean;
 }
-
-export const CONNECTORS: Record<ConnectableHost, Connector> = {
-  "claude-code": {
-    role: "host",
-    usualFile: () => join(configDir(), "settings.json"),
-    addTo: connectClaudeCode,
-    readsComments: false,
-  },
-  openclaw: { role: "host", usualFile: configFile, addTo: connectOpenClaw, readsComments: true },
-  mcp: { role: "agent", usualFile: () => ".mcp.json", addTo: connectMcp, readsComments: false },
-};
-
-function connectMcp(settings: JsonObject, credential: string): void {
-  Object.assign(sectionOf(settings, "mcpServers", "skillguard"), {
-    command: process.execPath,
-    args: [COMMAND_FILE, "mcp", "--credential", credential],
-  });
-}
-
-export const isManagedSettings = (file: string) => /\/managed-settings(\.json$|\.d\/)/.test(file);
 
 /** Throws unless the credential has the role that the host needs. `checked` is false if no gateway is there to ask. */
 export async function checkRole(host: ConnectableHost, credential: string): Promise<{ id: string; checked: boolean }> {
@@ -60,20 +33,45 @@ export async function checkRole(host: ConnectableHost, credential: string): Prom
   return { id, checked: hello !== undefined };
 }
 
-/** Returns our entries alone, for the user to merge into the host's settings. */
-export function settingsFor(host: ConnectableHost, credential: string): JsonObject {
-  const settings = {};
-  CONNECTORS[host].addTo(settings, credential);
-  return settings;
+/** Returns our entries alone, for the user to merge into each of the host's files. The settings file comes first. */
+export function entriesFor(host: ConnectableHost, credential: string): { file: string; text: string }[] {
+  return filesOf(host, CONNECTORS[host].usualFile()).map(([file, entries]) => ({
+    file,
+    text: entries.addTo("", { credential }),
+  }));
 }
 
 /** Merges our entries into a settings file, by default the host's usual one. */
-export function writeSettings(host: ConnectableHost, credential: string, path?: string): EditResult & { file: string } {
-  const { addTo, usualFile } = CONNECTORS[host];
-  const file = realPath(resolve(path ?? usualFile()));
+export function writeSettings(host: ConnectableHost, credential: string, path?: string): Outcome {
+  const file = settingsFileOf(host, path);
   // Review recognises a host's settings by their usual names. It must be told to protect a file with any other name.
-  const unusualFile = isSettingsFile(file) ? undefined : file;
-  // Root writes managed settings, and the user's Claude Code must be able to read them.
-  const newFileMode = isManagedSettings(file) ? 0o644 : undefined;
-  return { file, ...editSettingsFile(file, (settings) => addTo(settings, credential, unusualFile), newFileMode) };
+  const connection = { credential, unusualFile: isSettingsFile(file) ? undefined : file };
+  // Root writes a whole machine's settings, and each user's host must be able to read them.
+  const newFileMode = isManagedSettings(file) || file.startsWith("/etc/") ? 0o644 : undefined;
+  return editAll(host, file, (each, entries) => planAdding(each, entries, connection, newFileMode));
+}
+
+/** Takes our entries out of a settings file, by default the host's usual one. Unless `write` is set, it only looks. */
+export function removeSettings(host: ConnectableHost, write: boolean, path?: string): Outcome {
+  return editAll(host, settingsFileOf(host, path), planRemoving, write);
+}
+
+const settingsFileOf = (host: ConnectableHost, path?: string) =>
+  realPath(resolve(path ?? CONNECTORS[host].usualFile()));
+
+function filesOf(host: ConnectableHost, file: string): [file: string, entries: Entries][] {
+  const { entries, otherFiles } = CONNECTORS[host];
+  return [[file, entries], ...Object.entries(otherFiles?.(file) ?? {})];
+}
+
+/** Every edit is worked out before the first is made, so that a file which is refused leaves no host half connected. */
+function editAll(
+  host: ConnectableHost,
+  file: string,
+  plan: (file: string, entries: Entries) => Edit | undefined,
+  write = true,
+): Outcome {
+  const edits = filesOf(host, file).flatMap(([each, entries]) => plan(realPath(each), entries) ?? []);
+  if (write) for (const edit of edits) edit();
+  return { file, changed: edits.length > 0 };
 }

@@ -2,12 +2,16 @@
 import { messageOf } from "../../../core/base/errors.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
+import { CONNECTORS } from "../connect/connectors/index.ts";
 import { type Check, type CheckResult, failure } from "./check.ts";
-import { claudeCodeHooks } from "./hooks.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
 import { sandbox } from "./sandbox.ts";
 import { store } from "./store.ts";
+
+const HOST_CHECKS = Object.entries(CONNECTORS).flatMap(([host, { check }]) =>
+  check ? [[`${host.replaceAll("-", "_")}_hooks`, check] as const] : [],
+);
 
 const CHECKS: Record<string, Check> = {
   server_version: serverVersion,
@@ -18,7 +22,7 @@ const CHECKS: Record<string, Check> = {
   mqtt_anonymous: mqttAnonymous,
   reviewer,
   sandbox,
-  claude_code_hooks: claudeCodeHooks,
+  ...Object.fromEntries(HOST_CHECKS),
   disk,
   store,
 };

@@ -1,16 +1,38 @@
-// Checks for the settings with which Claude Code would run unguarded, and say nothing.
 import { existsSync } from "node:fs";
-import { configDir, managedFile } from "../../../adapters/hosts/claude-code/folders.ts";
-import { hasOurHook } from "../../../adapters/hosts/claude-code/settings.ts";
-import { type SettingsLayer, settingsInForce } from "../../../adapters/hosts/claude-code/settings-in-force.ts";
-import { readPath } from "../../../core/base/json.ts";
-import { type Check, failure, ok, warning } from "./check.ts";
+import { join } from "node:path";
+import { configDir, managedFile } from "../../../../adapters/hosts/claude-code/folders.ts";
+import { connectClaudeCode, hasOurHook } from "../../../../adapters/hosts/claude-code/settings.ts";
+import { type SettingsLayer, settingsInForce } from "../../../../adapters/hosts/claude-code/settings-in-force.ts";
+import { readPath } from "../../../../core/base/json.ts";
+import { type CheckResult, failure, ok, warning } from "../../doctor/check.ts";
+import type { Connector } from "../connector.ts";
+import { removeHooks } from "../json-removal.ts";
+import { jsonEntries, plainJsonAdvice } from "../json-settings.ts";
+
+export const CLAUDE_CODE_CONNECTOR: Connector = {
+  role: "host",
+  usualFile: () => join(configDir(), "settings.json"),
+  entries: jsonEntries(connectClaudeCode, (settings) => removeHooks(settings, "claude-code")),
+  advice: (credential, file) => [
+    ...plainJsonAdvice(file),
+    ...(file && isManagedSettings(file) ? [] : offerManagedSettings(credential)),
+  ],
+  check: checkHooks,
+};
+
+export const isManagedSettings = (file: string) => /\/managed-settings(\.json$|\.d\/)/.test(file);
+
+const offerManagedSettings = (credential: string) => [
+  "A project can switch these hooks off with disableAllHooks. It cannot if they are in managed settings instead:",
+  `  sudo skillguard connect claude-code --credential '${credential}' --write '${managedFile()}'`,
+  "Claude Code is never guarded when it is started with --bare.",
+];
 
 const fileThatSets = (key: string, layers: SettingsLayer[]) =>
   layers.find(({ settings }) => readPath(settings, [key]) === true)?.origin;
 
 /** Checks that our hooks are in force, from the managed settings, this user's, and those of the project in this folder. */
-export const claudeCodeHooks: Check = () => {
+function checkHooks(): CheckResult {
   if (!existsSync(configDir())) return ok("Claude Code is not set up for this user");
   const layers = settingsInForce(process.cwd());
   const managed = layers.filter(({ source }) => source === "managed");
@@ -32,4 +54,4 @@ export const claudeCodeHooks: Check = () => {
   return isManaged
     ? ok(`the hooks are in managed settings, though not in force under --bare${skillShell}`)
     : warning(`a project's disableAllHooks, --safe-mode or --bare would switch the hooks off${skillShell}`, useManaged);
-};
+}

@@ -1,0 +1,12 @@
+// One connector for each host that `connect` takes. `../connector.ts` says what a connector must provide.
+import type { Connector } from "../connector.ts";
+import type { ConnectableHost } from "../hosts.ts";
+import { CLAUDE_CODE_CONNECTOR } from "./claude-code.ts";
+import { MCP_CONNECTOR } from "./mcp.ts";
+import { OPENCLAW_CONNECTOR } from "./openclaw.ts";
+
+export const CONNECTORS: Record<ConnectableHost, Connector> = {
+  "claude-code": CLAUDE_CODE_CONNECTOR,
+  openclaw: OPENCLAW_CONNECTOR,
+  mcp: MCP_CONNECTOR,
+};
