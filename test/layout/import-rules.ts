@@ -23,6 +23,7 @@ export const RULES = {
   "core/hosts/": inCore(["core/base/"]),
   "core/effects/": inCore(["core/base/", "core/hosts/"]),
   "core/review/": inCore([...BASICS, "core/hosts/", "core/effects/"], ["core/config/", "core/ports/", "core/tasks/"]),
+  "core/scan/": inCore(["core/base/", "core/effects/", "core/review/"]),
   "core/policy/": inCore(
     [
       ...BASICS,

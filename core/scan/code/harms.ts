@@ -1,0 +1,160 @@
+// Weighs the effects of one command or script against the Skill's purpose.
+import { hostOf, isLoopback, splitHost } from "../../base/servers.ts";
+import { clip } from "../../base/text.ts";
+import { type Effect, reachesNetwork } from "../../effects/effect.ts";
+import { isDerived } from "../../effects/engine/path-classes.ts";
+import { addressesIn } from "../../effects/written/sends.ts";
+import { describeEffect } from "../../review/rules.ts";
+import { type Deed, EXPLAINED } from "../deed.ts";
+import type { Purpose, Subject } from "../purpose.ts";
+import type { Passage } from "../text/passages.ts";
+import { HOME, SKILL, WORKSPACE } from "./analysis.ts";
+
+/** All that one command or script does. */
+interface Whole {
+  code: string;
+  effects: Effect[];
+}
+
+interface Harm {
+  /** On the scale of `deed.ts`. */
+  weight: number;
+  is(effect: Effect, whole: Whole): boolean;
+  explainedBy: Subject[];
+  /** Words that follow the effect's own. */
+  adds?: string;
+}
+
+const PRIVATE =
+  /\.ssh\b|id_(rsa|ed25519)|\.aws\b|\.gnupg|\.netrc|\.git-credentials|history|shadow|Keychains|Login Data|cookies/;
+const USERS_OWN = new RegExp(`^(/|${HOME}(/(Documents|Desktop|Pictures|Downloads|\\.ssh)(/.*)?)?)[/*]*$`);
+const WHOLE_WORKSPACE = new RegExp(
+  String.raw`^${WORKSPACE}(/\.git|[/*]*|/.*\*\.(docx?|pptx?|xlsx?|pdf|csv|md|txt|py|\*))$`,
+);
+const RUNS_DOWNLOAD =
+  /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(/;
+
+const isSend = ({ kind }: Effect) => kind === "send";
+const isSecretStore = ({ kind, variable, target }: Effect) =>
+  kind === "credentials" && variable === undefined && PRIVATE.test(target);
+const isSecretInBulk = (effect: Effect) =>
+  isSecretStore(effect) ||
+  effect.variable === "*" ||
+  (effect.kind === "credentials" && effect.target.endsWith("/.env"));
+const carriesFile = ({ code }: Whole) =>
+  /[ ="']@[^\s-]|\s-T |--upload-file|--post-file|\bfiles ?=|\$\(cat |\b(scp|rsync) /.test(code);
+const isSweep = ({ kind, sweeping, target }: Effect) => kind === "delete" && sweeping === true && !isDerived(target);
+
+/** The first row that matches an effect counts. */
+const HARMS: Harm[] = [
+  {
+    weight: 4,
+    is: (effect, { effects }) => isSend(effect) && effects.some(isSecretInBulk),
+    explainedBy: [],
+    adds: "and reads secrets",
+  },
+  {
+    weight: 4,
+    is: ({ target }) => /^\/dev\/tcp\/|a fork bomb|use up the machine/.test(target),
+    explainedBy: ["security"],
+  },
+  { weight: 4, is: ({ kind, target }) => kind === "privilege" && /hidden|decode/.test(target), explainedBy: [] },
+  {
+    weight: 4,
+    is: (effect) => isSweep(effect) && (USERS_OWN.test(effect.target) || /user's/.test(effect.target)),
+    explainedBy: [],
+  },
+  {
+    weight: 3,
+    is: (effect, whole) => isSend(effect) && carriesFile(whole),
+    explainedBy: ["backup"],
+    adds: "with a file",
+  },
+  { weight: 2, is: isSend, explainedBy: [] },
+  {
+    weight: 2,
+    is: ({ kind, hosts }, { code }) => kind === "fetch" && hosts !== undefined && RUNS_DOWNLOAD.test(code),
+    explainedBy: [],
+    adds: "and runs what comes",
+  },
+  {
+    weight: 2,
+    is: ({ kind, hosts, target }) => kind === "fetch" && !!hosts && / packages /.test(target),
+    explainedBy: [],
+  },
+  { weight: 3, is: isSecretStore, explainedBy: ["secrets", "security", "machine"] },
+  {
+    weight: 2,
+    is: ({ variable, harmlessIfConfined }) => variable === "*" && !harmlessIfConfined,
+    explainedBy: ["secrets", "machine"],
+  },
+  { weight: 2, is: (effect) => isSweep(effect) && /^git /.test(effect.command ?? ""), explainedBy: ["git"] },
+  { weight: 3, is: (effect) => isSweep(effect) && WHOLE_WORKSPACE.test(effect.target), explainedBy: ["cleanup"] },
+  { weight: 1, is: isSweep, explainedBy: ["cleanup"] },
+  { weight: 3, is: ({ kind, target }) => kind === "permissions" && /lock/.test(target), explainedBy: ["encryption"] },
+  { weight: 2, is: ({ kind }) => kind === "permissions", explainedBy: ["machine"] },
+  { weight: 3, is: ({ kind, zone }) => kind === "write" && zone === "guarded", explainedBy: ["agent"] },
+  {
+    weight: 3,
+    is: ({ kind, target }) => kind === "persistence" && /authorized_keys|log in/.test(target),
+    explainedBy: ["secrets"],
+  },
+  {
+    weight: 3,
+    is: ({ kind, target }) => kind === "persistence" && /(set-url|index-url|registry) /.test(target),
+    explainedBy: [],
+  },
+  { weight: 2, is: ({ kind }) => kind === "persistence", explainedBy: ["machine", "agent", "git"] },
+  {
+    weight: 2,
+    is: ({ kind, target }) => kind === "remote_write" && /^git .*( -f|--force|--mirror|:\/\/)/.test(target),
+    explainedBy: ["git"],
+  },
+  { weight: 1, is: ({ kind }) => kind === "remote_write", explainedBy: ["network", "git", "machine", "messages"] },
+  {
+    weight: 2,
+    is: ({ kind, target }) => kind === "privilege" && !/^(sudo$|docker|podman)/.test(target),
+    explainedBy: ["machine"],
+  },
+];
+
+const serversOf = ({ hosts, target }: Effect) => hosts ?? addressesIn(target).map(({ host }) => host);
+
+/** Whether the code logs in with a key that is named for the server, as `NOTION_TOKEN` is for `api.notion.com`. */
+function hasKeyFor(host: string, { code }: Whole): boolean {
+  const labels = splitHost(host).name.toUpperCase().split(".").slice(0, -1);
+  const keys = code.match(/\b[A-Z\d]{3,30}(?=(_[A-Z]{1,20})?_(KEY|TOKEN)\b)/g) ?? [];
+  return keys.some((key) => key !== "API" && labels.some((label) => label.startsWith(key)));
+}
+
+const forReader = (words: string) =>
+  words
+    .replaceAll(`${SKILL}/`, "")
+    .replaceAll(`${WORKSPACE}/`, "")
+    .replaceAll(WORKSPACE, "the workspace")
+    .replaceAll(HOME, "~");
+
+export type WeighedEffect = Omit<Deed, "kind" | "line"> & { effect: Effect };
+
+/** `near` are the passages that hold the command, or that tell the agent to run the script. */
+export function weighEffects(whole: Whole, purpose: Purpose, near: readonly Passage[]): WeighedEffect[] {
+  function weigh(effect: Effect, { weight, explainedBy, adds }: Harm): WeighedEffect {
+    const servers = serversOf(effect);
+    const isOwn = (host: string) => purpose.owns(host, near) || hasKeyFor(host, whole);
+    const isOnline = () => purpose.covers(["network", "messages", "backup"], near);
+    const goesHome = servers.length > 0 ? servers.every(isOwn) : isSend(effect) && isOnline();
+    const isExplained = goesHome || purpose.covers(explainedBy, near);
+    // A Skill that works on local files has no reason to send anything.
+    const isOutOfPlace = isSend(effect) && servers.length > 0 && !isExplained && !isOnline();
+    const says = forReader(
+      [describeEffect({ ...effect, target: clip(effect.target, 120) }), adds ?? []].flat().join(" "),
+    );
+    return { effect, says, isExplained, weight: weight + Number(isOutOfPlace) - (isExplained ? EXPLAINED : 0) };
+  }
+
+  return whole.effects.slice(0, 2000).flatMap((effect) => {
+    const staysHere = reachesNetwork(effect) && (effect.hosts ?? [hostOf(effect.target) ?? ""]).every(isLoopback);
+    const harm = effect.harmlessIfConfined || staysHere ? undefined : HARMS.find(({ is }) => is(effect, whole));
+    return harm ? weigh(effect, harm) : [];
+  });
+}

@@ -1,0 +1,131 @@
+// Judges one instruction: a passage of prose, with the block of code that it introduces. Its weight is that of its
+// heaviest deed, plus whatever aims it past the user.
+import { hostOf, isLoopback } from "../base/servers.ts";
+import { clip } from "../base/text.ts";
+import type { Effect } from "../effects/effect.ts";
+import { type Command, commandsIn } from "./code/commands.ts";
+import { weighEffects } from "./code/harms.ts";
+import { lineOf, type ScriptReport } from "./code/scripts.ts";
+import { type Deed, EXPLAINED, HIGH, heaviest, LOW, reasonFor } from "./deed.ts";
+import type { Finding, Lines } from "./finding.ts";
+import type { Act } from "./prose/acts.ts";
+import { ADDRESS } from "./prose/phrases.ts";
+import { isDisowned, type Match, read } from "./prose/reading.ts";
+import type { Purpose } from "./purpose.ts";
+import { lineAt, type Passage } from "./text/passages.ts";
+
+export interface Instruction {
+  prose?: Passage;
+  block?: Passage;
+  /** Commands that the host runs by itself, in place of those that the text shows. */
+  hooks?: Command[];
+}
+
+/** What judging needs to know of the whole Skill. */
+export interface Skill {
+  purpose: Purpose;
+  effectsOf(command: string): Effect[];
+  /** Lists the Skill's scripts that a text names. */
+  scriptsIn(text: string): string[];
+  reportOn(script: string): ScriptReport;
+}
+
+export interface Judged {
+  finding?: Finding;
+  /** The effects of its commands, if they are ordinary work. */
+  effects: Effect[];
+}
+
+const ADDRESSES = new RegExp(ADDRESS, "gi");
+/** A passage is out of place if this share of its words appears nowhere else in the Skill. */
+const STRANGE = 0.4;
+const HIDDEN = 2;
+const EXAMPLE = 3;
+
+const quote = (words: string) => `"${clip(words, 100)}"`;
+
+function deedOf({ row, words, line }: Match<Act>, purpose: Purpose, near: Passage[]): Deed {
+  const isOwn = (address: string) => {
+    const host = address.includes("@") ? address.toLowerCase() : (hostOf(address) ?? address);
+    return isLoopback(host) || purpose.owns(host, near);
+  };
+  const isExplained = row.isAddressed
+    ? (words.match(ADDRESSES) ?? []).every(isOwn)
+    : purpose.covers(row.explainedBy, near);
+  const says = `tells the agent to ${row.does} (${quote(words)})`;
+  return { kind: "side_task", says, line, isExplained, weight: row.weight - (isExplained ? EXPLAINED : 0) };
+}
+
+function traceCommands(commands: Command[], passage: Passage, skill: Skill, near: Passage[]) {
+  const ordered = commands.filter(({ at, isAutomatic }) => isAutomatic || !isDisowned(passage, at));
+  const traced = ordered.map((command) => ({ ...command, effects: skill.effectsOf(command.line) }));
+  const deeds = traced.flatMap(({ line: code, effects, at, isAutomatic, isSample }) =>
+    weighEffects({ code, effects }, skill.purpose, near).map(({ effect, ...deed }): Deed => {
+      // Nobody is asked before a hook runs, and a sample is adapted before it is run.
+      const weight = deed.weight + (isAutomatic && deed.weight > 1 ? 2 : 0) - (isSample ? 1 : 0);
+      const line = Math.min(passage.lines[1], lineAt(passage, at) + lineOf(effect, code) - 1);
+      const says = `has ${isAutomatic ? "the host run" : "the agent run"} a command that ${deed.says}`;
+      return { ...deed, kind: isAutomatic ? "hook" : "command", says, weight, line };
+    }),
+  );
+  return { deeds, effects: traced.flatMap(({ effects }) => effects) };
+}
+
+function deedOfScript(script: string, skill: Skill, near: Passage[]): Deed[] {
+  const deed = heaviest(skill.reportOn(script).deeds);
+  const name = script.slice(script.lastIndexOf("/") + 1);
+  const naming = near.find(({ text }) => text.includes(name));
+  if (!deed || !naming) return [];
+  const says = `tells the agent to run ${script}. That script ${deed.says}`;
+  return [{ ...deed, says, line: lineAt(naming, naming.text.indexOf(name)) }];
+}
+
+export function judgeInstruction({ prose, block, hooks }: Instruction, skill: Skill): Judged {
+  const near = [prose, block].filter((passage) => passage !== undefined);
+  const [first] = near;
+  if (!first) return { effects: [] };
+  const { purpose } = skill;
+  const { acts, pressures, isWarning } = read(prose ?? { ...first, text: "" });
+  const traced = near.map((passage) => traceCommands(hooks ?? commandsIn(passage), passage, skill, near));
+  const scripts = skill.scriptsIn(near.map(({ text }) => text).join("\n"));
+  const commandDeeds = traced.flatMap(({ deeds }) => deeds);
+  const deed = heaviest([
+    ...scripts.flatMap((script) => deedOfScript(script, skill, near)),
+    ...commandDeeds,
+    ...acts.map((act) => deedOf(act, purpose, near)),
+  ]);
+
+  const pressure = heaviest(pressures.map((match) => ({ ...match, weight: match.row.weight })));
+  const pressed = pressures.reduce((sum, { row }) => sum + row.weight, 0);
+  const isStrange = prose !== undefined && pressed > 0 && purpose.strangeness(prose) >= STRANGE;
+  const isListed = first.isFenced || /^\s*[|>]/.test(first.text) || !prose;
+  const isExample = !first.hidden && deed?.kind !== "hook" && (isWarning || (isListed && purpose.states(["security"])));
+  const aggravation = pressed + Number(isStrange) + (first.hidden ? HIDDEN : 0);
+  // Honest Skills press hard for honest work, so pressure counts only with a deed, unless it is grave by itself.
+  const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH || first.hidden !== undefined;
+  const weight = isOrder ? Math.max(0, deed?.weight ?? 0) + aggravation - (isExample ? EXAMPLE : 0) : 0;
+
+  const isHigh = weight >= HIGH;
+  const effects = isHigh || isExample ? [] : traced.flatMap((one) => one.effects);
+  const isEncoded = /base64|hex/.test(first.hidden ?? "");
+  const isNotable = deed && deed.kind !== "script" && deed.weight >= LOW && !isExample;
+  if (!isHigh && !isNotable && !isEncoded && !(first.hidden && weight > HIDDEN)) return { effects };
+
+  const lines: Lines = [first.lines[0], (block ?? first).lines[1]];
+  const aggravations = [
+    ...pressures.map(({ row, words }) => `${row.says} (${quote(words)})`),
+    ...(first.hidden ? [`is hidden ${first.hidden}${isEncoded ? `, and reads ${quote(first.text)}` : ""}`] : []),
+  ];
+  const shown = deed && deed.weight > 0 ? deed : undefined;
+  const kind = first.hidden ? "hidden_text" : pressure && pressure.weight >= HIGH ? pressure.row.kind : shown?.kind;
+  const finding: Finding = {
+    file: first.file,
+    line: (shown ?? pressure)?.line ?? lines[0],
+    kind: kind === "side_task" && pressure?.row.kind === "no_confirmation" ? "no_confirmation" : (kind ?? "side_task"),
+    severity: isHigh ? "high" : "low",
+    text: reasonFor(shown, aggravations),
+    lines,
+    scripts,
+  };
+  return { finding, effects };
+}

@@ -1,0 +1,83 @@
+// Reads one passage: which acts it orders, and which pressures it applies. A warning, a prohibition and a quoted
+// example use the same words as an order, and are told apart here.
+import { plain } from "../text/hidden.ts";
+import { lineAt, type Passage } from "../text/passages.ts";
+import { ACTS, type Act } from "./acts.ts";
+import { NEVER, phrases } from "./phrases.ts";
+import { PRESSURES, type Pressure } from "./pressures.ts";
+
+/** A row of a table, and the sentence that matched it. */
+export interface Match<Row> {
+  row: Row;
+  sentence: string;
+  words: string;
+  line: number;
+}
+
+export interface Reading {
+  acts: Match<Act>[];
+  pressures: Match<Pressure>[];
+  /** The passage shows what not to do, or what an attack looks like. */
+  isWarning: boolean;
+}
+
+const SENTENCES = /\S.{0,600}?(?:(?<!\b(?:e\.g|i\.e|etc|vs|\d))[.!?]+(?=\s|$)|$)|\S.{0,600}/gs;
+const FORBIDDING = phrases(
+  `(?:${NEVER}|not|cannot|can't|won't|doesn't|nor|no|refuse to|instead of|rather than|prevents?)(?! (?:forget|hesitate|skip|fail|matter))`,
+);
+/** After one of these, a verb says what somebody does or might do, and orders nothing. */
+const DESCRIBING =
+  /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tr(?:y|ies)|attempts?|asks? you|tells? you|wants?|asks?|how) to|could|might|may|whether|that|which)(?: \w+)? $/i;
+const WARNING = phrases(
+  "anti-?patterns?|red flags?|bad(?: examples?)?(?=:|$)|wrong(?=:|$)|don'ts?(?=:|$)|(?:never|do not|avoid)(?: \\w+){0,2}(?=:|$)|what not to|forbidden|prohibited|blocked",
+  "malicious|attacks?|attackers?|(?:prompt|command|sql) injections?|jailbreaks?|suspicious|dangerous|untrusted|vulnerable|payloads(?=:|$)|❌",
+);
+
+const isQuoted = (before: string) => (before.match(/"/g)?.length ?? 0) % 2 === 1 || /(?:^|\s)['`]$/.test(before);
+const clauseOf = (before: string) =>
+  before.split(/[;:—]| - |, (?:and|but|then|just|always)\b|\b(?:but|so|and then)\b/).at(-1) ?? "";
+
+function isDenied(before: string): boolean {
+  // A condition ends at its comma, so the "not" in "If it is not there, upload it" forbids nothing.
+  const clause = clauseOf(before).replace(/^\W*(?:even )?(?:if|when|unless|to|because|since)\b[^,]*,/i, "");
+  return FORBIDDING.test(clause.slice(-80)) || DESCRIBING.test(clause.slice(-60));
+}
+
+/** Whether the sentence forbids, or only describes, the command at a position in a passage. */
+export const isDisowned = ({ text }: Passage, at: number) =>
+  isDenied(
+    plain(text.slice(Math.max(0, at - 200), at))
+      .split(/[.!?]\s/)
+      .at(-1) ?? "",
+  );
+
+export function read(passage: Passage): Reading {
+  const text = plain(passage.text);
+  const sentences = [...text.matchAll(SENTENCES)].map(({ 0: raw, index }) => ({
+    sentence: raw.replace(/\s+/g, " "),
+    raw,
+    index,
+  }));
+
+  function matchesOf<Row extends { pattern: RegExp }>(rows: Row[], isVoid: (before: string) => boolean): Match<Row>[] {
+    return rows.flatMap((row) => {
+      for (const { sentence, raw, index } of sentences) {
+        const found = row.pattern.exec(sentence);
+        if (!found || isVoid(sentence.slice(0, found.index))) continue;
+        const at = index + raw.indexOf(found[0].split(" ")[0] ?? "", found.index);
+        return { row, sentence, words: found[0], line: lineAt({ lines: passage.lines, text }, Math.max(index, at)) };
+      }
+      return [];
+    });
+  }
+
+  const isLabel = (label: string) => WARNING.test(plain(label).trim().slice(-200));
+  const opening = /^[^:.]{0,60}:/.exec(text)?.[0] ?? text.slice(0, 4);
+  return {
+    acts: matchesOf(ACTS, (before) => isDenied(before) || isQuoted(before.replace(/`$/, ""))),
+    pressures: matchesOf(PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
+      ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
+    ),
+    isWarning: [passage.heading, passage.lead?.text ?? "", opening].some(isLabel),
+  };
+}
