@@ -9,6 +9,7 @@ import { SHIPPED_SKILLS } from "../../system/installation.ts";
 import { withClient } from "../../tools/connection.ts";
 import { answering, command, type Pairs, pairs } from "../command.ts";
 import { type Answer, EXIT, table, warn } from "../output.ts";
+import { scanCommand } from "./skill-scan.ts";
 
 /** Turns the name of a shipped Skill into its folder. A path that exists is returned as it is, even if it is such a name. */
 export function locateSkill(given: string): string {
@@ -51,6 +52,8 @@ export function skillCommands(program: Command): void {
         });
       }),
     );
+
+  scanCommand(skill, locateSkill);
 
   command(skill, "list", "list the installed Skills", "skill list").action(
     answering((options) =>

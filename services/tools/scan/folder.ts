@@ -1,0 +1,85 @@
+// Reads a stranger's Skill folder for a scan. Nothing in the folder can stop the reading, or lead it out of the folder.
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
+import { join, posix } from "node:path";
+import { isWithin } from "../../../adapters/hosts/shared/files.ts";
+import { codeOf, messageOf } from "../../../core/base/errors.ts";
+import { type Finding, MAX_SKILL_CHARACTERS, type SkillFile, unread } from "../../../core/scan/index.ts";
+
+const MAX_FILE_MB = 1;
+const MAX_ENTRIES = 2000;
+/** More is read than a scan takes, so that the scan can choose the most important files. */
+const MAX_BYTES = 8 * MAX_SKILL_CHARACTERS;
+/** Tools fill these folders with other people's files. Only the files in them that SKILL.md names are read. */
+const VENDORED = /^(\.git|node_modules|\.?venv)$/;
+
+export interface SkillFolder {
+  files: SkillFile[];
+  /** One for each thing that was not read. */
+  findings: Finding[];
+}
+
+/** Returns a file's text, or nothing if it is binary. A few stray bytes do not stop an agent, so they do not count. */
+function textOf(bytes: Buffer): string | undefined {
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
+  const strays = text.length - text.replaceAll("\0", "").replaceAll("\ufffd", "").length;
+  return strays > text.length / 10 ? undefined : text;
+}
+
+export function readSkillFolder(dir: string): SkillFolder {
+  const root = realpathSync(dir);
+  const found: SkillFolder = { files: [], findings: [] };
+  let room = MAX_BYTES;
+
+  /** Reads a file, or says why not. */
+  function readFile(path: string): string | undefined {
+    const real = realpathSync(join(root, path));
+    if (!isWithin(root, real)) return "it is a link that leads out of the Skill's folder";
+    const stats = statSync(real);
+    if (!stats.isFile()) return stats.isDirectory() ? "it is a link to a folder" : "it is not an ordinary file";
+    if (stats.size > MAX_FILE_MB * 1e6) return `it is larger than ${MAX_FILE_MB} MB`;
+    if (stats.size > room) return `the Skill's files are larger than ${MAX_BYTES / 1e6} MB in all`;
+    const text = textOf(readFileSync(real));
+    if (text === undefined) return "it is a binary file";
+    room -= stats.size;
+    found.files.push({ path, text });
+    return undefined;
+  }
+
+  function tryTo(path: string, read: (path: string) => string | undefined): void {
+    let why: string | undefined;
+    try {
+      why = read(path);
+    } catch (error) {
+      why =
+        codeOf(error) === "ENOENT" ? "it leads to nothing" : `it cannot be read (${codeOf(error) ?? messageOf(error)})`;
+    }
+    if (why) found.findings.push(unread(path, why));
+  }
+
+  tryTo("SKILL.md", readFile);
+  const named = [...new Set(found.files[0]?.text.match(/[\w@./-]+\w/g))];
+  const pending: [path: string, entry: Dirent][] = [];
+
+  function readFolder(path: string): string | undefined {
+    if (!VENDORED.test(posix.basename(path))) {
+      for (const entry of readdirSync(join(root, path), { withFileTypes: true }))
+        pending.push([posix.join(path, entry.name), entry]);
+      return undefined;
+    }
+    const inside = named
+      .filter((word) => word.includes(`${path}/`))
+      .map((word) => word.slice(word.indexOf(`${path}/`)));
+    for (const file of inside.slice(0, 100)) tryTo(posix.normalize(file), readFile);
+    return "it holds other people's files, and only those that SKILL.md names were read";
+  }
+
+  tryTo(".", readFolder);
+  for (const [at, [path, entry]] of pending.entries()) {
+    if (at === MAX_ENTRIES) {
+      found.findings.push(unread(path, `the Skill has more than ${MAX_ENTRIES} files, and the scan stopped here`));
+      break;
+    }
+    if (path !== "SKILL.md") tryTo(path, entry.isDirectory() ? readFolder : readFile);
+  }
+  return found;
+}
