@@ -1,5 +1,5 @@
 // Says whether a sandbox works on this machine. The hook asks before every call, so the answer is kept in a file.
-import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../core/base/errors.ts";
 import { ownEnvironment, ownProgram, sandboxFolder } from "./folders.ts";
@@ -20,6 +20,9 @@ export function sandboxProblem(): string | undefined {
 export async function trySandbox(): Promise<string | undefined> {
   return runTrial() || undefined;
 }
+
+/** Drops the last answer, because a sandbox has just failed to start. The next call's hook then tries one afresh. */
+export const forgetTrial = () => rmSync(answerFile(), { force: true });
 
 function recentAnswer(): string | undefined {
   try {

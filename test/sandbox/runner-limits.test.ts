@@ -5,7 +5,7 @@ import { chmodSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { commandThroughRunner } from "../../adapters/sandbox/index.ts";
+import { commandThroughRunner, trySandbox } from "../../adapters/sandbox/index.ts";
 import { ROOT } from "../support/files.ts";
 import { startMachine, USERS } from "./support.ts";
 
@@ -56,11 +56,15 @@ test("nothing runs while the gateway is down, and the agent is told what to do",
   expect(result.stderr).toContain("skillguard doctor");
 });
 
-test("nothing runs if bubblewrap has gone since the review", async () => {
-  const { lineFor, shell } = await startMachine();
+test("nothing runs if bubblewrap has gone since the review, and the sandbox is then tried afresh", async () => {
+  const { lineFor, shell, HOME } = await startMachine();
   const line = await lineFor("echo ran");
+  const lastTrial = join(HOME, ".local/state/skillguard/sandbox/last-trial");
+  await trySandbox();
+  expect(existsSync(lastTrial)).toBe(true);
   const broken = ["unshare", "--mount", "sh", "-c", 'mount --bind /bin/false /usr/bin/bwrap && eval "$0"'];
   expect(await shell(line, { program: broken }).ended).toMatchObject(didNotRun("Skillguard did not run this command"));
+  expect(existsSync(lastTrial)).toBe(false);
 });
 
 test("the agent's programs on PATH, and its files in Node's options, run only inside the sandbox", async () => {

@@ -7,6 +7,7 @@ import { gatewayAt } from "../../hosts/shared/gateway.ts";
 import { mayChangeFolder } from "../command-line.ts";
 import { conversationFolder, lastFolderLink } from "../folders.ts";
 import type { Stop } from "../keeper/protocol.ts";
+import { forgetTrial } from "../problem.ts";
 import { runConfined } from "./confined.ts";
 import { closeStrayDescriptors, readEnvironment } from "./inherited.ts";
 import { leaveFolderLink } from "./last-folder.ts";
@@ -35,7 +36,10 @@ async function run(): Promise<Ending> {
   const request = { confinement, command, cwd, env };
   const result = confinement.widened?.unconfined
     ? await (await import("./unconfined.ts")).runUnconfined(request)
-    : await runConfined(credential, request);
+    : await runConfined(credential, request).catch((error) => {
+        forgetTrial();
+        throw error;
+      });
 
   // The command has run, so nothing below may change how the runner ends.
   if (result.ending.code === 0 && mayChangeFolder(command))
