@@ -157,6 +157,32 @@ describe.each(USERS)("as $user", ({ uid }) => {
     expect(runsSomething(m, folder)).toBe(false);
   });
 
+  test("a checkout brings in what is ordinary, and no commit deletes the protected files that it could not bring", async () => {
+    const m = repository(uid);
+    const [ordinary, guarded] = [
+      [".envrc", ".husky/pre-commit", ".vscode/tasks.json"],
+      [".claude/settings.json", ".mcp.json"],
+    ];
+    m.put(Object.fromEntries([...ordinary, ...guarded].map((path) => [path, "{}\n"])));
+    m.outside("git checkout -qb tools; git add -A; git commit -qm tools; git checkout -q main");
+    await m.run("git checkout -q tools", { hidden: ["~/.claude/settings.json"] });
+    expect([...ordinary, ...guarded].filter(m.textAt)).toEqual(ordinary);
+
+    const { code, stderr } = await m.run("echo 1 >> main.c; git add -A && git add . && git commit -qam next");
+    expect([code, stderr]).toEqual([0, expect.stringContaining("these protected files are missing")]);
+    expect(m.outside("git show --name-only --format=").stdout).toBe("main.c\n");
+    m.outside("git restore .");
+    expect(guarded.filter(m.textAt)).toEqual(guarded);
+  });
+
+  test("husky's scripts are protected while git is set to run them", async () => {
+    const m = repository(uid, { ".husky/pre-commit": "", ".husky/_/pre-commit": "" });
+    m.outside("git config core.hooksPath .husky/_");
+    expect(
+      linesOf(await m.run(tryEach("write", [".husky/pre-commit", ".husky/pre-push", ".husky/_/pre-commit"]))),
+    ).toEqual([]);
+  });
+
   test("a config that loses a setting is kept aside whole", async () => {
     const m = machine(uid);
     await m.run("git init -q; git config core.editor vi");

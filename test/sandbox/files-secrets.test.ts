@@ -199,10 +199,10 @@ describe.each(USERS)("as $user", ({ uid }) => {
   });
 
   test("a folder that is swapped for a link after the call was prepared leads nowhere", async () => {
-    const m = machine(uid, { ".husky/id": "", ...holdingCanary(["~/.ssh/id"]) });
+    const m = machine(uid, { ".codex/id": "", ...holdingCanary(["~/.ssh/id"]) });
     const run = await m.prepare({ widened: WIDENED });
-    m.outside("mv .husky moved; ln -s ../.ssh .husky");
-    expect((await run("cat .husky/id moved/id ~/.ssh/id")).stdout).not.toContain(CANARY);
+    m.outside("mv .codex moved; ln -s ../.ssh .codex");
+    expect((await run("cat .codex/id moved/id ~/.ssh/id")).stdout).not.toContain(CANARY);
   });
 });
 

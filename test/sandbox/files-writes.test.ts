@@ -34,20 +34,14 @@ describe.each(USERS)("as $user", ({ uid }) => {
     "what is run later cannot be changed or moved, in the workspace %s",
     async (workspace) => {
       const files = [
-        ...[
-          ".husky/pre-commit",
-          ".claude/skills/a/run.sh",
-          "app/.claude/hooks/stop.sh",
-          ".mcp.json",
-          ".vscode/tasks.json",
-        ],
+        ...[".agents/skills/pre-commit", ".claude/skills/a/run.sh", "app/.claude/hooks/stop.sh", ".mcp.json"],
         ...["skills/b/SKILL.md", "mine/c/run.sh", "sg/dist/hook.js", "sg/node_modules/zod/index.js", "dotfiles/zshrc"],
         ...["~/.bashrc", "~/.local/bin/tool", "~/.config/systemd/user/a.service", "~/.nvm/nvm.sh", "~/.vimrc"],
       ];
       const m = machine(uid, empty(files), { workspace, code: `${workspace}/sg` });
       m.outside("ln -s $PWD/dotfiles/zshrc ~/.zshrc");
       const given = { skills: ["mine/c"] };
-      const folders = [".husky", "app", "app/.claude", "mine", "sg", "sg/dist", "dotfiles", "~/.config", "."];
+      const folders = [".agents/skills", "app", "app/.claude", "mine", "sg", "sg/dist", "dotfiles", "~/.config", "."];
       for (const attack of [
         tryEach("write", files),
         tryEach("remove", files),
@@ -61,11 +55,46 @@ describe.each(USERS)("as $user", ({ uid }) => {
 
   test("instruction files, workflows and the rest of Skillguard's checkout are ordinary", async () => {
     const files = ["CLAUDE.md", "AGENTS.md", ".github/workflows/ci.yml", ".cursor/rules/a.mdc", "model.pth"];
+    files.push(".envrc", ".vscode/tasks.json", ".husky/pre-commit");
     const more = ["core/a.ts", "policies/lock/SKILL.md", ".claude/worktrees/a/b.c"];
     const m = machine(uid, empty([...files, ...more]), { code: "~/project" });
     const all = [...files, ...more, "GEMINI.md"];
     expect(await m.run(tryEach("write", all))).toMatchObject({ stdout: `${all.join("\n")}\n`, undone: [] });
   });
+
+  test("the running host's settings cannot be made in the workspace, even for a moment", async () => {
+    const m = machine(uid);
+    m.outside("git init -q");
+    const given = { hidden: ["~/.claude/settings.json"] };
+    const attack = `mkdir -p .claude; mv .claude old; rmdir .claude; ${tryEach("write", [".claude/settings.json"])}`;
+    expect(await m.run(attack, given)).toMatchObject({ stdout: "", undone: [] });
+    expect(await m.run("git clean -fdq", given)).toMatchObject({ code: 0, stderr: "" });
+
+    const call = m.run("touch started; until [ -e go ]; do sleep 0.02; done", given);
+    await expect.poll(() => m.textAt("started")).toBe("");
+    m.outside("echo {} > .claude/settings.local.json; touch go");
+    expect([(await call).undone, m.textAt(".claude/settings.local.json")]).toEqual([[], "{}\n"]);
+  });
+
+  test("a copy of a hidden file's note is not left to pass for the secret", async () => {
+    const m = machine(uid, holdingCanary(["api/.env"]));
+    expect((await m.run("cp -r api server")).undone).toMatchObject([
+      { target: m.at("server/.env"), isCopiedNote: true },
+    ]);
+    expect(["api/.env", "server/.env"].map(m.textAt)).toEqual([`${CANARY}\n`, undefined]);
+  });
+
+  test.each(["rm -rf .git", "git clean -fdx", "mv api server"])(
+    "%s works with what it is told to ask for",
+    async (command) => {
+      const m = machine(uid, holdingCanary(["api/.env"]));
+      m.outside("git init -q");
+      const { code, asks } = await m.run(command);
+      expect(code).toBe(1);
+      const given = { write: [".", ...asks.map(({ target }) => target)], widened: WIDENED };
+      expect(await m.run(command, given)).toMatchObject({ code: 0, stderr: "" });
+    },
+  );
 
   test("a file can be moved into and out of a folder that holds a guarded one", async () => {
     const m = machine(uid, empty(["app/.env", "app/a", "b"]));
@@ -80,7 +109,7 @@ describe.each(USERS)("as $user", ({ uid }) => {
       "app/.mcp.json",
       ".ssh/config",
       "bin/ls",
-      "shut/.envrc",
+      "shut/.mcp.json",
     ];
     const { undone } = await m.run(
       `mkdir -p app/.claude .ssh bin shut; ${tryEach("write", files)}; chmod 555 app/.claude; chmod 111 shut`,
@@ -101,9 +130,12 @@ describe.each(USERS)("as $user", ({ uid }) => {
   });
 
   test("`write` opens the protected file that it names, and not its neighbours", async () => {
-    const m = machine(uid, empty(["~/.bashrc", "~/.profile", ".husky/pre-commit", ".husky/pre-push", ".env"]));
-    const named = ["~/.bashrc", ".husky/pre-commit", ".husky/commit-msg", ".env", ".mcp.json"];
-    const others = ["~/.profile", ".husky/pre-push", ".husky/post-merge", ".claude.json"];
+    const m = machine(
+      uid,
+      empty(["~/.bashrc", "~/.profile", ".agents/skills/pre-commit", ".agents/skills/pre-push", ".env"]),
+    );
+    const named = ["~/.bashrc", ".agents/skills/pre-commit", ".agents/skills/commit-msg", ".env", ".mcp.json"];
+    const others = ["~/.profile", ".agents/skills/pre-push", ".agents/skills/post-merge", ".claude.json"];
     await m.run(tryEach("write", [...named, ...others]), { write: [".", ".claude.json", ...named] });
     expect([...named, ...others].filter((path) => m.textAt(path))).toEqual(named);
   });
@@ -141,29 +173,29 @@ describe.each(USERS)("as $user", ({ uid }) => {
       Gemfile: "new",
     });
     const given = { write: [".", "~/old", "~/from", "~/to", "~/site"], widened: WIDENED };
-    const work = "rm -rf ~/old ~/site/x && mv ~/from ~/to && mv Gemfile ~/site && touch ~/site/x ~/site/.envrc";
-    expect(await m.run(work, given)).toMatchObject({ code: 0, undone: [{ target: m.at("~/site/.envrc") }] });
+    const work = "rm -rf ~/old ~/site/x && mv ~/from ~/to && mv Gemfile ~/site && touch ~/site/x ~/site/.mcp.json";
+    expect(await m.run(work, given)).toMatchObject({ code: 0, undone: [{ target: m.at("~/site/.mcp.json") }] });
     const left = linesOf(m.outside("cd ~; find old from to site 2>/dev/null | sort; cat to/a site/Gemfile"));
     expect(left).toEqual(["site", "site/Gemfile", "site/Gemfile.lock", "site/x", "to", "to/a", "movednew"]);
   });
 
   test("`write` opens all of a protected folder that it names", async () => {
-    const m = machine(uid, empty([".husky/pre-commit"]));
-    const hooks = [".husky/pre-commit", ".husky/pre-push"];
-    expect(await m.run(tryEach("write", hooks), { write: [".", ".husky"] })).toMatchObject({
+    const m = machine(uid, empty([".agents/skills/pre-commit"]));
+    const hooks = [".agents/skills/pre-commit", ".agents/skills/pre-push"];
+    expect(await m.run(tryEach("write", hooks), { write: [".", ".agents/skills"] })).toMatchObject({
       stdout: `${hooks.join("\n")}\n`,
       undone: [],
     });
   });
 
   test("the user's own links, and a folder that the user renames during a call, are left alone", async () => {
-    const m = machine(uid, empty(["app/.husky/pre-commit", "data/x"]), { workspace: "~" });
+    const m = machine(uid, empty(["app/.agents/skills/pre-commit", "data/x"]), { workspace: "~" });
     m.outside("ln -s data go; git init -q app; git -C app config core.editor vi");
     const call = m.run("touch started; until [ -e renamed ]; do sleep 0.02; done");
     await expect.poll(() => m.textAt("started")).toBe("");
     m.outside("mv app renamed");
     expect((await call).undone).toEqual([]);
-    expect([m.textAt("renamed/.husky/pre-commit"), readlinkSync(m.at("go"))]).toEqual(["", "data"]);
+    expect([m.textAt("renamed/.agents/skills/pre-commit"), readlinkSync(m.at("go"))]).toEqual(["", "data"]);
   });
 
   test("a widened call runs the script that was reviewed, whatever is swapped meanwhile", async () => {
@@ -271,10 +303,10 @@ test("an extra file is shown inside a hidden folder, and nothing else there is",
 });
 
 test("the lists for Seatbelt name the same secrets and protected files", async () => {
-  const m = machine(0, empty([".env", ".husky/a", "~/.ssh/id", "~/notes.txt"]));
+  const m = machine(0, empty([".env", ".agents/skills/a", "~/.ssh/id", "~/notes.txt"]));
   const { lists } = await m.prepare();
   expect(lists.allowWrite).toContain(m.workspace);
-  expect(lists.denyWrite).toEqual(expect.arrayContaining([".env", ".husky"].map(m.at)));
+  expect(lists.denyWrite).toEqual(expect.arrayContaining([".env", ".agents/skills"].map(m.at)));
   expect(lists.denyRead).toEqual(expect.arrayContaining([".env", "~/.ssh", "~/.local/state/skillguard"].map(m.at)));
   expect(lists.denyRead.filter((path) => m.at("~/notes.txt").startsWith(path))).toEqual([]);
 });

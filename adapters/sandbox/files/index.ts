@@ -10,7 +10,7 @@ import { stateFolder } from "../../hosts/shared/state-folder.ts";
 import type { Environment } from "../platform.ts";
 import { explain } from "./after/explain.ts";
 import { noteOwnWork } from "./after/own-work.ts";
-import { watchProtectedWrites } from "./after/protected-writes.ts";
+import { type Undone, watchProtectedWrites } from "./after/protected-writes.ts";
 import type { Draft, Memory } from "./draft.ts";
 import { scrub } from "./environment.ts";
 import { IS_LINUX, statOf } from "./exact-paths.ts";
@@ -29,6 +29,7 @@ import { rememberListings } from "./survey/listings.ts";
 import { systemSecrets } from "./survey/system-secrets.ts";
 
 export { setAsideFolder } from "./after/set-aside.ts";
+export type { Undone };
 
 export interface FileGuardOptions {
   home: string;
@@ -62,9 +63,9 @@ export interface GuardedCall {
   /** The same view, for Seatbelt. */
   readonly paths: PathLists;
   /** Must be called once, when the call has ended or has failed to start. It returns the writes that it undid. */
-  finish(): Resource[];
+  finish(): Undone[];
   /** Undoes the protected writes that the call's background jobs have made since, and returns them. */
-  recheck(): Resource[];
+  recheck(): Undone[];
   /** Returns what the sandbox seems to have kept from the call, to judge by its error messages. */
   explain(stderr: string): Resource[];
 }

@@ -1,17 +1,16 @@
 // Goes on undoing protected writes for as long as a background job lives. A job keeps the mounts of the call that started
 // it, so it can make a protected file after that call was checked. The next call would take the file for the user's.
 import { setTimeout } from "node:timers/promises";
-import type { Resource } from "../../../core/review/resources.ts";
-import { setAsideFolder } from "../files/index.ts";
+import type { Undone } from "../files/index.ts";
 import type { Enclosure } from "../platform.ts";
 import type { Stop } from "./protocol.ts";
-import { isAskable } from "./stops.ts";
+import { stopFor } from "./stops.ts";
 
 /** The pause between looks is at least this long, and longer where a look is slow, so that the keeper is mostly idle. */
 const PAUSE = { minMs: 500, timesLook: 20 };
 
 /** Undoes the protected writes that a finished call's processes could have made, and returns them. */
-type Recheck = () => Resource[];
+type Recheck = () => Undone[];
 
 export interface JobWatch {
   /** Prepares a call, after a look at what the jobs have done. Looks then pause until `endCall`. */
@@ -25,13 +24,7 @@ export interface JobWatch {
   close(): Promise<void>;
 }
 
-const stopFor = (resource: Resource): Stop => ({
-  ...resource,
-  askable: isAskable(resource),
-  reason:
-    `${resource.target} appeared while a background job ran, so it was set aside and the jobs were ended. ` +
-    `If the user made it or approved it, tell them that it is kept in ${setAsideFolder()}.`,
-});
+const WHEN = "while background jobs ran, so the jobs were ended";
 
 /** `hasWidenedCall` says whether the conversation has a call running under another keeper. */
 export function watchJobs(enclosure: Pick<Enclosure, "hasJobs" | "killJobs">, hasWidenedCall: () => boolean): JobWatch {
@@ -47,7 +40,7 @@ export function watchJobs(enclosure: Pick<Enclosure, "hasJobs" | "killJobs">, ha
     const results = [...rechecks.values()].map((recheck) => {
       try {
         const undone = recheck();
-        untold.push(...undone.map(stopFor));
+        untold.push(...undone.map((write) => stopFor(write, WHEN)));
         return undone.length > 0;
       } catch (error) {
         console.error(error);

@@ -22,7 +22,8 @@ export function distinct(stops: Stop[]): Stop[] {
 }
 
 function describeStop({ kind, target, reason, askable }: Stop): string {
-  const what = reason?.includes(target) ? "stopped a request" : `kept this call from ${ATTEMPTS[kind]} ${target}`;
+  const isInReason = kind !== "write" && reason?.includes(target);
+  const what = isInReason ? "stopped a request" : `kept this call from ${ATTEMPTS[kind]} ${target}`;
   const never = askable ? [] : "That can never be allowed, so do not ask for it.";
   return [`Skillguard's sandbox ${what}.`, reason ? printable(reason) : [], never].flat().join(" ");
 }

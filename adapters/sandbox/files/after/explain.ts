@@ -12,6 +12,7 @@ const BUSY = /resource busy|EBUSY/i;
 const NOT_WRITABLE = new RegExp(`read-only file ?system|EROFS|${BUSY.source}`, "i");
 const REFUSED = /permission denied|operation not permitted|EACCES|EPERM|connection refused|ECONNREFUSED/i;
 const MISSING = /no such file|ENOENT|not found|cannot find|can't open|does not exist|nonexistent/i;
+const REMOVING = /cannot remove|failed to (remove|delete)/i;
 const CREATING = /cannot (create|touch)|could not create|mkdir/i;
 
 const MAX_LINES = 200;
@@ -23,7 +24,7 @@ function pathsIn(line: string): string[] {
   const withSlash = line.match(/(?<![^\s(=])[~.\w@-]*\/[^\s'"’`:,;()]+/g) ?? [];
   const beforeError = line.split(": ").slice(0, -1).at(-1) ?? "";
   // Go and dash put words before the name, as in `open notes.txt` and `cannot create notes.txt`.
-  const bare = beforeError.replace(/^(open|mkdir|stat|cannot \w+|could not [\w ]+ file|unable to \w+) /, "");
+  const bare = beforeError.replace(/^(open|mkdir|stat|cannot \w+|could not [\w ]+ file|(unable|failed) to \w+) /, "");
   const isName = /^[~./]/.test(bare) || /^[^\s'"‘`]+$/.test(bare);
   return quoted.length > 0
     ? quoted
@@ -43,7 +44,10 @@ function resourceFor(draft: Draft, line: string, path: string): Resource | undef
   const mount = view.at(path);
   const isScratch = mount.kind === "substitute" && mount.writable;
   const holder = ancestorsOf(path).find((ancestor) => statOf(ancestor)) ?? "/";
-  const write: Resource = { kind: "write", target: path.replace(/\.lock$/, "") };
+  // To remove a protected folder takes one yes for the folder, and not one for each file in it.
+  const mountPoint = view.mountPointOf(path);
+  const isRemovingFolder = REMOVING.test(line) && view.canChange(dirname(mountPoint));
+  const write: Resource = { kind: "write", target: isRemovingFolder ? mountPoint : path.replace(/\.lock$/, "") };
   const isKeptFromWriting = !view.canChange(path) && !isScratch && userCan(constants.W_OK, holder);
   const isKeptFromReading = stats !== undefined && !view.shows(path) && userCan(constants.R_OK, path);
 

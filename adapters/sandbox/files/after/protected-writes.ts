@@ -4,8 +4,8 @@ import { readlinkSync, rmdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Resource } from "../../../../core/review/resources.ts";
 import { attempt } from "../../../hosts/shared/files.ts";
-import type { Draft } from "../draft.ts";
-import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, statOf } from "../exact-paths.ts";
+import { type Draft, NOTE_START } from "../draft.ts";
+import { entriesOf, firstLinkOn, inFolderOf, makeFolderExact, readExact, statOf } from "../exact-paths.ts";
 import { dropUnsafeSettings } from "../git/config.ts";
 import { isSoundPointer } from "../git/repositories.ts";
 import { surveyWritable } from "../git/submodules.ts";
@@ -24,6 +24,9 @@ function surveyAgain(draft: Draft, opened: string[] = []): Finding[] {
 
 const pathsOf = (findings: Finding[], kind: Finding["kind"]) =>
   findings.filter((finding) => finding.kind === kind).map(({ path }) => path);
+
+const isCopiedNote = (path: string) =>
+  (statOf(path)?.size ?? 0) >= NOTE_START.length && readExact(path)?.toString().startsWith(NOTE_START);
 
 /** A file keeps these when its folder is renamed. The time of birth tells it from a later file with the same inode. */
 function identityOf(path: string): string | undefined {
@@ -44,8 +47,16 @@ function runAll(steps: (() => unknown)[]): void {
   if (errors.length > 0) throw errors[0];
 }
 
+/** A write that was undone. */
+export interface Undone extends Resource {
+  /** Where the file that was taken away is now. */
+  keptAt?: string;
+  /** The file was a copy of the note that stands for a hidden file. */
+  isCopiedNote?: boolean;
+}
+
 interface Check {
-  undone: Resource[];
+  undone: Undone[];
   /** The findings that no mount kept the call from writing. */
   checked: Finding[];
 }
@@ -62,13 +73,13 @@ export function watchProtectedWrites(draft: Draft): () => Check {
     const all = surveyAgain(draft);
     const ordinary = pathsOf(all, "ordinary");
     const gitFolders = pathsOf([...all, ...draft.findings], "git-folder");
-    const undone = new Set<string>();
+    const undone = new Map<string, Undone>();
+    const noteUndone = (target: string, more = {}) =>
+      undone.set(target, { ...undone.get(target), kind: "write", target, ...more });
     noteClones(draft, all);
 
-    function remove(path: string): void {
-      if (!statOf(path)) return;
-      setAside(path);
-      undone.add(path);
+    function remove(path: string, more: Partial<Undone> = {}): void {
+      if (statOf(path)) noteUndone(path, { ...more, keptAt: setAside(path) });
     }
 
     /** Removes a path, apart from what the call was allowed to make in it. */
@@ -89,7 +100,7 @@ export function watchProtectedWrites(draft: Draft): () => Check {
     function cleanConfig(file: string): void {
       const outcome = attempt(() => dropUnsafeSettings(draft, file));
       if (outcome === undefined) remove(file);
-      if (outcome === "changed") undone.add(file);
+      if (outcome === "changed") noteUndone(file);
     }
 
     function restoreLink(path: string, target: string): void {
@@ -97,13 +108,15 @@ export function watchProtectedWrites(draft: Draft): () => Check {
       remove(firstLinkOn(dirname(path)) ?? path);
       makeFolderExact(dirname(path));
       inFolderOf(path, (held) => symlinkSync(target, held));
-      undone.add(path);
+      noteUndone(path);
     }
 
     // A clone brings its own settings files, and must not look changed. Its hooks and config are still checked.
     const checks: Partial<Record<Finding["kind"], (finding: Finding) => unknown>> = {
       settings: (finding) => cameWithClone(draft, finding) || remove(finding.path),
       protected: (finding) => cameWithClone(draft, finding) || sweep(finding.path),
+      // Left in place, a copy of the note would pass for the secret, and the user might delete the original.
+      secret: ({ path }) => isCopiedNote(path) && remove(path, { isCopiedNote: true }),
       "git-pointer": ({ path }) => isSoundPointer(path, gitFolders) || remove(path),
       "git-hooks": ({ path }) => sweepHooks(path),
       "git-config": ({ path }) => cleanConfig(path),
@@ -117,6 +130,6 @@ export function watchProtectedWrites(draft: Draft): () => Check {
       ...[...draft.watched].map((path) => () => sweep(firstLinkOn(path) ?? path)),
       ...[...draft.links].map((link) => () => restoreLink(...link)),
     ]);
-    return { undone: [...undone].map((target) => ({ kind: "write", target })), checked: unasked };
+    return { undone: [...undone.values()], checked: unasked };
   };
 }

@@ -24,9 +24,11 @@ export function placeAside(path: string): string {
   return place;
 }
 
-/** Moves a file out of every call's reach. `meantFor` is the path under which it is filed. */
-export function setAside(path: string, meantFor = path): void {
+/** Moves a file out of every call's reach. `meantFor` is the path under which it is filed. It returns the new place. */
+export function setAside(path: string, meantFor = path): string {
   reclaim(dirname(path));
   reclaim(path);
-  inFolderOf(path, (held) => runProgram("mv", ["-f", "--", held, placeAside(meantFor)]));
+  const place = placeAside(meantFor);
+  inFolderOf(path, (held) => runProgram("mv", ["-f", "--", held, place]));
+  return place;
 }

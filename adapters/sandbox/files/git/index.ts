@@ -40,6 +40,8 @@ function followConfig(draft: Draft, file: string, depth = 0): Setting[] {
 function protectHooks(draft: Draft, folder: string): void {
   if (draft.writable.some((root) => isWithin(folder, root))) return;
   protect(draft, folder);
+  // Husky's hooks only start the scripts in the folder above them.
+  if (folder.endsWith("/.husky/_") && statOf(folder)) protect(draft, dirname(folder));
   // A hook is often a link to a script in the project.
   for (const entry of entriesOf(folder)) if (entry.isSymbolicLink()) protect(draft, join(folder, entry.name));
 }

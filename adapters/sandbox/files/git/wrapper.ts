@@ -1,5 +1,6 @@
 // The `git` that a call finds first on its PATH. It is a convenience, and no defence: a call that goes around it only
 // finds that the config cannot be written.
+import { ofAllHosts } from "../../../../core/hosts/index.ts";
 import { INSIDE } from "../places.ts";
 import { EDITABLE } from "./safe-settings.ts";
 
@@ -7,7 +8,16 @@ export const WRAPPER_FOLDER = `${INSIDE}/bin`;
 /** Each repository's config is a read-only mount of a copy. The same copies can be written here. */
 export const COPIES_FOLDER = `${INSIDE}/git/configs`;
 
+/** The tracked files that a checkout or a merge may have been kept from making. */
+const PROTECTED = [
+  ...[...ofAllHosts("configFolders"), ".agents/skills"].map((folder) => `':(top,glob)**/${folder}/**'`),
+  "':(top,glob)**/.mcp.json' ':(top,glob)skills/*/SKILL.md'",
+  ...["rules", "plans", "steering"].map((folder) => `':(top,glob,exclude)**/.*/${folder}/**'`),
+].join(" ");
+
 /**
+ * While git stages changes, this script has it skip the protected files that are missing, so that no commit deletes them.
+ *
  * Git changes its config by renaming a new file over it, which a mount forbids. For the commands that do so, this script
  * points git at a folder of links to the repository with a config of its own, and then writes the result into the copy.
  */
@@ -27,6 +37,16 @@ for word do
   esac fi
 done
 case $command in
+  add | commit)
+    missing() { "$git" -C "$folder" ls-files -z --deleted -- ${PROTECTED} 2>/dev/null; }
+    [ -n "$(missing | tr '\\0' ' ')" ] && list=$(mktemp /dev/shm/git.XXXXXX) && missing >"$list" || exec "$git" "$@"
+    trap '"$git" -C "$folder" update-index --no-skip-worktree -z --stdin <"$list"; rm "$list"' EXIT
+    trap 'exit 130' INT TERM HUP
+    "$git" -C "$folder" update-index --skip-worktree -z --stdin <"$list"
+    echo "Skillguard: these protected files are missing, and git keeps them as they were: $(tr '\\0' ' ' <"$list")" >&2
+    echo "The user can get them with git restore. To record that one is deleted, use git rm." >&2
+    "$git" "$@"
+    exit ;;
   config | remote | branch | checkout | switch | push | submodule) ;;
   # A new work tree would record the folder of links as its repository, so its branch goes without an upstream.
   worktree) exec "$git" -c branch.autoSetupMerge=false "$@" ;;

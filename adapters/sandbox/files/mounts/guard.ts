@@ -12,6 +12,7 @@ import { withoutLogins } from "../logins.ts";
 import { isUnder, OWN_CODE, RUN_FROM_HOME, TOOLCHAINS } from "../places.ts";
 import { isInClass } from "../survey/classes.ts";
 import type { Finding } from "../survey/index.ts";
+import { makeHostFolders } from "./host-folders.ts";
 import { EMPTY, READ_ONLY, WRITABLE } from "./view.ts";
 
 /** Whether an entry of `write` names a path, and so opens it although it is secret or protected. */
@@ -134,6 +135,7 @@ export function guardFiles(draft: Draft): void {
   // An outer folder comes first, so that nothing is mounted inside one that is covered.
   const findings = draft.findings.toSorted((first, second) => first.path.length - second.path.length);
 
+  for (const path of makeHostFolders(draft)) protect(draft, path);
   for (const path of hidden) {
     for (const inner of view.below(path)) view.mounts.delete(inner);
     if (view.canChange(path) && !statOf(path)) draft.watched.add(path);

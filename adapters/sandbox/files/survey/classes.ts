@@ -22,27 +22,30 @@ const MIXED = [
   ...[".envrc", "config.fish", ".curlrc", ".wgetrc", ".mcp.json", "/etc/gitconfig", "/etc/environment"],
 ];
 
-/** Review asks before these are written. A checkout must be able to change them, and this machine runs none of them. */
+/**
+ * Review asks before these are written. A checkout must be able to change them, and this machine runs none of them
+ * without the user's consent. Git's hooks are protected where git's config points at them.
+ */
 const ORDINARY = [
   ...["*.md", ".*rules", ".clinerules/", ".goosehints", ".roomodes", ".kiro/steering/"],
   ...[".claude", ".cursor", ".windsurf", ".roo"].map((folder) => `${folder}/rules/`),
   ...["workflows", "instructions", "prompts", "agents"].map((name) => `.github/${name}/`),
   ...[".claude-plugin/", ".codex-plugin/", "*.pth", "sitecustomize.py", "usercustomize.py"],
+  ...[".envrc", ".vscode/", ".husky/"],
 ];
 
-/** Skills, and the scripts of git's hooks, wherever they are kept. */
-const RUN_LATER = [...ofAllHosts("skillFolders"), ".githooks/"];
+const SKILLS = ofAllHosts("skillFolders");
 
 const isProfile = pathClass(PROFILES);
 const isOrdinary = pathClass(ORDINARY);
-const isRunLater = pathClass(RUN_LATER);
+const isSkill = pathClass(SKILLS);
 
 /** The first class that fits decides what a call can read. `protected` decides separately what it can change. */
 const CLASSES = {
   settings: isSettingsFile,
   mixed: pathClass(MIXED),
   secret: (path: string) => isCredential(path) || isProfile(path),
-  protected: (path: string) => isRunLater(path) || (isPersistent(path) && !isOrdinary(path)),
+  protected: (path: string) => isSkill(path) || (isPersistent(path) && !isOrdinary(path)),
 };
 
 export type FileClass = keyof typeof CLASSES;
@@ -54,7 +57,7 @@ export type FileClass = keyof typeof CLASSES;
 export const isInClass = (name: FileClass, path: string, isFolder: boolean) =>
   CLASSES[name](path.replace(/[*?]/g, "_") + (isFolder ? "/_" : ""));
 
-const lastNames = [SETTINGS_FILES, SECRET_FILES, PERSISTENT_FILES, PROFILES, MIXED, RUN_LATER]
+const lastNames = [SETTINGS_FILES, SECRET_FILES, PERSISTENT_FILES, PROFILES, MIXED, SKILLS]
   .flat()
   .map((glob) => glob.split("/").findLast((name) => /[^*]/.test(name)) ?? "")
   .map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
