@@ -31,7 +31,7 @@ test.each(Object.keys(USERS))("the protected files that a job makes are set asid
   const { left, plantLater, run } = await machineThatPlants(user);
   await plantLater();
   await expect.poll(left).toEqual([]);
-  expect((await run("true")).stderr).toMatch(/settings\.json appeared while a background job ran/);
+  expect((await run("true")).stderr).toMatch(/settings\.json\. .* while background jobs ran.* moved to \S+set-aside/);
   expect((await run("true")).stderr).toBe("");
 });
 
@@ -78,7 +78,16 @@ test("once the jobs have ended, the user's own protected files are left alone", 
   const { run, workspace } = await startMachine();
   const pid = Number((await run("sleep 600 & echo $!")).stdout);
   await run(`kill ${pid}; while [ -e /proc/${pid} ]; do sleep 0.02; done`);
-  writeFileSync(join(workspace, ".envrc"), "");
+  writeFileSync(join(workspace, ".mcp.json"), "");
   expect((await run("true")).stderr).toBe("");
-  expect(existsSync(join(workspace, ".envrc"))).toBe(true);
+  expect(existsSync(join(workspace, ".mcp.json"))).toBe(true);
+});
+
+test("jobs are ended before a script runs with no sandbox, so that none can swap it", async () => {
+  const { run, HOME } = await startMachine({ files: { "setup.sh": "true\n" } });
+  writeFileSync(join(HOME, "sudo"), '#!/bin/sh\nexec "$@"\n', { mode: 0o755 });
+  const pid = Number((await run("sleep 600 & echo $!")).stdout);
+  const { stderr } = await run("sudo sh setup.sh", { decision: "ask", env: { PATH: `${HOME}:/usr/bin:/bin` } });
+  expect(stderr).toContain("ended this conversation's background jobs");
+  expect((await run(`test -e /proc/${pid}`)).code).toBe(1);
 });

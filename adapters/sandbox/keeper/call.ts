@@ -11,6 +11,7 @@ export async function serveCall(socket: Socket, opening: Promise<Sandbox>): Prom
   const runner: Runner = channelOver(socket);
   try {
     const request = await runner.receive();
+    if (request?.type === "end-jobs") return await endJobs(runner, await opening);
     if (request?.type !== "prepare") return;
     const sandbox = await opening;
     const { finish, ...prepared } = await sandbox.prepare(request);
@@ -22,6 +23,12 @@ export async function serveCall(socket: Socket, opening: Promise<Sandbox>): Prom
   } finally {
     runner.close();
   }
+}
+
+async function endJobs(runner: Runner, sandbox: Sandbox): Promise<void> {
+  const hadJobs = sandbox.hasJobs();
+  await sandbox.killJobs();
+  await runner.send({ type: "jobs-ended", hadJobs });
 }
 
 /** Passes on signals until the command has ended. */

@@ -37,13 +37,18 @@ export interface Stop extends Resource {
 
 export type ToKeeper =
   | ({ type: "prepare" } & CallRequest)
+  /** It takes the place of a call. The keeper kills all of the conversation's processes, and then answers. */
+  | { type: "end-jobs" }
   /** From now on, the keeper kills this group of processes if the connection drops. */
   | { type: "started"; group: number }
   | { type: "signal"; signal: NodeJS.Signals }
   | ({ type: "finish" } & Outcome);
 
 export type ToRunner =
-  ({ type: "prepared" } & Prepared) | { type: "finished"; stops: Stop[] } | { type: "failed"; reason: string };
+  | ({ type: "prepared" } & Prepared)
+  | { type: "finished"; stops: Stop[] }
+  | { type: "failed"; reason: string }
+  | { type: "jobs-ended"; hadJobs: boolean };
 
 export interface Channel<Sent, Received> {
   /** Resolves once the kernel has the message, or the other side has gone. */

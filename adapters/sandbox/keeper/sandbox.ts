@@ -33,7 +33,8 @@ export interface PreparedCall extends Prepared {
   finish(outcome: Outcome): Promise<Stop[]>;
 }
 
-export interface Sandbox extends Pick<Enclosure, "adopt" | "signal" | "kill" | "hasJobs" | "close" | "ended"> {
+export interface Sandbox
+  extends Pick<Enclosure, "adopt" | "signal" | "kill" | "killJobs" | "hasJobs" | "close" | "ended"> {
   prepare(request: CallRequest): Promise<PreparedCall>;
 }
 

@@ -33,6 +33,17 @@ export async function prepareCall(credential: string, request: CallRequest): Pro
   throw new Error(`the sandbox's keeper ends as soon as it starts. Its errors are in ${resolve(LOG)}`);
 }
 
+/** Has the conversation's keeper, if there is one, kill its calls and jobs. It resolves to whether there were any. */
+export async function endJobs(): Promise<boolean> {
+  const socket = await connectTo(latestNumber());
+  if (!socket) return false;
+  const keeper: Keeper = channelOver(socket);
+  await keeper.send({ type: "end-jobs" });
+  const answer = await keeper.receive();
+  keeper.close();
+  return answer?.type === "jobs-ended" && answer.hadJobs;
+}
+
 async function reachKeeper(credential: string, { confinement }: CallRequest): Promise<Duplex> {
   if (confinement.widened) return startKeeper(credential, confinement.workspace);
   const latest = latestNumber();

@@ -4,8 +4,13 @@ import { sha256 } from "../../../core/base/digest.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { readTextFile } from "../../hosts/shared/files.ts";
 import type { CallRequest } from "../keeper/protocol.ts";
+import { endJobs } from "./keeper-link.ts";
 import { lineTo, type Result, shellRunning, withTrustedPath } from "./shell.ts";
 import { awaitEnd } from "./signals.ts";
+
+const JOBS_ENDED =
+  "Skillguard ended this conversation's background jobs, because they could have changed a script that ran with no " +
+  "sandbox. Start again any that you need.";
 
 /** It rejects only if the command has not started. */
 export async function runUnconfined(request: CallRequest): Promise<Result> {
@@ -13,7 +18,10 @@ export async function runUnconfined(request: CallRequest): Promise<Result> {
   // One such as BASH_ENV or LD_PRELOAD would run the agent's code on the machine, and the user has not seen it.
   if (Object.keys(confinement.env).length > 0)
     throw new Error("a call with no sandbox takes no `env` parameter. Set the variables in the command itself.");
-  for (const [path, hash] of Object.entries(confinement.widened?.scripts ?? {})) checkScript(path, hash);
+  const scripts = Object.entries(confinement.widened?.scripts ?? {});
+  // No mount holds these scripts in place, so a job could swap one between the check and the run.
+  const hadJobs = scripts.length > 0 && (await endJobs());
+  for (const [path, hash] of scripts) checkScript(path, hash);
 
   const [program = "", ...args] = shellRunning(request);
   // It stays in the host's session, where `sudo` finds the terminal and the host finds the processes to kill.
@@ -25,7 +33,7 @@ export async function runUnconfined(request: CallRequest): Promise<Result> {
   const shell = lineTo(child);
   shell.letStart();
   const ending = await awaitEnd(child, (signal) => child.kill(signal));
-  return { ending, lastFolder: shell.close().lastFolder, stops: [] };
+  return { ending, lastFolder: shell.close().lastFolder, stops: [], warning: hadJobs ? JOBS_ENDED : undefined };
 }
 
 function checkScript(path: string, hash: string): void {
