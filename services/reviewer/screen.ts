@@ -2,6 +2,7 @@
 // This code reads text that an attacker may have written, so it runs only in a worker process.
 
 import type { ReviewConfig } from "../../core/config/review.ts";
+import { MAX_FILES } from "../../core/effects/engine/budget.ts";
 import type { HostPaths } from "../../core/effects/engine/path-classes.ts";
 import { baseName, couldBe, isExact, isGlob, parentOf } from "../../core/effects/engine/pattern.ts";
 import { type Analysis, analyse } from "../../core/effects/index.ts";
@@ -13,8 +14,6 @@ import { type Judgement, judge } from "../../core/review/judge.ts";
 import { type Permissions, permissionsOf } from "../../core/review/permissions.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
 import { confines, overLimit } from "../../core/review/verdict.ts";
-
-const MAX_FILES = 2000;
 
 /** A call to screen, as plain data that can be sent to another process. */
 export interface Job extends Omit<ReviewRequest, "installedCap"> {

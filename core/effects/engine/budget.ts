@@ -3,6 +3,8 @@
 export const MAX_COMMAND_CHARACTERS = 200_000;
 /** Linux's PATH_MAX. */
 export const MAX_PATH_CHARACTERS = 4096;
+/** How many paths a host may be asked to describe. */
+export const MAX_FILES = 2000;
 /** Ordinary calls take hundreds of steps. */
 const MAX_STEPS = 200_000;
 /** A confined call is analysed in parts that may each give up, and must be answered within a second. */

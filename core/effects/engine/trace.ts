@@ -10,7 +10,7 @@ import {
   type Part,
   reachesNetwork,
 } from "../effect.ts";
-import { type Budget, checkLimit, createBudget, MAX_PATH_CHARACTERS, stepsToClassify } from "./budget.ts";
+import { type Budget, checkLimit, createBudget, MAX_FILES, MAX_PATH_CHARACTERS, stepsToClassify } from "./budget.ts";
 import { createFileFinder, type FindFiles } from "./file-finder.ts";
 import { createLosses } from "./losses.ts";
 import {
@@ -136,6 +136,8 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
 
   function touch(kind: "read" | "write" | "delete", given: string, how: TouchOptions = {}): void {
     spend(paths.confined ? stepsToClassify(given) + disk.takeSteps() : 1);
+    // Such a call is denied whatever else it does, so the rest of the analysis would be wasted.
+    if (paths.confined) checkLimit(disk.wanted.size, MAX_FILES, "touches more than the limit of % files");
     if (isNullDevice(given)) return;
     if (given.includes(UNKNOWN_TEXT)) {
       recordUnknownPath(kind, given, how);

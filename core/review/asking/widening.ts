@@ -1,6 +1,6 @@
 // What a yes adds to the sandbox of one call.
 import { formatList } from "../../base/text.ts";
-import { isWithin, splitAtHole } from "../../effects/engine/pattern.ts";
+import { isWithin, parentOf, splitAtHole } from "../../effects/engine/pattern.ts";
 import { type Concern, isChangedBy, isNetwork } from "./concerns.ts";
 
 interface Lists {
@@ -25,8 +25,12 @@ type Needs = Partial<Lists & { ordinaryWrite: string[] }>;
 export const knownPartOf = (target: string) => splitAtHole(target.replace(/<name>|<unknown>/g, "*"))[0];
 
 /** Leaves out each path that lies in another of the paths. */
-const outermost = (paths: string[]) =>
-  paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
+function outermost(paths: string[]): string[] {
+  const all = new Set(paths);
+  const isInAnother = (path: string): boolean =>
+    parentOf(path) !== path && (all.has(parentOf(path)) || isInAnother(parentOf(path)));
+  return paths.filter((path) => !isInAnother(path));
+}
 
 function needsOf({ code, effect, part, isRequested }: Concern): Needs {
   const { kind, target, hosts, gitRemote, variable, needs } = effect;

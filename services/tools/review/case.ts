@@ -49,6 +49,12 @@ function fakeDisk(files: ReadonlyMap<string, string>, cwd: string): Disk {
   };
 }
 
+/** The temporary folders that a real hook would report: the system's, and the one where Claude Code keeps its plans. */
+const temporaryFolders = (home: string) => [
+  ...["/tmp", "/var/tmp", `${home}/.claude/plans`],
+  ...(home.startsWith("/Users/") ? ["/private/tmp", "/var/folders", "/private/var/folders"] : []),
+];
+
 /** The home and the host for which cases are judged. */
 export interface ReplaySetting {
   config: ReviewConfig;
@@ -66,7 +72,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: 
   const givenPaths = new Set(files.keys());
   const requests = [given.request ?? []].flat().filter((text) => text.trim() !== "");
   const skills = given.skill ? [toAbsolute(given.skill)] : [];
-  const paths = { workspace: cwd, cwd, home, temporary: ["/tmp", "/var/tmp"], skills, guarded: [] };
+  const paths = { workspace: cwd, cwd, home, temporary: temporaryFolders(home), skills, guarded: [] };
 
   async function judge(
     call: ToolCall,
