@@ -53,10 +53,11 @@ function touchesSkillguard({ call, analysis, paths }: Facts): ToolVerdict | unde
   const params = analysis.action === "other" ? JSON.stringify(call.params) : "";
   // The sandbox keeps a script from whatever it merely mentions.
   const isMentioned = !confined && [...analysis.inspected.values(), params].some(mentions);
+  const isGuarded = ({ zone }: Effect) => zone === "guarded";
   const suspects = new Set(analysis.parts.filter(({ text }) => isMentioned || mentions(text)));
   return denyFor(analysis.parts, (effect, part) => {
-    const isSuspect = effect.kind === "not_understood" && suspects.has(part);
-    if (effect.zone !== "guarded" && !isSuspect) return undefined;
+    const isSuspect = effect.kind === "not_understood" && suspects.has(part) && !part.effects.some(isGuarded);
+    if (!isGuarded(effect) && !isSuspect) return undefined;
     return [
       "protected",
       `${describeEffect(effect)}, and Skillguard's own files and commands, and the settings of agent hosts, are not an agent's to touch`,

@@ -118,6 +118,19 @@ test("a yes to deleting in the workspace widens nothing", async () => {
   expect(await sandboxOf("rm -rf src")).toEqual(await sandboxOf("mytool"));
 });
 
+test.each([
+  ["git branch -D old", "The call discards work with `git branch -D old`."],
+  ["git fetch https://example.com/a.git", "The call downloads with `git fetch https://example.com/a.git`."],
+  ["skillguard undo --yes", "The call runs skillguard undo, and"],
+])("the reason for %s is exact", async (call, start) => {
+  expect((await verdictOn(call)).reason.slice(0, start.length)).toBe(start);
+});
+
+test("listing a pattern that could match a protected file is harmless, and reading it is not", async () => {
+  expect(await outcomeOf("du -sh ~/.s*")).toBe("allow confined");
+  expect(await outcomeOf("cat ~/.s*/creds/owner.json")).toBe("deny protected");
+});
+
 test("a question says that a widened call skips git's hooks", async () => {
   const { reason } = await verdictOn("git commit -m fix && git push https://example.com/a.git");
   expect(reason).toContain("hooks, such as pre-commit and pre-push, would be skipped");

@@ -153,7 +153,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     const isProtected = (name: string) =>
       isGuarded(name, paths, kind !== "read", reachesContents && !isSearch) &&
       !(isFixture && isSettingsFile(name)) &&
-      !(kind === "read" && how.namesOnly && isOnlyListed(name, paths));
+      !(kind === "read" && how.namesOnly && (isOnlyListed(name, paths) || (paths.confined && isGlob(name))));
     const zone = names.some(isProtected) ? "guarded" : zoneOf(path, paths);
     const sweeping = kind !== "read" && losses.isSweeping(kind, path, how);
     const isHarmless =

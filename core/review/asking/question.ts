@@ -25,6 +25,11 @@ export type Setting = Sandboxed | "outside the sandbox" | "no sandbox" | "not a 
 function describeConcern({ code, effect, isRequested }: Concern): string {
   if (isRequested && effect.kind === "fetch") return `reaches ${effect.target}`;
   if (effect.writtenIn !== undefined) return `writes code to ${effect.writtenIn} that ${describeEffect(effect)}`;
+  // Git's effects name the whole repository, or the command itself. The command tells the user more.
+  if (effect.sweeping && effect.command?.startsWith("git "))
+    return `discards work with \`${clip(effect.command, 200)}\``;
+  if (effect.kind === "fetch" && effect.target === effect.command)
+    return `downloads with \`${clip(effect.target, 200)}\``;
   return describeUncontained(effect, code);
 }
 
