@@ -180,10 +180,10 @@ describe.each(USERS)("as $user", ({ uid }) => {
   });
 
   test("a cap narrows reads to what it names, and leaves the tools", async () => {
-    const paths = ["docs/a.md", "src/b.c", "~/notes.txt", "~/skill/SKILL.md", "out/c.txt", "~/.nvm/nvm.sh"];
+    const paths = ["text/a.md", "src/b.c", "~/notes.txt", "~/skill/SKILL.md", "out/c.txt", "~/.nvm/nvm.sh"];
     const m = machine(uid, holdingCanary(paths));
-    const cap = { read_only_within: ["docs"], write: ["out"], skills: ["~/skill"] };
-    const readable = ["docs/a.md", "~/skill/SKILL.md", "out/c.txt", "~/.nvm/nvm.sh"];
+    const cap = { read_only_within: ["text"], write: ["out"], skills: ["~/skill"] };
+    const readable = ["text/a.md", "~/skill/SKILL.md", "out/c.txt", "~/.nvm/nvm.sh"];
     expect(linesOf(await m.run(leaksOf(paths), cap)).map(m.at)).toEqual(readable.map(m.at));
     expect(linesOf(await m.run(tryEach("write", [...paths, "new"]), cap))).toEqual(["out/c.txt"]);
   });
