@@ -13,7 +13,9 @@ run(tsc, ["--project", "tsconfig.build.json"]);
 for (const manifest of ["package.json", "openclaw.plugin.json"].map((name) => `adapters/hosts/openclaw/${name}`)) {
   copyFileSync(join(ROOT, manifest), join(ROOT, "dist", manifest));
 }
-copyFileSync(join(ROOT, "adapters/sandbox/confine.sh"), join(ROOT, "dist/adapters/sandbox/confine.sh"));
+for (const script of ["sandbox/confine.sh", "hosts/opencode/skillguard-shell", "hosts/hermes/plugin.py"]) {
+  copyFileSync(join(ROOT, "adapters", script), join(ROOT, "dist/adapters", script));
+}
 cpSync(join(ROOT, "services/dashboard/static"), join(ROOT, "dist/dashboard"), { recursive: true });
 const { build, buildSync } = await import("esbuild");
 buildSync({

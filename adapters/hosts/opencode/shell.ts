@@ -1,0 +1,53 @@
+// Confines a command without changing it, so that OpenCode applies its permission rules to the agent's own words.
+// OpenCode is given our script as its shell. Once the rules have passed, the script gets the line to run in a variable.
+import { basename } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { CallInput, Hooks } from "./api.ts";
+
+const SCRIPT = fileURLToPath(new URL("./skillguard-shell", import.meta.url));
+/** OpenCode gives the agent bash in place of these, because models do not write their syntax. */
+const NOT_FOR_AGENTS = ["fish", "nu"];
+
+export interface Shell {
+  hooks: Pick<Hooks, "config" | "tool.definition" | "shell.env">;
+  /** Whether OpenCode has been seen to use our script. If it ignored the setting, a command would run unconfined. */
+  isInUse(): boolean;
+  /** Makes this call run `line` in place of its command. */
+  runInstead(call: CallInput, line: string): void;
+  /** Forgets the calls of a conversation whose turn has ended. */
+  forget(session: string): void;
+}
+
+export function createShell(): Shell {
+  /** By conversation, and then by call. */
+  const lines = new Map<string, Map<string, string>>();
+  let usersShell = "/bin/sh";
+  let isInUse = false;
+  const agentsShell = () => (NOT_FOR_AGENTS.includes(basename(usersShell)) ? "bash" : usersShell);
+
+  return {
+    isInUse: () => isInUse,
+    runInstead: ({ sessionID, callID }, line) =>
+      void lines.set(sessionID, (lines.get(sessionID) ?? new Map()).set(callID, line)),
+    forget: (session) => void lines.delete(session),
+
+    hooks: {
+      async config(config) {
+        if (config.shell !== SCRIPT) usersShell = config.shell || process.env.SHELL || "bash";
+        config.shell = SCRIPT;
+      },
+
+      // The tool's description names the shell that OpenCode has settled on.
+      async "tool.definition"({ toolID }, definition) {
+        if (toolID !== "bash") return;
+        isInUse = definition.description.includes(basename(SCRIPT));
+        definition.description = definition.description.replaceAll(basename(SCRIPT), basename(agentsShell()));
+      },
+
+      async "shell.env"({ sessionID = "", callID }, { env }) {
+        env.SKILLGUARD_SHELL = callID === undefined ? usersShell : agentsShell();
+        env.SKILLGUARD_LINE = lines.get(sessionID)?.get(callID ?? "") ?? "";
+      },
+    },
+  };
+}

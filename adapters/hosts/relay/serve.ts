@@ -1,0 +1,87 @@
+// Answers one event that a plugin has relayed: hook.js CREDENTIAL [DEADLINE_SECONDS]
+import { readFileSync } from "node:fs";
+import { messageOf } from "../../../core/base/errors.ts";
+import type { HostId } from "../../../core/hosts/index.ts";
+import type { HostProfile } from "../../../core/hosts/profile.ts";
+import { describeAnswers } from "../shared/answers.ts";
+import { realPath } from "../shared/files.ts";
+import { DEFAULT_DEADLINE_SEC, explainFailure } from "../shared/review-call.ts";
+import { type ReviewSession, reviewSession } from "../shared/review-session.ts";
+import type { CallEvent, ReadEvent, RelayAnswer, RelayEvent, ResultEvent, TurnEvent } from "./messages.ts";
+
+export interface RelayHost {
+  id: HostId;
+  profile: HostProfile;
+  /** The tool with which its agent reads a file. */
+  readTool: string;
+  /** Puts an event into the form that review understands, where the plugin does not. */
+  translate?(event: RelayEvent): RelayEvent;
+}
+
+const OBSERVING = "Skillguard is in OBSERVE MODE: it records tool calls and blocks none.";
+
+/** Reads the event, and prints the answer. A failure is printed as a denial. */
+export async function serveRelay(host: RelayHost): Promise<void> {
+  const [credential = "", deadline = DEFAULT_DEADLINE_SEC] = process.argv.slice(2);
+  const { session, ...event } = JSON.parse(readFileSync(0, "utf8"));
+  const review = reviewSession(session, { credential, deadline_sec: Number(deadline) });
+  const answer = await respondTo(host.translate?.(event) ?? event, review, host).catch((error) => ({
+    denial: explainFailure(error),
+  }));
+  process.stdout.write(`${JSON.stringify(answer)}\n`);
+}
+
+async function respondTo(event: RelayEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
+  switch (event.event) {
+    case "turn":
+      return onTurn(event, review).catch(unrecorded);
+    case "call":
+      return onCall(event, review, host);
+    case "read":
+      return onRead(event, review, host);
+    case "result":
+      return onResult(event, review).catch(unrecorded);
+    case "end":
+      await review.endTurn();
+      return { ok: true };
+  }
+}
+
+/** The plugin gives this answer to each call until the next turn, because the lost words may have been "do not push". */
+const unrecorded = (error: unknown): RelayAnswer => ({
+  denial:
+    `Skillguard could not record the user's request, so this call did not run: ${messageOf(error)}. ` +
+    "Ask the user to send the request again.",
+});
+
+async function onTurn({ turn, workspace, skills = [] }: TurnEvent, review: ReviewSession): Promise<RelayAnswer> {
+  const recorded = turn && (await review.recordTurn(turn));
+  for (const folder of skills) await review.recordSkill(realPath(folder));
+  if (!turn || turn.origin === "subagent") return { ok: true };
+  const notices = [recorded?.observing && OBSERVING, await review.saveWorkspace(workspace)];
+  return { ok: true, notice: notices.filter(Boolean).join("\n") || undefined };
+}
+
+async function onCall({ call, rewrites }: CallEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
+  // Neither host has a prompt that is known to hold, so the gateway puts each question to an owner.
+  const ruling = await review.ruleOn({ ...call, host: host.id }, { profile: host.profile, rewrites, asks: false });
+  return "denial" in ruling ? ruling : { ok: true, changes: ruling.changes };
+}
+
+/** Reviews the read as if the agent had asked for it. That is also what puts a Skill's cap in force. */
+async function onRead({ path, call }: ReadEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
+  const read = { ...call, tool: host.readTool, params: { path } };
+  const answer = await onCall({ event: "call", call: read, rewrites: false }, review, host);
+  if ("denial" in answer) return answer;
+  await review.recordResult({ call_id: call.call_id, tool: host.readTool });
+  const other = answer.changes?.path;
+  return { ok: true, text: typeof other === "string" ? readFileSync(other, "utf8") : undefined };
+}
+
+async function onResult({ result, answered = [] }: ResultEvent, review: ReviewSession): Promise<RelayAnswer> {
+  // A failure is ignored, because the result only adds to the audit trail.
+  await review.recordResult(result).catch(() => {});
+  const text = describeAnswers(answered);
+  if (text) await review.recordTurn({ origin: "user", text });
+  return { ok: true };
+}
