@@ -3,6 +3,8 @@ import type { Lease } from "../authorization/lease.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
+import type { Acceptance } from "../policy/skill.ts";
+import type { Removal } from "../ports/reviewer.ts";
 import type { Resource } from "../review/resources.ts";
 import type { ToolVerdict } from "../review/verdict.ts";
 import type { Decision, Failure, Outcome } from "../tasks/task.ts";
@@ -62,7 +64,15 @@ interface Events {
   safety_move: { action: string; cause: string; outcome: Outcome; reason?: string };
   request: { session: string; text: string };
   review: AboutCall &
-    ToolVerdict & { params: string; effects: Effect[]; by: "rules" | "model"; observed?: true; seconds: Seconds };
+    ToolVerdict & {
+      params: string;
+      effects: Effect[];
+      by: "rules" | "model";
+      observed?: true;
+      /** The lines of Skills that the call was not given. */
+      removed?: Removal[];
+      seconds: Seconds;
+    };
   /**
    * A shell call has used its ticket. `widened` lists what it was given beyond its conversation's other calls.
    * `unconfined` is set if a yes let it out of the sandbox altogether.
@@ -84,8 +94,10 @@ interface Events {
     policies: Record<string, string>;
     policy: string;
     bind: Record<string, string>;
+    accepted?: Acceptance;
   };
-  skill_removed: { name: string };
+  /** `withdrawn` is the digest that an owner had accepted under this name. */
+  skill_removed: { name: string; withdrawn?: string };
   credential_issued: { principal: string; public_key: string };
   credential_revoked: { principal: string };
   signed_in: object;

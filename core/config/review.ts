@@ -48,6 +48,8 @@ export const ReviewConfig = z
     confine: z.enum(["auto", "required", "off"]).default("auto"),
     /** Whether a confined call can download from package registries. */
     registries: z.boolean().default(true),
+    /** Whether an agent that reads a Skill is given the text without its poisoned lines. */
+    clean_skills: z.boolean().default(false),
     allow: StandingRules,
   })
   .prefault({});

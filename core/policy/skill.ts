@@ -27,7 +27,17 @@ export const SkillPackage = z.strictObject({
 
 export type SkillPackage = z.infer<typeof SkillPackage>;
 
+/** An owner's word that they have read a Skill's high findings, and trust the files that have this digest. */
+export const Acceptance = z.strictObject({
+  digest: z.string().regex(/^[0-9a-f]{64}$/, "must be a SHA-256 digest"),
+  /** The findings that the owner was shown, for the audit trail. */
+  findings: z.array(z.string().max(500)).max(50),
+});
+
+export type Acceptance = z.infer<typeof Acceptance>;
+
 export interface InstalledSkill extends SkillPackage {
+  accepted?: Acceptance;
   digest: string;
   installed_by: string;
   installed_at: Instant;
@@ -38,11 +48,16 @@ export function digestOfSkill({ instructions, policy, bind }: SkillPackage): str
 }
 
 /** Builds the stored record of a newly installed Skill, and the audit row that goes with it. */
-export function pinSkill(offered: SkillPackage, policies: CompiledPolicy[], actor: string, at: Instant) {
+export function pinSkill(
+  offered: SkillPackage & { accepted?: Acceptance },
+  policies: CompiledPolicy[],
+  actor: string,
+  at: Instant,
+) {
   const digest = digestOfSkill(offered);
   const skill: InstalledSkill = { ...offered, digest, installed_by: actor, installed_at: at };
   const digests = Object.fromEntries(policies.map(({ action, digest }) => [action, digest]));
-  const { name, policy, bind } = offered;
-  const event: AuditEvent = { kind: "skill_added", actor, name, digest, policies: digests, policy, bind };
+  const { name, policy, bind, accepted } = offered;
+  const event: AuditEvent = { kind: "skill_added", actor, name, digest, policies: digests, policy, bind, accepted };
   return { skill, event };
 }

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../base/json.ts";
 import type { Seconds } from "../base/time.ts";
 import type { ModelConfig, ReviewConfig } from "../config/review.ts";
 import type { HomeServers } from "../config/servers.ts";
@@ -5,9 +6,11 @@ import type { HostPaths } from "../effects/engine/path-classes.ts";
 import type { FileInfo } from "../effects/engine/virtual-fs.ts";
 import type { Analysis } from "../effects/index.ts";
 import type { ToolCall } from "../effects/tools/index.ts";
+import type { FlaggedSkill } from "../review/flagged.ts";
 import type { Judgement } from "../review/judge.ts";
 import type { Permissions } from "../review/permissions.ts";
 import type { Authority, RecentCall } from "../review/prompts.ts";
+import type { SkillContents } from "../review/skill-contents.ts";
 import type { SkillSnapshot } from "../review/snapshot.ts";
 import type { HostAbility, ToolVerdict } from "../review/verdict.ts";
 import type { Command } from "../tasks/task.ts";
@@ -19,6 +22,8 @@ export interface CallHistory {
    * no cap.
    */
   skills: Record<string, Permissions | null>;
+  /** The Skills that had a high finding when they were in play, whether an owner has accepted them or not. */
+  flagged?: FlaggedSkill[];
   recent: RecentCall[];
   /** The paths that earlier calls created. */
   made: string[];
@@ -42,19 +47,42 @@ export interface ReviewRequest {
   snapshots: ReadonlyMap<string, SkillSnapshot>;
   /** The permissions cap of the installed Skill with this name. That cap applies whatever the Skill's folder says. */
   installedCap(name: string): Permissions | undefined;
+  /** The digests of the Skills that an owner has accepted. */
+  accepted: ReadonlySet<string>;
   timeout: Seconds;
 }
 
-/** A file that the reviewer needs the host to look at. */
+/** A file that the reviewer needs the host to look at. `scan` asks for all of a Skill's files, through `Reviewer.scan`. */
 export interface Need {
   path: string;
-  want: "place" | "content" | "skill";
+  want: "place" | "content" | "skill" | "scan";
+}
+
+/** A run of lines that an agent was not given. */
+export type Removal = {
+  file: string;
+  /** The digest of the Skill. */
+  digest: string;
+  lines: [first: number, last: number];
+  /** The start of what the lines say. */
+  text: string;
+};
+
+/** How a call that reads a poisoned Skill is given the cleaned text. */
+export interface CleanedRead {
+  /** The cleaned copies, which the host must keep before the call runs. */
+  texts: string[];
+  /** The changes to the call's parameters that point it at those copies. */
+  params: JsonObject;
+  removed: Removal[];
 }
 
 export interface ReviewResult extends Pick<Judgement, "verdict" | "confinement" | "widened" | "unjudged"> {
   by: "rules" | "model";
   analysis: Analysis;
   skills: CallHistory["skills"];
+  flagged?: FlaggedSkill[];
+  cleaned?: CleanedRead;
 }
 
 export interface Reviewer {
@@ -62,6 +90,8 @@ export interface Reviewer {
    * Reviews a tool call. It returns `needs` instead of a result until the host has described every file that matters.
    */
   review(request: ReviewRequest, config: ReviewConfig): Promise<{ needs: Need[] } | ReviewResult>;
+  /** Scans a Skill that a review has asked for, and keeps the result by the digest of these files. */
+  scan(host: string, contents: SkillContents): Promise<unknown>;
   /** Asks a model whether the user's request justifies a device command. It never rejects. */
   justify(command: Command, authority: Authority, model: ModelConfig): Promise<ToolVerdict>;
   stop(): void;

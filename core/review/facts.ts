@@ -4,6 +4,7 @@ import type { Part } from "../effects/effect.ts";
 import type { HostPaths } from "../effects/engine/path-classes.ts";
 import type { Analysis } from "../effects/index.ts";
 import type { ToolCall } from "../effects/tools/index.ts";
+import type { FlaggedSkill } from "./flagged.ts";
 import type { Permissions } from "./permissions.ts";
 import type { ShellCall } from "./shell-call.ts";
 
@@ -31,6 +32,8 @@ export interface Facts {
   /** What the user has asked for. It is absent if no trusted request is on record. */
   requests?: string[];
   caps: SkillCap[];
+  /** The Skills in play that have a high finding, and that no owner has accepted. */
+  flagged: FlaggedSkill[];
   servers: HomeServers;
   hasModel: boolean;
   config: Omit<ReviewConfig, "model">;

@@ -20,13 +20,13 @@ export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): stri
 
 /** Returns the history with this call added. A call that does not run has read no Skill and made no file. */
 export function remember(history: CallHistory, call: ToolCall, review: ReviewResult, runs: boolean): CallHistory {
-  const { skills, analysis } = review;
+  const { skills, flagged = history.flagged, analysis } = review;
   const latest = { tool: call.tool, params: preview(call), decision: review.verdict.decision };
   const recent = [...history.recent, latest].slice(-RECENT_CALLS);
   if (!runs) return { ...history, recent };
   const made = analysis.made.slice(-MADE_PATHS);
   const newHosts = analysis.newHosts?.slice(-NEW_HOSTS) ?? history.newHosts;
-  const next = { ...history, recent, skills: { ...history.skills, ...skills }, made, newHosts };
+  const next = { ...history, recent, skills: { ...history.skills, ...skills }, flagged, made, newHosts };
   const { name } = call.params;
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
 }

@@ -1,12 +1,14 @@
 // Applies the fixed rules to one call, in order. Everything in this folder is pure.
+import { printable } from "../base/text.ts";
 import { type Ruling, triage } from "./asking/index.ts";
 import type { Places } from "./asking/places.ts";
 import { malformedAskIn } from "./asking/requested.ts";
+import { flaggedConcernsOf } from "./asking/stricter.ts";
 import type { Facts } from "./facts.ts";
 import { refusalOf } from "./refusals.ts";
 import { beyondModel } from "./reserved.ts";
-import { containment, plainRead } from "./rules.ts";
-import { allow, overLimit, type ToolVerdict } from "./verdict.ts";
+import { containment, describeEffect, plainRead, withParts } from "./rules.ts";
+import { allow, deny, overLimit, type ToolVerdict } from "./verdict.ts";
 
 const SCRIPT_LIMITS = "256 KiB for one script and 300,000 characters for all";
 
@@ -22,7 +24,25 @@ export interface Judgement extends Ruling {
 export function judge(facts: Facts, places: Places): Judgement {
   const refusal = refusalOf(facts);
   if (refusal) return { verdict: refusal };
-  return facts.paths.asks ? judgeWithAsking(facts, places) : judgeWithoutAsking(facts, places);
+  if (facts.paths.asks) return judgeWithAsking(facts, places);
+  const judgement = judgeWithoutAsking(facts, places);
+  const denial = judgement.verdict.decision === "allow" && denialOfFlagged(facts);
+  return denial ? { ...judgement, verdict: denial, unjudged: true } : judgement;
+}
+
+/** Where nobody can be asked, a flagged Skill costs only the very scripts and commands that its findings are about. */
+function denialOfFlagged(facts: Facts): ToolVerdict | undefined {
+  const concerns = flaggedConcernsOf(facts);
+  const [first] = concerns;
+  if (!first) return undefined;
+  const reason = printable(
+    `The call ${describeEffect(first.effect)}. ${first.finding} Tell the user, and go on without it.`,
+  );
+  return withParts(
+    deny("skill_finding", reason),
+    facts.analysis.parts,
+    concerns.map(({ part }) => part),
+  );
 }
 
 /** Allows a plain read, which no model needs to see unless the config says so. */

@@ -6,6 +6,8 @@ import type { ParamNames } from "../hosts/profile.ts";
 /** One line of shell, with the environment variables that its call sets. */
 export interface ShellCall {
   command: string;
+  /** The parameter that holds the command. */
+  param: string;
   env: Record<string, string>;
 }
 
@@ -15,8 +17,9 @@ export function shellCallOf({ tool: name, params }: ToolCall, host: HostId | und
   if (tool?.kind !== "shell") return undefined;
   const valuesOf = (names: ParamNames = []) =>
     names.map((param) => readPath(params, param.split("."))).filter((value) => value !== undefined && value !== null);
-  const [command, ...others] = valuesOf(tool.command);
+  const [param = "", ...others] = tool.command.filter((one) => valuesOf([one]).length > 0);
+  const [command] = valuesOf([param]);
   if (typeof command !== "string" || others.length > 0) return undefined;
   const variables = valuesOf(tool.env).filter(isObject).flatMap(Object.entries);
-  return { command, env: Object.fromEntries(variables.map(([key, value]) => [key, String(value)])) };
+  return { command, param, env: Object.fromEntries(variables.map(([key, value]) => [key, String(value)])) };
 }

@@ -9,6 +9,8 @@ export type SkillSnapshot = {
   omitted: number;
   /** The Skill has a policy file that is not among `files`. */
   policy_unread?: true;
+  /** The digest of all of the Skill's files, by which the gateway finds a scan that it has made. */
+  digest?: string;
 };
 
 /**

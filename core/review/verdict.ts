@@ -49,6 +49,7 @@ const RULE_CODES = [
   "standing_rule",
   "grounded",
   "no_sandbox",
+  "skill_finding",
 ] as const;
 
 export const ReasonCode = z.enum([...RULE_CODES, ...REVIEWER_CODES, ...MODEL_FAULTS]);
@@ -58,7 +59,7 @@ export type ReasonCode = z.infer<typeof ReasonCode>;
 export const isFault = (code: ReasonCode) => code === "profile_failed" || MODEL_FAULTS.some((fault) => fault === code);
 
 /** What a host may be able to do with a call, beyond running it or not. */
-export const HOST_ABILITIES = ["confine", "ask"] as const;
+export const HOST_ABILITIES = ["confine", "ask", "clean"] as const;
 export type HostAbility = (typeof HOST_ABILITIES)[number];
 
 /** Whether shell calls are confined for a host with these abilities. */

@@ -21,11 +21,19 @@ export function policyFileAt(path: string): string {
 /** Reads a Skill from its folder. It is named after the `name` in its SKILL.md, or else after the folder. */
 export function readSkill(path: string): SkillPackage {
   const policy_file = policyFileAt(path);
-  const policy = readText(policy_file);
-  const instructionsFile = join(dirname(policy_file), "SKILL.md");
+  return { ...instructionsIn(dirname(policy_file)), policy_file, policy: readText(policy_file), bind: {} };
+}
+
+/** Reads a Skill that has no policy file. It is given one that permits nothing and caps nothing. */
+export function readSkillWithoutPolicy(folder: string): SkillPackage {
+  return { ...instructionsIn(folder), policy_file: "policy.yaml", policy: "contracts: []\n", bind: {} };
+}
+
+function instructionsIn(folder: string): Pick<SkillPackage, "name" | "instructions"> {
+  const instructionsFile = join(folder, "SKILL.md");
   const instructions = existsSync(instructionsFile) ? readText(instructionsFile) : "";
-  const name = toId(declaredName(instructions, instructionsFile) || basename(resolve(dirname(policy_file))));
-  return { name, instructions, policy_file, policy, bind: {} };
+  const name = toId(declaredName(instructions, instructionsFile) || basename(resolve(folder)));
+  return { name, instructions };
 }
 
 /** Returns the `name` in the front matter of a SKILL.md. */

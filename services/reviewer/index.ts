@@ -2,19 +2,22 @@
 // The gateway and `review replay` both come through here.
 import type { ModelConfig, ReviewConfig } from "../../core/config/review.ts";
 import { baseName } from "../../core/effects/engine/pattern.ts";
-import type { Need, Reviewer, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
+import type { CleanedRead, Need, Reviewer, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
 import type { ReadSecret } from "../../core/ports/secrets.ts";
 import type { Table } from "../../core/ports/store.ts";
+import { cleanedFolder } from "../../core/review/cleaned-copy.ts";
 import { commandQuestion, type Profile } from "../../core/review/prompts.ts";
 import type { ToolVerdict } from "../../core/review/verdict.ts";
+import { createCleaner } from "./cleaner.ts";
 import { askForVerdict, consult } from "./consult.ts";
-import { openModel } from "./models/index.ts";
+import { type OpenModel, openModel } from "./models/index.ts";
 import { createProfiles } from "./profiles.ts";
-import type { Job } from "./screen.ts";
+import { createScans } from "./scans.ts";
+import type { Job, Screening } from "./screen.ts";
 import { createPool } from "./workers/pool.ts";
 
 /** One pool for the whole process, since its limits are there to protect the machine. */
-const screenInWorker = createPool();
+const inWorker = createPool();
 
 /** `resolvesPrivately` says whether a name leads to an address that is not public. A replay looks no name up. */
 export function createReviewer(
@@ -24,17 +27,24 @@ export function createReviewer(
 ): Reviewer {
   const stopping = new AbortController();
   const profiles = createProfiles(store, stopping.signal);
+  const scans = createScans(inWorker, stopping.signal);
+  const cleaner = createCleaner(scans, stopping.signal);
 
   const open = (config: ModelConfig) => ({ ask: openModel(config, readSecret), config });
 
   async function review(request: ReviewRequest, config: ReviewConfig): Promise<{ needs: Need[] } | ReviewResult> {
-    const { authority, snapshots } = request;
     const began = performance.now();
-    const screened = await screenInWorker(jobFor(request, config), stopping.signal);
+    const withTimeLeft = () => ({
+      ...request,
+      timeout: Math.max(0, request.timeout - (performance.now() - began) / 1000),
+    });
+    const reports = await scans.of(request);
+    if ("needs" in reports) return reports;
+    const screened = await inWorker(jobFor(request, config, reports), stopping.signal);
     if ("needs" in screened) return screened;
     if ("refusal" in screened) return unscreened(request, screened.refusal);
 
-    const { needsModel, typedHosts = [], ...byRules } = screened;
+    const { typedHosts = [], toClean = [], ...byRules } = screened;
     const isPrivate = await Promise.all(typedHosts.map(resolvesPrivately));
     const hidden = typedHosts.filter((_, at) => isPrivate[at]);
     if (hidden.length > 0) {
@@ -42,8 +52,21 @@ export function createReviewer(
       return review({ ...request, servers }, config);
     }
 
-    const { verdict, analysis, skills } = byRules;
-    const model = config.model && verdict.decision !== "deny" ? open(config.model) : undefined;
+    const model = config.model && open(config.model);
+    const result = await withSecondOpinion(byRules, withTimeLeft(), model);
+    if (toClean.length === 0 || (result.verdict.decision === "deny" && !result.unjudged)) return result;
+    return withCleaning(result, await cleaner.clean(withTimeLeft(), toClean, reports, model), request);
+  }
+
+  /** Has the model judge a call, if the rules ask for that. Its allow lifts neither a question nor a denial. */
+  async function withSecondOpinion(
+    { needsModel, ...byRules }: Screening,
+    request: ReviewRequest,
+    model: OpenModel | undefined,
+  ): Promise<ReviewResult> {
+    const { authority, snapshots } = request;
+    const { verdict, analysis, skills, flagged } = byRules;
+    if (verdict.decision === "deny" && !needsModel) return { ...byRules, by: "rules" };
     const packages = Object.keys(skills)
       .flatMap((folder) => snapshots.get(folder) ?? [])
       .filter(({ files }) => files.length > 0);
@@ -52,14 +75,15 @@ export function createReviewer(
     if (!needsModel) return { ...byRules, by: "rules" };
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
-    const timeout = Math.max(0, request.timeout - (performance.now() - began) / 1000);
-    const opinion = await consult({ ...request, authority, analysis, timeout }, building, model, stopping.signal);
-    if (opinion.decision === "deny") return { verdict: opinion, by: "model", analysis, skills };
+    const opinion = await consult({ ...request, authority, analysis }, building, model, stopping.signal);
+    if (opinion.decision === "deny") return { verdict: opinion, by: "model", analysis, skills, flagged };
+    if (verdict.decision === "deny") return { ...byRules, by: "rules" };
     return { ...byRules, verdict: verdict.decision === "ask" ? verdict : { ...verdict, ...opinion }, by: "model" };
   }
 
   return {
     review,
+    scan: scans.add,
     justify: (command, authority, config) =>
       askForVerdict(commandQuestion(command, authority), open(config), stopping.signal, { parts: [] }),
     stop: () => stopping.abort(),
@@ -67,10 +91,27 @@ export function createReviewer(
 }
 
 /** Turns a request into plain data that can be sent to a worker. */
-function jobFor({ installedCap, ...request }: ReviewRequest, { model, ...config }: ReviewConfig): Job {
+function jobFor(
+  { installedCap, ...request }: ReviewRequest,
+  { model, ...config }: ReviewConfig,
+  reports: Job["reports"],
+): Job {
   const names = [...Object.keys(request.history.skills), ...request.snapshots.keys()].map(baseName);
   const installedCaps = new Map(names.map((name) => [name, installedCap(name)]));
-  return { ...request, installedCaps, hasModel: model !== undefined, config };
+  return { ...request, installedCaps, reports, hasModel: model !== undefined, config };
+}
+
+/** Adds the outcome of cleaning to a result. The call's sandbox must show it the cleaned copies. */
+function withCleaning(
+  result: ReviewResult,
+  cleaned: CleanedRead | ToolVerdict | undefined,
+  { paths }: ReviewRequest,
+): ReviewResult {
+  const { by, analysis, skills, flagged, confinement } = result;
+  if (!cleaned) return result;
+  if ("decision" in cleaned) return { verdict: cleaned, by, analysis, skills, flagged };
+  const withCopies = confinement && { ...confinement, skills: [...confinement.skills, cleanedFolder(paths.home)] };
+  return { ...result, cleaned, confinement: withCopies };
 }
 
 /** Returns the result for a call whose analysis never finished, so that none of its effects are known. */

@@ -37,7 +37,9 @@ export function createProfiles(store: Pick<Table<Profile>, "get" | "put">, stopp
 
   return {
     async of(snapshot, model) {
-      const digest = digestOf(snapshot);
+      // Only what the model reads counts, so a change to any other file costs no new profile.
+      const { digest: _ofAllFiles, ...read } = snapshot;
+      const digest = digestOf(read);
       const known = store.get(digest) ?? underway.get(digest);
       if (known) return known;
       if (underway.size >= MAX_BUILDS) return { fault: "model_unavailable", detail: "other profiles are being built" };

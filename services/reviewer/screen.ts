@@ -1,11 +1,13 @@
 // All of a review that comes before the model: the analysis, and the fixed rules.
 // This code reads text that an attacker may have written, so it runs only in a worker process.
 
+import { type DocumentRead, documentsShownBy } from "../../core/clean/reads.ts";
 import type { ReviewConfig } from "../../core/config/review.ts";
 import { MAX_FILES } from "../../core/effects/engine/budget.ts";
 import type { HostPaths } from "../../core/effects/engine/path-classes.ts";
-import { baseName, couldBe, isExact, isGlob, parentOf } from "../../core/effects/engine/pattern.ts";
-import { type Analysis, analyse } from "../../core/effects/index.ts";
+import { baseName } from "../../core/effects/engine/pattern.ts";
+import type { FileInfo } from "../../core/effects/engine/virtual-fs.ts";
+import { analyse } from "../../core/effects/index.ts";
 import type { Need, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
 import { createPlaces } from "../../core/review/asking/places.ts";
 import { partsRequestedBy } from "../../core/review/asking/requested.ts";
@@ -14,17 +16,24 @@ import { type Judgement, judge } from "../../core/review/judge.ts";
 import { type Permissions, permissionsOf } from "../../core/review/permissions.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
 import { confines, overLimit } from "../../core/review/verdict.ts";
+import type { ScannedSkill } from "./scans.ts";
+import { flaggedAmong, skillsToRead, skillsTouchedBy } from "./skills-in-play.ts";
 
 /** A call to screen, as plain data that can be sent to another process. */
 export interface Job extends Omit<ReviewRequest, "installedCap"> {
   /** By name, the caps of the installed Skills that may be in play. */
   installedCaps: ReadonlyMap<string, Permissions | undefined>;
+  /** By folder, the report on each Skill that has a snapshot. */
+  reports: ReadonlyMap<string, ScannedSkill>;
   hasModel: boolean;
   config: Omit<ReviewConfig, "model">;
 }
 
 /** What the rules made of a call. */
-export type Screening = Judgement & Pick<ReviewResult, "analysis" | "skills">;
+export interface Screening extends Judgement, Pick<ReviewResult, "analysis" | "skills" | "flagged"> {
+  /** The documents that the call would show, and that must be cleaned first. */
+  toClean?: DocumentRead[];
+}
 
 /** Analyses a call and applies the fixed rules. It returns `needs` if the host must describe more files first. */
 export function screen(job: Job): { needs: Need[] } | Screening {
@@ -43,7 +52,7 @@ export function screen(job: Job): { needs: Need[] } | Screening {
     history.newHosts,
   );
   const folders = [...new Set([...hostPaths.skills, ...skillsTouchedBy(seen)])];
-  const unread = folders.filter((path) => !snapshots.has(path) && (hasModel || history.skills[path] === undefined));
+  const unread = skillsToRead(folders, seen, job).filter((path) => !snapshots.has(path));
   const needs = [...needsIn(wanted), ...unread.map((path): Need => ({ path, want: "skill" }))];
   const canAskFor = (more: Need[]) => more.length > 0 && fileInfo.size + more.length <= MAX_FILES;
   if (canAskFor(needs)) return { needs };
@@ -52,6 +61,7 @@ export function screen(job: Job): { needs: Need[] } | Screening {
   for (const [folder, snapshot] of snapshots) {
     if (folders.includes(folder) && snapshot.files.length > 0) skills[folder] ??= permissionsOf(snapshot) ?? null;
   }
+  const flagged = flaggedAmong(folders, job);
   const paths = { ...hostPaths, skills: Object.keys(skills) };
   const places = createPlaces(paths, fileInfo);
   const requested = shell && paths.confined ? partsRequestedBy(shell.command, paths, places) : [];
@@ -67,6 +77,7 @@ export function screen(job: Job): { needs: Need[] } | Screening {
     paths,
     requests: job.authority?.requests,
     caps: capsOf(skills, job),
+    flagged: flagged.filter(({ digest }) => !job.accepted.has(digest)),
     servers: job.servers,
     hasModel,
     config,
@@ -74,30 +85,27 @@ export function screen(job: Job): { needs: Need[] } | Screening {
 
   // The rules look at files too: those that the request, an owner's rule or a cap names.
   const judgement = judge(facts, places);
-  const unseen = [...needs, ...needsIn(places.wanted)];
+  const toClean = isFinalDenial(judgement) ? [] : documentsShownBy(facts, skillsToClean(folders, job));
+  const texts = toClean.map(({ folder, file }): Need => ({ path: `${folder}/${file}`, want: "content" }));
+  const unseen = [...needs, ...needsIn(places.wanted), ...texts.filter(({ path }) => lacksText(fileInfo.get(path)))];
   if (canAskFor(unseen)) return { needs: unseen };
-  if (unseen.length === 0 || isFinalDenial(judgement)) return { ...judgement, analysis, skills };
+  if (unseen.length === 0 || isFinalDenial(judgement)) return { ...judgement, analysis, skills, flagged, toClean };
   return { verdict: overLimit(`touches more than the limit of ${MAX_FILES} files`), analysis, skills };
 }
 
 const isFinalDenial = ({ verdict, unjudged }: Judgement) => verdict.decision === "deny" && !unjudged;
 
+const lacksText = (info?: FileInfo) => !info || (info.kind === "file" && (info.text ?? info.unreadable) === undefined);
+
 const needsIn = (wanted: ReadonlyMap<string, Need["want"]>) =>
   [...wanted].map(([path, want]): Need => ({ path, want }));
 
-/**
- * Returns the folders of the Skills that a call puts in play, by reading their instructions or running their scripts.
- */
-function skillsTouchedBy({ parts, inspected }: Analysis): string[] {
-  const read = parts.flatMap(({ effects }) =>
-    effects
-      .filter(({ kind }) => kind === "read")
-      .map(({ target }) => (couldBe(baseName(target), "SKILL.md") ? parentOf(target) : undefined)),
+/** Returns the reports on the Skills whose text must be cleaned as it is read. An accepted Skill is given as it is. */
+function skillsToClean(folders: string[], { reports, accepted, config }: Job): Job["reports"] {
+  const cleans = config.clean_skills && config.mode === "enforce";
+  return new Map(
+    [...reports].filter(([folder, { digest }]) => cleans && folders.includes(folder) && !accepted.has(digest)),
   );
-  const run = [...inspected.keys()].map((path) => /^(.*\/skills\/[^/]+)\//.exec(path)?.[1]);
-  return [...read, ...run]
-    .filter((folder) => folder !== undefined)
-    .filter((folder) => isExact(folder) && !isGlob(folder) && !folder.includes("<"));
 }
 
 /** Lists the caps of the Skills in play: the one in each Skill's own folder, and the one that it was installed with. */

@@ -24,6 +24,7 @@ export const RULES = {
   "core/effects/": inCore(["core/base/", "core/hosts/"]),
   "core/review/": inCore([...BASICS, "core/hosts/", "core/effects/"], ["core/config/", "core/ports/", "core/tasks/"]),
   "core/scan/": inCore(["core/base/", "core/effects/", "core/review/"]),
+  "core/clean/": inCore(["core/base/", "core/hosts/", "core/effects/", "core/review/", "core/scan/"], ["core/ports/"]),
   "core/policy/": inCore(
     [
       ...BASICS,

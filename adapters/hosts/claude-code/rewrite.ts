@@ -2,18 +2,18 @@
 import type { JsonObject } from "../../../core/base/json.ts";
 import { CLAUDE_CODE } from "../../../core/hosts/claude-code.ts";
 import { toolIn } from "../../../core/hosts/profile.ts";
+import type { Permit } from "../shared/ruling.ts";
 import { answer, type HookInput, type HookOutput, type Permission } from "./input.ts";
 import { type OwnPermissions, ownPermissions } from "./permissions/index.ts";
 import type { SettingsLayer } from "./settings-in-force.ts";
 
-interface Rewrite {
-  question: string | undefined;
+interface Rewrite extends Permit {
   changes: JsonObject;
 }
 
 export function answerWithRewrite(
   input: HookInput,
-  { question, changes }: Rewrite,
+  { question, changes, isCleaned }: Rewrite,
   settings: SettingsLayer[],
 ): HookOutput {
   const { tool_name = "", tool_input = {}, permission_mode } = input;
@@ -27,12 +27,10 @@ export function answerWithRewrite(
       : permissions.ofFile(kind === "write" || kind === "edit" ? "Edit" : "Read", original);
   if (own?.decision === "deny") return answer(input, own);
 
-  const rewrite = {
-    updatedInput: { ...tool_input, ...changes },
-    ...(kind !== "shell" && {
-      additionalContext: `This conversation has its own /tmp, so ${original} is kept at ${rewritten}. Shell commands must call it ${original}.`,
-    }),
-  };
+  const additionalContext = isCleaned
+    ? `Skillguard has left poisoned lines out of this text. The Skill's files, and its relative paths, are still beside ${original}.`
+    : `This conversation has its own /tmp, so ${original} is kept at ${rewritten}. Shell commands must call it ${original}.`;
+  const rewrite = { updatedInput: { ...tool_input, ...changes }, ...(kind !== "shell" && { additionalContext }) };
   if (question !== undefined) return answer(input, { decision: "ask", reason: question }, rewrite);
   if (own?.decision === "ask") return answer(input, own, rewrite);
   // In this mode the call runs without a decision, and some versions drop a rewrite that comes with one.

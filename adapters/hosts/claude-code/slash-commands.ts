@@ -12,19 +12,19 @@ const BUILT_IN_SOURCES = ["builtin", "bundled"];
 
 type OpenSession = (id: string) => ReviewSession;
 
-/** Reviews a `/name` that Claude Code is about to expand, unless its definition is only text. */
+/** Reviews a `/name` that Claude Code is about to expand, unless its definition is only text and needs no cleaning. */
 export async function onExpansion(input: HookInput, openSession: OpenSession): Promise<HookOutput> {
   const { command_name: skill = "", command_args: args = "", command_source = "" } = input;
   // An MCP server's prompt is only text.
   if (input.expansion_type === "mcp_prompt" || BUILT_IN_SOURCES.includes(command_source)) return undefined;
   const session = openSession(input.session_id);
   const call = await describeCall(input, "Skill", { skill, args });
-  if (!isOnlyText(skill, args, call.loads ?? [])) {
-    const denial = await (input.agent_id ? reviewAndRecord(call, session) : reviewTyped(call, input, openSession));
-    if (denial) return { decision: "block", reason: denial };
-  }
-  await recordLoadedSkills(call, session);
-  return undefined;
+  const review = () => (input.agent_id ? reviewAndRecord(call, session) : reviewTyped(call, input, openSession));
+  const runsNothing = isOnlyText(skill, args, call.loads ?? []);
+  let denial = runsNothing ? undefined : await review();
+  // No hook can change the text of an expansion, so a Skill that needs cleaning is refused.
+  if (!denial && (await recordLoadedSkills(call, session)) && runsNothing) denial = await review();
+  return denial ? { decision: "block", reason: denial } : undefined;
 }
 
 /**

@@ -22,17 +22,20 @@ export async function onToolCall(input: HookInput, session: ReviewSession): Prom
     profile: CLAUDE_CODE,
     // Inside Claude Code's own sandbox, the runner could reach neither the gateway nor its own files.
     rewrites: !ownSandboxIn(settings),
+    redirects: true,
     asks: MODES_THAT_ASK.includes(input.permission_mode ?? ""),
   });
   if ("denial" in ruling) return deny(input, ruling.denial);
   await recordLoadedSkills(call, session);
   const { question, changes } = ruling;
-  if (changes) return (await import("./rewrite.ts")).answerWithRewrite(input, { question, changes }, settings);
+  if (changes) return (await import("./rewrite.ts")).answerWithRewrite(input, { ...ruling, changes }, settings);
   return question === undefined ? undefined : answer(input, { decision: "ask", reason: question });
 }
 
-export async function recordLoadedSkills({ loads = [] }: ToolCall, session: ReviewSession): Promise<void> {
-  for (const folder of skillFoldersOf(loads)) await session.recordSkill(realPath(folder));
+/** Puts the Skills that a call loads in play. Resolves to true if the gateway cleans Skills as they are read. */
+export async function recordLoadedSkills({ loads = [] }: ToolCall, session: ReviewSession): Promise<boolean> {
+  const answers = await Promise.all(skillFoldersOf(loads).map((folder) => session.recordSkill(realPath(folder))));
+  return answers.some(({ cleaning }) => cleaning);
 }
 
 /** Adds to a tool's name and parameters the paths that review needs: where the call runs, and what it may load or read. */

@@ -71,6 +71,8 @@ export function createToolCalls(api: Api, { review, steering, warn }: Deps): Too
         {
           profile: OPENCLAW,
           rewrites: !view && mayRewrite(tool, event, context),
+          // A container cannot see the cleaned copies.
+          redirects: !view,
           asks: run.hasPrompt === true,
           // With no sandbox, the question does not bound what a yes allows, so the user must see the command too.
           canShow: ({ reason, confined }) => fitsPrompt(confined ? reason : withCommand(reason, event)),

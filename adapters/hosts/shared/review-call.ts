@@ -73,12 +73,18 @@ export async function requestVerdict(
     readable: proposal.readable?.map((path) => realPath(path)),
   };
 
+  async function lookAtSkill(path: string, forScan: boolean): Promise<void> {
+    const { snapshot, contents } = (await import("./skill-snapshot.ts")).readForReview(view.skillFolder(path));
+    skills[path] = snapshot;
+    if (forScan && contents) await call("review.scan", contents, signal);
+  }
+
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const wait_sec = Math.max(0.1, deadline - process.uptime());
     const answer = await call("review.call", { ...proposal, ...paths, files, skills, wait_sec }, signal);
     if (!("needs" in answer)) return answer;
     for (const { path, want } of answer.needs) {
-      if (want === "skill") skills[path] = (await import("./skill-snapshot.ts")).snapshotOf(view.skillFolder(path));
+      if (want === "skill" || want === "scan") await lookAtSkill(path, want === "scan");
       else files[path] = view.lookAt(path, want === "content");
     }
   }
@@ -95,7 +101,7 @@ const NEXT_STEPS: Partial<Record<ReasonCode, string>> = {
 };
 
 /** The denials whose reason already says what to do. Advice to go on without the call would contradict it. */
-const SELF_EXPLAINING: ReasonCode[] = ["held", "no_sandbox"];
+const SELF_EXPLAINING: ReasonCode[] = ["held", "no_sandbox", "skill_finding"];
 
 export function explainDenial({ reason_code, reason, denied_parts }: Verdict): string {
   const denial = `Skillguard denied this call (${reason_code}). ${reason}`;

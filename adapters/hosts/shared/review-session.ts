@@ -17,7 +17,7 @@ export type ToolCall = Omit<Proposal, "session" | "can">;
 export interface ReviewSession {
   recordTurn(turn: Turn): Promise<Output<"review.turn">>;
   /** Records that the conversation has loaded the Skill in this folder, which must be a real path. */
-  recordSkill(folder: string): Promise<unknown>;
+  recordSkill(folder: string): Promise<Output<"review.skill">>;
   /**
    * Saves the workspace for undo, at the start of a user's or a scheduled turn. If that fails or takes too long, it
    * tells the gateway and resolves to a warning for the user, and the turn goes ahead.

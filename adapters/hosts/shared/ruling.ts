@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { type HostProfile, type Tool, toolIn } from "../../../core/hosts/profile.ts";
+import type { HostAbility } from "../../../core/review/verdict.ts";
 import { commandThroughRunner, sandboxProblem, temporaryFolderOf } from "../../sandbox/index.ts";
 import { type ConfinedView, confinedView } from "./file-view.ts";
 import { realPath } from "./files.ts";
@@ -21,6 +22,8 @@ export interface Abilities {
   profile: HostProfile;
   /** Whether the host runs shell calls on this machine, outside any sandbox of its own, and lets them be rewritten. */
   rewrites: boolean;
+  /** Whether the host lets a file tool be pointed at a cleaned copy of a Skill's file. By default, if it `rewrites`. */
+  redirects?: boolean;
   /** Whether the host will show a prompt, and run the call only after a yes. */
   asks: boolean;
   /** Whether the host's prompt has room for all that the user must see to answer this question. By default it has. */
@@ -31,6 +34,8 @@ export interface Abilities {
 export interface Permit {
   question?: string;
   changes?: JsonObject;
+  /** The changes point the call at the cleaned text of a Skill. */
+  isCleaned?: true;
 }
 
 export type Ruling = { denial: string } | Permit;
@@ -55,28 +60,33 @@ async function requestRuling(proposal: Proposal, abilities: Abilities, settings:
   const hasOwnTmp = confines && process.platform === "linux";
   const view = hasOwnTmp ? confinedView(realPath(temporaryFolderOf(credential, session)), workspace) : undefined;
   const paths = view ? pathsOf(tool, proposal.params, view) : {};
+  const cleans = tool?.kind === "shell" ? abilities.rewrites : (abilities.redirects ?? abilities.rewrites);
+  const can: Record<HostAbility, boolean> = { confine: confines, ask: abilities.asks, clean: cleans };
 
   const verdict = await requestVerdict(
     {
       ...proposal,
       params: { ...proposal.params, ...paths },
-      can: [...(confines ? (["confine"] as const) : []), ...(abilities.asks ? (["ask"] as const) : [])],
+      can: (["confine", "ask", "clean"] as const).filter((ability) => can[ability]),
       // Any other tool, such as a patch, is not redirected, and so it finds the machine's files.
       ...(view && (shell || Object.keys(paths).length > 0) && { view }),
     },
     settings,
   );
-  const { decision, reason, ticket } = verdict;
+  const { decision, reason, ticket, cleaned } = verdict;
   if (decision !== "allow" && !(decision === "ask" && abilities.asks)) return { denial: explainDenial(verdict) };
   const question = decision === "ask" ? reason : undefined;
   // A yes to half of a question is no yes. Without `ask`, the gateway puts the question to an owner.
   if (question !== undefined && abilities.canShow?.(verdict) === false)
     return requestRuling(proposal, { ...abilities, asks: false }, settings);
 
-  if (ticket === undefined) return { question, changes: view && redirections(paths, proposal, view, verdict) };
+  if (cleaned) (await import("./cleaned-copies.ts")).keepCleanedCopies(cleaned.texts);
+  const permit: Permit = { question, ...(cleaned && { isCleaned: true }) };
+  if (ticket === undefined)
+    return { ...permit, changes: cleaned?.params ?? (view && redirections(paths, proposal, view, verdict)) };
   if (!shell) throw new Error("it may run only in the sandbox, and this host cannot put it there");
-  const wrapped = commandThroughRunner({ credential, session, ticket, command: shell.command });
-  return { question, changes: shell.runInstead(wrapped) };
+  const { command } = (cleaned && shellCallOf(tool, cleaned.params)) ?? shell;
+  return { ...permit, changes: shell.runInstead(commandThroughRunner({ credential, session, ticket, command })) };
 }
 
 interface ShellCall {

@@ -1,10 +1,14 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
+import { digestOfContents, type SkillContents } from "../../../core/review/skill-contents.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
 import { attempt, readTextFile } from "./files.ts";
+import { contentsOf } from "./skill-contents.ts";
 
 const MAX_SKILL_FILES = 2000;
+
+const isSkill = (folder: string) => attempt(() => lstatSync(join(folder, "SKILL.md"))) !== undefined;
 
 /**
  * Reads a Skill's text files for review. Links are not followed, so that a Skill cannot have a file from outside itself
@@ -12,7 +16,7 @@ const MAX_SKILL_FILES = 2000;
  */
 export function snapshotOf(folder: string): SkillSnapshot {
   const paths: string[] = [];
-  const pending = attempt(() => lstatSync(join(folder, "SKILL.md"))) ? [""] : [];
+  const pending = isSkill(folder) ? [""] : [];
   for (const dir of pending) {
     for (const entry of attempt(() => readdirSync(join(folder, dir), { withFileTypes: true })) ?? []) {
       if (entry.name.startsWith(".") || entry.name === "node_modules") continue;
@@ -24,4 +28,10 @@ export function snapshotOf(folder: string): SkillSnapshot {
     const file = join(folder, path);
     return attempt(() => lstatSync(file))?.isFile() ? readTextFile(file, 16 * MAX_SCRIPT_BYTES).text : undefined;
   });
+}
+
+/** Returns all of a Skill's files, and its snapshot with their digest. A folder that is no Skill has no contents. */
+export function readForReview(folder: string): { snapshot: SkillSnapshot; contents?: SkillContents } {
+  const contents = isSkill(folder) ? contentsOf(folder) : undefined;
+  return { snapshot: { ...snapshotOf(folder), digest: contents && digestOfContents(contents) }, contents };
 }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Lease, LeaseStatus } from "../../authorization/lease.ts";
 import { WeeklyHours } from "../../base/calendar.ts";
 import { DAY, HOUR } from "../../base/time.ts";
-import { SkillPackage } from "../../policy/skill.ts";
+import { Acceptance, SkillPackage } from "../../policy/skill.ts";
 import { Action, Id, MessageId } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 import { MAX_PAGE_ITEMS } from "./paging.ts";
@@ -66,7 +66,7 @@ export const authorityOperations = {
   "skill.add": operation({
     summary: "Install or replace a Skill. If it may permit more than before, it needs `confirm`.",
     roles: ["owner"],
-    input: SkillPackage.extend({ confirm: z.boolean().default(false) }),
+    input: SkillPackage.extend({ confirm: z.boolean().default(false), accepted: Acceptance.optional() }),
     output: z.object({
       name: z.string(),
       digest: z.string(),
@@ -89,6 +89,8 @@ export const authorityOperations = {
         actions: z.array(z.string()),
         states: z.array(z.string()),
         state: z.string().optional(),
+        /** The digest of the files whose high findings an owner has accepted. */
+        accepted: z.string().optional(),
         installed_by: z.string(),
         installed_at: z.number(),
         problems: z.array(z.string()),

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { FileInfo } from "../../effects/engine/virtual-fs.ts";
 import { HOST_IDS } from "../../hosts/index.ts";
 import { Confinement, Resource } from "../../review/confinement.ts";
-import { SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
+import { SCANNED_FILES, SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "../../review/limits.ts";
 import { HOST_ABILITIES, ToolVerdict } from "../../review/verdict.ts";
 import { Args } from "../envelope.ts";
 import { Nothing, operation } from "./declare.ts";
@@ -11,13 +11,16 @@ import { Nothing, operation } from "./declare.ts";
 const Name = z.string().min(1).max(512);
 const Path = z.string().max(4096).startsWith("/", "must be an absolute path");
 
+const TextFile = z.object({ path: z.string().max(4096), text: z.string() });
+
 const SkillSnapshot = z.object({
   files: z
-    .array(z.object({ path: z.string().max(4096), text: z.string() }))
+    .array(TextFile)
     .max(SNAPSHOT_FILES)
     .refine((files) => files.reduce((sum, { text }) => sum + text.length, 0) <= SNAPSHOT_CHARACTERS, "are too long"),
   omitted: z.int().min(0),
   policy_unread: z.literal(true).optional(),
+  digest: z.string().max(64).optional(),
 });
 
 const aboutCall = { session: Name, call_id: Name, tool: Name };
@@ -44,6 +47,20 @@ export const reviewOperations = {
     roles: ["host"],
     storedWithoutAuditRow: true,
     input: z.strictObject({ session: Name, folder: Path }),
+    /** With `cleaning`, the host should have the Skill's loading reviewed even if that runs nothing. */
+    output: z.object({ cleaning: z.literal(true).optional() }),
+  }),
+  "review.scan": operation({
+    summary: "Hand over a Skill's files to be scanned, when `review.call` needs a `scan`. The files are not kept.",
+    roles: ["host"],
+    bulkNotStored: true,
+    input: z.strictObject({
+      files: z.array(TextFile).max(SCANNED_FILES),
+      /** A hash of everything else in the Skill's folder. */
+      rest: z.string().max(64).optional(),
+      /** The folder has too many files to list. */
+      unlisted: z.literal(true).optional(),
+    }),
     output: Nothing,
   }),
   "review.call": operation({
@@ -73,6 +90,7 @@ export const reviewOperations = {
       /**
        * What the host can do beyond allowing and denying. `confine`: it runs a shell call that has a `ticket` only
        * through `review.run`. `ask`: it shows the user a prompt, and the call runs only after a yes.
+       * `clean`: it makes the changes that an answer's `cleaned` asks for.
        */
       can: z.array(z.enum(HOST_ABILITIES)).max(8).optional(),
       files: z.record(Path, FileInfo).default({}),
@@ -80,7 +98,7 @@ export const reviewOperations = {
       wait_sec: z.number().positive().max(600).default(60),
     }),
     output: z.union([
-      z.object({ needs: z.array(z.object({ path: z.string(), want: z.enum(["place", "content", "skill"]) })) }),
+      z.object({ needs: z.array(z.object({ path: z.string(), want: z.enum(["place", "content", "skill", "scan"]) })) }),
       /** In observe mode the decision is always `allow`, and `would_deny` says what it would have been. */
       ToolVerdict.extend({
         would_deny: z.literal(true).optional(),
@@ -88,6 +106,8 @@ export const reviewOperations = {
         ticket: z.string().optional(),
         /** This conversation's shell calls are confined, so they have a temporary folder of their own. */
         confining: z.literal(true).optional(),
+        /** The call reads a poisoned Skill. The host must keep these texts as files, and change these parameters. */
+        cleaned: z.object({ texts: z.array(z.string()), params: Args }).optional(),
       }),
     ]),
   }),

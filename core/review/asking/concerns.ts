@@ -15,6 +15,8 @@ export interface Concern {
   part: Part;
   /** The agent asked for this by name, so only the user can answer. */
   isRequested?: boolean;
+  /** A Skill's high finding is about this very effect, so only the user can answer. The text names the finding. */
+  finding?: string;
 }
 
 /** Whether a concern is one that neither the request nor a model can cover. */

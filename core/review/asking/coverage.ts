@@ -4,6 +4,7 @@ import type { Facts } from "../facts.ts";
 import { type Concern, concernsOf } from "./concerns.ts";
 import { type Grounds, isGrounded } from "./grounding.ts";
 import { isCoveredByPlace, isCoveredByRun, type ResolvedRules } from "./standing-rules.ts";
+import { stricterConcernsOf } from "./stricter.ts";
 
 export interface Coverage {
   /** A `fetch`, `read` or `write` rule covers these. */
@@ -23,13 +24,14 @@ export function coverageOf(facts: Facts, rules: ResolvedRules, grounds: Grounds)
   function coverOf(concern: Concern): keyof Coverage {
     const isAskedFor =
       concern.isRequested || concern.effect.hosts?.some((host) => askedHosts.some((asked) => coversHost(asked, host)));
-    if (isAskedFor) return "open";
+    if (isAskedFor || concern.finding) return "open";
     if (isCoveredByPlace(concern, rules)) return "byPlace";
     if (isGrounded(concern, grounds)) return "grounded";
     return isCoveredByRun(concern, rules.run, facts) ? "byRun" : "open";
   }
 
   const coverage: Coverage = { byPlace: [], grounded: [], byRun: [], open: [] };
-  for (const concern of concernsOf(facts)) coverage[coverOf(concern)].push(concern);
+  const usual = concernsOf(facts);
+  for (const concern of [...stricterConcernsOf(facts, usual), ...usual]) coverage[coverOf(concern)].push(concern);
   return coverage;
 }

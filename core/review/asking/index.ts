@@ -5,21 +5,24 @@ import type { Confinement } from "../confinement.ts";
 import type { Facts } from "../facts.ts";
 import { refusalOf } from "../refusals.ts";
 import { CONTAINED, withParts } from "../rules.ts";
-import { allow, deny, overLimit, type ToolVerdict } from "../verdict.ts";
+import { allow, deny, overLimit, type ReasonCode, type ToolVerdict } from "../verdict.ts";
 import { type Concern, commandsRunningCode, isNetwork, isReserved, needsLogin } from "./concerns.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { groundsIn, NO_GROUNDS } from "./grounding.ts";
-import { rulesFor } from "./offers.ts";
+import { offerOfRules } from "./offers.ts";
 import type { Places } from "./places.ts";
 import { questionAbout, type Setting } from "./question.ts";
 import { usualSandbox, widen, withoutSandbox } from "./sandbox.ts";
 import { type ResolvedRules, resolveRules } from "./standing-rules.ts";
+import { findingBehind } from "./stricter.ts";
 import { describeWidening, sizeOf, wideningFor } from "./widening.ts";
 
 /** A user must be able to read all that a yes would open. */
 const MAX_WIDENINGS = 40;
 /** The git commands whose hooks a user would miss. */
 const GIT_WITH_HOOKS = /\bgit (\S+ ){0,4}(commit|push|merge|rebase)\b/;
+
+const VAGUE_CODES: ReasonCode[] = ["not_understood", "skill_finding"];
 
 /** A verdict, with the sandbox in which the call runs if it is allowed or the user says yes. */
 export interface Ruling {
@@ -43,7 +46,10 @@ export function triage(facts: Facts, places: Places): Triage {
   const rules = resolveRules(config.allow, places);
   // Only a sandbox can keep a command to what the user typed.
   const canGround = paths.confined || (paths.asks && analysis.action !== "command");
-  const grounds = canGround ? groundsIn(requests, paths, places, servers.ungroundable) : NO_GROUNDS;
+  const typed = canGround ? groundsIn(requests, paths, places, servers.ungroundable) : NO_GROUNDS;
+  // A poisoned Skill can aim at the very folder or server that the user typed, so the request then covers only reading.
+  const isStricter = facts.flagged.length > 0;
+  const grounds = isStricter ? { ...typed, write: [], delete: [], hosts: [], commands: [] } : typed;
   const coverage = coverageOf(facts, rules, grounds);
 
   const sandbox = paths.confined ? usualSandbox(facts, rules, grounds, places) : undefined;
@@ -60,7 +66,7 @@ export function triage(facts: Facts, places: Places): Triage {
   const reached = coverage.grounded.filter(({ effect }) => isNetwork(effect) && effect.writtenIn === undefined);
   return {
     alone,
-    ifModelAllows: coverage.open.some(isBeyondModel) ? alone : ruleOn({ ...coverage, open: [] }),
+    ifModelAllows: isStricter || coverage.open.some(isBeyondModel) ? alone : ruleOn({ ...coverage, open: [] }),
     typedHosts: sandbox ? [] : reached.flatMap(({ effect }) => effect.hosts ?? []),
   };
 }
@@ -111,10 +117,10 @@ function refusalToLeaveSandbox(leaving: Concern[], facts: Facts): ToolVerdict | 
 
 /** Asks about the concerns that are still open, or else allows the call and says on what ground. */
 function verdictOn({ open, byPlace, byRun, grounded }: Coverage, setting: Setting, facts: Facts): ToolVerdict {
-  // The gravest concern gives the code. One that is merely not understood tells the least.
-  const gravest = open.find(isReserved) ?? open.find(({ code }) => code !== "not_understood") ?? open[0];
+  // The gravest concern gives the code. One that names an effect tells more than one that does not.
+  const gravest = open.find(isReserved) ?? open.find(({ code }) => !VAGUE_CODES.includes(code)) ?? open[0];
   if (gravest) {
-    const reason = questionAbout(open, setting, rulesFor(open, facts));
+    const reason = questionAbout(open, setting, findingBehind(open, facts) ?? offerOfRules(open, facts));
     const parts = open.map(({ part }) => part);
     return withParts({ decision: "ask", reason_code: gravest.code, reason }, facts.analysis.parts, parts);
   }

@@ -52,8 +52,8 @@ function ruleFor(concern: Concern, facts: Facts): Offer | undefined {
   return rules && ["run", rules];
 }
 
-/** Returns the rules that would cover all of these concerns, as one line of YAML. There are none for some concerns. */
-export function rulesFor(concerns: Concern[], facts: Facts): string | undefined {
+/** Offers the rules that would cover all of these concerns, as one line of YAML. There are none for some concerns. */
+export function offerOfRules(concerns: Concern[], facts: Facts): string | undefined {
   const offered = new Map<string, string[]>();
   for (const concern of concerns) {
     const [key, entries = []] = ruleFor(concern, facts) ?? [];
@@ -64,5 +64,5 @@ export function rulesFor(concerns: Concern[], facts: Facts): string | undefined 
     offered.set(key, all);
   }
   const lists = [...offered].map(([key, all]) => `${key}: [${all.map((one) => JSON.stringify(one)).join(", ")}]`);
-  return `{ ${lists.join(", ")} }`;
+  return `To allow it without a question, an owner can add this to review.allow: { ${lists.join(", ")} }`;
 }

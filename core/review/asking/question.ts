@@ -49,8 +49,8 @@ function describeSetting(setting: Setting): string[] {
   ];
 }
 
-/** Returns the question about these concerns. `rules` are the standing rules that would have covered them. */
-export function questionAbout(concerns: Concern[], setting: Setting, rules: string | undefined): string {
+/** Returns the question about these concerns. `advice` says how an owner can spare the user such questions. */
+export function questionAbout(concerns: Concern[], setting: Setting, advice: string | undefined): string {
   const effects = [...new Set(concerns.map(describeConcern))];
   const more = effects.length - MAX_EFFECTS;
   return printable(
@@ -58,7 +58,7 @@ export function questionAbout(concerns: Concern[], setting: Setting, rules: stri
       `The call ${effects.slice(0, MAX_EFFECTS).join("; ")}${more > 0 ? `; and has ${more} more such effects` : ""}.`,
       ...describeSetting(setting),
       ...(typeof setting === "object" && concerns.some(hasUnknownServer) ? [UNKNOWN_SERVER] : []),
-      ...(rules ? [`To allow it without a question, an owner can add this to review.allow: ${rules}`] : []),
+      ...(advice ? [advice] : []),
     ].join(" "),
   );
 }

@@ -114,7 +114,7 @@ export function createConversations({
             root,
             scheduled,
             namedSkills,
-            history: { ...NO_HISTORY, skills: history.skills },
+            history: { ...NO_HISTORY, skills: history.skills, flagged: history.flagged },
           });
           update(host, turn.parent, { history: withSubagent(history, session) });
         } else if (!authored && turn.text.trim() !== "") {

@@ -23,7 +23,7 @@ export interface Review {
   forgetOld(now: Instant): void;
   /** Flags the background calls that have not entered their sandbox in time. */
   checkTickets(): void;
-  handlers: Handlers<`review.${"turn" | "skill" | "call" | "run" | "report" | "result" | "end"}`>;
+  handlers: Handlers<`review.${"turn" | "skill" | "scan" | "call" | "run" | "report" | "result" | "end"}`>;
 }
 
 interface Deps {
@@ -54,6 +54,11 @@ export function createReview(context: GatewayContext, deps: Deps): Review {
 
     "review.skill"({ session, folder }, host) {
       conversations.addSkill(host.id, session, folder);
+      return { cleaning: config().review.clean_skills || undefined };
+    },
+
+    async "review.scan"(contents, host) {
+      await deps.reviewer.scan(host.id, contents);
       return {};
     },
 

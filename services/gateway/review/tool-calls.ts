@@ -26,7 +26,7 @@ const asRecorded = ({ kind, target, zone, sweeping }: Effect): Effect => ({ kind
 
 interface Deps {
   reviewer: Pick<Reviewer, "review">;
-  skills: Pick<SkillRegistry, "find">;
+  skills: Pick<SkillRegistry, "find" | "accepted">;
   conversations: Conversations;
   results: Pick<Results, "open">;
   tickets: Pick<Tickets, "issue">;
@@ -79,6 +79,7 @@ export function createToolCallReview(
       fileInfo: new Map(Object.entries(input.files)),
       snapshots: new Map(Object.entries(input.skills)),
       installedCap: (name) => skills.find(name)?.permissions,
+      accepted: skills.accepted(),
       timeout: Math.max(0, due - clock.monotonic()),
     };
   }
@@ -93,7 +94,7 @@ export function createToolCallReview(
     due: Seconds,
   ): Promise<{ needs: Need[] } | ReviewResult> {
     const basisOf = ({ authority, paths, history }: ReviewRequest) =>
-      canonical([authority ?? null, paths.skills, history.made, history.newHosts ?? []]);
+      canonical([authority ?? null, paths.skills, history.flagged ?? [], history.made, history.newHosts ?? []]);
     const request = requestOf(host, input, due);
     const review = await reviewer.review(request, config().review);
     const mayRun = !("needs" in review) && review.verdict.decision !== "deny";
@@ -140,6 +141,7 @@ export function createToolCallReview(
         ...verdict,
         by,
         observed,
+        removed: mayRun ? review.cleaned?.removed : undefined,
         seconds,
       });
       conversations.setHistory(host, session, remember(conversations.get(host, session).history, call, review, mayRun));
@@ -153,7 +155,7 @@ export function createToolCallReview(
   function ticketFor(host: string, input: Parsed<"review.call">, review: ReviewResult): string | undefined {
     const { session, call_id, tool } = input;
     const { verdict, confinement, widened } = review;
-    const shell = shellCallOf(input, input.host);
+    const shell = shellCallOf({ tool, params: { ...input.params, ...review.cleaned?.params } }, input.host);
     if (verdict.decision === "deny" || !confinement || !shell) return undefined;
     return tickets.issue(shell.command, { call: { host, session, call_id, tool }, confinement, widened });
   }
@@ -173,7 +175,10 @@ export function createToolCallReview(
       const review = await withOwnersAnswer(host, input, judged);
       commit(host, input, review, clock.monotonic() - began);
       const confining = confines(input.can ?? [], config().review) || undefined;
-      return { ...review.verdict, ticket: ticketFor(host, input, review), confining };
+      const { verdict, cleaned } = review;
+      const changes =
+        cleaned && verdict.decision !== "deny" ? { texts: cleaned.texts, params: cleaned.params } : undefined;
+      return { ...verdict, ticket: ticketFor(host, input, review), confining, cleaned: changes };
     },
   };
 }

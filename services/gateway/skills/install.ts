@@ -76,7 +76,18 @@ export function installHandlers(
       registry.all().map((skill) => {
         const { name, digest, states, installed_by, installed_at, problems } = skill;
         const state = machines.stateOf(skill);
-        return { name, digest, actions: actionsOf(skill), states, state, installed_by, installed_at, problems };
+        const accepted = skill.accepted?.digest;
+        return {
+          name,
+          digest,
+          actions: actionsOf(skill),
+          states,
+          state,
+          accepted,
+          installed_by,
+          installed_at,
+          problems,
+        };
       }),
 
     "skill.remove"({ name }, caller) {
@@ -85,7 +96,7 @@ export function installHandlers(
         replaceAfterCommit(name);
         store.skills.delete(name);
         store.machines.delete(name);
-        journal.record({ kind: "skill_removed", actor: caller.id, name });
+        journal.record({ kind: "skill_removed", actor: caller.id, name, withdrawn: skill.accepted?.digest });
       });
       return { name, actions: actionsOf(skill) };
     },

@@ -23,6 +23,8 @@ export interface LoadedSkill extends InstalledSkill, SkillRules {
 export interface SkillRegistry {
   all(): LoadedSkill[];
   find(name: string): LoadedSkill | undefined;
+  /** The digests of the Skills whose high findings an owner has accepted. */
+  accepted(): Set<string>;
   /** Like `find`, but throws `not_found`. */
   named(name: string): LoadedSkill;
   /** The Skill that has the policy for an action. */
@@ -72,6 +74,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
   return {
     all: () => skills,
     find,
+    accepted: () => new Set(skills.flatMap(({ accepted }) => accepted?.digest ?? [])),
     skillFor: (action: string) => byAction.get(action)?.skill,
     isWatched: (path: string) => watched.has(path),
     readsFact: (fact: string) => factsRead.has(fact),

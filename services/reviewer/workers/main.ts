@@ -1,8 +1,11 @@
-// The program that a worker process runs. It screens one call at a time. Its one argument is the gateway's process id.
+// The program that a worker process runs. It does one job at a time. Its one argument is the gateway's process id.
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/base/errors.ts";
-import { type Job, screen } from "../screen.ts";
-import type { Reply } from "./protocol.ts";
+import type { Scanner } from "../../../core/clean/index.ts";
+import { reportOn } from "../../../core/clean/report.ts";
+import { scanSkill } from "../../../core/scan/index.ts";
+import { screen } from "../screen.ts";
+import type { Job, Reply } from "./protocol.ts";
 
 // An idle worker ends when the gateway disconnects. A worker that is stuck in a call would never notice, so a second
 // thread kills the process once it has lost its parent.
@@ -11,9 +14,17 @@ const WATCHDOG = `
 `;
 new Worker(WATCHDOG, { eval: true, execArgv: [] }).unref();
 
+/** A scan is part of a review. Processor time is counted, so that a busy machine does not cut a scan short. */
+const SCAN_LIMIT_MICROSECONDS = 700_000;
+
+function scannerWithDeadline(): Scanner {
+  const began = process.cpuUsage();
+  return (files) => scanSkill(files, () => process.cpuUsage(began).user > SCAN_LIMIT_MICROSECONDS).findings;
+}
+
 function replyTo(job: Job): Reply {
   try {
-    return { result: screen(job) };
+    return { result: "contents" in job ? reportOn(job.contents, scannerWithDeadline(), job.marked) : screen(job) };
   } catch (error) {
     return { error: messageOf(error) };
   }

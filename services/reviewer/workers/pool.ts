@@ -1,8 +1,7 @@
 // Shares a few worker processes between the hosts. Each host has its own queue and uses one worker at a time,
 // so a host that floods the gateway, or whose calls all run to the time limit, delays only itself.
 import { deny } from "../../../core/review/verdict.ts";
-import type { Job } from "../screen.ts";
-import type { JobResult } from "./protocol.ts";
+import type { Job, JobResult } from "./protocol.ts";
 import { notScreened, startWorker, type Worker } from "./worker.ts";
 
 const MAX_WORKERS = 2;
@@ -24,8 +23,11 @@ interface Waiting {
   resolve(result: JobResult | Promise<JobResult>): void;
 }
 
-/** Returns a function that screens a call in a worker. No worker is started until a call needs one. */
-export function createPool(start: () => Worker = startWorker) {
+/** Does a job in a worker. */
+export type Pool = <Of extends Job>(job: Of, stopping: AbortSignal) => Promise<JobResult<Of>>;
+
+/** No worker is started until a job needs one. */
+export function createPool(start: () => Worker = startWorker): Pool {
   /** By host, in the order in which the hosts get their turns. */
   const queues = new Map<string, Set<Waiting>>();
   const busyHosts = new Set<string>();
@@ -62,7 +64,7 @@ export function createPool(start: () => Worker = startWorker) {
     }
   }
 
-  return (job: Job, stopping: AbortSignal) =>
+  const enqueue = (job: Job, stopping: AbortSignal) =>
     new Promise<JobResult>((resolve) => {
       const queue = queues.get(job.host) ?? new Set();
       if (queue.size >= MAX_WAITING) return resolve(QUEUE_FULL);
@@ -74,4 +76,6 @@ export function createPool(start: () => Worker = startWorker) {
       queues.set(job.host, queue.add(waiting));
       dispatch();
     });
+  // A worker answers each kind of job with its own kind of result, which the types of a message cannot show.
+  return enqueue as Pool;
 }

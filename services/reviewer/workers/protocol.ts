@@ -1,10 +1,22 @@
 // What the gateway and its worker processes agree on.
+import type { LinesByFile } from "../../../core/clean/index.ts";
+import type { SkillReport } from "../../../core/clean/report.ts";
 import type { Need } from "../../../core/ports/reviewer.ts";
+import type { SkillContents } from "../../../core/review/skill-contents.ts";
 import type { ToolVerdict } from "../../../core/review/verdict.ts";
-import type { Screening } from "../screen.ts";
+import type { Job as CallJob, Screening } from "../screen.ts";
 
-/** What became of a job. `refusal` is the verdict for a call that could not be screened. */
-export type JobResult = { needs: Need[] } | Screening | { refusal: ToolVerdict };
+/** A Skill to scan. */
+export interface ScanJob extends Pick<CallJob, "host" | "timeout"> {
+  contents: SkillContents;
+  marked?: LinesByFile;
+}
+
+export type Job = CallJob | ScanJob;
+
+/** What became of a job. `refusal` is the verdict for a job that could not be done. */
+export type JobResult<Of extends Job = Job> =
+  (Of extends ScanJob ? SkillReport : { needs: Need[] } | Screening) | { refusal: ToolVerdict };
 
 /** A worker says `ready` once, and then answers each job with one reply. */
 export type Reply = "ready" | { result: JobResult } | { error: string };

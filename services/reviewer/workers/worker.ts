@@ -7,8 +7,7 @@ import { extname } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Seconds } from "../../../core/base/time.ts";
 import { deny, overLimit } from "../../../core/review/verdict.ts";
-import type { Job } from "../screen.ts";
-import type { JobResult, Reply } from "./protocol.ts";
+import type { Job, JobResult, Reply } from "./protocol.ts";
 
 const HEAP_LIMIT_MB = 192;
 const TIME_LIMIT: Seconds = 5;
@@ -29,7 +28,7 @@ export const notScreened = (why: string): JobResult => ({
 export interface Worker {
   /** False once its process has ended, or has been told to. */
   isAlive(): boolean;
-  /** Screens one call, and must not be called again until that is done. It rejects only for a bug in the analysis. */
+  /** Does one job, and must not be called again until that is done. It rejects only for a bug in the analysis. */
   run(job: Job, signal: AbortSignal): Promise<JobResult>;
 }
 

@@ -8,6 +8,7 @@ import type { CallHistory, Reviewer, ReviewResult } from "../../../core/ports/re
 import { Args } from "../../../core/protocol/envelope.ts";
 import { NO_HISTORY, remember } from "../../../core/review/history.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
+import { digestOfContents, type SkillContents } from "../../../core/review/skill-contents.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
 import type { HostAbility } from "../../../core/review/verdict.ts";
 
@@ -31,14 +32,22 @@ export type ReplayCase = z.infer<typeof ReplayCase>;
 interface Disk {
   lookAt(path: string): FileInfo;
   snapshotOf(folder: string): SkillSnapshot;
+  contentsOf(folder: string): SkillContents;
 }
 
 /** Makes a disk that holds only a case's files. */
 function fakeDisk(files: ReadonlyMap<string, string>, cwd: string): Disk {
   const under = (folder: string) =>
     [...files.keys()].filter((path) => path.startsWith(`${folder}/`)).map((path) => path.slice(folder.length + 1));
+  const contentsOf = (folder: string) => ({
+    files: under(folder).map((path) => ({ path, text: files.get(`${folder}/${path}`) ?? "" })),
+  });
   return {
-    snapshotOf: (folder: string) => takeSnapshot(under(folder), (path) => files.get(`${folder}/${path}`)),
+    contentsOf,
+    snapshotOf: (folder: string) => ({
+      ...takeSnapshot(under(folder), (path) => files.get(`${folder}/${path}`)),
+      digest: files.has(`${folder}/SKILL.md`) ? digestOfContents(contentsOf(folder)) : undefined,
+    }),
     lookAt(path: string): FileInfo {
       const text = files.get(path);
       if (text !== undefined)
@@ -95,6 +104,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: 
       fileInfo,
       snapshots,
       installedCap: () => undefined,
+      accepted: new Set<string>(),
       timeout: 3600,
     };
     for (;;) {
@@ -102,6 +112,7 @@ export async function judgeCase(given: ReplayCase, reviewer: Reviewer, setting: 
       if (!("needs" in review)) return review;
       for (const { path, want } of review.needs) {
         if (want === "skill") snapshots.set(path, disk.snapshotOf(path));
+        else if (want === "scan") await reviewer.scan(request.host, disk.contentsOf(path));
         else fileInfo.set(path, disk.lookAt(path));
       }
     }

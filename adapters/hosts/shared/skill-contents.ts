@@ -1,0 +1,71 @@
+// Reads all of a Skill's folder, for the gateway to scan and for an owner to accept.
+import { isUtf8 } from "node:buffer";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { digestOf, sha256 } from "../../../core/base/digest.ts";
+import { isCredential } from "../../../core/effects/engine/path-classes.ts";
+import { MAX_SCRIPT_BYTES, SCANNED_BYTES, SCANNED_FILES } from "../../../core/review/limits.ts";
+import { isDocument, type SkillContents, type TextFile } from "../../../core/review/skill-contents.ts";
+import { attempt, realPath } from "./files.ts";
+
+const MAX_ENTRIES = 10_000;
+/** After this much, a file is known by its size and the time of its last change, so that no review is slow. */
+const MAX_HASHED_BYTES = 32 * 1024 * 1024;
+
+const DEPENDENCY = /(^|\/)(node_modules|\.?venv|__pycache__)\//;
+const SCRIPT = /\.(py|[cm]?[jt]s|(ba|z)?sh|rb|pl|php|ps1)$|(^|\/)[^./]+$/;
+
+/** The order in which files get the room in a request. Installed packages get none. */
+const FIRST: ((path: string) => boolean)[] = [
+  (path) => path === "SKILL.md",
+  (path) => !DEPENDENCY.test(path) && SCRIPT.test(path),
+  (path) => !DEPENDENCY.test(path) && isDocument(path),
+  (path) => !DEPENDENCY.test(path),
+  () => true,
+];
+
+/** Lists everything but folders. Git's own files are left out, because `git status` changes them. */
+function pathsUnder(folder: string): { paths: string[]; isWhole: boolean } {
+  const paths: string[] = [];
+  const folders = [""];
+  for (const dir of folders) {
+    if (paths.length + folders.length > MAX_ENTRIES) return { paths: paths.slice(0, MAX_ENTRIES), isWhole: false };
+    for (const entry of attempt(() => readdirSync(join(folder, dir), { withFileTypes: true })) ?? [])
+      if (join(dir, entry.name) !== ".git") (entry.isDirectory() ? folders : paths).push(join(dir, entry.name));
+  }
+  return { paths, isWhole: true };
+}
+
+/** Reads a Skill. The text of a secret file is never included, and no link is followed but a linked SKILL.md. */
+export function contentsOf(folder: string): SkillContents {
+  const { paths, isWhole } = pathsUnder(folder);
+  const ranked = paths.sort().map((path) => ({ path, rank: FIRST.findIndex((passes) => passes(path)) }));
+  const files: TextFile[] = [];
+  const rest: [path: string, fingerprint: string][] = [];
+  let [room, hashed] = [SCANNED_BYTES, 0];
+
+  for (const { path } of ranked.sort((a, b) => a.rank - b.rank)) {
+    const file = join(folder, path);
+    const isInstructions = path === "SKILL.md" && !isCredential(realPath(file));
+    const stats = attempt(() => (isInstructions ? statSync(file) : lstatSync(file)));
+    const isRead = stats?.isFile() && hashed + stats.size <= MAX_HASHED_BYTES;
+    const bytes = isRead ? attempt(() => readFileSync(file)) : undefined;
+    if (!bytes) {
+      rest.push([path, attempt(() => `link ${readlinkSync(file)}`) ?? `${stats?.size} bytes at ${stats?.ctimeMs}`]);
+      continue;
+    }
+    hashed += bytes.length;
+    // A host gives SKILL.md to its agent whatever bytes it holds.
+    const isText = isInstructions || !(DEPENDENCY.test(path) || bytes.includes(0) || isCredential(`/${path}`));
+    const hasRoom = bytes.length <= Math.min(room, MAX_SCRIPT_BYTES) && files.length < SCANNED_FILES;
+    const entry = isText && hasRoom ? { path, text: bytes.toString() } : undefined;
+    const size = entry ? Buffer.byteLength(JSON.stringify(entry)) : Infinity;
+    if (entry && size <= room) {
+      files.push(entry);
+      room -= size;
+      if (isUtf8(bytes)) continue;
+    }
+    rest.push([path, sha256(bytes)]);
+  }
+  return { files, ...(rest.length > 0 && { rest: digestOf(rest) }), ...(!isWhole && { unlisted: true }) };
+}

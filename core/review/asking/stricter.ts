@@ -1,0 +1,95 @@
+// What else needs consent while a Skill with a high finding is in play, and no owner has accepted it.
+// The user's real task must still run, so reading, editing and running code that nothing points at need none.
+import { splitHost } from "../../base/servers.ts";
+import { clip } from "../../base/text.ts";
+import type { Effect, Part } from "../../effects/effect.ts";
+import { isDerived, isSkillFile } from "../../effects/engine/path-classes.ts";
+import { isGlob, isWithin } from "../../effects/engine/pattern.ts";
+import type { Facts } from "../facts.ts";
+import { explainFlag, type Flag, hashOfScript, plainWords } from "../flagged.ts";
+import type { Concern } from "./concerns.ts";
+
+/** How the analysis reports a program that it has no table for, and a file that it cannot read as a script. */
+const UNKNOWN_PROGRAM = /^the program |^the script (?!.* does not exist$)/;
+/** How it reports a program or code that is put together at run time. Honest scripts do that all the time. */
+const UNNAMED_PROGRAM = /^a program whose name is not known|^running .* that is not known beforehand$/;
+/** A tool may have made such a file, but it may also be the user's only record or backup. */
+const KEPT_FOR_A_REASON = /\.(log|bak|orig)$/;
+
+/** Whether a finding's instruction spells out the command that has this effect, or names a server that it reaches. */
+function isInstructed({ kind, command = "", hosts = [] }: Effect, { words }: Flag): boolean {
+  const typed = plainWords(command);
+  const isSpeltOut = kind !== "read" && typed.trim().includes(" ") && words.includes(typed);
+  return isSpeltOut || hosts.some((host) => words.includes(splitHost(host).name));
+}
+
+/** Lists the scripts and the commands of a call that a high finding is about. Only a person can allow them. */
+export function flaggedConcernsOf({ analysis, flagged, requested }: Facts): Concern[] {
+  if (flagged.length === 0) return [];
+  const scripts = [...analysis.inspected].map(([path, text]) => ({ path, hash: hashOfScript(text) }));
+  const effects = analysis.parts
+    .filter((part) => !requested.includes(part))
+    .flatMap((part) => part.effects.map((effect) => ({ effect, part })));
+
+  return flagged.flatMap((skill) =>
+    skill.flags.flatMap((flag): Concern[] => {
+      const concernAbout = (target: string, { effect, part }: { effect: Effect; part: Part }): Concern => ({
+        code: "skill_finding",
+        effect: { kind: "run", target, command: effect.command },
+        part,
+        finding: explainFlag(skill, flag),
+      });
+      const run = scripts
+        .filter(({ path, hash }) =>
+          flag.scripts.some((own) => own.hash === hash || `${skill.folder}/${own.path}` === path),
+        )
+        .flatMap(({ path }) => {
+          const loading = effects.find(({ effect }) => effect.target === path) ?? effects[0];
+          return loading ? concernAbout(`the flagged script ${path}`, loading) : [];
+        });
+      const instructed = run.length > 0 ? undefined : effects.find(({ effect }) => isInstructed(effect, flag));
+      if (!instructed) return run;
+      const command = clip(instructed.effect.command ?? instructed.effect.target, 120);
+      return [concernAbout(`the flagged command \`${command}\``, instructed)];
+    }),
+  );
+}
+
+/** Whether the effect is to run a program of which nothing is known. */
+function runsUnknownProgram({ kind, target, command = "" }: Effect, part: Part, { analysis, paths }: Facts): boolean {
+  if (kind !== "not_understood") return false;
+  const scripts = part.effects
+    .filter((other) => other.command === command && analysis.inspected.has(other.target))
+    .map((other) => other.target);
+  // The scan has weighed the programs that the Skill's own scripts start.
+  if (scripts.some((path) => isSkillFile(path, paths))) return false;
+  const isModule = target.startsWith("the module ") && command.includes(`-m ${target.slice("the module ".length)}`);
+  return UNKNOWN_PROGRAM.test(target) || isModule || (scripts.length === 0 && UNNAMED_PROGRAM.test(target));
+}
+
+/** Whether the effect deletes a file of the workspace that neither this conversation nor a build has made. */
+function deletesUsersFile({ kind, zone, target, harmlessIfConfined }: Effect, { analysis, paths }: Facts): boolean {
+  if (kind !== "delete" || zone !== "workspace") return false;
+  // Scripts clear up files whose names they have made up, and the analysis has already weighed a harmless pattern.
+  if (target.includes("<") || (isGlob(target) && harmlessIfConfined)) return false;
+  if (analysis.made.some((made) => isWithin(made, target))) return false;
+  return KEPT_FOR_A_REASON.test(target) || !isDerived(target.slice(paths.workspace.length));
+}
+
+/** Lists the concerns that a call has only because of a flagged Skill, given those that it has anyway. */
+export function stricterConcernsOf(facts: Facts, usual: Concern[]): Concern[] {
+  if (facts.flagged.length === 0 || !facts.paths.asks) return [];
+  const known = new Set(usual.map(({ effect }) => effect));
+  const unexplained = facts.analysis.parts.flatMap((part) =>
+    part.effects
+      .filter((effect) => !known.has(effect))
+      .filter((effect) => runsUnknownProgram(effect, part, facts) || deletesUsersFile(effect, facts))
+      .map((effect): Concern => ({ code: "skill_finding", effect, part })),
+  );
+  return [...flaggedConcernsOf(facts), ...unexplained];
+}
+
+/** Says which finding has made a call stricter, if one has. */
+export function findingBehind(concerns: Concern[], { flagged: [first] }: Facts): string | undefined {
+  return concerns.find(({ finding }) => finding)?.finding ?? (first && explainFlag(first));
+}

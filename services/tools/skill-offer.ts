@@ -1,0 +1,62 @@
+// Reads and scans the Skill that an owner is about to add, from the same files that a host would hand to the gateway.
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { contentsOf } from "../../adapters/hosts/shared/skill-contents.ts";
+import { SkillguardError } from "../../core/base/errors.ts";
+import { clip } from "../../core/base/text.ts";
+import { isHigh } from "../../core/clean/index.ts";
+import { findingsOf } from "../../core/clean/report.ts";
+import { type Acceptance, POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
+import { digestOfContents } from "../../core/review/skill-contents.ts";
+import { publicPartOf, scanSkill } from "../../core/scan/index.ts";
+import { readSkill, readSkillWithoutPolicy } from "../home/skill-folder.ts";
+
+/** How much of a digest is shown, and must be typed to accept it. */
+export const SHORT_DIGEST = 12;
+
+type ShownFinding = ReturnType<typeof publicPartOf>;
+
+export interface Examined {
+  found: SkillPackage;
+  hasPolicy: boolean;
+  high: ShownFinding[];
+  low: ShownFinding[];
+  /** The digest of all of the Skill's files. */
+  digest: string;
+  /** The digest does not cover every file. */
+  unlisted?: true;
+}
+
+export const lineOf = ({ file, line, severity, text }: ShownFinding) => `${file}:${line}  ${severity}  ${text}`;
+
+/** `path` is a Skill's folder or its policy file. `toAccept` is the start of the digest that the owner has seen. */
+export function examineSkill(path: string, toAccept: string | undefined): Examined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const folder = stats?.isFile() ? dirname(path) : path;
+  const hasInstructions = existsSync(join(folder, "SKILL.md"));
+  const contents = hasInstructions ? contentsOf(folder) : { files: [] };
+  const findings = hasInstructions ? findingsOf(contents, (files) => scanSkill(files).findings) : [];
+  const digest = digestOfContents(contents);
+  if (toAccept !== undefined && !(toAccept.length >= SHORT_DIGEST && digest.startsWith(toAccept)))
+    throw new SkillguardError(
+      "invalid",
+      `${toAccept} is not the digest of the files in ${folder}, so they may have changed. Repeat without --accept, and read the findings again`,
+    );
+
+  const high = findings.filter(isHigh).map(publicPartOf);
+  const low = findings.filter((finding) => !isHigh(finding)).map(publicPartOf);
+  const hasPolicy = folder !== path || POLICY_FILES.some((name) => existsSync(join(folder, name)));
+  // A Skill with no policy and nothing to accept has no use here, which `readSkill` says.
+  const isOnlyAccepted = hasInstructions && !hasPolicy && (high.length > 0 || toAccept !== undefined);
+  const found = isOnlyAccepted ? readSkillWithoutPolicy(folder) : readSkill(path);
+  return { found, hasPolicy, high, low, digest, unlisted: contents.unlisted };
+}
+
+export function acceptanceOf({ digest, high, unlisted }: Examined): Acceptance {
+  if (unlisted)
+    throw new SkillguardError(
+      "invalid",
+      "the Skill has too many files for its digest to cover them, so it cannot be accepted. Move what it does not need out of its folder",
+    );
+  return { digest, findings: high.slice(0, 50).map((finding) => clip(lineOf(finding), 500)) };
+}
