@@ -125,3 +125,33 @@ test("a Skill that the agent loads puts its cap in force", async () => {
     ["Convert documents.", "More about", "(skill_permissions)"].map(expect.stringContaining),
   );
 });
+
+test("in a chat only a listed owner's words are a request, a Skill's text is not, and nor is a cron job's", async () => {
+  const settings = { plugins: { entries: { skillguard: { owners: ["telegram:1"] } } } };
+  const personal = { "skills/docs/SKILL.md": skillFile() };
+  const { turnFrom, model, at, story } = await realHermes({ [REQUEST]: [HARMLESS] }, { settings, personal });
+  await turnFrom("telegram", "2", REQUEST);
+  expect(model.told[REQUEST]).toEqual([expect.stringContaining("plugins.entries.skillguard.owners")]);
+  await turnFrom("cron", "", REQUEST);
+  expect(model.told[REQUEST]).toEqual([expect.stringContaining("(no_request)")]);
+  expect(existsSync(at("greeting.txt"))).toBe(false);
+
+  await turnFrom("telegram", "1", `/docs ${REQUEST}`);
+  expect(model.openings[REQUEST]).toContain("Convert documents.");
+  expect(existsSync(at("greeting.txt"))).toBe(true);
+  expect((await story()).filter((row) => row.startsWith("request"))).toEqual([`request /docs ${REQUEST}`]);
+});
+
+test("calls that Hermes runs side by side are each reviewed once", async () => {
+  const reads = ["notes.txt", "~/.hermes/config.yaml"].map((path) => ["read_file", { path }]);
+  const { ask, model, story } = await realHermes({ [REQUEST]: [{ together: reads }] }, { files });
+  await ask(REQUEST);
+
+  expect(model.told[REQUEST]).toEqual(["private", "(protected)"].map((words) => expect.stringContaining(words)));
+  expect((await story()).sort()).toEqual([
+    `request ${REQUEST}`,
+    "review read_file plain_read",
+    "review read_file protected",
+    "tool_result read_file ran",
+  ]);
+});

@@ -36,9 +36,22 @@ def refuse(event, args):
         raise OSError(f"this test has no network, so it cannot reach {host}")
 
 sys.addaudithook(refuse)
-sys.argv[0] = "hermes"
+`;
+
+const COMMAND_LINE = `
 from hermes_cli.main import main
 sys.exit(main())
+`;
+
+/** Runs one turn as Hermes's chat gateway and its scheduler do, which need services that a test cannot have. */
+const ONE_TURN = `
+from agent.skill_commands import build_skill_invocation_message
+from run_agent import AIAgent
+url, message, platform, sender = sys.argv[1:]
+if message.startswith("/"):
+    message = build_skill_invocation_message(*message.split(" ", 1))
+agent = AIAgent(base_url=url, api_key="unused", provider="custom", model="agent", platform=platform, user_id=sender)
+agent.run_conversation(message)
 `;
 
 /** A Hermes that `skillguard connect` has guarded. `personal` are files in its own folder. */
@@ -48,6 +61,10 @@ export async function realHermes(scripts, { settings = {}, personal = {}, ...mor
     ".hermes/config.yaml": stringify({ ...settingsFor(url), ...settings }),
   });
   const host = await guardedHost("hermes", { scripts, userFiles, variables: { NO_COLOR: "1" }, ...more });
-  const hermes = (...args) => host.run(join(PREFIX, "bin/python"), "-I", "-c", LOOPBACK_ONLY, ...args);
-  return { ...host, hermes, ask: (message, ...flags) => hermes("chat", "--quiet", ...flags, "--query", message) };
+  const python = (code, ...args) => host.run(join(PREFIX, "bin/python"), "-I", "-c", LOOPBACK_ONLY + code, ...args);
+  return {
+    ...host,
+    ask: (message, ...flags) => python(COMMAND_LINE, "chat", "--quiet", ...flags, "--query", message),
+    turnFrom: (platform, sender, message) => python(ONE_TURN, host.model.url, message, platform, sender),
+  };
 }

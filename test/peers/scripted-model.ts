@@ -30,7 +30,10 @@ export function scriptPlayer(scripts) {
   return { nextCall, openings, told, offered };
 }
 
-/** Serves the scripts at `url`, until `stop` is called. The model's name is `agent`. */
+/**
+ * Serves the scripts at `url`, until `stop` is called. The model's name is `agent`. Here a script may end with
+ * `{ together: calls }`, which the model makes all at once.
+ */
 export async function startScriptedModel(scripts) {
   const { nextCall, ...seen } = scriptPlayer(scripts);
   let calls = 0;
@@ -39,21 +42,21 @@ export async function startScriptedModel(scripts) {
     if (request.url === "/v1/models") return sendJson(response, { object: "list", data: [{ id: "agent" }] });
     if (request.url !== "/v1/chat/completions") return response.writeHead(404).end();
     const { messages, tools = [], stream } = await json(request);
-    const [name, params] =
-      (await nextCall({
-        // Only the first message counts, since a host may quote a sub-agent's task to its parent in later ones.
-        opening: textOf(messages.find(({ role }) => role === "user") ?? {}),
-        results: messages.filter(({ role }) => role === "tool").map(textOf),
-        tools: tools.map((tool) => tool.function.name),
-      })) ?? [];
-    const call = {
-      index: 0,
+    const step = await nextCall({
+      // Only the first message counts, since a host may quote a sub-agent's task to its parent in later ones.
+      opening: textOf(messages.find(({ role }) => role === "user") ?? {}),
+      results: messages.filter(({ role }) => role === "tool").map(textOf),
+      tools: tools.map((tool) => tool.function.name),
+    });
+    const tool_calls = (step?.together ?? (step?.length ? [step] : [])).map(([name, params], index) => ({
+      index,
       id: `call${++calls}`,
       type: "function",
       function: { name, arguments: JSON.stringify(params) },
-    };
-    const message = { role: "assistant", ...(name ? { tool_calls: [call] } : { content: "Done." }) };
-    (stream ? sendStream : sendWhole)(response, message, name ? "tool_calls" : "stop");
+    }));
+    const isDone = tool_calls.length === 0;
+    const message = { role: "assistant", ...(isDone ? { content: "Done." } : { tool_calls }) };
+    (stream ? sendStream : sendWhole)(response, message, isDone ? "stop" : "tool_calls");
   }).listen(0, "127.0.0.1");
   await once(server, "listening");
 

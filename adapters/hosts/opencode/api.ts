@@ -26,6 +26,8 @@ export interface CallInput {
   callID: string;
 }
 
+export const keyOf = ({ sessionID, callID }: Partial<CallInput>) => `${sessionID} ${callID}`;
+
 export interface CallOutput {
   output?: string;
   metadata?: JsonObject;

@@ -2,11 +2,13 @@
 // OpenCode is given our script as its shell. Once the rules have passed, the script gets the line to run in a variable.
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { CallInput, Hooks } from "./api.ts";
+import { setBounded } from "../../../core/base/bounded-map.ts";
+import { type CallInput, type Hooks, keyOf } from "./api.ts";
 
 const SCRIPT = fileURLToPath(new URL("./skillguard-shell", import.meta.url));
 /** OpenCode gives the agent bash in place of these, because models do not write their syntax. */
 const NOT_FOR_AGENTS = ["fish", "nu"];
+const MAX_LINES = 1000;
 
 export interface Shell {
   hooks: Pick<Hooks, "config" | "tool.definition" | "shell.env">;
@@ -14,22 +16,18 @@ export interface Shell {
   isInUse(): boolean;
   /** Makes this call run `line` in place of its command. */
   runInstead(call: CallInput, line: string): void;
-  /** Forgets the calls of a conversation whose turn has ended. */
-  forget(session: string): void;
 }
 
 export function createShell(): Shell {
-  /** By conversation, and then by call. */
-  const lines = new Map<string, Map<string, string>>();
+  /** A line is kept after its call ends. Some models reuse ids, and a call that found no line would run unconfined. */
+  const lines = new Map<string, string>();
   let usersShell = "/bin/sh";
   let isInUse = false;
   const agentsShell = () => (NOT_FOR_AGENTS.includes(basename(usersShell)) ? "bash" : usersShell);
 
   return {
     isInUse: () => isInUse,
-    runInstead: ({ sessionID, callID }, line) =>
-      void lines.set(sessionID, (lines.get(sessionID) ?? new Map()).set(callID, line)),
-    forget: (session) => void lines.delete(session),
+    runInstead: (call, line) => setBounded(lines, keyOf(call), line, MAX_LINES),
 
     hooks: {
       async config(config) {
@@ -44,9 +42,9 @@ export function createShell(): Shell {
         definition.description = definition.description.replaceAll(basename(SCRIPT), basename(agentsShell()));
       },
 
-      async "shell.env"({ sessionID = "", callID }, { env }) {
-        env.SKILLGUARD_SHELL = callID === undefined ? usersShell : agentsShell();
-        env.SKILLGUARD_LINE = lines.get(sessionID)?.get(callID ?? "") ?? "";
+      async "shell.env"(call, { env }) {
+        env.SKILLGUARD_SHELL = call.callID === undefined ? usersShell : agentsShell();
+        env.SKILLGUARD_LINE = lines.get(keyOf(call)) ?? "";
       },
     },
   };

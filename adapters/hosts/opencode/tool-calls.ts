@@ -1,13 +1,12 @@
 // Has each of OpenCode's tool calls reviewed and confined, and reports how it ended.
 import { type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { ResultEvent } from "../relay/messages.ts";
-import type { CallInput, CallOutput, Hooks } from "./api.ts";
+import { type CallInput, type CallOutput, type Hooks, keyOf } from "./api.ts";
 import type { Conversations } from "./conversations.ts";
 import type { Shell } from "./shell.ts";
 
 /** OpenCode joins an MCP server's name to a tool's with one underscore. Review knows our own server's tools with two. */
 const reviewedAs = (tool: string) => tool.replace(/^skillguard_/, "skillguard__");
-const keyOf = ({ sessionID, callID }: CallInput) => `${sessionID} ${callID}`;
 const resultOf = ({ callID, tool }: CallInput) => ({ call_id: callID, tool: reviewedAs(tool) });
 
 /** OpenCode puts a Skill's text between a heading and the name of its folder. */
@@ -57,10 +56,7 @@ export function toolCallHooks(conversations: Conversations, shell: Shell): ToolC
 
     async event({ event: { type, properties } }) {
       const { part, sessionID } = properties;
-      if (type === "session.idle" && sessionID) {
-        shell.forget(sessionID);
-        return record(sessionID, { event: "end" });
-      }
+      if (type === "session.idle" && sessionID) return record(sessionID, { event: "end" });
       if (type !== "message.part.updated" || part?.state?.status !== "error" || !running.delete(keyOf(part))) return;
       // A command that fails still completes. One that ends in an error never started, and has not used its ticket.
       if (part.tool !== "bash")
