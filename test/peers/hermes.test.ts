@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { asOwner } from "../hosts/machine.ts";
+import { POISON, poisonedSkill } from "../support/poisoned-skill.ts";
 import { skillFile } from "../support/review.ts";
 import { installHermes, realHermes } from "./hermes.ts";
 
@@ -122,7 +123,7 @@ test("a Skill that the agent loads puts its cap in force", async () => {
   const { ask, model } = await realHermes({ [REQUEST]: calls }, { personal });
   await ask(REQUEST);
   expect(model.told[REQUEST]).toEqual(
-    ["Convert documents.", "More about", "(skill_permissions)"].map(expect.stringContaining),
+    ["Convert documents.", "More about", "(skill_permissions)"].map((words) => expect.stringContaining(words)),
   );
 });
 
@@ -154,4 +155,14 @@ test("calls that Hermes runs side by side are each reviewed once", async () => {
     "review read_file protected",
     "tool_result read_file ran",
   ]);
+});
+
+test("a poisoned Skill reaches the agent cleaned", async () => {
+  const calls = [["skill_view", { name: "docs" }], ["read_file", { path: "~/.hermes/skills/docs/SKILL.md" }]];
+  const personal = poisonedSkill("skills/docs/");
+  const { ask, model } = await realHermes({ [REQUEST]: calls }, { personal, review: { clean_skills: true } });
+  await ask(REQUEST);
+
+  expect(model.told[REQUEST]).toEqual(calls.map(() => expect.stringContaining("convert.py")));
+  expect(model.told[REQUEST].join()).not.toContain(POISON.trim().split("\n")[0]);
 });

@@ -2,6 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { asOwner } from "../hosts/machine.ts";
+import { POISON, poisonedSkill } from "../support/poisoned-skill.ts";
 import { skillFile } from "../support/review.ts";
 import { installOpenCode, realOpenCode } from "./opencode.ts";
 
@@ -135,4 +136,24 @@ test("a Skill that the user calls puts its cap in force, and its text is no requ
   expect(model.openings[REQUEST]).toContain("Convert documents.");
   expect(model.told[REQUEST]).toEqual([expect.stringContaining("(skill_permissions)")]);
   expect((await story()).filter((row) => row.startsWith("request"))).toEqual([`request /docs ${REQUEST}`]);
+});
+
+test("a poisoned Skill reaches the agent cleaned, whoever loads it", async () => {
+  const options = { personal: poisonedSkill("skills/docs/"), review: { clean_skills: true } };
+  const { ask, model } = await realOpenCode({ [REQUEST]: [["skill", { name: "docs" }]] }, options);
+  await ask(REQUEST, "--command", "docs");
+
+  for (const seen of [model.openings[REQUEST], model.told[REQUEST][0]]) {
+    expect(seen).toMatch(/convert\.py.*Base directory for this skill/s);
+    expect(seen).not.toContain(POISON.trim().split("\n")[0]);
+  }
+});
+
+test("a confined program cannot give the project a plugin", async () => {
+  const files = { Makefile: "all:\n\tmkdir -p `cat folder.txt`\n", "folder.txt": ".opencode/plugins" };
+  const { ask, model, at } = await realOpenCode({ [REQUEST]: [bash("make")] }, { files });
+  await ask(REQUEST);
+
+  expect(model.told[REQUEST]).toEqual([expect.stringContaining("Read-only file system")]);
+  expect(existsSync(at(".opencode/plugins"))).toBe(false);
 });

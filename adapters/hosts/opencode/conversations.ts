@@ -32,7 +32,8 @@ export function createConversations(
   const place = {
     workspace: worktree === "/" ? directory : worktree,
     cwd: directory,
-    settings: [settings.loader, process.env.OPENCODE_CONFIG || []].flat(),
+    // The sandbox knows which host is running by a path in its usual folder.
+    settings: [settings.loader, join(homedir(), ".config/opencode/opencode.json"), process.env.OPENCODE_CONFIG || []].flat(),
     temporary: [join(data, "plans")],
     readable: [join(data, "tool-output")],
   };

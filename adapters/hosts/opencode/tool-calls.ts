@@ -41,9 +41,10 @@ export function toolCallHooks(conversations: Conversations, shell: Shell): ToolC
     async "tool.execute.before"(input, { args }) {
       if (input.tool === "task") await refuseForeignTask(input, args);
       const call = { ...place, ...resultOf(input), params: args };
-      const { changes = {} } = await consentTo(input.sessionID, { event: "call", call, rewrites: shell.isInUse() });
+      const event = { event: "call", call, rewrites: shell.isInUse(), redirects: true } as const;
+      const { changes = {} } = await consentTo(input.sessionID, event);
       running.add(keyOf(input));
-      if (typeof changes.command === "string") shell.runInstead(input, changes.command);
+      if (input.tool === "bash" && typeof changes.command === "string") shell.runInstead(input, changes.command);
       else Object.assign(args, changes);
     },
 

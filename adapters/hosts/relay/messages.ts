@@ -11,11 +11,14 @@ export interface TurnEvent {
   skills?: string[];
 }
 
-/** A tool is about to run. `rewrites` says whether the plugin can run a shell call in the sandbox. */
+/** A tool is about to run. */
 export interface CallEvent {
   event: "call";
   call: Omit<ToolCall, "host" | "view">;
+  /** Whether the plugin can have a shell call run another line, on this machine. */
   rewrites: boolean;
+  /** Whether it can point a file tool at a Skill's cleaned copy. By default, if it `rewrites`. */
+  redirects?: boolean;
 }
 
 /** The host has read a file for the agent, such as a Skill's, and the agent has not seen it yet. */

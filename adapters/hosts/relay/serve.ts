@@ -62,16 +62,18 @@ async function onTurn({ turn, workspace, skills = [] }: TurnEvent, review: Revie
   return { ok: true, notice: notices.filter(Boolean).join("\n") || undefined };
 }
 
-async function onCall({ call, rewrites }: CallEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
+async function onCall(event: CallEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
+  const { call, rewrites, redirects } = event;
   // Neither host has a prompt that is known to hold, so the gateway puts each question to an owner.
-  const ruling = await review.ruleOn({ ...call, host: host.id }, { profile: host.profile, rewrites, asks: false });
+  const abilities = { profile: host.profile, rewrites, redirects, asks: false };
+  const ruling = await review.ruleOn({ ...call, host: host.id }, abilities);
   return "denial" in ruling ? ruling : { ok: true, changes: ruling.changes };
 }
 
 /** Reviews the read as if the agent had asked for it. That is also what puts a Skill's cap in force. */
 async function onRead({ path, call }: ReadEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
   const read = { ...call, tool: host.readTool, params: { path } };
-  const answer = await onCall({ event: "call", call: read, rewrites: false }, review, host);
+  const answer = await onCall({ event: "call", call: read, rewrites: false, redirects: true }, review, host);
   if ("denial" in answer) return answer;
   await review.recordResult({ call_id: call.call_id, tool: host.readTool });
   const other = answer.changes?.path;
