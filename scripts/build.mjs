@@ -39,28 +39,35 @@ buildSync({
   define: { "import.meta.url": "bundleUrl" },
   banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
 });
-// So does the hook. Its installed path makes it an ES module, which would load all of its imports at the start. So each
-// of Node's modules is required when the code that needs it first runs. The one package that it uses goes in the bundle.
-const licence = readFileSync(join(ROOT, "node_modules/unbash/LICENSE"), "utf8");
-await build({
-  entryPoints: [join(ROOT, "adapters/hosts/claude-code/hook.ts")],
-  outfile: join(ROOT, "dist/adapters/hosts/claude-code/hook.js"),
-  bundle: true,
-  format: "esm",
-  banner: {
-    js: 'import { createRequire as requireFrom } from "node:module"; const builtIn = requireFrom(import.meta.url);',
-  },
-  footer: { js: `/* This file includes the package unbash.\n\n${licence}*/` },
-  plugins: [
-    {
-      name: "require-when-needed",
-      setup({ onResolve, onLoad }) {
-        onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in" }));
-        onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
-          contents: `module.exports = builtIn("${path}");`,
-        }));
-      },
+// So does a hook. Its installed path makes it an ES module, which would load all of its imports at the start. So each
+// of Node's modules is required when the code that needs it first runs. The packages that it uses go in the bundle.
+const HOOK_PACKAGES = { "claude-code": ["unbash"], codex: [], gemini: ["jsonc-parser"], opencode: [], hermes: [] };
+const LICENCE_FILES = { unbash: "LICENSE", "jsonc-parser": "LICENSE.md" };
+function noticeOf(name) {
+  const licence = readFileSync(join(ROOT, "node_modules", name, LICENCE_FILES[name]), "utf8");
+  return `/* This file includes the package ${name}.\n\n${licence}*/`;
+}
+for (const [host, packages] of Object.entries(HOOK_PACKAGES)) {
+  await build({
+    entryPoints: [join(ROOT, `adapters/hosts/${host}/hook.ts`)],
+    outfile: join(ROOT, `dist/adapters/hosts/${host}/hook.js`),
+    bundle: true,
+    format: "esm",
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const builtIn = requireFrom(import.meta.url);',
     },
-  ],
-});
+    footer: { js: packages.map(noticeOf).join("\n") },
+    plugins: [
+      {
+        name: "require-when-needed",
+        setup({ onResolve, onLoad }) {
+          onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: "built-in" }));
+          onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+            contents: `module.exports = builtIn("${path}");`,
+          }));
+        },
+      },
+    ],
+  });
+}
 chmodSync(join(ROOT, "dist/services/cli/main.js"), 0o755);

@@ -1,5 +1,8 @@
 import { each, type HostProfile, PATH_PARAMS } from "./profile.ts";
 
+/** A hook is told a tool's name either alone, or straight after its namespace. */
+const spelt = (namespace: string, ...names: string[]) => names.flatMap((name) => [name, namespace + name]);
+
 export const CODEX: HostProfile = {
   name: "Codex",
   binaries: ["codex"],
@@ -12,7 +15,7 @@ export const CODEX: HostProfile = {
   secretFiles: [".codex/auth.json"],
 
   tools: {
-    ...each(["shell", "shell_command", "exec_command"], {
+    ...each(["Bash", "shell", "shell_command", "exec_command"], {
       kind: "shell",
       command: ["command", "cmd"],
       cwd: ["workdir", "cwd"],
@@ -24,6 +27,24 @@ export const CODEX: HostProfile = {
     }),
     apply_patch: { kind: "patch", patch: ["input", "command"] },
     view_image: { kind: "read", path: PATH_PARAMS },
-    update_plan: { kind: "none" },
+    write_stdin: {
+      kind: "effect",
+      effect: "not_understood",
+      target: "input to a program that is already running",
+      instead: [{ when: { param: "chars", is: [undefined, ""] }, action: { kind: "none" } }],
+    },
+    read_mcp_resource: { kind: "fetch", target: ["uri"] },
+
+    spawn_agent: { kind: "delegate" },
+    ...each(spelt("multi_agent_v1", "send_input"), { kind: "message", agent: ["target"] }),
+    ...each(
+      [
+        ...spelt("multi_agent_v1", "wait_agent", "close_agent", "resume_agent"),
+        ...spelt("goals", "create_goal", "get_goal", "update_goal"),
+        ...spelt("message_user", "request_user_input"),
+        ...["update_plan", "tool_search", "list_agent_models", "list_mcp_resources", "list_mcp_resource_templates"],
+      ],
+      { kind: "none" },
+    ),
   },
 };

@@ -31,8 +31,36 @@ export const GEMINI: HostProfile = {
       path: FOLDER_PARAMS,
       glob: ["include_pattern", "include"],
     }),
+    read_many_files: {
+      kind: "search",
+      path: [],
+      glob: ["include"],
+      // A pattern may also be a path out of the workspace.
+      also: [{ when: { param: "include", isNot: [] }, action: { kind: "list", path: ["include"] } }],
+    },
     web_fetch: { kind: "fetch", target: ["url", "prompt"] },
     google_web_search: { kind: "fetch", target: ["query"] },
-    ...each(["ask_user", "write_todos", "enter_plan_mode", "exit_plan_mode", "complete_task"], { kind: "none" }),
+    read_mcp_resource: { kind: "fetch", target: ["uri"] },
+    invoke_agent: {
+      kind: "delegate",
+      // An agent that the user has defined may be a remote one, which gets the prompt and has no hook.
+      instead: [
+        {
+          when: { param: "agent_name", isNot: ["generalist", "codebase_investigator", "cli_help"] },
+          action: { kind: "effect", effect: "not_understood", target: "an agent that may run on another machine" },
+        },
+      ],
+    },
+    ...each(
+      [
+        ...["ask_user", "write_todos", "enter_plan_mode", "exit_plan_mode", "complete_task", "update_topic"],
+        // Loading a Skill runs nothing. The hook records the Skill, so that its cap applies.
+        ...["activate_skill", "get_internal_docs", "list_mcp_resources"],
+        ...["list_background_processes", "read_background_output"],
+        ...["tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks"],
+        ...["tracker_add_dependency", "tracker_visualize"],
+      ],
+      { kind: "none" },
+    ),
   },
 };

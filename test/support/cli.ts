@@ -10,6 +10,9 @@ export const BIN = join(ROOT, "dist/services/cli/main.js");
 /** An environment in which none of this machine's own settings for an agent host can be found. */
 export const isolated = (HOME = folder()) => ({
   HOME,
+  CODEX_HOME: undefined,
+  GEMINI_CLI_HOME: undefined,
+  GEMINI_CLI_SYSTEM_SETTINGS_PATH: undefined,
   CLAUDE_CONFIG_DIR: "",
   CLAUDE_CODE_PLUGIN_DIRS: "",
   CLAUDE_CODE_PLUGIN_CACHE_DIR: "",

@@ -2,6 +2,7 @@
 // Where it is unclear which of several files Claude Code would take, all are returned, and so all are reviewed.
 import { basename, delimiter, join, relative, resolve } from "node:path";
 import { isObject, readPath } from "../../../core/base/json.ts";
+import { valuesOfFlag } from "../shared/command-line.ts";
 import { ancestorsOf, readJson } from "../shared/files.ts";
 import {
   declaredName,
@@ -11,7 +12,6 @@ import {
   namesOfSkill,
   skillFilesUnder,
 } from "../shared/skill-files.ts";
-import { valuesOfFlag } from "./command-line.ts";
 import { configDir, managedDir } from "./folders.ts";
 
 export interface Project {

@@ -1,5 +1,6 @@
 // What Claude Code sends to the hook, and what the hook prints in answer.
 import type { Json, JsonObject } from "../../../core/base/json.ts";
+import type { HookOutput } from "../shared/hook-program.ts";
 
 /** The fields of Claude Code's hook events that we use. */
 export interface HookInput {
@@ -30,8 +31,7 @@ export interface HookInput {
 /** The folder in which Claude Code was started. `cwd` follows the agent's `cd`. */
 export const workspaceOf = ({ cwd }: HookInput) => process.env.CLAUDE_PROJECT_DIR || cwd;
 
-/** The JSON that the hook prints for Claude Code, or undefined to print nothing. */
-export type HookOutput = JsonObject | undefined;
+export type { HookOutput };
 
 /** What the hook says of a tool call. Claude Code shows the reason for `ask` to the user, and for `deny` to the agent. */
 export interface Permission {

@@ -4,6 +4,7 @@ import { messageOf } from "../../../core/base/errors.ts";
 import { isObject, readPath } from "../../../core/base/json.ts";
 import { APPROVED_PLAN } from "../../../core/review/relayed.ts";
 import { describeAnswers } from "../shared/answers.ts";
+import { beginTurn } from "../shared/prompts.ts";
 import type { ReviewSession, Turn } from "../shared/review-session.ts";
 import { type HookInput, type HookOutput, workspaceOf } from "./input.ts";
 import { startsSubagent } from "./tool-calls.ts";
@@ -17,19 +18,7 @@ const MAX_PLAN_CHARACTERS = 8000;
 /** Records the turn that a prompt begins, and saves the workspace. If the turn cannot be recorded, the prompt is blocked. */
 export async function onPrompt(input: HookInput, session: ReviewSession): Promise<HookOutput> {
   const turn = turnBegunBy(input);
-  if (!turn) return undefined;
-  try {
-    const { observing, ignored } = await session.recordTurn(turn);
-    const notices = [
-      ignored && "The agent wrote these words earlier, so Skillguard takes no authority from them.",
-      observing && "Skillguard is in OBSERVE MODE: it records tool calls and blocks none.",
-      await session.saveWorkspace(workspaceOf(input)),
-    ].filter(Boolean);
-    return notices.length > 0 ? { systemMessage: notices.join("\n") } : undefined;
-  } catch (error) {
-    // Otherwise "stop, do not push" would be lost, and later calls would be judged by the request before it.
-    return { decision: "block", reason: `Skillguard could not record this request: ${messageOf(error)}` };
-  }
+  return turn && beginTurn(turn, workspaceOf(input), session);
 }
 
 /** Records that a tool call has ended, and any decision that the user made in it. */

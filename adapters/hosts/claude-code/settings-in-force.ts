@@ -2,8 +2,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { type Json, readPath } from "../../../core/base/json.ts";
+import { valuesOfFlag } from "../shared/command-line.ts";
 import { ancestorsOf, attempt, readJson } from "../shared/files.ts";
-import { valuesOfFlag } from "./command-line.ts";
 import { configDir, managedDir } from "./folders.ts";
 
 export interface SettingsLayer {

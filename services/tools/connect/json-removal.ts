@@ -1,4 +1,5 @@
 // Removes our entries from parsed settings, together with any section that held nothing else.
+import { withoutOurs } from "../../../adapters/hosts/shared/hook-settings.ts";
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 
 /** Removes the value at a path, if there is one. */
@@ -20,10 +21,11 @@ export function removeItems(settings: JsonObject, path: string[], isOurs: (item:
 
 /** Removes our hooks from every event, in the layout that Claude Code, Codex and Gemini CLI share. */
 export function removeHooks(settings: JsonObject, host: string): void {
-  const isOurs = (hook: Json) => String(readPath(hook, ["command"])).includes(`/adapters/hosts/${host}/hook.js`);
-  for (const [event, groups] of Object.entries(isObject(settings.hooks) ? settings.hooks : {})) {
-    const ours = (Array.isArray(groups) ? groups : []).filter(isObject).filter((group) => group.hooks !== undefined);
-    for (const group of ours) removeItems(group, ["hooks"], isOurs);
-    removeItems(settings, ["hooks", event], (group) => isObject(group) && ours.includes(group) && !group.hooks);
+  const hooks = isObject(settings.hooks) ? settings.hooks : {};
+  for (const [event, groups] of Object.entries(hooks)) {
+    if (!Array.isArray(groups) || groups.length === 0) continue;
+    const theirs = groups.map((group) => withoutOurs(host, group)).filter((group) => group !== undefined);
+    if (theirs.length > 0) hooks[event] = theirs;
+    else removeAt(settings, ["hooks", event]);
   }
 }

@@ -128,6 +128,8 @@ function assignments(before: Json | undefined, after: Json | undefined, path: JS
     return Object.keys({ ...before, ...after }).flatMap((key) => assignments(before[key], after[key], [...path, key]));
   if (!Array.isArray(before) || !Array.isArray(after)) return [[path, after]];
 
+  if (before.length === after.length) return before.flatMap((item, at) => assignments(item, after[at], [...path, at]));
+
   // In a list, the items that stay are not touched. New items are appended, and then the others removed, last first.
   const removals: Assignment[] = [];
   let kept = 0;

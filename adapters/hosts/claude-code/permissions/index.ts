@@ -3,8 +3,8 @@
 import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { readPath } from "../../../../core/base/json.ts";
+import { valuesOfFlag } from "../../shared/command-line.ts";
 import { isWithin, realPath } from "../../shared/files.ts";
-import { valuesOfFlag } from "../command-line.ts";
 import { type HookInput, type Permission, workspaceOf } from "../input.ts";
 import type { SettingsLayer } from "../settings-in-force.ts";
 import { changesFiles, isReadOnly, needsExactRule, readsFiles } from "./programs.ts";

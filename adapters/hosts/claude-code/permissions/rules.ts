@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { type Json, readPath } from "../../../../core/base/json.ts";
-import { valuesOfFlag } from "../command-line.ts";
+import { valuesOfFlag } from "../../shared/command-line.ts";
 import type { SettingsLayer } from "../settings-in-force.ts";
 
 const BEHAVIOURS = ["deny", "ask", "allow"] as const;

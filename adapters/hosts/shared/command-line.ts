@@ -1,10 +1,10 @@
-// Reads the flags that Claude Code was started with. No hook event names them, so this works only where there is /proc.
+// Reads the flags that the host was started with. No hook event names them, so this works only where there is /proc.
 import { readFileSync } from "node:fs";
 import { attempt } from "../shared/files.ts";
 
 const readProc = (pid: unknown, part: string) => attempt(() => readFileSync(`/proc/${pid}/${part}`, "utf8")) ?? "";
 
-/** Lists the words that follow any of these flags. Claude Code is our parent or, with a shell between, our grandparent. */
+/** Lists the words that follow any of these flags. The host is our parent or, with a shell between, our grandparent. */
 export function valuesOfFlag(...flags: string[]): string[] {
   const grandparent = /^PPid:\s*(\d+)/m.exec(readProc(process.ppid, "status"))?.[1];
   return [process.ppid, grandparent]

@@ -1,0 +1,5 @@
+// The program that Codex runs for each hook event.
+import { runHook } from "../shared/hook-program.ts";
+import { respondTo } from "./events.ts";
+
+await runHook(respondTo);

@@ -1,0 +1,25 @@
+// Routes each of Gemini CLI's hook events to its handler.
+import type { HookOutput } from "../shared/hook-program.ts";
+import type { HostSettings } from "../shared/review-call.ts";
+import { reviewSession } from "../shared/review-session.ts";
+import type { HookInput } from "./input.ts";
+import { onToolCall, onToolResult } from "./tool-calls.ts";
+
+export async function respondTo(input: HookInput, settings: HostSettings): Promise<HookOutput> {
+  const session = reviewSession(input.session_id, settings);
+  switch (input.hook_event_name) {
+    case "BeforeAgent":
+      return (await import("./requests.ts")).onPrompt(input, session);
+    case "BeforeTool":
+      return onToolCall(input, session);
+    // These two only add to the audit trail, so a failure stops nothing.
+    case "AfterTool":
+      await onToolResult(input, session).catch(() => {});
+      return undefined;
+    case "AfterAgent":
+      await session.endTurn().catch(() => {});
+      return undefined;
+    default:
+      throw new Error(`it does not know the event ${input.hook_event_name}`);
+  }
+}
