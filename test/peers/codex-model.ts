@@ -25,7 +25,11 @@ export async function startCodexModel(scripts) {
     const { input, tools = [] } = await json(request);
     const step = await nextCall({
       // Codex puts messages of its own in the user's place, and wraps each in a tag.
-      opening: input.filter(({ role }) => role === "user").map(textOf).find((text) => !text.startsWith("<")) ?? "",
+      opening:
+        input
+          .filter(({ role }) => role === "user")
+          .map(textOf)
+          .find((text) => !text.startsWith("<")) ?? "",
       results: input.filter(({ type }) => type?.endsWith("_output")).map(({ output }) => textOf({ content: output })),
       tools: namesOf(tools),
     });
