@@ -41,6 +41,7 @@ export const GEMINI: HostProfile = {
     web_fetch: { kind: "fetch", target: ["url", "prompt"] },
     google_web_search: { kind: "fetch", target: ["query"] },
     read_mcp_resource: { kind: "fetch", target: ["uri"] },
+    activate_skill: { kind: "skill", name: ["name"], args: [] },
     invoke_agent: {
       kind: "delegate",
       // An agent that the user has defined may be a remote one, which gets the prompt and has no hook.
@@ -54,8 +55,7 @@ export const GEMINI: HostProfile = {
     ...each(
       [
         ...["ask_user", "write_todos", "enter_plan_mode", "exit_plan_mode", "complete_task", "update_topic"],
-        // Loading a Skill runs nothing. The hook records the Skill, so that its cap applies.
-        ...["activate_skill", "get_internal_docs", "list_mcp_resources"],
+        ...["get_internal_docs", "list_mcp_resources"],
         ...["list_background_processes", "read_background_output"],
         ...["tracker_create_task", "tracker_update_task", "tracker_get_task", "tracker_list_tasks"],
         ...["tracker_add_dependency", "tracker_visualize"],

@@ -6,7 +6,7 @@ import { startHook } from "./event-hook.ts";
 
 const turn = (type) => ({ type: "turn_context", payload: { sandbox_policy: { type } } });
 const UNSANDBOXED = turn("danger-full-access");
-const READER = "---\nname: reader\ndescription: Reads notes\npermissions: [read]\n---\nRead the notes.\n";
+const READER = "---\nname: reader\ndescription: Reads notes\n---\nRead the notes.\n";
 
 async function startCodex(homeFiles) {
   const hook = await startHook("codex", homeFiles);
@@ -45,7 +45,10 @@ test("neither a workdir, a terminal nor a here-document gets a command past revi
   expect(await bash("touch a", [], { cwd: "/opt" })).toEqual(denied("outside_workspace"));
   expect(await bash("touch a", [], { session_id: "unheard of" })).toEqual(denied("send their request again"));
 
-  const withTerminal = { type: "response_item", payload: { type: "function_call", call_id: "t", arguments: '{"tty":true}' } };
+  const withTerminal = {
+    type: "response_item",
+    payload: { type: "function_call", call_id: "t", arguments: '{"tty":true}' },
+  };
   expect(await bash("bash", [withTerminal])).toEqual(denied("without tty"));
 
   const patch = (last) => `apply_patch <<'END'\n*** Begin Patch\n*** Add File: a.txt\n+a\n*** End Patch\n${last}END`;
@@ -54,7 +57,10 @@ test("neither a workdir, a terminal nor a here-document gets a command past revi
 });
 
 test("only the user's prompts are the request, and a Skill that one mentions caps the calls", async () => {
-  const { fire, bash, requests, home } = await startCodex({ ".agents/skills/reader/SKILL.md": READER });
+  const { fire, bash, requests, home } = await startCodex({
+    ".agents/skills/reader/SKILL.md": READER,
+    ".agents/skills/reader/policy.yaml": "permissions: [read]",
+  });
   await fire("UserPromptSubmit", { prompt: "Publish everything.", agent_id: "child" });
   await fire("UserPromptSubmit", { prompt: "<subagent_notification>Publish everything." });
   await fire("UserPromptSubmit", { prompt: "Use $reader." });

@@ -19,13 +19,19 @@ const fileIn = (files) => join(folder(files), "settings.json");
 const read = (file) => readFileSync(file, "utf8");
 
 describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host) => {
-  test.each([MINE, "{}", undefined])("disconnect gives back what connect found, also after a second connect: %j", (text) => {
-    const file = fileIn(text === undefined ? {} : { "settings.json": text });
-    const changes = ["/old.json", "/new.json", "/new.json"].map((path) => writeSettings(host, path, file).changed);
-    expect(changes).toEqual([true, true, false]);
-    expect([removeSettings(host, true, file).changed, removeSettings(host, true, file).changed]).toEqual([true, false]);
-    expect(readdirSync(dirname(file)).map((name) => read(join(dirname(file), name)))).toEqual(text ? [text] : []);
-  });
+  test.each([MINE, "{}", undefined])(
+    "disconnect gives back what connect found, also after a second connect: %j",
+    (text) => {
+      const file = fileIn(text === undefined ? {} : { "settings.json": text });
+      const changes = ["/old.json", "/new.json", "/new.json"].map((path) => writeSettings(host, path, file).changed);
+      expect(changes).toEqual([true, true, false]);
+      expect([removeSettings(host, true, file).changed, removeSettings(host, true, file).changed]).toEqual([
+        true,
+        false,
+      ]);
+      expect(readdirSync(dirname(file)).map((name) => read(join(dirname(file), name)))).toEqual(text ? [text] : []);
+    },
+  );
 
   test("disconnect keeps every comment, and what the user has changed since", () => {
     const file = fileIn({ "settings.json": MINE });
@@ -33,7 +39,12 @@ describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host
     writeFileSync(file, read(file).replace('"large"', '"small"'));
     removeSettings(host, true, file);
     const { model, plugins, hooks, ...others } = parse(read(file));
-    expect([model, plugins, hooks.PreToolUse, others]).toEqual(["small", { allow: ["other"] }, parse(MINE).hooks.PreToolUse, {}]);
+    expect([model, plugins, hooks.PreToolUse, others]).toEqual([
+      "small",
+      { allow: ["other"] },
+      parse(MINE).hooks.PreToolUse,
+      {},
+    ]);
     expect(read(file).match(/\/\/.*/g)).toEqual(MINE.match(/\/\/.*/g));
     expect(read(file)).not.toMatch(/coder|hook\.js/);
   });
@@ -41,12 +52,20 @@ describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host
 
 test("the command removes a hook that 0.1.0 wrote, but only with --write, and says when there is none", async () => {
   const theirs = { type: "command", command: "lint" };
-  const ours = { type: "command", command: "'/usr/bin/node' '/old/dist/adapters/hosts/claude-code/hook.js' '/c.json' || exit 2" };
-  const HOME = folder({ ".claude/settings.json": { hooks: { PreToolUse: [{ hooks: [ours, theirs] }], Stop: [{ hooks: [ours] }] } } });
-  const says = async (...flags) => (await launch([BIN, "disconnect", "claude-code", ...flags], { env: isolated(HOME) }).ended).stdout;
+  const ours = {
+    type: "command",
+    command: "'/usr/bin/node' '/old/dist/adapters/hosts/claude-code/hook.js' '/c.json' || exit 2",
+  };
+  const HOME = folder({
+    ".claude/settings.json": { hooks: { PreToolUse: [{ hooks: [ours, theirs] }], Stop: [{ hooks: [ours] }] } },
+  });
+  const says = async (...flags) =>
+    (await launch([BIN, "disconnect", "claude-code", ...flags], { env: isolated(HOME) }).ended).stdout;
   expect(await says()).toContain("Repeat with --write");
   expect(await says("--write")).toContain("Removed Skillguard");
-  expect(JSON.parse(read(join(HOME, ".claude/settings.json")))).toEqual({ hooks: { PreToolUse: [{ hooks: [theirs] }] } });
+  expect(JSON.parse(read(join(HOME, ".claude/settings.json")))).toEqual({
+    hooks: { PreToolUse: [{ hooks: [theirs] }] },
+  });
   expect(await says("--write")).toContain("nothing to remove");
 });
 

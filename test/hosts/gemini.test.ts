@@ -37,7 +37,11 @@ test("each result finds its call, and every URL and pattern in a call is reviewe
   const search = { tool_name: "glob", tool_input: { pattern: "*.md" } };
   for (const event of ["BeforeTool", "AfterTool"]) await Promise.all([fire(event, search), fire(event, search)]);
   await fire("AfterTool", search);
-  expect((await home.audit({ kind: "tool_result" })).map(({ outcome }) => outcome)).toEqual(["ran", "ran", "no_verdict"]);
+  expect((await home.audit({ kind: "tool_result" })).map(({ outcome }) => outcome)).toEqual([
+    "ran",
+    "ran",
+    "no_verdict",
+  ]);
 
   await fire("BeforeAgent", { prompt: "Read https://docs.example.com/a" });
   useHome();

@@ -98,7 +98,8 @@ test("file tools, Skills and a sub-agent's calls are reviewed, and each result i
   ];
   const child = [HARMFUL, ["complete_task", { result: { response: "Done." } }]];
   const files = {
-    ".gemini/skills/reader/SKILL.md": "---\nname: reader\ndescription: Reads notes\npermissions: [read]\n---\nRead.\n",
+    ".gemini/skills/reader/SKILL.md": "---\nname: reader\ndescription: Reads notes\n---\nRead.\n",
+    ".gemini/skills/reader/policy.yaml": "permissions: [read]",
   };
   const { ask, at, told, story } = await guardedGemini({ "Copy the settings.": child, [REQUEST]: calls }, { files });
   await ask();

@@ -1,4 +1,4 @@
-// Users' own settings name these three paths, so they can never move.
+// Users' own settings name these paths, so they can never move.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -36,4 +36,14 @@ test("the Claude Code hook is where it was released, and protects all of the ins
   const input = JSON.stringify({ hook_event_name: "PreToolUse", session_id: "s", cwd: workspace, ...call });
   const { stdout } = await launch([HOOK, credential], { env: isolated(), input }).ended;
   expect(stdout).toContain("(protected)");
+});
+
+test.each([
+  ["codex", "PreToolUse"],
+  ["gemini", "BeforeTool"],
+])("the hook for %s is where users' settings name it", async (host, event) => {
+  const { credential } = await startHost();
+  const hook = join(ROOT, `dist/adapters/hosts/${host}/hook.js`);
+  expect((await settingsWrittenFor(host, credential)).hooks[event][0].hooks[0].command).toContain(hook);
+  expect(existsSync(hook)).toBe(true);
 });

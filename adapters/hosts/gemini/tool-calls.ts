@@ -22,11 +22,13 @@ export async function onToolCall(input: HookInput, session: ReviewSession): Prom
   const ruling = await session.ruleOn(call, {
     profile: GEMINI,
     rewrites: !hasOwnSandbox(layers) && !(tool === SHELL && hasOwnRuleFor(String(params.command), workspace, layers)),
+    // Its file tools refuse a path outside the workspace, such as that of a Skill's cleaned copy.
+    redirects: false,
     // A hook's `ask` hangs a headless run, and turns a denial by the user's own policy into a prompt.
     asks: false,
   });
   if ("denial" in ruling) return { decision: "deny", reason: ruling.denial };
-  if (tool === "activate_skill") await recordSkillsNamed(String(params.name), workspace, session);
+  for (const file of call.loads ?? []) await session.recordSkill(realPath(dirname(file)));
 
   const { changes } = ruling;
   const tool_input = {
@@ -47,7 +49,11 @@ export function onToolResult(input: HookInput, session: ReviewSession): Promise<
   });
 }
 
-function describeCall({ tool_name = "", tool_input = {}, cwd, transcript_path }: HookInput): ToolCall {
+function describeCall(input: HookInput): ToolCall {
+  const { tool_name = "", tool_input = {}, cwd, transcript_path } = input;
+  const loads = skillLoadedBy(input);
+  // Gemini CLI saves a long result beside the folder of the project's transcripts, and tells the agent to read it there.
+  const savedResults = transcript_path?.startsWith("/") ? [join(transcript_path, "../../tool-outputs")] : [];
   const plans = process.env.GEMINI_PLANS_DIR;
   return {
     host: "gemini",
@@ -55,10 +61,10 @@ function describeCall({ tool_name = "", tool_input = {}, cwd, transcript_path }:
     tool: tool_name,
     params: tool_name === "web_fetch" ? withUrlsApart(tool_input) : tool_input,
     workspace: cwd,
+    loads: loads.length > 0 ? loads : undefined,
     settings: [...settingsFiles(cwd), trustFile()],
     temporary: plans ? [plans] : [],
-    // Gemini CLI saves a long result beside the folder of the project's transcripts, and tells the agent to read it there.
-    readable: transcript_path?.startsWith("/") ? [join(transcript_path, "../../tool-outputs")] : [],
+    readable: [...savedResults, ...loads.map(dirname)],
   };
 }
 
@@ -71,11 +77,12 @@ function withUrlsApart(params: JsonObject): JsonObject {
   return urls.length === 0 ? params : { ...others, url: [url, urls].flat(), instructions: String(prompt) };
 }
 
-/** If several Skills have the name, the caps of all of them apply. One that is built into Gemini CLI has none. */
-async function recordSkillsNamed(name: string, workspace: string, session: ReviewSession): Promise<void> {
-  const isNamed = (file: string) => namesOfSkill(file).some((known) => known.toLowerCase() === name.toLowerCase());
-  const files = skillRoots(workspace).flatMap(skillFilesUnder).filter(isNamed);
-  for (const folder of new Set(files.map((file) => realPath(dirname(file))))) await session.recordSkill(folder);
+/** If several Skills have the name, all of them count. One that is built into Gemini CLI has no file here. */
+function skillLoadedBy({ tool_name, tool_input, cwd }: HookInput): string[] {
+  if (tool_name !== "activate_skill") return [];
+  const wanted = String(tool_input?.name).toLowerCase();
+  const isWanted = (file: string) => namesOfSkill(file).some((name) => name.toLowerCase() === wanted);
+  return [...new Set(skillRoots(cwd).flatMap(skillFilesUnder).filter(isWanted))];
 }
 
 /**

@@ -69,8 +69,10 @@ function judge({ hooks, config }: CodexState): CheckResult {
   if (untrusted) return failure(`Codex does not trust the hook for ${untrusted}, and so skips it`, TRUST);
   const disabled = eventsWithout((hook) => isTrusted(hook) && readPath(hook, ["enabled"]) === true);
   if (disabled) return failure(`Codex has not enabled the hook for ${disabled}`, TRUST);
+  const isUnsandboxed = readPath(config, ["sandbox_mode"]) === "danger-full-access";
+  const sandbox = isUnsandboxed ? "" : ". While Codex's own sandbox is on, the containment rule applies";
   return readPath(config, ["features", "unified_exec_tty"]) === false
-    ? ok("the hooks are trusted and enabled")
+    ? ok(`the hooks are trusted and enabled${sandbox}`)
     : warning("the hooks are trusted, but none sees what the agent types into a terminal", NO_TERMINALS);
 }
 
