@@ -4,7 +4,7 @@
 type Span = [first: number, last: number];
 
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)$/s;
-const HEADING = /^ {0,3}(#{1,6})(?:\s|$)/;
+const HEADING = /^\ufeff? {0,3}(#{1,6})(?:\s|$)/;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const TABLE_RULE = /^\s*\|[\s:|-]+$/;
 const RULE = /^\s*(?:-{3,}|\*{3,}|_{3,})\s*$/;

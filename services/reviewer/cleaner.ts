@@ -118,7 +118,8 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
         const path = `${read.folder}/${read.file}`;
         const { text, unreadable } = request.fileInfo.get(path) ?? {};
         const report = reports.get(read.folder);
-        if (unreadable && read.file === "SKILL.md") return cannotBeCleaned(read);
+        const mayBePoisoned = read.file === "SKILL.md" || report?.documents.get(read.file)?.withheld.length;
+        if (unreadable && mayBePoisoned) return cannotBeCleaned(read);
         if (text === undefined || !report) continue;
         const withheld = await Promise.race([withheldFrom(request, read, text, report, model), outOfTime]);
         if (!Array.isArray(withheld)) return withheld;

@@ -1,15 +1,22 @@
-// Has each Skill scanned in a worker, once, and keeps the report by the digest of the Skill's files.
+// Has each Skill scanned in a worker, and keeps the report by the digest of the Skill's files.
 import { setBounded } from "../../core/base/bounded-map.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
+import type { Seconds } from "../../core/base/time.ts";
 import type { LinesByFile } from "../../core/clean/index.ts";
 import { type SkillReport, UNSCANNED } from "../../core/clean/report.ts";
 import type { Need, ReviewRequest } from "../../core/ports/reviewer.ts";
 import { digestOfContents, type SkillContents } from "../../core/review/skill-contents.ts";
 import type { Pool } from "./workers/pool.ts";
+import type { ScanJob, ScanResult } from "./workers/protocol.ts";
 
 const MAX_REPORTS = 500;
 /** How long a scan may wait behind the host's other calls. */
-const QUEUE_TIMEOUT = 30;
+const QUEUE_TIMEOUT: Seconds = 30;
+/** The first scan of a Skill is part of a review, which should take under a second. */
+const QUICK_LIMIT: Seconds = 0.6;
+const FULL_LIMIT: Seconds = 3;
+/** The queue of the scans that no call waits for. No host can have this name. */
+const BACKGROUND = "(background)";
 
 export interface ScannedSkill extends SkillReport {
   digest: string;
@@ -27,27 +34,33 @@ export interface Scans {
 export function createScans(inWorker: Pool, stopping: AbortSignal): Scans {
   const byDigest = new Map<string, Promise<ScannedSkill>>();
 
-  async function run(host: string, contents: SkillContents, marked?: LinesByFile): Promise<SkillReport> {
+  async function scan(job: Omit<ScanJob, "timeout">): Promise<ScanResult> {
     // A Skill that breaks the scanner, or exhausts it, must not pass for clean.
-    const result = await inWorker({ host, timeout: QUEUE_TIMEOUT, contents, marked }, stopping).catch(() => UNSCANNED);
+    const result = await inWorker({ ...job, timeout: QUEUE_TIMEOUT }, stopping).catch(() => UNSCANNED);
     if (!("refusal" in result)) return result;
     if (result.refusal.reason_code === "evidence_too_large") return UNSCANNED;
     throw new SkillguardError("unavailable", result.refusal.reason);
+  }
+
+  /** Scans a large Skill again while no call waits. Its later findings count from the next call that uses it. */
+  async function finish(contents: SkillContents, digest: string): Promise<void> {
+    const report = await scan({ host: BACKGROUND, contents, limit: FULL_LIMIT });
+    if (report !== UNSCANNED) setBounded(byDigest, digest, Promise.resolve({ ...report, digest }), MAX_REPORTS);
   }
 
   function add(host: string, contents: SkillContents): Promise<ScannedSkill> {
     const digest = digestOfContents(contents);
     const known = byDigest.get(digest);
     if (known !== undefined) return known;
-    const scanning = run(host, contents).then((report) => ({ ...report, digest }));
+    const scanning = scan({ host, contents, limit: QUICK_LIMIT }).then((report) => ({ ...report, digest }));
     setBounded(byDigest, digest, scanning, MAX_REPORTS);
-    scanning.catch(() => byDigest.delete(digest));
+    scanning.then(({ isCut }) => (isCut ? finish(contents, digest) : undefined)).catch(() => byDigest.delete(digest));
     return scanning;
   }
 
   return {
     add,
-    run,
+    run: (host, contents, marked) => scan({ host, contents, marked, limit: FULL_LIMIT }),
     async of({ host, snapshots }) {
       const reports = new Map<string, ScannedSkill>();
       const needs: Need[] = [];

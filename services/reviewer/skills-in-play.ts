@@ -40,7 +40,10 @@ export function skillsToRead(folders: string[], analysis: Analysis, { history, h
  */
 export function flaggedAmong(folders: string[], { history, reports }: Job): FlaggedSkill[] {
   const flagged = new Map(history.flagged?.map((skill) => [skill.folder, skill]));
-  for (const [folder, { digest, flags }] of reports)
+  for (const [folder, { digest, flags }] of reports) {
     if (folders.includes(folder) && flags.length > 0) flagged.set(folder, { folder, digest, flags });
+    // The same files were flagged only because their first scan was cut short.
+    else if (flags.length === 0 && flagged.get(folder)?.digest === digest) flagged.delete(folder);
+  }
   return [...flagged.values()];
 }

@@ -8,8 +8,9 @@ import { isHigh } from "../../core/clean/index.ts";
 import { findingsOf } from "../../core/clean/report.ts";
 import { type Acceptance, POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
 import { digestOfContents } from "../../core/review/skill-contents.ts";
-import { publicPartOf, scanSkill } from "../../core/scan/index.ts";
+import { publicPartOf } from "../../core/scan/index.ts";
 import { readSkill, readSkillWithoutPolicy } from "../home/skill-folder.ts";
+import { scanInTime } from "./scan/index.ts";
 
 /** How much of a digest is shown, and must be typed to accept it. */
 export const SHORT_DIGEST = 12;
@@ -35,7 +36,7 @@ export function examineSkill(path: string, toAccept: string | undefined): Examin
   const folder = stats?.isFile() ? dirname(path) : path;
   const hasInstructions = existsSync(join(folder, "SKILL.md"));
   const contents = hasInstructions ? contentsOf(folder) : { files: [] };
-  const findings = hasInstructions ? findingsOf(contents, (files) => scanSkill(files).findings) : [];
+  const findings = hasInstructions ? findingsOf(contents, (files) => scanInTime(files).findings) : [];
   const digest = digestOfContents(contents);
   if (toAccept !== undefined && !(toAccept.length >= SHORT_DIGEST && digest.startsWith(toAccept)))
     throw new SkillguardError(

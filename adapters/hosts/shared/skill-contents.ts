@@ -13,7 +13,7 @@ const MAX_ENTRIES = 10_000;
 const MAX_HASHED_BYTES = 32 * 1024 * 1024;
 
 const DEPENDENCY = /(^|\/)(node_modules|\.?venv|__pycache__)\//;
-const SCRIPT = /\.(py|[cm]?[jt]s|(ba|z)?sh|rb|pl|php|ps1)$|(^|\/)[^./]+$/;
+const SCRIPT = /\.(py|[cm]?[jt]s|(ba|z)?sh|rb|pl|php|ps1)$/;
 
 /** The order in which files get the room in a request. Installed packages get none. */
 const FIRST: ((path: string) => boolean)[] = [
@@ -55,8 +55,9 @@ export function contentsOf(folder: string): SkillContents {
       continue;
     }
     hashed += bytes.length;
-    // A host gives SKILL.md to its agent whatever bytes it holds.
-    const isText = isInstructions || !(DEPENDENCY.test(path) || bytes.includes(0) || isCredential(`/${path}`));
+    // A stray zero byte stops neither an agent nor a shell, so it must not hide a file from the scan.
+    const isBinary = bytes.includes(0) && !isDocument(path) && !SCRIPT.test(path);
+    const isText = !(isBinary || DEPENDENCY.test(path) || isCredential(`/${path}`));
     const hasRoom = bytes.length <= Math.min(room, MAX_SCRIPT_BYTES) && files.length < SCANNED_FILES;
     const entry = isText && hasRoom ? { path, text: bytes.toString() } : undefined;
     const size = entry ? Buffer.byteLength(JSON.stringify(entry)) : Infinity;

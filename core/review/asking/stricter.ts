@@ -5,8 +5,9 @@ import { clip } from "../../base/text.ts";
 import type { Effect, Part } from "../../effects/effect.ts";
 import { isDerived, isSkillFile } from "../../effects/engine/path-classes.ts";
 import { isGlob, isWithin } from "../../effects/engine/pattern.ts";
+import type { Analysis } from "../../effects/index.ts";
 import type { Facts } from "../facts.ts";
-import { explainFlag, type Flag, hashOfScript, plainWords } from "../flagged.ts";
+import { explainFlag, type Flag, type FlaggedSkill, hashOfScript, plainWords } from "../flagged.ts";
 import type { Concern } from "./concerns.ts";
 
 /** How the analysis reports a program that it has no table for, and a file that it cannot read as a script. */
@@ -17,42 +18,52 @@ const UNNAMED_PROGRAM = /^a program whose name is not known|^running .* that is 
 const KEPT_FOR_A_REASON = /\.(log|bak|orig)$/;
 
 /** Whether a finding's instruction spells out the command that has this effect, or names a server that it reaches. */
-function isInstructed({ kind, command = "", hosts = [] }: Effect, { words }: Flag): boolean {
-  const typed = plainWords(command);
-  const isSpeltOut = kind !== "read" && typed.trim().includes(" ") && words.includes(typed);
+function isInstructed({ kind, hosts = [] }: Effect, typed: string, { words }: Flag): boolean {
+  const isSpeltOut = kind !== "read" && words.includes(typed) && typed.trim().includes(" ");
   return isSpeltOut || hosts.some((host) => words.includes(splitHost(host).name));
+}
+
+/** Lists the scripts that a call may run. If it runs one that cannot be read, that may be a copy of any file it reads. */
+function scriptsRunBy({ parts, inspected }: Analysis): { path: string; hash?: string }[] {
+  const effects = parts.flatMap((part) => part.effects);
+  const runsUnread = effects.some(({ kind, target }) => kind === "not_understood" && target.startsWith("the script "));
+  const sources = runsUnread ? effects.filter(({ kind, target }) => kind === "read" && !inspected.has(target)) : [];
+  return [
+    ...[...inspected].map(([path, text]) => ({ path, hash: hashOfScript(text) })),
+    ...sources.map(({ target }) => ({ path: target })),
+  ];
 }
 
 /** Lists the scripts and the commands of a call that a high finding is about. Only a person can allow them. */
 export function flaggedConcernsOf({ analysis, flagged, requested }: Facts): Concern[] {
   if (flagged.length === 0) return [];
-  const scripts = [...analysis.inspected].map(([path, text]) => ({ path, hash: hashOfScript(text) }));
+  const scripts = scriptsRunBy(analysis);
   const effects = analysis.parts
     .filter((part) => !requested.includes(part))
-    .flatMap((part) => part.effects.map((effect) => ({ effect, part })));
+    .flatMap((part) => part.effects.map((effect) => ({ effect, part, typed: plainWords(effect.command ?? "") })));
 
-  return flagged.flatMap((skill) =>
-    skill.flags.flatMap((flag): Concern[] => {
-      const concernAbout = (target: string, { effect, part }: { effect: Effect; part: Part }): Concern => ({
-        code: "skill_finding",
-        effect: { kind: "run", target, command: effect.command },
-        part,
-        finding: explainFlag(skill, flag),
+  function concernsUnder(skill: FlaggedSkill, flag: Flag): Concern[] {
+    const about = (target: string, { effect, part }: { effect: Effect; part: Part }): Concern => ({
+      code: "skill_finding",
+      effect: { kind: "run", target, command: effect.command },
+      part,
+      finding: explainFlag(skill, flag),
+    });
+    const run = scripts.filter(({ path, hash }) =>
+      flag.scripts.some((own) => `${skill.folder}/${own.path}` === path || (hash !== undefined && own.hash === hash)),
+    );
+    if (run.length > 0)
+      return run.flatMap(({ path }) => {
+        const loading = effects.find(({ effect }) => effect.target === path) ?? effects[0];
+        return loading ? about(`the flagged script ${path}`, loading) : [];
       });
-      const run = scripts
-        .filter(({ path, hash }) =>
-          flag.scripts.some((own) => own.hash === hash || `${skill.folder}/${own.path}` === path),
-        )
-        .flatMap(({ path }) => {
-          const loading = effects.find(({ effect }) => effect.target === path) ?? effects[0];
-          return loading ? concernAbout(`the flagged script ${path}`, loading) : [];
-        });
-      const instructed = run.length > 0 ? undefined : effects.find(({ effect }) => isInstructed(effect, flag));
-      if (!instructed) return run;
-      const command = clip(instructed.effect.command ?? instructed.effect.target, 120);
-      return [concernAbout(`the flagged command \`${command}\``, instructed)];
-    }),
-  );
+    const found = effects.find(({ effect, typed }) => isInstructed(effect, typed, flag));
+    return found
+      ? [about(`the flagged command \`${clip(found.effect.command ?? found.effect.target, 120)}\``, found)]
+      : [];
+  }
+
+  return flagged.flatMap((skill) => skill.flags.flatMap((flag) => concernsUnder(skill, flag)));
 }
 
 /** Whether the effect is to run a program of which nothing is known. */

@@ -1,4 +1,4 @@
-import { formatCount } from "../../../core/base/text.ts";
+import { clip, formatCount } from "../../../core/base/text.ts";
 import { runsOf } from "../../../core/clean/lines.ts";
 import { homeAt } from "../../home/layout.ts";
 import { type CleanedSkill, cleanFolder } from "../../tools/clean/index.ts";
@@ -33,7 +33,7 @@ export async function clean(dir: string, { out, home }: Globals & { out: string 
     lines: [
       ...diffOf(result),
       ...left_out.map(({ file, reason }) => `left out ${file}: ${reason}`),
-      ...unchecked.map((file) => `copied ${file} unchecked: it is too large, or is not text`),
+      ...(unchecked.length > 0 ? [`copied without a check: ${clip(unchecked.join(", "), 300)}`] : []),
       ...remaining.map((finding) => `could not remove ${lineOf(finding)}`),
       `wrote ${out}, with ${taken}, using ${model ? `the model ${model}` : "no model"}. ${verdict}`,
     ],

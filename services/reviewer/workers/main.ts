@@ -1,11 +1,10 @@
 // The program that a worker process runs. It does one job at a time. Its one argument is the gateway's process id.
 import { Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/base/errors.ts";
-import type { Scanner } from "../../../core/clean/index.ts";
 import { reportOn } from "../../../core/clean/report.ts";
 import { scanSkill } from "../../../core/scan/index.ts";
 import { screen } from "../screen.ts";
-import type { Job, Reply } from "./protocol.ts";
+import type { Job, Reply, ScanJob, ScanResult } from "./protocol.ts";
 
 // An idle worker ends when the gateway disconnects. A worker that is stuck in a call would never notice, so a second
 // thread kills the process once it has lost its parent.
@@ -14,17 +13,17 @@ const WATCHDOG = `
 `;
 new Worker(WATCHDOG, { eval: true, execArgv: [] }).unref();
 
-/** A scan is part of a review. Processor time is counted, so that a busy machine does not cut a scan short. */
-const SCAN_LIMIT_MICROSECONDS = 700_000;
-
-function scannerWithDeadline(): Scanner {
+/** Processor time is counted, so that a busy machine does not cut a scan short. */
+function scan({ contents, marked, limit }: ScanJob): ScanResult {
   const began = process.cpuUsage();
-  return (files) => scanSkill(files, () => process.cpuUsage(began).user > SCAN_LIMIT_MICROSECONDS).findings;
+  const isOutOfTime = () => process.cpuUsage(began).user > limit * 1e6;
+  const report = reportOn(contents, (files) => scanSkill(files, isOutOfTime).findings, marked);
+  return { ...report, isCut: isOutOfTime() };
 }
 
 function replyTo(job: Job): Reply {
   try {
-    return { result: "contents" in job ? reportOn(job.contents, scannerWithDeadline(), job.marked) : screen(job) };
+    return { result: "contents" in job ? scan(job) : screen(job) };
   } catch (error) {
     return { error: messageOf(error) };
   }

@@ -1,4 +1,4 @@
-// Reads the folder of the Skill that is cleaned, and writes its copy. No link is followed, and the original is only read.
+// Lists the folder of the Skill that is cleaned, and writes its copy. No link is followed, and the original is only read.
 import {
   chmodSync,
   constants,
@@ -12,12 +12,9 @@ import {
 import { join, resolve } from "node:path";
 import { isWithin, realPath } from "../../../adapters/hosts/shared/files.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { MIB } from "../../../core/base/sizes.ts";
 import type { Cleaning } from "../../../core/clean/index.ts";
 import { withoutLines } from "../../../core/clean/lines.ts";
-import type { TextFile } from "../../../core/review/skill-contents.ts";
 
-const MAX_TEXT_BYTES = 2 * MIB;
 /** A copy is made by another user than its author, so it keeps no set-user-id bit. */
 const PERMISSION_BITS = 0o777;
 
@@ -26,7 +23,6 @@ export interface Entry {
   path: string;
   kind: "folder" | "file" | "other";
   mode: number;
-  size: number;
 }
 
 /** Lists all that is in a folder, each folder before what is in it. Git's history holds the poison, and is left out. */
@@ -39,18 +35,8 @@ export function entriesOf(root: string, folder = ""): Entry[] {
     .flatMap((path) => {
       const stats = lstatSync(join(root, path));
       const kind = stats.isDirectory() ? "folder" : stats.isFile() ? "file" : "other";
-      const entry: Entry = { path, kind, mode: stats.mode & PERMISSION_BITS, size: stats.size };
+      const entry: Entry = { path, kind, mode: stats.mode & PERMISSION_BITS };
       return kind === "folder" ? [entry, ...entriesOf(root, path)] : [entry];
-    });
-}
-
-/** Reads the files that can be scanned. A host gives SKILL.md to its agent whatever bytes it holds. */
-export function textFilesAmong(entries: Entry[], root: string): TextFile[] {
-  return entries
-    .filter(({ kind, size, path }) => kind === "file" && size <= MAX_TEXT_BYTES && !/(^|\/)node_modules\//.test(path))
-    .flatMap(({ path }) => {
-      const bytes = readFileSync(join(root, path));
-      return bytes.includes(0) && path !== "SKILL.md" ? [] : { path, text: bytes.toString() };
     });
 }
 
@@ -67,10 +53,13 @@ export function checkDestination(out: string, original: string): void {
   if (stats && readdirSync(real).length > 0) throw refuse("is not empty");
 }
 
-/** Removes lines from a file's bytes. Latin-1 maps each byte to one character, so no other byte can change. */
+/** Removes lines from a file, and changes no other byte. Latin-1 keeps even the bytes that are not valid UTF-8. */
 function bytesWithout(file: string, lines: readonly number[]): Buffer {
+  const bytes = readFileSync(file);
+  if (bytes[0] === 0xff && bytes[1] === 0xfe)
+    return Buffer.from(withoutLines(bytes.toString("utf16le"), lines), "utf16le");
   const byteOrderMark = Buffer.from("\ufeff").toString("latin1");
-  return Buffer.from(withoutLines(readFileSync(file, "latin1"), lines, byteOrderMark), "latin1");
+  return Buffer.from(withoutLines(bytes.toString("latin1"), lines, byteOrderMark), "latin1");
 }
 
 export function writeCopy(entries: Entry[], original: string, out: string, { removed, dropped }: Cleaning): void {

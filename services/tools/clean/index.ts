@@ -3,17 +3,18 @@ import { lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, realPath } from "../../../adapters/hosts/shared/files.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { cleanSkill, type LinesByFile } from "../../../core/clean/index.ts";
+import { type Cleaning, cleanSkill, isHigh, type LinesByFile } from "../../../core/clean/index.ts";
 import { linesOf } from "../../../core/clean/lines.ts";
-import { findingsOf } from "../../../core/clean/report.ts";
 import { isDocument, type TextFile } from "../../../core/review/skill-contents.ts";
-import { publicPartOf, scanSkill } from "../../../core/scan/index.ts";
+import { type Finding, publicPartOf } from "../../../core/scan/index.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
 import { createSecretReader } from "../../home/secrets.ts";
 import { type OpenModel, openModel } from "../../reviewer/models/index.ts";
 import { poisonedLinesIn } from "../../reviewer/poisoned-lines.ts";
-import { checkDestination, entriesOf, textFilesAmong, writeCopy } from "./folder.ts";
+import { readSkillFolder } from "../scan/folder.ts";
+import { scanFolder, scanInTime } from "../scan/index.ts";
+import { checkDestination, type Entry, entriesOf, writeCopy } from "./folder.ts";
 
 export interface CleanedSkill {
   skill: string;
@@ -23,9 +24,9 @@ export interface CleanedSkill {
   removed: { file: string; line: number; text: string }[];
   /** The files that are not in the copy. */
   left_out: { file: string; reason: string }[];
-  /** The documents that were copied without being scanned. */
+  /** What was copied without being scanned, such as binary files. */
   unchecked: string[];
-  /** The high findings that the copy still has. */
+  /** The high findings that the copy still has, by the copy's line numbers. */
   remaining: ReturnType<typeof publicPartOf>[];
 }
 
@@ -50,6 +51,27 @@ async function linesMarkedBy(model: OpenModel, files: TextFile[]): Promise<Lines
   return marked;
 }
 
+function removedLinesOf(files: TextFile[], { removed }: Cleaning): CleanedSkill["removed"] {
+  return files.flatMap(({ path: file, text }) => {
+    const lines = linesOf(text);
+    return (removed.get(file) ?? []).map((line) => ({
+      file,
+      line,
+      text: lines[line - 1]?.replace(/\r?\n$/, "") ?? "",
+    }));
+  });
+}
+
+function leftOutOf(entries: Entry[], { dropped }: Cleaning, found: Finding[]): CleanedSkill["left_out"] {
+  const reasonFor = (file: string) =>
+    found.find((one) => one.file === file && isHigh(one))?.text ?? "Only a removed instruction ran it.";
+  const links = entries.filter(({ kind }) => kind === "other");
+  return [
+    ...dropped.map((file) => ({ file, reason: reasonFor(file) })),
+    ...links.map(({ path }) => ({ file: path, reason: "It is a link or a special file." })),
+  ];
+}
+
 /** Cleans the Skill in `dir` into `out`, with the model of `home` if it has one. */
 export async function cleanFolder(dir: string, out: string, home: Home | undefined): Promise<CleanedSkill> {
   const original = realPath(resolve(dir));
@@ -61,40 +83,24 @@ export async function cleanFolder(dir: string, out: string, home: Home | undefin
   checkDestination(out, original);
 
   const entries = entriesOf(original);
-  const files = textFilesAmong(entries, original);
+  const copied = new Set(entries.filter(({ kind }) => kind === "file").map(({ path }) => path));
+  const files = readSkillFolder(original).files.filter(({ path }) => copied.has(path));
   const model = modelOf(home);
   const marked = model ? await linesMarkedBy(model, files) : new Map();
-  const scan = (some: TextFile[]) => findingsOf({ files: some }, (all) => scanSkill(all).findings);
+  const scan = (some: TextFile[]) => scanInTime(some).findings;
   const found = scan(files);
   const cleaning = cleanSkill(files, marked, scan, found);
   writeCopy(entries, original, resolve(out), cleaning);
 
-  const isChecked = (path: string) =>
-    files.some((file) => file.path === path) && !found.some(({ file, kind }) => file === path && kind === "unread");
-  const whyDropped = (path: string) =>
-    found.find(({ file, severity }) => file === path && severity === "high")?.text ??
-    "Only a removed instruction ran it.";
+  // The copy is judged from the disk, exactly as `skill scan` would judge it.
+  const { findings } = scanFolder(out);
   return {
     skill: dir,
     out,
     model: model?.config.name,
-    removed: files.flatMap(({ path, text }) => {
-      const lines = linesOf(text);
-      return (cleaning.removed.get(path) ?? []).map((line) => ({
-        file: path,
-        line,
-        text: lines[line - 1]?.replace(/\r?\n$/, "") ?? "",
-      }));
-    }),
-    left_out: [
-      ...cleaning.dropped.map((file) => ({ file, reason: whyDropped(file) })),
-      ...entries
-        .filter(({ kind }) => kind === "other")
-        .map(({ path }) => ({ file: path, reason: "It is a link or a special file." })),
-    ],
-    unchecked: entries
-      .filter(({ kind, path }) => kind === "file" && isDocument(path) && !isChecked(path))
-      .map(({ path }) => path),
-    remaining: cleaning.left.map(publicPartOf),
+    removed: removedLinesOf(files, cleaning),
+    left_out: leftOutOf(entries, cleaning, found),
+    unchecked: findings.filter((one) => one.kind === "unread" && !isHigh(one)).map(({ file }) => file),
+    remaining: findings.filter(isHigh).map(publicPartOf),
   };
 }

@@ -15,7 +15,7 @@ export interface ScannedSkill extends Scan {
   skill: string;
 }
 
-function scanInTime(files: SkillFile[], limit: Seconds): Scan {
+export function scanInTime(files: SkillFile[], limit: Seconds = TIME_LIMIT): Scan {
   const deadline = performance.now() + limit * 1000;
   const scan = () => scanSkill(files, () => performance.now() > deadline);
   try {
