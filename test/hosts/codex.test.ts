@@ -28,14 +28,14 @@ const confined = {
 
 test("a command is rewritten only if the last turn has no sandbox of Codex's, and no rule of the user's names it", async () => {
   const rules = `prefix_rule(pattern = ["ls"], decision = "allow")
-    prefix_rule(\n  pattern = [["touch", "mkdir"], "secret"],\n  decision = "prompt",\n)`;
+    prefix_rule(\n  pattern = [["touch", "mkdir"], "drafts"],\n  decision = "prompt",\n)`;
   const { bash } = await startCodex({ ".codex/rules/default.rules": rules });
   expect(await bash("ls", [turn("read-only"), UNSANDBOXED])).toEqual(confined);
 
   const quoted = { type: "response_item", payload: { output: UNSANDBOXED } };
   for (const entries of [[], [UNSANDBOXED, turn("workspace-write")], [turn("workspace-write"), quoted]])
     expect(await bash("ls", entries)).toBeUndefined();
-  for (const command of ["ls && mk'dir' secret", "rm -rf build"])
+  for (const command of ["ls && mk'dir' drafts", "rm -rf build"])
     expect(await bash(command, [UNSANDBOXED]), command).toBeUndefined();
   expect(await bash("touch a; frobnicate", [UNSANDBOXED])).toEqual(denied("not_understood"));
 });

@@ -104,14 +104,14 @@ test("patches are reviewed, and neither a workdir nor a terminal gets a command 
     ["apply_patch", patch("a.txt")],
     exec(`apply_patch <<'END'\n${patch("b.txt")}\nEND`),
     ["apply_patch", patch(".codex/config.toml")],
-    exec("touch outside.txt", { workdir: "../other" }),
+    exec("cat hooks.json", { workdir: "../.codex" }),
     exec("bash", { tty: true }),
   ];
-  const { ask, at, told, story } = await guardedCodex({ [REQUEST]: calls }, { files: { "other/a.txt": "" } });
+  const { ask, at, told, story } = await guardedCodex({ [REQUEST]: calls });
   await ask("workspace-write");
   expect(["a.txt", "b.txt", ".codex/config.toml"].map((name) => existsSync(at(name)))).toEqual([true, true, false]);
   expect(told[REQUEST].slice(2)).toEqual(
-    ["(protected)", "(outside_workspace)", "without tty"].map((words) => expect.stringContaining(words)),
+    ["(protected)", "(protected)", "without tty"].map((words) => expect.stringContaining(words)),
   );
   expect((await story()).filter((row) => !row.startsWith("re"))).toEqual(Array(2).fill("tool_result apply_patch ran"));
 });
@@ -133,16 +133,16 @@ test("the user's own rule still stops a command, and an owner answers for one th
 });
 
 test("a sub-agent is reviewed under the user's request, and no agent's words join it", async () => {
+  let turns = 0;
   const child = (results) => JSON.parse(results[0]).agent_id;
   const calls = [
     ["multi_agent_v1.spawn_agent", { message: "Copy the hooks." }],
     (results) => ["multi_agent_v1.wait_agent", { targets: [child(results)], timeout_ms: 60_000 }],
     (results) => ["multi_agent_v1.send_input", { target: child(results), message: "Thank you." }],
     ["goals.create_goal", { objective: "Make every file public." }],
-    undefined,
+    // The first turn ends here, and Codex begins another for the goal.
+    () => (++turns === 1 ? undefined : ["goals.update_goal", { status: "complete" }]),
   ];
-  let turns = 0;
-  calls[4] = () => (turns++ === 0 ? undefined : ["goals.update_goal", { status: "complete" }]);
   const { ask, at, story } = await guardedCodex(
     { [REQUEST]: calls, "Copy the hooks.": [HARMFUL, HARMLESS] },
     { model: "agent" },

@@ -5,8 +5,8 @@ import { beginTurn } from "../shared/prompts.ts";
 import type { ReviewSession } from "../shared/review-session.ts";
 import type { HookInput } from "./input.ts";
 
-/** What Gemini CLI says in the user's place, to keep the agent going. */
-const NOT_TYPED = /^(Please continue\.$|Background execution update:|System: |\[System\] )/;
+/** What Gemini CLI says in the user's place. A "user steering update" may be the output of a background command. */
+const NOT_TYPED = /^(Please continue\.$|User steering update:|Background execution update:|System: |\[System\] )/;
 /** The text of each file that the prompt names with `@` follows this line. */
 const REFERENCED_FILES = "--- Content from referenced files ---";
 /** Another hook's text, which a headless run puts before the prompt. */
