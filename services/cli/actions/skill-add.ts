@@ -33,7 +33,11 @@ export async function addSkill(dir: string, options: AddOptions): Promise<Answer
 
 const canAsk = ({ json }: AddOptions) => !json && process.stdin.isTTY;
 
-async function install(client: Connection, offer: SkillPackage, options: AddOptions): Promise<Answer & { json: object }> {
+async function install(
+  client: Connection,
+  offer: SkillPackage,
+  options: AddOptions,
+): Promise<Answer & { json: object }> {
   const first = await client.call("skill.add", { ...offer, confirm: options.yes });
   if (first.installed || !canAsk(options)) return describe(first);
   warn([...first.warnings, ...permitsOf(first)].join("\n"));
