@@ -11,9 +11,9 @@ import { folder } from "../support/files.ts";
 import { freePort } from "../support/net.ts";
 import { cached, fillOnce, fromCondaForge } from "./conda.ts";
 
-const VERSION = "2026.9.6";
+export const VERSION = "2026.9.6";
 const NODE_VERSION = "24.16.0";
-const PREFIX = cached(`openclaw-${VERSION}`);
+export const PREFIX = cached(`openclaw-${VERSION}`);
 const GATEWAY_CLIENT = join(PREFIX, "node_modules/openclaw/dist/plugin-sdk/gateway-runtime.js");
 
 /** What another plugin puts before each prompt. */
