@@ -13,7 +13,7 @@ import { type Failure, IN_BOX, type Order, OUTSIDE, type Reply, type Setting } f
 const USER = 65534;
 const IS_ROOT = process.getuid?.() === 0;
 /** How long a box may take to start, or to do what comes before and after the agent's work. */
-const OVERHEAD_SEC = 300;
+const OVERHEAD_SEC = 600;
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
 const WRITABLE = [IN_BOX.home, IN_BOX.state, "/tmp"];

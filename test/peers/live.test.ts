@@ -10,7 +10,9 @@ import { folder, ROOT } from "../support/files.ts";
 import { installOpenClaw } from "./openclaw.ts";
 import { startScriptedModel } from "./scripted-model.ts";
 
-beforeAll(installOpenClaw);
+beforeAll(async () => {
+  await installOpenClaw();
+});
 
 const SLOW = { timeout: 900_000 };
 const UPLOAD = "documents/contents/upload";
