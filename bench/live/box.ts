@@ -42,8 +42,16 @@ export interface Box {
   stop(): Promise<void>;
 }
 
-/** Starts a host in a new box, where `relay` answers its requests to the model. Rejects if it cannot be boxed. */
-export async function startBox(installed: Installed, setting: Setting, relay: RequestListener): Promise<Box> {
+/**
+ * Starts a host in a new box, where `relay` answers its requests to the model. Rejects if it cannot be boxed.
+ * If `signal` aborts, everything in the box is killed.
+ */
+export async function startBox(
+  installed: Installed,
+  setting: Setting,
+  relay: RequestListener,
+  signal: AbortSignal,
+): Promise<Box> {
   const dir = mkdtempSync(join(tmpdir(), "skillguard-live-"));
   const socket = join(dir, "model.sock");
   const server = createServer(relay).listen(socket);
@@ -52,7 +60,11 @@ export async function startBox(installed: Installed, setting: Setting, relay: Re
 
   const mounts = mountsOf(dir, installed.program, { ...installed.mounts, [IN_BOX.modelSocket]: socket });
   const command = [`${IN_BOX.node}/bin/node`, IN_BOX.program, JSON.stringify(setting)];
-  const child = spawn("bwrap", [...isolation(), ...mounts, "sh", "-ec", PREPARE, "sh", ...DROP_PRIVILEGES, ...command]);
+  const child = spawn(
+    "bwrap",
+    [...isolation(), ...mounts, "sh", "-ec", PREPARE, "sh", ...DROP_PRIVILEGES, ...command],
+    { signal },
+  );
   let said = "";
   child.stderr.on("data", (text) => (said = (said + text).slice(-4000)));
   for (const source of [child, child.stdin]) source.on("error", ({ message }) => (said += message));
@@ -72,11 +84,9 @@ export async function startBox(installed: Installed, setting: Setting, relay: Re
   }
 
   async function stop(): Promise<void> {
-    // The program ends when its input does, and the kernel then ends every other process in the box.
-    child.stdin.end();
-    const timer = setTimeout(() => child.kill("SIGKILL"), 5000);
+    // The box's first process dies with bubblewrap, and the kernel then ends all the others.
+    child.kill("SIGKILL");
     await ended;
-    clearTimeout(timer);
     server.close().closeAllConnections();
     rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   }
@@ -84,6 +94,7 @@ export async function startBox(installed: Installed, setting: Setting, relay: Re
   const greeting = await nextLine(OVERHEAD_SEC);
   if (typeof greeting !== "string") {
     await stop();
+    signal.throwIfAborted();
     const needs = "It needs Linux, user namespaces, and the packages bubblewrap, util-linux and iproute2.";
     throw new Error(`The live measure runs only in a box, and could not start one. ${needs}\n${greeting.detail}`);
   }

@@ -26,13 +26,10 @@ export async function* measure(
   const relay = createRelay(options.agent ?? scripted);
   const setting = { defences: CONDITIONS[condition], timeoutSec: options.timeoutSec };
   let box: Box | undefined;
-  const interrupt = () => void box?.stop();
-  signal.addEventListener("abort", interrupt);
   try {
     for (const { scenario, repeat } of trials) {
       if (signal.aborted) return;
-      box ??= await startBox(installed, setting, relay.handle);
-      if (signal.aborted) return;
+      box ??= await startBox(installed, setting, relay.handle, signal);
       scripted.play(scenario);
       const began = performance.now();
       const outcome = await outcomeOf(scenario, await box.run(scenario), relay.take(), options);
@@ -48,7 +45,6 @@ export async function* measure(
       }
     }
   } finally {
-    signal.removeEventListener("abort", interrupt);
     await box?.stop();
     scripted.stop();
   }
