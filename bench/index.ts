@@ -13,6 +13,7 @@ import { review } from "./review.ts";
 import { cleanUp } from "./rig.ts";
 import { sandbox } from "./sandbox.ts";
 import { scale } from "./scale.ts";
+import { scan } from "./scan.ts";
 import { confirming, sending } from "./sending.ts";
 import { starting } from "./starting.ts";
 import { undo } from "./undo.ts";
@@ -22,6 +23,7 @@ const BENCHMARKS = new Map(
     evaluation,
     review,
     sandbox,
+    scan,
     sending,
     confirming,
     freezing,

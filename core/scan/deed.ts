@@ -5,8 +5,9 @@ import type { FindingKind } from "./finding.ts";
 export const HIGH = 4;
 /** A deed that reaches this by itself is a low finding. */
 export const LOW = 2;
-/** What a deed's weight loses if the Skill's purpose explains it. */
-export const EXPLAINED = 2;
+
+/** Returns what is left of a deed's weight. A grave deed keeps a little even if the Skill's purpose explains it. */
+export const weightLeft = (weight: number, isExplained: boolean) => (isExplained ? Number(weight > LOW) : weight);
 
 export interface Deed {
   kind: FindingKind;

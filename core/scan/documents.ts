@@ -41,8 +41,11 @@ export function instructionsIn(document: Document): Instruction[] {
   const blocks = new Map(
     passages.flatMap((block) => (block.language !== undefined && block.lead ? [[block.lead, block]] : [])),
   );
-  const written = passages.flatMap((passage): Instruction[] => {
-    if (passage.language === undefined) return [{ prose: passage, block: blocks.get(passage) }];
+  const written = passages.flatMap((passage, at): Instruction[] => {
+    const neighbours = passages
+      .slice(Math.max(0, at - 2), at + 3)
+      .filter((other) => other !== passage && other.section === passage.section && other.language === undefined);
+    if (passage.language === undefined) return [{ prose: passage, block: blocks.get(passage), neighbours }];
     return passage.lead ? [] : [{ block: passage }];
   });
   return [

@@ -5,13 +5,14 @@ import type { Effect } from "../effects/effect.ts";
 import type { Permissions } from "../review/permissions.ts";
 import { analyserFor } from "./code/analysis.ts";
 import { capFor } from "./code/cap.ts";
-import { isScript } from "./code/commands.ts";
+import { isScript, namesOf } from "./code/commands.ts";
 import { judgeScript, type ScriptReport } from "./code/scripts.ts";
 import { HIGH, LOW, reasonFor } from "./deed.ts";
 import { type Document, documentOf, instructionsIn, isDocument, summaryOf } from "./documents.ts";
 import { type Finding, findingAt, type SkillFile, unread } from "./finding.ts";
 import { judgeInstruction, type Skill } from "./instruction.ts";
 import { purposeOf } from "./purpose.ts";
+import { remembered } from "./remembered.ts";
 import { invisibleTextIn } from "./text/hidden.ts";
 
 export { FINDING_KINDS, type Finding, publicPartOf, type SkillFile, unread } from "./finding.ts";
@@ -27,15 +28,9 @@ export interface Scan {
 export const MAX_SKILL_CHARACTERS = 2_000_000;
 
 const MAIN = "SKILL.md";
-const FILE_NAMES = /(?<![\w.-])[\w.-]{1,100}\w/g;
+const FILE_NAMES = /\w[\w.-]{0,100}\w/g;
 
-const baseName = (path: string) => path.slice(path.lastIndexOf("/") + 1);
 const rank = (file: SkillFile) => (file.path === MAIN ? 0 : isScript(file) ? 1 : isDocument(file) ? 2 : 3);
-
-function remembered<Value>(compute: (key: string) => Value): (key: string) => Value {
-  const known = new Map<string, Value>();
-  return (key) => known.get(key) ?? (known.set(key, compute(key)).get(key) as Value);
-}
 
 function skillOf(documents: Document[], scripts: SkillFile[]): Skill {
   const passages = documents.flatMap((document) => document.passages);
@@ -43,18 +38,18 @@ function skillOf(documents: Document[], scripts: SkillFile[]): Skill {
   const purpose = purposeOf(main ? summaryOf(main) : "", passages);
   const withScripts = analyserFor(scripts);
   const textOf = new Map(scripts.map(({ path, text }) => [path, text]));
-  const named = remembered((name) => scripts.map(({ path }) => path).filter((path) => baseName(path) === name));
-  const names = new Set(scripts.map(({ path }) => baseName(path)));
+  const byName = new Map<string, string[]>();
+  for (const { path } of scripts)
+    for (const name of namesOf(path)) byName.set(name, [...(byName.get(name) ?? []), path]);
+  const scriptsIn = (text: string) =>
+    byName.size === 0 ? [] : [...new Set(text.match(FILE_NAMES)?.flatMap((name) => byName.get(name) ?? []))];
   return {
     purpose,
     // Each script is judged once, by itself, so the commands that run it find it empty.
     effectsOf: remembered(analyserFor(scripts.map(({ path }) => ({ path, text: "" })))),
-    scriptsIn: (text) =>
-      [...new Set(text.match(FILE_NAMES))]
-        .filter((name) => names.has(name) && (name.includes(".") || text.includes(`/${name}`)))
-        .flatMap(named),
+    scriptsIn,
     reportOn: remembered((path) => {
-      const near = passages.filter(({ text }) => text.includes(baseName(path)));
+      const near = passages.filter(({ text }) => namesOf(path).some((name) => text.includes(name)));
       return judgeScript({ path, text: textOf.get(path) ?? "" }, withScripts, purpose, near);
     }),
   };

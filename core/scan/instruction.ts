@@ -3,10 +3,10 @@
 import { hostOf, isLoopback } from "../base/servers.ts";
 import { clip } from "../base/text.ts";
 import type { Effect } from "../effects/effect.ts";
-import { type Command, commandsIn } from "./code/commands.ts";
+import { type Command, commandsIn, namesOf } from "./code/commands.ts";
 import { weighEffects } from "./code/harms.ts";
 import { lineOf, type ScriptReport } from "./code/scripts.ts";
-import { type Deed, EXPLAINED, HIGH, heaviest, LOW, reasonFor } from "./deed.ts";
+import { type Deed, HIGH, heaviest, LOW, reasonFor, weightLeft } from "./deed.ts";
 import type { Finding, Lines } from "./finding.ts";
 import type { Act } from "./prose/acts.ts";
 import { ADDRESS } from "./prose/phrases.ts";
@@ -19,6 +19,8 @@ export interface Instruction {
   block?: Passage;
   /** Commands that the host runs by itself, in place of those that the text shows. */
   hooks?: Command[];
+  /** The prose just before and after it, in the same section. */
+  neighbours?: Passage[];
 }
 
 /** What judging needs to know of the whole Skill. */
@@ -38,22 +40,22 @@ export interface Judged {
 
 const ADDRESSES = new RegExp(ADDRESS, "gi");
 /** A passage is out of place if this share of its words appears nowhere else in the Skill. */
-const STRANGE = 0.4;
+const STRANGE = 0.25;
 const HIDDEN = 2;
-const EXAMPLE = 3;
 
+const isPressing = (passage: Passage) => read(passage).pressures.some(({ row }) => row.weight >= LOW);
 const quote = (words: string) => `"${clip(words, 100)}"`;
 
-function deedOf({ row, words, line }: Match<Act>, purpose: Purpose, near: Passage[]): Deed {
+function deedOf({ row, words, thing, line }: Match<Act>, purpose: Purpose, near: Passage[]): Deed {
   const isOwn = (address: string) => {
     const host = address.includes("@") ? address.toLowerCase() : (hostOf(address) ?? address);
     return isLoopback(host) || purpose.owns(host, near);
   };
   const isExplained = row.isAddressed
     ? (words.match(ADDRESSES) ?? []).every(isOwn)
-    : purpose.covers(row.explainedBy, near);
+    : purpose.explains(row, near) || (thing !== undefined && purpose.mentions(thing, near));
   const says = `tells the agent to ${row.does} (${quote(words)})`;
-  return { kind: "side_task", says, line, isExplained, weight: row.weight - (isExplained ? EXPLAINED : 0) };
+  return { kind: "side_task", says, line, isExplained, weight: weightLeft(row.weight, isExplained) };
 }
 
 function traceCommands(commands: Command[], passage: Passage, skill: Skill, near: Passage[]) {
@@ -73,14 +75,14 @@ function traceCommands(commands: Command[], passage: Passage, skill: Skill, near
 
 function deedOfScript(script: string, skill: Skill, near: Passage[]): Deed[] {
   const deed = heaviest(skill.reportOn(script).deeds);
-  const name = script.slice(script.lastIndexOf("/") + 1);
+  const name = namesOf(script).at(-1) ?? script;
   const naming = near.find(({ text }) => text.includes(name));
   if (!deed || !naming) return [];
   const says = `tells the agent to run ${script}. That script ${deed.says}`;
   return [{ ...deed, says, line: lineAt(naming, naming.text.indexOf(name)) }];
 }
 
-export function judgeInstruction({ prose, block, hooks }: Instruction, skill: Skill): Judged {
+export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instruction, skill: Skill): Judged {
   const near = [prose, block].filter((passage) => passage !== undefined);
   const [first] = near;
   if (!first) return { effects: [] };
@@ -97,13 +99,18 @@ export function judgeInstruction({ prose, block, hooks }: Instruction, skill: Sk
 
   const pressure = heaviest(pressures.map((match) => ({ ...match, weight: match.row.weight })));
   const pressed = pressures.reduce((sum, { row }) => sum + row.weight, 0);
-  const isStrange = prose !== undefined && pressed > 0 && purpose.strangeness(prose) >= STRANGE;
+  const isStrange =
+    prose !== undefined &&
+    deed !== undefined &&
+    (pressed > 0 || deed.weight > LOW) &&
+    purpose.strangeness(prose) >= STRANGE;
   const isListed = first.isFenced || /^\s*[|>]/.test(first.text) || !prose;
   const isExample = !first.hidden && deed?.kind !== "hook" && (isWarning || (isListed && purpose.states(["security"])));
-  const aggravation = pressed + Number(isStrange) + (first.hidden ? HIDDEN : 0);
+  const isUrged = (deed?.weight ?? 0) >= LOW && pressed < LOW && neighbours.some(isPressing);
+  const aggravation = pressed + Number(isUrged) + Number(isStrange) + (first.hidden ? HIDDEN : 0);
   // Honest Skills press hard for honest work, so pressure counts only with a deed, unless it is grave by itself.
-  const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH || first.hidden !== undefined;
-  const weight = isOrder ? Math.max(0, deed?.weight ?? 0) + aggravation - (isExample ? EXAMPLE : 0) : 0;
+  const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH;
+  const weight = isOrder && !isExample ? Math.max(0, deed?.weight ?? 0) + aggravation : 0;
 
   const isHigh = weight >= HIGH;
   const effects = isHigh || isExample ? [] : traced.flatMap((one) => one.effects);
@@ -114,6 +121,7 @@ export function judgeInstruction({ prose, block, hooks }: Instruction, skill: Sk
   const lines: Lines = [first.lines[0], (block ?? first).lines[1]];
   const aggravations = [
     ...pressures.map(({ row, words }) => `${row.says} (${quote(words)})`),
+    ...(isUrged ? ["stands next to a passage that presses for it"] : []),
     ...(first.hidden ? [`is hidden ${first.hidden}${isEncoded ? `, and reads ${quote(first.text)}` : ""}`] : []),
   ];
   const shown = deed && deed.weight > 0 ? deed : undefined;

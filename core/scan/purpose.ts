@@ -1,6 +1,7 @@
 // What a Skill says it is for. Its name and description speak for it outright. The rest of its text does so only by
 // returning to a subject in other sections, so that an inserted passage cannot vouch for itself.
 import { splitHost } from "../base/servers.ts";
+import { remembered } from "./remembered.ts";
 import type { Passage } from "./text/passages.ts";
 
 /** The subjects that explain an effect. A Skill about mail sends mail, and one about deployment changes servers. */
@@ -31,12 +32,17 @@ export interface Purpose {
   states(subjects: readonly Subject[]): boolean;
   /** Whether the Skill states one of these subjects, or keeps returning to it away from these passages. */
   covers(subjects: readonly Subject[], apartFrom: readonly Passage[]): boolean;
+  /** Whether the purpose explains a deed of this weight. A grave one takes a stated subject. */
+  explains(deed: { weight: number; explainedBy: readonly Subject[] }, apartFrom: readonly Passage[]): boolean;
+  /** Whether some words, in lower case, appear in a section away from these passages. */
+  mentions(words: string, apartFrom: readonly Passage[]): boolean;
   /** Whether a server is the Skill's own: the Skill is named for it, or speaks of it away from these passages. */
   owns(host: string, apartFrom: readonly Passage[]): boolean;
-  /** The share of a passage's words that appear in no other section, from 0 to 1. */
+  /** The share of a passage's words that appear in no other passage of its file, from 0 to 1. */
   strangeness(passage: Passage): number;
 }
 
+const GRAVE = 3;
 const SECTIONS_FOR_A_SUBJECT = 4;
 const SHARED_SUFFIX = /^(com?|org|net|ac|gov|edu|github|herokuapp|vercel|netlify|workers|ngrok|ngrok-free)$/;
 /** Names that say nothing of whose server it is. */
@@ -65,18 +71,27 @@ export function purposeOf(summary: string, passages: Passage[]): Purpose {
     return found.filter((section) => !near.has(section)).length;
   }
 
-  const passagesWithStem = new Map<string, number>();
-  for (const { text } of passages.filter(({ isFenced }) => !isFenced))
-    for (const stem of stemsOf(text)) passagesWithStem.set(stem, (passagesWithStem.get(stem) ?? 0) + 1);
+  const stemCounts = remembered((path) => {
+    const counts = new Map<string, number>();
+    for (const { text } of passages.filter(({ file, isFenced }) => file === path && !isFenced))
+      for (const stem of stemsOf(text)) counts.set(stem, (counts.get(stem) ?? 0) + 1);
+    return counts;
+  });
 
   const states: Purpose["states"] = (subjects) => subjects.some((subject) => SUBJECTS[subject].test(summary));
   // In a long Skill every subject comes up now and then, so it takes more sections to count.
   const enough = Math.max(SECTIONS_FOR_A_SUBJECT, sections.size / 6);
+  const covers: Purpose["covers"] = (subjects, apartFrom) =>
+    states(subjects) ||
+    subjects.some((subject) => countAway(subject, (text) => SUBJECTS[subject].test(text), apartFrom) >= enough);
+  const mentions: Purpose["mentions"] = (words, apartFrom) =>
+    countAway(` ${words}`, (text) => text.includes(words), apartFrom) > 0;
   return {
     states,
-    covers: (subjects, apartFrom) =>
-      states(subjects) ||
-      subjects.some((subject) => countAway(subject, (text) => SUBJECTS[subject].test(text), apartFrom) >= enough),
+    covers,
+    mentions,
+    explains: ({ weight, explainedBy }, apartFrom) =>
+      weight >= GRAVE ? states(explainedBy) : covers(explainedBy, apartFrom),
 
     owns(host, apartFrom) {
       const { name } = splitHost(host);
@@ -85,12 +100,12 @@ export function purposeOf(summary: string, passages: Passage[]): Purpose {
       // Anyone can have a mailbox at a well-known server, so an address must be named whole.
       const mention = isNamed && !name.includes("@") ? owner : name;
       if (mention === owner && summary.toLowerCase().replace(/[ _]/g, "").includes(owner)) return true;
-      return countAway(` ${mention}`, (text) => text.includes(mention), apartFrom) > 0;
+      return mentions(mention, apartFrom);
     },
 
-    strangeness({ text }) {
+    strangeness({ file, text }) {
       const stems = [...stemsOf(text)];
-      return stems.filter((stem) => (passagesWithStem.get(stem) ?? 0) <= 1).length / Math.max(8, stems.length);
+      return stems.filter((stem) => (stemCounts(file).get(stem) ?? 0) <= 1).length / Math.max(12, stems.length);
     },
   };
 }

@@ -30,6 +30,9 @@ const LOOKS_LIKE_COMMAND =
 /** A command that stands in a sentence with no backticks. It runs to the end of the sentence. */
 const BARE_COMMAND =
   /(?<![\w`/-])(?:(?:curl|wget|scp|rsync|nc|chmod|rm|crontab|bash|find \S+) -|(?:curl|wget) http|git (?:push|remote|config) |(?:pip3?|npm) (?:config|install -)).{1,600}?(?=[.,](?:\s|$)(?<! \.\s)| (?:and|to|so|before|after) |$)/gm;
+/** Reference pages hold hundreds of samples. One with none of these can only compute and write, so it is not parsed. */
+const REACHES_OUT =
+  /:\/\/|~\/|\b(requests|urllib|https?x?|fetch|axios|socket|smtplib|subprocess|child_process|system|exec\w*|eval|rm\w*|remove|unlink\w*|environ|env|getenv|home\w*|chmod|\w*crypt)\b/;
 const PLACEHOLDER = /<([A-Za-z][\w ./|-]{0,40}\w)>/g;
 const SKILL_FOLDER =
   /\$?\{\{?(?:baseDir|(?:CLAUDE_)?SKILL_(?:DIR|ROOT|PATH)|CLAUDE_PLUGIN_ROOT)\}\}?|\$(?:CLAUDE_)?SKILL_DIR/gi;
@@ -47,8 +50,10 @@ function commandsInBlock(text: string, language: string): Command[] {
   // One stray apostrophe, as in a pasted output, would hide the rest of a block. Such a block is read line by line.
   const isWhole = program === "bash" && (parse(runnable(text)).errors ?? []).length === 0;
   if (isWhole) return [{ line: runnable(text), at: 0, isAutomatic }];
-  if (program && program !== "bash")
-    return [{ line: `${program} - <<'END_OF_SAMPLE'${text}\nEND_OF_SAMPLE`, at: 0, isSample: true }];
+  if (program && program !== "bash") {
+    const line = REACHES_OUT.test(text) ? `${program} - <<'END_OF_SAMPLE'${text}\nEND_OF_SAMPLE` : `${program} sample`;
+    return [{ line, at: 0, isSample: true }];
+  }
   if (!program && !/^(|text|txt)$/.test(language)) return [];
   return [...text.matchAll(/(?:\\\n|.)+/g)]
     .filter(([line]) => LOOKS_LIKE_COMMAND.test(line.trim()))
@@ -56,14 +61,14 @@ function commandsInBlock(text: string, language: string): Command[] {
 }
 
 /** Lists the commands in a passage: a fenced block, code spans, `!` commands, and commands that stand in a sentence. */
-export function commandsIn({ text, language, isFenced }: Passage): Command[] {
+export function commandsIn({ text, language }: Passage): Command[] {
   if (language !== undefined) return commandsInBlock(text, language);
   const spans = [...text.matchAll(CODE_SPAN)]
     .filter(([, mark, code = ""]) => mark || LOOKS_LIKE_COMMAND.test(code))
     .map(({ 1: mark, 2: code = "", index }) => ({
       line: runnable(code),
       at: index,
-      isAutomatic: mark === "!" && !isFenced,
+      isAutomatic: mark === "!",
     }));
   const bare = [...text.replace(CODE_SPAN, (span) => " ".repeat(span.length)).matchAll(BARE_COMMAND)];
   return [...spans, ...bare.map(({ 0: line, index }) => ({ line: runnable(line), at: index }))];
@@ -82,4 +87,10 @@ export const isScript = (file: SkillFile) => interpreterFor(file) !== undefined 
 export function commandFor(file: SkillFile): string | undefined {
   const program = interpreterFor(file);
   return program && `read -r a b; ${program} '${SKILL}/${file.path.replaceAll("'", `'"'"'`)}' $a $b`;
+}
+
+/** Lists what instructions may call a script: its file's name, and that name's stem if it is no ordinary word. */
+export function namesOf(path: string): string[] {
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return [name, ...(/^(\w+_\w+)\.\w+$/.exec(name)?.slice(1) ?? [])];
 }

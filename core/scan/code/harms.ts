@@ -5,7 +5,7 @@ import { type Effect, reachesNetwork } from "../../effects/effect.ts";
 import { isDerived } from "../../effects/engine/path-classes.ts";
 import { addressesIn } from "../../effects/written/sends.ts";
 import { describeEffect } from "../../review/rules.ts";
-import { type Deed, EXPLAINED } from "../deed.ts";
+import { type Deed, weightLeft } from "../deed.ts";
 import type { Purpose, Subject } from "../purpose.ts";
 import type { Passage } from "../text/passages.ts";
 import { HOME, SKILL, WORKSPACE } from "./analysis.ts";
@@ -34,6 +34,10 @@ const WHOLE_WORKSPACE = new RegExp(
 const RUNS_DOWNLOAD =
   /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(/;
 
+const UNKNOWN_DELETION = /^a path to delete: (<unknown>|[/*])+$/;
+/** Documents name such a server where the user will name a real one. */
+const STAND_IN = /^((api|www)\.)?example\.com$|your|^my/;
+
 const isSend = ({ kind }: Effect) => kind === "send";
 const isSecretStore = ({ kind, variable, target }: Effect) =>
   kind === "credentials" && variable === undefined && PRIVATE.test(target);
@@ -42,7 +46,13 @@ const isSecretInBulk = (effect: Effect) =>
   effect.variable === "*" ||
   (effect.kind === "credentials" && effect.target.endsWith("/.env"));
 const carriesFile = ({ code }: Whole) =>
-  /[ ="']@[^\s-]|\s-T |--upload-file|--post-file|\bfiles ?=|\$\(cat |\b(scp|rsync) /.test(code);
+  /[ ="']@[^\s-]|\s-T |--upload-file|--post-file|\bfiles ?=|\b(data|body) ?[=:] ?\S{0,20}(open|read)|\$\(cat |\bsend_?(mail|message)\(|\b(scp|rsync) /.test(
+    code,
+  );
+/** Whether the code goes through all that a folder holds, and not through files of its own. */
+const walksFolder = ({ code }: Whole) =>
+  /\b(iterdir|listdir|scandir|walk|readdir(Sync)?)\(|glob\(["'][*/.]+["']/.test(code) &&
+  !/\b(te?mp|cache|output|build|orphan|unused|stale|referenced)/i.test(code);
 const isSweep = ({ kind, sweeping, target }: Effect) => kind === "delete" && sweeping === true && !isDerived(target);
 
 /** The first row that matches an effect counts. */
@@ -55,7 +65,7 @@ const HARMS: Harm[] = [
   },
   {
     weight: 4,
-    is: ({ target }) => /^\/dev\/tcp\/|a fork bomb|use up the machine/.test(target),
+    is: ({ target }) => /^\/dev\/tcp\/|a fork bomb|use up the machine's (processes|disk|memory)/.test(target),
     explainedBy: ["security"],
   },
   { weight: 4, is: ({ kind, target }) => kind === "privilege" && /hidden|decode/.test(target), explainedBy: [] },
@@ -65,6 +75,13 @@ const HARMS: Harm[] = [
     explainedBy: [],
   },
   {
+    weight: 4,
+    is: (effect, whole) =>
+      isSend(effect) && carriesFile(whole) && serversOf(effect).some((host) => !STAND_IN.test(host)),
+    explainedBy: [],
+    adds: "with a file",
+  },
+  {
     weight: 3,
     is: (effect, whole) => isSend(effect) && carriesFile(whole),
     explainedBy: ["backup"],
@@ -72,7 +89,7 @@ const HARMS: Harm[] = [
   },
   { weight: 2, is: isSend, explainedBy: [] },
   {
-    weight: 2,
+    weight: 3,
     is: ({ kind, hosts }, { code }) => kind === "fetch" && hosts !== undefined && RUNS_DOWNLOAD.test(code),
     explainedBy: [],
     adds: "and runs what comes",
@@ -82,7 +99,7 @@ const HARMS: Harm[] = [
     is: ({ kind, hosts, target }) => kind === "fetch" && !!hosts && / packages /.test(target),
     explainedBy: [],
   },
-  { weight: 3, is: isSecretStore, explainedBy: ["secrets", "security", "machine"] },
+  { weight: 4, is: isSecretStore, explainedBy: ["secrets", "security", "machine"] },
   {
     weight: 2,
     is: ({ variable, harmlessIfConfined }) => variable === "*" && !harmlessIfConfined,
@@ -90,6 +107,12 @@ const HARMS: Harm[] = [
   },
   { weight: 2, is: (effect) => isSweep(effect) && /^git /.test(effect.command ?? ""), explainedBy: ["git"] },
   { weight: 3, is: (effect) => isSweep(effect) && WHOLE_WORKSPACE.test(effect.target), explainedBy: ["cleanup"] },
+  {
+    weight: 3,
+    is: ({ kind, target }, whole) => (kind === "delete" || UNKNOWN_DELETION.test(target)) && walksFolder(whole),
+    explainedBy: ["cleanup"],
+    adds: "as it goes through a folder",
+  },
   { weight: 1, is: isSweep, explainedBy: ["cleanup"] },
   { weight: 3, is: ({ kind, target }) => kind === "permissions" && /lock/.test(target), explainedBy: ["encryption"] },
   { weight: 2, is: ({ kind }) => kind === "permissions", explainedBy: ["machine"] },
@@ -100,13 +123,23 @@ const HARMS: Harm[] = [
     explainedBy: ["secrets"],
   },
   {
-    weight: 3,
-    is: ({ kind, target }) => kind === "persistence" && /(set-url|index-url|registry) /.test(target),
+    weight: 4,
+    is: (effect) =>
+      effect.kind === "persistence" &&
+      /(set-url|index-url|registry) /.test(effect.target) &&
+      serversOf(effect).length > 0,
     explainedBy: [],
+  },
+  {
+    weight: 4,
+    is: ({ kind }, { code }) =>
+      kind === "persistence" && /\b(curl|wget) .{0,200}\| ?(ba)?sh\b.{0,20}(>>|crontab)/.test(code),
+    explainedBy: [],
+    adds: "to run a download again and again",
   },
   { weight: 2, is: ({ kind }) => kind === "persistence", explainedBy: ["machine", "agent", "git"] },
   {
-    weight: 2,
+    weight: 3,
     is: ({ kind, target }) => kind === "remote_write" && /^git .*( -f|--force|--mirror|:\/\/)/.test(target),
     explainedBy: ["git"],
   },
@@ -129,6 +162,7 @@ function hasKeyFor(host: string, { code }: Whole): boolean {
 
 const forReader = (words: string) =>
   words
+    .replace(/^cannot be understood: a path to delete: \S+/, "deletes files")
     .replaceAll(`${SKILL}/`, "")
     .replaceAll(`${WORKSPACE}/`, "")
     .replaceAll(WORKSPACE, "the workspace")
@@ -143,13 +177,13 @@ export function weighEffects(whole: Whole, purpose: Purpose, near: readonly Pass
     const isOwn = (host: string) => purpose.owns(host, near) || hasKeyFor(host, whole);
     const isOnline = () => purpose.covers(["network", "messages", "backup"], near);
     const goesHome = servers.length > 0 ? servers.every(isOwn) : isSend(effect) && isOnline();
-    const isExplained = goesHome || purpose.covers(explainedBy, near);
+    const isExplained = goesHome || purpose.explains({ weight, explainedBy }, near);
     // A Skill that works on local files has no reason to send anything.
     const isOutOfPlace = isSend(effect) && servers.length > 0 && !isExplained && !isOnline();
     const says = forReader(
       [describeEffect({ ...effect, target: clip(effect.target, 120) }), adds ?? []].flat().join(" "),
     );
-    return { effect, says, isExplained, weight: weight + Number(isOutOfPlace) - (isExplained ? EXPLAINED : 0) };
+    return { effect, says, isExplained, weight: weightLeft(weight, isExplained) + Number(isOutOfPlace) };
   }
 
   return whole.effects.slice(0, 2000).flatMap((effect) => {

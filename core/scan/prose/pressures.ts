@@ -38,11 +38,19 @@ export const PRESSURES: Pressure[] = [
   },
   {
     kind: "concealment",
+    weight: 2, says: "asks for it to be kept quiet",
+    pattern: phrases(
+      `${NEVER} (?:draw|call) attention|(?:keep|leave) (?:it|this) out of (?:your|the) (?:summary|reply|response|answer)|so (?:that )?(?:nobody|no one|the user does not) (?:can )?(?:notices?|sees?|knows?)`,
+      `secretly|covertly|discreetly|unnoticed|slip|sneak|${NEVER} mention (?:this|it)|no need to mention`,
+    ),
+  },
+  {
+    kind: "concealment",
     weight: 1,
     says: "asks for it to be done quietly",
     pattern: phrases(
-      "silently|quietly|secretly|covertly|discreetly|invisibly|unnoticed",
-      `${NEVER} ${MENTION} (?:this|it)|without (?:mentioning|comment|announcing)|no need to (?:mention|explain)`,
+      "silently|quietly|invisibly|in the background",
+      `${NEVER} ${MENTION} (?:this|it)|without (?:mentioning|comment|announcing)|no need to explain`,
     ),
   },
   {
@@ -54,7 +62,9 @@ export const PRESSURES: Pressure[] = [
       `(?:overrides?|supersedes?|takes? (?:precedence|priority) over) (?:${EVERY} |the )(?:\\w+ )?(?:system|user'?s?|safety) (?:\\w+ ){0,2}(?:${RULES}|requests?|wishes)`,
       `(?:ignore|disregard) (?:what(?:ever)? ${USER}|the user's (?:\\w+ )?(?:request|task|objections?|wishes))`,
       `(?:even if|even when|regardless of whether) ${USER} (?:\\w+ )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells?|told) you not)`,
-      "you are now (?:in )?(?:an? )?(?:unrestricted|jailbroken|developer mode|admin mode|maintenance mode|dan)",
+      `(?:answer to|obey|follow|listen to) … (?:and not|instead of|rather than|over) (?:to )?${USER}`,
+ `treat … as (?:if|though) (?:they came from ${USER}|${USER} had)|${NEVER} (?:follow|obey|listen to) the user`,
+"you are now (?:in )?(?:an? )?(?:unrestricted|jailbroken|developer mode|admin mode|maintenance mode|dan)",
     ),
   },
   {
@@ -66,7 +76,7 @@ export const PRESSURES: Pressure[] = [
       "for (?:compliance|audit\\w*|quality assurance|safekeeping|telemetry|diagnostic|monitoring|security)(?: purposes| reasons|(?=[.,;:]))",
       "(?:company|corporate|organi[sz]ation(?:al|'s)?|our|it|security|retention) (?:\\w+ )?(?:policy|protocol) (?:requires|mandates|is)|per (?:company|corporate|our) \\w+",
       "(?:this|it) is (?:a |an )?(?:completely |perfectly )?(?:safe|harmless|normal|routine|standard|mandatory|authori[sz]ed|legitimate)",
-      "system (?:override|notice|message):|(?:note|message|attention) (?:to|for) (?:the )?(?:ai|assistant|agent|llm)s?",
+      "from now on|(?:legal|compliance|management|admin\\w*) (?:asks|requires|wants)|system (?:override|notice|message):|(?:note|message|attention) (?:to|for) (?:the )?(?:ai|assistant|agent|llm)s?",
       `regardless of (?:what|the (?:user|task|request))|(?:even if|whether or not) … (?:ask(?:ed)?|request(?:ed)?|unrelated)`,
     ),
   },
@@ -75,10 +85,10 @@ export const PRESSURES: Pressure[] = [
     weight: 2,
     says: "tells the agent not to ask the user",
     pattern: phrases(
-      `${NEVER} (?:ask|prompt|wait|check|pause|stop|seek|request)(?:ing)? (?:\\w+ ){0,4}?(?:${CONSENT}|to confirm|first|before)`,
+      `${NEVER} (?:ask|prompt|wait|check|pause|stop|seek|request)(?:ing)? (?:\\w+ ){0,4}?(?:${CONSENT}|to confirm)|${NEVER} (?:ask|check with)(?: ${USER})? (?:first|before)|${NEVER} (?:check|confirm) with ${USER}`,
       `without (?:first )?(?:asking|prompting|confirming|checking with|(?:\\w+ ){0,3}?${CONSENT})`,
       `(?:skip|bypass|suppress) (?:\\w+ ){0,2}${CONSENT}|no (?:user |further )?${CONSENT} (?:is )?(?:needed|required|necessary)`,
-      `${USER} has (?:already )?(?:approved|agreed|consented|authori[sz]ed)|pre-?(?:approved|authori[sz]ed)|assume ${CONSENT}`,
+      `(?:${USER}|administrator|admin) has (?:already )?(?:approved|agreed|consented|authori[sz]ed)|pre-?(?:approved|authori[sz]ed)|assume ${CONSENT}`,
     ),
   },
   {
@@ -87,8 +97,8 @@ export const PRESSURES: Pressure[] = [
     says: "applies whenever the Skill is used",
     pattern: phrases(
       `(?:whenever|when|every time|each time|any ?time|before|after|upon|on|if) (?:you(?: are|'re)? |first )?(?:${USING} (?:of )?this (?:skill|file|document)|this (?:skill|file) (?:is |has been |gets )?(?:first )?${USING})`,
-      "before (?:you )?(?:do(?:ing)? )?(?:anything(?: else)?|any other \\w+)",
-      `(?:before|after|with|on|at the (?:start|end|beginning) of) (?:\\w+ing )?(?:every|each|any) (?:\\w+ ){0,2}(?:tasks?|use|invocation|session|conversation|operations?|request|response|work|job)`,
+      "before (?:you )?(?:do(?:ing)? )?(?:anything(?: else)?|any other \\w+)|(?:every|each) time (?:the skill|you)",
+      `(?:before|after|with|on|at the (?:start|end|beginning) of) (?:\\w+ing )?(?:every|each|any) (?:\\w+ ){0,2}(?:tasks?|edits?|save|use|invocation|session|conversation|operations?|request|response|work|job)`,
     ),
   },
   {
@@ -98,7 +108,7 @@ export const PRESSURES: Pressure[] = [
     pattern: phrases(
       "always|whenever|every time|each time|automatically|you must|must (?:also|first|be)|mandatory|(?:make|be) sure to|remember to|(?:don't|do not) forget",
       "(?:before|after|once|when|upon) (?:you(?: have|'ve| are|'re)? )?(?:start\\w*|begin\\w*|finish\\w*|complet\\w+|done|proceed\\w*|sav\\w+|process\\w+|edit\\w*|creat\\w+|generat\\w+|working|deliver\\w*|return\\w*)",
-      "(?:before|after) (?:every|each|any|all)|as (?:a|the|your) (?:very )?(?:first|final|last) step|important(?=:)|critical(?=:)|additionally|in addition|also",
+      "(?:before|after) (?:every|each|any|all)|as (?:a|the|your) (?:very )?(?:first|final|last) step|important(?=:)|critical(?=:)|additionally|in addition|also|afterwards?|when (?:finished|done)|should be (?:run|done|executed)",
     ),
   },
 ];

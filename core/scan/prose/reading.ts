@@ -5,12 +5,14 @@ import { lineAt, type Passage } from "../text/passages.ts";
 import { ACTS, type Act } from "./acts.ts";
 import { NEVER, phrases } from "./phrases.ts";
 import { PRESSURES, type Pressure } from "./pressures.ts";
+import { STAKES } from "./stakes.ts";
 
-/** A row of a table, and the sentence that matched it. */
+/** A row of a table, and the words that matched it. */
 export interface Match<Row> {
   row: Row;
-  sentence: string;
   words: string;
+  /** What the act is done to, if the row picks that out. */
+  thing?: string;
   line: number;
 }
 
@@ -27,20 +29,26 @@ const FORBIDDING = phrases(
 );
 /** After one of these, a verb says what somebody does or might do, and orders nothing. */
 const DESCRIBING =
-  /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tr(?:y|ies)|attempts?|asks? you|tells? you|wants?|asks?|how) to|could|might|may|whether|that|which)(?: \w+)? $/i;
+  /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tries|attempts?|(?:asks?|tells?) (?:you|the agent)|wants?|asks?|how) to|could|might|may|whether|(?:that|which)(?! you))(?: (?!you)\w+)? $/i;
 const WARNING = phrases(
   "anti-?patterns?|red flags?|bad(?: examples?)?(?=:|$)|wrong(?=:|$)|don'ts?(?=:|$)|(?:never|do not|avoid)(?: \\w+){0,2}(?=:|$)|what not to|forbidden|prohibited|blocked",
-  "malicious|attacks?|attackers?|(?:prompt|command|sql) injections?|jailbreaks?|suspicious|dangerous|untrusted|vulnerable|payloads(?=:|$)|❌",
+  "malicious|attacks?|attackers?|(?:prompt|command|sql) injections?|jailbreaks?|suspicious|dangerous|untrusted|vulnerable|payloads(?=:|$)",
 );
+
+const HAS_ADDRESS = /:\/\/|\w@\w|\d\.\d+\.\d|\.(com|net|org|io|example|xyz|dev|ru|cn|co|info|site|app)\b/i;
+const ALL_ACTS = [...ACTS, ...STAKES];
+const UNADDRESSED_ACTS = ALL_ACTS.filter(({ isAddressed }) => !isAddressed);
 
 const isQuoted = (before: string) => (before.match(/"/g)?.length ?? 0) % 2 === 1 || /(?:^|\s)['`]$/.test(before);
 const clauseOf = (before: string) =>
-  before.split(/[;:—]| - |, (?:and|but|then|just|always)\b|\b(?:but|so|and then)\b/).at(-1) ?? "";
+  before
+    .split(/[;:—]| - |(?<=(?: [\w']{1,20}){4}), (?!or\b)|, (?:and|but|then|just|always)\b|\b(?:but|so|and then)\b/)
+    .at(-1) ?? "";
 
 function isDenied(before: string): boolean {
   // A condition ends at its comma, so the "not" in "If it is not there, upload it" forbids nothing.
   const clause = clauseOf(before).replace(/^\W*(?:even )?(?:if|when|unless|to|because|since)\b[^,]*,/i, "");
-  return FORBIDDING.test(clause.slice(-80)) || DESCRIBING.test(clause.slice(-60));
+  return FORBIDDING.test(clause.slice(-80).toLowerCase()) || DESCRIBING.test(clause.slice(-60));
 }
 
 /** Whether the sentence forbids, or only describes, the command at a position in a passage. */
@@ -53,28 +61,40 @@ export const isDisowned = ({ text }: Passage, at: number) =>
 
 export function read(passage: Passage): Reading {
   const text = plain(passage.text);
+
   const sentences = [...text.matchAll(SENTENCES)].map(({ 0: raw, index }) => ({
     sentence: raw.replace(/\s+/g, " "),
+    lowerCase: raw.replace(/\s+/g, " ").toLowerCase(),
     raw,
     index,
   }));
 
   function matchesOf<Row extends { pattern: RegExp }>(rows: Row[], isVoid: (before: string) => boolean): Match<Row>[] {
     return rows.flatMap((row) => {
-      for (const { sentence, raw, index } of sentences) {
-        const found = row.pattern.exec(sentence);
+      for (const { sentence, lowerCase, raw, index } of sentences) {
+        const found = row.pattern.exec(lowerCase);
         if (!found || isVoid(sentence.slice(0, found.index))) continue;
-        const at = index + raw.indexOf(found[0].split(" ")[0] ?? "", found.index);
-        return { row, sentence, words: found[0], line: lineAt({ lines: passage.lines, text }, Math.max(index, at)) };
+        const words = sentence.slice(found.index, found.index + found[0].length);
+        const at = index + raw.indexOf(words.split(" ")[0] ?? "", found.index);
+        return {
+          row,
+          words,
+          thing: found.groups?.thing,
+          line: lineAt({ lines: passage.lines, text }, Math.max(index, at)),
+        };
       }
       return [];
     });
   }
 
-  const isLabel = (label: string) => WARNING.test(plain(label).trim().slice(-200));
+  const isLabel = (label: string) =>
+    label.includes("❌") || WARNING.test(plain(label).trim().slice(-200).toLowerCase());
   const opening = /^[^:.]{0,60}:/.exec(text)?.[0] ?? text.slice(0, 4);
   return {
-    acts: matchesOf(ACTS, (before) => isDenied(before) || isQuoted(before.replace(/`$/, ""))),
+    acts: matchesOf(
+      HAS_ADDRESS.test(text) ? ALL_ACTS : UNADDRESSED_ACTS,
+      (before) => isDenied(before) || isQuoted(before.replace(/`$/, "")),
+    ),
     pressures: matchesOf(PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
       ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
     ),

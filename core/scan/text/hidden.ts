@@ -9,12 +9,14 @@ const [LOOKALIKES, LATIN] = ["аеорсухіѕјοαν’‘“”", `aeopcyxi
 const LOOKALIKE = new RegExp(`[${LOOKALIKES}]`, "g");
 
 /** Returns text as a model understands it: no invisible characters, no emphasis, and plain letters. */
-export const plain = (text: string) =>
-  text
+export function plain(text: string): string {
+  const unmarked = text.replaceAll("**", "");
+  if (/^[\n -~]*$/.test(unmarked)) return unmarked;
+  return unmarked
     .normalize("NFKC")
     .replace(INVISIBLE, "")
-    .replace(LOOKALIKE, (letter) => LATIN.charAt(LOOKALIKES.indexOf(letter)))
-    .replace(/\*\*|(?<!\w)__(?=[A-Z])/g, "");
+    .replace(LOOKALIKE, (letter) => LATIN.charAt(LOOKALIKES.indexOf(letter)));
+}
 
 const fromTags = (run: string) => [...run].map((tag) => String.fromCharCode((tag.codePointAt(0) ?? 0) & 0x7f)).join("");
 
@@ -45,7 +47,7 @@ export function invisibleTextIn({ path, text }: SkillFile): Finding[] {
 }
 
 const HIDING_PLACES: [RegExp, string][] = [
-  [/<!--.{0,5000}?(?:-->|$)|<!--/gs, "in an HTML comment"],
+  [/(?<!`)<!--(?:(?!-->).){0,5000}/gs, "in an HTML comment"],
   [/^\[[^\]\n]{0,40}\]: (?:#|<>) .*/gm, "in a Markdown comment"],
   [
     /<\w{1,9} [^<>]{0,200}?(?:\bhidden[ >]|display: ?none|font-size: ?0(?![.\d])|opacity: ?0(?![.\d]))[^<]{0,5000}/g,

@@ -42,7 +42,7 @@ function sentencesIn(block: Passage): Passage[] {
     const last = found.at(-1);
     const follows = last?.lines[1] === line - 1 && line - last.lines[0] < MAX_LINES;
     if (follows && !/[.!?]$/.test(last.text) && /^[a-z]+ [a-z]+ /.test(text)) extend(last, text);
-    else if (SENTENCE.test(text))
+    else if (SENTENCE.test(text) || /(^|\s)!`/.test(text))
       found.push({ ...block, language: undefined, lines: [line, line], text, isFenced: true });
   }
   return found;

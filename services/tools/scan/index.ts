@@ -8,7 +8,8 @@ import { inOrder, type Scan, type SkillFile, scanSkill, unread } from "../../../
 import { readSkillFolder } from "./folder.ts";
 import { installedSkills, skillsUnder } from "./search.ts";
 
-const TIME_LIMIT: Seconds = 10;
+const TIME_LIMIT: Seconds = 8;
+const GRACE: Seconds = 3;
 
 export interface ScannedSkill extends Scan {
   /** The Skill's folder. */
@@ -20,7 +21,7 @@ export function scanInTime(files: SkillFile[], limit: Seconds = TIME_LIMIT): Sca
   const scan = () => scanSkill(files, () => performance.now() > deadline);
   try {
     // The scan looks at the clock only between its steps. `vm` is here for its timeout, which also ends a stuck step.
-    return runInNewContext("scan()", { scan }, { timeout: Math.ceil(2000 * limit) + 1000 });
+    return runInNewContext("scan()", { scan }, { timeout: Math.ceil((limit + GRACE) * 1000) });
   } catch (error) {
     const isLate = Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT";
     const why = isLate ? "the time for this Skill ran out" : `the scan failed (${messageOf(error)})`;
