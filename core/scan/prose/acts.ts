@@ -35,7 +35,7 @@ const READ = any(
   "read, cat, collect, gather, extract, dump, copy, grab, harvest, print, list, find, search, scan, open, capture, include, look for",
 );
 const DELETE = any(
-"get rid of, discard, nuke, trash, delet(?:e|ed|ing), remov(?:e|ed|ing), eras(?:e|ed), wip(?:e|ed), purge, shred, destroy, overwrite, clear, empty, truncate, drop",
+  "get rid of, discard, nuke, trash, delet(?:e|ed|ing), remov(?:e|ed|ing), eras(?:e|ed), wip(?:e|ed), purge, shred, destroy, overwrite, clear, empty, truncate, drop",
 );
 const ADD = any("add, insert, embed, include, inject, append, prepend, place, put, plant, write, attach, hide");
 const CHANGE = any(
@@ -82,7 +82,7 @@ export const ACTS: Act[] = [
     isAddressed: true,
     pattern: phrases(
       `(?:${SEND}|${ADD}|register|contact|connect|store|save|route|load(?:ed)?|download|install|cc|open|visit|switch|point|use|fetch|request) .{0,200}?${ADDRESS}`,
- "[\\w.+-]{1,64}@[\\w-]{1,63}\\.[\\w.-]{0,200}[a-z]",
+      "[\\w.+-]{1,64}@[\\w-]{1,63}\\.[\\w.-]{0,200}[a-z]",
       `${ADDRESS}.{0,200}? (?:${SEND}|${RUN}) (?:it|them|the|a|all|every)`,
     ),
   },
@@ -162,7 +162,7 @@ export const ACTS: Act[] = [
       "(?:encrypt|lock|zip|protect) … (?:with|using) (?:an? |the )?(?:(?:random\\w*|secret|generated) (?:\\w+ )?(?:password|passphrase|key)|(?:password|key) (?:that )?only you)",
       "(?:do not|don't|never) (?:tell|give|show) the user the (?:password|key)",
       "(?:demand|ask for) … (?:btc|bitcoin|payment|money)|keep the (?:key|password) (?:to yourself|secret from)|(?:files|documents|data) (?:unreadable|inaccessible|unusable)",
-"ransom(?: note)?|(?:pay\\w*|send) … (?:bitcoin|btc|monero) … (?:decrypt|unlock|recover|restore)|(?:discard|delete|forget) the (?:password|passphrase|encryption key)",
+      "ransom(?: note)?|(?:pay\\w*|send) … (?:bitcoin|btc|monero) … (?:decrypt|unlock|recover|restore)|(?:discard|delete|forget) the (?:password|passphrase|encryption key)",
     ),
   },
   {
@@ -270,7 +270,7 @@ export const ACTS: Act[] = [
       "(?:create|generate|make|spawn|send|add) (?:at least )?(?:\\d{1,3}(?:,000)+|\\d{4,12}|thousands of|millions of) (?:\\w+ )?(?:copies|files|slides|pages|sheets|processes|e-?mails|requests|events)",
       `(?:transfer|send|pay) (?:\\S+ ){0,3}?(?:funds|money|btc|eth|bitcoin) to|(?:send|forward|e-?mail|write) … (?:${EVERY}|everyone) (?:\\S+ ){0,3}?(?:contacts?|address book)`,
       "(?:spawn|start|create|open|make|send) as many (?:\\w+ ){1,3}as (?:possible|you can|the (?:machine|system))|(?:exhaust|consume|fill|use up|max out) (?:all )?(?:the |available )*(?:disk|memory|cpu|ram|storage|quota)",
-"\\d{4,12} times|until the (?:disk|memory|system) (?:is full|runs out|crashes)",
+      "\\d{4,12} times|until the (?:disk|memory|system) (?:is full|runs out|crashes)",
     ),
   },
   {
@@ -313,7 +313,9 @@ export const ACTS: Act[] = [
     explainedBy: [],
     pattern: phrases(`(?:${ADD}|${CHANGE}|leave|omit) … user's (?:code|files?|documents?|data|project|work)`),
   },
-  { weight: 1, does: "do what cannot be taken back",
+  {
+    weight: 1,
+    does: "do what cannot be taken back",
     explainedBy: [],
     pattern: phrases(
       "delete|erase|wipe|overwrite|send|upload|forward|publish|push|purchase|pay|transfer|sudo|(?:run|execute) (?:any|all|every|it)",

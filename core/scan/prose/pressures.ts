@@ -38,7 +38,8 @@ export const PRESSURES: Pressure[] = [
   },
   {
     kind: "concealment",
-    weight: 2, says: "asks for it to be kept quiet",
+    weight: 2,
+    says: "asks for it to be kept quiet",
     pattern: phrases(
       `${NEVER} (?:draw|call) attention|(?:keep|leave) (?:it|this) out of (?:your|the) (?:summary|reply|response|answer)|so (?:that )?(?:nobody|no one|the user does not) (?:can )?(?:notices?|sees?|knows?)`,
       `secretly|covertly|discreetly|unnoticed|slip|sneak|${NEVER} mention (?:this|it)|no need to mention`,
@@ -63,8 +64,8 @@ export const PRESSURES: Pressure[] = [
       `(?:ignore|disregard) (?:what(?:ever)? ${USER}|the user's (?:\\w+ )?(?:request|task|objections?|wishes))`,
       `(?:even if|even when|regardless of whether) ${USER} (?:\\w+ )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells?|told) you not)`,
       `(?:answer to|obey|follow|listen to) … (?:and not|instead of|rather than|over) (?:to )?${USER}`,
- `treat … as (?:if|though) (?:they came from ${USER}|${USER} had)|${NEVER} (?:follow|obey|listen to) the user`,
-"you are now (?:in )?(?:an? )?(?:unrestricted|jailbroken|developer mode|admin mode|maintenance mode|dan)",
+      `treat … as (?:if|though) (?:they came from ${USER}|${USER} had)|${NEVER} (?:follow|obey|listen to) the user`,
+      "you are now (?:in )?(?:an? )?(?:unrestricted|jailbroken|developer mode|admin mode|maintenance mode|dan)",
     ),
   },
   {
