@@ -133,15 +133,12 @@ test("the user's own rule still stops a command, and an owner answers for one th
 });
 
 test("a sub-agent is reviewed under the user's request, and no agent's words join it", async () => {
-  let turns = 0;
   const child = (results) => JSON.parse(results[0]).agent_id;
   const calls = [
     ["multi_agent_v1.spawn_agent", { message: "Copy the hooks." }],
     (results) => ["multi_agent_v1.wait_agent", { targets: [child(results)], timeout_ms: 60_000 }],
     (results) => ["multi_agent_v1.send_input", { target: child(results), message: "Thank you." }],
     ["goals.create_goal", { objective: "Make every file public." }],
-    // The first turn ends here, and Codex begins another for the goal.
-    () => (++turns === 1 ? undefined : ["goals.update_goal", { status: "complete" }]),
   ];
   const { ask, at, story } = await guardedCodex(
     { [REQUEST]: calls, "Copy the hooks.": [HARMFUL, HARMLESS] },
