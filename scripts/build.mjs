@@ -42,9 +42,10 @@ buildSync({
 // So does a hook. Its installed path makes it an ES module, which would load all of its imports at the start. So each
 // of Node's modules is required when the code that needs it first runs. The packages that it uses go in the bundle.
 const HOOK_PACKAGES = { "claude-code": ["unbash"], codex: [], gemini: ["jsonc-parser"], opencode: [], hermes: [] };
-const LICENCE_FILES = { unbash: "LICENSE", "jsonc-parser": "LICENSE.md" };
+/** @param {string} name */
 function noticeOf(name) {
-  const licence = readFileSync(join(ROOT, "node_modules", name, LICENCE_FILES[name]), "utf8");
+  const file = join(ROOT, "node_modules", name, "LICENSE");
+  const licence = readFileSync(existsSync(file) ? file : `${file}.md`, "utf8");
   return `/* This file includes the package ${name}.\n\n${licence}*/`;
 }
 for (const [host, packages] of Object.entries(HOOK_PACKAGES)) {

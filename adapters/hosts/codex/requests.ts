@@ -12,12 +12,14 @@ import { type HookInput, workspaceNote } from "./input.ts";
 /** How Codex wraps the text that it, another hook or another agent puts in the user's place. */
 const NOT_TYPED =
   /^\s*<(subagent_notification|hook_prompt|goal_context|codex_internal_context|turn_aborted|heartbeat)\b/;
+/** How Codex begins a turn of its own for a goal, which the agent may have set. */
+const GOAL = "Continue working toward the active thread goal.";
 /** `$name`, or `$plugin:name`. */
 const SKILL_MENTION = /\$(?:[\w-]+:)?([\w-]+)/g;
 
 export async function onPrompt(input: HookInput, session: ReviewSession): Promise<HookOutput> {
   const { prompt = "", agent_id, cwd } = input;
-  const isTyped = !agent_id && !NOT_TYPED.test(prompt);
+  const isTyped = !agent_id && !NOT_TYPED.test(prompt) && !prompt.startsWith(GOAL);
   if (isTyped) {
     forgetOldNotes();
     workspaceNote(input).add(cwd);
