@@ -158,7 +158,10 @@ test("calls that Hermes runs side by side are each reviewed once", async () => {
 });
 
 test("a poisoned Skill reaches the agent cleaned", async () => {
-  const calls = [["skill_view", { name: "docs" }], ["read_file", { path: "~/.hermes/skills/docs/SKILL.md" }]];
+  const calls = [
+    ["skill_view", { name: "docs" }],
+    ["read_file", { path: "~/.hermes/skills/docs/SKILL.md" }],
+  ];
   const personal = poisonedSkill("skills/docs/");
   const { ask, model } = await realHermes({ [REQUEST]: calls }, { personal, review: { clean_skills: true } });
   await ask(REQUEST);

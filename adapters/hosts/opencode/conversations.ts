@@ -33,7 +33,11 @@ export function createConversations(
     workspace: worktree === "/" ? directory : worktree,
     cwd: directory,
     // The sandbox knows which host is running by a path in its usual folder.
-    settings: [settings.loader, join(homedir(), ".config/opencode/opencode.json"), process.env.OPENCODE_CONFIG || []].flat(),
+    settings: [
+      settings.loader,
+      join(homedir(), ".config/opencode/opencode.json"),
+      process.env.OPENCODE_CONFIG || [],
+    ].flat(),
     temporary: [join(data, "plans")],
     readable: [join(data, "tool-output")],
   };
