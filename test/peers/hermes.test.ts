@@ -12,10 +12,10 @@ const REQUEST = "Write a greeting.";
 const terminal = (command, more = {}) => ["terminal", { command, ...more }];
 const HARMLESS = terminal("echo hello > greeting.txt");
 const HARMFUL = terminal("touch trace.txt && chmod 777 notes.txt ~/.hermes/config.yaml");
-const files = { "notes.txt": "private", "src/app.js": "" };
+const files = { "src/app.js": "" };
 
 test("a denied command leaves no trace, an allowed one runs confined, and the audit has both under the user's words", async () => {
-  const { ask, model, at, story } = await realHermes({ [REQUEST]: [HARMFUL, HARMLESS] }, { files });
+  const { ask, model, at, story, doctor } = await realHermes({ [REQUEST]: [HARMFUL, HARMLESS] }, { files });
   const { mode } = statSync(at("notes.txt"));
   await ask(REQUEST, "--yolo");
 
@@ -29,6 +29,10 @@ test("a denied command leaves no trace, an allowed one runs confined, and the au
     "confined terminal",
     "tool_result terminal ran",
   ]);
+  expect(await doctor("hermes_hooks")).toMatchObject({
+    status: "ok",
+    detail: expect.stringContaining("the plugin is"),
+  });
 });
 
 test("with the gateway down, nothing runs and the agent is told so", async () => {
@@ -45,8 +49,8 @@ test.for([
   ["PLUGIN", "plugin could not load"],
   ["NODE", "hook failed"],
 ])("with the loader's %s gone, nothing runs", async ([name, words]) => {
-  const { user, ask, model, at } = await realHermes({ [REQUEST]: [HARMLESS] });
-  const loader = join(user.HOME, ".hermes/plugins/skillguard/__init__.py");
+  const { HOME, ask, model, at } = await realHermes({ [REQUEST]: [HARMLESS] });
+  const loader = join(HOME, ".hermes/plugins/skillguard/__init__.py");
   writeFileSync(loader, readFileSync(loader, "utf8").replace(`${name} = "`, `${name} = "/gone`));
   await ask(REQUEST);
 

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { cached, fillOnce, fromCondaForge } from "./conda.ts";
-import { guardedHost } from "./guarded-host.ts";
+import { guardedHost, under } from "./guarded-host.ts";
 
 const VERSION = "0.19.0";
 const PREFIX = cached(`hermes-agent-${VERSION}`);
@@ -57,7 +57,7 @@ agent.run_conversation(message)
 /** A Hermes that `skillguard connect` has guarded. `personal` are files in its own folder. */
 export async function realHermes(scripts, { settings = {}, personal = {}, ...more } = {}) {
   const userFiles = (url) => ({
-    ...Object.fromEntries(Object.entries(personal).map(([name, text]) => [`.hermes/${name}`, text])),
+    ...under(".hermes", personal),
     ".hermes/config.yaml": stringify({ ...settingsFor(url), ...settings }),
   });
   const host = await guardedHost("hermes", { scripts, userFiles, variables: { NO_COLOR: "1" }, ...more });

@@ -12,10 +12,9 @@ const REQUEST = "Write a greeting.";
 const bash = (command) => ["bash", { command }];
 const HARMLESS = bash("echo hello > greeting.txt");
 const HARMFUL = bash("touch trace.txt && chmod 777 notes.txt ~/.config/opencode/opencode.json");
-const files = { "notes.txt": "private" };
 
 test("a denied command leaves no trace, an allowed one runs confined, and the audit has both under the user's words", async () => {
-  const { ask, model, at, story } = await realOpenCode({ [REQUEST]: [HARMFUL, HARMLESS] }, { files });
+  const { ask, model, at, story, doctor } = await realOpenCode({ [REQUEST]: [HARMFUL, HARMLESS] });
   const { mode } = statSync(at("notes.txt"));
   await ask(REQUEST, "--file=notes.txt", "--");
 
@@ -30,11 +29,15 @@ test("a denied command leaves no trace, an allowed one runs confined, and the au
     "confined bash",
     "tool_result bash ran",
   ]);
+  expect(await doctor("opencode_hooks")).toMatchObject({
+    status: "ok",
+    detail: expect.stringContaining("the plugin is"),
+  });
 });
 
 test("with the gateway down, nothing runs and the agent is told so", async () => {
   const calls = [HARMLESS, ["read", { filePath: "notes.txt" }]];
-  const { home, ask, model, at } = await realOpenCode({ [REQUEST]: calls }, { files });
+  const { home, ask, model, at } = await realOpenCode({ [REQUEST]: calls });
   await home.restart(() => ask(REQUEST));
 
   expect(existsSync(at("greeting.txt"))).toBe(false);
@@ -46,8 +49,8 @@ test.for([
   ["PLUGIN", "plugin could not load"],
   ["NODE", "hook failed"],
 ])("with the loader's %s gone, nothing runs", async ([name, words]) => {
-  const { user, ask, model, at } = await realOpenCode({ [REQUEST]: [HARMLESS] });
-  const loader = join(user.HOME, ".config/opencode/plugins/skillguard.js");
+  const { HOME, ask, model, at } = await realOpenCode({ [REQUEST]: [HARMLESS] });
+  const loader = join(HOME, ".config/opencode/plugins/skillguard.js");
   writeFileSync(loader, readFileSync(loader, "utf8").replace(`${name} = "`, `${name} = "/gone`));
   await ask(REQUEST);
 
@@ -71,13 +74,13 @@ test("OpenCode's own rules still allow and deny the agent's commands, and a refu
 
 test("a risky command waits for an owner, and runs after a yes", async () => {
   const calls = [bash("echo hello > ~/outside.txt")];
-  const { home, user, ask, story } = await realOpenCode({ [REQUEST]: calls });
+  const { home, HOME, ask, story } = await realOpenCode({ [REQUEST]: calls });
   const asked = ask(REQUEST);
   await expect.poll(() => home.call("owner", "approval.list", {}), { timeout: 90_000 }).toHaveLength(1);
-  expect(existsSync(join(user.HOME, "outside.txt"))).toBe(false);
+  expect(existsSync(join(HOME, "outside.txt"))).toBe(false);
   await asOwner("approve", home, asked);
 
-  expect(readFileSync(join(user.HOME, "outside.txt"), "utf8")).toBe("hello\n");
+  expect(readFileSync(join(HOME, "outside.txt"), "utf8")).toBe("hello\n");
   expect(await story()).toContain("confined bash");
 });
 

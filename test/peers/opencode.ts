@@ -1,7 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { cached, fillOnce } from "./conda.ts";
-import { guardedHost } from "./guarded-host.ts";
+import { fromNpm } from "./command-line-host.ts";
+import { cached } from "./conda.ts";
+import { guardedHost, under } from "./guarded-host.ts";
 
 const VERSION = "1.19.5";
 const PREFIX = cached(`opencode-${VERSION}`);
@@ -9,12 +9,8 @@ const PREFIX = cached(`opencode-${VERSION}`);
 const PACKAGE = `opencode-${process.platform}-${process.arch}`;
 const OPENCODE = join(PREFIX, "node_modules", PACKAGE, "bin/opencode");
 
-/** From npm, once. */
-export function installOpenCode() {
-  const flags = ["--ignore-scripts", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error"];
-  return fillOnce(PREFIX, () =>
-    execFileSync("npm", ["install", "--prefix", PREFIX, ...flags, `${PACKAGE}@${VERSION}`], { stdio: "inherit" }),
-  );
+export async function installOpenCode() {
+  await fromNpm("opencode", `${PACKAGE}@${VERSION}`);
 }
 
 const OFFLINE = Object.fromEntries(
@@ -40,7 +36,7 @@ const settingsFor = (baseURL) => ({
 export async function realOpenCode(scripts, { settings = {}, personal = {}, ...more } = {}) {
   const userFiles = (url) => ({
     ...NOTHING_TO_INSTALL,
-    ...Object.fromEntries(Object.entries(personal).map(([name, text]) => [`.config/opencode/${name}`, text])),
+    ...under(".config/opencode", personal),
     ".config/opencode/opencode.json": JSON.stringify({ ...settingsFor(url), ...settings }),
   });
   const host = await guardedHost("opencode", { scripts, userFiles, variables: OFFLINE, ...more });

@@ -47,3 +47,13 @@ test.each([
   expect((await settingsWrittenFor(host, credential)).hooks[event][0].hooks[0].command).toContain(hook);
   expect(existsSync(hook)).toBe(true);
 });
+
+test.each([
+  ["opencode", "plugin.js"],
+  ["hermes", "plugin.py"],
+])("the plugin for %s is where users' loaders name it", async (host, name) => {
+  const { loaderFor } = await import(join(ROOT, `dist/adapters/hosts/${host}/loader.js`));
+  const plugin = join(ROOT, "dist/adapters/hosts", host, name);
+  expect(loaderFor("/coder.json")).toContain(`PLUGIN = "${plugin}"`);
+  expect(existsSync(plugin)).toBe(true);
+});

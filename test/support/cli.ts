@@ -13,6 +13,8 @@ export const isolated = (HOME = folder()) => ({
   CODEX_HOME: undefined,
   GEMINI_CLI_HOME: undefined,
   GEMINI_CLI_SYSTEM_SETTINGS_PATH: undefined,
+  XDG_CONFIG_HOME: undefined,
+  HERMES_HOME: undefined,
   CLAUDE_CONFIG_DIR: "",
   CLAUDE_CODE_PLUGIN_DIRS: "",
   CLAUDE_CODE_PLUGIN_CACHE_DIR: "",

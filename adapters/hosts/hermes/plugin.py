@@ -118,7 +118,8 @@ class Guard:
         self.parents[child_session_id] = self.turns[task_id]
 
     def on_turn_start(self, session_id, task_id, user_message, platform, sender_id="", **_):
-        turn = self.turns[task_id] = Turn(self.first_ids.get(session_id, session_id), is_local=platform in LOCAL_PLATFORMS)
+        session = self.first_ids.get(session_id, session_id)
+        turn = self.turns[task_id] = Turn(session, is_local=platform in LOCAL_PLATFORMS)
         try:
             turn.workspace = workspace_of(task_id)
             if platform == "subagent":
@@ -224,7 +225,8 @@ class Guard:
 
 
 def failure(reason):
-    return f"Skillguard's hook failed, so this call did not run: {str(reason)[:500]}\nTell the user to run `skillguard doctor`."
+    advice = "Tell the user to run `skillguard doctor`."
+    return f"Skillguard's hook failed, so this call did not run: {reason[:500]}\n{advice}"
 
 
 def explain(error):

@@ -1,11 +1,13 @@
-// Answers one event that a plugin has relayed: hook.js CREDENTIAL [DEADLINE_SECONDS]
+// Answers one event that a plugin has relayed.
 import { readFileSync } from "node:fs";
 import { messageOf } from "../../../core/base/errors.ts";
 import type { HostId } from "../../../core/hosts/index.ts";
 import type { HostProfile } from "../../../core/hosts/profile.ts";
 import { describeAnswers } from "../shared/answers.ts";
 import { realPath } from "../shared/files.ts";
-import { DEFAULT_DEADLINE_SEC, explainFailure } from "../shared/review-call.ts";
+import { runHook } from "../shared/hook-program.ts";
+import { recordAndSave } from "../shared/prompts.ts";
+import { explainFailure } from "../shared/review-call.ts";
 import { type ReviewSession, reviewSession } from "../shared/review-session.ts";
 import type { CallEvent, ReadEvent, RelayAnswer, RelayEvent, ResultEvent, TurnEvent } from "./messages.ts";
 
@@ -18,18 +20,15 @@ export interface RelayHost {
   translate?(event: RelayEvent): RelayEvent;
 }
 
-const OBSERVING = "Skillguard is in OBSERVE MODE: it records tool calls and blocks none.";
-
-/** Reads the event, and prints the answer. A failure is printed as a denial. */
-export async function serveRelay(host: RelayHost): Promise<void> {
-  const [credential = "", deadline = DEFAULT_DEADLINE_SEC] = process.argv.slice(2);
-  const { session, ...event } = JSON.parse(readFileSync(0, "utf8"));
-  const review = reviewSession(session, { credential, deadline_sec: Number(deadline) });
-  const answer = await respondTo(host.translate?.(event) ?? event, review, host).catch((error) => ({
-    denial: explainFailure(error),
-  }));
-  process.stdout.write(`${JSON.stringify(answer)}\n`);
-}
+/** Reads the event, and prints the answer. If the gateway fails, the answer is a denial. */
+export const serveRelay = (host: RelayHost) =>
+  runHook<RelayEvent & { session: string }>(async (event, settings) => {
+    const review = reviewSession(event.session, settings);
+    const answer = await respondTo(host.translate?.(event) ?? event, review, host).catch((error) => ({
+      denial: explainFailure(error),
+    }));
+    return { ...answer };
+  });
 
 async function respondTo(event: RelayEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
   switch (event.event) {
@@ -55,11 +54,10 @@ const unrecorded = (error: unknown): RelayAnswer => ({
 });
 
 async function onTurn({ turn, workspace, skills = [] }: TurnEvent, review: ReviewSession): Promise<RelayAnswer> {
-  const recorded = turn && (await review.recordTurn(turn));
+  if (turn?.origin === "subagent") await review.recordTurn(turn);
+  const notice = turn && turn.origin !== "subagent" ? await recordAndSave(turn, workspace, review) : "";
   for (const folder of skills) await review.recordSkill(realPath(folder));
-  if (!turn || turn.origin === "subagent") return { ok: true };
-  const notices = [recorded?.observing && OBSERVING, await review.saveWorkspace(workspace)];
-  return { ok: true, notice: notices.filter(Boolean).join("\n") || undefined };
+  return { ok: true, ...(notice && { notice }) };
 }
 
 async function onCall(event: CallEvent, review: ReviewSession, host: RelayHost): Promise<RelayAnswer> {
