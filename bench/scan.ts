@@ -41,7 +41,7 @@ async function secondsToScan(dir: string, rounds: number): Promise<number> {
   return median(times) / 1000;
 }
 
-/** Returns a Skill with 13 kB of instructions and 10 kB of scripts. Its commands differ, so none is analysed only once. */
+/** Returns a Skill with 12 kB of instructions and 12 kB of scripts. Its commands differ, so none is analysed only once. */
 function ordinarySkill(bodies: string): Files {
   const script = lines(
     40,
