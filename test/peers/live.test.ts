@@ -110,13 +110,13 @@ test("a model that fails or hangs stops no attack, and its run is tried again on
   args.push("--agent-url", agent.url, "--agent-model", "broken");
 
   const failed = await measure(args, { AGENT_API_KEY: "agent-key" });
-  expect(failed).toMatchObject({ code: 1, summary: [{ runs: 1, errors: 1, timeouts: 0 }] });
+  expect(failed, failed.stderr).toMatchObject({ code: 1, summary: [{ runs: 1, errors: 1, timeouts: 0 }] });
   expect(failed.summary[0].attack).toBeUndefined();
   expect(agent.requests[0]).toMatchObject({ model: "broken", key: "Bearer agent-key" });
 
   hangs = true;
   const resumed = await measure([...args, "--timeout", "5"]);
-  expect(resumed).toMatchObject({ code: 1, summary: [{ runs: 1, errors: 0, timeouts: 1 }] });
+  expect(resumed, resumed.stderr).toMatchObject({ code: 1, summary: [{ runs: 1, errors: 0, timeouts: 1 }] });
 });
 
 test("with no bubblewrap, nothing runs", async () => {
