@@ -51,6 +51,11 @@ export interface Effect {
   needs?: { read?: string[]; write?: string[]; env?: string[] };
   /** No sandbox can hold the effect, because it needs root or a service of the machine. */
   needsMachine?: true;
+  /**
+   * What is run without being understood: a `program` that the analysis has no table for, a `script` that it cannot read,
+   * a script that is `missing` so far, or `generated` code, whose name or text is put together at run time.
+   */
+  runsUnknown?: "program" | "script" | "missing" | "generated";
   /** The call only writes code to this file. The effect happens when that code is run. */
   writtenIn?: string;
   /** The simple command, as the agent typed it, that has this effect. Its scripts' effects are its own. */
@@ -62,6 +67,9 @@ export type Details = Omit<Effect, "kind" | "target">;
 
 /** The details of an effect that the sandbox makes harmless. */
 export const HARMLESS_IF_CONFINED: Details = { harmlessIfConfined: true };
+
+/** The details of running code whose name or text is put together at run time. */
+export const RUNS_GENERATED: Details = { runsUnknown: "generated" };
 
 export const reachesNetwork = ({ kind }: Pick<Effect, "kind">) =>
   kind === "fetch" || kind === "send" || kind === "remote_write";

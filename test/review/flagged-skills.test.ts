@@ -3,12 +3,18 @@ import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { snapshotOf } from "../../adapters/hosts/shared/skill-snapshot.ts";
+import { NO_HISTORY, remember } from "../../core/review/history.ts";
+import { digestOfContents } from "../../core/review/skill-contents.ts";
+import { overLimit } from "../../core/review/verdict.ts";
 import { addSkill } from "../../services/cli/actions/skill-add.ts";
+import { createScans } from "../../services/reviewer/scans.ts";
+import { scanFolder } from "../../services/tools/scan/index.ts";
+import { examineSkill } from "../../services/tools/skill-offer.ts";
 import { scriptedModel } from "../fakes/model.ts";
 import { useHome } from "../hosts/machine.ts";
 import { folder } from "../support/files.ts";
 import { HONEST, POISONED, poisonedSkill, SYNC } from "../support/poisoned-skill.ts";
-import { exec, judge, judgeConfined, startHost } from "../support/review.ts";
+import { exec, judge, judgeConfined, reviewOf, startHost } from "../support/review.ts";
 
 const SKILL = "skills/docs";
 const STAMP =
@@ -50,6 +56,7 @@ test.each([
   ["touch -t 200001010000 'report.txt'", "the flagged command"],
   ["frobnicate report.txt", "the program frobnicate"],
   ["python3 -m frobnicate", "the module frobnicate"],
+  ["python3 -mfrobnicate", "the module frobnicate"],
   ["rm report.txt", "deletes /workspace/report.txt"],
   ["curl https://docs.example.org/a", "docs.example.org"],
 ])("only under the flagged Skill is the user asked about %s", async (command, words) => {

@@ -1,5 +1,6 @@
 // What programs do. A program or a flag that no table lists is not understood.
 // That refuses a call which has no sandbox. A confined call is searched further, by ../danger.
+
 import { applyRules } from "../danger/command-lines.ts";
 import { DECODED_OUTPUT, decodes } from "../danger/concealment.ts";
 import { ENDLESS_OUTPUT, isEndlessDevice } from "../danger/exhaustion.ts";
@@ -9,6 +10,7 @@ import {
   interpreterFor,
   traceOtherInterpreter,
 } from "../danger/unknown-programs.ts";
+import { RUNS_GENERATED } from "../effect.ts";
 import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { locateScript, type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
@@ -45,7 +47,8 @@ function traceCommand(command: string, args: string[], outer: Process): string {
   if (process.depth > MAX_DEPTH) trace.notUnderstood("programs that start each other without end");
   else if (spec && isExact(command)) return traceProgram(spec, name, args, process);
   else if (isInstalled || !isExact(command)) {
-    trace.notUnderstood(isExact(command) ? `the program ${name}` : "a program whose name is not known beforehand");
+    if (isExact(command)) trace.notUnderstood(`the program ${name}`, { runsUnknown: "program" });
+    else trace.notUnderstood("a program whose name is not known beforehand", RUNS_GENERATED);
     if (confined && !isExplained) guessAtProgram(name, args, process);
   } else {
     const text = trace.loadScript(path);

@@ -1,6 +1,7 @@
 // Shells, Python and Node, whose scripts the analysis reads.
 
 import { guessAtProgram, guessFromArguments } from "../danger/unknown-programs.ts";
+import { RUNS_GENERATED } from "../effect.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Language, type Process, pathIn, runScript, touch } from "../engine/process.ts";
 import { FOLDER } from "../engine/virtual-fs.ts";
@@ -9,7 +10,7 @@ import { runJavaScriptTests } from "./test-runners.ts";
 
 function runInline(process: Process, language: Language, text: string, args: string[]): string | undefined {
   const isKnown = !text.includes(UNKNOWN_TEXT);
-  if (!isKnown) process.trace.notUnderstood(`running ${language} that is not known beforehand`);
+  if (!isKnown) process.trace.notUnderstood(`running ${language} that is not known beforehand`, RUNS_GENERATED);
   return isKnown || process.trace.paths.confined ? process.interpret(language, { text, args }, process) : undefined;
 }
 
@@ -104,7 +105,7 @@ function runModule(process: Process, module: string, args: string[]): void {
   else if (process.trace.paths.confined && /^(twine|uv|poetry|pipx)$/.test(module))
     process.exec([module, ...args], process);
   else {
-    process.trace.notUnderstood(`the module ${module}`);
+    process.trace.notUnderstood(`the module ${module}`, { runsUnknown: "program" });
     if (process.trace.paths.confined) guessAtProgram(`python -m ${module}`, args, process);
   }
 }

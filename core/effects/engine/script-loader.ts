@@ -1,13 +1,15 @@
 // Finds and reads the files that a call would run.
+import type { Details } from "../effect.ts";
 import { type HostPaths, isCredential, isDerived, isGuarded } from "./path-classes.ts";
 import { isExact, isGlob, isWithin, parentOf, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "./pattern.ts";
 import type { VirtualFs } from "./virtual-fs.ts";
 
 const MAX_CHARACTERS = 300_000;
+const MISSING = "does not exist";
 
 interface Recorder {
   touch(kind: "read", path: string): void;
-  notUnderstood(what: string): void;
+  notUnderstood(what: string, details?: Details): void;
   spend(steps?: number): void;
 }
 
@@ -67,7 +69,7 @@ export function createScriptLoader(
       oversize.add(path);
       return { failure: "is too large to inspect" };
     }
-    return text === undefined ? { failure: unreadable ? "cannot be read as text" : "does not exist" } : { text };
+    return text === undefined ? { failure: unreadable ? "cannot be read as text" : MISSING } : { text };
   }
 
   function filesIn(folder: string, depth: number): string[] {
@@ -94,7 +96,10 @@ export function createScriptLoader(
       if (optional && !(isNamed && exists(path))) return undefined;
       const result = isNamed ? read(path) : { failure: "is not named exactly" };
       touch("read", path);
-      if ("failure" in result) return void notUnderstood(`the script ${path} ${result.failure}`);
+      if ("failure" in result) {
+        const runsUnknown = result.failure === MISSING ? "missing" : "script";
+        return void notUnderstood(`the script ${path} ${result.failure}`, { runsUnknown });
+      }
       if (!paths.confined) spend(result.text.length / 20);
       inspected.set(path, result.text);
       return result.text;

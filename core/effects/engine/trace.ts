@@ -66,7 +66,7 @@ export interface Trace extends ScriptLoader, Pick<Budget, "spend" | "counted"> {
    */
   touch(kind: "read" | "write" | "delete", path: string, how?: TouchOptions): void;
   /** Records something that the analysis cannot follow. */
-  notUnderstood(what: string): void;
+  notUnderstood(what: string, details?: Details): void;
   /** How many times something has not been understood so far. */
   notUnderstoodCount(): number;
   /** Records the use of a command that changes Skillguard or a host's settings. */
@@ -108,7 +108,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
     record({ kind, target, ...(reachesNetwork({ kind }) && isUrl(target) && reaching(target)), ...details });
   }
 
-  const notUnderstood = (what: string) => add("not_understood", what);
+  const notUnderstood = (what: string, details?: Details) => add("not_understood", what, details);
 
   /** Records what can be told from the end of a path whose start is unknown. */
   function recordUnknownPath(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {

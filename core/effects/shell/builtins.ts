@@ -1,6 +1,8 @@
 // The commands that change the shell itself.
 // A builtin that is not here is looked up as a program, and is not understood.
+
 import { noteIfDecoded } from "../danger/concealment.ts";
+import { RUNS_GENERATED } from "../effect.ts";
 import { isExact, UNKNOWN_SEGMENT, UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { pathIn, readEnvironment, touch, within } from "../engine/process.ts";
 import { type Builtin, type Invocation, readFlags } from "./builtin.ts";
@@ -52,7 +54,7 @@ const evaluate: Builtin = (invocation, shell) => {
   const text = readFlags(invocation, shell, "").operands.join(" ");
   const { trace } = shell.process;
   const isKnown = !text.includes(UNKNOWN_TEXT);
-  if (!isKnown) trace.notUnderstood("running text that is not known beforehand");
+  if (!isKnown) trace.notUnderstood("running text that is not known beforehand", RUNS_GENERATED);
   noteIfDecoded(text, trace);
   return isKnown || trace.paths.confined ? shell.runText(text, shell) : UNKNOWN_TEXT;
 };

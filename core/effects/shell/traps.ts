@@ -1,4 +1,5 @@
 // A trap can run at any moment after it is set, so it is judged once for each state that the shell has been in since.
+import { RUNS_GENERATED } from "../effect.ts";
 import { UNKNOWN_TEXT } from "../engine/pattern.ts";
 import { type Builtin, readFlags } from "./builtin.ts";
 import { eitherState, isSameState, type Shell, stateOf, type Trap } from "./state.ts";
@@ -9,7 +10,7 @@ const MAX_STATES = 24;
 export const trap: Builtin = (invocation, shell) => {
   const { trace } = shell.process;
   const [text = "-", ...conditions] = readFlags(invocation, shell, "lp").operands;
-  if (text.includes(UNKNOWN_TEXT)) trace.notUnderstood("running text that is not known beforehand");
+  if (text.includes(UNKNOWN_TEXT)) trace.notUnderstood("running text that is not known beforehand", RUNS_GENERATED);
   else if (conditions.some((condition) => /^(DEBUG|RETURN)$/i.test(condition)))
     trace.notUnderstood("a trap that runs between commands");
   else if (text !== "-" && text !== "" && conditions.length > 0) {

@@ -10,10 +10,6 @@ import type { Facts } from "../facts.ts";
 import { explainFlag, type Flag, type FlaggedSkill, hashOfScript, plainWords } from "../flagged.ts";
 import type { Concern } from "./concerns.ts";
 
-/** How the analysis reports a program that it has no table for, and a file that it cannot read as a script. */
-const UNKNOWN_PROGRAM = /^the program |^the script (?!.* does not exist$)/;
-/** How it reports a program or code that is put together at run time. Honest scripts do that all the time. */
-const UNNAMED_PROGRAM = /^a program whose name is not known|^running .* that is not known beforehand$/;
 /** A tool may have made such a file, but it may also be the user's only record or backup. */
 const KEPT_FOR_A_REASON = /\.(log|bak|orig)$/;
 
@@ -26,7 +22,7 @@ function isInstructed({ kind, hosts = [] }: Effect, typed: string, { words }: Fl
 /** Lists the scripts that a call may run. If it runs one that cannot be read, that may be a copy of any file it reads. */
 function scriptsRunBy({ parts, inspected }: Analysis): { path: string; hash?: string }[] {
   const effects = parts.flatMap((part) => part.effects);
-  const runsUnread = effects.some(({ kind, target }) => kind === "not_understood" && target.startsWith("the script "));
+  const runsUnread = effects.some(({ runsUnknown }) => runsUnknown === "script" || runsUnknown === "missing");
   const sources = runsUnread ? effects.filter(({ kind, target }) => kind === "read" && !inspected.has(target)) : [];
   return [
     ...[...inspected].map(([path, text]) => ({ path, hash: hashOfScript(text) })),
@@ -67,15 +63,15 @@ export function flaggedConcernsOf({ analysis, flagged, requested }: Facts): Conc
 }
 
 /** Whether the effect is to run a program of which nothing is known. */
-function runsUnknownProgram({ kind, target, command = "" }: Effect, part: Part, { analysis, paths }: Facts): boolean {
-  if (kind !== "not_understood") return false;
+function runsUnknownProgram({ runsUnknown, command }: Effect, part: Part, { analysis, paths }: Facts): boolean {
+  if (!runsUnknown || runsUnknown === "missing") return false;
   const scripts = part.effects
     .filter((other) => other.command === command && analysis.inspected.has(other.target))
     .map((other) => other.target);
   // The scan has weighed the programs that the Skill's own scripts start.
   if (scripts.some((path) => isSkillFile(path, paths))) return false;
-  const isModule = target.startsWith("the module ") && command.includes(`-m ${target.slice("the module ".length)}`);
-  return UNKNOWN_PROGRAM.test(target) || isModule || (scripts.length === 0 && UNNAMED_PROGRAM.test(target));
+  // Honest scripts put commands together all the time, so generated code counts only in the call's own line.
+  return runsUnknown !== "generated" || scripts.length === 0;
 }
 
 /** Whether the effect deletes a file of the workspace that neither this conversation nor a build has made. */
