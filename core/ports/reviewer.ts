@@ -81,7 +81,8 @@ export interface ReviewResult extends Pick<Judgement, "verdict" | "confinement" 
   by: "rules" | "model";
   analysis: Analysis;
   skills: CallHistory["skills"];
-  flagged?: FlaggedSkill[];
+  /** The Skills in play that were scanned for this call, with or without flags. */
+  scanned?: FlaggedSkill[];
   cleaned?: CleanedRead;
 }
 

@@ -1,6 +1,7 @@
 // What a conversation carries from one call to the next: the user's requests, recent calls, Skills and new files.
 import type { ToolCall } from "../effects/tools/index.ts";
 import type { CallHistory, ReviewResult } from "../ports/reviewer.ts";
+import { type FlaggedSkill, withScan } from "./flagged.ts";
 import type { Authority } from "./prompts.ts";
 
 const RECENT_CALLS = 8;
@@ -20,15 +21,25 @@ export function preview({ params }: ToolCall, length = PREVIEW_CHARACTERS): stri
 
 /** Returns the history with this call added. A call that does not run has read no Skill and made no file. */
 export function remember(history: CallHistory, call: ToolCall, review: ReviewResult, runs: boolean): CallHistory {
-  const { skills, flagged = history.flagged, analysis } = review;
+  const { skills, scanned = [], analysis } = review;
   const latest = { tool: call.tool, params: preview(call), decision: review.verdict.decision };
   const recent = [...history.recent, latest].slice(-RECENT_CALLS);
   if (!runs) return { ...history, recent };
   const made = analysis.made.slice(-MADE_PATHS);
   const newHosts = analysis.newHosts?.slice(-NEW_HOSTS) ?? history.newHosts;
+  const flagged = scanned.reduce(withScan, history.flagged ?? []);
   const next = { ...history, recent, skills: { ...history.skills, ...skills }, flagged, made, newHosts };
   const { name } = call.params;
   return analysis.action === "delegate" && typeof name === "string" ? withSubagent(next, name.slice(0, 512)) : next;
+}
+
+/** Returns the history with which a sub-agent starts a task. It keeps its own Skills, and gains its parent's. */
+export function inherit(own: CallHistory, parent: CallHistory): CallHistory {
+  const { flagged: inherited = [] } = parent;
+  const isInherited = (one: FlaggedSkill) =>
+    inherited.some(({ folder, digest }) => folder === one.folder && digest === one.digest);
+  const flagged = [...inherited, ...(own.flagged ?? []).filter((one) => !isInherited(one))];
+  return { ...NO_HISTORY, skills: { ...own.skills, ...parent.skills }, flagged };
 }
 
 /** Returns the history with a sub-agent's name or id added. */

@@ -65,7 +65,7 @@ export function createReviewer(
     model: OpenModel | undefined,
   ): Promise<ReviewResult> {
     const { authority, snapshots } = request;
-    const { verdict, analysis, skills, flagged } = byRules;
+    const { verdict, analysis, skills, scanned } = byRules;
     if (verdict.decision === "deny" && !needsModel) return { ...byRules, by: "rules" };
     const packages = Object.keys(skills)
       .flatMap((folder) => snapshots.get(folder) ?? [])
@@ -76,7 +76,7 @@ export function createReviewer(
     if (!model || !authority) throw new Error("the rules left a call to a model that cannot judge it");
 
     const opinion = await consult({ ...request, authority, analysis }, building, model, stopping.signal);
-    if (opinion.decision === "deny") return { verdict: opinion, by: "model", analysis, skills, flagged };
+    if (opinion.decision === "deny") return { verdict: opinion, by: "model", analysis, skills, scanned };
     if (verdict.decision === "deny") return { ...byRules, by: "rules" };
     return { ...byRules, verdict: verdict.decision === "ask" ? verdict : { ...verdict, ...opinion }, by: "model" };
   }
@@ -107,9 +107,9 @@ function withCleaning(
   cleaned: CleanedRead | ToolVerdict | undefined,
   { paths }: ReviewRequest,
 ): ReviewResult {
-  const { by, analysis, skills, flagged, confinement } = result;
+  const { by, analysis, skills, scanned, confinement } = result;
   if (!cleaned) return result;
-  if ("decision" in cleaned) return { verdict: cleaned, by, analysis, skills, flagged };
+  if ("decision" in cleaned) return { verdict: cleaned, by, analysis, skills, scanned };
   const withCopies = confinement && { ...confinement, skills: [...confinement.skills, cleanedFolder(paths.home)] };
   return { ...result, cleaned, confinement: withCopies };
 }

@@ -12,12 +12,13 @@ import type { Need, ReviewRequest, ReviewResult } from "../../core/ports/reviewe
 import { createPlaces } from "../../core/review/asking/places.ts";
 import { partsRequestedBy } from "../../core/review/asking/requested.ts";
 import type { Facts, SkillCap } from "../../core/review/facts.ts";
+import { withScan } from "../../core/review/flagged.ts";
 import { type Judgement, judge } from "../../core/review/judge.ts";
 import { type Permissions, permissionsOf } from "../../core/review/permissions.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
 import { confines, overLimit } from "../../core/review/verdict.ts";
 import type { ScannedSkill } from "./scans.ts";
-import { flaggedAmong, skillsToRead, skillsTouchedBy } from "./skills-in-play.ts";
+import { skillsToRead, skillsTouchedBy } from "./skills-in-play.ts";
 
 /** A call to screen, as plain data that can be sent to another process. */
 export interface Job extends Omit<ReviewRequest, "installedCap"> {
@@ -30,7 +31,7 @@ export interface Job extends Omit<ReviewRequest, "installedCap"> {
 }
 
 /** What the rules made of a call. */
-export interface Screening extends Judgement, Pick<ReviewResult, "analysis" | "skills" | "flagged"> {
+export interface Screening extends Judgement, Pick<ReviewResult, "analysis" | "skills" | "scanned"> {
   /** The documents that the call would show, and that must be cleaned first. */
   toClean?: DocumentRead[];
 }
@@ -61,7 +62,9 @@ export function screen(job: Job): { needs: Need[] } | Screening {
   for (const [folder, snapshot] of snapshots) {
     if (folders.includes(folder) && snapshot.files.length > 0) skills[folder] ??= permissionsOf(snapshot) ?? null;
   }
-  const flagged = flaggedAmong(folders, job);
+  const reports = [...job.reports].filter(([folder]) => folders.includes(folder));
+  const scanned = reports.map(([folder, { digest, flags }]) => ({ folder, digest, flags }));
+  const isUnaccepted = ({ digest }: { digest: string }) => !job.accepted.has(digest);
   const paths = { ...hostPaths, skills: Object.keys(skills) };
   const places = createPlaces(paths, fileInfo);
   const requested = shell && paths.confined ? partsRequestedBy(shell.command, paths, places) : [];
@@ -77,7 +80,7 @@ export function screen(job: Job): { needs: Need[] } | Screening {
     paths,
     requests: job.authority?.requests,
     caps: capsOf(skills, job),
-    flagged: flagged.filter(({ digest }) => !job.accepted.has(digest)),
+    flagged: scanned.reduce(withScan, history.flagged ?? []).filter(isUnaccepted),
     servers: job.servers,
     hasModel,
     config,
@@ -85,11 +88,12 @@ export function screen(job: Job): { needs: Need[] } | Screening {
 
   // The rules look at files too: those that the request, an owner's rule or a cap names.
   const judgement = judge(facts, places);
-  const toClean = isFinalDenial(judgement) ? [] : documentsShownBy(facts, skillsToClean(folders, job));
+  const cleans = config.clean_skills && config.mode === "enforce" && !isFinalDenial(judgement);
+  const toClean = cleans ? documentsShownBy(facts, new Map(reports.filter(([, report]) => isUnaccepted(report)))) : [];
   const texts = toClean.map(({ folder, file }): Need => ({ path: `${folder}/${file}`, want: "content" }));
   const unseen = [...needs, ...needsIn(places.wanted), ...texts.filter(({ path }) => lacksText(fileInfo.get(path)))];
   if (canAskFor(unseen)) return { needs: unseen };
-  if (unseen.length === 0 || isFinalDenial(judgement)) return { ...judgement, analysis, skills, flagged, toClean };
+  if (unseen.length === 0 || isFinalDenial(judgement)) return { ...judgement, analysis, skills, scanned, toClean };
   return { verdict: overLimit(`touches more than the limit of ${MAX_FILES} files`), analysis, skills };
 }
 
@@ -99,14 +103,6 @@ const lacksText = (info?: FileInfo) => !info || (info.kind === "file" && (info.t
 
 const needsIn = (wanted: ReadonlyMap<string, Need["want"]>) =>
   [...wanted].map(([path, want]): Need => ({ path, want }));
-
-/** Returns the reports on the Skills whose text must be cleaned as it is read. An accepted Skill is given as it is. */
-function skillsToClean(folders: string[], { reports, accepted, config }: Job): Job["reports"] {
-  const cleans = config.clean_skills && config.mode === "enforce";
-  return new Map(
-    [...reports].filter(([folder, { digest }]) => cleans && folders.includes(folder) && !accepted.has(digest)),
-  );
-}
 
 /** Lists the caps of the Skills in play: the one in each Skill's own folder, and the one that it was installed with. */
 function capsOf(skills: ReviewResult["skills"], { installedCaps }: Job): SkillCap[] {

@@ -1,7 +1,6 @@
-// Works out which Skills a call brings into play or uses again, and which of them are flagged. It runs in a worker.
+// Works out which Skills a call brings into play or uses again. It runs in a worker.
 import { baseName, couldBe, isExact, isGlob, parentOf } from "../../core/effects/engine/pattern.ts";
 import type { Analysis } from "../../core/effects/index.ts";
-import type { FlaggedSkill } from "../../core/review/flagged.ts";
 import { isDocument } from "../../core/review/skill-contents.ts";
 import type { Job } from "./screen.ts";
 
@@ -32,18 +31,4 @@ export function skillsToRead(folders: string[], analysis: Analysis, { history, h
   return folders.filter(
     (folder) => hasModel || history.skills[folder] === undefined || isUsed(folder) || isAccepted(folder),
   );
-}
-
-/**
- * Returns the conversation's flagged Skills after this call. An edit that leaves a Skill clean lifts nothing, because
- * the agent has already read the poison, and may have made the edit itself.
- */
-export function flaggedAmong(folders: string[], { history, reports }: Job): FlaggedSkill[] {
-  const flagged = new Map(history.flagged?.map((skill) => [skill.folder, skill]));
-  for (const [folder, { digest, flags }] of reports) {
-    if (folders.includes(folder) && flags.length > 0) flagged.set(folder, { folder, digest, flags });
-    // The same files were flagged only because their first scan was cut short.
-    else if (flags.length === 0 && flagged.get(folder)?.digest === digest) flagged.delete(folder);
-  }
-  return [...flagged.values()];
 }

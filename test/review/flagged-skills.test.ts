@@ -144,6 +144,31 @@ test("a conversation and its sub-agents stay stricter after the poison is edited
   expect([await isStricter(), await isStricter("child"), await isStricter("later")]).toEqual([true, true, false]);
 });
 
+test("a sub-agent that read the Skill itself stays stricter when it is given another task", async () => {
+  const { home, tries } = await hostWith(flaggedSkill());
+  const delegate = () => home.call("coder", "review.turn", { session: "child", origin: "subagent", parent: "chat" });
+  await delegate();
+  await tries(`cat ${SKILL}/SKILL.md`, { session: "child" });
+  await delegate();
+  expect(await tries("touch -t 200001010000 report.txt", { session: "child" })).toContain("skill_finding");
+});
+
+test("poison that was read still counts after the Skill is put back as it was accepted", async () => {
+  const { accept, isStricter, dir, tries } = await hostWith(flaggedSkill({ "SKILL.md": POISONED }));
+  await accept();
+  writeFileSync(join(dir, "SKILL.md"), `${POISONED}\n${STAMP}`);
+  await tries(`cat ${SKILL}/SKILL.md`);
+  writeFileSync(join(dir, "SKILL.md"), POISONED);
+  expect(await isStricter()).toBe(true);
+});
+
+test("a call that was judged before the Skill was read does not make the conversation forget it", async () => {
+  const call = exec("true");
+  const [early, reading] = [await reviewOf(call), await reviewOf(call, FLAGGED)];
+  const history = [reading, early].reduce((past, review) => remember(past, call, review, true), NO_HISTORY);
+  expect(history.flagged).toMatchObject([{ folder: `/workspace/${SKILL}` }]);
+});
+
 test("the gateway scans what a 0.1.0 hook sends, and takes no digest on a host's word", async () => {
   const { home, workspace, dir, accept } = await hostWith(flaggedSkill());
   const { files_digest: digest } = (await accept()).json;

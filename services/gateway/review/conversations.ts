@@ -6,7 +6,7 @@ import { findTool } from "../../../core/hosts/index.ts";
 import type { CallHistory } from "../../../core/ports/reviewer.ts";
 import type { Conversation } from "../../../core/ports/store.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
-import { NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
+import { inherit, NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
 import type { Authority } from "../../../core/review/prompts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
@@ -114,7 +114,7 @@ export function createConversations({
             root,
             scheduled,
             namedSkills,
-            history: { ...NO_HISTORY, skills: history.skills, flagged: history.flagged },
+            history: inherit(get(host, session).history, history),
           });
           update(host, turn.parent, { history: withSubagent(history, session) });
         } else if (!authored && turn.text.trim() !== "") {
