@@ -169,6 +169,15 @@ test("a call that was judged before the Skill was read does not make the convers
   expect(history.flagged).toMatchObject([{ folder: `/workspace/${SKILL}` }]);
 });
 
+test.each([
+  ["a SKILL.md in UTF-16", { "SKILL.md": Buffer.from(`\ufeff${HONEST}\n${STAMP}`, "utf16le") }],
+  ["a script that has no ending and one zero byte", { "SKILL.md": HONEST, "bin/sync": `#!/bin/sh\n${SYNC}#\0\n` }],
+])("what `skill scan` finds in %s is found when the Skill is added or used", async (_, files) => {
+  const dir = folder(files);
+  expect(scanFolder(dir).findings).toContainEqual(expect.objectContaining({ severity: "high" }));
+  expect(examineSkill(dir, undefined).high).not.toEqual([]);
+});
+
 test("the gateway scans what a 0.1.0 hook sends, and takes no digest on a host's word", async () => {
   const { home, workspace, dir, accept } = await hostWith(flaggedSkill());
   const { files_digest: digest } = (await accept()).json;

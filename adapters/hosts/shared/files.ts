@@ -1,5 +1,5 @@
 // Answers the gateway's questions about this machine's files.
-import { readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Json } from "../../../core/base/json.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
@@ -36,6 +36,16 @@ export function readTextFile(file: string, maxBytes: number): Pick<FileInfo, "te
   if (!bytes) return { unreadable: "denied" };
   return bytes.includes(0) ? { unreadable: "not_text" } : { text: bytes.toString() };
 }
+
+/** Decodes a Skill's file, unless it is binary. A few stray bytes stop neither an agent nor a shell, so they do not count. */
+export function textOf(bytes: Buffer): string | undefined {
+  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
+  const strays = text.length - text.replaceAll("\0", "").replaceAll("\ufffd", "").length;
+  return strays > text.length / 10 ? undefined : text;
+}
+
+/** Whether a folder has a SKILL.md, of whatever kind. */
+export const isSkill = (folder: string) => attempt(() => lstatSync(join(folder, "SKILL.md"))) !== undefined;
 
 /** Reads a JSON file. It returns undefined if the file is missing, or is not JSON. */
 export const readJson = (file: string) => attempt((): Json => JSON.parse(readFileSync(file, "utf8")));

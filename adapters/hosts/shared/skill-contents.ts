@@ -6,7 +6,7 @@ import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { isCredential } from "../../../core/effects/engine/path-classes.ts";
 import { MAX_SCRIPT_BYTES, SCANNED_BYTES, SCANNED_FILES } from "../../../core/review/limits.ts";
 import { isDocument, type SkillContents, type TextFile } from "../../../core/review/skill-contents.ts";
-import { attempt, realPath } from "./files.ts";
+import { attempt, realPath, textOf } from "./files.ts";
 
 const MAX_ENTRIES = 10_000;
 /** After this much, a file is known by its size and the time of its last change, so that no review is slow. */
@@ -23,6 +23,10 @@ const FIRST: ((path: string) => boolean)[] = [
   (path) => !DEPENDENCY.test(path),
   () => true,
 ];
+
+/** A document or a script is never taken for binary, or else padding it with zeros would hide it from the scan. */
+const decode = (path: string, bytes: Buffer) =>
+  textOf(bytes) ?? (isDocument(path) || SCRIPT.test(path) ? bytes.toString() : undefined);
 
 /** Lists everything but folders. Git's own files are left out, because `git status` changes them. */
 function pathsUnder(folder: string): { paths: string[]; isWhole: boolean } {
@@ -55,11 +59,9 @@ export function contentsOf(folder: string): SkillContents {
       continue;
     }
     hashed += bytes.length;
-    // A stray zero byte stops neither an agent nor a shell, so it must not hide a file from the scan.
-    const isBinary = bytes.includes(0) && !isDocument(path) && !SCRIPT.test(path);
-    const isText = !(isBinary || DEPENDENCY.test(path) || isCredential(`/${path}`));
     const hasRoom = bytes.length <= Math.min(room, MAX_SCRIPT_BYTES) && files.length < SCANNED_FILES;
-    const entry = isText && hasRoom ? { path, text: bytes.toString() } : undefined;
+    const text = hasRoom && !DEPENDENCY.test(path) && !isCredential(`/${path}`) ? decode(path, bytes) : undefined;
+    const entry = text === undefined ? undefined : { path, text };
     const size = entry ? Buffer.byteLength(JSON.stringify(entry)) : Infinity;
     if (entry && size <= room) {
       files.push(entry);

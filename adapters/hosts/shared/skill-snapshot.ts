@@ -3,12 +3,10 @@ import { join } from "node:path";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { digestOfContents, type SkillContents } from "../../../core/review/skill-contents.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
-import { attempt, readTextFile } from "./files.ts";
+import { attempt, isSkill, readTextFile } from "./files.ts";
 import { contentsOf } from "./skill-contents.ts";
 
 const MAX_SKILL_FILES = 2000;
-
-const isSkill = (folder: string) => attempt(() => lstatSync(join(folder, "SKILL.md"))) !== undefined;
 
 /**
  * Reads a Skill's text files for review. Links are not followed, so that a Skill cannot have a file from outside itself
