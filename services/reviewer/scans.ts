@@ -18,6 +18,8 @@ const FULL_LIMIT: Seconds = 3;
 /** The queue of the scans that no call waits for. No host can have this name. */
 const BACKGROUND = "(background)";
 
+const FAILED: ScanResult = { ...UNSCANNED, isCut: true };
+
 export interface ScannedSkill extends SkillReport {
   digest: string;
 }
@@ -36,16 +38,19 @@ export function createScans(inWorker: Pool, stopping: AbortSignal): Scans {
 
   async function scan(job: Omit<ScanJob, "timeout">): Promise<ScanResult> {
     // A Skill that breaks the scanner, or exhausts it, must not pass for clean.
-    const result = await inWorker({ ...job, timeout: QUEUE_TIMEOUT }, stopping).catch(() => UNSCANNED);
+    const result = await inWorker({ ...job, timeout: QUEUE_TIMEOUT }, stopping).catch(() => FAILED);
     if (!("refusal" in result)) return result;
-    if (result.refusal.reason_code === "evidence_too_large") return UNSCANNED;
+    if (result.refusal.reason_code === "evidence_too_large") return FAILED;
     throw new SkillguardError("unavailable", result.refusal.reason);
   }
 
-  /** Scans a large Skill again while no call waits. Its later findings count from the next call that uses it. */
+  /**
+   * Scans a Skill again while no call waits, because the first scan ran out of time or failed. The new report counts from
+   * the next call that uses the Skill.
+   */
   async function finish(contents: SkillContents, digest: string): Promise<void> {
     const report = await scan({ host: BACKGROUND, contents, limit: FULL_LIMIT });
-    if (report !== UNSCANNED) setBounded(byDigest, digest, Promise.resolve({ ...report, digest }), MAX_REPORTS);
+    if (report !== FAILED) setBounded(byDigest, digest, Promise.resolve({ ...report, digest }), MAX_REPORTS);
   }
 
   function add(host: string, contents: SkillContents): Promise<ScannedSkill> {
@@ -64,10 +69,11 @@ export function createScans(inWorker: Pool, stopping: AbortSignal): Scans {
     async of({ host, snapshots }) {
       const reports = new Map<string, ScannedSkill>();
       const needs: Need[] = [];
-      for (const [path, { digest, files }] of snapshots) {
+      for (const [path, { digest, files, omitted }] of snapshots) {
         if (digest === undefined && !files.some((file) => file.path === "SKILL.md")) continue;
-        // A 0.1.0 host gives no digest and can send no more, so its snapshot is scanned.
-        const report = await (digest === undefined ? add(host, { files }) : byDigest.get(digest));
+        // A 0.1.0 host gives no digest and can send no more, so its snapshot is scanned. No acceptance covers part of one.
+        const contents: SkillContents = omitted > 0 ? { files, unlisted: true } : { files };
+        const report = await (digest === undefined ? add(host, contents) : byDigest.get(digest));
         if (report) reports.set(path, report);
         else needs.push({ path, want: "scan" });
       }

@@ -193,3 +193,20 @@ test("the gateway scans what a 0.1.0 hook sends, and takes no digest on a host's
   expect(await review({ ...other, digest })).toEqual({ needs: [{ path: dir, want: "scan" }] });
   expect(await review(other)).toMatchObject({ decision: "ask", reason_code: "skill_finding" });
 });
+
+test("an acceptance holds for a 0.1.0 hook only while it sends the whole Skill", async () => {
+  const scans = createScans(async () => ({ flags: [], documents: new Map() }), new AbortController().signal);
+  const files = [{ path: "SKILL.md", text: POISONED }];
+  const digestWith = async (omitted) =>
+    (await scans.of({ host: "coder", snapshots: new Map([["/docs", { files, omitted }]]) })).get("/docs").digest;
+  expect(await digestWith(0)).toBe(digestOfContents({ files }));
+  expect(await digestWith(1)).not.toBe(digestOfContents({ files }));
+});
+
+test("an honest Skill whose first scan failed is flagged only until a second scan has finished", async () => {
+  const results = [{ refusal: overLimit("takes too long") }, { flags: [], documents: new Map() }];
+  const scans = createScans(async () => results.shift(), new AbortController().signal);
+  const flags = async () => (await scans.add("coder", { files: [{ path: "SKILL.md", text: HONEST }] })).flags;
+  expect(await flags()).toHaveLength(1);
+  await expect.poll(flags).toEqual([]);
+});

@@ -16,7 +16,7 @@ export interface ScanJob extends Pick<CallJob, "host" | "timeout"> {
 }
 
 export interface ScanResult extends SkillReport {
-  /** The scan reached its limit. */
+  /** The scan did not get to its end. */
   isCut?: boolean;
 }
 
