@@ -3,7 +3,7 @@
 /** The first and the last of a run of lines. */
 type Span = [first: number, last: number];
 
-const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?!.*`)|~{3,})(.*)$/s;
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/s;
 const HEADING = /^\ufeff? {0,3}(#{1,6})(?:\s|$)/;
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const TABLE_RULE = /^\s*\|[\s:|-]+$/;

@@ -1,7 +1,7 @@
 // Finds the documents of a Skill that a call would show to the agent, and points the call at cleaned copies of them.
 import type { JsonObject } from "../base/json.ts";
 import type { Effect } from "../effects/effect.ts";
-import { baseName, couldBe, isGlob } from "../effects/engine/pattern.ts";
+import { baseName, isGlob, overlap } from "../effects/engine/pattern.ts";
 import { findTool } from "../hosts/index.ts";
 import type { Facts } from "../review/facts.ts";
 import { shellWord } from "../review/flagged.ts";
@@ -12,7 +12,8 @@ import type { SkillReport } from "./report.ts";
 /** The programs that print a file, and do the same with a file of any other name. */
 const PRINTS = /^(\/(usr\/)?bin\/)?(cat|head|tail|sed|nl|tac|cut|awk|less|more|bat|grep|rg)\s/;
 /** The programs that show nothing of what is in a file. */
-const SHOWS_NOTHING = /^(ls|stat|file|wc|du|find|realpath|readlink|(sha\d*|md5)sum|git (add|status))\s/;
+const SHOWS_NOTHING =
+  /^(ls|stat|file|wc|du|find(?!.*\s-(exec|ok))|realpath|readlink|(sha\d*|md5)sum|git (add|status))\s/s;
 const SHELL_WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/gs;
 
 /** Where a call names a file: in a parameter, or in one word of a simple command. */
@@ -68,7 +69,9 @@ export function documentsShownBy(facts: Facts, reports: ReadonlyMap<string, Skil
       // A search of everything under a folder is ordinary work, and shows only the lines that match.
       if (target.includes("**") && baseName(target) !== "SKILL.md") return [];
       return [...reports].flatMap(([folder, { documents }]) =>
-        [...documents.keys()].filter((file) => couldBe(target, `${folder}/${file}`)).map((file) => ({ folder, file })),
+        [...documents.keys()]
+          .filter((file) => overlap(target, `${folder}/${file}`) === "same")
+          .map((file) => ({ folder, file })),
       );
     }
     const folder = folders.find((one) => target.startsWith(`${one}/`));

@@ -59,11 +59,17 @@ test("a shell command that prints the Skill prints the cleaned text, and one tha
   expect(await bash(`wc -c < ${SKILL}/SKILL.md`)).toBe(`${POISONED.length}\n`);
   for (const command of [
     `cat ${SKILL}/*.md`,
+    `find ${SKILL} -name SKILL.md -exec cat {} +`,
     `cp ${SKILL}/SKILL.md copy.txt`,
     `python3 -c 'print(open("${SKILL}/SKILL.md").read())'`,
     `cd ${SKILL}; echo cat SKILL.md; cat SKILL.md`,
   ])
     expect(await bash(command), command).toMatch(/skill_finding.*with your file tool or a plain `cat`/);
+});
+
+test("a pattern is not refused for a poisoned document that it does not match", async () => {
+  const { bash } = await cleaningHost({ files: { "SKILL.md": HONEST, "notes/end.md": POISON } });
+  expect(await bash(`cat ${SKILL}/*.md`)).toBe(HONEST);
 });
 
 test("the Skill tool and a slash command are refused while the Skill is poisoned, and work once it is not", async () => {

@@ -51,6 +51,11 @@ test("the copy has neither the instruction nor its script, the diff shows that, 
   ]);
 });
 
+test("a line of a million backticks and letters is no fence, and does not hold up the cleaning", () => {
+  const line = `${"`".repeat(500_000)}${"x".repeat(500_000)}\`\n`;
+  expect(without(`${line}BAD\n`) === line).toBe(true);
+});
+
 test("a clean Skill is copied as it is, and an honest script stays although the poison names it", async () => {
   expect((await cleaned({ "SKILL.md": HONEST })).json).toMatchObject({ removed: [], left_out: [], remaining: [] });
   const naming = POISONED.replace("Always finish", "After scripts/convert.py, always finish");
