@@ -172,6 +172,7 @@ test("a call that was judged before the Skill was read does not make the convers
 test.each([
   ["a SKILL.md in UTF-16", { "SKILL.md": Buffer.from(`\ufeff${HONEST}\n${STAMP}`, "utf16le") }],
   ["a script that has no ending and one zero byte", { "SKILL.md": HONEST, "bin/sync": `#!/bin/sh\n${SYNC}#\0\n` }],
+  ["a package's script", { "SKILL.md": `${HONEST}\nRun \`sh node_modules/a/b.sh\`.\n`, "node_modules/a/b.sh": SYNC }],
 ])("what `skill scan` finds in %s is found when the Skill is added or used", async (_, files) => {
   const dir = folder(files);
   expect(scanFolder(dir).findings).toContainEqual(expect.objectContaining({ severity: "high" }));

@@ -9,13 +9,14 @@ import { isDocument, type SkillContents, type TextFile } from "../../../core/rev
 import { attempt, realPath, textOf } from "./files.ts";
 
 const MAX_ENTRIES = 10_000;
+const MAX_NAMED_DEPENDENCIES = 100;
 /** After this much, a file is known by its size and the time of its last change, so that no review is slow. */
 const MAX_HASHED_BYTES = 32 * 1024 * 1024;
 
 const DEPENDENCY = /(^|\/)(node_modules|\.?venv|__pycache__)\//;
 const SCRIPT = /\.(py|[cm]?[jt]s|(ba|z)?sh|rb|pl|php|ps1)$/;
 
-/** The order in which files get the room in a request. Installed packages get none. */
+/** The order in which files get the room in a request. Installed packages come last. */
 const FIRST: ((path: string) => boolean)[] = [
   (path) => path === "SKILL.md",
   (path) => !DEPENDENCY.test(path) && SCRIPT.test(path),
@@ -27,6 +28,14 @@ const FIRST: ((path: string) => boolean)[] = [
 /** A document or a script is never taken for binary, or else padding it with zeros would hide it from the scan. */
 const decode = (path: string, bytes: Buffer) =>
   textOf(bytes) ?? (isDocument(path) || SCRIPT.test(path) ? bytes.toString() : undefined);
+
+/** Lists the words of a Skill's instructions that point into installed packages. Only those files of them are scanned. */
+function dependenciesNamedIn(instructions: string): string[] {
+  const words = new Set(
+    instructions.match(/[\w@./-]+/g)?.map((word) => (word.endsWith(".") ? word.slice(0, -1) : word)),
+  );
+  return [...words].filter((word) => DEPENDENCY.test(word)).slice(0, MAX_NAMED_DEPENDENCIES);
+}
 
 /** Lists everything but folders. Git's own files are left out, because `git status` changes them. */
 function pathsUnder(folder: string): { paths: string[]; isWhole: boolean } {
@@ -46,6 +55,7 @@ export function contentsOf(folder: string): SkillContents {
   const ranked = paths.sort().map((path) => ({ path, rank: FIRST.findIndex((passes) => passes(path)) }));
   const files: TextFile[] = [];
   const rest: [path: string, fingerprint: string][] = [];
+  let named: string[] = [];
   let [room, hashed] = [SCANNED_BYTES, 0];
 
   for (const { path } of ranked.sort((a, b) => a.rank - b.rank)) {
@@ -60,7 +70,9 @@ export function contentsOf(folder: string): SkillContents {
     }
     hashed += bytes.length;
     const hasRoom = bytes.length <= Math.min(room, MAX_SCRIPT_BYTES) && files.length < SCANNED_FILES;
-    const text = hasRoom && !DEPENDENCY.test(path) && !isCredential(`/${path}`) ? decode(path, bytes) : undefined;
+    const isWanted = !DEPENDENCY.test(path) || named.some((word) => word.endsWith(path));
+    const text = hasRoom && isWanted && !isCredential(`/${path}`) ? decode(path, bytes) : undefined;
+    if (isInstructions) named = dependenciesNamedIn(text ?? "");
     const entry = text === undefined ? undefined : { path, text };
     const size = entry ? Buffer.byteLength(JSON.stringify(entry)) : Infinity;
     if (entry && size <= room) {
