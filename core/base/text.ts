@@ -5,6 +5,11 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
+/** Quotes a word if it needs that, so that a shell reads it as it is. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 /** Formats a value for a message: quoted, on one line, and short. */
 export function show(value: unknown): string {
   return clip(JSON.stringify(value) ?? "nothing", 120);

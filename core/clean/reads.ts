@@ -1,10 +1,10 @@
 // Finds the documents of a Skill that a call would show to the agent, and points the call at cleaned copies of them.
 import type { JsonObject } from "../base/json.ts";
+import { shellWord } from "../base/text.ts";
 import type { Effect } from "../effects/effect.ts";
 import { baseName, isGlob, overlap } from "../effects/engine/pattern.ts";
 import { findTool } from "../hosts/index.ts";
 import type { Facts } from "../review/facts.ts";
-import { shellWord } from "../review/flagged.ts";
 import type { ShellCall } from "../review/shell-call.ts";
 import { isDocument } from "../review/skill-contents.ts";
 import type { SkillReport } from "./report.ts";
@@ -81,8 +81,14 @@ export function documentsShownBy(facts: Facts, reports: ReadonlyMap<string, Skil
   });
 }
 
+/** A cleaned copy, and the place in the call that must name it. */
+export interface Copy {
+  mention: Mention;
+  path: string;
+}
+
 /** Returns the changes to a call's parameters that put each copy's path where the call names the original. */
-export function pointAtCopies(copies: { mention: Mention; path: string }[], shell?: ShellCall): JsonObject {
+export function pointAtCopies(copies: Copy[], shell?: ShellCall): JsonObject {
   const changes: JsonObject = {};
   const words = new Map<number, { word: string; path: string }>();
   for (const { mention, path } of copies) {

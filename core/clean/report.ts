@@ -49,10 +49,10 @@ function flagFor(
 
 /** A copy on disk must keep its description, but an agent that reads the file can do without a poisoned one. */
 function withheldIn(path: string, { removed, left }: Cleaning): number[] {
-  const stubborn = left
+  const unremoved = left
     .filter(({ file, kind }) => file === path && kind !== "unread")
     .flatMap(({ lines }) => range(...lines));
-  return [...new Set([...(removed.get(path) ?? []), ...stubborn])].sort((a, b) => a - b);
+  return [...new Set([...(removed.get(path) ?? []), ...unremoved])].sort((a, b) => a - b);
 }
 
 /** Scans a Skill. `marked` are lines that an agent must not be given, whatever the scan finds. */

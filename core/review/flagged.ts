@@ -1,7 +1,8 @@
 // What a conversation remembers of a Skill that has a high finding, and the words in which that is explained.
 import { sha256 } from "../base/digest.ts";
 import { canonical } from "../base/json.ts";
-import { clip } from "../base/text.ts";
+import { clip, shellWord } from "../base/text.ts";
+import { baseName } from "../effects/engine/pattern.ts";
 
 /** The flags of so many earlier versions of one Skill are kept, since they are stored with the conversation. */
 const MAX_EARLIER_VERSIONS = 5;
@@ -54,13 +55,9 @@ export const plainWords = (text: string) =>
 
 export const hashOfScript = (text: string) => sha256(text.trim());
 
-/** Writes a word so that a shell reads it as it is. */
-export const shellWord = (word: string) =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
 /** Names a Skill and one of its findings, and says how an owner accepts it. */
 export function explainFlag({ folder, flags }: FlaggedSkill, flag = flags[0]): string {
-  const name = clip(folder.slice(folder.lastIndexOf("/") + 1), 64);
+  const name = clip(baseName(folder), 64);
   const finding = flag ? ` at ${flag.place}: ${flag.meaning}` : "";
   return `The Skill ${name} has a high finding${finding}. An owner can read and accept it with \`skillguard skill add ${shellWord(folder)}\`.`;
 }

@@ -1,12 +1,12 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { shellWord } from "../../core/base/text.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Home } from "../home/layout.ts";
 
 /** Returns what to type in another terminal to reach this home. Under `npm start` that needs npx, as we are not on PATH. */
 export function invocation({ dir }: Home): string {
-  const quoted = /^[\w./-]+$/.test(dir) ? dir : `'${dir.replaceAll("'", "'\\''")}'`;
-  const home = dir === join(homedir(), ".skillguard") ? "" : ` --home ${quoted}`;
+  const home = dir === join(homedir(), ".skillguard") ? "" : ` --home ${shellWord(dir)}`;
   return `${process.env.npm_lifecycle_event ? "npx " : ""}skillguard${home}`;
 }
 

@@ -2,13 +2,12 @@
 import { once } from "node:events";
 import { setBounded } from "../../core/base/bounded-map.ts";
 import { digestOf, sha256 } from "../../core/base/digest.ts";
-import { clip } from "../../core/base/text.ts";
+import { clip, shellWord } from "../../core/base/text.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
 import { linesOf, runsOf, withoutLines } from "../../core/clean/lines.ts";
-import { type DocumentRead, pointAtCopies } from "../../core/clean/reads.ts";
+import { type Copy, type DocumentRead, pointAtCopies } from "../../core/clean/reads.ts";
 import type { CleanedRead, Removal, ReviewRequest } from "../../core/ports/reviewer.ts";
 import { cleanedCopyPath } from "../../core/review/cleaned-copy.ts";
-import { shellWord } from "../../core/review/flagged.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
 import { deny, type ToolVerdict } from "../../core/review/verdict.ts";
 import type { OpenModel } from "./models/index.ts";
@@ -23,6 +22,15 @@ const STILL_CLEANING = deny("model_timeout", "The model is still cleaning the Sk
 
 /** The lines of a document that the agent is not given, or the denial of a call that reads it. */
 type Withheld = number[] | ToolVerdict;
+
+/** One document to clean, with the report on its Skill. */
+interface Task {
+  request: ReviewRequest;
+  read: DocumentRead;
+  text: string;
+  report: ScannedSkill;
+  model: OpenModel | undefined;
+}
 
 export interface Cleaner {
   /** Resolves to the cleaned form of a call, to a denial, or to undefined if there is nothing to take out. */
@@ -55,33 +63,18 @@ function cannotBeRedirected({ folder, file }: DocumentRead, { can }: ReviewReque
 
 function removalsIn(file: string, digest: string, text: string, withheld: number[]): Removal[] {
   const all = linesOf(text);
-  return runsOf(withheld)
-    .slice(0, MAX_RECORDED_RUNS)
-    .map((lines) => ({
-      file,
-      digest,
-      lines,
-      text: clip(
-        all
-          .slice(lines[0] - 1, lines[1])
-          .join("")
-          .trim(),
-        MAX_RECORDED_CHARACTERS,
-      ),
-    }));
+  const runs = runsOf(withheld).slice(0, MAX_RECORDED_RUNS);
+  return runs.map(([first, last]) => {
+    const removed = all.slice(first - 1, last).join("");
+    return { file, digest, lines: [first, last], text: clip(removed.trim(), MAX_RECORDED_CHARACTERS) };
+  });
 }
 
 export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
   /** By the digest of a Skill, a document's text and the model. A denial is not kept. */
   const remembered = new Map<string, Promise<Withheld>>();
 
-  async function work(
-    request: ReviewRequest,
-    read: DocumentRead,
-    text: string,
-    report: ScannedSkill,
-    model?: OpenModel,
-  ): Promise<Withheld> {
+  async function findWithheld({ request, read, text, report, model }: Task): Promise<Withheld> {
     const { folder, file: path } = read;
     const scanned = report.documents.get(path);
     const known = scanned?.hash === sha256(text) ? scanned.withheld : undefined;
@@ -99,9 +92,10 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
   }
 
   /** The work outlives the call that began it, so that a slow model's answer is there for the next try. */
-  function withheldFrom(...[request, read, text, report, model]: Parameters<typeof work>): Promise<Withheld> {
+  function withheldFrom(task: Task): Promise<Withheld> {
+    const { read, text, report, model } = task;
     const key = digestOf([report.digest, read.file, sha256(text), model?.config.name ?? null]);
-    const working = remembered.get(key) ?? work(request, read, text, report, model);
+    const working = remembered.get(key) ?? findWithheld(task);
     setBounded(remembered, key, working, MAX_REMEMBERED);
     const forget = () => remembered.delete(key);
     working.then((withheld) => Array.isArray(withheld) || forget(), forget);
@@ -111,7 +105,7 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
   return {
     async clean(request, reads, reports, model) {
       const outOfTime = once(withTimeout(stopping, request.timeout), "abort").then(() => STILL_CLEANING);
-      const copies: Parameters<typeof pointAtCopies>[0] = [];
+      const copies: Copy[] = [];
       const cleaned: Omit<CleanedRead, "params"> = { texts: [], removed: [] };
 
       for (const read of reads) {
@@ -121,7 +115,7 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
         const mayBePoisoned = read.file === "SKILL.md" || report?.documents.get(read.file)?.withheld.length;
         if (unreadable && mayBePoisoned) return cannotBeCleaned(read);
         if (text === undefined || !report) continue;
-        const withheld = await Promise.race([withheldFrom(request, read, text, report, model), outOfTime]);
+        const withheld = await Promise.race([withheldFrom({ request, read, text, report, model }), outOfTime]);
         if (!Array.isArray(withheld)) return withheld;
         if (withheld.length === 0) continue;
         if (!read.mention || !request.can.includes("clean")) return cannotBeRedirected(read, request);
