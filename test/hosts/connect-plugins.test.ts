@@ -1,5 +1,5 @@
 // `connect`, `disconnect` and `doctor` for the hosts that load a plugin from a file of ours: OpenCode and Hermes.
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { CONNECTORS } from "../../services/tools/connect/connectors/index.ts";
@@ -58,6 +58,18 @@ test("disconnect keeps what the user changed in Hermes's settings since connect"
   writeFileSync(at(CONFIG), read(CONFIG) + AFTER);
   removeSettings("hermes", true);
   expect(read(CONFIG)).toBe(BEFORE + AFTER);
+});
+
+test("if Hermes's settings are a link, the plugin goes beside the link, where Hermes looks for it", () => {
+  const { at, read, connect } = userWith({ "dotfiles/hermes.yaml": BEFORE });
+  mkdirSync(at(".hermes"));
+  symlinkSync(at("dotfiles/hermes.yaml"), at(CONFIG));
+  connect("hermes");
+  expect(read("dotfiles/hermes.yaml")).toContain("skillguard");
+  expect([existsSync(at(HERMES_LOADER)), existsSync(at("dotfiles/plugins"))]).toEqual([true, false]);
+
+  removeSettings("hermes", true);
+  expect([read(CONFIG), existsSync(at(HERMES_LOADER))]).toEqual([BEFORE, false]);
 });
 
 test.for([

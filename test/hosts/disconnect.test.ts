@@ -19,7 +19,7 @@ const fileIn = (files) => join(folder(files), "settings.json");
 const read = (file) => readFileSync(file, "utf8");
 
 describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host) => {
-  test.each([MINE, "{}", undefined])(
+  test.each([MINE, "{}", "\uFEFF{}", "", undefined])(
     "disconnect gives back what connect found, also after a second connect: %j",
     (text) => {
       const file = fileIn(text === undefined ? {} : { "settings.json": text });
@@ -29,7 +29,7 @@ describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host
         true,
         false,
       ]);
-      expect(readdirSync(dirname(file)).map((name) => read(join(dirname(file), name)))).toEqual(text ? [text] : []);
+      expect(readdirSync(dirname(file)).map((name) => read(join(dirname(file), name)))).toEqual([text ?? []].flat());
     },
   );
 

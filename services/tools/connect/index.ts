@@ -43,12 +43,13 @@ export function entriesFor(host: ConnectableHost, credential: string): { file: s
 
 /** Merges our entries into a settings file, by default the host's usual one. */
 export function writeSettings(host: ConnectableHost, credential: string, path?: string): Outcome {
-  const file = settingsFileOf(host, path);
+  const named = settingsFileOf(host, path);
+  const file = realPath(named);
   // Review recognises a host's settings by their usual names. It must be told to protect a file with any other name.
   const connection = { credential, unusualFile: isSettingsFile(file) ? undefined : file };
   // Root writes a whole machine's settings, and each user's host must be able to read them.
   const newFileMode = isManagedSettings(file) || file.startsWith("/etc/") ? 0o644 : undefined;
-  return editAll(host, file, (each, entries) => planAdding(each, entries, connection, newFileMode));
+  return editAll(host, named, (each, entries) => planAdding(each, entries, connection, newFileMode));
 }
 
 /** Takes our entries out of a settings file, by default the host's usual one. Unless `write` is set, it only looks. */
@@ -56,8 +57,8 @@ export function removeSettings(host: ConnectableHost, write: boolean, path?: str
   return editAll(host, settingsFileOf(host, path), planRemoving, write);
 }
 
-const settingsFileOf = (host: ConnectableHost, path?: string) =>
-  realPath(resolve(path ?? CONNECTORS[host].usualFile()));
+/** Links are not resolved here: a host looks for its other files beside the link, and not beside the link's target. */
+const settingsFileOf = (host: ConnectableHost, path?: string) => resolve(path ?? CONNECTORS[host].usualFile());
 
 function filesOf(host: ConnectableHost, file: string): [file: string, entries: Entries][] {
   const { entries, otherFiles } = CONNECTORS[host];
@@ -73,5 +74,5 @@ function editAll(
 ): Outcome {
   const edits = filesOf(host, file).flatMap(([each, entries]) => plan(realPath(each), entries) ?? []);
   if (write) for (const edit of edits) edit();
-  return { file, changed: edits.length > 0 };
+  return { file: realPath(file), changed: edits.length > 0 };
 }
