@@ -9,8 +9,8 @@ import type { HookInput } from "./input.ts";
 const NOT_TYPED = /^(Please continue\.$|User steering update:|Background execution update:|System: |\[System\] )/;
 /** The text of each file that the prompt names with `@` follows this line. */
 const REFERENCED_FILES = "--- Content from referenced files ---";
-/** Another hook's text, which a headless run puts before the prompt. */
-const HOOK_CONTEXT = /^<hook_context>.*<\/hook_context>/s;
+/** Another hook's text, which a headless run puts before the prompt. If its end cannot be found, no words count. */
+const HOOK_CONTEXT = /^<hook_context>(.*<\/hook_context>|.*)/s;
 
 export async function onPrompt({ prompt = "", cwd }: HookInput, session: ReviewSession): Promise<HookOutput> {
   // The files are cut off first, since one of them could hold the closing tag.

@@ -11,6 +11,8 @@ import { itemsOf, type SettingsLayer } from "./settings-in-force.ts";
 const SHELL_ENTRY = /^(?:run_shell_command|ShellTool)\(\s*([^\s)]+)/;
 const RESTRICTS = /\bdecision\s*=\s*["'](deny|ask_user)["']/;
 const ABOUT_SHELL = /["'](run_shell_command|\*)["']|\bcommand(Prefix|Regex)\b/;
+/** A rule that names an MCP server covers only that server's tools, even if its `toolName` is `*`. */
+const ABOUT_MCP = /^\s*mcpName\s*=\s*["'][^"']/m;
 const PREFIXES = /^\s*commandPrefix\s*=\s*(\[[^\]]*|.*)/m;
 
 export function hasOwnRuleFor(command: string, workspace: string, layers: SettingsLayer[]): boolean {
@@ -18,7 +20,7 @@ export function hasOwnRuleFor(command: string, workspace: string, layers: Settin
   const policies = policyPaths(workspace, layers)
     .flatMap((path) => readRuleFiles(path, ".toml"))
     .flatMap((text) => text.split(/^\s*\[\[/m))
-    .filter((rule) => RESTRICTS.test(rule) && ABOUT_SHELL.test(rule));
+    .filter((rule) => RESTRICTS.test(rule) && ABOUT_SHELL.test(rule) && !ABOUT_MCP.test(rule));
   return mentionsAny(command, [
     ...policies.flatMap((rule) => programsQuotedIn(PREFIXES.exec(rule)?.[1])),
     ...programsIn("tools.exclude"),

@@ -1,6 +1,6 @@
 // Reads the flags that the host was started with. No hook event names them, so this works only where there is /proc.
 import { readFileSync } from "node:fs";
-import { attempt } from "../shared/files.ts";
+import { attempt } from "./files.ts";
 
 const readProc = (pid: unknown, part: string) => attempt(() => readFileSync(`/proc/${pid}/${part}`, "utf8")) ?? "";
 

@@ -4,6 +4,8 @@ import { isObject, type Json, type JsonObject, readPath } from "../../../core/ba
 import { sectionOf } from "./settings.ts";
 
 const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+/** Matches each word at the start of a line that `quoted` wrote. */
+const QUOTED_WORD = /'((?:[^']|'\\'')*)' /gy;
 
 /** Whether a hook runs our program for this host, from whichever installation. */
 export const isHookOf = (host: string, hook: Json) =>
@@ -19,6 +21,10 @@ export const ourHooksFor = (host: string, event: string, settings: Json | undefi
 /** Returns the shell line that starts a hook. `unusualFile` is a settings file that review must be told to protect. */
 export const hookCommand = (program: string, credential: string, unusualFile?: string) =>
   [process.execPath, program, credential, ...(unusualFile ? ["--settings", unusualFile] : [])].map(quoted).join(" ");
+
+/** Reads back the paths of Node, the hook and the credential from a line that `hookCommand` wrote. */
+export const pathsInCommand = (command: string): string[] =>
+  [...command.matchAll(QUOTED_WORD)].slice(0, 3).map(([, word = ""]) => word.replaceAll("'\\''", "'"));
 
 /**
  * Makes a line say no if Node or the hook is missing, or is killed. Codex and Gemini CLI go ahead after exit code 2 unless
