@@ -40,6 +40,15 @@ test("a command is rewritten only if the last turn has no sandbox of Codex's, an
   expect(await bash("touch a; frobnicate", [UNSANDBOXED])).toEqual(denied("not_understood"));
 });
 
+test("if a rule of Codex's keeps a whole line out of the sandbox, the agent is told to send its parts apart", async () => {
+  const { bash } = await startCodex();
+  for (const command of ["frobnicate", "npm install"]) {
+    expect(await bash(`rm -rf build && ${command}`, [UNSANDBOXED]), command).toEqual(denied("send it by itself"));
+    expect(await bash(command, [UNSANDBOXED]), command).toEqual(confined);
+  }
+  expect(await bash("rm -rf build && frobnicate")).not.toEqual(denied("send it by itself"));
+});
+
 test("neither a workdir, a terminal nor a here-document gets a command past review", async () => {
   const { bash } = await startCodex();
   expect(await bash("touch a", [], { cwd: "/opt" })).toEqual(denied("outside_workspace"));

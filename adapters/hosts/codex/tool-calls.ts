@@ -28,13 +28,16 @@ export async function onToolCall(input: HookInput, session: ReviewSession): Prom
   // No hook sees `write_stdin`, and only a command with a terminal takes input from it.
   if (call.tool === "Bash" && wantsTerminal) return deny(NO_TERMINAL);
 
+  const isLeftToOwnRule =
+    isUnsandboxed && call.tool === "Bash" && hasOwnRuleFor(String(call.params.command), workspace);
   const settings = ["config.toml", "hooks.json", "rules"].map((name) => join(codexHome(), name));
   const ruling = await session.ruleOn(
     { host: "codex", ...call, workspace, cwd: input.cwd, settings },
     {
       profile: CODEX,
       // Inside Codex's own sandbox, the runner could reach neither the gateway nor its own files.
-      rewrites: isUnsandboxed && !(call.tool === "Bash" && hasOwnRuleFor(String(call.params.command), workspace)),
+      rewrites: isUnsandboxed && !isLeftToOwnRule,
+      isLeftToOwnRule,
       // Codex takes a hook's `ask` for a fault of the hook, and shows no prompt.
       asks: false,
     },

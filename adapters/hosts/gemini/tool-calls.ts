@@ -19,9 +19,12 @@ export async function onToolCall(input: HookInput, session: ReviewSession): Prom
   const call = describeCall(input);
   const { tool, params, workspace } = call;
   const layers = settingsInForce(workspace);
+  const isUnsandboxed = !hasOwnSandbox(layers);
+  const isLeftToOwnRule = isUnsandboxed && tool === SHELL && hasOwnRuleFor(String(params.command), workspace, layers);
   const ruling = await session.ruleOn(call, {
     profile: GEMINI,
-    rewrites: !hasOwnSandbox(layers) && !(tool === SHELL && hasOwnRuleFor(String(params.command), workspace, layers)),
+    rewrites: isUnsandboxed && !isLeftToOwnRule,
+    isLeftToOwnRule,
     // Its file tools refuse a path outside the workspace, such as that of a Skill's cleaned copy.
     redirects: false,
     // A hook's `ask` hangs a headless run, and turns a denial by the user's own policy into a prompt.

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { resolve } from "node:path";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { type HostProfile, type Tool, toolIn } from "../../../core/hosts/profile.ts";
-import type { HostAbility } from "../../../core/review/verdict.ts";
+import type { HostAbility, ReasonCode } from "../../../core/review/verdict.ts";
 import { commandThroughRunner, sandboxProblem, temporaryFolderOf } from "../../sandbox/index.ts";
 import { type ConfinedView, confinedView } from "./file-view.ts";
 import { realPath } from "./files.ts";
@@ -17,11 +17,16 @@ import {
   type Verdict,
 } from "./review-call.ts";
 
+/** The reasons for which a command may be denied unconfined, and yet allowed in the sandbox. */
+const MENDED_BY_SANDBOX: ReasonCode[] = ["not_understood", "network"];
+
 /** What a host is able to do with one call, beyond allowing and denying it. */
 export interface Abilities {
   profile: HostProfile;
   /** Whether the host runs shell calls on this machine, outside any sandbox of its own, and lets them be rewritten. */
   rewrites: boolean;
+  /** Whether it would rewrite this shell call, but for a rule of the host's own that names one of its commands. */
+  isLeftToOwnRule?: boolean;
   /** Whether the host lets a file tool be pointed at a cleaned copy of a Skill's file. By default, if it `rewrites`. */
   redirects?: boolean;
   /** Whether the host will show a prompt, and run the call only after a yes. */
@@ -74,7 +79,7 @@ async function requestRuling(proposal: Proposal, abilities: Abilities, settings:
     settings,
   );
   const { decision, reason, ticket, cleaned } = verdict;
-  if (decision !== "allow" && !(decision === "ask" && abilities.asks)) return { denial: explainDenial(verdict) };
+  if (decision !== "allow" && !(decision === "ask" && abilities.asks)) return { denial: denialFor(verdict, abilities) };
   const question = decision === "ask" ? reason : undefined;
   // A yes to half of a question is no yes. Without `ask`, the gateway puts the question to an owner.
   if (question !== undefined && abilities.canShow?.(verdict) === false)
@@ -87,6 +92,13 @@ async function requestRuling(proposal: Proposal, abilities: Abilities, settings:
   if (!shell) throw new Error("it may run only in the sandbox, and this host cannot put it there");
   const { command } = (cleaned && shellCallOf(tool, cleaned.params)) ?? shell;
   return { ...permit, changes: shell.runInstead(commandThroughRunner({ credential, session, ticket, command })) };
+}
+
+/** In `rm -rf build && make`, a rule about `rm` also keeps `make` out of the sandbox, in which it could have run. */
+function denialFor(verdict: Verdict, { isLeftToOwnRule, profile }: Abilities): string {
+  const denial = explainDenial(verdict);
+  if (!isLeftToOwnRule || !verdict.denied_parts || !MENDED_BY_SANDBOX.includes(verdict.reason_code)) return denial;
+  return `${denial}\nOne of ${profile.name}'s own rules kept this whole call out of the sandbox. A part that no such rule names may run if you send it by itself.`;
 }
 
 interface ShellCall {

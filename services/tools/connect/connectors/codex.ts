@@ -28,6 +28,7 @@ export const CODEX_CONNECTOR: Connector = {
     `Codex is not guarded until you trust the hooks. ${TRUST}.`,
     `No hook sees what the agent types into a terminal. ${NO_TERMINALS}.`,
     "While Codex's own sandbox is on, it holds the commands in place of Skillguard's, and review allows only those that it can show to stay in the project.",
+    "That leaves out many builds and installs. To have an owner approve those, set review.without_model: hold in skillguard.yaml.",
   ],
   check: checkHooks,
 };
