@@ -64,6 +64,8 @@ test("a command is confined only once OpenCode is seen to use our shell, and its
 
   expect(await lineGiven("zsh")).toBe("");
   expect(await lineGiven("skillguard-shell")).toMatch(/confine\.sh .* ls$/);
+  // Some models reuse ids, and a later call must not run the line of an earlier one.
+  expect(await lineGiven("zsh")).toBe("exec /bin/zsh -c ls");
   expect(readFileSync(config.shell, "utf8")).toContain("$SKILLGUARD_LINE");
 });
 

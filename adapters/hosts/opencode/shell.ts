@@ -3,6 +3,7 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { setBounded } from "../../../core/base/bounded-map.ts";
+import { quoteForShell } from "../../sandbox/command-line.ts";
 import { type CallInput, type Hooks, keyOf } from "./api.ts";
 
 const SCRIPT = fileURLToPath(new URL("./skillguard-shell", import.meta.url));
@@ -16,6 +17,8 @@ export interface Shell {
   isInUse(): boolean;
   /** Makes this call run `line` in place of its command. */
   runInstead(call: CallInput, line: string): void;
+  /** Makes this call run its own command, even if an earlier call with the same id has left a line. */
+  runAsGiven(call: CallInput, command: string): void;
 }
 
 export function createShell(): Shell {
@@ -28,6 +31,10 @@ export function createShell(): Shell {
   return {
     isInUse: () => isInUse,
     runInstead: (call, line) => setBounded(lines, keyOf(call), line, MAX_LINES),
+    runAsGiven(call, command) {
+      if (lines.has(keyOf(call)))
+        lines.set(keyOf(call), `exec ${quoteForShell(agentsShell())} -c ${quoteForShell(command)}`);
+    },
 
     hooks: {
       async config(config) {

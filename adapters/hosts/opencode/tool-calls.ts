@@ -44,8 +44,9 @@ export function toolCallHooks(conversations: Conversations, shell: Shell): ToolC
       const event = { event: "call", call, rewrites: shell.isInUse(), redirects: true } as const;
       const { changes = {} } = await consentTo(input.sessionID, event);
       running.add(keyOf(input));
-      if (input.tool === "bash" && typeof changes.command === "string") shell.runInstead(input, changes.command);
-      else Object.assign(args, changes);
+      if (input.tool !== "bash") Object.assign(args, changes);
+      else if (typeof changes.command === "string") shell.runInstead(input, changes.command);
+      else shell.runAsGiven(input, String(args.command));
     },
 
     async "tool.execute.after"(input, result = {}) {
