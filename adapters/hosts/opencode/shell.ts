@@ -3,7 +3,7 @@
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { setBounded } from "../../../core/base/bounded-map.ts";
-import { quoteForShell } from "../../sandbox/command-line.ts";
+import { shellWord } from "../../../core/base/text.ts";
 import { type CallInput, type Hooks, keyOf } from "./api.ts";
 
 const SCRIPT = fileURLToPath(new URL("./skillguard-shell", import.meta.url));
@@ -32,8 +32,7 @@ export function createShell(): Shell {
     isInUse: () => isInUse,
     runInstead: (call, line) => setBounded(lines, keyOf(call), line, MAX_LINES),
     runAsGiven(call, command) {
-      if (lines.has(keyOf(call)))
-        lines.set(keyOf(call), `exec ${quoteForShell(agentsShell())} -c ${quoteForShell(command)}`);
+      if (lines.has(keyOf(call))) lines.set(keyOf(call), `exec ${shellWord(agentsShell())} -c ${shellWord(command)}`);
     },
 
     hooks: {
