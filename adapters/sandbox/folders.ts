@@ -1,12 +1,15 @@
 // Where the sandbox keeps its state and its own programs. No call can change either.
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { sha256 } from "../../core/base/digest.ts";
 import { codeFolder } from "../hosts/shared/own-code.ts";
 import { stateFolder } from "../hosts/shared/state-folder.ts";
 
 /** Returns a short name for some texts that is safe in a path, whatever they hold. */
-const nameFor = (...texts: string[]) => sha256(JSON.stringify(texts)).slice(0, 20);
+function nameFor(...texts: string[]): string {
+  // The runner seldom needs a name, and loading this module would add to every call's time.
+  const { createHash } = process.getBuiltinModule("node:crypto");
+  return createHash("sha256").update(JSON.stringify(texts)).digest("hex").slice(0, 20);
+}
 
 export const sandboxFolder = () => join(stateFolder(), "sandbox");
 export const conversationsFolder = () => join(sandboxFolder(), "conversations");

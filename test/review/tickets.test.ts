@@ -1,6 +1,7 @@
 // The gateway's side of confining and asking, through its public operations.
 import { expect, test } from "vitest";
 import { lookAt } from "../../adapters/hosts/shared/files.ts";
+import { MAX_HOLDS } from "../../core/tasks/holds.ts";
 import { startHost, UPLOAD } from "../support/review.ts";
 
 const BOTH = ["confine", "ask"];
@@ -149,6 +150,15 @@ test.each([
 ])("%s gets no ticket", async (_, review, can, decision, reason_code) => {
   const { propose } = await startCoder({ review });
   expect(await propose("mytool build", { can })).toEqual({ decision, reason_code, reason: expect.any(String) });
+});
+
+test("calls that an owner has rejected leave room for new questions", async () => {
+  const { home, propose, nextHold } = await startCoder();
+  for (let call = 0; call <= MAX_HOLDS; call++) {
+    const verdict = propose(`${UPLOAD}${call}`, { can: ["confine"] });
+    await home.call("owner", "approval.reject", { id: (await nextHold()).id });
+    expect(await verdict).toHaveProperty("reason_code", "rejected");
+  }
 });
 
 test("observe mode asks nobody, and records the question", async () => {

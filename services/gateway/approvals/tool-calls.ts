@@ -14,6 +14,8 @@ import type { PendingHold } from "./pending-hold.ts";
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */
 const MAX_HELD_CHARACTERS = 64 * 1024;
 
+const NOT_HELD = `It could not be held for an owner, because it is too long or ${MAX_HOLDS} calls are waiting already.`;
+
 interface HeldCall {
   hold: Hold;
   answer?: ToolVerdict;
@@ -103,9 +105,9 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
       });
       const { reason_code, reason, denied_parts } = verdict;
       const unanswered = { ...deny(reason_code, reason), denied_parts };
-      const waiting = unexpired().filter(({ hold }) => hold.requester_id === host);
+      const waiting = unexpired().filter(({ hold, answer }) => hold.requester_id === host && !answer);
       const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
-      if (!calls.has(key) && !mayHold) return unanswered;
+      if (!calls.has(key) && !mayHold) return { ...unanswered, reason: `${reason} ${NOT_HELD}` };
       const call = calls.get(key) ?? open(host, input, reason);
       calls.set(key, call);
 
