@@ -92,6 +92,7 @@ test("OpenCode gets one file, which disconnect removes, and another's file of th
   writeFileSync(at(OPENCODE_LOADER), "// Mine\n");
   expect(() => connect("opencode")).toThrow("Skillguard did not write it");
   expect(removeSettings("opencode", true).changed).toBe(false);
+  expect(JSON.stringify(CONNECTORS.opencode.check())).toContain("not connected");
 });
 
 const failing = (words) => ({ status: "fail", detail: expect.stringContaining(words), fix: expect.any(String) });

@@ -19,7 +19,8 @@ export async function askCodex(cwd: string, env = process.env): Promise<CodexSta
   const codex = spawn("codex", [...QUIET, "app-server"], {
     cwd,
     env,
-    timeout: TIMEOUT_MS,
+    // The option `timeout` would keep this process alive after a start that failed.
+    signal: AbortSignal.timeout(TIMEOUT_MS),
     stdio: ["pipe", "pipe", "ignore"],
   });
   let failure = new Error("it ended without an answer");

@@ -14,6 +14,9 @@ export const wholeFile = (textFor: (credential: string) => string): Entries => (
   removeFrom: (text) => (HEADING.test(text) ? "" : text),
 });
 
+/** Whether `connect` wrote the file at this path. */
+export const isOurLoader = (file: string) => existsSync(file) && HEADING.test(readFileSync(file, "utf8"));
+
 /** Finds a path that a loader names and that no longer exists: the plugin's, Node's or the credential's. */
 export const missingPathIn = (loader: string): string | undefined =>
   [...readFileSync(loader, "utf8").matchAll(NAMED_PATH)]

@@ -23,7 +23,8 @@ export function planAdding(
   newFileMode?: number,
 ): Edit | undefined {
   const text = textOf(file);
-  const edited = orRefuse(file, "Leave out --write, and merge by hand", () => entries.addTo(text, connection));
+  const advice = "Change that and run this again. Without --write, the command prints what it would add";
+  const edited = orRefuse(file, advice, () => entries.addTo(text, connection));
   if (edited === text) return undefined;
   const isFirstRun = attempt(() => entries.removeFrom(text)) === text;
   return () => {

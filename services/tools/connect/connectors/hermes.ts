@@ -6,7 +6,7 @@ import { attempt } from "../../../../adapters/hosts/shared/files.ts";
 import { type JsonObject, readPath } from "../../../../core/base/json.ts";
 import { type CheckResult, failure, ok, warning } from "../../doctor/check.ts";
 import type { Connector } from "../connector.ts";
-import { isSwitchedOn, missingPathIn, wholeFile } from "../plugin-loader.ts";
+import { isOurLoader, isSwitchedOn, missingPathIn, wholeFile } from "../plugin-loader.ts";
 import { editYamlSection, parseYamlSettings } from "../yaml-section.ts";
 
 const NAME = "skillguard";
@@ -90,8 +90,8 @@ function faultIn(home: string): CheckResult | undefined {
     return unguarded(`${configIn(home)} has ${NAME} in plugins.disabled`, `hermes plugins enable ${NAME}`);
   if (!isListed("enabled", settings))
     return unguarded(`the plugin is installed, but ${configIn(home)} does not enable it`);
-  const absent = [loaderIn(home), manifestIn(home)].find((file) => !existsSync(file));
-  if (absent) return unguarded(`${absent} is missing`);
+  const absent = [loaderIn(home), manifestIn(home)].find((file) => !isOurLoader(file));
+  if (absent) return unguarded(`${absent} is missing, or is not Skillguard's`);
   const missing = missingPathIn(loaderIn(home));
   return missing
     ? failure(`the plugin needs ${missing}, which is gone, so every tool call is denied`, connectCommand(home))

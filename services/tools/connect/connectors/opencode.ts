@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { configDir, loaderFile, loaderFor } from "../../../../adapters/hosts/opencode/loader.ts";
 import { type CheckResult, failure, ok } from "../../doctor/check.ts";
 import type { Connector } from "../connector.ts";
-import { isSwitchedOn, missingPathIn, wholeFile } from "../plugin-loader.ts";
+import { isOurLoader, isSwitchedOn, missingPathIn, wholeFile } from "../plugin-loader.ts";
 
 const IN_PLUGIN_FOLDER = /\/plugins?\/[^/]+\.(js|ts)$/;
 
@@ -19,7 +19,7 @@ export const OPENCODE_CONNECTOR: Connector = {
 
 function check(): CheckResult {
   if (!existsSync(configDir())) return ok("OpenCode is not set up for this user");
-  if (!existsSync(loaderFile()))
+  if (!isOurLoader(loaderFile()))
     return ok("OpenCode is not connected for this user, so its tool calls are not reviewed");
   if (isSwitchedOn("OPENCODE_PURE"))
     return failure("OPENCODE_PURE is set, so OpenCode loads no plugin and runs unguarded", "Unset that variable");
