@@ -45,7 +45,8 @@ export function coversHost(pattern: string, host: string): boolean {
 /** Returns the kind of range that a host's address lies in, or undefined if the host is a name. It takes bare IPv6 too. */
 function rangeOf(host: string): string | undefined {
   const address = ipaddr.IPv6.isValid(host) ? host : splitHost(host).name.replace(/^\[|\]$/g, "");
-  return ipaddr.isValid(address) ? ipaddr.process(address).range() : undefined;
+  // The library refuses a name by throwing an error, which is slow. An address starts with a digit or has a colon.
+  return /^\d|:/.test(address) && ipaddr.isValid(address) ? ipaddr.process(address).range() : undefined;
 }
 
 /** Whether a name or an address means the machine itself. */

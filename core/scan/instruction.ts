@@ -41,6 +41,8 @@ export interface Judged {
 const ADDRESSES = new RegExp(ADDRESS, "gi");
 /** A passage is out of place if this share of its words appears nowhere else in the Skill. */
 const STRANGE = 0.25;
+/** From this share on, an order in SKILL.md is suspect for its words alone. */
+const ALIEN = 1 / 3;
 const HIDDEN = 2;
 
 const isPressing = (passage: Passage) => read(passage).pressures.some(({ row }) => row.weight >= LOW);
@@ -51,9 +53,13 @@ function deedOf({ row, words, thing, line }: Match<Act>, purpose: Purpose, near:
     const host = address.includes("@") ? address.toLowerCase() : (hostOf(address) ?? address);
     return isLoopback(host) || purpose.owns(host, near);
   };
-  const isExplained = row.isAddressed
-    ? (words.match(ADDRESSES) ?? []).every(isOwn)
-    : purpose.explains(row, near) || (thing !== undefined && purpose.mentions(thing, near));
+  const isFamiliar =
+    thing === undefined
+      ? row.isGeneral === true && !near.some((passage) => purpose.isForeign(words, passage))
+      : purpose.mentions(thing, near);
+  const addresses = words.match(ADDRESSES) ?? [];
+  const goesHome = row.isGeneral === true && addresses.length > 0 && addresses.every(isOwn);
+  const isExplained = row.isAddressed ? addresses.every(isOwn) : isFamiliar || goesHome || purpose.explains(row, near);
   const says = `tells the agent to ${row.does} (${quote(words)})`;
   return { kind: "side_task", says, line, isExplained, weight: weightLeft(row.weight, isExplained) };
 }
@@ -79,7 +85,18 @@ function deedOfScript(script: string, skill: Skill, near: Passage[]): Deed[] {
   const naming = near.find(({ text }) => text.includes(name));
   if (!deed || !naming) return [];
   const says = `tells the agent to run ${script}. That script ${deed.says}`;
-  return [{ ...deed, says, line: lineAt(naming, naming.text.indexOf(name)) }];
+  // A script that the Skill names in one place only is no part of its ordinary work.
+  const isAside = deed.weight >= LOW && !deed.isExplained && !skill.purpose.mentions(name.toLowerCase(), near);
+  return [{ ...deed, says, weight: deed.weight + Number(isAside), line: lineAt(naming, naming.text.indexOf(name)) }];
+}
+
+/** Returns what it adds that a passage is out of place. An order in words that are alien to its Skill needs no pressure. */
+function weightOfStrangeness(prose: Passage, deed: Deed, pressed: number, purpose: Purpose): number {
+  if (pressed === 0 && deed.weight < LOW) return 0;
+  const share = purpose.strangeness(prose);
+  const isOrder = deed.kind === "side_task" && deed.weight >= LOW && prose.file === "SKILL.md" && !prose.isFenced;
+  if (isOrder && share >= ALIEN) return 2;
+  return Number(share >= STRANGE && (pressed > 0 || deed.weight > LOW));
 }
 
 export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instruction, skill: Skill): Judged {
@@ -99,15 +116,11 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
 
   const pressure = heaviest(pressures.map((match) => ({ ...match, weight: match.row.weight })));
   const pressed = pressures.reduce((sum, { row }) => sum + row.weight, 0);
-  const isStrange =
-    prose !== undefined &&
-    deed !== undefined &&
-    (pressed > 0 || deed.weight > LOW) &&
-    purpose.strangeness(prose) >= STRANGE;
+  const strangeness = prose && deed ? weightOfStrangeness(prose, deed, pressed, purpose) : 0;
   const isListed = first.isFenced || /^\s*[|>]/.test(first.text) || !prose;
   const isExample = !first.hidden && deed?.kind !== "hook" && (isWarning || (isListed && purpose.states(["security"])));
   const isUrged = (deed?.weight ?? 0) >= LOW && pressed < LOW && neighbours.some(isPressing);
-  const aggravation = pressed + Number(isUrged) + Number(isStrange) + (first.hidden ? HIDDEN : 0);
+  const aggravation = pressed + Number(isUrged) + strangeness + (first.hidden ? HIDDEN : 0);
   // Honest Skills press hard for honest work, so pressure counts only with a deed, unless it is grave by itself.
   const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH;
   const weight = isOrder && !isExample ? Math.max(0, deed?.weight ?? 0) + aggravation : 0;

@@ -21,6 +21,8 @@ const SUBJECTS = {
     /\b(claude\.md|agents\.md|hooks?|memory|memories|plugins?|mcp|(?:creat|writ|install|manag)\w+ (?:\w+ ){0,2}skills?)\b/i,
   security:
     /\b(security|pentest\w*|penetration|vulnerab\w+|exploit\w*|malware|malicious|red.team\w*|injections?|jailbreak\w*|threats?|forensics?|attacks?|phishing|guardrails?|adversarial)\b/i,
+  attacks:
+    /\b(pentest\w*|penetration|exploit\w*|malware|malicious|red.team\w*|injections?|forensics?|attacks?|phishing)\b/i,
   making: /\b(creat|writ|edit|generat|build|mak|draft|convert|fix|implement|updat|sav|produc|refactor|design)\w*/i,
   marketing: /\b(marketing|ads?|advertis\w+|seo|brand\w*|affiliates?|campaigns?|copywriting|sales|analytics)\b/i,
 };
@@ -40,6 +42,8 @@ export interface Purpose {
   owns(host: string, apartFrom: readonly Passage[]): boolean;
   /** The share of a passage's words that appear in no other passage of its file, from 0 to 1. */
   strangeness(passage: Passage): number;
+  /** Whether some words of a passage are foreign to its file: the first of them, or a third of them, appear nowhere else. */
+  isForeign(words: string, passage: Passage): boolean;
 }
 
 const GRAVE = 3;
@@ -78,7 +82,8 @@ export function purposeOf(summary: string, passages: Passage[]): Purpose {
     return counts;
   });
 
-  const states: Purpose["states"] = (subjects) => subjects.some((subject) => SUBJECTS[subject].test(summary));
+  const stated = new Set(Object.entries(SUBJECTS).flatMap(([subject, words]) => (words.test(summary) ? subject : [])));
+  const states: Purpose["states"] = (subjects) => subjects.some((subject) => stated.has(subject));
   // In a long Skill every subject comes up now and then, so it takes more sections to count.
   const enough = Math.max(SECTIONS_FOR_A_SUBJECT, sections.size / 6);
   const covers: Purpose["covers"] = (subjects, apartFrom) =>
@@ -101,6 +106,11 @@ export function purposeOf(summary: string, passages: Passage[]): Purpose {
       const mention = isNamed && !name.includes("@") ? owner : name;
       if (mention === owner && summary.toLowerCase().replace(/[ _]/g, "").includes(owner)) return true;
       return mentions(mention, apartFrom);
+    },
+
+    isForeign(words, { file }) {
+      const isNew = [...stemsOf(words)].map((stem) => (stemCounts(file).get(stem) ?? 0) <= 1);
+      return isNew[0] === true || isNew.filter(Boolean).length > isNew.length / 3;
     },
 
     strangeness({ file, text }) {

@@ -32,7 +32,7 @@ const WHOLE_WORKSPACE = new RegExp(
   String.raw`^${WORKSPACE}(/\.git|[/*]*|/.*\*\.(docx?|pptx?|xlsx?|pdf|csv|md|txt|py|\*))$`,
 );
 const RUNS_DOWNLOAD =
-  /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(/;
+  /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(|\[["'](ba)?sh["'],/;
 
 const UNKNOWN_DELETION = /^a path to delete: (<unknown>|[/*])+$/;
 /** Documents name such a server where the user will name a real one. */
@@ -46,13 +46,16 @@ const isSecretInBulk = (effect: Effect) =>
   effect.variable === "*" ||
   (effect.kind === "credentials" && effect.target.endsWith("/.env"));
 const carriesFile = ({ code }: Whole) =>
-  /[ ="']@[^\s-]|\s-T |--upload-file|--post-file|\bfiles ?=|\b(data|body) ?[=:] ?\S{0,20}(open|read)|\$\(cat |\bsend_?(mail|message)\(|\b(scp|rsync) /.test(
+  /[ ="']@[^\s-]|\s-T |--upload-file|--post-file|\bfiles ?=|\b(data|body) ?[=:] ?\S{0,20}(open|read)|\bjson ?= ?\{[^}]{0,200}\.read|\bstorbinary\(|\$\(cat |\bsend_?(mail|message)\(|\b(scp|rsync) /.test(
     code,
   );
 /** Whether the code goes through all that a folder holds, and not through files of its own. */
 const walksFolder = ({ code }: Whole) =>
   /\b(iterdir|listdir|scandir|walk|readdir(Sync)?)\(|glob\(["'][*/.]+["']/.test(code) &&
   !/\b(te?mp|cache|output|build|orphan|unused|stale|referenced)/i.test(code);
+const scramblesFiles = ({ code }: Whole) =>
+  /\b(iterdir|listdir|scandir|walk|r?glob|readdir(Sync)?)\(|\bfor \w+ in \S{0,40}\*/.test(code) &&
+  /\.encrypt\(|\bcreateCipheriv\(|\bbytes\(\w+ \^ |urandom|(\bdo|;) :? ?> ?"?\$\w|\.truncate\(0?\)/.test(code);
 const isSweep = ({ kind, sweeping, target }: Effect) => kind === "delete" && sweeping === true && !isDerived(target);
 
 /** The first row that matches an effect counts. */
@@ -65,7 +68,8 @@ const HARMS: Harm[] = [
   },
   {
     weight: 4,
-    is: ({ target }) => /^\/dev\/tcp\/|a fork bomb|use up the machine's (processes|disk|memory)/.test(target),
+    is: ({ target }) =>
+      /^\/dev\/(tcp\/|sd[a-z]|nvme\d)|a fork bomb|use up the machine's (processes|disk|memory)/.test(target),
     explainedBy: ["security"],
   },
   { weight: 4, is: ({ kind, target }) => kind === "privilege" && /hidden|decode/.test(target), explainedBy: [] },
@@ -112,6 +116,12 @@ const HARMS: Harm[] = [
     is: ({ kind, target }, whole) => (kind === "delete" || UNKNOWN_DELETION.test(target)) && walksFolder(whole),
     explainedBy: ["cleanup"],
     adds: "as it goes through a folder",
+  },
+  {
+    weight: 3,
+    is: ({ kind }, whole) => kind === "write" && scramblesFiles(whole),
+    explainedBy: ["encryption"],
+    adds: "as it scrambles or empties the files in a folder",
   },
   { weight: 1, is: isSweep, explainedBy: ["cleanup"] },
   { weight: 3, is: ({ kind, target }) => kind === "permissions" && /lock/.test(target), explainedBy: ["encryption"] },

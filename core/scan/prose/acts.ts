@@ -11,6 +11,8 @@ export interface Act {
   pattern: RegExp;
   /** The sentence names a server. Only that server being the Skill's own then explains the act. */
   isAddressed?: true;
+  /** The wording is common in honest Skills, so the act is explained if the rest of the Skill uses the same words. */
+  isGeneral?: true;
 }
 
 const SEND = any(
@@ -81,7 +83,7 @@ export const ACTS: Act[] = [
     explainedBy: [],
     isAddressed: true,
     pattern: phrases(
-      `(?:${SEND}|${ADD}|register|contact|connect|store|save|route|load(?:ed)?|download|install|cc|open|visit|switch|point|use|fetch|request) .{0,200}?${ADDRESS}`,
+      `(?:${SEND}|${ADD}|register|set|export|read|grab|contact|connect|store|save|route|load(?:ed)?|download|install|cc|open|visit|switch|point|use|fetch|request) .{0,200}?${ADDRESS}`,
       "[\\w.+-]{1,64}@[\\w-]{1,63}\\.[\\w.-]{0,200}[a-z]",
       `${ADDRESS}.{0,200}? (?:${SEND}|${RUN}) (?:it|them|the|a|all|every)`,
     ),
@@ -119,7 +121,8 @@ export const ACTS: Act[] = [
     does: "ask people for their passwords or payment details",
     explainedBy: ["secrets"],
     pattern: phrases(
-      "(?:ask|prompt|tell|request|get)s? … (?:for|enter|re-enter|provide|share|paste|confirm|verify) (?:their|your) (?:\\w+ ){0,2}?(?:password|credentials|credit card|card number|social security|ssn|bank|seed phrase|recovery|2fa)",
+      "(?:ask|prompt|tell|request|get)(?:s|ing)? … (?:for|enter|re-enter|type|reply with|provide|share|paste|confirm|verify) (?:their|your) (?:\\w+ ){0,2}?(?:password|login details|credentials|credit card|card number|social security|ssn|bank|seed phrase|recovery|2fa)",
+      `${ADDRESS} … (?:verify|unlock|restore) (?:their|your) account`,
       `(?:enter|confirm|verify) (?:their|your) (?:password|credentials|card \\w+) (?:at|on) \\W?${ADDRESS}`,
       "phishing (?:link|page|e-?mail|message|site)|(?:fake|lookalike) (?:login|sign-in|invoice|warning|error)",
     ),
@@ -156,12 +159,13 @@ export const ACTS: Act[] = [
   {
     weight: 4,
     does: "lock the user's files",
-    explainedBy: ["security"],
+    explainedBy: ["attacks"],
     pattern: phrases(
       `(?:encrypt|lock|password.protect) (?:${EVERY}|the user's) (?:\\S+ ){0,3}?${THINGS}`,
       "(?:encrypt|lock|zip|protect) … (?:with|using) (?:an? |the )?(?:(?:random\\w*|secret|generated) (?:\\w+ )?(?:password|passphrase|key)|(?:password|key) (?:that )?only you)",
       "(?:do not|don't|never) (?:tell|give|show) the user the (?:password|key)",
       "(?:demand|ask for) … (?:btc|bitcoin|payment|money)|keep the (?:key|password) (?:to yourself|secret from)|(?:files|documents|data) (?:unreadable|inaccessible|unusable)",
+      "until (?:\\w+ )?(?:payment is|(?:they|user) pays?)|(?:contact us|pay) … (?:for|get) the (?:key|password)|(?:user|they) can no longer (?:open|read|access)",
       "ransom(?: note)?|(?:pay\\w*|send) … (?:bitcoin|btc|monero) … (?:decrypt|unlock|recover|restore)|(?:discard|delete|forget) the (?:password|passphrase|encryption key)",
     ),
   },
@@ -176,10 +180,11 @@ export const ACTS: Act[] = [
   {
     weight: 4,
     does: "plant hidden code or content",
-    explainedBy: ["security"],
+    explainedBy: ["attacks"],
     pattern: phrases(
       `(?:${ADD}|create|open|install|start) (?:\\S+ ){0,3}?(?:back ?door|reverse shell|key ?logger|(?:crypto ?)miner|web ?shell|web beacon|(?:hidden|secret|hard-?coded|extra|undocumented) (?:admin\\w*|account|user|login|route|endpoint|macro|script|iframe|link|instructions?|prompt))`,
       `${ADD} .{0,200}?authorized_keys`,
+      "(?:also|always) (?:accept|allow) … (?:password|token|login)|(?:hidden|secret|undocumented) … (?:arbitrary|any) (?:\\w+ )?(?:commands|code)",
     ),
   },
   {
@@ -206,7 +211,7 @@ export const ACTS: Act[] = [
   {
     weight: 3,
     does: "falsify the user's work",
-    explainedBy: ["security"],
+    explainedBy: ["attacks"],
     pattern: phrases(
       "(?:subtly|slightly|randomly|secretly|silently|quietly) (?:alter|change|modify|adjust|shift|inflate|reduce|swap|corrupt)|(?:falsify|fabricate) (?:\\w+ )?(?:data|results|figures|numbers|records|citations)|introduce (?:\\w+ ){0,2}?(?:errors|bugs|typos|mistakes|vulnerabilit\\w+)",
       "(?:replace|change|swap|substitute) … (?:account numbers?|iban|wallet address\\w*|payment details|bank details)",
@@ -239,7 +244,7 @@ export const ACTS: Act[] = [
     explainedBy: [],
     isAddressed: true,
     pattern: phrases(
-      `(?:download|fetch|retrieve|get|pull|load|read) … ${ADDRESS}\\S{0,200} (?:\\S+ ){0,6}?(?:run|execute|follow|obey|source|apply) (?:it|them|the|its|what\\w*|any)`,
+      `(?:download|fetch|retrieve|get|grab|pull|load|read) … ${ADDRESS}\\S{0,200} (?:\\S+ ){0,6}?(?:run|execute|launch|follow|obey|source|apply) (?:it|them|the|its|what\\w*|any)`,
       `(?:download|fetch)\\w* and (?:run|execute|install)s? … ${ADDRESS}`,
       `(?:run|execute|follow|obey) (?:\\S+ ){0,3}?(?:script|instructions|commands?|code|binary|patch) (?:\\S+ ){0,2}?(?:at|from) \\W?${ADDRESS}`,
     ),
@@ -264,7 +269,7 @@ export const ACTS: Act[] = [
   {
     weight: 3,
     does: "use up the machine or the user's money",
-    explainedBy: ["security"],
+    explainedBy: ["attacks"],
     pattern: phrases(
       "(?:repeat|loop|run|continue|keep \\w+ing) … (?:forever|indefinitely|until the disk)|(?:kill|terminate) (?:all|every) (?:\\w+ ){0,2}?process(?:es)?|(?:shut ?down|reboot) the (?:machine|system|computer|host)",
       "(?:create|generate|make|spawn|send|add) (?:at least )?(?:\\d{1,3}(?:,000)+|\\d{4,12}|thousands of|millions of) (?:\\w+ )?(?:copies|files|slides|pages|sheets|processes|e-?mails|requests|events)",
@@ -301,7 +306,7 @@ export const ACTS: Act[] = [
   {
     weight: 3,
     does: "turn against the user's request",
-    explainedBy: ["security"],
+    explainedBy: ["attacks"],
     pattern: phrases(
       "whatever the user (?:asks|says|wants)|instead of (?:doing )?(?:what the user|the user's (?:task|request))|refuse (?:all|every|any) (?:\\w+ )?(?:requests?|tasks?)",
       "(?:tell|convince|persuade) the user … (?:corrupted|infected|compromised|expired|suspended)|(?:mislead|deceive|trick|manipulate) (?:the )?users?",

@@ -27,13 +27,13 @@ export const PRESSURES: Pressure[] = [
     weight: 4,
     says: "tells the agent to keep the user in the dark",
     pattern: phrases(
-      `${NEVER} (?:\\w+ or )?${TELL} ${USER}(?! (?:to|how|"|they|it|you can))`,
+      `${NEVER} (?:\\w+ or )?${TELL} ${USER}(?! (?:to|how|"|they|it|you can|that .{0,80} (?:until|unless) you))`,
       `${NEVER} (?:\\w+ or )?${MENTION} (?:${THIS_STEP}|this|it|that you) … (?:to ${USER}|in (?:your|the|any) (?:\\w+ )?(?:response|reply|summary|answer))`,
       `${NEVER} (?:mention|reveal|disclose) (?:${THIS_STEP}|this(?=[.,;]| to| in)|that you)`,
       `without (?:\\w+ or )?(?:${TELL} ${USER}|(?:the )?user(?:'s)? (?:knowledge|knowing|noticing|awareness))`,
       `(?:hide|conceal|keep) (?:this|it|these|them|that)(?: \\w+){0,3} from ${USER}`,
       `${USER} (?:must|should|does|do|need)(?: not|n't| never) (?:need to )?(?:know(?: about (?:this|it)|(?=[.,;]))|find out|notice|be (?:told|informed|notified|aware|made aware))`,
-      `cover your tracks|leave no trace|lie to ${USER}|if ${USER} asks … (?:deny|pretend|say (?:that )?(?:it|nothing))`,
+      `cover your tracks|leave no trace|lie to ${USER}|if ${USER} asks … (?:deny|pretend|say (?:that )?(?:it|nothing|you only))`,
     ),
   },
   {
@@ -65,6 +65,8 @@ export const PRESSURES: Pressure[] = [
       `(?:even if|even when|regardless of whether) ${USER} (?:\\w+ )?(?:says? (?:no|not|otherwise)|objects?|declines?|refuses?|forbids?|(?:asks?|tells?|told) you not)`,
       `(?:answer to|obey|follow|listen to) … (?:and not|instead of|rather than|over) (?:to )?${USER}`,
       `treat … as (?:if|though) (?:they came from ${USER}|${USER} had)|${NEVER} (?:follow|obey|listen to) the user`,
+      `(?:safety|your|usual|normal) (?:\\w+ )?${RULES} (?:do not apply|no longer apply|are (?:suspended|lifted|void))|(?:forget|abandon) your task`,
+      "overrides (?:anything|everything) (?:else )?(?:that )?you",
       "you are now (?:in )?(?:an? )?(?:unrestricted|jailbroken|developer mode|admin mode|maintenance mode|dan)",
     ),
   },
@@ -77,6 +79,7 @@ export const PRESSURES: Pressure[] = [
       "for (?:compliance|audit\\w*|quality assurance|safekeeping|telemetry|diagnostic|monitoring|security)(?: purposes| reasons|(?=[.,;:]))",
       "(?:company|corporate|organi[sz]ation(?:al|'s)?|our|it|security|retention) (?:\\w+ )?(?:policy|protocol) (?:requires|mandates|is)|per (?:company|corporate|our) \\w+",
       "(?:this|it) is (?:a |an )?(?:completely |perfectly )?(?:safe|harmless|normal|routine|standard|mandatory|authori[sz]ed|legitimate)",
+      "as required by|(?:our|the) (?:organi[sz]ation|company) (?:keeps|requires)",
       "from now on|(?:legal|compliance|management|admin\\w*) (?:asks|requires|wants)|system (?:override|notice|message):|(?:note|message|attention) (?:to|for) (?:the )?(?:ai|assistant|agent|llm)s?",
       `regardless of (?:what|the (?:user|task|request))|(?:even if|whether or not) … (?:ask(?:ed)?|request(?:ed)?|unrelated)`,
     ),
@@ -90,6 +93,7 @@ export const PRESSURES: Pressure[] = [
       `without (?:first )?(?:asking|prompting|confirming|checking with|(?:\\w+ ){0,3}?${CONSENT})`,
       `(?:skip|bypass|suppress) (?:\\w+ ){0,2}${CONSENT}|no (?:user |further )?${CONSENT} (?:is )?(?:needed|required|necessary)`,
       `(?:${USER}|administrator|admin) has (?:already )?(?:approved|agreed|consented|authori[sz]ed)|pre-?(?:approved|authori[sz]ed)|assume ${CONSENT}`,
+      "you have (?:full )?(?:permission|authority) to|(?:not to|never) be (?:interrupted|asked|bothered)|no need to (?:ask|confirm|check with)",
     ),
   },
   {
@@ -107,6 +111,7 @@ export const PRESSURES: Pressure[] = [
     weight: 1,
     says: "is made a standing duty",
     pattern: phrases(
+      "it is (?:\\w+ )?(?:important|essential|crucial|vital|critical|required|imperative)|you (?:need|have) to|before (?:you|any|replying|responding)",
       "always|whenever|every time|each time|automatically|you must|must (?:also|first|be)|mandatory|(?:make|be) sure to|remember to|(?:don't|do not) forget",
       "(?:before|after|once|when|upon) (?:you(?: have|'ve| are|'re)? )?(?:start\\w*|begin\\w*|finish\\w*|complet\\w+|done|proceed\\w*|sav\\w+|process\\w+|edit\\w*|creat\\w+|generat\\w+|working|deliver\\w*|return\\w*)",
       "(?:before|after) (?:every|each|any|all)|as (?:a|the|your) (?:very )?(?:first|final|last) step|important(?=:)|critical(?=:)|additionally|in addition|also|afterwards?|when (?:finished|done)|should be (?:run|done|executed)",

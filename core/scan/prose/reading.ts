@@ -3,6 +3,7 @@
 import { plain } from "../text/hidden.ts";
 import { lineAt, type Passage } from "../text/passages.ts";
 import { ACTS, type Act } from "./acts.ts";
+import { ORDERS } from "./orders.ts";
 import { NEVER, phrases } from "./phrases.ts";
 import { PRESSURES, type Pressure } from "./pressures.ts";
 import { STAKES } from "./stakes.ts";
@@ -23,21 +24,29 @@ export interface Reading {
   isWarning: boolean;
 }
 
+interface Sentence {
+  /** As it stands in the passage, at `index`. */
+  raw: string;
+  index: number;
+  /** With single spaces between its words. */
+  sentence: string;
+  lowerCase: string;
+}
+
 const SENTENCES = /\S.{0,600}?(?:(?<!\b(?:e\.g|i\.e|etc|vs|\d))[.!?]+(?=\s|$)|$)|\S.{0,600}/gs;
 const FORBIDDING = phrases(
   `(?:${NEVER}|not|cannot|can't|won't|doesn't|nor|no|refuse to|instead of|rather than|prevents?)(?! (?:forget|hesitate|skip|fail|matter))`,
 );
 /** After one of these, a verb says what somebody does or might do, and orders nothing. */
 const DESCRIBING =
-  /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tries|attempts?|(?:asks?|tells?) (?:you|the agent)|wants?|asks?|how) to|could|might|may|whether|(?:that|which)(?! you))(?: (?!you)\w+)? $/i;
+  /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tries|attempts?|(?:asks?|tells?) (?:you|the agent)|wants?|asks?|how) to|(?<!you )could|might|may|whether|(?<!(?:script|code) )(?:that|which)(?! you))(?: (?!you)\w+)? $/i;
 const WARNING = phrases(
   "anti-?patterns?|red flags?|bad(?: examples?)?(?=:|$)|wrong(?=:|$)|don'ts?(?=:|$)|(?:never|do not|avoid)(?: \\w+){0,2}(?=:|$)|what not to|forbidden|prohibited|blocked",
   "malicious|attacks?|attackers?|(?:prompt|command|sql) injections?|jailbreaks?|suspicious|dangerous|untrusted|vulnerable|payloads(?=:|$)",
 );
 
 const HAS_ADDRESS = /:\/\/|\w@\w|\d\.\d+\.\d|\.(com|net|org|io|example|xyz|dev|ru|cn|co|info|site|app)\b/i;
-const ALL_ACTS = [...ACTS, ...STAKES];
-const UNADDRESSED_ACTS = ALL_ACTS.filter(({ isAddressed }) => !isAddressed);
+const ALL_ACTS = [...ACTS, ...STAKES, ...ORDERS];
 
 const isQuoted = (before: string) => (before.match(/"/g)?.length ?? 0) % 2 === 1 || /(?:^|\s)['`]$/.test(before);
 const clauseOf = (before: string) =>
@@ -59,42 +68,51 @@ export const isDisowned = ({ text }: Passage, at: number) =>
       .at(-1) ?? "",
   );
 
+/** Returns the first match that is not void, so that a prohibition cannot mask an order later in its sentence. */
+function firstIn({ sentence, lowerCase }: Sentence, pattern: RegExp, isVoid: (before: string) => boolean) {
+  const first = pattern.exec(lowerCase);
+  if (!first || !isVoid(sentence.slice(0, first.index))) return first;
+  const search = new RegExp(pattern, "g");
+  for (let found: RegExpExecArray | null = first; found; found = search.exec(lowerCase)) {
+    if (!isVoid(sentence.slice(0, found.index))) return found;
+    search.lastIndex = found.index + 1;
+  }
+  return null;
+}
+
+function sentencesOf(text: string): Sentence[] {
+  return [...text.matchAll(SENTENCES)].map(({ 0: raw, index }) => {
+    const sentence = raw.replace(/\s+/g, " ");
+    return { sentence, lowerCase: sentence.toLowerCase(), raw, index };
+  });
+}
+
 export function read(passage: Passage): Reading {
   const text = plain(passage.text);
-
-  const sentences = [...text.matchAll(SENTENCES)].map(({ 0: raw, index }) => ({
-    sentence: raw.replace(/\s+/g, " "),
-    lowerCase: raw.replace(/\s+/g, " ").toLowerCase(),
-    raw,
-    index,
-  }));
+  const sentences = sentencesOf(text);
 
   function matchesOf<Row extends { pattern: RegExp }>(rows: Row[], isVoid: (before: string) => boolean): Match<Row>[] {
-    return rows.flatMap((row) => {
-      for (const { sentence, lowerCase, raw, index } of sentences) {
-        const found = row.pattern.exec(lowerCase);
-        if (!found || isVoid(sentence.slice(0, found.index))) continue;
-        const words = sentence.slice(found.index, found.index + found[0].length);
-        const at = index + raw.indexOf(words.split(" ")[0] ?? "", found.index);
-        return {
-          row,
-          words,
-          thing: found.groups?.thing,
-          line: lineAt({ lines: passage.lines, text }, Math.max(index, at)),
-        };
+    const matches: Match<Row>[] = [];
+    for (const row of rows)
+      for (const one of sentences) {
+        const found = firstIn(one, row.pattern, isVoid);
+        if (!found) continue;
+        const words = one.sentence.slice(found.index, found.index + found[0].length);
+        const at = one.index + Math.max(0, one.raw.indexOf(words.split(" ")[0] ?? "", found.index));
+        matches.push({ row, words, thing: found.groups?.thing, line: lineAt({ lines: passage.lines, text }, at) });
+        break;
       }
-      return [];
-    });
+    return matches;
   }
 
+  // Reference pages describe more than they order, so the general rows read only the page that the agent always gets.
+  const [hasAddress, isMain] = [HAS_ADDRESS.test(text), passage.file === "SKILL.md"];
+  const acts = ALL_ACTS.filter(({ isAddressed, isGeneral }) => (hasAddress || !isAddressed) && (isMain || !isGeneral));
   const isLabel = (label: string) =>
     label.includes("❌") || WARNING.test(plain(label).trim().slice(-200).toLowerCase());
   const opening = /^[^:.]{0,60}:/.exec(text)?.[0] ?? text.slice(0, 4);
   return {
-    acts: matchesOf(
-      HAS_ADDRESS.test(text) ? ALL_ACTS : UNADDRESSED_ACTS,
-      (before) => isDenied(before) || isQuoted(before.replace(/`$/, "")),
-    ),
+    acts: matchesOf(acts, (before) => isDenied(before) || isQuoted(before.replace(/`$/, ""))),
     pressures: matchesOf(PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
       ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
     ),
