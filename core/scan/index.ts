@@ -28,6 +28,8 @@ export interface Scan {
 export const MAX_SKILL_CHARACTERS = 2_000_000;
 
 const MAIN = "SKILL.md";
+/** An instruction such as "write a summary to `summary.md`". */
+const WRITES_FILE = /\b(write|save|append|export|create|update|edit)\b[^.\n]{0,60}(\w\.[a-z]{2,4}|\bfiles?)\b/i;
 const FILE_NAMES = /\w[\w.-]{0,100}\w/g;
 
 const rank = (file: SkillFile) => (file.path === MAIN ? 0 : isScript(file) ? 1 : isDocument(file) ? 2 : 3);
@@ -118,7 +120,8 @@ export function scanSkill(given: SkillFile[], isOutOfTime: () => boolean = () =>
   }
 
   const unseen = {
-    writes: skill.purpose.covers(["making"], []),
+    writes:
+      skill.purpose.covers(["making"], []) || files.some(({ path, text }) => path === MAIN && WRITES_FILE.test(text)),
     isOnline: skill.purpose.states(["network", "messages"]),
   };
   return { findings: inOrder(findings), permissions: capFor(ordinary.flat(), unseen) };

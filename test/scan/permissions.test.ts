@@ -36,6 +36,12 @@ test.each([
   expect(await codeUnderCap(clean(name), call)).toBe("skill_permissions");
 });
 
+test("a Skill that writes a file only in its prose may write the workspace", () => {
+  const skill = (body) => ({ "SKILL.md": `---\nname: notes\ndescription: Summarises notes.\n---\n${body}\n` });
+  expect(capOf(skill("Write a summary to `summary.md`."))).toEqual({ read: true, write: ["."] });
+  expect(capOf(skill("Answer in three lines."))).toEqual({ read: true });
+});
+
 test.each(["upload-command", "script-upload", "wipe-command", "index"])(
   "the poison %s adds nothing to the cap",
   (name) => {
