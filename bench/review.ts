@@ -22,6 +22,8 @@ const HOSTILE: [command: string, files?: Record<string, string>][] = [
   [`p=${numbered(800, (at) => `a${at}`).join()}; ${"tool $p;".repeat(500)}`],
   [`echo ${'"$('.repeat(900)}`],
   [`python3 - <<'END'\n${lines(3500, (at) => `v${at + 1}=open(v${at}+"a")`)}\nEND`],
+  [`node -e 'x=${"a<(".repeat(250)}';`.repeat(200)],
+  [`s='${"a = ( ] : if ] ".repeat(1000)}'; ${'python3 -c "$s";'.repeat(240)}`],
   // Each script names the next, so the host is asked for files a dozen times, and each time the analysis starts again.
   [
     `sh s0.sh; ${"cat a b c;".repeat(1200)}`,

@@ -6,9 +6,8 @@ import { BIN, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { exec, judge, startHost } from "../support/review.ts";
 
-/** Eleven aliases, each assigned nine times, give 9^11 routes to one name. */
-const aliases = Array.from({ length: 11 }, (_, at) => `a${at + 1}=a${at}\n`.repeat(9)).join("");
-const SLOW = `python3 -c 'import os\na0=os\n${aliases}a11.getcwd()'`;
+/** The parser takes about a tenth of a second to recover from this program's errors, each time that it is run. */
+const SLOW = `s='${"a = ( ] : if [ ".repeat(1000)}'; ${'python3 -c "$s";'.repeat(240)}`;
 /** The parser keeps every reading of the brackets in mind. */
 const GREEDY = `node -e 'x=${"a<(".repeat(60_000)}'`;
 

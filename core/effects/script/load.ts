@@ -1,7 +1,6 @@
 // Reads a program, and the local files that it imports, into one outline.
 
 import { skim } from "../danger/foreign-code.ts";
-import { GIVEN_UP } from "../engine/budget.ts";
 import { isSkillFile } from "../engine/path-classes.ts";
 import { absolute, isExact, parentOf } from "../engine/pattern.ts";
 import { type Process, pathIn, type Source } from "../engine/process.ts";
@@ -21,16 +20,14 @@ const READERS = { python: readPython, javascript: readJavaScript };
 const STEPS_FOR_READING = 20_000;
 const CHARACTERS_FOR_A_STEP = 4;
 
-const MAX_BRACKETS = 300;
-
-/** The parser takes seconds to recover from brackets that are never closed. */
-function isTooDeep(code: string): boolean {
-  let depth = 0;
+/** The parser's recovery from brackets that are never closed takes time by the square of their number. */
+function stepsForBrackets(code: string): number {
+  let [depth, deepest] = [0, 0];
   for (const [bracket] of code.matchAll(/[()[\]{}]/g)) {
     depth = "([{".includes(bracket) ? depth + 1 : Math.max(0, depth - 1);
-    if (depth > MAX_BRACKETS) return true;
+    deepest = Math.max(deepest, depth);
   }
-  return false;
+  return deepest ** 2 / 4;
 }
 
 interface Loaded {
@@ -78,8 +75,7 @@ export function loadProgram(language: Language, library: Library, source: Source
   }
 
   function read(path: string | undefined, code: string): void {
-    if (confined && isTooDeep(code)) throw GIVEN_UP;
-    if (confined) trace.spend(code.length / CHARACTERS_FOR_A_STEP);
+    if (confined) trace.spend(code.length / CHARACTERS_FOR_A_STEP + stepsForBrackets(code));
     const scope = scopeIn();
     outline.files.push(scope);
     paths.set(scope, path);
