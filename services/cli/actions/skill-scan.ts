@@ -1,5 +1,6 @@
 import { formatCount } from "../../../core/base/text.ts";
-import { type Finding, publicPartOf } from "../../../core/scan/index.ts";
+import { isHigh } from "../../../core/clean/index.ts";
+import { publicPartOf } from "../../../core/scan/index.ts";
 import { type ScannedSkill, scanSkills } from "../../tools/scan/index.ts";
 import { sarifOf } from "../../tools/scan/sarif.ts";
 import { type Answer, EXIT } from "../output.ts";
@@ -9,7 +10,6 @@ const NONE_FOUND = "No host on this machine has a Skill. To scan a folder, name 
 const ADVICE =
   "Read those lines before you install it. `skillguard skill clean DIR --out DIR` writes a copy without them.";
 
-const isHigh = ({ severity }: Finding) => severity === "high";
 /** A finding quotes the Skill, so the characters that would not show are written out. */
 const visible = (text: string) =>
   text.replace(/\p{Default_Ignorable_Code_Point}/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`);

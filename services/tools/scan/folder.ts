@@ -1,7 +1,7 @@
 // Reads a stranger's Skill folder for a scan. Nothing in the folder can stop the reading, or lead it out of the folder.
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isWithin } from "../../../adapters/hosts/shared/files.ts";
+import { isWithin, textOf } from "../../../adapters/hosts/shared/files.ts";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import { type Finding, MAX_SKILL_CHARACTERS, type SkillFile, unread } from "../../../core/scan/index.ts";
 
@@ -16,13 +16,6 @@ export interface SkillFolder {
   files: SkillFile[];
   /** One for each thing that was not read. */
   findings: Finding[];
-}
-
-/** Returns a file's text, or nothing if it is binary. A few stray bytes do not stop an agent, so they do not count. */
-function textOf(bytes: Buffer): string | undefined {
-  const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
-  const strays = text.length - text.replaceAll("\0", "").replaceAll("\ufffd", "").length;
-  return strays > text.length / 10 ? undefined : text;
 }
 
 export function readSkillFolder(dir: string): SkillFolder {

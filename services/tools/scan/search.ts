@@ -1,8 +1,8 @@
 // Finds Skills: those under a folder, and those that the hosts on this machine have installed.
-import { lstatSync, readdirSync, realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { attempt } from "../../../adapters/hosts/shared/files.ts";
+import { attempt, isSkill } from "../../../adapters/hosts/shared/files.ts";
 import { ofAllHosts } from "../../../core/hosts/index.ts";
 
 /** A plugin's Skills lie as deep as `cache/MARKET/PLUGIN/VERSION/skills/NAME`. */
@@ -13,8 +13,6 @@ const MAX_FOLDERS = 50_000;
 const MOVED_HOMES = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCLAW_STATE_DIR", "OPENCODE_CONFIG_DIR", "HERMES_HOME"];
 /** OpenClaw loads Skills from its workspace too. */
 const IN_WORKSPACES = [".openclaw/workspace/skills"];
-
-const isSkill = (dir: string) => attempt(() => lstatSync(join(dir, "SKILL.md"))) !== undefined;
 
 /**
  * Lists the Skills at or under some folders, each once. A link to a folder is followed, since that is a usual way to
