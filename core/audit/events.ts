@@ -87,6 +87,8 @@ interface Events {
   leases_superseded: { commit: string };
   frozen: { reason?: string };
   thawed: object;
+  suspended: { principal: string; reason?: string };
+  resumed: { principal: string };
   /** This includes the policy file and its bindings, so that a decision can be replayed after its Skill is removed. */
   skill_added: {
     name: string;
@@ -142,6 +144,8 @@ export const AUDIT_KINDS = Object.keys({
   leases_superseded: true,
   frozen: true,
   thawed: true,
+  suspended: true,
+  resumed: true,
   skill_added: true,
   skill_removed: true,
   credential_issued: true,

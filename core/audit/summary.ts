@@ -79,6 +79,10 @@ export function summarise(entry: AuditEntry): string {
       return `${actor} froze the home${because(entry.reason)}`;
     case "thawed":
       return `${actor} thawed the home`;
+    case "suspended":
+      return `${actor} suspended ${entry.principal}${because(entry.reason)}`;
+    case "resumed":
+      return `${actor} resumed ${entry.principal}`;
     case "skill_added":
       return `${actor} installed the Skill ${entry.name} for ${formatList(Object.keys(entry.policies), "and")}`;
     case "skill_removed":

@@ -6,17 +6,18 @@ import type { Command, Failure } from "../tasks/task.ts";
 import { evaluateWithBestLease } from "./choose-lease.ts";
 import { type Evaluation, evaluate } from "./evaluate.ts";
 import { staleEvidenceFailures } from "./stale-evidence.ts";
+import { suspensionFailures } from "./suspension.ts";
 import type { WorldSnapshot } from "./world.ts";
 
 export type { Evaluation, Evidence } from "./evaluate.ts";
 
 /** Decides a command. Every check runs, so that the sender learns all that stands in the way at once. */
 export function decide(command: Command, world: WorldSnapshot): Evaluation {
-  const frozen = freezeFailures(command.sender, world);
+  const stopped = [...freezeFailures(command.sender, world), ...suspensionFailures(command, world)];
 
   const policy = world.policyFor(command.action);
-  if (policy === undefined) return { failed: [...frozen, noPolicy(command.action)] };
-  if (typeof policy === "string") return { failed: [...frozen, { id: "policy", reason: policy }] };
+  if (policy === undefined) return { failed: [...stopped, noPolicy(command.action)] };
+  if (typeof policy === "string") return { failed: [...stopped, { id: "policy", reason: policy }] };
 
   const evaluated = usesLease(policy, command, world)
     ? evaluateWithBestLease(policy, command, world)
@@ -24,7 +25,7 @@ export function decide(command: Command, world: WorldSnapshot): Evaluation {
   const stale = staleEvidenceFailures(policy, command, world, evaluated);
   const cooldown = cooldownFailures(policy, world);
 
-  return { failed: [...frozen, ...evaluated.failed, ...stale, ...cooldown], evidence: evaluated.evidence };
+  return { failed: [...stopped, ...evaluated.failed, ...stale, ...cooldown], evidence: evaluated.evidence };
 }
 
 /** Fails every sender but an owner while the home is frozen. */

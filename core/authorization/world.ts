@@ -5,6 +5,7 @@ import type { CompiledPolicy } from "../policy/compile.ts";
 import type { Exchange } from "../policy/contracts.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import type { Failure } from "../tasks/task.ts";
+import type { Spending } from "./budgets.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 import type { Observation } from "./observation.ts";
 
@@ -12,6 +13,7 @@ import type { Observation } from "./observation.ts";
 export interface WorldSnapshot extends LeaseContext {
   owners: readonly string[];
   frozenBy: string | undefined;
+  isSuspended(agent: string): boolean;
   /** The policy for an action. A string is the reason why an installed policy cannot be used. */
   policyFor(action: string): CompiledPolicy | string | undefined;
   fact(name: string): Observation | undefined;
@@ -28,6 +30,8 @@ export interface WorldSnapshot extends LeaseContext {
   leasesOf(grantee: string): Lease[];
   /** When an action was last claimed, for its cooldown. */
   lastClaimOf(action: string): Instant | undefined;
+  /** The past claims of an action that its budgets and its `max_change` still count. */
+  spendingOn(action: string): Spending | undefined;
 }
 
 /** Returns the value at a `state.` path, with `lease` as `state.lease`. */

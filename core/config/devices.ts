@@ -2,6 +2,7 @@
 
 import { z } from "zod";
 import { KINDS, type KindConfig, type KindName } from "../devices/kinds/index.ts";
+import { type Display, displayKeys } from "./display.ts";
 import { DRIVERS, type DriverDeclaration, type DriverName } from "./drivers.ts";
 
 type KeysByKind<Driver extends DriverName> = (typeof DRIVERS)[Driver]["serves"];
@@ -9,6 +10,7 @@ type KeysByKind<Driver extends DriverName> = (typeof DRIVERS)[Driver]["serves"];
 /** The config of a device that this driver works. */
 export type DeviceOn<Driver extends DriverName> = {
   [Kind in keyof KeysByKind<Driver> & KindName]: KindConfig<Kind> &
+    Display &
     z.output<z.ZodObject<Extract<KeysByKind<Driver>[Kind], z.ZodRawShape>>>;
 }[keyof KeysByKind<Driver> & KindName];
 
@@ -19,7 +21,7 @@ const unionBy = <Option extends z.core.$ZodTypeDiscriminable>(key: string, optio
   z.discriminatedUnion(key, options as [Option, ...Option[]]);
 
 function schemaOfKind(kind: KindName) {
-  const kindKeys = { kind: z.literal(kind), ...KINDS[kind].config };
+  const kindKeys = { kind: z.literal(kind), ...KINDS[kind].config, ...displayKeys };
   const driverKeys = Object.values<DriverDeclaration>(DRIVERS).flatMap(({ serves }) =>
     serves[kind] ? [serves[kind]] : [],
   );

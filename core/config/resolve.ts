@@ -10,7 +10,10 @@ type ResolvedSensor = SensorConfig & { adapter: string };
 /** A home's configuration, with look-up tables that are worked out from the file. */
 export interface Config extends Omit<ConfigFile, "principals"> {
   /** Every principal, including the adapters. */
-  principals: Map<string, { role: Role; may_message: string[]; host?: string; standing_authority?: string }>;
+  principals: Map<
+    string,
+    { role: Role; may_message: string[]; sees?: string[]; host?: string; standing_authority?: string }
+  >;
   owners: string[];
   devices: Map<string, ResolvedDevice>;
   sensors: Map<string, ResolvedSensor>;

@@ -2,9 +2,11 @@ import { z } from "zod";
 import { TimeZone } from "../base/calendar.ts";
 import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { valueTypeKeys } from "../input/value-type.ts";
+import { HouseRule } from "../policy/house-rules.ts";
 import { Id } from "../protocol/names.ts";
 import { HomeAssistantConfig, MqttConfig, urlWith } from "./connections.ts";
 import { DeviceConfig } from "./devices.ts";
+import { displayKeys } from "./display.ts";
 import { Duration } from "./duration.ts";
 import { listenerKeys, TlsConfig } from "./listen.ts";
 import { NotifyTarget } from "./notify.ts";
@@ -27,11 +29,18 @@ const Principal = z.strictObject({
   may_message: z.array(Id).default([]),
   /** For an agent: the host that runs it. `review: required` judges a command by what that host's user asked for. */
   host: Id.optional(),
+  /** For an agent: the devices, groups and facts that it may know of. Without it, the agent sees everything. */
+  sees: z.array(z.string()).optional(),
   /** For a host: what its scheduled work may do, in the owner's words. */
   standing_authority: z.string().min(1).optional(),
 });
 
-const Fact = z.strictObject({ ...valueTypeKeys, sources: z.array(Id).min(1), initial: AnyJson.optional() });
+const Fact = z.strictObject({
+  ...valueTypeKeys,
+  ...displayKeys,
+  sources: z.array(Id).min(1),
+  initial: AnyJson.optional(),
+});
 
 export const AdapterConfig = z.strictObject({
   remote: z.boolean().default(false),
@@ -73,6 +82,8 @@ export const ConfigFile = z.strictObject({
   review: ReviewConfig,
   notify: z.array(NotifyTarget).max(10).default([]),
   principals: section(Id, Principal),
+  groups: section(Id, z.array(Id).min(1)),
+  rules: z.array(HouseRule).max(100).default([]),
   facts: section(FactName, Fact),
   adapters: section(Id, AdapterConfig),
 });

@@ -5,9 +5,11 @@ import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { LEASE } from "../protocol/constants.ts";
 import { Action, Id } from "../protocol/names.ts";
 import { Permissions } from "../review/permissions.ts";
-import { Trigger } from "../tasks/task.ts";
+import { Approval } from "./approval.ts";
+import { Budget, MaxChange } from "./budget.ts";
 import { Contract } from "./contracts.ts";
 import { Condition } from "./predicate.ts";
+import { Trigger } from "./trigger.ts";
 
 /** The id of the failure when a Skill is not in one of a policy's `from` states. */
 export const STATE = "state";
@@ -24,7 +26,9 @@ export const Policy = z
     guards: z.array(Condition).max(200).default([]),
     deny: z.array(Condition).max(200).default([]),
     review: Required,
-    approval: Required,
+    approval: Approval.optional(),
+    budget: z.array(Budget).min(1).max(10).optional(),
+    max_change: MaxChange.optional(),
     owner_override: z.boolean().default(false),
     skill_override: z.boolean().optional(),
     cooldown_sec: z.number().min(0).default(0),
@@ -52,6 +56,7 @@ const Transition = z
   .strictObject({
     from: oneOrMore(Id).optional(),
     on: Trigger,
+    if: z.array(Condition).min(1).max(20).optional(),
     to: Id.optional(),
     run: Action.optional(),
     args: z.record(z.string(), AnyJson).optional(),

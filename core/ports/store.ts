@@ -1,4 +1,5 @@
 import type { AuditEntry, AuditEvent } from "../audit/events.ts";
+import type { Spending } from "../authorization/budgets.ts";
 import type { Lease } from "../authorization/lease.ts";
 import type { Observation } from "../authorization/observation.ts";
 import type { Instant, Seconds } from "../base/time.ts";
@@ -65,6 +66,12 @@ export interface Records {
   logins: Table<{ principal: string; public_key?: string; key_hash: string; expires_at: Instant }>;
   /** When each action was last claimed, by action. */
   lastClaims: Table<Instant>;
+  /** What each action has spent of its budgets and its `max_change`, by action. */
+  spending: Table<Spending>;
+  /** When each clock trigger last fired. */
+  clockTriggers: Table<Instant>;
+  /** Who suspended each suspended agent, by agent. */
+  suspensions: Table<{ by: string; at: Instant }>;
   /**
    * By device: when its safety move is due, the delay that the timer was set with, and how often the move has been
    * tried.

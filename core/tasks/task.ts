@@ -1,9 +1,8 @@
 import { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
-import { AnyJson, oneOrMore } from "../input/validate.ts";
+import type { Trigger } from "../policy/trigger.ts";
 import { TaskState } from "../protocol/envelope.ts";
-import { Action } from "../protocol/names.ts";
 
 /** One check that a message did not pass: its id, and the reason in words. */
 export const Failure = z.object({ id: z.string(), reason: z.string() });
@@ -18,14 +17,6 @@ export interface Ending {
   reason?: string;
   failed?: Failure[];
 }
-
-/** What sets off a Skill's transition. */
-export const Trigger = z.union([
-  z.strictObject({ fact: z.string().max(128), value: AnyJson.optional() }),
-  z.strictObject({ action: Action, outcome: oneOrMore(Outcome) }),
-  z.strictObject({ after_sec: z.number().min(1) }),
-]);
-export type Trigger = z.infer<typeof Trigger>;
 
 /** The final state that each outcome gives its task. */
 export const STATE_AFTER = {

@@ -36,6 +36,8 @@ export interface Gateway extends Pick<CredentialRegistry, "callerOf" | "keyOf">,
   /** Whether tool calls are recorded, and not blocked. */
   isObserving(): boolean;
   remoteAdapters(): Output<"status">["parts"];
+  /** The installed Skills that do not fit the config, and whose actions are therefore blocked. */
+  brokenSkills(): { name: string; problems: string[] }[];
   /** Throws if the config would break an installed Skill. */
   validateConfig(config: Config): void;
   reconfigure: Reconfigure;
@@ -120,6 +122,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       [...config.adapters]
         .filter(([, { remote }]) => remote)
         .map(([id]) => ({ name: `adapter ${id}`, ready: roster.isOnline(id), detail: "remote" })),
+    brokenSkills: () => registry.all().filter(({ problems }) => problems.length > 0),
     validateConfig: registry.validateConfig,
     reconfigure,
 

@@ -19,6 +19,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
   return {
     owners: config().owners,
     frozenBy: freeze.frozenBy(),
+    isSuspended: (agent) => store.suspensions.get(agent) !== undefined,
     policyFor: registry.policyFor,
     fact: facts.get,
     reports: facts.reports,
@@ -29,6 +30,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
     lease: store.leases.get,
     leasesOf: store.leases.of,
     lastClaimOf: store.lastClaims.get,
+    spendingOn: store.spending.get,
     ...leases.context(),
   };
 }

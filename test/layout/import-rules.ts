@@ -19,7 +19,12 @@ export const RULES = {
   "core/protocol/": inCore(BASICS, ["core/config/"]),
   "core/protocol/operations/": inCore(["core/"]),
   "core/devices/": inCore([...BASICS, "core/config/"]),
-  "core/config/": inCore([...BASICS, "core/devices/"]),
+  "core/config/": inCore([
+    ...BASICS,
+    "core/devices/",
+    "core/policy/house-rules.ts",
+    "core/policy/check-house-rules.ts",
+  ]),
   "core/hosts/": inCore(["core/base/"]),
   "core/effects/": inCore(["core/base/", "core/hosts/"]),
   "core/review/": inCore([...BASICS, "core/hosts/", "core/effects/"], ["core/config/", "core/ports/", "core/tasks/"]),
@@ -42,6 +47,7 @@ export const RULES = {
     [...BASICS, "core/config/", "core/devices/", "core/policy/", "core/authorization/"],
     ["core/ports/", "core/review/"],
   ),
+  "core/visibility/": inCore([...BASICS, "core/config/", "core/policy/"], ["core/"]),
   "core/audit/": inCore(["core/base/"], ["core/"]),
   "core/ports/": inCore([], ["core/"]),
 

@@ -12,12 +12,14 @@ import { authorityOperations } from "./authority.ts";
 import { evidenceOperations } from "./evidence.ts";
 import { messagingOperations } from "./messaging.ts";
 import { reviewOperations } from "./review.ts";
+import { skillOperations } from "./skills.ts";
 import { upkeepOperations } from "./upkeep.ts";
 
 export const OPERATIONS = {
   ...messagingOperations,
   ...evidenceOperations,
   ...authorityOperations,
+  ...skillOperations,
   ...approvalOperations,
   ...actuationOperations,
   ...reviewOperations,

@@ -1,0 +1,55 @@
+// Operations that install, read and remove Skills.
+import { z } from "zod";
+import { Acceptance, SkillPackage } from "../../policy/skill.ts";
+import { Id } from "../names.ts";
+import { Nothing, operation } from "./declare.ts";
+
+export const skillOperations = {
+  "skill.add": operation({
+    summary: "Install or replace a Skill. If it may permit more than before, it needs `confirm`.",
+    roles: ["owner"],
+    input: SkillPackage.extend({ confirm: z.boolean().default(false), accepted: Acceptance.optional() }),
+    output: z.object({
+      name: z.string(),
+      digest: z.string(),
+      installed: z.boolean(),
+      actions: z.array(z.string()),
+      permits: z.array(z.string()),
+      warnings: z.array(z.string()),
+    }),
+  }),
+  "skill.list": operation({
+    summary:
+      "List the installed Skills. A Skill with `problems` no longer fits the config, and its actions are blocked.",
+    roles: ["owner", "agent", "viewer"],
+    mayOverdraw: true,
+    input: Nothing,
+    output: z.array(
+      z.object({
+        name: z.string(),
+        digest: z.string(),
+        actions: z.array(z.string()),
+        states: z.array(z.string()),
+        state: z.string().optional(),
+        /** The digest of the files whose high findings an owner has accepted. */
+        accepted: z.string().optional(),
+        installed_by: z.string(),
+        installed_at: z.number(),
+        problems: z.array(z.string()),
+      }),
+    ),
+  }),
+  "skill.reset": operation({
+    summary: "Put a Skill in its initial state, or in the state that is named.",
+    roles: ["owner"],
+    input: z.strictObject({ name: Id, state: Id.optional() }),
+    output: z.object({ name: z.string(), state: z.string() }),
+  }),
+  "skill.remove": operation({
+    summary: "Remove a Skill, which blocks its actions.",
+    roles: ["owner"],
+    urgent: true,
+    input: z.strictObject({ name: Id }),
+    output: z.object({ name: z.string(), actions: z.array(z.string()) }),
+  }),
+};
