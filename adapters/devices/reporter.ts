@@ -1,15 +1,16 @@
 import type { Client, Input } from "../../client/index.ts";
 import { codeOf, messageOf } from "../../core/base/errors.ts";
 import { clip } from "../../core/base/text.ts";
-import type { Report } from "./driver.ts";
 
 const MAX_BACKLOG = 1000;
+
+type DeviceReport = Omit<Input<"device.report">, "device">;
 
 /** Says whether a call to the gateway failed for a reason that will pass, so that it is worth making again. */
 export const isTransient = (error: unknown) => codeOf(error) === "unavailable" || codeOf(error) === "rate_limited";
 
 export interface Reporter {
-  state(device: string, report: Report): void;
+  state(device: string, report: DeviceReport): void;
   /** Resolves once the result has been sent, or kept for `catchUp`. */
   result(result: Input<"result">): Promise<void>;
   safetyMove(move: Input<"device.safety_move">): void;
@@ -25,7 +26,7 @@ export interface Reporter {
  * because `catchUp` sends the latest again.
  */
 export function createReporter(gateway: () => Client, warn: (text: string) => void): Reporter {
-  const states = new Map<string, Report>();
+  const states = new Map<string, DeviceReport>();
   const inFlight = new Set<Promise<void>>();
   let backlog: ((client: Client) => Promise<unknown>)[] = [];
 
@@ -40,10 +41,11 @@ export function createReporter(gateway: () => Client, warn: (text: string) => vo
     return sent;
   }
 
-  function state(device: string, report: Report): void {
-    const { state, live, door } = report;
+  function state(device: string, report: DeviceReport): void {
+    const { state, live, door, values } = report;
     states.set(device, report);
-    void send((client) => client.call("device.report", { device, state: clip(state, 255), live, door }), false);
+    const input = { device, state: clip(state, 255), live, door, values };
+    void send((client) => client.call("device.report", input), false);
   }
 
   const withShortReason = <Payload extends { reason?: string }>(payload: Payload) => ({

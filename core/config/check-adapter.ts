@@ -82,7 +82,7 @@ function addressOf(id: string, device: DeviceConfig): unknown {
     case "tasmota":
       return [device.full_topic, device.topic, device.relay ?? 1];
     case "mqtt":
-      return [device.command_topic, device.commands];
+      return [device.command_topic, "commands" in device ? device.commands : undefined];
     case "home_assistant":
       return device.entity;
     case "shelly":

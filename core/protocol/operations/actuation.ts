@@ -41,6 +41,8 @@ export const actuationOperations = {
       live: z.boolean(),
       /** Given only by a lock that has a door sensor of its own. */
       door: z.enum(["open", "closed", "unknown"]).optional(),
+      /** What the device reports beside its state, such as a cover's `position`. */
+      values: z.record(Id, z.number()).optional(),
     }),
     output: Nothing,
   }),

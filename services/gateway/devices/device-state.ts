@@ -8,7 +8,7 @@ import type { Output, Parsed } from "../../../core/protocol/operations/index.ts"
 import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
-type DeviceReport = Pick<Parsed<"device.report">, "state" | "door">;
+type DeviceReport = Pick<Parsed<"device.report">, "state" | "door" | "values">;
 
 interface ReportedState extends DeviceReport {
   /** When the device last came online, on the monotonic clock. */
@@ -28,6 +28,8 @@ export interface DeviceStates {
   lastKnown(id: string): string | undefined;
   /** Returns the last known state, but only while the device's state is `unknown` or `offline`. */
   staleState(id: string): string | undefined;
+  /** Returns the last of each value that the device has reported, such as its `position`, even if it is now offline. */
+  lastValues(id: string): DeviceReport["values"];
   /** Stores a report from the device's adapter. */
   note(id: string, report: DeviceReport): void;
   /** Drops the device's last report, so that its state is `unknown`. */
@@ -45,6 +47,7 @@ export function createDeviceStates(
 ): DeviceStates {
   const reports = new Map<string, ReportedState>();
   const lastKnown = new Map<string, string>();
+  const lastValues = new Map<string, DeviceReport["values"]>();
 
   /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
   const isMoving = (id: string) =>
@@ -63,12 +66,14 @@ export function createDeviceStates(
     reported,
     state: (id) => (config().devices.has(id) ? stateOf(id) : undefined),
     lastKnown: (id) => lastKnown.get(id),
+    lastValues: (id) => lastValues.get(id),
     staleState: (id) => (isKnown(stateOf(id)) ? undefined : lastKnown.get(id)),
     forget: (id) => void reports.delete(id),
 
-    note(id, { state, door }) {
+    note(id, { state, door, values }) {
       const before = reported(id);
       if (isKnown(state)) lastKnown.set(id, state);
+      if (values) lastValues.set(id, { ...lastValues.get(id), ...values });
       reports.set(id, { state, door, since: before && before.state !== "offline" ? before.since : clock.monotonic() });
     },
 
@@ -77,6 +82,7 @@ export function createDeviceStates(
         id,
         kind: device.kind,
         state: stateOf(id),
+        values: isKnown(stateOf(id)) ? lastValues.get(id) : undefined,
         verbs: [...verbsOf(device).keys()].filter((verb) => canPerform(device, verb)),
         args: Object.fromEntries(
           [...verbsOf(device)]

@@ -22,14 +22,14 @@ export function reportHandlers(
   { states, outcomes, safety, alerts }: Deps,
 ): Handlers<"device.report" | "device.safety_move"> {
   return {
-    "device.report"({ device: id, state, live, door }, adapter) {
+    "device.report"({ device: id, state, live, door, values }, adapter) {
       const reportable = statesOf(states.drivenBy(adapter, id))?.filter((known) => known !== "moving");
       if (reportable?.includes(state) === false)
         throw new SkillguardError("invalid", unknownNameMessage("state", state, reportable));
 
       // A lock that is turned by hand is unknown for a moment on its way from unlocked to locked.
       const before = states.lastKnown(id);
-      states.note(id, { state, door });
+      states.note(id, { state, door, values });
       if (!live || state === "offline" || state === "unknown") return {};
       outcomes.onLiveReport(id, state, adapter.id);
       safety.onLiveReport(id, before, state);
