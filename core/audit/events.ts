@@ -3,6 +3,7 @@ import type { Lease } from "../authorization/lease.ts";
 import type { Json, JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { Effect } from "../effects/effect.ts";
+import type { HouseRule } from "../policy/house-rules.ts";
 import type { Acceptance } from "../policy/skill.ts";
 import type { Removal } from "../ports/reviewer.ts";
 import type { Resource } from "../review/resources.ts";
@@ -33,6 +34,9 @@ interface Events {
     message_digest?: string;
     review?: ToolVerdict;
     dry_run?: true;
+    /** For an owner's dry run: the agent that it was judged as, and the time that it was judged at. */
+    as_agent?: string;
+    as_of?: Instant;
     safety?: string;
   };
   held: {
@@ -42,6 +46,8 @@ interface Events {
     task_id?: string;
     args?: JsonObject;
     origin_id?: string;
+    approvals_needed?: number;
+    reason?: string;
   };
   /**
    * An owner's answer to a hold. If `failed` is not empty, the owner said yes but the policy no longer allowed the
@@ -51,6 +57,9 @@ interface Events {
     approval_id: string;
     task_id?: string;
     approved: boolean;
+    /** The owners who have said yes so far. The command is delivered once there are `approvals_needed` of them. */
+    approved_by?: string[];
+    approvals_needed?: number;
     failed: Failure[];
     reason?: string;
     evidence?: Evidence;
@@ -88,7 +97,7 @@ interface Events {
   frozen: { reason?: string };
   thawed: object;
   suspended: { principal: string; reason?: string };
-  resumed: { principal: string };
+  resumed: { principal: string; reason?: string };
   /** This includes the policy file and its bindings, so that a decision can be replayed after its Skill is removed. */
   skill_added: {
     name: string;
@@ -109,7 +118,9 @@ interface Events {
    * reached.
    */
   restored: { as_of: Instant; lost_through?: number };
-  config_changed: { digest: string };
+  moved: { move_id: string };
+  /** This includes the groups and the house-wide rules, so that a decision can be replayed after they have changed. */
+  config_changed: { digest: string; groups?: Record<string, string[]>; rules?: HouseRule[] };
   forbidden: { operation: string; reason: string };
   rate_limited: { count: number; limit: string };
   started: { after_clean_stop: boolean };
@@ -153,6 +164,7 @@ export const AUDIT_KINDS = Object.keys({
   signed_in: true,
   signed_out: true,
   restored: true,
+  moved: true,
   config_changed: true,
   forbidden: true,
   rate_limited: true,

@@ -1,4 +1,4 @@
-import { formatCount, formatList, show } from "../base/text.ts";
+import { clip, formatCount, formatList, show } from "../base/text.ts";
 import { formatDuration, formatInstant } from "../base/time.ts";
 import type { Failure } from "../tasks/task.ts";
 import type { AuditEntry } from "./events.ts";
@@ -24,13 +24,20 @@ export function summarise(entry: AuditEntry): string {
   switch (entry.kind) {
     case "decision": {
       const what = entry.action ?? (entry.recipient_id ? `${entry.type} to ${entry.recipient_id}` : entry.type);
-      return `${DECISIONS[entry.decision]} ${what} from ${actor}${entry.dry_run ? " (dry run)" : ""}`;
+      const as = entry.as_agent ? ` as ${entry.as_agent}` : "";
+      const at = entry.as_of === undefined ? "" : ` at ${formatInstant(entry.as_of)}`;
+      return `${DECISIONS[entry.decision]} ${what} from ${actor}${entry.dry_run ? ` (dry run${as}${at})` : ""}`;
     }
-    case "held":
-      return `${entry.action} from ${actor} waits for an owner: skillguard approval approve ${entry.approval_id}`;
+    case "held": {
+      const { approvals_needed: needed = 1 } = entry;
+      const owners = needed > 1 ? `${needed} owners` : "an owner";
+      return `${entry.action} from ${actor} waits for ${owners}: skillguard approval approve ${entry.approval_id}`;
+    }
     case "approval": {
-      const answer = entry.approved ? "approved" : entry.failed.length > 0 ? "could not approve" : "rejected";
-      return `${actor} ${answer} ${entry.action} from ${entry.requester_id}${because(entry.reason)}`;
+      const { approved, approved_by = [], approvals_needed: needed = 1 } = entry;
+      const answer = approved ? "approved" : entry.failed.length > 0 ? "could not approve" : "rejected";
+      const progress = approved && needed > 1 ? ` (${approved_by.length} of ${needed})` : "";
+      return `${actor} ${answer} ${entry.action} from ${entry.requester_id}${progress}${because(entry.reason)}`;
     }
     case "skill_state":
       return `the Skill ${entry.name} went from ${entry.from} to ${entry.to}: ${entry.reason}`;
@@ -69,7 +76,7 @@ export function summarise(entry: AuditEntry): string {
       return `${actor} set ${entry.fact} to ${show(entry.value)}`;
     case "lease_granted": {
       const { id, grantee, scope, expires_at } = entry.lease;
-      return `${actor} granted ${grantee} ${formatList(scope, "and")} until ${formatInstant(expires_at)} as lease ${id}`;
+      return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)} until ${formatInstant(expires_at)} as lease ${id}`;
     }
     case "lease_revoked":
       return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
@@ -82,7 +89,7 @@ export function summarise(entry: AuditEntry): string {
     case "suspended":
       return `${actor} suspended ${entry.principal}${because(entry.reason)}`;
     case "resumed":
-      return `${actor} resumed ${entry.principal}`;
+      return `${actor} resumed ${entry.principal}${because(entry.reason)}`;
     case "skill_added":
       return `${actor} installed the Skill ${entry.name} for ${formatList(Object.keys(entry.policies), "and")}`;
     case "skill_removed":
@@ -99,6 +106,8 @@ export function summarise(entry: AuditEntry): string {
       const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
       return `${cause} as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
     }
+    case "moved":
+      return "the home was moved here, with its leases and credentials";
     case "config_changed":
       return `applied config ${entry.digest.slice(0, 12)}`;
     case "forbidden":

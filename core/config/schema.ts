@@ -38,7 +38,7 @@ const Principal = z.strictObject({
 const Fact = z.strictObject({
   ...valueTypeKeys,
   ...displayKeys,
-  sources: z.array(Id).min(1),
+  sources: z.array(Id).default([]),
   initial: AnyJson.optional(),
 });
 

@@ -21,7 +21,7 @@ const NO_SANDBOX = deny(
 
 /** Skillguard's own commands that change or grant something, as they look in a command or a script. */
 const OUR_COMMANDS =
-  /\bskillguard(@[\w.]+|\/dist\/\S{1,200})?['",\s]+(-|lease|skill|thaw|freeze|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|undo|up\b)/;
+  /\bskillguard(@[\w.]+|\/dist\/\S{1,200})?['",\s]+(-|lease|skill|thaw|freeze|suspend|resume|discover|observe|reload|send|approval|dashboard|invite|join|credential|backup|restore|mesh|undo|up\b)/;
 
 /** How a settings file looks in the text of a command or a script. */
 const SETTINGS_NAMES = [

@@ -6,6 +6,7 @@ const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   "init up status reload": async () => (await import("./commands/home.ts")).homeCommands,
   "send task": async () => (await import("./commands/send.ts")).sendCommands,
   "observe state roster freeze thaw": async () => (await import("./commands/state.ts")).stateCommands,
+  "suspend resume": async () => (await import("./commands/suspension.ts")).suspensionCommands,
   lease: async () => (await import("./commands/lease.ts")).leaseCommands,
   approval: async () => (await import("./commands/approval.ts")).approvalCommands,
   skill: async () => (await import("./commands/skill.ts")).skillCommands,

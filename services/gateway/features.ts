@@ -67,7 +67,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     ...installHandlers(context, { registry, machines, approvals }),
     ...machines.handlers,
     ...authority.handlers,
-    ...freezeHandlers(context, approvals),
+    ...freezeHandlers(context, approvals, outcomes),
     ...devices.handlers,
     ...approvals.handlers,
     ...review.handlers,

@@ -18,17 +18,27 @@ export function documents<Value>(db: Database, sql: string): DocumentQuery<Value
   };
 }
 
-/** Gives access to a table that holds one JSON document for each key. */
+/**
+ * Gives access to a table that holds one JSON document for each key. Its statements are prepared when it is first used,
+ * because a store that is opened read-only is not migrated, and may lack the newer tables.
+ */
 export function createTable<Value>(db: Database, name: string): Table<Value> {
-  const byKey = documents<Value>(db, `SELECT data FROM ${name} WHERE key = ?`);
-  const every = db.prepare<[], { key: string; data: string }>(`SELECT key, data FROM ${name} ORDER BY rowid`);
-  const upsert = db.prepare(`INSERT INTO ${name} VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`);
-  const remove = db.prepare(`DELETE FROM ${name} WHERE key = ?`);
+  const prepare = () => ({
+    byKey: documents<Value>(db, `SELECT data FROM ${name} WHERE key = ?`),
+    every: db.prepare<[], { key: string; data: string }>(`SELECT key, data FROM ${name} ORDER BY rowid`),
+    upsert: db.prepare(`INSERT INTO ${name} VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data`),
+    remove: db.prepare(`DELETE FROM ${name} WHERE key = ?`),
+  });
+  let prepared: ReturnType<typeof prepare> | undefined;
+  const statements = () => (prepared ??= prepare());
   return {
-    get: byKey.one,
-    put: (key, value) => void upsert.run(key, JSON.stringify(value)),
-    delete: (key) => void remove.run(key),
-    all: () => new Map(every.all().map(({ key, data }) => [key, JSON.parse(data)])),
+    get: (key) => statements().byKey.one(key),
+    put: (key, value) => void statements().upsert.run(key, JSON.stringify(value)),
+    delete: (key) => void statements().remove.run(key),
+    all() {
+      const rows = statements().every.all();
+      return new Map(rows.map(({ key, data }) => [key, JSON.parse(data)]));
+    },
   };
 }
 

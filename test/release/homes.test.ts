@@ -6,16 +6,22 @@ import { connect } from "../../client/index.ts";
 import { runHome } from "../../services/app/index.ts";
 import { homeAt } from "../../services/home/layout.ts";
 import { VERSION } from "../../services/system/installation.ts";
+import { openStoredAudit } from "../../services/tools/stored-audit.ts";
 import { testClock } from "../support/clock.ts";
 import { folder } from "../support/files.ts";
 import { idsOf, memoryLog } from "../support/home.ts";
 
 const HOMES = join(import.meta.dirname, "homes");
 
-/** Opens a stored home a minute after it was written, with the credentials that were handed out then. */
-async function open(archive) {
+function unpack(archive) {
   const home = homeAt(folder());
   execFileSync("tar", ["-xzf", join(HOMES, archive), "--no-same-owner", "-C", home.dir]);
+  return home;
+}
+
+/** Opens a stored home a minute after it was written, with the credentials that were handed out then. */
+async function open(archive) {
+  const home = unpack(archive);
   const seen = JSON.parse(readFileSync(join(home.dir, "seen.json"), "utf8"));
   const credentialOf = (id) => JSON.parse(readFileSync(home.credential(id), "utf8"));
   const ids = ["owner", "porter", "coder"];
@@ -53,4 +59,10 @@ test.each(readdirSync(HOMES))("the home in %s opens whole, and goes on from wher
   const outcomes = [];
   while (outcomes.length < 3) outcomes.push((await porter.command("off(lamp)")).outcome);
   expect(outcomes, "the lease had two uses left").toEqual(["confirmed", "confirmed", null]);
+});
+
+test.each(readdirSync(HOMES))("the audit trail in %s can be read before the store is migrated", async (archive) => {
+  const audit = openStoredAudit(unpack(archive));
+  onTestFinished(audit.close);
+  expect(await audit.verify()).toMatchObject({ ok: true, tampered: [] });
 });

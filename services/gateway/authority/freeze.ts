@@ -2,6 +2,7 @@
 import { summarise } from "../../../core/audit/summary.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Approvals } from "../approvals/index.ts";
+import type { Outcomes } from "../devices/outcomes.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
 export interface Freeze {
@@ -28,6 +29,7 @@ export function createFreeze({ store }: Pick<GatewayContext, "store">): Freeze {
 export function freezeHandlers(
   { store, journal }: Pick<GatewayContext, "store" | "journal">,
   approvals: Pick<Approvals, "endAllHolds">,
+  _outcomes: Pick<Outcomes, "close">,
 ): Handlers<"freeze" | "thaw"> {
   return {
     freeze: ({ reason }, owner) =>
