@@ -4,7 +4,7 @@ import type { Instant } from "../base/time.ts";
 import type { CompiledPolicy } from "../policy/compile.ts";
 import type { Exchange } from "../policy/contracts.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
-import type { Failure } from "../tasks/task.ts";
+import type { Command, Failure } from "../tasks/task.ts";
 import type { Spending } from "./budgets.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 import type { Observation } from "./observation.ts";
@@ -26,6 +26,8 @@ export interface WorldSnapshot extends LeaseContext {
   deviceState(id: string): string | undefined;
   /** The last state that a device reported, if the device is now unknown or offline. */
   staleDeviceState(id: string): string | undefined;
+  /** What the device's own config has against a command, whatever its policy says: an `off_when`, or an opener's rules. */
+  deviceFailures(command: Command): Failure[];
   lease(id: string): Lease | undefined;
   leasesOf(grantee: string): Lease[];
   /** When an action was last claimed, for its cooldown. */

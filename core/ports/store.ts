@@ -2,6 +2,7 @@ import type { AuditEntry, AuditEvent } from "../audit/events.ts";
 import type { Spending } from "../authorization/budgets.ts";
 import type { Lease } from "../authorization/lease.ts";
 import type { Observation } from "../authorization/observation.ts";
+import type { Json } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
 import type { InstalledSkill } from "../policy/skill.ts";
 import type { SkillState } from "../policy/state-machine.ts";
@@ -77,6 +78,8 @@ export interface Records {
    * tried.
    */
   safetyTimers: Table<{ due_at: Instant; delay: Seconds; attempts: number }>;
+  /** By sensor: its last value, kept only while that value is one that an `off_when` names. */
+  offWhenReadings: Table<{ fact: string; value: Json }>;
   /** The reviewer's profile of each Skill, by the digest of the Skill's package. */
   profiles: Table<Profile>;
   conversations: Table<Conversation>;

@@ -59,7 +59,13 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     roster,
     commandReview: review.commandReview,
   });
-  const worldSources: WorldSources = { ...authority, states, registry, machines };
+  const worldSources: WorldSources = {
+    ...authority,
+    states,
+    registry,
+    machines,
+    deviceFailures: devices.commandFailures,
+  };
 
   const handlers = {
     ...principals.handlers,

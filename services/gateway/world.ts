@@ -7,7 +7,9 @@ import type { GatewayContext } from "./runtime/context.ts";
 import type { SkillRegistry } from "./skills/registry.ts";
 import type { StateMachines } from "./skills/state-machines.ts";
 
-export interface WorldSources extends Pick<Authority, "facts" | "leases" | "freeze"> {
+export interface WorldSources
+  extends Pick<Authority, "facts" | "leases" | "freeze">,
+    Pick<WorldSnapshot, "deviceFailures"> {
   states: DeviceStates;
   registry: SkillRegistry;
   machines: Pick<StateMachines, "stateOf">;
@@ -15,7 +17,7 @@ export interface WorldSources extends Pick<Authority, "facts" | "leases" | "free
 
 /** The world as it is now. Its functions read live state, so use it without an `await` in between. */
 export function snapshotWorld({ store, config }: GatewayContext, sources: WorldSources): WorldSnapshot {
-  const { facts, leases, freeze, states, registry, machines } = sources;
+  const { facts, leases, freeze, states, registry, machines, deviceFailures } = sources;
   return {
     owners: config().owners,
     frozenBy: freeze.frozenBy(),
@@ -27,6 +29,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
     contractFailures: registry.contractFailures,
     deviceState: states.state,
     staleDeviceState: states.staleState,
+    deviceFailures,
     lease: store.leases.get,
     leasesOf: store.leases.of,
     lastClaimOf: store.lastClaims.get,

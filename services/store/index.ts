@@ -74,6 +74,7 @@ function recordsIn(db: Database): Records {
     clockTriggers: createTable(db, "clock_triggers"),
     suspensions: createTable(db, "suspensions"),
     safetyTimers: createTable(db, "safety_timers"),
+    offWhenReadings: createTable(db, "off_when_readings"),
     profiles: createTable(db, "profiles"),
     conversations: createTable(db, "conversations"),
     openCalls: createTable(db, "open_calls"),

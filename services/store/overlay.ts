@@ -47,6 +47,7 @@ export function createOverlay(disk: Records, isDeferring: () => boolean): Overla
       clockTriggers: tableOver(disk.clockTriggers, change),
       suspensions: tableOver(disk.suspensions, change),
       safetyTimers: tableOver(disk.safetyTimers, change),
+      offWhenReadings: tableOver(disk.offWhenReadings, change),
       profiles: tableOver(disk.profiles, change),
       conversations: tableOver(disk.conversations, change),
       openCalls: tableOver(disk.openCalls, change),

@@ -16,6 +16,7 @@ import { reportHandlers } from "./reports.ts";
 import { createSafetyTimers, type SafetyTimers } from "./safety-timers.ts";
 
 export interface Devices {
+  commandFailures: WorldSnapshot["deviceFailures"];
   states: DeviceStates;
   outcomes: Outcomes;
   safety: SafetyTimers;
@@ -35,6 +36,7 @@ export function createDevices(context: GatewayContext, deps: Deps): Devices {
   const outcomes = createOutcomes(context, { ...deps, states });
   const safety = createSafetyTimers(context, { devices: states, facts, internalCommands, alerts });
   return {
+    commandFailures: () => [],
     states,
     outcomes,
     safety,
