@@ -83,6 +83,10 @@ function* checkFacts(file: ConfigFile): Generator<Issue> {
     const badInitial = fact.initial === undefined ? undefined : typeError(fact, fact.initial);
     if (badInitial) yield { path: [...path, "initial"], message: `the initial value of ${name} ${badInitial}` };
 
+    if (fact.sources.length === 0) {
+      const advice = `Give a sensor the key "fact: ${name}", or list who may report it, as in "sources: [owner]"`;
+      yield { path, inKey: true, message: `nothing reports ${name}. ${advice}` };
+    }
     for (const [index, source] of fact.sources.entries()) {
       const at = [...path, "sources", index];
       if (!possibleSources.includes(source))
@@ -93,7 +97,8 @@ function* checkFacts(file: ConfigFile): Generator<Issue> {
   }
 }
 
-function factNameError(name: string, names: string[]): string | undefined {
+/** Says why a fact cannot have this name, beside facts that have these `names`. */
+export function factNameError(name: string, names: string[]): string | undefined {
   const parts = name.split(".");
   if (RESERVED_FACTS.includes(parts[0] ?? "")) return `the name "${parts[0]}" is reserved`;
   if (parts.some((part) => /_(source|observed_at|per)$/.test(part)))
@@ -116,10 +121,7 @@ function* checkFactUses({ adapters, facts }: ConfigFile): Generator<Issue> {
       if (door?.fact !== undefined) yield* use(door.fact, ["adapters", adapter, "devices", id, door.key], true);
     }
     for (const [id, { fact, true_when }] of sensors) {
-      const path = ["adapters", adapter, "sensors", id, "fact"];
-      yield* use(fact, path, true_when !== undefined);
-      if (facts.get(fact)?.sources.includes(id) === false)
-        yield { path, message: `add ${id} to the sources of ${fact}` };
+      yield* use(fact, ["adapters", adapter, "sensors", id, "fact"], true_when !== undefined);
     }
   }
 }

@@ -13,10 +13,22 @@ import { isVerbatim } from "./verbatim.ts";
 /** Parses and checks a config. Throws a `FileError` that gives the line of each issue. */
 export function loadConfig(text: string, fileName: string): Config {
   const source = parseSource(text, fileName, isVerbatim);
-  const file = source.as(ConfigFile);
+  const file = withSensorsAsSources(source.as(ConfigFile));
   const issues = checkConfig(file);
   if (issues.length > 0) throw new FileError(issues.map(source.locate));
   return resolveConfig(file, digestOf(source.value));
+}
+
+/** Makes each sensor a source of the fact that it names, so that the fact need not list the sensor as well. */
+function withSensorsAsSources(file: ConfigFile): ConfigFile {
+  const facts = new Map(file.facts);
+  for (const { sensors } of file.adapters.values()) {
+    for (const [id, sensor] of sensors) {
+      const fact = facts.get(sensor.fact);
+      if (fact && !fact.sources.includes(id)) facts.set(sensor.fact, { ...fact, sources: [...fact.sources, id] });
+    }
+  }
+  return { ...file, facts };
 }
 
 /** Loads one adapter's section, either from a whole config or from a file that holds only that section. */

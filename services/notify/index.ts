@@ -19,6 +19,10 @@ const MAX_PENDING = { hold: 25, alert: 50 };
 
 const urlOf = (target: NotifyTarget) => ("webhook" in target ? target.webhook : target.ntfy);
 
+/** A header can hold only ASCII. ntfy reads any other text, such as a device's label, in the encoding of RFC 2047. */
+const asHeader = (text: string) =>
+  /^[ -~]*$/.test(text) ? text : `=?UTF-8?B?${Buffer.from(text).toString("base64")}?=`;
+
 function requestFor(
   target: NotifyTarget,
   notification: Notification,
@@ -27,7 +31,7 @@ function requestFor(
     return { headers: { "content-type": "application/json" }, body: JSON.stringify(notification) };
   const { event, title, message } = notification;
   return {
-    headers: { title, priority: "high", tags: event === "hold" ? "key" : "warning" },
+    headers: { title: asHeader(title), priority: "high", tags: event === "hold" ? "key" : "warning" },
     body: message,
   };
 }

@@ -4,9 +4,13 @@ import { AnyJson } from "../../input/validate.ts";
 import { Id, ROLES } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 
+/** How the config says that a device or a fact is shown to people. */
+const display = { label: z.string().optional(), room: z.string().optional(), unit: z.string().optional() };
+
 const Fact = z.object({
   fact: z.string(),
   type: z.string(),
+  ...display,
   value: AnyJson.optional(),
   source: z.string().optional(),
   observed_at: z.number().optional(),
@@ -65,7 +69,10 @@ export const evidenceOperations = {
         z.object({
           id: z.string(),
           kind: z.string(),
+          ...display,
           state: z.string(),
+          /** The numbers that the device last reported, such as a cover's `position`. */
+          values: z.record(z.string(), z.number()).optional(),
           verbs: z.array(z.string()),
           /** By verb and name, for the verbs that take any. */
           args: z.record(z.string(), z.record(z.string(), z.unknown())),

@@ -2,14 +2,11 @@ import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
 import { codeOf } from "../../../core/base/errors.ts";
 import { show } from "../../../core/base/text.ts";
-import { formatDuration, type Instant } from "../../../core/base/time.ts";
 import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { table } from "../output.ts";
+import { ago, deviceTable, factTable } from "../state-tables.ts";
 import { looseValue } from "../values.ts";
-
-const ago = (at: Instant | undefined, now: Instant) =>
-  at === undefined ? "-" : `${formatDuration(Math.max(0, now - at))} ago`;
 
 export function stateCommands(program: Command): void {
   command(
@@ -30,20 +27,8 @@ export function stateCommands(program: Command): void {
     answering((options) =>
       withClient(options, async (client) => {
         const state = await client.call("state");
-        const facts = state.facts.map(({ fact, value, source = "-", observed_at, unheard }) => [
-          fact,
-          value === undefined ? "-" : show(value),
-          unheard ? `${source} (silent, or unusable since)` : source,
-          ago(observed_at, state.now),
-        ]);
-        const devices = state.devices.map(({ id, kind, state, verbs }) => [id, kind, state, verbs.join(", ")]);
-        const lines = [
-          ...(state.frozen ? ["The home is frozen.", ""] : []),
-          ...table(["FACT", "VALUE", "SOURCE", "SEEN"], facts, "No facts."),
-          "",
-          ...table(["DEVICE", "KIND", "STATE", "VERBS"], devices, "No devices."),
-        ];
-        return { json: state, lines };
+        const frozen = state.frozen ? ["The home is frozen.", ""] : [];
+        return { json: state, lines: [...frozen, ...factTable(state), "", ...deviceTable(state)] };
       }),
     ),
   );
