@@ -3,7 +3,7 @@ import { compilePolicy } from "../compile.ts";
 import { predicatesIn } from "../predicate.ts";
 import type { Policy } from "../schema.ts";
 import { createBudget } from "./budget.ts";
-import { all, among, any, type Formula, not, ofPolicy, passes, present, timesOfInterest } from "./formula.ts";
+import { all, among, any, type Formula, not, ofPolicy, passes, present, realClock } from "./formula.ts";
 import { search } from "./search.ts";
 import type { Witness } from "./witness.ts";
 
@@ -18,22 +18,10 @@ const NAMES_PEOPLE = /^(envelope\.sender_id|state\.lease\.(issuer|grantee))$/;
 
 export const predicatesOf = ({ guards, deny }: Policy) => [...guards, ...deny].flatMap(predicatesIn);
 
-/** A formula that is true of every input that these policies can meet. */
-export function givens(policies: Policy[]): Formula {
-  const predicates = policies.flatMap(predicatesOf);
-  const tellsTime = predicates.some(({ op }) => op === "within_hours");
-  const needsSender = policies.some(({ lease }) => lease);
-  return all(
-    ...(tellsTime ? [among("state.clock", timesOfInterest(predicates))] : []),
-    ...(needsSender
-      ? [
-          any(
-            passes(SENDER, (id) => typeof id === "string"),
-            not(present(SENDER)),
-          ),
-        ]
-      : []),
-  );
+/** If a policy needs a lease, this formula says that the sender is an id, or is missing. */
+export function realSender(policies: Policy[]): Formula {
+  const isId = passes(SENDER, (id) => typeof id === "string");
+  return policies.some(({ lease }) => lease) ? any(isId, not(present(SENDER))) : all();
 }
 
 /**
@@ -60,7 +48,11 @@ export function findCounterexample(
 ): Counterexample | "none" | "unknown" {
   const policies = narrow ? [wide, narrow] : [wide];
   const [allows, stillAllows] = policies.map((policy) => compilePolicy(policy).evaluate);
-  const world = all(givens(policies), among("envelope.payload.action", [wide.action]));
+  const world = all(
+    realClock(policies.flatMap(predicatesOf)),
+    realSender(policies),
+    among("envelope.payload.action", [wide.action]),
+  );
   const size = JSON.stringify(policies).length;
 
   for (const owners of ownerLists(policies, usualOwners)) {

@@ -27,8 +27,6 @@ interface Diff {
   permits: string[];
 }
 
-export const NO_RULES: SkillRules = { policies: [], states: [], transitions: [], contracts: [] };
-
 /** Says how a new policy file relates to an old file, and what the new file permits in addition. */
 export function diff(before: SkillRules, after: SkillRules, owners = ["owner"]): Diff {
   const [gained, lost] = [gains(before, after, owners), gains(after, before, owners)];

@@ -4,7 +4,14 @@ import { canonical, type Json } from "../../base/json.ts";
 import type { Instant, Seconds } from "../../base/time.ts";
 import { SKILL_SENDER } from "../../protocol/names.ts";
 import { testOf } from "../operators.ts";
-import { branchesOf, type Condition, type Predicate, type PredicateOf, reportsPath } from "../predicate.ts";
+import {
+  branchesOf,
+  type Condition,
+  type Predicate,
+  type PredicateOf,
+  predicatesIn,
+  reportsPath,
+} from "../predicate.ts";
 import type { Policy } from "../schema.ts";
 
 /** A test of one value, with what the search needs to find values that pass it and values that do not. */
@@ -58,7 +65,7 @@ export function among(path: string, values: Json[]): Formula {
 }
 
 /** Enough times of the week to tell these predicates apart: every hour, at each minute that a boundary mentions. */
-export function timesOfInterest(predicates: Predicate[]): LocalTime[] {
+function timesOfInterest(predicates: Predicate[]): LocalTime[] {
   const minutes = predicates.flatMap((predicate) => {
     if (predicate.op === "within_hours")
       return [...predicate.hours.join().matchAll(/:(\d\d)/g)].map(([, minute]) => Number(minute));
@@ -68,6 +75,12 @@ export function timesOfInterest(predicates: Predicate[]): LocalTime[] {
   return WEEKDAYS.flatMap((weekday) =>
     [...Array(24).keys()].flatMap((hour) => distinct.map((minute) => ({ weekday, hour, minute }))),
   );
+}
+
+/** If the conditions use `within_hours`, this formula says that the clock shows a time of the week. */
+export function realClock(conditions: Condition[]): Formula {
+  const predicates = conditions.flatMap(predicatesIn);
+  return predicates.some(({ op }) => op === "within_hours") ? among("state.clock", timesOfInterest(predicates)) : all();
 }
 
 function ofPredicate(predicate: Predicate): Formula {

@@ -1,36 +1,18 @@
 // Finds what is legal in a policy file, but cannot be what its author meant.
 import type { Config } from "../../config/resolve.ts";
 import type { Issue } from "../../input/issues.ts";
-import { typeError } from "../../input/value-type.ts";
-import { typesFor } from "../path-types.ts";
 import { splitFactPath } from "../paths.ts";
-import { fieldsOf } from "../predicate.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
 import { createBudget, type Spend } from "./budget.ts";
-import { givens, predicatesOf } from "./counterexample.ts";
-import { all, among, any, type Formula, not, ofCondition, ofPolicy, passes, present } from "./formula.ts";
+import { predicatesOf, realSender } from "./counterexample.ts";
+import { all, type Formula, not, ofCondition, ofPolicy } from "./formula.ts";
+import { possibleInputs } from "./possible.ts";
 import { search } from "./search.ts";
 
-/** A formula that limits each path which the policy reads to the values that the config allows there. */
-function possibleInputs(policy: Policy, rules: SkillRules, config: Config): Formula {
-  const typeAt = typesFor(policy.action, rules, config);
-  const paths = new Set([...policy.guards, ...policy.deny].flatMap(fieldsOf));
-  return all(
-    givens([policy]),
-    ...[...paths].flatMap((path) => {
-      const type = typeAt(path);
-      if (typeof type === "string" || type.type === "list") return [];
-      const values = type.type === "boolean" ? [true, false] : type.values;
-      const bounds = [type.min, type.max].map((limit) => passes(path, (value) => !typeError(type, value), { limit }));
-      const fits = values ? among(path, values) : (type.min ?? type.max) === undefined ? present(path) : all(...bounds);
-      return type.missing ? any(fits, not(present(path))) : fits;
-    }),
-  );
-}
-
-function* lintPolicy(policy: Policy, world: Formula, config: Config, spend: Spend): Generator<Issue> {
+function* lintPolicy(policy: Policy, rules: SkillRules, config: Config, spend: Spend): Generator<Issue> {
   const { action, guards, owner_override, skill_override } = policy;
+  const world = all(realSender([policy]), possibleInputs([...guards, ...policy.deny], action, rules, config));
   const holding = (kept: Policy["guards"]) =>
     ofPolicy({ ...policy, guards: kept, owner_override: false, skill_override: false }, config.owners);
   const isImpossible = (...parts: Formula[]) => search(all(...parts, world), spend) === "none";
@@ -100,7 +82,7 @@ function* lintMachine(rules: SkillRules): Generator<Issue> {
 export function* lint(rules: SkillRules, config: Config): Generator<Issue> {
   const spend = createBudget();
   for (const [index, policy] of rules.policies.entries())
-    for (const issue of lintPolicy(policy, possibleInputs(policy, rules, config), config, spend))
+    for (const issue of lintPolicy(policy, rules, config, spend))
       yield { ...issue, path: ["policies", index, ...issue.path] };
   for (const issue of lintMachine(rules)) yield { ...issue, severity: "warning" };
 }

@@ -1,8 +1,9 @@
 // Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's confirmation.
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { errorsAmong, FileError, formatIssue } from "../../../core/input/issues.ts";
-import { gains, NO_RULES } from "../../../core/policy/analysis/diff.ts";
+import { gains } from "../../../core/policy/analysis/diff.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
+import { NO_RULES } from "../../../core/policy/analysis/possible.ts";
 import { compileSkill } from "../../../core/policy/compile-skill.ts";
 import type { SkillRules } from "../../../core/policy/schema.ts";
 import { pinSkill } from "../../../core/policy/skill.ts";
