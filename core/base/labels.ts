@@ -15,11 +15,16 @@ export function nameOf(id: string, { label = id, room }: Display = {}): string {
   return room === undefined ? label : `${label} (${room})`;
 }
 
+/** The id of the device in an action. A held tool call has a tool's name in place of an action, and gives "". */
+const deviceIdIn = (action: string) => /^[^(]+\((.+)\)$/.exec(action)?.[1] ?? "";
+
+/** Finds the device that an action names. */
+export const deviceIn = <Device>(action: string, devices: ReadonlyMap<string, Device>) =>
+  devices.get(deviceIdIn(action));
+
 /** Adds the device's label and room to an action, as in "unlock(front_door): Front door (Hall)", if it has either. */
-export function labelledAction(action: string, displayFor: (device: string) => Display | undefined): string {
-  const [, device] = /^[^(]+\((.+)\)$/.exec(action) ?? [];
-  const name = device && nameOf(device, displayFor(device));
-  return name === device ? action : `${action}: ${name}`;
+export function labelledAction(action: string, device: Display | undefined): string {
+  return (device?.label ?? device?.room) ? `${action}: ${nameOf(deviceIdIn(action), device)}` : action;
 }
 
 /** Writes a quantity, as in "21.5 °C". */
