@@ -44,14 +44,15 @@ export interface Operation<Input extends z.ZodType = z.ZodType, Output extends z
 
 /**
  * Declares an operation.
- * The values of `urgent` and `extraTimeout` are kept in its type, for tables that must match them.
+ * The values of `roles`, `urgent` and `extraTimeout` are kept in its type, for tables that must match them.
  */
 export function operation<
   Input extends z.ZodType,
   Output extends z.ZodType,
+  Roles extends Role,
   Urgent extends true | undefined = undefined,
   ExtraTimeout extends Seconds | undefined = undefined,
->(declared: Operation<Input, Output> & { urgent?: Urgent; extraTimeout?: ExtraTimeout }) {
+>(declared: Operation<Input, Output> & { roles: readonly Roles[]; urgent?: Urgent; extraTimeout?: ExtraTimeout }) {
   return declared;
 }
 

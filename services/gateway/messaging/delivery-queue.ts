@@ -5,6 +5,8 @@ import { messageOf } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import { hasMailbox } from "../../../core/config/resolve.ts";
 import { type Delivery, deliveryKey, type Mailboxes } from "../../../core/ports/mailboxes.ts";
+import { narrowDelivered } from "../../../core/visibility/commands.ts";
+import { sightOf } from "../../../core/visibility/sight.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { isDeviceCommand, markUndeliverable } from "./undeliverable.ts";
 
@@ -36,12 +38,19 @@ export function createDeliveryQueue(context: GatewayContext, mailboxes: Mailboxe
   const delivered = new Set<string>();
   let nextRetry: Seconds | undefined = clock.monotonic();
 
+  /** An agent with `sees` gets a narrowed copy. The sender's outbox, which no principal can read, keeps the whole. */
+  function copyFor(recipient: string, delivery: Delivery): Delivery {
+    const sight = sightOf(recipient, config(), store.leases.of);
+    if (!sight) return delivery;
+    return { ...delivery, body: JSON.stringify(narrowDelivered(JSON.parse(delivery.body), sight, config())) };
+  }
+
   /** Resolves to whether the message stands. It is blocked only if every inbox refuses it. */
   async function publishToInboxes(delivery: Delivery): Promise<boolean> {
     if (delivery.recipients.length === 0) return true;
     const refusals = await Promise.all(
       delivery.recipients.map((id) =>
-        hasMailbox(config(), id) ? mailboxes.deliver(id, delivery) : `${id} was removed`,
+        hasMailbox(config(), id) ? mailboxes.deliver(id, copyFor(id, delivery)) : `${id} was removed`,
       ),
     );
     const failed = refusals.filter((reason) => reason !== undefined).map((reason) => ({ id: "inbox", reason }));

@@ -14,7 +14,11 @@ export interface TaskQueries {
   releaseWaiters(): void;
 }
 
-export function createTaskQueries({ store, journal }: Pick<GatewayContext, "store" | "journal">): TaskQueries {
+export function createTaskQueries({
+  store,
+  journal,
+  config,
+}: Pick<GatewayContext, "store" | "journal" | "config">): TaskQueries {
   const waiters = new Set<{ task: Task; wake(): void }>();
   const reread = (task: Task) => store.tasks.get(task.requester, task.id) ?? task;
 
@@ -38,11 +42,17 @@ export function createTaskQueries({ store, journal }: Pick<GatewayContext, "stor
     });
   }
 
+  /** An agent reads the tasks that it asked for or was given. With `sees`, that leaves out a task that never reached it. */
+  function mayRead({ id, role }: Caller, { requester, worker, decision }: Task): boolean {
+    if (role !== "agent" || requester === id) return true;
+    return worker === id && (decision !== "block" || !config().principals.get(id)?.sees);
+  }
+
   /** Finds a task by its id. Two requesters can use the same id, and then the caller's own task is meant. */
   function find(id: string, requester: string | undefined, caller: Caller): Task {
     const visible = store.tasks
       .named(id)
-      .filter((task) => caller.role !== "agent" || task.requester === caller.id || task.worker === caller.id)
+      .filter((task) => mayRead(caller, task))
       .filter((task) => requester === undefined || task.requester === requester);
     const task = visible.find((candidate) => candidate.requester === caller.id) ?? visible[0];
     if (!task) throw new SkillguardError("not_found", `there is no task ${id} that ${caller.id} can see`);

@@ -1,5 +1,6 @@
 // The path of every request, from any transport: who sent it, whether and when it is served, and then its handler.
-// The rules about who may call what are enforced here, so that no transport can forget one.
+// The rules about who may call what, and who may be told what, are enforced here,
+// so that no transport can forget one.
 import { asSkillguardError, SkillguardError } from "../../../core/base/errors.ts";
 import type { StallWatch } from "../../../core/base/stalls.ts";
 import { formatList, unknownNameMessage } from "../../../core/base/text.ts";
@@ -14,6 +15,7 @@ import type { Metrics } from "../metrics/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { StoreWatch } from "../upkeep/store-watch.ts";
 import { checkDeadline } from "./deadline.ts";
+import { createNarrowing, NarrowedError } from "./narrowing.ts";
 import type { RateLimit } from "./rate-limit.ts";
 import { createRequestQueue } from "./request-queue.ts";
 
@@ -37,10 +39,11 @@ interface Request extends RequestOrigin {
 
 /** Creates the function to which every transport hands its requests. */
 export function createDispatch(
-  { journal, clock, log, config }: Pick<GatewayContext, "journal" | "clock" | "log" | "config">,
+  { store, journal, clock, log, config }: Omit<GatewayContext, "marks">,
   { handlers, metrics, rateLimit, storeWatch, stalls, keyOf, onRequest }: Deps,
 ): Dispatch {
   const enqueue = createRequestQueue(rateLimit.chargeTime);
+  const answerInSight = createNarrowing({ store, config });
 
   function identify(id: string): Caller {
     const role = config().principals.get(id)?.role;
@@ -81,7 +84,8 @@ export function createDispatch(
 
     // The table pairs each schema with its handler, which the compiler cannot follow through a variable name.
     const handler = handlers[name] as (input: unknown, caller: Caller, waited: Seconds) => unknown;
-    const output = await handler(parseAs<unknown>(operation.input, json, name), caller, waited);
+    const input = parseAs<unknown>(operation.input, json, name);
+    const output = await answerInSight(caller, name, input, () => handler(input, caller, waited));
     if (operation.urgent) storeWatch.markIfUnsaved(name, json, caller);
     return output;
   }
@@ -105,12 +109,12 @@ export function createDispatch(
       finish("ok");
       return output;
     } catch (cause) {
-      const error = asSkillguardError(cause);
+      const error = asSkillguardError(cause instanceof NarrowedError ? cause.cause : cause);
       finish(error.code);
       if (error.code === "internal")
-        log.error({ event: "fault", operation: name, err: cause }, `${name} failed: ${error.message}`);
+        log.error({ event: "fault", operation: name, err: error.cause ?? error }, `${name} failed: ${error.message}`);
       if (error.code === "forbidden") recordForbidden(caller.id, name, error.message);
-      throw error;
+      throw cause instanceof NarrowedError ? cause : error;
     }
   };
 }

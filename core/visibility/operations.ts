@@ -1,0 +1,113 @@
+// How each operation that is open to agents is narrowed for an agent with `sees`.
+// The compiler demands a row for each such operation. A row names the fields that it keeps, so a new field stays hidden.
+import { SkillguardError } from "../base/errors.ts";
+import { unknownNameMessage } from "../base/text.ts";
+import { splitAction } from "../protocol/constants.ts";
+import type { OPERATIONS, OperationName, Output, Parsed } from "../protocol/operations/index.ts";
+import { narrowReceipt } from "./commands.ts";
+import type { Sight } from "./sight.ts";
+
+/** The names of the operations that an agent may call. */
+export type AgentOperation = {
+  [Name in OperationName]: "agent" extends (typeof OPERATIONS)[Name]["roles"][number] ? Name : never;
+}[OperationName];
+
+export interface Narrowing<Input, Answer> {
+  output(output: Answer, sight: Sight, input: Input): Answer;
+  /** Replaces an error of the handler that could name something hidden. Without this, errors are passed on. */
+  error?(error: SkillguardError, sight: Sight, input: Input): SkillguardError;
+}
+
+/** Stands where an answer must name a person. It is no id, so no principal can have it. */
+const AN_OWNER = "an owner";
+
+export const NARROWINGS: { [Name in AgentOperation]: Narrowing<Parsed<Name>, Output<Name>> } = {
+  hello: { output: ({ id, role, now }) => ({ id, role, now }) },
+
+  send: { output: narrowReceipt },
+  dry_run: {
+    // The reason beside an allow says only that the reviewer has yet to be asked.
+    output: (receipt, sight, sent) => ({
+      ...narrowReceipt(receipt, sight, sent),
+      reason: receipt.decision === "allow" ? receipt.reason : undefined,
+    }),
+  },
+  "task.get": { output: (receipt, sight) => narrowReceipt(receipt, sight) },
+
+  state: {
+    output: ({ now, frozen, facts, devices }, sight) => ({
+      now,
+      frozen,
+      facts: facts.filter(({ fact }) => sight.facts.includes(fact)).map((fact) => narrowFact(fact, sight)),
+      devices: devices.filter(({ id }) => sight.devices.includes(id)).map(narrowDevice),
+    }),
+  },
+
+  observe: {
+    output: narrowFact,
+    error(error, { agent, knownFacts }, { fact }) {
+      if (!knownFacts.includes(fact))
+        return new SkillguardError("not_found", unknownNameMessage("fact", fact, knownFacts));
+      if (error.code !== "forbidden") return error;
+      return new SkillguardError(
+        "forbidden",
+        `${agent} is not a source of ${fact}; an owner can add it to the sources`,
+      );
+    },
+  },
+
+  // The handler lists only the agent's own leases.
+  "lease.list": { output: (leases) => leases.map(narrowLease) },
+
+  "skill.list": { output: (skills, sight) => skills.flatMap((skill) => narrowSkill(skill, sight) ?? []) },
+
+  // The handler lists only the agent and its peers. When a person is online, and what a peer says of itself, are hidden.
+  roster: {
+    output: (principals, { agent }) =>
+      principals.map((principal) => {
+        const { id, role, online } = principal;
+        return id === agent ? principal : { id, role, online: role === "agent" && online };
+      }),
+  },
+
+  // The parts name adapters, Skills, and whoever froze the home.
+  status: {
+    output({ ready, version, frozen, observing, clock_synchronised, mesh_url, http_url }) {
+      return { ready, version, frozen, observing, clock_synchronised, mesh_url, http_url, parts: [] };
+    },
+  },
+};
+
+type FactView = Output<"observe">;
+type DeviceView = Output<"state">["devices"][number];
+type LeaseView = Output<"lease.list">[number];
+type SkillView = Output<"skill.list">[number];
+
+/** An agent may report a fact that it does not see. It is not told the value in force, which may be another source's. */
+function narrowFact({ fact, type, value, source, observed_at, unheard }: FactView, sight: Sight): FactView {
+  if (!sight.facts.includes(fact)) return { fact, type };
+  return { fact, type, value, source: source === sight.agent ? source : undefined, observed_at, unheard };
+}
+
+function narrowDevice({ id, kind, state, verbs, args }: DeviceView): DeviceView {
+  return { id, kind, state, verbs, args };
+}
+
+function narrowLease(lease: LeaseView): LeaseView {
+  const { id, grantee, scope, base_commit, granted_at, expires_at, uses_left, hours, revoked_at, status } = lease;
+  const terms = { granted_at, expires_at, uses_left, hours, revoked_at };
+  return { id, issuer: AN_OWNER, grantee, scope, base_commit, ...terms, status };
+}
+
+/**
+ * Keeps a Skill's name, and those of its actions that the agent sees or has a lease for. The Skill's state can follow a
+ * hidden fact, and its digest would confirm a guess at its policy.
+ */
+function narrowSkill({ name, actions: all, problems }: SkillView, { devices, leases }: Sight): SkillView | undefined {
+  const actions = all.filter(
+    (action) => devices.includes(splitAction(action).device) || leases.some(({ scope }) => scope.includes(action)),
+  );
+  if (actions.length === 0) return undefined;
+  const told = problems.length > 0 ? ["the Skill does not fit the config; ask an owner, who can see why"] : [];
+  return { name, digest: "", actions, states: [], installed_by: AN_OWNER, installed_at: 0, problems: told };
+}
