@@ -47,7 +47,10 @@ export const RULES = {
     [...BASICS, "core/config/", "core/devices/", "core/policy/", "core/authorization/"],
     ["core/ports/", "core/review/"],
   ),
-  "core/visibility/": inCore([...BASICS, "core/config/", "core/policy/"], ["core/"]),
+  "core/visibility/": inCore(
+    [...BASICS, "core/config/", "core/policy/", "core/authorization/", "core/tasks/"],
+    ["core/"],
+  ),
   "core/audit/": inCore(["core/base/"], ["core/"]),
   "core/ports/": inCore([], ["core/"]),
 
