@@ -1,7 +1,11 @@
 import { canonical } from "../base/json.ts";
+import { type Display, deviceIn, formatValues, labelledAction, nameOf } from "../base/labels.ts";
 import { clip, printable } from "../base/text.ts";
 import type { Instant } from "../base/time.ts";
+import type { Config } from "../config/resolve.ts";
 import type { AuditEntry } from "./events.ts";
+
+type Labels = Pick<Config, "devices" | "sensors" | "facts">;
 
 export interface Notification {
   event: "hold" | "alert";
@@ -15,20 +19,28 @@ export interface Notification {
   subject?: string;
 }
 
+/** An alert about a sensor is shown under the label of the sensor's fact. */
+function displayFor(subject: string, { devices, sensors, facts }: Labels): Display | undefined {
+  return devices.get(subject) ?? facts.get(sensors.get(subject)?.fact ?? subject);
+}
+
 /**
  * Words an alert or a hold for an owner's phone. Other rows give no notification.
  * An agent's note is left out: on a lock screen, "your sister says yes" would look like Skillguard's own words.
  */
-export function notificationOf(entry: AuditEntry): Notification | undefined {
+export function notificationOf(entry: AuditEntry, config?: Labels): Notification | undefined {
   const { at, seq } = entry;
   if (entry.kind === "alert") {
     const { cause, subject, reason } = entry;
-    return { event: "alert", title: `Skillguard: ${subject}`, message: printable(reason), at, seq, cause, subject };
+    const title = printable(`Skillguard: ${nameOf(subject, config && displayFor(subject, config))}`);
+    return { event: "alert", title, message: printable(reason), at, seq, cause, subject };
   }
   if (entry.kind !== "held") return undefined;
   const { actor, approval_id, action, args = {}, origin_id = actor } = entry;
-  const details = Object.keys(args).length > 0 ? ` with ${clip(canonical(args), 200)}` : "";
-  const asked = `${actor} asks for ${action}${details}${origin_id === actor ? "" : `, on behalf of ${origin_id}`}.`;
+  const device = config && deviceIn(action, config.devices);
+  const values = device ? formatValues(args, device) : canonical(args);
+  const details = Object.keys(args).length > 0 ? ` with ${clip(values, 200)}` : "";
+  const asked = `${actor} asks for ${labelledAction(action, device)}${details}${origin_id === actor ? "" : `, on behalf of ${origin_id}`}.`;
   const message = `${printable(asked)}\nTo allow it: skillguard approval approve ${approval_id}`;
   return { event: "hold", title: "Skillguard: approval needed", message, at, seq, approval_id };
 }

@@ -1,6 +1,7 @@
 import { digestOf } from "../base/digest.ts";
 import { GATEWAY, type Role } from "../protocol/names.ts";
 import type { DeviceConfig } from "./devices.ts";
+import { adapterWithoutDisplay } from "./display.ts";
 import type { AdapterConfig, ConfigFile } from "./schema.ts";
 import type { SensorConfig } from "./sensors.ts";
 
@@ -56,9 +57,10 @@ export function inboxesOf(config: Config, id: string): string[] {
 
 /**
  * Returns a digest of an adapter's devices and sensors. File paths and variable names are left out, because they may
- * differ from one machine to another.
+ * differ from one machine to another. Labels and rooms are left out too.
  */
-export function digestOfWiring({ devices, sensors }: AdapterConfig): string {
+export function digestOfWiring(adapter: AdapterConfig): string {
+  const { devices, sensors } = adapterWithoutDisplay(adapter);
   const plain = JSON.stringify({ devices, sensors }, (key, value) => {
     if (value instanceof Map) return Object.fromEntries(value);
     return typeof value === "string" && /^log$|_(file|env)$/.test(key) ? undefined : value;

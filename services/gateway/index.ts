@@ -8,6 +8,7 @@ import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
 import type { Handlers, Output } from "../../core/protocol/operations/index.ts";
 import type { Dispatch } from "../../core/protocol/operations/wire.ts";
+import { hidesAnything } from "../../core/visibility/sight.ts";
 import type { Freeze } from "./authority/freeze.ts";
 import { createFeatures, type FeaturePorts } from "./features.ts";
 import { createMetrics } from "./metrics/index.ts";
@@ -35,6 +36,8 @@ export interface Gateway extends Pick<CredentialRegistry, "callerOf" | "keyOf">,
   renderMetrics(): Promise<string>;
   /** Whether tool calls are recorded, and not blocked. */
   isObserving(): boolean;
+  /** Whether any agent has `sees`. */
+  hidesAnything(): boolean;
   remoteAdapters(): Output<"status">["parts"];
   /** The installed Skills that do not fit the config, and whose actions are therefore blocked. */
   brokenSkills(): { name: string; problems: string[] }[];
@@ -118,6 +121,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
     isFrozen: authority.freeze.isFrozen,
     whyFrozen: authority.freeze.whyFrozen,
     isObserving: () => config.review.mode === "observe",
+    hidesAnything: () => hidesAnything(config),
     remoteAdapters: () =>
       [...config.adapters]
         .filter(([, { remote }]) => remote)
