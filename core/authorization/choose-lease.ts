@@ -47,8 +47,9 @@ function leasesToTry({ sender, action, lease_id }: Command, world: WorldSnapshot
 }
 
 /** Adds a lease failure, or replaces the policy's own: the gateway knows more about a bad lease than a policy can. */
-function withLeaseFailure({ failed, evidence }: Evaluation, reason: string): Evaluation {
+function withLeaseFailure(evaluation: Evaluation, reason: string): Evaluation {
+  const { failed } = evaluation;
   const failure = { id: LEASE, reason };
   const index = failed.findIndex(({ id }) => id === LEASE);
-  return { failed: index < 0 ? [...failed, failure] : failed.with(index, failure), evidence };
+  return { ...evaluation, failed: index < 0 ? [...failed, failure] : failed.with(index, failure) };
 }

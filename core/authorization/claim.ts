@@ -1,4 +1,6 @@
-import { stepsFor } from "../policy/compile.ts";
+import { formatCount } from "../base/text.ts";
+import { type ApprovalNeed, countedApprovals } from "../policy/approval.ts";
+import { needsReview } from "../policy/compile.ts";
 import type { DeviceTask, Failure } from "../tasks/task.ts";
 import { decide, type Evaluation } from "./decide.ts";
 import type { WorldSnapshot } from "./world.ts";
@@ -15,17 +17,25 @@ export function claim(task: DeviceTask, deviceIsBusy: boolean, world: WorldSnaps
   // A safety move is demanded by the config, so no policy can stand in its way.
   if (task.safety) return { kind: "granted", evaluation: { failed: [] } };
 
-  const { failed, evidence } = decide(task.command, world);
-  const evaluation = { failed: [...failed, ...missedStepFailures(task, world)], evidence };
+  const { failed, evidence, approval } = decide(task.command, world);
+  const missed = [...missedReviewFailures(task, world), ...missedApprovalFailures(task, approval, world)];
+  const evaluation = { failed: [...failed, ...missed], evidence };
   return { kind: evaluation.failed.length === 0 ? "granted" : "refused", evaluation };
 }
 
-/** Fails a command whose policy has come to need a review or an approval since the command was sent. */
-function missedStepFailures({ command, passed = [] }: DeviceTask, world: WorldSnapshot): Failure[] {
+/** Fails a command whose policy has come to need a review since the command was sent. */
+function missedReviewFailures({ command, passed = [] }: DeviceTask, world: WorldSnapshot): Failure[] {
   const policy = world.policyFor(command.action);
-  const missed =
-    typeof policy === "object"
-      ? stepsFor(policy, command.sender, world.owners).filter((step) => !passed.includes(step))
-      : [];
-  return missed.map((step) => ({ id: step, reason: `its policy now needs ${step}, so it must be sent again` }));
+  if (typeof policy !== "object" || passed.includes("review") || !needsReview(policy, command.sender, world.owners))
+    return [];
+  return [{ id: "review", reason: "its policy now needs review, so it must be sent again" }];
+}
+
+/** Fails a command that has too few approvals now. Night may have fallen, or an approver may no longer be an owner. */
+function missedApprovalFailures(task: DeviceTask, need: ApprovalNeed | undefined, world: WorldSnapshot): Failure[] {
+  if (!need) return [];
+  const { length } = countedApprovals(need, task.approved_by ?? [], world.owners);
+  if (length >= need.count) return [];
+  const reason = `it now needs approval by ${formatCount(need.count, "owner")} and has ${length || "none"}, so it must be sent again`;
+  return [{ id: "approval", reason }];
 }

@@ -25,7 +25,7 @@ export function decide(command: Command, world: WorldSnapshot): Evaluation {
   const stale = staleEvidenceFailures(policy, command, world, evaluated);
   const cooldown = cooldownFailures(policy, world);
 
-  return { failed: [...stopped, ...evaluated.failed, ...stale, ...cooldown], evidence: evaluated.evidence };
+  return { ...evaluated, failed: [...stopped, ...evaluated.failed, ...stale, ...cooldown] };
 }
 
 /** Fails every sender but an owner while the home is frozen. */

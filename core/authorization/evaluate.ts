@@ -1,7 +1,9 @@
 // Evaluates a policy against the world, and keeps the values that the policy read as evidence.
 import { isObject, type JsonObject, nest } from "../base/json.ts";
-import type { CompiledPolicy } from "../policy/compile.ts";
+import { type ApprovalNeed, strictestOf } from "../policy/approval.ts";
+import { approvalsGivenBySending, type CompiledPolicy } from "../policy/compile.ts";
 import type { PolicyInput } from "../policy/operators.ts";
+import { splitFactPath } from "../policy/paths.ts";
 import { splitAction } from "../protocol/constants.ts";
 import type { Command, Failure } from "../tasks/task.ts";
 import type { Lease } from "./lease.ts";
@@ -16,13 +18,20 @@ export interface Evidence {
   reads: JsonObject;
   /** The paths that the policy read and found nothing at. */
   missing?: string[];
+  /** The paths under `approval.when` whose sensors could not be heard. */
+  unheard?: string[];
   lease_id?: string;
+  /** The groups that the device was in. */
+  groups?: string[];
+  /** The house-wide rules that covered the action, and how many owners each asked for. A rule's block has the rule's id. */
+  rules?: { id: string; approvals?: number }[];
 }
 
-/** The command is allowed if nothing failed. */
+/** The command is allowed if nothing failed. It is held first if it needs `approval`. */
 export interface Evaluation {
   failed: Failure[];
   evidence?: Evidence;
+  approval?: ApprovalNeed;
 }
 
 /**
@@ -30,6 +39,17 @@ export interface Evaluation {
  * The policy sees only the values that become the evidence, so a replay cannot differ from the decision.
  */
 export function evaluate(policy: CompiledPolicy, command: Command, world: WorldSnapshot, lease?: Lease): Evaluation {
+  const evidence = gatherEvidence(policy, world, lease);
+  const input = policyInput(command, evidence);
+  const demands = policy.demandsOn(input);
+  if (policy.rules.length > 0)
+    evidence.rules = policy.rules.map(({ id }) => ({ id, approvals: demands.find(({ rule }) => rule === id)?.count }));
+  const approval = strictestOf(demands, approvalsGivenBySending(policy, input));
+  return { failed: policy.evaluate(input).failed, evidence, approval };
+}
+
+/** Reads every value that a policy needs from the world. */
+function gatherEvidence(policy: CompiledPolicy, world: WorldSnapshot, lease: Lease | undefined): Evidence {
   const reads: JsonObject = {};
   const missing: string[] = [];
   for (const path of policy.paths.filter((path) => path.startsWith("state."))) {
@@ -37,19 +57,29 @@ export function evaluate(policy: CompiledPolicy, command: Command, world: WorldS
     if (value === undefined) missing.push(path);
     else reads[path] = value;
   }
+  const unheard = policy.approvalPaths.filter((path) => isUnheard(world, path));
+
   const { now, owners } = world;
-  const { failed } = policy.evaluate(policyInput(command, { reads, now, owners }));
-  const evidence = { policy_digest: policy.digest, now, owners, reads, lease_id: lease?.id };
-  return { failed, evidence: missing.length > 0 ? { ...evidence, missing } : evidence };
+  const evidence: Evidence = { policy_digest: policy.digest, now, owners, reads, lease_id: lease?.id };
+  if (missing.length > 0) evidence.missing = missing;
+  if (unheard.length > 0) evidence.unheard = unheard;
+  if (policy.groups.length > 0) evidence.groups = policy.groups;
+  return evidence;
+}
+
+/** Whether a path reads the last word of a sensor that cannot be heard now. A quorum leaves such a sensor out by itself. */
+export function isUnheard(world: WorldSnapshot, path: string): boolean {
+  const { fact, aspect } = splitFactPath(path);
+  return aspect !== "per_source" && world.fact(fact)?.unheard === true;
 }
 
 /** Builds what a policy is evaluated against, from a command and the values that were read for it. */
 export function policyInput(
   command: Command,
-  { reads, now, owners }: Pick<Evidence, "reads" | "now" | "owners">,
+  { reads, now, owners, unheard }: Pick<Evidence, "reads" | "now" | "owners" | "unheard">,
 ): PolicyInput {
   const { state } = nest(reads);
-  return { envelope: commandEnvelope(command), state: isObject(state) ? state : {}, now, owners };
+  return { envelope: commandEnvelope(command), state: isObject(state) ? state : {}, now, owners, unheard };
 }
 
 /** The envelope as a policy sees it. The sender's note and timestamp are left out, because they prove nothing. */

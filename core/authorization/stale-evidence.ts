@@ -6,7 +6,7 @@ import { compileCondition } from "../policy/operators.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import { fieldsOf, type Predicate, predicatesIn } from "../policy/predicate.ts";
 import type { Command, Failure } from "../tasks/task.ts";
-import { type Evaluation, policyInput } from "./evaluate.ts";
+import { type Evaluation, isUnheard, policyInput } from "./evaluate.ts";
 import { readState, type WorldSnapshot } from "./world.ts";
 
 /** Finds the failures that `evaluated` misses because some of its evidence cannot be trusted. */
@@ -74,7 +74,10 @@ function staleDeviceFailures(
   return policy
     .evaluate(policyInput(command, { ...world, reads: { ...evidence?.reads, ...lastStates } }))
     .failed.filter(({ id }) => prohibitions.includes(id) && !failed.some((failure) => failure.id === id))
-    .map(({ id, reason }) => ({ id, reason: `${reason} (as last reported; this stands until it reports again)` }));
+    .map((failure) => ({
+      ...failure,
+      reason: `${failure.reason} (as last reported; this stands until it reports again)`,
+    }));
 }
 
 /**
@@ -87,16 +90,15 @@ function offlineSensorFailures(
   world: WorldSnapshot,
   { evidence }: Evaluation,
 ): Failure[] {
-  const isUnheard = (path: string) => {
-    const { fact, aspect } = splitFactPath(path);
-    return aspect !== "per_source" && world.fact(fact)?.unheard;
-  };
-  if (!policy.paths.some(isUnheard)) return [];
+  const unheard = policy.paths.filter((path) => isUnheard(world, path));
+  if (unheard.length === 0) return [];
 
-  const heard = Object.fromEntries(Object.entries(evidence?.reads ?? {}).filter(([path]) => !isUnheard(path)));
+  const heard = Object.fromEntries(Object.entries(evidence?.reads ?? {}).filter(([path]) => !unheard.includes(path)));
   const input = policyInput(command, { ...world, reads: heard });
   const neededPaths = policy.guards.filter((guard) => !compileCondition(guard)(input)).flatMap(fieldsOf);
-  const neededFacts = new Set(neededPaths.filter(isUnheard).map((path) => splitFactPath(path).fact));
+  const neededFacts = new Set(
+    neededPaths.filter((path) => unheard.includes(path)).map((path) => splitFactPath(path).fact),
+  );
   return [...neededFacts].map((name) => ({
     id: "sensor",
     reason: `${world.fact(name)?.source ?? "its source"} cannot be heard or has no usable reading, so ${name} may be out of date until it reports again`,

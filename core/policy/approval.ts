@@ -1,10 +1,83 @@
+// The key `approval`, of a policy or of a house-wide rule: when a command waits for owners, and for how many.
 import { z } from "zod";
-import { Condition } from "./predicate.ts";
+import { formatList } from "../base/text.ts";
+import { describeMatch, withSay } from "./explain.ts";
+import { compileCondition, type PolicyInput } from "./operators.ts";
+import { Condition, predicatesIn } from "./predicate.ts";
+import { compileDoubt } from "./unjudged.ts";
 
-/** When a command waits for owners, and for how many. `required` means always, and for one. */
+/** `required` means always, and one owner. */
 export const Approval = z.union([
-  z.literal("required"),
   z.strictObject({ when: z.array(Condition).min(1).max(20).optional(), count: z.int().min(1).max(20).optional() }),
+  z.literal("required"),
 ]);
 
 export type Approval = z.infer<typeof Approval>;
+
+/** One `approval` key, with its defaults filled in. */
+export interface ApprovalTerm {
+  count: number;
+  /** Without conditions, the term applies to every command. */
+  when?: Condition[];
+  /** The id of the house-wide rule that has the key. It is absent for a policy's own key. */
+  rule?: string;
+}
+
+/** A term that applies to one command. A policy's own term without conditions has no reason to give. */
+export interface Demand extends Omit<ApprovalTerm, "when"> {
+  reason?: string;
+}
+
+/** What a command waits for. */
+export interface ApprovalNeed {
+  /** How many different owners must approve. */
+  count: number;
+  /** The owner whose own command this is, if sending it counts as that owner's approval. */
+  given: string[];
+  reasons: string[];
+}
+
+/** Returns the term of a policy or a house-wide rule, in a list that is empty if there is no `approval` key. */
+export function approvalsOf({ approval }: { approval?: Approval }): ApprovalTerm[] {
+  if (approval === undefined) return [];
+  return [approval === "required" ? { count: 1 } : { ...approval, count: approval.count ?? 1 }];
+}
+
+/**
+ * Returns a test of whether a term applies to a command. It applies if all its conditions hold, and also if any of its
+ * predicates cannot be judged. Otherwise a dead sensor would switch the approval off.
+ */
+export function compileTerm({ count, when = [], rule }: ApprovalTerm): (input: PolicyInput) => Demand | undefined {
+  const conditions = when.map(compileCondition);
+  const doubts = when.flatMap(predicatesIn).map(compileDoubt);
+  const source = rule === undefined ? "its policy" : `the house-wide rule ${rule}`;
+
+  function reasonFor(input: PolicyInput): string | undefined {
+    if (when.length === 0) return rule === undefined ? undefined : `${source} asks for approval`;
+    const unjudged = [...new Set(doubts.flatMap((doubt) => doubt(input) ?? []))];
+    if (unjudged.length > 0) return `${formatList(unjudged, "and")}, so ${source} asks for approval`;
+    const { found, say } = describeMatch(when, input);
+    return withSay(say, `${found}, so ${source} asks for approval`).reason;
+  }
+
+  return (input) => {
+    const applies = conditions.every((holds) => holds(input)) || doubts.some((doubt) => doubt(input));
+    return applies ? { count, rule, reason: reasonFor(input) } : undefined;
+  };
+}
+
+/** Combines demands into the strictest. Returns undefined if the approvals that are `given` already meet it. */
+export function strictestOf(demands: Demand[], given: string[]): ApprovalNeed | undefined {
+  if (demands.every(({ count }) => count <= given.length)) return undefined;
+  const count = Math.max(...demands.map((demand) => demand.count));
+  return { count, given, reasons: demands.flatMap(({ reason }) => reason ?? []) };
+}
+
+/** The approvals that count now: one for each owner, and none from somebody who is no longer an owner. */
+export function countedApprovals(
+  need: ApprovalNeed | undefined,
+  approvedBy: readonly string[],
+  owners: readonly string[],
+): string[] {
+  return [...new Set([...(need?.given ?? []), ...approvedBy])].filter((id) => owners.includes(id));
+}

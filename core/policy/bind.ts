@@ -3,14 +3,15 @@ import type { Json } from "../base/json.ts";
 import { formatList } from "../base/text.ts";
 import { splitAction } from "../protocol/constants.ts";
 import { Action } from "../protocol/names.ts";
+import type { Approval } from "./approval.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
-import { mapPredicates, type Predicate } from "./predicate.ts";
+import { type Condition, mapPredicates, type Predicate } from "./predicate.ts";
 import type { SkillRules, Transition } from "./schema.ts";
 
 /** Paths whose values are ids. Elsewhere a value that happens to equal an id means something else. */
 const HOLDS_IDS = /(_source|^envelope\.\w+_id|^state\.lease\.(issuer|grantee))$/;
 
-/** Fits a policy file to another home by renaming the devices, facts and principals that it mentions. */
+/** Fits a policy file to another home by renaming the devices, groups, facts and principals that it mentions. */
 export function bindRules(rules: SkillRules, bindings: Record<string, string>): SkillRules {
   const renames = new Map(Object.entries(bindings));
   const unused = new Set(renames.keys());
@@ -60,10 +61,16 @@ export function bindRules(rules: SkillRules, bindings: Record<string, string>): 
     }
   }
 
+  const bindCondition = (old: Condition) => mapPredicates(old, bindPredicate);
+
+  function bindApproval(old: Approval | undefined): Approval | undefined {
+    return typeof old === "object" ? { ...old, when: old.when?.map(bindCondition) } : old;
+  }
+
   function bindTransition({ on, run, ...rest }: Transition): Transition {
     const subject =
       "fact" in on ? { fact: bindName(on.fact) } : "action" in on ? { action: bindAction(on.action) } : {};
-    return { ...rest, on: { ...on, ...subject }, run: run && bindAction(run) };
+    return { ...rest, on: { ...on, ...subject }, if: rest.if?.map(bindCondition), run: run && bindAction(run) };
   }
 
   const transitions = rules.transitions.map(bindTransition);
@@ -71,8 +78,9 @@ export function bindRules(rules: SkillRules, bindings: Record<string, string>): 
   const policies = rules.policies.map((policy) => ({
     ...policy,
     action: bindAction(policy.action),
-    guards: policy.guards.map((guard) => mapPredicates(guard, bindPredicate)),
-    deny: policy.deny.map((deny) => mapPredicates(deny, bindPredicate)),
+    guards: policy.guards.map(bindCondition),
+    deny: policy.deny.map(bindCondition),
+    approval: bindApproval(policy.approval),
   }));
   if (unused.size > 0) {
     throw new SkillguardError(

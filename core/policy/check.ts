@@ -4,7 +4,9 @@ import { argumentFault, findVerb } from "../devices/verbs.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import { typeError } from "../input/value-type.ts";
 import { checkPredicate } from "./check-predicate.ts";
+import { checkMembers } from "./check-structure.ts";
 import { partiesTo } from "./contracts.ts";
+import { actionsRunBy } from "./groups.ts";
 import { compileCondition } from "./operators.ts";
 import { typesFor } from "./path-types.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
@@ -18,6 +20,7 @@ function* under(path: Path, issues: Iterable<Issue>): Generator<Issue> {
 
 /** Checks a policy file against a home: its devices, facts and principals, and their types. */
 export function* checkRules(rules: SkillRules, config: Config): Generator<Issue> {
+  yield* checkMembers(rules);
   for (const [index, policy] of rules.policies.entries())
     yield* under(["policies", index], checkPolicy(policy, rules, config));
   for (const [index, transition] of rules.transitions.entries())
@@ -50,10 +53,13 @@ function* checkPolicy(policy: Policy, rules: SkillRules, config: Config): Genera
   yield* checkDeviceDenies(policy);
 }
 
-function* checkTransition({ on, run, args = {} }: Transition, config: Config): Generator<Issue> {
-  const verb = run && findVerb(config.devices, run);
-  const badArgs = typeof verb === "object" && argumentFault(verb, args);
-  if (badArgs) yield { path: ["args"], message: badArgs };
+function* checkTransition(transition: Transition, config: Config): Generator<Issue> {
+  const { on, args = {} } = transition;
+  for (const action of actionsRunBy(transition)) {
+    const verb = findVerb(config.devices, action);
+    const badArgs = typeof verb === "object" && argumentFault(verb, args);
+    if (badArgs) yield { path: ["args"], message: transition.members ? `${action}: ${badArgs}` : badArgs };
+  }
   if (!("fact" in on)) return;
 
   const fact = config.facts.get(on.fact);

@@ -1,26 +1,45 @@
 import type { Config } from "../config/resolve.ts";
-import type { LocatedIssue } from "../input/issues.ts";
+import { formatIssue, type LocatedIssue } from "../input/issues.ts";
+import { splitAction } from "../protocol/constants.ts";
 import { bindRules } from "./bind.ts";
 import { checkRules } from "./check.ts";
-import { type CompiledPolicy, compilePolicy } from "./compile.ts";
+import { type CompiledPolicy, compileWithRules } from "./compile.ts";
+import { expandGroups, groupsOf } from "./groups.ts";
+import { type House, rulesFor } from "./house-rules.ts";
 import { loadPolicies, type PolicyFile } from "./load.ts";
 import type { SkillPackage } from "./skill.ts";
 
-interface CompiledSkill extends PolicyFile {
+interface FittedFile extends PolicyFile {
+  /** One policy for each action on one device. */
   policies: CompiledPolicy[];
+}
+
+interface CompiledSkill extends FittedFile {
   problems: LocatedIssue[];
 }
 
-/** Loads a Skill's policy file, applies its bindings, checks it against a home's config, and compiles it. */
+/** Loads a Skill's policy file, applies its bindings, compiles it for a home, and checks it against that home's config. */
 export function compileSkill(
   skill: Pick<SkillPackage, "policy" | "policy_file" | "bind">,
   config: Config,
 ): CompiledSkill {
   const file = loadPolicies(skill.policy, skill.policy_file);
-  const bound = { ...file, ...bindRules(file, skill.bind) };
+  const fitted = fitToHome({ ...file, ...bindRules(file, skill.bind) }, config);
+  const issues = [...checkRules({ ...fitted, policies: fitted.policies.map(({ own }) => own) }, config)];
+  // A mistake in a group's policy is found once for each member.
+  const distinct = new Map(issues.map(fitted.locate).map((issue) => [formatIssue(issue), issue]));
+  return { ...fitted, problems: [...distinct.values()] };
+}
+
+/** Expands a file's groups, and compiles each policy with the house-wide rules that cover it. It checks nothing. */
+export function fitToHome(file: PolicyFile, house: House): FittedFile {
+  const { pathAsWritten, ...expanded } = expandGroups(file, house.groups);
   return {
-    ...bound,
-    policies: bound.policies.map(compilePolicy),
-    problems: [...checkRules(bound, config)].map(file.locate),
+    ...expanded,
+    policies: expanded.policies.map((policy) => {
+      const groups = groupsOf(splitAction(policy.action).device, house.groups);
+      return compileWithRules(policy, rulesFor(house, policy.action), groups);
+    }),
+    locate: (issue) => file.locate({ ...issue, path: pathAsWritten(issue.path) }),
   };
 }

@@ -4,10 +4,19 @@ import { show } from "../base/text.ts";
 import { LEASE } from "../protocol/constants.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
 import type { ExtraCheck, Failure } from "../tasks/task.ts";
-import { explainDeny, explainGuard } from "./explain.ts";
+import {
+  type ApprovalNeed,
+  type ApprovalTerm,
+  approvalsOf,
+  compileTerm,
+  type Demand,
+  strictestOf,
+} from "./approval.ts";
+import { type Explanation, explainDeny, explainGuard, explainHouseDeny } from "./explain.ts";
+import type { HouseRule } from "./house-rules.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
 import { factPath, splitFactPath } from "./paths.ts";
-import { type Condition, fieldsOf } from "./predicate.ts";
+import { branchesOf, type Condition, fieldsOf } from "./predicate.ts";
 import { type Policy, STATE } from "./schema.ts";
 
 export interface PolicyResult {
@@ -15,19 +24,35 @@ export interface PolicyResult {
   failed: Failure[];
 }
 
-/** A policy that is ready to evaluate. */
+/** A policy that is ready to evaluate, together with the house-wide rules that cover its action. */
 export interface CompiledPolicy extends Policy {
+  /** The policy without the house-wide rules. */
+  own: Policy;
+  /** The digest of `own`. */
   digest: string;
+  rules: HouseRule[];
+  /** The groups that the action's device is in. */
+  groups: string[];
+  /** The policy's own deny rules, and then one for each house-wide rule that has a `deny`. */
+  deny: Condition[];
+  /** The policy's own approval, and then those of the house-wide rules. */
+  approvals: ApprovalTerm[];
   /** The id of every rule, in this order: the guards, the lease, `from`, the deny rules. */
   ids: string[];
   /** The ids of the guards that require fresh evidence. */
   timedIds: string[];
   /** Every path that the policy reads, to decide or to explain. */
   paths: string[];
+  /** Those of the paths that an `approval.when` reads. */
+  approvalPaths: string[];
   /** Returns the ids of the rules that fail. */
   failing(input: PolicyInput): string[];
   /** Returns the rules that fail, each with a reason in words. */
   evaluate(input: PolicyInput): PolicyResult;
+  /** Returns the approvals that apply to a command. An override skips the policy's own, and no house-wide one. */
+  demandsOn(input: PolicyInput): Demand[];
+  /** Returns what a command must wait for if it is allowed, or undefined if it need not wait. */
+  approvalFor(input: PolicyInput): ApprovalNeed | undefined;
 }
 
 /** One thing that a policy requires: that a guard holds, that a lease is valid, or that a deny rule does not match. */
@@ -35,40 +60,62 @@ interface Rule {
   id: string;
   passes(input: PolicyInput): boolean;
   /** Says why the rule does not pass. */
-  explain(input: PolicyInput): string;
+  explain(input: PolicyInput): Explanation;
 }
 
 const LEASE_PATHS = ["issuer", "grantee", "scope", "base_commit"].map((key) => `state.lease.${key}`);
 
-/** Turns a policy into rules that can be evaluated, and lists the paths that those rules read. */
-export function compilePolicy(policy: Policy): CompiledPolicy {
+/** Compiles a policy by itself, outside any home. */
+export const compilePolicy = (policy: Policy) => compileWithRules(policy, []);
+
+/**
+ * Turns a policy and the house-wide rules that cover its action into one list of rules that can be evaluated. Whatever
+ * looks at the result's deny rules and paths therefore sees the house-wide rules too.
+ */
+export function compileWithRules(policy: Policy, houseRules: HouseRule[], groups: string[] = []): CompiledPolicy {
   const idOf = createIdAssigner(policy);
+  const houseDenies = houseRules.filter(({ deny }) => deny.length > 0).map(houseDeny);
   const guards = policy.guards.map((guard) => guardRule(idOf(guard), guard));
-  const denies = policy.deny.map((deny) => denyRule(idOf(deny), deny));
+  const denies = [...policy.deny.map((deny) => denyRule(idOf(deny), deny)), ...houseDenies.map(({ rule }) => rule)];
   const lease = policy.lease ? [leaseRule(policy.action)] : [];
   const from = policy.from ? [guardRule(STATE, { field: "state.skill", op: "in", values: policy.from })] : [];
   const rules = [...guards, ...lease, ...from, ...denies];
 
-  const paths = [...policy.guards, ...policy.deny].flatMap(pathsOf);
+  const houseApprovals = houseRules.flatMap((rule) => approvalsOf(rule).map((term) => ({ ...term, rule: rule.id })));
+  const approvals = [...approvalsOf(policy), ...houseApprovals];
+  const [terms, houseTerms] = [approvals.map(compileTerm), houseApprovals.map(compileTerm)];
+
+  const deny = [...policy.deny, ...houseDenies.map(({ condition }) => condition)];
+  const when = approvals.flatMap((term) => term.when ?? []);
+  const paths = [...policy.guards, ...deny, ...when].flatMap(pathsOf);
   if (policy.lease) paths.push(...LEASE_PATHS, "state.current_commit");
   if (policy.from) paths.push("state.skill");
 
-  function failingRules(input: PolicyInput): Rule[] {
-    const applicable = skipsGuards(policy, input.envelope.sender_id, input.owners) ? denies : rules;
-    return applicable.filter((rule) => !rule.passes(input));
-  }
+  const hasOverride = (input: PolicyInput) => skipsGuards(policy, input.envelope.sender_id, input.owners);
+  const failingRules = (input: PolicyInput) =>
+    (hasOverride(input) ? denies : rules).filter((rule) => !rule.passes(input));
+  const demandsOn = (input: PolicyInput) =>
+    (hasOverride(input) ? houseTerms : terms).map((term) => term(input)).filter((demand) => demand !== undefined);
 
   return {
     ...policy,
+    own: policy,
     digest: digestOf(policy),
+    rules: houseRules,
+    groups,
+    deny,
+    approvals,
     ids: rules.map(({ id }) => id),
     timedIds: guards.filter((_, index) => isTimed(policy.guards[index])).map(({ id }) => id),
     paths: [...new Set(paths)],
+    approvalPaths: [...new Set(when.flatMap(fieldsOf))],
     failing: (input) => failingRules(input).map(({ id }) => id),
     evaluate(input) {
-      const failed = failingRules(input).map(({ id, explain }) => ({ id, reason: explain(input) }));
+      const failed = failingRules(input).map(({ id, explain }) => ({ id, ...explain(input) }));
       return { allow: failed.length === 0, failed };
     },
+    demandsOn,
+    approvalFor: (input) => strictestOf(demandsOn(input), approvalsGivenBySending(policy, input)),
   };
 }
 
@@ -81,6 +128,16 @@ export function skipsGuards(policy: Policy, sender: unknown, owners: readonly st
     (policy.owner_override && owners.includes(sender)) ||
     (policy.skill_override === true && sender.startsWith(SKILL_SENDER))
   );
+}
+
+/** Whether a reviewer model must agree to this sender's command. */
+export function needsReview(policy: Policy, sender: unknown, owners: readonly string[]): boolean {
+  return policy.review !== undefined && !skipsGuards(policy, sender, owners);
+}
+
+/** An owner with an override approves a command by sending it. That is one approval, so it meets no rule that asks for two. */
+export function approvalsGivenBySending(policy: Policy, { envelope, owners }: PolicyInput): string[] {
+  return policy.owner_override ? owners.filter((owner) => owner === envelope.sender_id) : [];
 }
 
 /** The steps beyond the policy's rules that this sender's command must pass: a review, an approval, or both. */
@@ -102,6 +159,12 @@ function denyRule(id: string, deny: Condition): Rule {
   return { id, passes: (input) => !matches(input), explain: (input) => explainDeny(deny, input) };
 }
 
+/** Joins the `deny` of a house-wide rule into one deny rule, so that a block is named after the house-wide rule. */
+function houseDeny({ id, deny }: HouseRule): { condition: Condition; rule: Rule } {
+  const condition = { id, any_of: deny.flatMap(branchesOf).map((all_of) => ({ all_of })) };
+  return { condition, rule: { ...denyRule(id, condition), explain: (input) => explainHouseDeny(id, deny, input) } };
+}
+
 /** The rule for `lease: required`. */
 function leaseRule(action: string): Rule {
   /** Says what is wrong with the lease, or returns the empty string. */
@@ -114,7 +177,11 @@ function leaseRule(action: string): Rule {
     if (!Array.isArray(lease.scope) || !lease.scope.includes(action)) return `the lease does not cover ${action}`;
     return current_commit === undefined || !equal(lease.base_commit, current_commit) ? "the lease was superseded" : "";
   }
-  return { id: LEASE, passes: (input) => leaseFault(input) === "", explain: leaseFault };
+  return {
+    id: LEASE,
+    passes: (input) => leaseFault(input) === "",
+    explain: (input) => ({ reason: leaseFault(input) }),
+  };
 }
 
 /** Returns a function that gives each condition its id. The default is its field, with `#2`, `#3`… if that is taken. */

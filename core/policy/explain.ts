@@ -3,6 +3,7 @@ import { formatLocalTime } from "../base/calendar.ts";
 import type { Json } from "../base/json.ts";
 import { clip, formatList, show } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
+import type { Failure } from "../tasks/task.ts";
 import { compilePredicate, isLocalTime, type PolicyInput, reader, supportersOf } from "./operators.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
 import { branchesOf, type Condition, type Predicate, reportsPath } from "./predicate.ts";
@@ -23,7 +24,7 @@ const PREFIXES = [
 ] as const;
 
 /** Names a path as a resident would say it. */
-function nameOf(path: string): string {
+export function nameOf(path: string): string {
   for (const [prefix, words] of PREFIXES) {
     const rest = below(prefix, path);
     if (rest !== undefined) return words + rest;
@@ -100,24 +101,58 @@ function describeFound(predicate: Predicate, input: PolicyInput): string {
   return `${fact} was last seen ${formatDuration(input.now - value)} ago${typeof source === "string" ? ` by ${source}` : ""}`;
 }
 
-/** Says why a guard failed: what was found, and what is required. */
-export function explainGuard(guard: Condition, input: PolicyInput): string {
-  if ("any_of" in guard) {
-    const misses = branchesOf(guard).flatMap(
-      (branch) => branch.find((predicate) => !compilePredicate(predicate)(input)) ?? [],
-    );
-    return `no alternative holds: ${misses.map((miss) => `(${explainGuard(miss, input)})`).join(" or ")}`;
-  }
-  const finding = describeFound(guard, input);
-  if (guard.op === "fresher_than") return `${finding}; the limit is ${formatDuration(guard.duration_sec)}`;
-  if (guard.op !== "eq_field") return `${finding}; it must ${clip(requirementOf(guard), 200)}`;
-  const other = reader(guard.other_field)(input);
-  return `${finding}; it must ${requirementOf(guard)}, which is ${other === undefined ? "not known" : show(other)}`;
+/** Why a rule failed. */
+export type Explanation = Omit<Failure, "id">;
+
+/** Puts the author's words, if there are any, in front of the values that a reason gives. */
+export function withSay(say: string | undefined, reason: string): Explanation {
+  return say ? { reason: `${say} (${reason})`, say } : { reason };
 }
 
-/** Says why a deny rule matched. */
-export function explainDeny(deny: Condition, input: PolicyInput): string {
-  const matched =
-    branchesOf(deny).find((branch) => branch.every((predicate) => compilePredicate(predicate)(input))) ?? [];
-  return `${matched.map((predicate) => describeFound(predicate, input)).join(" and ")}, which forbids this action`;
+/** The author's words for a condition: its own `say`, or else those of the predicates that decided it. */
+function saysOf({ say }: Condition, deciding: Predicate[]): string[] {
+  return say ? [say] : deciding.flatMap((predicate) => predicate.say ?? []);
+}
+
+const joinSays = (says: string[]) => [...new Set(says)].join(" ") || undefined;
+
+/** Says what a predicate found, and what it requires instead. */
+function describeMiss(predicate: Predicate, input: PolicyInput): string {
+  const finding = describeFound(predicate, input);
+  if (predicate.op === "fresher_than") return `${finding}; the limit is ${formatDuration(predicate.duration_sec)}`;
+  if (predicate.op !== "eq_field") return `${finding}; it must ${clip(requirementOf(predicate), 200)}`;
+  const other = reader(predicate.other_field)(input);
+  return `${finding}; it must ${requirementOf(predicate)}, which is ${other === undefined ? "not known" : show(other)}`;
+}
+
+/** Says why a guard failed. */
+export function explainGuard(guard: Condition, input: PolicyInput): Explanation {
+  if (!("any_of" in guard)) return withSay(guard.say, describeMiss(guard, input));
+  const misses = branchesOf(guard).flatMap(
+    (branch) => branch.find((predicate) => !compilePredicate(predicate)(input)) ?? [],
+  );
+  const alternatives = misses.map((miss) => `(${describeMiss(miss, input)})`).join(" or ");
+  return withSay(joinSays(saysOf(guard, misses)), `no alternative holds: ${alternatives}`);
+}
+
+/** Says what was found by those of the conditions that hold, and gives their author's words. */
+export function describeMatch(conditions: Condition[], input: PolicyInput): { found: string; say?: string } {
+  const matches = conditions.flatMap((condition) => {
+    const branch = branchesOf(condition).find((all) => all.every((predicate) => compilePredicate(predicate)(input)));
+    return branch ? { branch, says: saysOf(condition, branch) } : [];
+  });
+  const findings = matches.flatMap(({ branch }) => branch.map((predicate) => describeFound(predicate, input)));
+  return { found: findings.join(" and "), say: joinSays(matches.flatMap(({ says }) => says)) };
+}
+
+/** Says why a policy's deny rule matched. */
+export function explainDeny(deny: Condition, input: PolicyInput): Explanation {
+  const { found, say } = describeMatch([deny], input);
+  return withSay(say, `${found}, which forbids this action`);
+}
+
+/** Says why the `deny` of a house-wide rule matched. */
+export function explainHouseDeny(id: string, deny: Condition[], input: PolicyInput): Explanation {
+  const { found, say } = describeMatch(deny, input);
+  return withSay(say, `${found}, so the house-wide rule ${id} forbids this action`);
 }

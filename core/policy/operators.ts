@@ -11,6 +11,8 @@ export interface PolicyInput {
   now: Instant;
   /** Who the owners are, for `lease: required` and `owner_override`. */
   owners: readonly string[];
+  /** The paths under `approval.when` whose values are the last word of a sensor that cannot be heard now. */
+  unheard?: readonly string[];
 }
 
 /** Returns a function that reads a dotted path from a policy's input. */
@@ -50,13 +52,18 @@ export function compileCondition(condition: Condition): (input: PolicyInput) => 
 const isFresh = (time: Json | undefined, now: Instant, limit: Seconds) =>
   typeof time === "number" && now - time >= 0 && now - time < limit;
 
+/** The sources that a quorum may count, and whose latest report is fresh enough, whatever that report says. */
+export function freshReporters(quorum: PredicateOf<"quorum">, reports: Json | undefined, now: Instant): string[] {
+  return Object.keys(isObject(reports) ? reports : {})
+    .filter((source) => quorum.sources?.includes(source) ?? true)
+    .filter((source) => isFresh(readPath(reports, [source, "observed_at"]), now, quorum.duration_sec));
+}
+
 /** The sources whose latest report counts towards a quorum. */
 export function supportersOf(quorum: PredicateOf<"quorum">, reports: Json | undefined, now: Instant): string[] {
-  return Object.entries(isObject(reports) ? reports : {})
-    .filter(([source]) => quorum.sources?.includes(source) ?? true)
-    .filter(([, report]) => equal(readPath(report, ["value"]), quorum.value))
-    .filter(([, report]) => isFresh(readPath(report, ["observed_at"]), now, quorum.duration_sec))
-    .map(([source]) => source);
+  return freshReporters(quorum, reports, now).filter((source) =>
+    equal(readPath(reports, [source, "value"]), quorum.value),
+  );
 }
 
 export function isLocalTime(value: Json | undefined): value is LocalTime {

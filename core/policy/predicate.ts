@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { WeeklyHours } from "../base/calendar.ts";
+import { printable } from "../base/text.ts";
 import { AnyJson } from "../input/validate.ts";
 import { Id } from "../protocol/names.ts";
 import { factPath, splitFactPath } from "./paths.ts";
@@ -10,7 +11,15 @@ const FieldPath = z
   .regex(/^(state|envelope)(\.[^.\s]+)+$/, "must be a dotted path that starts with state. or envelope.");
 
 const Label = z.string().min(1).max(200).optional();
-const subject = { id: Label, field: FieldPath };
+/** The author's own words for a resident, for when the predicate blocks or holds a command. */
+const Say = z
+  .string()
+  .trim()
+  .min(1)
+  .max(300)
+  .refine((text) => printable(text) === text, "must be one line of plain text")
+  .optional();
+const subject = { id: Label, say: Say, field: FieldPath };
 
 /** One comparison: a field, an operator and its operands. */
 export const Predicate = z.discriminatedUnion("op", [
@@ -29,6 +38,7 @@ export const Predicate = z.discriminatedUnion("op", [
   }),
   z.strictObject({
     id: Label,
+    say: Say,
     field: z.literal("state.clock"),
     op: z.literal("within_hours"),
     hours: z.array(WeeklyHours).min(1).max(21),
@@ -41,6 +51,7 @@ export type PredicateOf<Op> = Extract<Predicate, { op: Op }>;
 const AllOf = z.strictObject({ all_of: z.array(Predicate).min(1).max(20) });
 const AnyOf = z.strictObject({
   id: Label,
+  say: Say,
   any_of: z
     .array(z.union([AllOf, Predicate]))
     .min(1)

@@ -49,7 +49,10 @@ export const Policy = z
     }
   });
 
-export type Policy = z.infer<typeof Policy>;
+export type Policy = z.infer<typeof Policy> & {
+  /** Set on a member's copy of a group's policy: the action as it was written, such as `unlock(doors)`. */
+  group?: string;
+};
 
 /** Something that a Skill does by itself when it is triggered: change its state, send a command, or both. */
 const Transition = z
@@ -67,7 +70,10 @@ const Transition = z
     "has a timer, which needs from: it counts the time in a state",
   );
 
-export type Transition = z.infer<typeof Transition>;
+export type Transition = z.infer<typeof Transition> & {
+  /** Set once groups are expanded, if `run` names a group: that action on each member. */
+  members?: string[];
+};
 
 /** The keys of a policy file that concern its Skill as a whole. */
 const skillKeys = {
@@ -83,6 +89,9 @@ export const SinglePolicy = Policy.safeExtend(skillKeys);
 export const PolicyList = z.strictObject({ policies: z.array(Policy).min(1).default([]), ...skillKeys });
 
 /** Everything in a policy file. */
-export type SkillRules = Omit<z.infer<typeof PolicyList>, "$schema">;
+export interface SkillRules extends Omit<z.infer<typeof PolicyList>, "$schema"> {
+  policies: Policy[];
+  transitions: Transition[];
+}
 
 export const SKILL_KEYS = Object.keys(skillKeys);

@@ -5,7 +5,12 @@ import type { Trigger } from "../policy/trigger.ts";
 import { TaskState } from "../protocol/envelope.ts";
 
 /** One check that a message did not pass: its id, and the reason in words. */
-export const Failure = z.object({ id: z.string(), reason: z.string() });
+export const Failure = z.object({
+  id: z.string(),
+  reason: z.string(),
+  /** The words that the predicate's author wrote, without any values. `reason` begins with them. */
+  say: z.string().optional(),
+});
 export type Failure = z.infer<typeof Failure>;
 
 export const Outcome = z.enum(["confirmed", "failed", "unknown", "refused", "expired", "canceled"]);
@@ -97,10 +102,17 @@ export interface DeviceTask extends TaskBase {
   due_at: Instant;
   /** The extra checks that the command has passed so far. */
   passed?: ExtraCheck[];
+  /** The owners who have approved the command. */
+  approved_by?: string[];
   /** Present while the command waits for an owner. */
   hold?: HoldTerms;
   /** Present if a Skill sent the command: the transition that sent it, and the Skill's visit to the state that it was in. */
-  cause?: { visit: string; transition: { on: Trigger; to?: string; args?: JsonObject } };
+  cause?: {
+    visit: string;
+    transition: { on: Trigger; to?: string; args?: JsonObject };
+    /** An id that is shared by the commands that one transition sent to the members of a group. */
+    firing?: string;
+  };
   /** The change of the Skill's state that the claim made. It is undone if the command fails. */
   step?: { from: { state: string; since: Instant; spent?: Seconds }; visit: string };
   claimed_at?: Instant;

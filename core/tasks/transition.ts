@@ -23,6 +23,8 @@ export type MessageEvent =
 export type CommandEvent =
   | { type: "reviewed" }
   | { type: "held"; until: Instant; hold: Omit<HoldTerms, "expires_after_sec"> }
+  /** An owner has said yes. The command stays held until it is `approved`, which may take more owners. */
+  | { type: "voted"; owner: string }
   | { type: "approved"; now: Instant; lease_id: string | undefined }
   | { type: "claimed"; now: Instant; resultDue: Instant; step: DeviceTask["step"] }
   | ({ type: "ended" } & Ending)
@@ -39,6 +41,7 @@ const FROM: Record<TaskEvent["type"], readonly TaskState[]> = {
   undelivered: [...OPEN_STATES, ...FINAL_STATES],
   reviewed: ["submitted"],
   held: ["submitted"],
+  voted: ["auth-required"],
   approved: ["auth-required"],
   claimed: ["submitted"],
   ended: OPEN_STATES,
@@ -69,7 +72,7 @@ export function transition(task: Task, event: TaskEvent): Task {
 const rejected = (task: Task, failed: Failure[]): Task => ({ ...task, state: "rejected", decision: "block", failed });
 
 function commandAfter(task: DeviceTask, event: CommandEvent): DeviceTask {
-  const { created_at, due_at, passed = [] } = task;
+  const { created_at, due_at, passed = [], approved_by = [] } = task;
   switch (event.type) {
     case "reviewed":
       return { ...task, passed: [...passed, "review"] };
@@ -78,6 +81,8 @@ function commandAfter(task: DeviceTask, event: CommandEvent): DeviceTask {
       const hold = { ...event.hold, expires_after_sec: due_at - created_at };
       return { ...task, state: "auth-required", decision: "hold", due_at: event.until, hold };
     }
+    case "voted":
+      return { ...task, approved_by: [...new Set([...approved_by, event.owner])] };
     case "approved":
       return {
         ...task,

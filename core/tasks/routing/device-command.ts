@@ -1,9 +1,9 @@
 import { decide, type Evaluation } from "../../authorization/decide.ts";
-import { unknownNameMessage } from "../../base/text.ts";
+import { formatList, unknownNameMessage } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import { argumentFault, canPerform, findVerb, makesSafe } from "../../devices/verbs.ts";
 import { parseAs } from "../../input/validate.ts";
-import { stepsFor } from "../../policy/compile.ts";
+import { needsReview } from "../../policy/compile.ts";
 import { splitAction } from "../../protocol/constants.ts";
 import { DevicePayload, type EnvelopeOf, type RoutedEnvelope } from "../../protocol/envelope.ts";
 import { MAX_HOLDS } from "../holds.ts";
@@ -27,7 +27,7 @@ export function routeDeviceCommand(
   // Arguments that the verb does not take can be of any size, so they are kept out of the task and the audit row.
   const { action, args, lease_id } = payload;
   const command: Command = { sender: caller.id, origin, action, args: malformed ? {} : args, lease_id };
-  const { failed, evidence }: Evaluation = malformed ? { failed: [malformed] } : decide(command, world);
+  const { failed, evidence, approval }: Evaluation = malformed ? { failed: [malformed] } : decide(command, world);
 
   const policy = world.policyFor(command.action);
   const expiry = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);
@@ -37,11 +37,14 @@ export function routeDeviceCommand(
   const urgent = isOwnersMoveToSafety(envelope, context) || undefined;
   const task: DeviceTask = { kind: "device", command: bound, due_at, urgent, ...newTask(envelope, context) };
   const existing = taskWithSameId(envelope, context);
-  const steps = typeof policy === "object" ? stepsFor(policy, caller.id, world.owners) : [];
-  const tooManyHolds = steps.includes("approval") ? holdFailures(context) : [];
+  const steps: ExtraCheck[] = [];
+  if (typeof policy === "object" && needsReview(policy, caller.id, world.owners)) steps.push("review");
+  if (approval) steps.push("approval");
+  const tooManyHolds = approval ? holdFailures(context) : [];
   return {
     failed: [...(existing ? [idInUse(existing)] : []), ...parentFailures, ...failed, ...tooManyHolds],
     steps,
+    approval,
     recipients: [envelope.recipient_id],
     task,
     was: existing?.state,
@@ -72,6 +75,8 @@ function formFailure(
   { action, args }: Pick<Command, "action" | "args">,
   config: Config,
 ): Failure | undefined {
+  const members = config.groups.get(recipient);
+  if (members) return { id: "recipient", reason: groupMessage(recipient, splitAction(action).verb, members) };
   const device = config.devices.get(recipient);
   if (!device) return { id: "recipient", reason: unknownNameMessage("device", recipient, config.devices.keys()) };
   if (splitAction(action).device !== recipient)
@@ -82,4 +87,9 @@ function formFailure(
   if (!canPerform(device, name)) return { id: "action", reason: `the driver of ${recipient} has no way to ${name}` };
   const fault = argumentFault(verb, args);
   return fault === undefined ? undefined : { id: "args", reason: fault };
+}
+
+function groupMessage(group: string, verb: string, members: string[]): string {
+  const actions = members.map((member) => `${verb}(${member})`);
+  return `${group} is a group, and a command moves one device. Send a command to each member that you mean: ${formatList(actions, "or")}`;
 }

@@ -1,6 +1,7 @@
 import type { Evidence } from "../../authorization/decide.ts";
 import type { WorldSnapshot } from "../../authorization/world.ts";
 import type { Config } from "../../config/resolve.ts";
+import type { ApprovalNeed } from "../../policy/approval.ts";
 import type { Tasks } from "../../ports/store.ts";
 import type { TaskState } from "../../protocol/envelope.ts";
 import type { Caller } from "../../protocol/names.ts";
@@ -30,6 +31,8 @@ export interface SendDecision {
   evidence?: Evidence;
   /** What a device command's policy demands beyond its guards. */
   steps?: ExtraCheck[];
+  /** What a device command waits for, if `steps` includes approval. */
+  approval?: ApprovalNeed;
   /** The reviewer's verdict, once it has been asked. */
   review?: ToolVerdict;
 }

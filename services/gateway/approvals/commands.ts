@@ -50,7 +50,13 @@ export function createHeldCommands(
       const row = journal.record({ kind: "approval", actor: owner, ...aboutHold(task), ...answer });
       if (!approved) return;
 
-      store.tasks.put(transition(task, { type: "approved", now: clock.now(), lease_id: evidence?.lease_id }));
+      store.tasks.put(
+        transition(transition(task, { type: "voted", owner }), {
+          type: "approved",
+          now: clock.now(),
+          lease_id: evidence?.lease_id,
+        }),
+      );
       const { id } = envelopeOf(task);
       const message = store.messages.get(requester, id);
       if (message?.task)

@@ -1,0 +1,42 @@
+// Finds out when a predicate cannot be judged. Such a predicate is not true, but nobody knows that it is false.
+import { nameOf } from "./explain.ts";
+import { compilePredicate, freshReporters, type PolicyInput, reader } from "./operators.ts";
+import { below, splitFactPath } from "./paths.ts";
+import { fieldsOf, type Predicate, type PredicateOf, reportsPath } from "./predicate.ts";
+
+/** Says why something cannot be judged on this input, or returns undefined if it can be. */
+type Doubt = (input: PolicyInput) => string | undefined;
+
+/** The states in which nobody knows a device's position. */
+const UNSETTLED: unknown[] = ["unknown", "offline", "moving"];
+
+export function compileDoubt(predicate: Predicate): Doubt {
+  if (predicate.op === "quorum") return doubtAboutQuorum(predicate);
+  const doubts = (predicate.op === "within_hours" ? [predicate.field] : fieldsOf(predicate)).map(doubtAboutPath);
+  return (input) => doubts.find((doubt) => doubt(input))?.(input);
+}
+
+function doubtAboutPath(path: string): Doubt {
+  const read = reader(path);
+  if (path === "state.clock" || below("state.clock", path))
+    return (input) => (read(input) === undefined ? "the time is not known" : undefined);
+
+  const isDevice = below("state.devices", path) !== undefined;
+  const { fact, aspect } = splitFactPath(path);
+  return (input) => {
+    const value = read(input);
+    if (value === undefined) return `${nameOf(path)} is not known`;
+    if (isDevice && UNSETTLED.includes(value)) return `${nameOf(path)} is ${value}`;
+    if (aspect === "observed_at" && Number(value) > input.now) return `${fact} is dated in the future`;
+    return input.unheard?.includes(path) ? `the sensor of ${fact} cannot be heard` : undefined;
+  };
+}
+
+/** A quorum that does not hold is false only if as many sources have lately reported anything at all. */
+function doubtAboutQuorum(quorum: PredicateOf<"quorum">): Doubt {
+  const [holds, read] = [compilePredicate(quorum), reader(reportsPath(quorum))];
+  return (input) =>
+    holds(input) || freshReporters(quorum, read(input), input.now).length >= quorum.count
+      ? undefined
+      : `too few sources have lately reported ${nameOf(quorum.field)}`;
+}
