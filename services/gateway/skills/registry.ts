@@ -68,7 +68,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
   }
 
   const find = (name: string) => skills.find((skill) => skill.name === name);
-  const loadAll = (against: Config) => [...store.skills.all().values()].map((skill) => load(skill, against));
+  const loadAll = (against: Config) => [...store.skills.all().values()].map((skill) => loadSkill(skill, against));
   index(loadAll(config()));
 
   return {
@@ -121,7 +121,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
 }
 
 /** Compiles a stored Skill. A Skill that cannot be compiled is kept, with no policies, so that `skill list` can say why. */
-function load(skill: InstalledSkill, config: Config): LoadedSkill {
+export function loadSkill(skill: InstalledSkill, config: Config): LoadedSkill {
   try {
     const compiled = compileSkill(skill, config);
     const altered = digestOfSkill(skill) === skill.digest ? [] : ["the stored copy does not match its digest"];
