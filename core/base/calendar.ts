@@ -1,6 +1,6 @@
 // Local time, and the weekly hours that policies and leases can be limited to.
 import { z } from "zod";
-import type { Instant } from "./time.ts";
+import { type Instant, MINUTE } from "./time.ts";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
@@ -32,13 +32,23 @@ export const TimeZone = z.string().refine((name) => {
   }
 }, "must be an IANA time zone, such as Europe/London");
 
+/** The last answer for a time zone. A decision reads the clock several times, and a formatter is slow to ask. */
+let lastRead: { minute: number; timeZone: string; time: LocalTime } | undefined;
+
 /** The weekday and time of day at `now`, in a time zone or else in the machine's own. */
 export function localTime(now: Instant, timeZone: string | undefined): LocalTime {
-  const date = new Date(now * 1000);
   if (timeZone === undefined) {
+    const date = new Date(now * 1000);
     return { weekday: WEEKDAYS.at(date.getDay() - 1) ?? "", hour: date.getHours(), minute: date.getMinutes() };
   }
-  const parts = formatFor(timeZone).formatToParts(date);
+  const minute = Math.floor(now / MINUTE);
+  if (lastRead?.minute !== minute || lastRead.timeZone !== timeZone)
+    lastRead = { minute, timeZone, time: timeInZone(minute * MINUTE, timeZone) };
+  return lastRead.time;
+}
+
+function timeInZone(now: Instant, timeZone: string): LocalTime {
+  const parts = formatFor(timeZone).formatToParts(now * 1000);
   const part = (type: string) => parts.find((candidate) => candidate.type === type)?.value ?? "";
   return { weekday: part("weekday").toLowerCase(), hour: Number(part("hour")), minute: Number(part("minute")) };
 }
@@ -65,10 +75,15 @@ function daysIn(range: string): number[] {
   return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, offset) => (first + offset) % 7);
 }
 
-function minutesOf(time: string): number {
+/** How many minutes after midnight a time of day is. */
+export function minutesOf(time: string): number {
   const [hours = 0, minutes = 0] = time.split(":").map(Number);
   return hours * 60 + minutes;
 }
+
+const TIME_OF_DAY_FORM = 'must be a time of day from "00:00" to "23:59", such as "07:30"';
+
+export const TimeOfDay = z.string({ error: TIME_OF_DAY_FORM }).regex(new RegExp(`^${TIME}$`), TIME_OF_DAY_FORM);
 
 export const WeeklyHours = z
   .string()

@@ -28,6 +28,19 @@ export function formatDuration(seconds: Seconds): string {
   return `${Math.round(seconds / DAY)} days`;
 }
 
+/** Formats a duration without rounding it: "24 h", "1 h 5 min 30 s". It is for a limit, or a wait that must be long enough. */
+export function formatExactDuration(seconds: Seconds): string {
+  const days = seconds < 3 * DAY ? 0 : Math.floor(seconds / DAY);
+  const amounts = {
+    days,
+    h: Math.floor((seconds - days * DAY) / HOUR),
+    min: Math.floor((seconds % HOUR) / MINUTE),
+    s: Number((seconds % MINUTE).toFixed(3)),
+  };
+  const terms = Object.entries(amounts).flatMap(([unit, amount]) => (amount > 0 ? `${amount} ${unit}` : []));
+  return terms.join(" ") || "0 s";
+}
+
 /** Formats a time as ISO 8601 in UTC, to the second. */
 export function formatInstant(at: Instant): string {
   return new Date(at * 1000).toISOString().replace(/\.\d+Z$/, "Z");
