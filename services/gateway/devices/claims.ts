@@ -21,6 +21,7 @@ import type { StateMachines } from "../skills/state-machines.ts";
 import type { DeviceStates } from "./device-state.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { SafetyTimers } from "./safety-timers.ts";
+import type { SpendingRecords } from "./spending.ts";
 
 /** How long past its own timeout an adapter may take to say that it gave up. */
 const RESULT_GRACE: Seconds = 3;
@@ -33,11 +34,12 @@ interface Deps {
   leases: Pick<Leases, "spendUse">;
   facts: Pick<Facts, "save">;
   machines: Pick<StateMachines, "onClaim" | "hasMovedOn">;
+  spending?: Pick<SpendingRecords, "onClaim" | "onResult">;
 }
 
 export function claimHandlers(
   { store, journal, clock }: GatewayContext,
-  { world, states, outcomes, safety, leases, facts, machines }: Deps,
+  { world, states, outcomes, safety, leases, facts, machines, spending }: Deps,
 ): Handlers<"claim" | "result"> {
   /** Finds a command and its device. Throws if the device is not the caller's. */
   function findCommand(caller: Caller, requester: string, id: string) {
@@ -58,8 +60,9 @@ export function claimHandlers(
   }
 
   /**
-   * Spends what a move costs: a use of the lease, the cooldown and the Skill's step. It also sets the safety timer.
-   * All that is on disk before the adapter hears of the grant. Only a move to safety goes ahead without the disk.
+   * Spends what a move costs: a use of the lease, the cooldown, the budgets and the Skill's step. It also sets the
+   * safety timer. All that is on disk before the adapter hears of the grant. Only a move to safety goes ahead without
+   * the disk.
    */
   function grant(task: DeviceTask, device: ResolvedDevice, evaluation: Evaluation, adapter: string): void {
     const now = clock.now();
@@ -69,6 +72,7 @@ export function claimHandlers(
       store.tasks.put(transition(task, { type: "claimed", now, resultDue, step: machines.onClaim(task) }));
       if (evaluation.evidence?.lease_id) leases.spendUse(evaluation.evidence.lease_id);
       if (!task.safety) store.lastClaims.put(task.command.action, now);
+      spending?.onClaim(task);
       safety.onClaim(task, device);
       recordClaim(task, evaluation, adapter);
       if (task.urgent && store.writeFailure() !== undefined) cancelOvertaken(task);
@@ -129,6 +133,7 @@ export function claimHandlers(
       }
       if (task.state === "working") {
         safety.onResult(task, device, ending.outcome);
+        spending?.onResult(task, ending.outcome);
         return receiptOf(outcomes.close(task, ending, adapter.id));
       }
       // The gateway stopped waiting, and has closed the command already.

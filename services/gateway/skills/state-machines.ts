@@ -1,6 +1,7 @@
 // Runs each Skill's states and transitions. A step is written in the same transaction as its cause, so a crash cannot
 // leave one without the other. A "visit" is one stay in a state, and has an id of its own.
 import { randomUUID } from "node:crypto";
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import { MINUTE, type Seconds } from "../../../core/base/time.ts";
@@ -44,6 +45,8 @@ export interface StateMachines {
   onClaim(task: DeviceTask): DeviceTask["step"];
   /** Undoes the step of a command that failed, and takes any transition that waits for this outcome. */
   onEnd(task: DeviceTask, outcome: Outcome): void;
+  /** Takes any transition that waits for an action which an adapter has confirmed as a safety move of its own. */
+  onSafetyMove(action: string): void;
   /** A job: takes the transitions whose timers have run out. */
   fireDue(): void;
   /** Moves the timers with a step of the clock. No timer is left with longer to run than if it had been set now. */
@@ -54,6 +57,7 @@ interface Deps {
   registry: Pick<SkillRegistry, "all" | "find" | "named" | "skillFor">;
   alerts: Pick<Alerts, "raise">;
   sendCommand: SendSkillCommand;
+  world?(): WorldSnapshot;
 }
 
 export function createStateMachines(
@@ -202,6 +206,11 @@ export function createStateMachines(
         alert(skill, "skill_blocked", `sent ${action}, and it was ${outcome}`);
       // A Skill did not send a safety move, but may be waiting for the door to lock. So it hears of a confirmed one.
       if (!safety || outcome === "confirmed") handleEvent(skill, { action, outcome });
+    },
+
+    onSafetyMove(action: string): void {
+      const skill = registry.skillFor(action);
+      if (skill?.problems.length === 0) handleEvent(skill, { action, outcome: "confirmed" });
     },
 
     fireDue(): void {
