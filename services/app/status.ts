@@ -1,5 +1,7 @@
+import { describeBreakage, SKILL_PART } from "../../core/policy/broken-skill.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Store } from "../../core/ports/store.ts";
+import type { Role } from "../../core/protocol/names.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
 import type { Http } from "../http/index.ts";
 import type { Mesh } from "../mesh/index.ts";
@@ -21,11 +23,18 @@ interface Deps {
     whyFrozen(): string | undefined;
     isObserving(): boolean;
     remoteAdapters(): Status["parts"];
+    brokenSkills(): { name: string; problems: string[] }[];
   };
 }
 
-/** Answers the `status` operation. Remote adapters are listed, but only local parts decide whether the home is ready. */
-export function statusOf({ started, clock, store, mesh, http, adapters, gateway }: Deps): Status {
+/** A Skill's problems name devices and facts, so only these roles are told of them. */
+const TOLD_OF_SKILLS: Role[] = ["owner", "viewer"];
+
+/**
+ * Answers the `status` operation for a caller with this role. Remote adapters and broken Skills are listed, but they do
+ * not decide whether the home is ready. A supervisor restarts a home that is not ready, and that would mend neither.
+ */
+export function statusOf({ started, clock, store, mesh, http, adapters, gateway }: Deps, role: Role = "owner"): Status {
   const storeFault = store.writeFailure();
   const localParts = [
     { name: "gateway", ready: started, detail: gateway.whyFrozen() },
@@ -33,6 +42,11 @@ export function statusOf({ started, clock, store, mesh, http, adapters, gateway 
     { name: "mesh", ready: mesh.mailboxes.isReachable(), detail: `nats-server ${mesh.version}` },
     ...adapters.statuses(),
   ];
+  const brokenSkills = (TOLD_OF_SKILLS.includes(role) ? gateway.brokenSkills() : []).map(({ name, problems }) => ({
+    name: SKILL_PART + name,
+    ready: false,
+    detail: `it is broken, so its actions are blocked: ${describeBreakage(problems)}`,
+  }));
   return {
     ready: localParts.every((part) => part.ready),
     version: VERSION,
@@ -41,6 +55,6 @@ export function statusOf({ started, clock, store, mesh, http, adapters, gateway 
     clock_synchronised: clock.synchronised(),
     mesh_url: mesh.url,
     http_url: http.url,
-    parts: [...localParts, ...gateway.remoteAdapters()],
+    parts: [...localParts, ...gateway.remoteAdapters(), ...brokenSkills],
   };
 }

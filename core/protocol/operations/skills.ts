@@ -4,6 +4,20 @@ import { Acceptance, SkillPackage } from "../../policy/skill.ts";
 import { Id } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 
+const ListedSkill = z.object({
+  name: z.string(),
+  /** The digest of the installed instructions, policy and bindings. */
+  digest: z.string(),
+  actions: z.array(z.string()),
+  states: z.array(z.string()),
+  state: z.string().optional(),
+  /** The digest of the files whose high findings an owner has accepted. */
+  accepted: z.string().optional(),
+  installed_by: z.string(),
+  installed_at: z.number(),
+  problems: z.array(z.string()),
+});
+
 export const skillOperations = {
   "skill.add": operation({
     summary: "Install or replace a Skill. If it may permit more than before, it needs `confirm`.",
@@ -24,20 +38,21 @@ export const skillOperations = {
     roles: ["owner", "agent", "viewer"],
     mayOverdraw: true,
     input: Nothing,
-    output: z.array(
-      z.object({
-        name: z.string(),
-        digest: z.string(),
-        actions: z.array(z.string()),
-        states: z.array(z.string()),
-        state: z.string().optional(),
-        /** The digest of the files whose high findings an owner has accepted. */
-        accepted: z.string().optional(),
-        installed_by: z.string(),
-        installed_at: z.number(),
-        problems: z.array(z.string()),
-      }),
-    ),
+    output: z.array(ListedSkill),
+  }),
+  "skill.show": operation({
+    summary: "Read an installed Skill back: its rules in words, and the texts and bindings that were installed.",
+    roles: ["owner", "viewer"],
+    input: z.strictObject({ name: Id }),
+    output: ListedSkill.extend({
+      /** The Skill in words. An action's terms include those of the house-wide rules that cover it. */
+      rules: z.array(z.object({ subject: z.string(), terms: z.array(z.string()) })),
+      /** These four are what `skill.add` was given. */
+      instructions: z.string(),
+      policy_file: z.string(),
+      policy: z.string(),
+      bind: z.record(z.string(), z.string()),
+    }),
   }),
   "skill.reset": operation({
     summary: "Put a Skill in its initial state, or in the state that is named.",

@@ -7,6 +7,7 @@ import type { LogLevel } from "../../system/log-levels.ts";
 import { nextSteps } from "../hints.ts";
 import { interruption } from "../interruption.ts";
 import { warn } from "../output.ts";
+import { brokenSkillsNotice } from "./status.ts";
 
 /** Runs a home until the process is told to stop. */
 export async function up(home: Home, level: LogLevel, format: "json" | "text"): Promise<undefined> {
@@ -18,9 +19,11 @@ export async function up(home: Home, level: LogLevel, format: "json" | "text"): 
   const clock = await startClock();
   const running = await runHome(home, clock, log);
 
-  const { http_url, mesh_url } = running.status();
+  const status = running.status();
+  const { http_url, mesh_url } = status;
   log.info({ event: "ready", home: home.dir, http_url, mesh_url }, `ready at ${http_url} and ${mesh_url}`);
-  warn(["", "Skillguard is running; Ctrl-C stops it. In another terminal, try:", ...hints, ""].join("\n"));
+  const greeting = "Skillguard is running; Ctrl-C stops it. In another terminal, try:";
+  warn(["", ...brokenSkillsNotice(status), greeting, ...hints, ""].join("\n"));
 
   await interrupted;
   await running.stop();

@@ -5,8 +5,8 @@ import { formatList } from "../../../core/base/text.ts";
 import { SHIPPED_SKILLS } from "../../system/installation.ts";
 import { withClient } from "../../tools/connection.ts";
 import type { AddOptions } from "../actions/skill-add.ts";
+import { describeInstalled, describeList } from "../actions/skill-show.ts";
 import { answering, command, pairs } from "../command.ts";
-import { table } from "../output.ts";
 import { scanCommand } from "./skill-scan.ts";
 
 /** Turns the name of a shipped Skill into its folder. A path that exists is returned as it is, even if it is such a name. */
@@ -15,7 +15,7 @@ export function locateSkill(given: string): string {
 }
 
 export function skillCommands(program: Command): void {
-  const skill = program.command("skill").description("install, list and remove Skills");
+  const skill = program.command("skill").description("install, read and remove Skills");
 
   command(
     skill,
@@ -50,30 +50,18 @@ export function skillCommands(program: Command): void {
   scanCommand(skill, locateSkill);
 
   command(skill, "list", "list the installed Skills", "skill list").action(
-    answering((options) =>
-      withClient(options, async (client) => {
-        const skills = await client.call("skill.list");
-        const rows = skills.map(({ name, digest, state = "", actions }) => [
-          name,
-          digest.slice(0, 12),
-          state,
-          actions.join(" "),
-        ]);
-        const broken = skills.flatMap(({ name, problems }) =>
-          problems.map((problem) => `${name} is blocked: ${problem}`),
-        );
-        const trusted = skills.flatMap(({ name, accepted }) =>
-          accepted ? `${name} is accepted despite its findings, with the digest ${accepted.slice(0, 12)}` : [],
-        );
-        return {
-          json: skills,
-          lines: [
-            ...table(["NAME", "DIGEST", "STATE", "ACTIONS"], rows, "No Skills, so every action is blocked."),
-            ...trusted,
-            ...broken,
-          ],
-        };
-      }),
+    answering((options) => withClient(options, async (client) => describeList(await client.call("skill.list")))),
+  );
+
+  command(
+    skill,
+    "show <name>",
+    "read an installed Skill back: its rules in words, its policy text and its state",
+    "skill show lock",
+    "skill show lock --json | jq -j .policy > policy.yaml",
+  ).action(
+    answering<object, [string]>((options, name) =>
+      withClient(options, async (client) => describeInstalled(await client.call("skill.show", { name }))),
     ),
   );
 

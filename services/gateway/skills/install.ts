@@ -1,19 +1,26 @@
-// Adding, listing and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's confirmation.
+// Adding, reading and removing Skills. A Skill may be poisoned, so whatever it newly permits needs an owner's confirmation.
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { errorsAmong, FileError, formatIssue } from "../../../core/input/issues.ts";
 import { gains } from "../../../core/policy/analysis/diff.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
 import { NO_RULES } from "../../../core/policy/analysis/possible.ts";
+import type { CompiledPolicy } from "../../../core/policy/compile.ts";
 import { compileSkill } from "../../../core/policy/compile-skill.ts";
+import { describeSkill } from "../../../core/policy/describe-skill.ts";
 import type { SkillRules } from "../../../core/policy/schema.ts";
 import { pinSkill } from "../../../core/policy/skill.ts";
-import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Handlers, Output } from "../../../core/protocol/operations/index.ts";
 import type { Approvals } from "../approvals/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { LoadedSkill, SkillRegistry } from "./registry.ts";
 import type { StateMachines } from "./state-machines.ts";
 
 const actionsOf = ({ policies }: SkillRules) => policies.map(({ action }) => action);
+
+/** A Skill is confirmed by what it permits by itself. An owner may later remove a house-wide rule, and is not asked again. */
+function withoutHouseRules(skill: Omit<SkillRules, "policies"> & { policies: CompiledPolicy[] }): SkillRules {
+  return { ...skill, policies: skill.policies.map(({ own }) => own) };
+}
 
 interface Deps {
   registry: SkillRegistry;
@@ -24,7 +31,7 @@ interface Deps {
 export function installHandlers(
   { store, journal, clock, config }: GatewayContext,
   { registry, machines, approvals }: Deps,
-): Handlers<"skill.add" | "skill.list" | "skill.remove"> {
+): Handlers<"skill.add" | "skill.list" | "skill.show" | "skill.remove"> {
   function replaceAfterCommit(name: string, next?: LoadedSkill): void {
     journal.afterCommit(() => {
       registry.replace(name, next);
@@ -40,6 +47,12 @@ export function installHandlers(
     throw new SkillguardError("invalid", `${action} already belongs to the Skill ${holder}. ${advice}`);
   }
 
+  function listed(skill: LoadedSkill): Output<"skill.list">[number] {
+    const { name, digest, states, installed_by, installed_at, problems } = skill;
+    const [actions, state, accepted] = [actionsOf(skill), machines.stateOf(skill), skill.accepted?.digest];
+    return { name, digest, actions, states, state, accepted, installed_by, installed_at, problems };
+  }
+
   return {
     "skill.add"({ confirm, ...offered }, caller) {
       const compiled = compileSkill(offered, config());
@@ -51,8 +64,9 @@ export function installHandlers(
 
       const old = registry.find(name);
       // A Skill that does not fit the config has been permitting nothing.
-      const before = !old ? NO_RULES : old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] };
-      const permits = gains(before, compiled, config().owners).map(({ reason }) => reason);
+      const working = old && (old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] });
+      const before = working ? withoutHouseRules(working) : NO_RULES;
+      const permits = gains(before, withoutHouseRules(compiled), config().owners).map(({ reason }) => reason);
       const lintWarnings = [...lint(compiled, config())].map((issue) =>
         compiled.locate({ ...issue, severity: "warning" }),
       );
@@ -73,23 +87,13 @@ export function installHandlers(
       return { name, digest, installed, actions, permits, warnings };
     },
 
-    "skill.list": () =>
-      registry.all().map((skill) => {
-        const { name, digest, states, installed_by, installed_at, problems } = skill;
-        const state = machines.stateOf(skill);
-        const accepted = skill.accepted?.digest;
-        return {
-          name,
-          digest,
-          actions: actionsOf(skill),
-          states,
-          state,
-          accepted,
-          installed_by,
-          installed_at,
-          problems,
-        };
-      }),
+    "skill.list": () => registry.all().map(listed),
+
+    "skill.show"({ name }) {
+      const skill = registry.named(name);
+      const { instructions, policy_file, policy, bind } = skill;
+      return { ...listed(skill), rules: describeSkill(skill), instructions, policy_file, policy, bind };
+    },
 
     "skill.remove"({ name }, caller) {
       const skill = registry.named(name);

@@ -7,6 +7,7 @@ import { type Check, type CheckResult, failure } from "./check.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
 import { sandbox } from "./sandbox.ts";
+import { skills } from "./skills.ts";
 import { store } from "./store.ts";
 
 const HOST_CHECKS = Object.entries(CONNECTORS).flatMap(([host, { check }]) =>
@@ -25,6 +26,7 @@ const CHECKS: Record<string, Check> = {
   ...Object.fromEntries(HOST_CHECKS),
   disk,
   store,
+  skills,
 };
 
 /** Runs every check at once. A check that throws counts as failed. */

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Config } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import { errorsAmong, FileError, type LocatedIssue } from "../../../core/input/issues.ts";
@@ -8,7 +7,7 @@ import type { SkillPackage } from "../../../core/policy/skill.ts";
 import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
 import { readSkill } from "../../home/skill-folder.ts";
-import { openStore } from "../../store/index.ts";
+import { installedSkills } from "../installed-skills.ts";
 import { policyFilesAt } from "./files.ts";
 
 function checkSkill(skill: SkillPackage, config: Config): { actions: string[]; issues: LocatedIssue[] } {
@@ -23,18 +22,9 @@ function checkSkill(skill: SkillPackage, config: Config): { actions: string[]; i
   }
 }
 
-function installedSkills(home: Home): SkillPackage[] {
-  if (!existsSync(home.store)) return [];
-  const store = openStore(home.store, { readonly: true });
-  try {
-    return [...store.skills.all().values()];
-  } finally {
-    store.close();
-  }
-}
-
 export interface CheckReport {
   fileCount: number;
+  /** The errors of every file, and then the warnings. */
   issues: LocatedIssue[];
   /** The home's actions that neither these policies nor the installed ones cover. */
   uncovered: string[];
@@ -48,9 +38,10 @@ export function checkPolicies(home: Home, paths: string[], bind: Record<string, 
 
   const others = installedSkills(home).filter((installed) => !skills.some(({ name }) => name === installed.name));
   const covered = [...checked, ...others.map((skill) => checkSkill(skill, config))].flatMap(({ actions }) => actions);
+  const issues = checked.flatMap((skill) => skill.issues);
   return {
     fileCount: skills.length,
-    issues: checked.flatMap(({ issues }) => issues),
+    issues: [...errorsAmong(issues), ...issues.filter(({ severity }) => severity === "warning")],
     uncovered: actionsIn(config.devices).filter((action) => !covered.includes(action)),
   };
 }

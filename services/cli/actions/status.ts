@@ -1,0 +1,35 @@
+import type { Output } from "../../../client/index.ts";
+import { formatCount } from "../../../core/base/text.ts";
+import { mendingAdvice, SKILL_PART } from "../../../core/policy/broken-skill.ts";
+import { type Answer, columns, EXIT } from "../output.ts";
+
+type Status = Output<"status">;
+
+const brokenSkillsIn = ({ parts }: Status) =>
+  parts.filter(({ name }) => name.startsWith(SKILL_PART)).map(({ name }) => name.slice(SKILL_PART.length));
+
+export function describeStatus(status: Status): Answer {
+  const { version, ready, http_url, mesh_url, parts } = status;
+  const broken = brokenSkillsIn(status);
+  const caveat = broken.length > 0 ? `, with ${formatCount(broken.length, "broken Skill")},` : "";
+  const rows = parts.map(({ name, ready, detail = "" }) => [name, ready ? "ready" : "NOT READY", detail]);
+  const notes = [
+    broken.length > 0 && mendingAdvice(broken),
+    status.observing && "OBSERVE MODE: tool calls are recorded, and none is blocked.",
+    status.frozen && "The home is frozen.",
+    !status.clock_synchronised && "The clock has not synchronised, so leases from before this boot must wait.",
+  ];
+  const lines = [
+    `Skillguard ${version} is ${ready ? "ready" : "not ready"}${caveat} at ${http_url} and ${mesh_url}`,
+    ...columns(rows, "  "),
+    ...notes.filter((note) => note !== false),
+  ];
+  return { json: status, lines, exit: ready ? EXIT.yes : EXIT.fault };
+}
+
+/** The lines that tell of broken Skills when a home starts. There are none if every Skill fits. */
+export function brokenSkillsNotice(status: Status): string[] {
+  const broken = brokenSkillsIn(status);
+  if (broken.length === 0) return [];
+  return [`These Skills are broken, so their actions are blocked: ${broken.join(", ")}`, mendingAdvice(broken), ""];
+}
