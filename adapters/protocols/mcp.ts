@@ -8,7 +8,7 @@ import type { Call } from "../../core/protocol/operations/index.ts";
 import type { Receipt } from "../../core/tasks/task.ts";
 
 const Command = z.strictObject({
-  action: z.string().describe("verb(device), such as unlock(front_door)"),
+  action: z.string().describe("verb(device), as list_devices gives it"),
   args: z.record(z.string(), z.union([z.string(), z.number(), z.boolean(), z.array(z.string())])).optional(),
   note: z.string().optional().describe("Why you are asking, for the record. It never affects the decision."),
   lease: z.string().optional().describe("A lease's id, if only that one should be used"),
@@ -16,7 +16,7 @@ const Command = z.strictObject({
 
 const Nothing = z.strictObject({});
 
-const INSTRUCTIONS = `These tools work real locks and relays. A command runs only if the owner's policy holds.
+const INSTRUCTIONS = `These tools work real devices, such as locks. A command runs only if the owner's policy holds.
 If one is blocked, tell the user each reason under "failed", and do not look for another way.
 Say that a device moved only if the outcome is "confirmed". If it is "unknown", it may have moved: do not send it again.
 If the decision is "hold", an owner must approve it. Tell the user, and later repeat the command with the same id for its outcome.`;
@@ -29,12 +29,10 @@ async function listDevices(call: Call) {
   const [{ devices }, skills, leases] = await Promise.all([call("state"), call("skill.list"), call("lease.list")]);
   const governed = new Set(skills.flatMap(({ actions, problems }) => (problems.length === 0 ? actions : [])));
   return {
-    devices: devices.map(({ id, kind, state, verbs, args }) => ({
-      id,
-      kind,
-      state,
+    devices: devices.map(({ verbs, args, ...device }) => ({
+      ...device,
       actions: verbs
-        .map((verb) => ({ action: `${verb}(${id})`, args: args[verb] }))
+        .map((verb) => ({ action: `${verb}(${device.id})`, args: args[verb] }))
         .filter(({ action }) => governed.has(action))
         .map((entry) => ({
           ...entry,
@@ -84,7 +82,8 @@ export function createMcpToolServer(call: Call, version: string): McpServer {
   server.registerTool(
     "list_devices",
     {
-      description: "List the devices, the actions that have a policy, and whether you hold a lease for each.",
+      description:
+        "List the devices with their labels, rooms and units, the actions that have a policy, and whether you hold a lease for each.",
       inputSchema: Nothing,
       annotations,
     },
@@ -93,7 +92,7 @@ export function createMcpToolServer(call: Call, version: string): McpServer {
   server.registerTool(
     "read_state",
     {
-      description: "Read the facts, such as presence, with their source and time, and each device's state.",
+      description: "Read each fact's value and time, and each device's state.",
       inputSchema: Nothing,
       annotations,
     },

@@ -1,6 +1,7 @@
 // How each operation that is open to agents is narrowed for an agent with `sees`.
 // The compiler demands a row for each such operation. A row names the fields that it keeps, so a new field stays hidden.
 import { SkillguardError } from "../base/errors.ts";
+import { displayOf } from "../base/labels.ts";
 import { unknownNameMessage } from "../base/text.ts";
 import { splitAction } from "../protocol/constants.ts";
 import type { OPERATIONS, OperationName, Output, Parsed } from "../protocol/operations/index.ts";
@@ -84,13 +85,16 @@ type LeaseView = Output<"lease.list">[number];
 type SkillView = Output<"skill.list">[number];
 
 /** An agent may report a fact that it does not see. It is not told the value in force, which may be another source's. */
-function narrowFact({ fact, type, value, source, observed_at, unheard }: FactView, sight: Sight): FactView {
-  if (!sight.facts.includes(fact)) return { fact, type };
-  return { fact, type, value, source: source === sight.agent ? source : undefined, observed_at, unheard };
+function narrowFact(view: FactView, { agent, facts }: Sight): FactView {
+  const { fact, type, value, source, observed_at, unheard } = view;
+  const declared = { fact, type, ...displayOf(view) };
+  if (!facts.includes(fact)) return declared;
+  return { ...declared, value, source: source === agent ? source : undefined, observed_at, unheard };
 }
 
-function narrowDevice({ id, kind, state, verbs, args }: DeviceView): DeviceView {
-  return { id, kind, state, verbs, args };
+function narrowDevice(view: DeviceView): DeviceView {
+  const { id, kind, state, values, verbs, args } = view;
+  return { id, kind, ...displayOf(view), state, values, verbs, args };
 }
 
 function narrowLease(lease: LeaseView): LeaseView {

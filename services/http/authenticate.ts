@@ -7,13 +7,18 @@ import { signedInCaller } from "./login-cookie.ts";
 
 export type AuthDeps = Pick<HttpDeps, "callerOf" | "logins">;
 
-/** Finds who sent a request, by its bearer token or, if it has none, by its login. Throws if neither names anyone. */
-export function authenticate(request: FastifyRequest, deps: AuthDeps): { caller: Caller; via: CredentialKind } {
+/**
+ * Finds who sent a request, by its bearer token or, if it has none, by its login. Throws if neither names anyone.
+ * `why` begins the error's message, for a route that does not always need a credential.
+ */
+export function authenticate(
+  request: FastifyRequest,
+  deps: AuthDeps,
+  why?: string,
+): { caller: Caller; via: CredentialKind } {
   const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
   const caller = token === undefined ? signedInCaller(request, deps.logins) : deps.callerOf(token);
   if (caller) return { caller, via: token === undefined ? "login" : "token" };
-  throw new SkillguardError(
-    "unauthenticated",
-    "send the token of a current credential as Authorization: Bearer <token>",
-  );
+  const advice = "send the token of a current credential as Authorization: Bearer <token>";
+  throw new SkillguardError("unauthenticated", why ? `${why}; ${advice}` : advice);
 }

@@ -14,6 +14,8 @@ export interface HttpDeps {
   join(request: JoinRequest): Promise<Joined>;
   isReady(): boolean;
   renderMetrics(): Promise<string>;
+  /** Whether any agent has `sees`. */
+  hidesAnything(): boolean;
   /** The folder of the built dashboard. */
   dashboardDir: string;
   version: string;
