@@ -44,7 +44,7 @@ export function notifyOwners(
 
   journal.listen((entry) => {
     const targets = config().notify;
-    const notification = targets.length > 0 ? notificationOf(entry) : undefined;
+    const notification = targets.length > 0 ? notificationOf(entry, config()) : undefined;
     if (!notification) return;
     if (notification.event === "alert") return notifier.send(notification, targets);
 
