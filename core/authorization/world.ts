@@ -5,9 +5,9 @@ import type { CompiledPolicy } from "../policy/compile.ts";
 import type { Exchange } from "../policy/contracts.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import type { Command, Failure } from "../tasks/task.ts";
-import type { Spending } from "./budgets.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 import type { Observation } from "./observation.ts";
+import type { Spending } from "./spending.ts";
 
 /** The evidence that the gateway holds at one moment. None of it comes from the command that is being decided. */
 export interface WorldSnapshot extends LeaseContext {
@@ -34,6 +34,8 @@ export interface WorldSnapshot extends LeaseContext {
   lastClaimOf(action: string): Instant | undefined;
   /** The past claims of an action that its budgets and its `max_change` still count. */
   spendingOn(action: string): Spending | undefined;
+  /** The values that an action's omitted arguments stand for. */
+  defaultArgsOf(action: string): JsonObject;
 }
 
 /** Returns the value at a `state.` path, with `lease` as `state.lease`. */

@@ -1,9 +1,10 @@
 import type { AuditEntry, AuditEvent } from "../audit/events.ts";
-import type { Spending } from "../authorization/budgets.ts";
 import type { Lease } from "../authorization/lease.ts";
 import type { Observation } from "../authorization/observation.ts";
+import type { Spending } from "../authorization/spending.ts";
 import type { Json } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
+import type { LastFiring } from "../policy/clock-trigger.ts";
 import type { InstalledSkill } from "../policy/skill.ts";
 import type { SkillState } from "../policy/state-machine.ts";
 import type { Verifier } from "../protocol/credential.ts";
@@ -69,8 +70,8 @@ export interface Records {
   lastClaims: Table<Instant>;
   /** What each action has spent of its budgets and its `max_change`, by action. */
   spending: Table<Spending>;
-  /** When each clock trigger last fired. */
-  clockTriggers: Table<Instant>;
+  /** The last day that each clock trigger dealt with, by Skill, time and action. */
+  clockTriggers: Table<LastFiring>;
   /** Who suspended each suspended agent, by agent. */
   suspensions: Table<{ by: string; at: Instant }>;
   /**
@@ -99,6 +100,8 @@ export interface StoredSkillState extends SkillState {
   steps: number;
   /** When the Skill recently sent commands. */
   runs: Instant[];
+  /** The firing of a transition that caused this visit. That firing's other commands are still wanted. */
+  firing?: string;
   alerted?: "skill_blocked" | "skill_loop";
 }
 

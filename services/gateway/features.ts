@@ -45,6 +45,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
   const machines = createStateMachines(context, {
     registry,
     alerts,
+    world,
     sendCommand: outgoing.internalCommands.sendForSkill,
   });
   const authority = createAuthority(context, { registry, roster, machines });

@@ -1,5 +1,6 @@
 // Gathers what the features know into the one view that a decision reads.
 import type { WorldSnapshot } from "../../core/authorization/world.ts";
+import { defaultArgsOf } from "../../core/devices/default-args.ts";
 import type { Handlers } from "../../core/protocol/operations/index.ts";
 import type { Authority } from "./authority/index.ts";
 import type { DeviceStates } from "./devices/device-state.ts";
@@ -34,6 +35,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
     leasesOf: store.leases.of,
     lastClaimOf: store.lastClaims.get,
     spendingOn: store.spending.get,
+    defaultArgsOf: (action) => defaultArgsOf(config().devices, action),
     ...leases.context(),
   };
 }
