@@ -13,7 +13,11 @@ export type { Evaluation, Evidence } from "./evaluate.ts";
 
 /** Decides a command. Every check runs, so that the sender learns all that stands in the way at once. */
 export function decide(command: Command, world: WorldSnapshot): Evaluation {
-  const stopped = [...freezeFailures(command.sender, world), ...suspensionFailures(command, world)];
+  const stopped = [
+    ...freezeFailures(command.sender, world),
+    ...suspensionFailures(command, world),
+    ...world.deviceFailures(command),
+  ];
 
   const policy = world.policyFor(command.action);
   if (policy === undefined) return { failed: [...stopped, noPolicy(command.action)] };

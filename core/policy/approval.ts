@@ -3,8 +3,8 @@ import { z } from "zod";
 import { formatList } from "../base/text.ts";
 import { describeMatch, withSay } from "./explain.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
-import { Condition, predicatesIn } from "./predicate.ts";
-import { compileDoubt } from "./unjudged.ts";
+import { Condition } from "./predicate.ts";
+import { compileDoubts } from "./unjudged.ts";
 
 /** `required` means always, and one owner. */
 export const Approval = z.union([
@@ -34,7 +34,8 @@ export interface ApprovalNeed {
   count: number;
   /** The owner whose own command this is, if sending it counts as that owner's approval. */
   given: string[];
-  reasons: string[];
+  /** Why the command is held. A policy's own approval without conditions gives no reason. */
+  reason?: string;
 }
 
 /** Returns the term of a policy or a house-wide rule, in a list that is empty if there is no `approval` key. */
@@ -49,7 +50,7 @@ export function approvalsOf({ approval }: { approval?: Approval }): ApprovalTerm
  */
 export function compileTerm({ count, when = [], rule }: ApprovalTerm): (input: PolicyInput) => Demand | undefined {
   const conditions = when.map(compileCondition);
-  const doubts = when.flatMap(predicatesIn).map(compileDoubt);
+  const doubts = compileDoubts(when);
   const source = rule === undefined ? "its policy" : `the house-wide rule ${rule}`;
 
   function reasonFor(input: PolicyInput): string | undefined {
@@ -70,7 +71,7 @@ export function compileTerm({ count, when = [], rule }: ApprovalTerm): (input: P
 export function strictestOf(demands: Demand[], given: string[]): ApprovalNeed | undefined {
   if (demands.every(({ count }) => count <= given.length)) return undefined;
   const count = Math.max(...demands.map((demand) => demand.count));
-  return { count, given, reasons: demands.flatMap(({ reason }) => reason ?? []) };
+  return { count, given, reason: demands.flatMap(({ reason }) => reason ?? []).join("; ") || undefined };
 }
 
 /** The approvals that count now: one for each owner, and none from somebody who is no longer an owner. */

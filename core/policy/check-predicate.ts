@@ -4,7 +4,7 @@ import type { Config } from "../config/resolve.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import { typeError } from "../input/value-type.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
-import type { PathType } from "./path-types.ts";
+import type { PathType, TypeAt } from "./path-types.ts";
 import { factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, type Predicate, type PredicateOf } from "./predicate.ts";
 
@@ -12,7 +12,7 @@ import { fieldsOf, type Predicate, type PredicateOf } from "./predicate.ts";
 export function* checkPredicate(
   predicate: Predicate,
   isDeny: boolean,
-  typeAt: (path: string) => PathType | string,
+  typeAt: TypeAt,
   config: Config,
 ): Generator<Issue> {
   if (predicate.op === "within_hours") return;

@@ -1,22 +1,17 @@
 import { unknownNameMessage } from "../base/text.ts";
 import { type Config, messagingPrincipals } from "../config/resolve.ts";
 import { argumentFault, findVerb } from "../devices/verbs.ts";
-import type { Issue, Path } from "../input/issues.ts";
+import type { Issue } from "../input/issues.ts";
 import { typeError } from "../input/value-type.ts";
-import { checkPredicate } from "./check-predicate.ts";
 import { checkMembers } from "./check-structure.ts";
+import { actionError, checkApproval, checkConditions, under } from "./check-terms.ts";
 import { partiesTo } from "./contracts.ts";
 import { actionsRunBy } from "./groups.ts";
 import { compileCondition } from "./operators.ts";
-import { typesFor } from "./path-types.ts";
+import { type TypeAt, typesFor } from "./path-types.ts";
 import { below, factPath, splitFactPath } from "./paths.ts";
-import { fieldsOf, mapPredicates, predicatesIn } from "./predicate.ts";
+import { fieldsOf, predicatesIn } from "./predicate.ts";
 import type { Policy, SkillRules, Transition } from "./schema.ts";
-
-/** Puts `path` in front of each issue's own path. */
-function* under(path: Path, issues: Iterable<Issue>): Generator<Issue> {
-  for (const issue of issues) yield { ...issue, path: [...path, ...issue.path] };
-}
 
 /** Checks a policy file against a home: its devices, facts and principals, and their types. */
 export function* checkRules(rules: SkillRules, config: Config): Generator<Issue> {
@@ -24,7 +19,7 @@ export function* checkRules(rules: SkillRules, config: Config): Generator<Issue>
   for (const [index, policy] of rules.policies.entries())
     yield* under(["policies", index], checkPolicy(policy, rules, config));
   for (const [index, transition] of rules.transitions.entries())
-    yield* under(["transitions", index], checkTransition(transition, config));
+    yield* under(["transitions", index], checkTransition(transition, rules, config));
 
   // Only a warning: an error here would stop an owner from removing a principal that a contract names.
   const agents = messagingPrincipals(config);
@@ -35,37 +30,40 @@ export function* checkRules(rules: SkillRules, config: Config): Generator<Issue>
 }
 
 function* checkPolicy(policy: Policy, rules: SkillRules, config: Config): Generator<Issue> {
-  const verb = findVerb(config.devices, policy.action);
-  if (typeof verb === "string") yield { path: ["action"], message: verb };
+  const badAction = actionError(policy.action, policy.group ?? policy.action, config);
+  if (badAction) yield { path: ["action"], message: badAction };
   const typeAt = typesFor(policy.action, rules, config);
 
-  for (const list of ["guards", "deny"] as const) {
-    for (const [index, condition] of policy[list].entries()) {
-      const issues: Issue[] = [];
-      mapPredicates(condition, (predicate, path) => {
-        issues.push(...under([list, index, ...path], checkPredicate(predicate, list === "deny", typeAt, config)));
-        return predicate;
-      });
-      yield* issues;
-    }
-  }
+  yield* under(["guards"], checkConditions(policy.guards, false, typeAt, config));
+  yield* under(["deny"], checkConditions(policy.deny, true, typeAt, config));
+  yield* under(["approval"], checkApproval(policy, typeAt, config));
   yield* checkFreshness(policy, config);
   yield* checkDeviceDenies(policy);
 }
 
-function* checkTransition(transition: Transition, config: Config): Generator<Issue> {
+function* checkTransition(transition: Transition, rules: SkillRules, config: Config): Generator<Issue> {
   const { on, args = {} } = transition;
   for (const action of actionsRunBy(transition)) {
     const verb = findVerb(config.devices, action);
     const badArgs = typeof verb === "object" && argumentFault(verb, args);
     if (badArgs) yield { path: ["args"], message: transition.members ? `${action}: ${badArgs}` : badArgs };
   }
+  yield* under(["if"], checkConditions(transition.if ?? [], false, typesForTransitions(rules, config), config));
   if (!("fact" in on)) return;
 
   const fact = config.facts.get(on.fact);
   if (!fact) return yield { path: ["on", "fact"], message: unknownNameMessage("fact", on.fact, config.facts.keys()) };
   const badValue = on.value !== undefined && typeError(fact, on.value);
   if (badValue) yield { path: ["on", "value"], message: `${on.fact} ${badValue}` };
+}
+
+/** A transition's `if` is judged before there is any command, so it can read neither an envelope nor a lease. */
+function typesForTransitions(rules: SkillRules, config: Config): TypeAt {
+  const typeAt = typesFor("", rules, config);
+  return (path) =>
+    /^(envelope|state\.lease)\./.test(path)
+      ? `${path} belongs to a command, and a transition's if has none. Put this condition in the action's policy`
+      : typeAt(path);
 }
 
 /** Warns of a guard that requires a fact to be fresh, when nothing checks the fact's value. */

@@ -1,6 +1,7 @@
 import { digestOf } from "../base/digest.ts";
 import { equal, isObject } from "../base/json.ts";
 import { show } from "../base/text.ts";
+import { sayOf } from "../protocol/checks.ts";
 import { LEASE } from "../protocol/constants.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
 import type { ExtraCheck, Failure } from "../tasks/task.ts";
@@ -65,6 +66,11 @@ interface Rule {
 
 const LEASE_PATHS = ["issuer", "grantee", "scope", "base_commit"].map((key) => `state.lease.${key}`);
 
+/** What a home adds to a policy for the record and for reasons. No decision depends on it. */
+interface Setting extends Pick<PolicyInput, "units"> {
+  groups?: string[];
+}
+
 /** Compiles a policy by itself, outside any home. */
 export const compilePolicy = (policy: Policy) => compileWithRules(policy, []);
 
@@ -72,7 +78,11 @@ export const compilePolicy = (policy: Policy) => compileWithRules(policy, []);
  * Turns a policy and the house-wide rules that cover its action into one list of rules that can be evaluated. Whatever
  * looks at the result's deny rules and paths therefore sees the house-wide rules too.
  */
-export function compileWithRules(policy: Policy, houseRules: HouseRule[], groups: string[] = []): CompiledPolicy {
+export function compileWithRules(
+  policy: Policy,
+  houseRules: HouseRule[],
+  { groups = [], units }: Setting = {},
+): CompiledPolicy {
   const idOf = createIdAssigner(policy);
   const houseDenies = houseRules.filter(({ deny }) => deny.length > 0).map(houseDeny);
   const guards = policy.guards.map((guard) => guardRule(idOf(guard), guard));
@@ -111,7 +121,7 @@ export function compileWithRules(policy: Policy, houseRules: HouseRule[], groups
     approvalPaths: [...new Set(when.flatMap(fieldsOf))],
     failing: (input) => failingRules(input).map(({ id }) => id),
     evaluate(input) {
-      const failed = failingRules(input).map(({ id, explain }) => ({ id, ...explain(input) }));
+      const failed = failingRules(input).map(({ id, explain }) => ({ id, ...explain({ ...input, units }) }));
       return { allow: failed.length === 0, failed };
     },
     demandsOn,
@@ -150,19 +160,26 @@ export function noPolicy(action: string): Failure {
   return { id: "policy", reason: `no installed Skill has a policy for ${action}` };
 }
 
+/** Marks a failure as a condition's, so that it is not taken for a check of the gateway's that has the same id. */
+function asCondition(id: string, explanation: Explanation): Explanation {
+  const say = sayOf(id, explanation.say);
+  return say === undefined ? explanation : { ...explanation, say };
+}
+
 function guardRule(id: string, guard: Condition): Rule {
-  return { id, passes: compileCondition(guard), explain: (input) => explainGuard(guard, input) };
+  return { id, passes: compileCondition(guard), explain: (input) => asCondition(id, explainGuard(guard, input)) };
 }
 
 function denyRule(id: string, deny: Condition): Rule {
   const matches = compileCondition(deny);
-  return { id, passes: (input) => !matches(input), explain: (input) => explainDeny(deny, input) };
+  return { id, passes: (input) => !matches(input), explain: (input) => asCondition(id, explainDeny(deny, input)) };
 }
 
 /** Joins the `deny` of a house-wide rule into one deny rule, so that a block is named after the house-wide rule. */
 function houseDeny({ id, deny }: HouseRule): { condition: Condition; rule: Rule } {
   const condition = { id, any_of: deny.flatMap(branchesOf).map((all_of) => ({ all_of })) };
-  return { condition, rule: { ...denyRule(id, condition), explain: (input) => explainHouseDeny(id, deny, input) } };
+  const explain = (input: PolicyInput) => asCondition(id, explainHouseDeny(id, deny, input));
+  return { condition, rule: { ...denyRule(id, condition), explain } };
 }
 
 /** The rule for `lease: required`. */

@@ -1,6 +1,7 @@
 // Puts predicates into words: what each requires, and why it failed.
 import { formatLocalTime } from "../base/calendar.ts";
 import type { Json } from "../base/json.ts";
+import { withUnit } from "../base/labels.ts";
 import { clip, formatList, show } from "../base/text.ts";
 import { formatDuration } from "../base/time.ts";
 import type { Failure } from "../tasks/task.ts";
@@ -42,7 +43,7 @@ const BOUNDS = { lt: "below", lte: "at most", gt: "above", gte: "at least" };
 const unclipped = (value: Json) => JSON.stringify(value);
 
 /** What a predicate asks for, worded to follow "must". */
-function requirementOf(predicate: Predicate): string {
+function requirementOf(predicate: Predicate, unit?: string): string {
   switch (predicate.op) {
     case "eq":
       return `be ${unclipped(predicate.value)}`;
@@ -69,7 +70,7 @@ function requirementOf(predicate: Predicate): string {
     case "lte":
     case "gt":
     case "gte":
-      return `be ${BOUNDS[predicate.op]} ${predicate.value}`;
+      return `be ${BOUNDS[predicate.op]} ${withUnit(predicate.value, unit)}`;
   }
 }
 
@@ -92,6 +93,8 @@ function describeFound(predicate: Predicate, input: PolicyInput): string {
   }
   const value = reader(field)(input);
   if (op === "within_hours" && isLocalTime(value)) return `the time is ${formatLocalTime(value)}`;
+  if (op !== "fresher_than" && typeof value === "number")
+    return `${nameOf(field)} is ${withUnit(value, input.units?.get(field))}`;
   if (op !== "fresher_than") return `${nameOf(field)} is ${value === undefined ? "not known" : show(value)}`;
 
   const { fact } = splitFactPath(field);
@@ -120,7 +123,8 @@ const joinSays = (says: string[]) => [...new Set(says)].join(" ") || undefined;
 function describeMiss(predicate: Predicate, input: PolicyInput): string {
   const finding = describeFound(predicate, input);
   if (predicate.op === "fresher_than") return `${finding}; the limit is ${formatDuration(predicate.duration_sec)}`;
-  if (predicate.op !== "eq_field") return `${finding}; it must ${clip(requirementOf(predicate), 200)}`;
+  if (predicate.op !== "eq_field")
+    return `${finding}; it must ${clip(requirementOf(predicate, input.units?.get(predicate.field)), 200)}`;
   const other = reader(predicate.other_field)(input);
   return `${finding}; it must ${requirementOf(predicate)}, which is ${other === undefined ? "not known" : show(other)}`;
 }

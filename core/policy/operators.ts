@@ -13,6 +13,8 @@ export interface PolicyInput {
   owners: readonly string[];
   /** The paths under `approval.when` whose values are the last word of a sensor that cannot be heard now. */
   unheard?: readonly string[];
+  /** The units of the numbers at some paths. Only reasons use them. */
+  units?: ReadonlyMap<string, string>;
 }
 
 /** Returns a function that reads a dotted path from a policy's input. */

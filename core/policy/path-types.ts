@@ -14,13 +14,13 @@ export interface PathType extends ValueType {
   ids?: string[];
 }
 
+/** Gives the type at a path, or the reason why that path may not be read. */
+export type TypeAt = (path: string) => PathType | string;
+
 const USE_A_GUARD = "State it as a guard instead";
 
-/**
- * Returns a look-up for one action's policy. The look-up gives the type at a path, or the reason why the policy may not
- * read that path.
- */
-export function typesFor(action: string, { states }: SkillRules, config: Config): (path: string) => PathType | string {
+/** Returns the types of the paths that one action's policy can read. */
+export function typesFor(action: string, { states }: SkillRules, config: Config): TypeAt {
   const verb = findVerb(config.devices, action);
   const ownState = states.length > 0 ? ({ type: "string", values: states } as const) : "this Skill has no states";
   return (path) =>
@@ -37,6 +37,8 @@ function typeAt(path: string, config: Config, verb: Pick<Verb, "args">): PathTyp
 
   const device = below("state.devices", path);
   if (device !== undefined) {
+    if (config.groups.has(device))
+      return `${device} is a group, and only a device has a state. Name each member instead`;
     const found = config.devices.get(device);
     return found
       ? { type: "string", values: statesOf(found) }

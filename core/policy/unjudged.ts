@@ -1,14 +1,32 @@
 // Finds out when a predicate cannot be judged. Such a predicate is not true, but nobody knows that it is false.
 import { nameOf } from "./explain.ts";
 import { compilePredicate, freshReporters, type PolicyInput, reader } from "./operators.ts";
-import { below, splitFactPath } from "./paths.ts";
-import { fieldsOf, type Predicate, type PredicateOf, reportsPath } from "./predicate.ts";
+import { below, factPath, splitFactPath } from "./paths.ts";
+import { type Condition, fieldsOf, type Predicate, type PredicateOf, predicatesIn, reportsPath } from "./predicate.ts";
 
 /** Says why something cannot be judged on this input, or returns undefined if it can be. */
 type Doubt = (input: PolicyInput) => string | undefined;
 
 /** The states in which nobody knows a device's position. */
 const UNSETTLED: unknown[] = ["unknown", "offline", "moving"];
+
+/**
+ * Returns the doubts about a list of conditions: one for each predicate, and one for each value that the list both reads
+ * and wants to be fresh. When such a value is too old, nobody knows what it is now.
+ */
+export function compileDoubts(conditions: Condition[]): Doubt[] {
+  const predicates = conditions.flatMap(predicatesIn);
+  const read = conditions.flatMap(fieldsOf);
+  const ageLimits = predicates.filter(
+    ({ op, field }) => op === "fresher_than" && read.includes(factPath(splitFactPath(field).fact, "value")),
+  );
+  return [...predicates.map(compileDoubt), ...ageLimits.map(doubtAboutAge)];
+}
+
+function doubtAboutAge(limit: Predicate): Doubt {
+  const isFresh = compilePredicate(limit);
+  return (input) => (isFresh(input) ? undefined : `${splitFactPath(limit.field).fact} has no fresh report`);
+}
 
 export function compileDoubt(predicate: Predicate): Doubt {
   if (predicate.op === "quorum") return doubtAboutQuorum(predicate);

@@ -19,8 +19,12 @@ const Hold = z.object({
   origin_id: z.string().optional(),
   /** The sender's own words, which nothing has checked. */
   note: z.string().optional(),
-  /** What a tool call would do that needs an owner's approval. */
+  /** Why it needs approval: what a tool call would do, or the condition or house-wide rule that holds a command. */
   reason: z.string().optional(),
+  /** For a command: how many different owners must approve it, as things stand now. */
+  approvals_needed: z.number().optional(),
+  /** For a command: the owners whose approvals count so far. */
+  approved_by: z.array(z.string()).optional(),
 });
 
 export type Hold = z.infer<typeof Hold>;
@@ -34,7 +38,7 @@ export const approvalOperations = {
   }),
   "approval.approve": operation({
     summary:
-      "Approve a held command or tool call, once. A command's guards run again, and if one fails the hold stays.",
+      "Approve a held command or tool call, once. A command's guards run again, and if one fails the hold stays. It also stays until enough owners have approved.",
     roles: ["owner"],
     input: z.strictObject({ id: MessageId }),
     output: Hold.extend({ approved: z.boolean(), failed: z.array(Failure) }),

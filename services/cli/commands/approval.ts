@@ -1,29 +1,37 @@
 import type { Command } from "commander";
+import { deviceIn, formatValues, labelledAction } from "../../../core/base/labels.ts";
 import { formatInstant } from "../../../core/base/time.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
+import type { Output } from "../../../core/protocol/operations/index.ts";
+import { describeProgress } from "../../../core/tasks/hold-progress.ts";
 import { withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { columns, EXIT } from "../output.ts";
 
+type Device = Output<"state">["devices"][number];
+
 /** Describes a hold in full. Nothing is shortened: an owner approves by these lines, and a cut could hide the worst part. */
-function describe({
-  id,
-  action,
-  args,
-  requester_id,
-  origin_id = requester_id,
-  note,
-  reason,
-  expires_at,
-}: Hold): string[] {
+function describe(hold: Hold, devices: ReadonlyMap<string, Device>): string[] {
+  const { id, action, args, requester_id, origin_id = requester_id, note, reason, expires_at } = hold;
+  const device = hold.kind === "command" ? deviceIn(action, devices) : undefined;
   const details = [
-    ["with", Object.keys(args).length > 0 && JSON.stringify(args)],
+    ["with", Object.keys(args).length > 0 && (device ? formatValues(args, device) : JSON.stringify(args))],
     ["on behalf of", origin_id !== requester_id && origin_id],
     ["held because", reason],
+    ["approvals", describeProgress(hold)],
     ["it says, unchecked", note],
     ["until", formatInstant(expires_at)],
   ].flatMap(([label, text]) => (text ? [[String(label), text]] : []));
-  return [`${id}  ${action}  from ${requester_id}`, ...columns(details, "  ")];
+  return [`${id}  ${labelledAction(action, device)}  from ${requester_id}`, ...columns(details, "  ")];
+}
+
+/** Says what keeps a command held after an owner's yes: the checks that fail, or else the owners who have yet to answer. */
+function obstaclesTo(answer: Output<"approval.approve">): string[][] {
+  if (answer.approved) return [];
+  if (answer.failed.length > 0) return answer.failed.map(({ id, reason }) => [id, reason]);
+  return [
+    ["approvals", `${describeProgress(answer)}. Another owner must run: skillguard approval approve ${answer.id}`],
+  ];
 }
 
 export function approvalCommands(program: Command): void {
@@ -33,7 +41,9 @@ export function approvalCommands(program: Command): void {
     answering((options) =>
       withClient(options, async (client) => {
         const holds = await client.call("approval.list");
-        return { json: holds, lines: holds.length > 0 ? holds.flatMap(describe) : ["Nothing is waiting."] };
+        if (holds.length === 0) return { json: holds, lines: ["Nothing is waiting."] };
+        const devices = new Map((await client.call("state")).devices.map((device) => [device.id, device]));
+        return { json: holds, lines: holds.flatMap((hold) => describe(hold, devices)) };
       }),
     ),
   );
@@ -47,14 +57,9 @@ export function approvalCommands(program: Command): void {
     answering<object, [string]>((options, id) =>
       withClient(options, async (client) => {
         const answer = await client.call("approval.approve", { id });
-        const { approved, failed, action, requester_id } = answer;
-        const lines = [
-          `${approved ? "approved" : "still held"}  ${action}  from ${requester_id}`,
-          ...columns(
-            failed.map((failure) => [failure.id, failure.reason]),
-            "  ",
-          ),
-        ];
+        const { approved, action, requester_id } = answer;
+        const heading = `${approved ? "approved" : "still held"}  ${action}  from ${requester_id}`;
+        const lines = [heading, ...columns(obstaclesTo(answer), "  ")];
         return { json: answer, lines, exit: approved ? EXIT.yes : EXIT.no };
       }),
     ),

@@ -1,17 +1,19 @@
-// Held commands. A held command is a task whose envelope is not delivered until an owner approves it.
+// Held commands. A held command is a task whose envelope is not delivered until enough owners approve it.
+import type { AuditEntry } from "../../../core/audit/events.ts";
 import { decide } from "../../../core/authorization/decide.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { sha256 } from "../../../core/base/digest.ts";
 import { clip } from "../../../core/base/text.ts";
+import { type ApprovalNeed, countedApprovals } from "../../../core/policy/approval.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
-import { aboutCommand, type Failure, type HeldTask, isHeld } from "../../../core/tasks/task.ts";
+import { aboutCommand, type DeviceTask, type Failure, type HeldTask, isHeld } from "../../../core/tasks/task.ts";
 import { transition } from "../../../core/tasks/transition.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
-import type { PendingHold } from "./pending-hold.ts";
+import type { ApprovalResult, PendingHold } from "./pending-hold.ts";
 
 export interface HeldCommands {
   pending(): PendingHold[];
@@ -29,7 +31,7 @@ export interface HeldCommandsDeps {
 }
 
 export function createHeldCommands(
-  { store, journal, clock }: GatewayContext,
+  { store, journal, clock, config }: GatewayContext,
   { world, deliveries, outcomes, registry }: HeldCommandsDeps,
 ): HeldCommands {
   const heldTasks = () => store.tasks.listActive().filter(isHeld);
@@ -38,32 +40,47 @@ export function createHeldCommands(
     outcomes.close(task, { outcome: "refused", failed: [failure], reason: failure.reason }, actor);
   }
 
-  /** Evaluates the policy again, and delivers the command if it holds. Returns the checks that fail. */
-  function approve(task: HeldTask, owner: string): Failure[] {
-    const { requester, command, hold } = task;
-    // The lease that admitted the command may have run out, and the owner may have granted another.
-    const { failed, evidence } = decide({ ...command, lease_id: hold.named_lease }, world());
-    const approved = failed.length === 0;
+  /** Decides a held command again. The lease that admitted it may have run out, and an owner may have granted another. */
+  const decideAgain = ({ command, hold }: HeldTask) => decide({ ...command, lease_id: hold.named_lease }, world());
+
+  /** A command stays held until an owner says yes, even if whatever held it has passed. */
+  function progressOf({ approved_by = [] }: DeviceTask, need: ApprovalNeed | undefined) {
+    return { approvals_needed: need?.count ?? 1, approved_by: countedApprovals(need, approved_by, config().owners) };
+  }
+
+  /** Counts an owner's yes if the policy still holds, and delivers the command once enough owners have said yes. */
+  function approve(task: HeldTask, owner: string): ApprovalResult {
+    const { failed, evidence, approval } = decideAgain(task);
+    const counts = failed.length === 0;
+    const voted = counts ? transition(task, { type: "voted", owner }) : task;
+    const progress = progressOf(voted, approval);
+    const approved = counts && progress.approved_by.length >= progress.approvals_needed;
 
     journal.write("synced", () => {
-      const answer = { approved, failed, evidence, message_digest: approved ? sha256(hold.body) : undefined };
+      const message_digest = approved ? sha256(task.hold.body) : undefined;
+      const answer = { approved: counts, ...progress, failed, evidence, message_digest };
       const row = journal.record({ kind: "approval", actor: owner, ...aboutHold(task), ...answer });
-      if (!approved) return;
-
-      store.tasks.put(
-        transition(transition(task, { type: "voted", owner }), {
-          type: "approved",
-          now: clock.now(),
-          lease_id: evidence?.lease_id,
-        }),
-      );
-      const { id } = envelopeOf(task);
-      const message = store.messages.get(requester, id);
-      if (message?.task)
-        store.messages.put({ ...message, decision: "allow", task: { ...message.task, became: "submitted" } });
-      deliveries.enqueue({ sender: requester, id, recipients: [task.worker], body: hold.body }, row);
+      if (approved) {
+        store.tasks.put(transition(voted, { type: "approved", now: clock.now(), lease_id: evidence?.lease_id }));
+        deliver(task, row);
+      } else if (counts) store.tasks.put(voted);
     });
-    return failed;
+    return { approved, failed, approved_by: progress.approved_by };
+  }
+
+  function deliver(task: HeldTask, row: AuditEntry): void {
+    const { requester, worker, hold } = task;
+    const { id } = envelopeOf(task);
+    const message = store.messages.get(requester, id);
+    if (message?.task)
+      store.messages.put({ ...message, decision: "allow", task: { ...message.task, became: "submitted" } });
+    deliveries.enqueue({ sender: requester, id, recipients: [worker], body: hold.body }, row);
+  }
+
+  /** A held command as an owner sees it, with what it waits for now. */
+  function viewOf(task: HeldTask): Hold {
+    const { approval } = decideAgain(task);
+    return { ...requestOf(task), ...progressOf(task, approval), reason: approval?.reason };
   }
 
   function reject(task: HeldTask, owner: string, reason?: string): void {
@@ -101,8 +118,8 @@ const envelopeOf = ({ hold }: HeldTask): EnvelopeOf<"command"> => JSON.parse(hol
 
 const aboutHold = (task: HeldTask) => ({ approval_id: task.hold.id, ...aboutCommand(task) });
 
-/** A held command as an owner sees it. */
-function viewOf(task: HeldTask): Hold {
+/** What the sender of a held command asked for. */
+function requestOf(task: HeldTask): Hold {
   const { text } = envelopeOf(task).payload;
   return {
     ...aboutCommand(task),

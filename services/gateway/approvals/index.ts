@@ -44,8 +44,7 @@ export function createApprovals(context: GatewayContext, deps: HeldCommandsDeps)
 
       "approval.approve"({ id }, owner) {
         const { hold, approve } = find(id);
-        const failed = approve(owner.id);
-        return { ...hold, approved: failed.length === 0, failed };
+        return { ...hold, ...approve(owner.id) };
       },
 
       "approval.reject"({ id, reason }, owner) {

@@ -1,10 +1,16 @@
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import type { Failure } from "../../../core/tasks/task.ts";
 
+/** What came of an owner's yes. `approved` is true if the hold has ended. */
+export interface ApprovalResult extends Pick<Hold, "approved_by"> {
+  approved: boolean;
+  failed: Failure[];
+}
+
 /** A held command or tool call, with the two answers that an owner can give. */
 export interface PendingHold {
   hold: Hold;
-  /** Returns the checks that fail now. If there are any, the hold stays. */
-  approve(owner: string): Failure[];
+  /** Takes an owner's yes. The hold stays if a check fails now, or if it needs more owners. */
+  approve(owner: string): ApprovalResult;
   reject(owner: string, reason?: string): void;
 }

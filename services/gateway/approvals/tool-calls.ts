@@ -9,7 +9,7 @@ import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import { allow, deny, type ToolVerdict } from "../../../core/review/verdict.ts";
 import { MAX_HOLDS, newHoldId } from "../../../core/tasks/holds.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { PendingHold } from "./pending-hold.ts";
+import type { ApprovalResult, PendingHold } from "./pending-hold.ts";
 
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */
 const MAX_HELD_CHARACTERS = 64 * 1024;
@@ -65,7 +65,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
 
   function pendingOf(call: HeldCall): PendingHold {
     const { id: approval_id, requester_id, action } = call.hold;
-    function recordAnswer(actor: string, answer: ToolVerdict, reason?: string): [] {
+    function recordAnswer(actor: string, answer: ToolVerdict, reason?: string): ApprovalResult {
       const approved = answer.decision === "allow";
       const write = approved ? journal.write : journal.writeUrgently;
       write("synced", () =>
@@ -73,7 +73,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
       );
       call.answer = answer;
       answers.emit(approval_id);
-      return [];
+      return { approved, failed: [] };
     }
     return {
       hold: call.hold,

@@ -1,6 +1,7 @@
 import type { AuditEvent } from "../../../core/audit/events.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { clip } from "../../../core/base/text.ts";
+import type { ApprovalNeed } from "../../../core/policy/approval.ts";
 import type { Envelope, RoutedEnvelope } from "../../../core/protocol/envelope.ts";
 import { isPlainId, newHoldId } from "../../../core/tasks/holds.ts";
 import { decisionOf, type SendDecision } from "../../../core/tasks/routing/index.ts";
@@ -19,13 +20,19 @@ export function createDecisionRecorder(
   registry: Pick<SkillRegistry, "skillFor">,
 ): RecordDecision {
   /** Records that a command waits for an owner, and returns its task in that state. */
-  function hold(task: DeviceTask, { payload }: RoutedEnvelope, body: string): DeviceTask {
+  function hold(task: DeviceTask, { payload }: RoutedEnvelope, body: string, need?: ApprovalNeed): DeviceTask {
     const { action, args, origin } = task.command;
     // An id that any other task has had is not reused, or a sender could slip in under an id that an owner is about to approve.
     const id = isPlainId(task.id) && store.tasks.named(task.id).length === 0 ? task.id : newHoldId();
     const until = clock.now() + config().limits.hold_for;
     const about = { approval_id: id, task_id: task.id, action, args, origin_id: origin, expires_at: until };
-    journal.record({ kind: "held", actor: task.requester, ...about });
+    journal.record({
+      kind: "held",
+      actor: task.requester,
+      ...about,
+      approvals_needed: need?.count,
+      reason: need?.reason,
+    });
 
     const skill_digest = registry.skillFor(action)?.digest;
     const named_lease = typeof payload.lease_id === "string" ? payload.lease_id : undefined;
@@ -54,7 +61,8 @@ export function createDecisionRecorder(
         );
       if (!task) return;
       if (decision === "block") store.tasks.put(transition(task, { type: "blocked", failed }));
-      else if (decision === "hold" && task.kind === "device") store.tasks.put(hold(task, envelope, body));
+      else if (decision === "hold" && task.kind === "device")
+        store.tasks.put(hold(task, envelope, body, decided.approval));
       else store.tasks.put(task);
     });
   };

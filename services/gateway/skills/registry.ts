@@ -32,9 +32,9 @@ export interface SkillRegistry {
   /** The policy for an action, or why its Skill cannot be used. */
   policyFor(action: string): CompiledPolicy | string | undefined;
   contractFailures(exchange: Exchange): Failure[];
-  /** Whether a deny rule reads this path, or a transition waits for it. */
+  /** Whether a deny rule or an `approval.when` reads this path, or a transition waits for it. */
   isWatched(path: string): boolean;
-  /** Whether any guard, deny rule or transition reads this fact. */
+  /** Whether any policy, house-wide rule or transition reads this fact. */
   readsFact(fact: string): boolean;
   /** Puts a Skill in place of the Skill of that name. Without `next`, it removes that Skill. It writes nothing. */
   replace(name: string, next?: LoadedSkill): void;
@@ -45,25 +45,32 @@ export interface SkillRegistry {
 }
 
 export function createSkillRegistry({ store, log, config }: GatewayContext): SkillRegistry {
+  /** The Skills, each with only its own problems. */
+  let separate: LoadedSkill[] = [];
   let skills: LoadedSkill[] = [];
   let withContracts: LoadedSkill[] = [];
   let byAction = new Map<string, { skill: LoadedSkill; policy: CompiledPolicy }>();
   let watched = new Set<string>();
   let factsRead = new Set<string>();
 
-  function index(loaded: LoadedSkill[]): void {
+  function index(next: LoadedSkill[]): void {
+    separate = next;
+    const loaded = withOverlaps(next);
     const entries = loaded.flatMap((skill) => skill.policies.map((policy) => ({ skill, policy })));
     const triggers = loaded.flatMap(({ transitions }) =>
       transitions.flatMap(({ on }) => ("fact" in on ? on.fact : [])),
     );
     skills = loaded;
     withContracts = loaded.filter(({ contracts }) => contracts.length > 0);
-    byAction = new Map(entries.map((entry) => [entry.policy.action, entry]));
+    // If two Skills have one action, the Skill that has a problem comes last and so wins. That blocks the action.
+    const brokenLast = entries.toSorted((a, b) => a.skill.problems.length - b.skill.problems.length);
+    byAction = new Map(brokenLast.map((entry) => [entry.policy.action, entry]));
     watched = new Set([
-      ...entries.flatMap(({ policy }) => policy.deny.flatMap(fieldsOf)),
+      ...entries.flatMap(({ policy }) => [...policy.deny.flatMap(fieldsOf), ...policy.approvalPaths]),
       ...triggers.map((fact) => factPath(fact, "value")),
     ]);
-    const paths = [...watched, ...entries.flatMap(({ policy }) => policy.paths)];
+    const conditions = loaded.flatMap(({ transitions }) => transitions.flatMap((transition) => transition.if ?? []));
+    const paths = [...watched, ...conditions.flatMap(fieldsOf), ...entries.flatMap(({ policy }) => policy.paths)];
     factsRead = new Set(paths.map((path) => splitFactPath(path).fact));
   }
 
@@ -81,7 +88,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
     contractFailures: (exchange: Exchange) =>
       withContracts.flatMap(({ name, contracts }) => contractFailures(name, contracts, exchange)),
     replace: (name: string, next?: LoadedSkill) =>
-      index([...skills.filter((skill) => skill.name !== name), ...(next ? [next] : [])]),
+      index([...separate.filter((skill) => skill.name !== name), ...(next ? [next] : [])]),
 
     named(name: string): LoadedSkill {
       const skill = find(name);
@@ -103,7 +110,7 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
     },
 
     validateConfig(next: Config): void {
-      const broken = loadAll(next).filter(
+      const broken = withOverlaps(loadAll(next)).filter(
         ({ name, problems }) => problems.length > 0 && find(name)?.problems.length === 0,
       );
       const lines = broken.flatMap(({ name, problems }) => [`this config would break the Skill ${name}:`, ...problems]);
@@ -118,6 +125,22 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
       }
     },
   };
+}
+
+/**
+ * Adds a problem to each Skill that has come to share an action with another Skill. That happens when a device joins a
+ * group, so the problem goes to the Skill that names the group.
+ */
+export function withOverlaps(skills: LoadedSkill[]): LoadedSkill[] {
+  return skills.map((skill) => {
+    const overlaps = skill.policies.flatMap(({ action, group }) => {
+      const hasAction = (other: LoadedSkill) => other !== skill && other.policies.some((own) => own.action === action);
+      const holder = group && skills.find(hasAction);
+      const advice = "Take the device out of the group, or remove one of the two policies";
+      return holder ? `${group} includes ${action}, which already belongs to the Skill ${holder.name}. ${advice}` : [];
+    });
+    return overlaps.length > 0 ? { ...skill, problems: [...skill.problems, ...overlaps] } : skill;
+  });
 }
 
 /** Compiles a stored Skill. A Skill that cannot be compiled is kept, with no policies, so that `skill list` can say why. */

@@ -1,0 +1,8 @@
+import type { Hold } from "../protocol/operations/approvals.ts";
+
+/** Says how far a hold that needs several owners has got, as in "1 of 2 (alex)". A hold for one owner has no progress. */
+export function describeProgress({ approvals_needed = 1, approved_by = [] }: Hold): string | undefined {
+  if (approvals_needed === 1) return undefined;
+  const who = approved_by.length > 0 ? ` (${approved_by.join(", ")})` : "";
+  return `${approved_by.length} of ${approvals_needed}${who}`;
+}
