@@ -3,6 +3,7 @@
 import { formatDuration } from "../base/time.ts";
 import { type CompiledPolicy, noPolicy, skipsGuards } from "../policy/compile.ts";
 import type { Command, Failure } from "../tasks/task.ts";
+import { evaluateSpending } from "./budgets.ts";
 import { evaluateWithBestLease } from "./choose-lease.ts";
 import { type Evaluation, evaluate } from "./evaluate.ts";
 import { staleEvidenceFailures } from "./stale-evidence.ts";
@@ -28,8 +29,11 @@ export function decide(command: Command, world: WorldSnapshot): Evaluation {
     : evaluate(policy, command, world);
   const stale = staleEvidenceFailures(policy, command, world, evaluated);
   const cooldown = cooldownFailures(policy, world);
+  const spending = evaluateSpending(policy, command, world);
 
-  return { ...evaluated, failed: [...stopped, ...evaluated.failed, ...stale, ...cooldown] };
+  const { evidence, approval } = evaluated;
+  if (evidence && spending.evidence) evidence.spending = spending.evidence;
+  return { failed: [...stopped, ...evaluated.failed, ...stale, ...cooldown, ...spending.failed], evidence, approval };
 }
 
 /** Fails every sender but an owner while the home is frozen. */

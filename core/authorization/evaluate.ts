@@ -6,6 +6,7 @@ import type { PolicyInput } from "../policy/operators.ts";
 import { splitFactPath } from "../policy/paths.ts";
 import { splitAction } from "../protocol/constants.ts";
 import type { Command, Failure } from "../tasks/task.ts";
+import type { SpendingEvidence } from "./budgets.ts";
 import type { Lease } from "./lease.ts";
 import { readState, type WorldSnapshot } from "./world.ts";
 
@@ -21,6 +22,8 @@ export interface Evidence {
   /** The paths under `approval.when` whose sensors could not be heard. */
   unheard?: string[];
   lease_id?: string;
+  /** What the budgets and `max_change` found. */
+  spending?: SpendingEvidence;
   /** The groups that the device was in. */
   groups?: string[];
   /** The house-wide rules that covered the action, and how many owners each asked for. A rule's block has the rule's id. */

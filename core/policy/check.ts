@@ -3,6 +3,7 @@ import { type Config, messagingPrincipals } from "../config/resolve.ts";
 import { argumentFault, findVerb } from "../devices/verbs.ts";
 import type { Issue } from "../input/issues.ts";
 import { typeError } from "../input/value-type.ts";
+import { checkLimits } from "./check-limits.ts";
 import { checkMembers } from "./check-structure.ts";
 import { actionError, checkApproval, checkConditions, under } from "./check-terms.ts";
 import { partiesTo } from "./contracts.ts";
@@ -37,6 +38,7 @@ function* checkPolicy(policy: Policy, rules: SkillRules, config: Config): Genera
   yield* under(["guards"], checkConditions(policy.guards, false, typeAt, config));
   yield* under(["deny"], checkConditions(policy.deny, true, typeAt, config));
   yield* under(["approval"], checkApproval(policy, typeAt, config));
+  yield* checkLimits(policy, config);
   yield* checkFreshness(policy, config);
   yield* checkDeviceDenies(policy);
 }
