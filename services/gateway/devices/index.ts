@@ -14,11 +14,13 @@ import { createDeviceStates, type DeviceStates } from "./device-state.ts";
 import { createOutcomes, type Outcomes } from "./outcomes.ts";
 import { reportHandlers } from "./reports.ts";
 import { createSafetyTimers, type SafetyTimers } from "./safety-timers.ts";
+import { createSpendingRecords, type SpendingRecords } from "./spending.ts";
 
 export interface Devices {
   commandFailures: WorldSnapshot["deviceFailures"];
   states: DeviceStates;
   outcomes: Outcomes;
+  spending: SpendingRecords;
   safety: SafetyTimers;
   handlers: Handlers<"claim" | "result" | "device.report" | "device.safety_move" | "adapter.heartbeat">;
 }
@@ -33,16 +35,18 @@ interface Deps extends Pick<Authority, "facts" | "leases">, Pick<Outgoing, "deli
 export function createDevices(context: GatewayContext, deps: Deps): Devices {
   const { facts, alerts, internalCommands } = deps;
   const states = createDeviceStates(context, deps.roster);
+  const spending = createSpendingRecords(context, deps.world);
   const outcomes = createOutcomes(context, { ...deps, states });
   const safety = createSafetyTimers(context, { devices: states, facts, internalCommands, alerts });
   return {
     commandFailures: () => [],
     states,
     outcomes,
+    spending,
     safety,
     handlers: {
-      ...claimHandlers(context, { ...deps, states, outcomes, safety }),
-      ...reportHandlers(context, { states, outcomes, safety, alerts }),
+      ...claimHandlers(context, { ...deps, states, outcomes, safety, ...{ spending } }),
+      ...reportHandlers(context, { states, outcomes, safety, spending, alerts }),
       ...adapterHandlers(context, alerts, safety),
     },
   };

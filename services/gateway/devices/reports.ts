@@ -9,17 +9,19 @@ import type { GatewayContext } from "../runtime/context.ts";
 import type { DeviceStates } from "./device-state.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { SafetyTimers } from "./safety-timers.ts";
+import type { SpendingRecords } from "./spending.ts";
 
 interface Deps {
   states: DeviceStates;
   outcomes: Pick<Outcomes, "onLiveReport">;
   safety: SafetyTimers;
+  spending: Pick<SpendingRecords, "onReport">;
   alerts: Pick<Alerts, "raiseIfFaulty">;
 }
 
 export function reportHandlers(
   { journal }: Pick<GatewayContext, "journal">,
-  { states, outcomes, safety, alerts }: Deps,
+  { states, outcomes, safety, spending, alerts }: Deps,
 ): Handlers<"device.report" | "device.safety_move"> {
   return {
     "device.report"({ device: id, state, live, door, values }, adapter) {
@@ -30,6 +32,7 @@ export function reportHandlers(
       // A lock that is turned by hand is unknown for a moment on its way from unlocked to locked.
       const before = states.lastKnown(id);
       states.note(id, { state, door, values });
+      spending.onReport(id, values);
       if (!live || state === "offline" || state === "unknown") return {};
       outcomes.onLiveReport(id, state, adapter.id);
       safety.onLiveReport(id, before, state);
