@@ -1,16 +1,18 @@
 import { messageOf } from "../../core/base/errors.ts";
 import type { JsonObject } from "../../core/base/json.ts";
-import { formatList } from "../../core/base/text.ts";
 import { formatDuration, type Seconds } from "../../core/base/time.ts";
 import type { DeviceConfig } from "../../core/config/devices.ts";
 import { kindOf } from "../../core/devices/kinds/index.ts";
-import { canPerform, meets, type TargetState, targetOf, verbsOf } from "../../core/devices/verbs.ts";
+import { alertsWhenMovedByHand, canPerform, targetOf, type Verb, verbsOf } from "../../core/devices/verbs.ts";
+import { watchForArrival } from "./arrival.ts";
 import { type Driver, NotMoved, type OnReport, offline, type Report, UNKNOWN } from "./driver.ts";
 import { watchUnexpectedMoves } from "./unexpected-moves.ts";
 
 const NEVER_HEARD = ", nor any state since its adapter started";
+/** A slow device that stays silent is asked for its state this often. A quick one is asked halfway to its deadline. */
+const ASK_EVERY: Seconds = 10;
 
-interface MoveRequest {
+export interface MoveRequest {
   verb: string;
   args: JsonObject;
   /** For a relay: how long it may stay on. */
@@ -31,13 +33,23 @@ export interface Device {
   state(): string;
   /** Says why the device cannot be commanded now, if it cannot. */
   obstacle(): string | undefined;
+  /** Says whether a move is under way that another verb, such as `stop`, can cut short. */
+  isInterruptible(): boolean;
   /** Passes every report from now on to `watcher`. Returns a function that stops this. */
   watch(watcher: OnReport): () => void;
   /** Asks the device to report its state. */
   refresh(): void;
+  /** Resolves when a command for the device may be claimed. Until then, the gateway has yet to hear something that its decision needs. */
+  beforeClaim?(): Promise<void>;
   /** Writes to the device once, and resolves to the outcome. */
   perform(request: MoveRequest): Promise<MoveResult>;
   stop(): Promise<void>;
+}
+
+interface UnfinishedMove {
+  giveUp(reason: string): void;
+  /** Ends the move, because a later command has halted the device. */
+  interrupt(): void;
 }
 
 interface DeviceListeners {
@@ -56,10 +68,14 @@ export function openDevice(
   listeners: DeviceListeners,
 ): Device {
   const { failures = [] } = kindOf(config).states;
-  const moveWatcher = watchUnexpectedMoves(id, config, listeners.onUnexpectedMove);
+  const canBeHalted = [...verbsOf(config)].some(([name, verb]) => verb.interrupts && canPerform(config, name));
+  const moveWatcher = watchUnexpectedMoves(
+    id,
+    config,
+    alertsWhenMovedByHand(config) ? listeners.onUnexpectedMove : () => {},
+  );
   const watchers = new Set<OnReport>([listeners.onReport, moveWatcher.onReport]);
-  /** For each move under way, the function that gives it up. */
-  const unfinished = new Set<(reason: string) => void>();
+  const unfinished = new Set<UnfinishedMove>();
   let last = offline("its adapter is still connecting");
   /**
    * Whether a move has ended as unknown, with no live report since. A hub's memory of the device is then not trusted.
@@ -81,36 +97,49 @@ export function openDevice(
   // A refresh that fails needs no handling: no report comes, and the move times out.
   const refresh = () => void (async () => driver.refresh?.())().catch(() => {});
 
-  function describeSilence(target: TargetState): string {
-    const silence = `${id} did not report ${describeTarget(target)} within ${formatDuration(config.confirm_within)}`;
+  function describeSilence(awaited: string): string {
+    const silence = `${id} did not report ${awaited} within ${formatDuration(config.confirm_within)}`;
     const hint = driver.explainSilence?.(isEverHeard) ?? (isEverHeard ? undefined : "check its topic or name");
     return `${silence}${isEverHeard ? "" : NEVER_HEARD}${hint ? `; ${hint}` : ""}`;
   }
 
-  function drive({ goodUntil = Infinity, ...move }: MoveRequest, target: TargetState): Promise<MoveResult> {
+  function drive({ goodUntil = Infinity, ...move }: MoveRequest, verb: Verb): Promise<MoveResult> {
     return new Promise((resolve) => {
       /** The last report from before the write. It is undefined until the write has begun. */
       let before: Report | undefined;
       let writeError = "";
       let stopExpecting = () => {};
-      const isReached = ({ state, attributes }: Report) => meets(target, { ...attributes, state });
-      const halfway = setTimeout(refresh, config.confirm_within * 500);
-      const deadline = setTimeout(() => giveUp(describeSilence(target) + writeError), config.confirm_within * 1000);
+      const thisMove = { giveUp, interrupt };
+      const arrival = watchForArrival(config, verb, move.args, {
+        refresh,
+        onArrival: () => end({ outcome: "confirmed" }),
+      });
+      let nextAsk = setTimeout(ask, Math.min(config.confirm_within / 2, ASK_EVERY) * 1000);
+      const deadline = setTimeout(
+        () => giveUp(describeSilence(arrival.awaited) + writeError),
+        config.confirm_within * 1000,
+      );
+
+      function ask(): void {
+        nextAsk = setTimeout(ask, ASK_EVERY * 1000);
+        refresh();
+      }
 
       function begin(): void {
-        if (!unfinished.has(giveUp) || performance.now() >= goodUntil) {
+        if (!unfinished.has(thisMove) || performance.now() >= goodUntil) {
           throw new NotMoved("the grant lapsed before the device could be told");
         }
         before = last;
         stopExpecting();
-        stopExpecting = moveWatcher.expect(target.get("state"), move.offAfter !== undefined);
+        stopExpecting = moveWatcher.expect(targetOf(verb, move.args).get("state"), move.offAfter !== undefined);
+        if (verb.interrupts) for (const other of [...unfinished]) if (other !== thisMove) other.interrupt();
       }
 
       function watchForOutcome(report: Report): void {
         if (report.state === "offline") giveUp(whyOffline());
         else if (before && report.refusal) end({ outcome: "failed", reason: `${id} refused: ${report.refusal}` });
         else if (!before || !report.live) return;
-        else if (isReached(report)) end({ outcome: "confirmed" });
+        else if (arrival.hear(report)) return;
         else if (failures.includes(report.state)) end({ outcome: "failed", reason: `${id} is ${report.state}` });
         else if (report.trouble) end({ outcome: "failed", reason: `${id} refused: ${report.trouble}` });
       }
@@ -121,9 +150,14 @@ export function openDevice(
         if (before === last) publish({ ...UNKNOWN, door: last.door });
       }
 
+      function interrupt(): void {
+        end({ outcome: "failed", reason: `${id} was stopped before it reported ${arrival.awaited}` });
+      }
+
       function end(result: MoveResult): void {
-        if (!unfinished.delete(giveUp)) return;
-        clearTimeout(halfway);
+        if (!unfinished.delete(thisMove)) return;
+        arrival.stop();
+        clearTimeout(nextAsk);
         clearTimeout(deadline);
         watchers.delete(watchForOutcome);
         if (result.outcome === "unknown") isInDoubt = true;
@@ -134,11 +168,11 @@ export function openDevice(
       async function write(): Promise<void> {
         await driver.write({ ...move, begin });
         // A device that was in the target state already may not report again unless it is asked.
-        if (unfinished.has(giveUp) && isReached(last)) refresh();
+        if (unfinished.has(thisMove) && arrival.isReached(last)) refresh();
       }
 
       watchers.add(watchForOutcome);
-      unfinished.add(giveUp);
+      unfinished.add(thisMove);
       write().catch((error) => {
         if (error instanceof NotMoved || !before) end({ outcome: "failed", reason: messageOf(error) });
         else writeError = ` (${messageOf(error)})`;
@@ -151,6 +185,7 @@ export function openDevice(
     canTime: (seconds) => driver.canTime?.(seconds) ?? false,
     state: () => last.state,
     obstacle: () => (last.state === "offline" ? whyOffline() : undefined),
+    isInterruptible: () => canBeHalted && unfinished.size > 0,
     refresh,
 
     watch(watcher) {
@@ -164,19 +199,14 @@ export function openDevice(
         return { outcome: "failed", reason: `this adapter's ${id} has no verb ${request.verb}` };
       if (stopped) return { outcome: "failed", reason: "the adapter is stopping" };
       if (last.state === "offline") return { outcome: "failed", reason: whyOffline() };
-      return drive(request, targetOf(verb, request.args));
+      return drive(request, verb);
     },
 
     async stop() {
       stopped = true;
-      for (const giveUp of [...unfinished]) giveUp("the adapter stopped before the device reported");
+      for (const { giveUp } of [...unfinished]) giveUp("the adapter stopped before the device reported");
       watchers.clear();
       await driver.stop?.();
     },
   };
-}
-
-function describeTarget(target: TargetState): string {
-  const fields = [...target].map(([field, [value]]) => (field === "state" ? `${value}` : `${field} ${value}`));
-  return formatList(fields, "and");
 }

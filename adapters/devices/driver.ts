@@ -2,6 +2,7 @@
 
 import type { JsonObject } from "../../core/base/json.ts";
 import type { Seconds } from "../../core/base/time.ts";
+import type { Values } from "../../core/devices/kind.ts";
 
 export interface Report {
   state: string;
@@ -20,7 +21,16 @@ export interface Report {
   refusal?: string;
   door?: "open" | "closed" | "unknown";
   attributes?: JsonObject;
+  /** The numbers that go with the state, in Skillguard's own units. The gateway shows them in `state`. */
+  values?: Values;
+  /** The smallest change to a value that the device can make, if the driver knows it. */
+  step?: number;
+  /** Whether a cover's motor is running. It is undefined if the cover does not say. */
+  isMoving?: boolean;
 }
+
+/** What a message says about a device, before anyone has judged whether the message is live. */
+export type Status = Pick<Report, "state" | "attributes" | "values" | "step" | "isMoving">;
 
 export type OnReport = (report: Report) => void;
 

@@ -3,6 +3,7 @@ import { kindOf, safetyMoveOf } from "../devices/kinds/index.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import type { DeviceConfig } from "./devices.ts";
 import { connectionOf } from "./drivers.ts";
+import { checkMqttTopics } from "./mqtt-topics.ts";
 import type { AdapterConfig } from "./schema.ts";
 
 /** Finds the issues within one adapter's section. `root` is the path of that section in its file. */
@@ -40,12 +41,8 @@ function* checkDevices({ devices }: AdapterConfig): Generator<Issue> {
     for (const issue of kindOf(device).check?.(device) ?? []) yield { ...issue, path: ["devices", id, ...issue.path] };
     if (!hasSoundSafetyMove(device))
       yield { path: at("kind"), message: `the kind ${device.kind} has a safety move that none of its verbs makes` };
-    if (device.driver === "mqtt" && [device.command_topic, device.query?.topic].includes(device.state_topic)) {
-      yield {
-        path: at("state_topic"),
-        message: "state_topic must be the device's alone, or our own words would confirm",
-      };
-    }
+    if (device.driver === "mqtt")
+      for (const issue of checkMqttTopics(device)) yield { ...issue, path: ["devices", id, ...issue.path] };
     const address = JSON.stringify([device.driver, addressOf(id, device)]);
     const twin = idByAddress.get(address);
     if (twin) yield { path: at("driver"), message: `${id} is the same device as ${twin}, and would bypass its policy` };
@@ -77,6 +74,8 @@ function addressOf(id: string, device: DeviceConfig): unknown {
       return id;
     case "zigbee2mqtt":
       return [device.name, "property" in device ? device.property : "state"];
+    case "opener":
+      return device.relay;
     case "nuki":
       return device.id;
     case "tasmota":

@@ -7,11 +7,13 @@ import { DRIVERS, type DriverDeclaration, type DriverName } from "./drivers.ts";
 
 type KeysByKind<Driver extends DriverName> = (typeof DRIVERS)[Driver]["serves"];
 
-/** The config of a device that this driver works. */
+type DriverKeys<Driver extends DriverName, Kind extends keyof KeysByKind<Driver>> = z.output<
+  z.ZodObject<Extract<KeysByKind<Driver>[Kind], z.ZodRawShape>>
+>;
+
+/** The config of a device that this driver works. A driver may narrow a key of the kind, so its keys come first. */
 export type DeviceOn<Driver extends DriverName> = {
-  [Kind in keyof KeysByKind<Driver> & KindName]: KindConfig<Kind> &
-    Display &
-    z.output<z.ZodObject<Extract<KeysByKind<Driver>[Kind], z.ZodRawShape>>>;
+  [Kind in keyof KeysByKind<Driver> & KindName]: DriverKeys<Driver, Kind> & KindConfig<Kind> & Display;
 }[keyof KeysByKind<Driver> & KindName];
 
 export type DeviceConfig = { [Driver in DriverName]: DeviceOn<Driver> }[DriverName];
@@ -21,7 +23,7 @@ const unionBy = <Option extends z.core.$ZodTypeDiscriminable>(key: string, optio
   z.discriminatedUnion(key, options as [Option, ...Option[]]);
 
 function schemaOfKind(kind: KindName) {
-  const kindKeys = { kind: z.literal(kind), ...KINDS[kind].config, ...displayKeys };
+  const kindKeys = { kind: z.literal(kind), ...displayKeys, ...KINDS[kind].config };
   const driverKeys = Object.values<DriverDeclaration>(DRIVERS).flatMap(({ serves }) =>
     serves[kind] ? [serves[kind]] : [],
   );

@@ -5,10 +5,10 @@ import { z } from "zod";
 import { KINDS, type KindName } from "../devices/kinds/index.ts";
 import { secretKeys, Topic, urlWith } from "./connections.ts";
 import { Duration } from "./duration.ts";
-import { Scalar } from "./scalar.ts";
+import { HomeAssistantVerbs, ZigbeeVerbs } from "./generic-verbs.ts";
+import { MQTT_DEVICES, mqtt } from "./mqtt-devices.ts";
 
-/** YAML reads `1` and `true` as other types, but on MQTT they are text. `verbatim.ts` keeps spellings such as `0101`. */
-const Payload = Scalar.transform(String);
+export { mqtt };
 
 const simulated = {
   driver: z.literal("simulated"),
@@ -48,15 +48,6 @@ const tasmota = {
   full_topic: TasmotaTopic.includes("%prefix%", "must hold %prefix%").default("%prefix%/%topic%/"),
 };
 
-export const mqtt = {
-  driver: z.literal("mqtt"),
-  state_topic: Topic,
-  property: z.string().optional(),
-  availability: z
-    .strictObject({ topic: Topic, online: Payload.default("online"), offline: Payload.default("offline") })
-    .optional(),
-};
-
 /** Returns the keys for a Home Assistant entity in one of `domains`, or in any domain if none is given. */
 export function homeAssistant(...domains: string[]) {
   const form = `must be an entity id${domains.length > 0 ? ` in ${domains.join(", ")}` : ", such as person.robin"}`;
@@ -81,6 +72,14 @@ const gpio = {
   active: z.enum(["low", "high"]),
 };
 
+const opener = {
+  driver: z.literal("opener"),
+  /** The id of the relay that works the button. */
+  relay: z.string(),
+  /** The boolean fact that is true while the door is closed. */
+  closed: z.string(),
+};
+
 /** The Home Assistant domains in which "on" means on. If a lock or a cover could be a relay, "off" might open a door. */
 export const RELAY_DOMAINS = ["switch", "light", "input_boolean", "fan", "siren"];
 
@@ -91,33 +90,19 @@ const zigbeeRelay = {
   on_time: z.boolean().optional(),
 };
 
-function distinctPayloads<Shape extends z.ZodRawShape>(shape: Shape) {
-  const isDistinct = (chosen: object) => new Set(Object.values(chosen)).size === Object.keys(chosen).length;
-  return z.strictObject(shape).refine(isDistinct, "must each have a payload of their own");
-}
-
-const mqttDevice = {
-  ...mqtt,
-  command_topic: Topic,
-  query: z.strictObject({ topic: Topic, payload: Payload.default("") }).optional(),
+/** `property` chooses one endpoint of a device that has several. The endpoint's other fields have the same suffix. */
+const zigbeeLight = {
+  ...zigbee2mqtt,
+  property: z
+    .string()
+    .regex(/^state(_\w+)?$/, "must be state, or the state of one endpoint, such as state_l1")
+    .default("state"),
 };
 
-const mqttLock = {
-  ...mqttDevice,
-  commands: distinctPayloads({ lock: Payload, unlock: Payload, unlatch: Payload.optional() }).default({
-    lock: "LOCK",
-    unlock: "UNLOCK",
-  }),
-  states: distinctPayloads({
-    locked: Payload,
-    unlocked: Payload,
-    unlatched: Payload.optional(),
-    jammed: Payload.default("JAMMED"),
-  }).default({ locked: "LOCKED", unlocked: "UNLOCKED", jammed: "JAMMED" }),
-};
+const zigbeeCover = { ...zigbeeLight, inverted: z.boolean().optional() };
 
-const OnAndOff = distinctPayloads({ on: Payload, off: Payload }).default({ on: "ON", off: "OFF" });
-const mqttRelay = { ...mqttDevice, commands: OnAndOff, states: OnAndOff };
+/** Without `property`, the driver finds out which of the two usual fields holds the set temperature. */
+const zigbeeClimate = { ...zigbee2mqtt, property: z.string().min(1).optional() };
 
 const everyKind = <Keys>(keys: Keys) =>
   Object.fromEntries(Object.keys(KINDS).map((kind) => [kind, keys])) as Record<KindName, Keys>;
@@ -131,16 +116,34 @@ export interface DriverDeclaration {
 
 /** By the name that a config gives as `driver`. Error messages list the drivers in this order. */
 export const DRIVERS = {
-  zigbee2mqtt: { connection: "mqtt", serves: { lock: zigbee2mqtt, relay: zigbeeRelay } },
+  zigbee2mqtt: {
+    connection: "mqtt",
+    serves: {
+      lock: zigbee2mqtt,
+      relay: zigbeeRelay,
+      cover: zigbeeCover,
+      light: zigbeeLight,
+      climate: zigbeeClimate,
+      generic: { ...zigbee2mqtt, verbs: ZigbeeVerbs },
+    },
+  },
   nuki: { connection: "mqtt", serves: { lock: nuki } },
   tasmota: { connection: "mqtt", serves: { relay: tasmota } },
   shelly: { connection: undefined, serves: { relay: shelly } },
   gpio: { connection: undefined, serves: { relay: gpio } },
   home_assistant: {
     connection: "home_assistant",
-    serves: { lock: homeAssistant("lock"), relay: homeAssistant(...RELAY_DOMAINS), generic: homeAssistant() },
+    serves: {
+      lock: homeAssistant("lock"),
+      relay: homeAssistant(...RELAY_DOMAINS),
+      cover: homeAssistant("cover"),
+      light: homeAssistant("light"),
+      climate: homeAssistant("climate"),
+      generic: { ...homeAssistant(), verbs: HomeAssistantVerbs },
+    },
   },
-  mqtt: { connection: "mqtt", serves: { lock: mqttLock, relay: mqttRelay } },
+  mqtt: { connection: "mqtt", serves: MQTT_DEVICES },
+  opener: { connection: undefined, serves: { cover: opener } },
   simulated: { connection: undefined, serves: everyKind(simulated) },
 } satisfies Record<string, DriverDeclaration>;
 

@@ -2,7 +2,7 @@
 
 /** Payloads, readings and the state of an entity, which are always text on the wire. */
 const TEXT =
-  /(^|\/)(devices|sensors)\/[^/]+\/((commands|states|availability|query)\/[^/]+|true_when|false_when|verbs\/[^/]+\/until\/state)$/;
+  /(^|\/)(devices|sensors)\/[^/]+\/((commands|states|availability|query)\/[^/]+|true_when|false_when|verbs\/[^/]+\/(payload|until\/state))$/;
 /** A generic device's fields and attributes, which are often true numbers. */
 const FIELD = /(^|\/)devices\/[^/]+\/verbs\/[^/]+\/(data|until)\//;
 /** Digits that make a code and not a quantity: they start with a zero, or are too many for a number to hold. */

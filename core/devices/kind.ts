@@ -11,6 +11,13 @@ export interface DeviceKind<Config> {
   noun: string;
   verbs(config: Config): ReadonlyMap<string, Verb>;
   states: States;
+  /**
+   * For each value that a move can set: how far the reported value may be from the one that was asked for. An argument
+   * sets the value that has the same name.
+   */
+  tolerances?(config: Config): Values;
+  /** Whether people move such a device by hand all day, so that a move with no command is no cause for an alert. */
+  isOftenMovedByHand?: boolean;
   /** How a device of this kind is made safe when it has been left open or on. A kind with no such move must say "none". */
   safetyMove: "none" | ((config: Config) => SafetyMove);
   /** Finds what is wrong between the keys of one device. Paths start at the device. */
@@ -32,7 +39,14 @@ export interface Verb {
   /** What a report must say to confirm the move: for `state` and for each attribute named, one of these values. */
   until: Record<string, Json>;
   args: Map<string, ValueType & { optional?: boolean }>;
+  /** The values that the verb brings about without an argument, such as position 100 for `open`. */
+  aimsAt?: Values;
+  /** Whether the verb halts a move that is under way. Such a command does not wait for the one before it to end. */
+  interrupts?: boolean;
 }
+
+/** The numbers that a device reports beside its state, by name, such as `position`. */
+export type Values = Record<string, number>;
 
 /** Makes a verb that takes no arguments, and is confirmed when the device reports one of these states. */
 export const reaching = (...states: string[]): Verb => ({ until: { state: states }, args: new Map() });
@@ -46,6 +60,8 @@ export function argumentNamed(wanted: unknown): string | undefined {
 export interface States {
   /** The state in which a simulated device starts. */
   initial: string;
+  /** The states in which a device can rest although no verb leads there. */
+  others?: string[];
   /** The states that mean that a move has failed. */
   failures?: string[];
   /** Each state that a device leaves by itself, with the state that it falls back to. */

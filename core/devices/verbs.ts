@@ -19,7 +19,9 @@ export const verbsOf = (device: DeviceConfig): ReadonlyMap<string, Verb> => kind
  * A policy may name a verb that the driver cannot perform, so that one Skill fits every lock.
  */
 export function canPerform(device: DeviceConfig, verb: string): boolean {
-  if (device.driver === "mqtt") return verb === "pulse" || verb in device.commands;
+  if (device.driver === "opener") return verb === "open" || verb === "close";
+  if (device.driver === "mqtt" && device.kind === "cover" && verb === "set") return device.position !== undefined;
+  if (device.driver === "mqtt" && "commands" in device) return verb === "pulse" || verb in device.commands;
   return !(device.driver === "zigbee2mqtt" && verb === "unlatch");
 }
 
@@ -46,11 +48,11 @@ export function meets(target: TargetState, reported: JsonObject): boolean {
 
 /** Lists the states in which a device can come to rest, as far as its config tells. */
 export function positionsOf(device: DeviceConfig): string[] {
-  const { failures = [], isOpenEnded } = kindOf(device).states;
+  const { others = [], failures = [], isOpenEnded } = kindOf(device).states;
   const named = [...verbsOf(device).values()].flatMap(({ until }) => [until.state ?? []].flat());
   const reached = named.filter((state) => !argumentNamed(state)).map(String);
   // Only some devices of an open-ended kind have its failure states.
-  return [...new Set(reached), ...(isOpenEnded ? [] : failures)];
+  return [...new Set([...reached, ...others]), ...(isOpenEnded ? [] : failures)];
 }
 
 /** Lists the values that `state.devices.<id>` can have. Returns undefined if the device may report any state. */
@@ -69,6 +71,13 @@ export function findVerb(devices: ReadonlyMap<string, DeviceConfig>, action: str
 
 /** Says whether this is the verb of the device's safety move, such as `lock` for a lock. */
 export const makesSafe = (device: DeviceConfig, verb: string) => safetyMoveOf(device)?.verb === verb;
+
+/** Says whether this verb halts a move that is under way, as `stop` does for a cover. */
+export const interrupts = (device: DeviceConfig, verb: string) => verbsOf(device).get(verb)?.interrupts === true;
+
+/** Says whether the owners should be alerted when this device moves with no command. An opener works a way into the home. */
+export const alertsWhenMovedByHand = (device: DeviceConfig) =>
+  device.driver === "opener" || !kindOf(device).isOftenMovedByHand;
 
 /** Returns the first thing that is wrong with a command's arguments, if anything is. */
 export function argumentFault(verb: Pick<Verb, "args">, args: JsonObject): string | undefined {

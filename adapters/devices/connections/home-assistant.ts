@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 import type { HomeAssistantConfig } from "../../../core/config/connections.ts";
+import type { TemperatureUnit } from "../../../core/devices/temperature.ts";
 import { AnyJson, parseAs, validate } from "../../../core/input/validate.ts";
 import { type Move, NotMoved } from "../driver.ts";
 import { type ConnectionContext, readConfiguredSecret } from "./context.ts";
@@ -28,6 +29,10 @@ type EntityWatcher = (entity: Entity | { trouble: string }, isEvent: boolean) =>
 export interface Hub {
   watch(entityId: string, watcher: EntityWatcher): void;
   states(): Promise<Entity[]>;
+  /** Lists one of Home Assistant's registries, as Home Assistant sends it. */
+  registry(name: "area" | "device" | "entity"): Promise<Json | undefined>;
+  /** Returns the unit in which Home Assistant takes and reports every thermostat's temperatures. */
+  temperatureUnit(): TemperatureUnit;
   /** Resolves when Home Assistant has run the service, which does not show that anything moved. */
   call(move: Move, service: string, entityId: string, data: JsonObject): Promise<void>;
 }
@@ -75,6 +80,7 @@ export function openHub(config: HomeAssistantConfig, context: ConnectionContext)
     Infinity,
   );
   let current: JsonSocket | undefined;
+  let settings: Json | undefined;
 
   function announce(id: string, entity: Entity | undefined, isEvent: boolean): void {
     const missing = { trouble: `${id} ${entity ? "is unavailable" : "does not exist"} in Home Assistant` };
@@ -102,10 +108,15 @@ export function openHub(config: HomeAssistantConfig, context: ConnectionContext)
   // An unreadable frame may have told of a change to any entity.
   const onMalformed = oneAtATime(async () => announceAll(connected()));
 
+  async function isRunning(socket: JsonSocket): Promise<boolean> {
+    settings = await ask(socket, { type: "get_config" });
+    return readPath(settings, ["state"]) === "RUNNING";
+  }
+
   async function open(attempt: Attempt): Promise<void> {
     const socket = await logIn(attempt, config, context, login, { onEvent, onMalformed });
     // While it starts, entities go from placeholders to restored values to real ones, and none of those changes is real.
-    while (readPath(await ask(socket, { type: "get_config" }), ["state"]) !== "RUNNING") {
+    while (!(await isRunning(socket))) {
       onDown("Home Assistant is starting");
       await sleep(STARTING_POLL_MS, undefined, { signal: attempt.signal });
     }
@@ -128,6 +139,8 @@ export function openHub(config: HomeAssistantConfig, context: ConnectionContext)
   return {
     watch: (id, watcher) => void watchers.set(id, [...(watchers.get(id) ?? []), watcher]),
     states: async () => snapshot(connected()),
+    registry: async (name) => ask(connected(), { type: `config/${name}_registry/list` }),
+    temperatureUnit: () => (readPath(settings, ["unit_system", "temperature"]) === "°F" ? "°F" : "°C"),
 
     async call(move, name, entity_id, service_data) {
       const socket = connected();

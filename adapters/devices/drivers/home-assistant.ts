@@ -1,46 +1,27 @@
-import { type JsonObject, readPath } from "../../../core/base/json.ts";
+import { readPath } from "../../../core/base/json.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import { isButton, type SensorOn } from "../../../core/config/sensors.ts";
 import type { Entity, Hub } from "../connections/home-assistant.ts";
-import { type Driver, type Move, type OnReport, offline, UNKNOWN } from "../driver.ts";
+import { type Driver, type OnReport, offline, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
+import { hasMoved, serviceFor, statusOf } from "./home-assistant-kinds.ts";
 
-type Config = DeviceOn<"home_assistant">;
-
-/** By device kind: our name for each state of an entity. A generic device keeps Home Assistant's names. */
-const STATES = new Map([
-  ["lock", new Map(Object.entries({ locked: "locked", unlocked: "unlocked", open: "unlatched", jammed: "jammed" }))],
-  ["relay", new Map(Object.entries({ on: "on", off: "off" }))],
-]);
 const PRESS_WITHIN_MS = 5000;
 
-function serviceFor(config: Config, { verb, args }: Move): { service: string; data: JsonObject } {
-  switch (config.kind) {
-    case "lock":
-      return { service: `lock.${verb === "unlatch" ? "open" : verb}`, data: {} };
-    case "relay":
-      return { service: `${config.entity.split(".")[0]}.turn_${verb}`, data: {} };
-    case "generic": {
-      const { service = "", data } = config.verbs.get(verb) ?? {};
-      return { service, data: { ...args, ...data } };
-    }
-  }
-}
-
 /** Drives a device by calling Home Assistant's services, and reports the state of its entity. */
-export function homeAssistantDevice(config: Config, hub: Hub, onReport: OnReport): Driver {
-  const { kind, entity: id } = config;
-  /** The entity's state in the last message. It is undefined while the entity is out of reach. */
-  let previous: string | undefined;
+export function homeAssistantDevice(config: DeviceOn<"home_assistant">, hub: Hub, onReport: OnReport): Driver {
+  const { entity: id } = config;
+  /** The entity as it was in the last message. It is undefined while the entity is out of reach. */
+  let previous: Entity | undefined;
   let isCallUnanswered = false;
 
-  function report({ state, attributes }: Entity, live: boolean, secondHand = false): void {
-    previous = state;
-    const ourState = kind === "generic" ? state : STATES.get(kind)?.get(state);
+  function report(entity: Entity, live: boolean, secondHand = false): void {
+    const status = statusOf(config, entity, previous, hub);
+    previous = entity;
     // An assumed state is Home Assistant repeating the last command, and not a report from the device.
-    const isFromDevice = live && attributes.assumed_state !== true;
+    const isFromDevice = live && entity.attributes.assumed_state !== true;
     // A lock that is turning is unknown. Some locks say "unlocking" for good.
-    onReport(ourState === undefined ? UNKNOWN : { state: ourState, attributes, secondHand, live: isFromDevice });
+    onReport(status ? { ...status, secondHand, live: isFromDevice } : UNKNOWN);
   }
 
   hub.watch(id, (entity, isEvent) => {
@@ -48,13 +29,12 @@ export function homeAssistantDevice(config: Config, hub: Hub, onReport: OnReport
       previous = undefined;
       return onReport(offline(entity.trouble));
     }
-    const isChange = kind === "generic" || entity.state !== previous;
-    report(entity, isEvent && previous !== undefined && isChange);
+    report(entity, isEvent && previous !== undefined && hasMoved(config, entity, previous));
   });
 
   return {
     async write(move) {
-      const { service, data } = serviceFor(config, move);
+      const { service, data } = serviceFor(config, move, previous, hub);
       isCallUnanswered = true;
       await hub.call(move, service, id, data);
       isCallUnanswered = false;

@@ -36,6 +36,8 @@ export function startDriver(
       return shellyRelay(config, connections, onReport);
     case "gpio":
       return gpioRelay(config, connections, onReport);
+    case "opener":
+      throw new Error(`${id} is an opener, which has no driver of its own`);
     case "simulated":
       return simulatedDevice(id, config, connections.dir, onReport);
   }

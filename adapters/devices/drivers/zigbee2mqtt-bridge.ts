@@ -1,13 +1,16 @@
 // What all of Zigbee2MQTT's devices and sensors share: the bridge's topics, its settings and its replays.
 
-import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { equal, isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import type { MqttBroker } from "../connections/mqtt.ts";
 import type { AvailabilityTopic } from "./availability.ts";
 import { objectIn } from "./payload.ts";
+import { type Feature, featuresOf } from "./zigbee2mqtt-features.ts";
 
 const REPLAY_WITHIN_MS = 60_000;
+/** Fields that differ in every message, whatever it is about. */
+const NOISE = ["linkquality", "last_seen", "elapsed"];
 
 const ATTRIBUTE_OUTPUT =
   "Zigbee2MQTT is set to output: attribute, which Skillguard cannot read; set its advanced.output to attribute_and_json";
@@ -19,13 +22,28 @@ export function availabilityTopicsOf(base: string, name: string): AvailabilityTo
   return topics.map((topic) => ({ topic, online: "online", offline: "offline", read }));
 }
 
-interface Message {
+export interface Message {
   fields: JsonObject;
   /** The value of the property that was asked for. It is absent from a partial update, such as a battery report. */
   value: Json | undefined;
   live: boolean;
   /** The bridge repeats its cache, unmarked, when it starts and when Home Assistant does. */
   mayBeReplay: boolean;
+}
+
+/**
+ * Returns a function that compares each message of one device with the message before. Every message holds every cached
+ * field, so a battery report repeats `movedFields` although the device has not reported them again.
+ */
+export function createRepeatFilter() {
+  let cached: JsonObject = {};
+  return ({ fields, mayBeReplay }: Message, movedFields: string[]) => {
+    const changed = Object.keys(fields).filter((key) => !NOISE.includes(key) && !equal(fields[key], cached[key]));
+    const isChange = movedFields.some((field) => changed.includes(field));
+    const isFirst = !movedFields.some((field) => field in cached);
+    cached = fields;
+    return { changed, isRepeat: mayBeReplay ? !isChange || isFirst : !isChange && changed.length > 0 };
+  };
 }
 
 interface Listener {
@@ -36,16 +54,25 @@ interface Listener {
 }
 
 /** What the bridge has said about one device. */
-interface BridgeView {
+export interface BridgeView {
   /** Whether the bridge publishes a commanded state before the device has reported it. */
   isOptimistic: boolean;
   isTuya: boolean;
+  /** Whether the bridge reads the temperature in a command as Fahrenheit. It still reports Celsius. */
+  takesFahrenheit?: boolean;
+  /** The fields that the device has, by name. It is undefined until the bridge has listed them. */
+  features?: ReadonlyMap<string, Feature>;
   /** The setting of the bridge that keeps us from hearing the device, and how to change it. */
   wrongSetting?: string;
 }
 
-/** Listens for one property of one device, and for what the bridge says about that device. */
-export function listenToDevice(broker: MqttBroker, name: string, property: string, listener: Listener): BridgeView {
+/** Listens to one device, and to what the bridge says about it. `property` is the field to read, if there is just one. */
+export function listenToDevice(
+  broker: MqttBroker,
+  name: string,
+  property: string | undefined,
+  listener: Listener,
+): BridgeView {
   const base = broker.config.zigbee2mqtt_topic;
   const view: BridgeView = { isOptimistic: false, isTuya: false };
   let replayUntil = 0;
@@ -64,7 +91,7 @@ export function listenToDevice(broker: MqttBroker, name: string, property: strin
     if (!live && view.wrongSetting) return;
     if (text === "") throw new Error("it is empty, as when a device is removed or renamed");
     const fields = objectIn(text);
-    const value = readPath(fields, property.split("."));
+    const value = property === undefined ? undefined : readPath(fields, property.split("."));
     const mayBeReplay = performance.now() < replayUntil;
     if (live) {
       replayUntil = 0;
@@ -72,7 +99,7 @@ export function listenToDevice(broker: MqttBroker, name: string, property: strin
     }
     hasSentJson = true;
     hasSentProperty ||= value !== undefined || property === "action";
-    if (!hasSentProperty)
+    if (!hasSentProperty && property !== undefined)
       broker.warn(`${base}/${name}: ${unknownNameMessage("property", property, Object.keys(fields))}`);
     listener.onMessage({ fields, value, live, mayBeReplay });
   }
@@ -84,7 +111,8 @@ export function listenToDevice(broker: MqttBroker, name: string, property: strin
   }
   watchBridge(broker, {
     onInfo(info) {
-      view.isOptimistic = isOptimistic(info, name);
+      view.isOptimistic = optionOf(info, name, "optimistic") !== false;
+      view.takesFahrenheit = optionOf(info, name, "thermostat_unit") === "fahrenheit";
       if (readPath(info, ["config", "advanced", "output"]) === "attribute") noteAttributeOutput();
       else view.wrongSetting = undefined;
     },
@@ -93,11 +121,13 @@ export function listenToDevice(broker: MqttBroker, name: string, property: strin
       if (!device) broker.warn(`Zigbee2MQTT: ${unknownNameMessage("device", name, devices.keys())}`);
       if (!device && isPaired) listener.onUnusable();
       isPaired = device !== undefined;
+      view.features = featuresOf(device);
       view.isTuya = /^_T[YZ]/.test(String(device?.manufacturer)) || /^TS\d/.test(String(device?.model_id));
     },
   });
   // For a broker that withholds bridge/info. A bridge that sends both forms sends the JSON first.
-  broker.listen(`${base}/${name}/${property}`, (_, live) => live && !hasSentJson && noteAttributeOutput());
+  if (property !== undefined)
+    broker.listen(`${base}/${name}/${property}`, (_, live) => live && !hasSentJson && noteAttributeOutput());
   broker.listen(`${base}/${name}`, onState, listener.onUnusable);
   return view;
 }
@@ -129,8 +159,9 @@ function watchBridge(broker: MqttBroker, watcher: BridgeWatcher): void {
   });
 }
 
-function isOptimistic(info: JsonObject, name: string): boolean {
+/** Returns one of the options that the bridge has for a device, or else its default for all devices. */
+function optionOf(info: JsonObject, name: string, option: string): Json | undefined {
   const devices = Object.values(Object(readPath(info, ["config", "devices"]))).filter(isObject);
-  const own = devices.find(({ friendly_name }) => friendly_name === name)?.optimistic;
-  return (own ?? readPath(info, ["config", "device_options", "optimistic"])) !== false;
+  const own = devices.find(({ friendly_name }) => friendly_name === name)?.[option];
+  return own ?? readPath(info, ["config", "device_options", option]);
 }

@@ -1,4 +1,3 @@
-import { equal, type JsonObject } from "../../../core/base/json.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { DeviceOn } from "../../../core/config/devices.ts";
 import type { SensorOn } from "../../../core/config/sensors.ts";
@@ -7,22 +6,33 @@ import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF } from "./payload.ts";
-import { availabilityTopicsOf, listenToDevice } from "./zigbee2mqtt-bridge.ts";
+import { availabilityTopicsOf, createRepeatFilter, listenToDevice } from "./zigbee2mqtt-bridge.ts";
+import { translatedZigbeeDevice } from "./zigbee2mqtt-translated.ts";
 
 // These are values of `lock_state`. The field `state` is not used, because it reads UNLOCK for a bolt that is half thrown.
 const LOCK_STATES = { locked: "locked", unlocked: "unlocked", not_fully_locked: "jammed" };
-/** Fields that differ in every message, whatever it is about. */
-const NOISE = ["linkquality", "last_seen", "elapsed"];
 /** How often to ask for the state after a write, while the answers are not live. */
 const MAX_REFRESHES = 3;
 /** Zigbee counts `on_time` in tenths of a second, in 16 bits. The bridge drops a command that asks for more. */
 const MAX_ON_TIME: Seconds = 6553;
 const MAY_REFUSE_ON_TIME = "some switches refuse a timed command; if this one never comes on, give it on_time: false";
 
-/** Drives a lock or a switch through Zigbee2MQTT. The bridge's echoes and repeats are reported as not live. */
+/** Drives a device of any kind through Zigbee2MQTT. */
 export function zigbeeDevice(
   id: string,
   config: DeviceOn<"zigbee2mqtt">,
+  broker: MqttBroker,
+  onReport: OnReport,
+): Driver {
+  return config.kind === "lock" || config.kind === "relay"
+    ? lockOrRelay(id, config, broker, onReport)
+    : translatedZigbeeDevice(id, config, broker, onReport);
+}
+
+/** Drives a lock or a switch. The bridge's echoes and repeats are reported as not live. */
+function lockOrRelay(
+  id: string,
+  config: DeviceOn<"zigbee2mqtt"> & { kind: "lock" | "relay" },
   broker: MqttBroker,
   onReport: OnReport,
 ): Driver {
@@ -31,7 +41,7 @@ export function zigbeeDevice(
   const [commanded, reported] = config.kind === "lock" ? ["state", "lock_state"] : [config.property, config.property];
   const refresh = () => broker.say(`${topic}/get`, JSON.stringify({ [commanded]: "" }));
   const report = whileAvailable(broker, availabilityTopicsOf(base, config.name), onReport, refresh);
-  let cached: JsonObject = {};
+  const compare = createRepeatFilter();
   let awaitedEcho: string | undefined;
   let refreshesLeft = 0;
   let wasTimed = false;
@@ -41,17 +51,14 @@ export function zigbeeDevice(
 
   const bridge = listenToDevice(broker, config.name, reported, {
     onUnusable: () => report(UNKNOWN),
-    onMessage({ fields, value, live: isNew, mayBeReplay }) {
+    onMessage(message) {
+      const { value, live: isNew } = message;
       if (value === undefined) return;
       if (value === null) return report(UNKNOWN);
       const state = meaningOf(config.kind === "lock" ? LOCK_STATES : ON_OFF, value);
-      // Every message holds every cached field, so a battery report repeats a state that the lock has not reported again.
-      const changed = Object.keys(fields).filter((key) => !NOISE.includes(key) && !equal(fields[key], cached[key]));
-      const isChange = changed.includes(reported);
-      const isRepeat = mayBeReplay ? !isChange || !(reported in cached) : !isChange && changed.length > 0;
+      const { isRepeat } = compare(message, [reported]);
       const isEcho = isNew && state === awaitedEcho;
       const live = isNew && !isRepeat && !isEcho;
-      cached = fields;
       if (isEcho) awaitedEcho = undefined;
       report({ state, live });
       if (live) refreshesLeft = 0;

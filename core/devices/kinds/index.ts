@@ -3,12 +3,15 @@
 
 import type { z } from "zod";
 import type { DeviceKind, SafetyMove } from "../kind.ts";
+import { climate } from "./climate.ts";
+import { cover } from "./cover.ts";
 import { generic } from "./generic.ts";
+import { light } from "./light.ts";
 import { lock } from "./lock.ts";
 import { relay } from "./relay.ts";
 
 /** By the name that a config gives as `kind`. */
-export const KINDS = { lock, relay, generic };
+export const KINDS = { lock, relay, cover, light, climate, generic };
 
 export type KindName = keyof typeof KINDS;
 
