@@ -1,9 +1,9 @@
 import type { Command } from "commander";
+import { describeProgress } from "../../../core/base/hold-progress.ts";
 import { deviceIn, formatValues, labelledAction } from "../../../core/base/labels.ts";
 import { formatInstant } from "../../../core/base/time.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
-import { describeProgress } from "../../../core/tasks/hold-progress.ts";
 import { withClient } from "../../tools/connection.ts";
 import { answering, command } from "../command.ts";
 import { columns, EXIT } from "../output.ts";

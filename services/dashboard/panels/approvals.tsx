@@ -1,5 +1,5 @@
+import { describeProgress } from "../../../core/base/hold-progress.ts";
 import { deviceIn, formatValues, labelledAction } from "../../../core/base/labels.ts";
-import { describeProgress } from "../../../core/tasks/hold-progress.ts";
 import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Pairs, Panel } from "../components.tsx";
