@@ -11,6 +11,8 @@ export interface Home {
   credential(id: string): string;
   /** The folder of marks. It is outside `data`, so that it stays current when an older copy of `data` is put back. */
   marks: string;
+  /** The record of moves between machines, which keeps a retired home from starting. */
+  moveRecord: string;
   /** The folder that holds everything below. */
   data: string;
   store: string;
@@ -35,6 +37,7 @@ export function homeAt(given: string | undefined): Home {
     creds: join(dir, "creds"),
     credential: (id) => join(dir, "creds", `${id}.json`),
     marks: join(dir, "store-marks"),
+    moveRecord: join(dir, "move-record.json"),
     data,
     store: join(data, "skillguard.db"),
     lock: join(data, "lock"),

@@ -33,6 +33,9 @@ export function markedPosition(home: Home): StorePosition | undefined {
   return positions.sort((a, b) => a.revision - b.revision).at(-1);
 }
 
+/** Whether the last run left changes that it could not write to the store. */
+export const hasUnsavedMarks = (home: Home): boolean => marksMatching(UNSAVED, home).length > 0;
+
 /** Opens the marks of a home. This process must hold the lock of that home. */
 export function openMarks(home: Home, log: Log): Marks {
   const pathOf = (name: string) => join(home.marks, name);

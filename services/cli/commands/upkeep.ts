@@ -12,16 +12,22 @@ export function upkeepCommands(program: Command): void {
     "backup <file>",
     "write the home to one file; the gateway may be running",
     "backup /mnt/usb/home.backup",
-  ).action(
-    answering<object, [string]>(async ({ home }, file) =>
-      (await import("../actions/backup.ts")).backup(homeAt(home), file),
-    ),
-  );
+    "backup /mnt/usb/home.move --move",
+  )
+    .option(
+      "--move",
+      "move to a new machine: keep the leases and credentials, and retire this home; stop the gateway first",
+    )
+    .action(
+      answering<{ move?: boolean }, [string]>(async ({ home, move = false }, file) =>
+        (await import("../actions/backup.ts")).backup(homeAt(home), file, move),
+      ),
+    );
 
   command(
     program,
     "restore <file>",
-    "make a home from a backup; it starts frozen, with no leases",
+    "make a home from a backup; it starts frozen, with no leases, unless it ends a planned move",
     "restore /mnt/usb/home.backup",
   )
     .option("--force", "set aside the home that is there")

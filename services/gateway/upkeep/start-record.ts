@@ -9,7 +9,7 @@ export function recordStart({ store, journal }: Pick<GatewayContext, "store" | "
 } {
   const [lastRow] = store.audit.list({ limit: 1 });
   const [lastStart] = store.audit.list({ kind: "started", limit: 1 });
-  const after_clean_stop = lastStart === undefined || lastRow?.kind === "stopped" || lastRow?.kind === "restored";
+  const after_clean_stop = lastStart === undefined || ["stopped", "restored", "moved"].includes(lastRow?.kind ?? "");
   const row = journal.writeUrgently("synced", () =>
     journal.record({ kind: "started", actor: GATEWAY, after_clean_stop }),
   );
