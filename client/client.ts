@@ -18,7 +18,7 @@ export interface Client {
   /** Fills in the rest of an envelope, and sends it. */
   send(draft: Draft): Promise<Receipt>;
   /** Asks a device to perform an action, such as `unlock(front_door)`. A block is an answer, and is not thrown. */
-  command(action: string, options?: CommandOptions): Promise<Receipt>;
+  command(action: string, options?: CommandOptions): Promise<Receipt & Pick<Output<"dry_run">, "assumed">>;
   /** Reports the value of a fact. */
   observe(fact: string, value: Json, options?: ObserveOptions): Promise<Output<"observe">>;
   /**

@@ -17,14 +17,14 @@ export interface Messaging {
   id: string;
   call: Call;
   send(draft: Draft): Promise<Receipt>;
-  command(action: string, options?: CommandOptions): Promise<Receipt>;
+  command(action: string, options?: CommandOptions): Promise<Output<"dry_run">>;
   observe(fact: string, value: Json, options?: ObserveOptions): Promise<Output<"observe">>;
 }
 
 /** Builds `send`, `command` and `observe` for one principal. Unlike `connect`, it does not check their options. */
 export function createMessaging(sender_id: string, call: Call): Messaging {
-  const toEnvelope = (draft: Draft): Envelope => ({
-    v: 1,
+  const toEnvelope = <Given extends Draft>(draft: Given) => ({
+    v: 1 as const,
     sender_id,
     timestamp: new Date().toISOString(),
     ...draft,
@@ -38,9 +38,14 @@ export function createMessaging(sender_id: string, call: Call): Messaging {
     send: (draft) => call("send", toEnvelope(draft)),
 
     async command(action, options = {}) {
-      const { args, note, lease, id = randomUUID(), parentTaskId, dryRun, wait = true, onHold } = options;
+      const { args, note, lease, id = randomUUID(), parentTaskId, dryRun, at, agent, wait = true, onHold } = options;
       const { device } = splitAction(action);
       if (!device) throw new SkillguardError("invalid", `${JSON.stringify(action)} ${ACTION_FORM}`);
+      if (!dryRun && (at !== undefined || agent !== undefined))
+        throw new SkillguardError(
+          "invalid",
+          "only a dry run can name another time or agent, so nothing was sent. Add --dry-run",
+        );
       const payload = { action, args, text: note, lease_id: lease };
       const envelope = toEnvelope({
         type: "command",
@@ -50,7 +55,8 @@ export function createMessaging(sender_id: string, call: Call): Messaging {
         parent_task_id: parentTaskId,
         payload,
       });
-      let receipt = await call(dryRun ? "dry_run" : "send", envelope);
+      if (dryRun) return call("dry_run", { ...envelope, at, agent });
+      let receipt = await call("send", envelope);
       if (wait && receipt.approval_id) onHold?.(receipt);
       while (wait && receipt.task_state && !isFinal(receipt.task_state))
         receipt = await call("task.get", { id, wait_sec: 20 });

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { Credential } from "../core/protocol/credential.ts";
 import { Args } from "../core/protocol/envelope.ts";
+import { GivenTime } from "../core/protocol/operations/time.ts";
 import type { Receipt } from "../core/tasks/task.ts";
 
 const callback = <Argument>() =>
@@ -31,6 +32,10 @@ export const CommandOptions = z.strictObject({
   parentTaskId: z.string().optional(),
   /** Only asks what the decision would be. Nothing moves. */
   dryRun: z.boolean().default(false),
+  /** For an owner's dry run: the time to judge at, in ISO 8601 or epoch seconds. */
+  at: GivenTime.optional(),
+  /** For an owner's dry run: the agent to judge as. */
+  agent: z.string().optional(),
   /** Whether to wait for the outcome. */
   wait: z.boolean().default(true),
   /** Called if the command is held, before the wait for an owner's approval begins. */

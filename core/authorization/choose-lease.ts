@@ -4,7 +4,7 @@ import type { CompiledPolicy } from "../policy/compile.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Command } from "../tasks/task.ts";
 import { type Evaluation, evaluate } from "./evaluate.ts";
-import { cheapestFirst, type Lease, leaseFaults } from "./lease.ts";
+import { cheapestFirst, type Lease, leaseFaults, leaseStatus } from "./lease.ts";
 import type { WorldSnapshot } from "./world.ts";
 
 /**
@@ -19,7 +19,7 @@ export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, 
   const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
   if (withoutLease?.failed.length === 0) return withoutLease;
 
-  let nearest: { evaluation: Evaluation; distance: number } | undefined;
+  let nearest: { evaluation: Evaluation; distance: number; startsLater: boolean } | undefined;
   for (const lease of leasesToTry(command, world)) {
     const faults = leaseFaults(lease, command, world);
     const evaluated = evaluate(policy, command, world, lease);
@@ -27,7 +27,9 @@ export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, 
       faults.length > 0 ? withLeaseFailure(evaluated, `lease ${lease.id} ${formatList(faults, "and")}`) : evaluated;
     if (evaluation.failed.length === 0) return evaluation;
     const distance = evaluation.failed.length + faults.length;
-    if (distance <= (nearest?.distance ?? Infinity)) nearest = { evaluation, distance };
+    // Of several leases that have yet to start, the sender should hear of the next.
+    const isNearer = !nearest || distance < nearest.distance || (distance === nearest.distance && !nearest.startsLater);
+    if (isNearer) nearest = { evaluation, distance, startsLater: leaseStatus(lease, world) === "not_started" };
   }
   if (nearest) return nearest.evaluation;
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { formatLocalTime, localTime, withinHours } from "../base/calendar.ts";
+import { formatTime } from "../base/dates.ts";
 import { clip, formatList } from "../base/text.ts";
 import { formatDuration, type Instant } from "../base/time.ts";
 import type { Command } from "../tasks/task.ts";
@@ -15,7 +16,13 @@ export const Lease = z.object({
    */
   base_commit: z.string(),
   granted_at: z.number(),
+  /** When the lease starts, if its owner gave a time for that. */
+  starts_at: z.number().optional(),
   expires_at: z.number(),
+  /** The lease's start and end are dates in the calendar, so a step of the clock does not move them. */
+  dated: z.literal(true).optional(),
+  /** A dated lease ran to its end, and then the clock stepped back. The lease stays expired. */
+  ran_out: z.literal(true).optional(),
   uses_left: z.number().optional(),
   hours: z.array(z.string()).optional(),
   revoked_at: z.number().optional(),
@@ -25,7 +32,16 @@ export const Lease = z.object({
 
 export type Lease = z.infer<typeof Lease>;
 
-export const LeaseStatus = z.enum(["active", "revoked", "superseded", "expired", "spent", "waiting", "off_hours"]);
+export const LeaseStatus = z.enum([
+  "active",
+  "revoked",
+  "superseded",
+  "expired",
+  "spent",
+  "waiting",
+  "not_started",
+  "off_hours",
+]);
 export type LeaseStatus = z.infer<typeof LeaseStatus>;
 
 /** Everything outside a lease that its status depends on. */
@@ -42,7 +58,10 @@ export function leaseStatus(lease: Lease, context: LeaseContext): LeaseStatus {
   if (lease.revoked_at !== undefined) return "revoked";
   if (lease.base_commit !== context.commit) return "superseded";
   if (lease.uses_left === 0) return "spent";
+  if (lease.ran_out) return "expired";
+  if (lease.dated && !context.clockSynchronised) return "waiting";
   if (context.now >= lease.expires_at) return "expired";
+  if (context.now < (lease.starts_at ?? -Infinity)) return "not_started";
   // An unsynchronised clock can still measure the time since the grant, but only within one boot. It can never tell the
   // time of day.
   if (!context.clockSynchronised && (lease.boot !== context.boot || lease.hours)) return "waiting";
@@ -52,14 +71,17 @@ export function leaseStatus(lease: Lease, context: LeaseContext): LeaseStatus {
 
 /** Whether a lease with this status will never admit a command again. */
 export function hasEnded(status: LeaseStatus): boolean {
-  return status !== "active" && status !== "waiting" && status !== "off_hours";
+  return status !== "active" && status !== "waiting" && status !== "not_started" && status !== "off_hours";
 }
 
 const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, context: LeaseContext) => string> = {
   revoked: () => "was revoked",
   superseded: () => "was superseded when an owner revoked all leases",
   spent: () => "has no uses left",
-  expired: (lease, { now }) => `expired ${formatDuration(now - lease.expires_at)} ago`,
+  expired: ({ dated, expires_at }, { now, timezone }) =>
+    dated ? `expired at ${formatTime(expires_at, timezone)}` : `expired ${formatDuration(now - expires_at)} ago`,
+  not_started: ({ starts_at = 0 }, { now, timezone }) =>
+    `has not started: it starts at ${formatTime(starts_at, timezone)}, in ${formatDuration(starts_at - now)}`,
   waiting: () => "is waiting for the gateway's clock to synchronise",
   off_hours: ({ hours = [] }, { now, timezone }) =>
     `is good only ${formatList(hours, "and")}, and it is ${formatLocalTime(localTime(now, timezone))}`,

@@ -47,6 +47,8 @@ export interface Command {
   sender: string;
   /** Who began the chain of delegations that led to the command. Without a chain, it is the sender. */
   origin: string;
+  /** The agents that passed the work on between the origin and the sender, if any did. */
+  via?: string[];
   action: string;
   args: JsonObject;
   lease_id?: string;
@@ -71,6 +73,8 @@ interface TaskBase {
 export interface AgentTask extends TaskBase {
   kind: "agent";
   origin: string;
+  /** The agents that passed the work on between the origin and the requester, if any did. */
+  via?: string[];
   hops: number;
 }
 

@@ -2,8 +2,17 @@
 import { z } from "zod";
 import { Receipt } from "../../tasks/task.ts";
 import { Envelope } from "../envelope.ts";
-import { MessageId, ROLES, Sender } from "../names.ts";
+import { Id, MessageId, ROLES, Sender } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
+import { GivenTime } from "./time.ts";
+
+const [CommandEnvelope, ...OtherEnvelopes] = Envelope.options;
+
+/** An envelope. On a command, an owner can add another time, another sender, or both. */
+const DryRun = z.discriminatedUnion("type", [
+  CommandEnvelope.extend({ at: GivenTime.optional(), agent: Id.optional() }),
+  ...OtherEnvelopes,
+]);
 
 export const messagingOperations = {
   send: operation({
@@ -17,10 +26,15 @@ export const messagingOperations = {
     output: Receipt,
   }),
   dry_run: operation({
-    summary: "Ask what `send` would decide. It delivers nothing and reserves nothing.",
+    summary:
+      "Ask what `send` would decide. It delivers nothing and reserves nothing. " +
+      "An owner can have a command judged as if `agent` sent it, or as if the time were `at`.",
     roles: ["owner", "agent"],
-    input: Envelope,
-    output: Receipt,
+    input: DryRun,
+    output: Receipt.extend({
+      /** With `at`: what the gateway took to be true at that time, in words. */
+      assumed: z.array(z.string()).optional(),
+    }),
   }),
   "task.get": operation({
     summary: "Read a task, waiting up to `wait_sec` for it to end.",
@@ -45,6 +59,7 @@ export const messagingOperations = {
         online: z.boolean(),
         /** It has no credential: an owner revoked it. */
         revoked: z.literal(true).optional(),
+        suspended: z.literal(true).optional(),
         last_seen_at: z.number().optional(),
         agent_state: z.string().optional(),
         card: z.record(z.string(), z.unknown()).optional(),

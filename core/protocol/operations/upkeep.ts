@@ -13,6 +13,8 @@ export const upkeepOperations = {
       ready: z.boolean(),
       version: z.string(),
       frozen: z.boolean(),
+      /** The suspended agents, if there are any. Only owners and viewers are told of others than themselves. */
+      suspended: z.array(z.string()).optional(),
       /** Tool calls are recorded and not blocked. */
       observing: z.boolean(),
       clock_synchronised: z.boolean(),
@@ -26,6 +28,11 @@ export const upkeepOperations = {
     roles: ["owner"],
     extraTimeout: 120,
     input: Nothing,
-    output: z.object({ issued: z.array(z.string()), revoked: z.array(z.string()) }),
+    output: z.object({
+      issued: z.array(z.string()),
+      revoked: z.array(z.string()),
+      /** If principals were removed: the leases that have ended with them, and the places that still name them. */
+      warnings: z.array(z.string()).optional(),
+    }),
   }),
 };

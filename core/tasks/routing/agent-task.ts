@@ -1,4 +1,5 @@
 import { freezeFailures } from "../../authorization/decide.ts";
+import { suspensionFailures } from "../../authorization/suspension.ts";
 import type { AgentTask, Failure, Task } from "../task.ts";
 import { transition } from "../transition.ts";
 import { recipientFailures } from "./allowed-recipients.ts";
@@ -8,17 +9,18 @@ import type { RoutingContext, SendDecision } from "./send-decision.ts";
 /** Decides a command or a delegation to an agent. It opens a task, or resumes a task that was waiting for its requester. */
 export function routeAgentTask(envelope: OpeningEnvelope, context: RoutingContext): SendDecision {
   const { caller, config, world } = context;
-  const { origin, hops, failed: parentFailures } = delegationChainOf(envelope, context);
+  const { origin, via, hops, failed: parentFailures } = delegationChainOf(envelope, context);
   const existing = taskWithSameId(envelope, context);
   const resumed = existing && isWaitingFor(envelope, existing) ? existing : undefined;
   const task: AgentTask = resumed
     ? transition(resumed, { type: "updated", state: "working" })
-    : { ...newTask(envelope, context), kind: "agent", origin, hops };
+    : { ...newTask(envelope, context), kind: "agent", origin, via, hops };
 
   return {
     failed: [
       ...(existing && !resumed ? [idInUse(existing)] : []),
       ...freezeFailures(caller.id, world),
+      ...suspensionFailures({ sender: caller.id, origin: task.origin, via: task.via }, world),
       ...recipientFailures(envelope.recipient_id, context),
       ...parentFailures,
       ...hopFailures(hops, config.limits.max_hops),

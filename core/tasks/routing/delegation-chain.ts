@@ -11,7 +11,7 @@ export type OpeningEnvelope = EnvelopeOf<"command" | "delegation">;
 export function delegationChainOf(
   envelope: OpeningEnvelope,
   { caller, tasks }: RoutingContext,
-): { origin: string; hops: number; failed: Failure[] } {
+): { origin: string; via?: string[]; hops: number; failed: Failure[] } {
   const { parent_task_id, hop_count = 0, payload } = envelope;
   const own = { origin: caller.id, hops: hop_count, failed: [] };
   if (parent_task_id === undefined) return own;
@@ -22,8 +22,10 @@ export function delegationChainOf(
     .filter((task) => task.worker === caller.id && !isFinal(task.state))
     .filter((task) => (payload.requester_id ?? task.requester) === task.requester);
   const [parent] = parents;
-  if (parent && parents.length === 1)
-    return { origin: parent.origin, hops: Math.max(hop_count, parent.hops + 1), failed: [] };
+  if (parent && parents.length === 1) {
+    const via = parent.requester === parent.origin ? parent.via : [...(parent.via ?? []), parent.requester];
+    return { origin: parent.origin, via, hops: Math.max(hop_count, parent.hops + 1), failed: [] };
+  }
   const reason = parent ? ambiguityMessage(parents) : `${caller.id} is not working on a task ${parent_task_id}`;
   return { ...own, failed: [{ id: "parent_task", reason }] };
 }

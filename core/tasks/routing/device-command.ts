@@ -21,12 +21,12 @@ export function routeDeviceCommand(
   context: RoutingContext,
 ): SendDecision & { task: DeviceTask; steps: ExtraCheck[] } {
   const { caller, config, world } = context;
-  const { origin, hops, failed: parentFailures } = delegationChainOf(envelope, context);
+  const { origin, via, hops, failed: parentFailures } = delegationChainOf(envelope, context);
   const payload = devicePayloadOf(envelope);
   const malformed = formFailure(envelope.recipient_id, payload, config);
   // Arguments that the verb does not take can be of any size, so they are kept out of the task and the audit row.
   const { action, args, lease_id } = payload;
-  const command: Command = { sender: caller.id, origin, action, args: malformed ? {} : args, lease_id };
+  const command: Command = { sender: caller.id, origin, via, action, args: malformed ? {} : args, lease_id };
   const { failed, evidence, approval }: Evaluation = malformed ? { failed: [malformed] } : decide(command, world);
 
   const policy = world.policyFor(command.action);

@@ -1,5 +1,6 @@
 // Where each kind of envelope may go, and what it does to its task.
 // Routing only reads. `send` records its decision, and a dry run does not act on it.
+import { suspensionFailures } from "../../authorization/suspension.ts";
 import { type Config, canSendMessages, messagingPrincipals } from "../../config/resolve.ts";
 import type { EnvelopeOf, RoutedEnvelope } from "../../protocol/envelope.ts";
 import { deadlineFailures } from "../deadline.ts";
@@ -52,7 +53,9 @@ function routeByType(envelope: RoutedEnvelope, context: RoutingContext): SendDec
       return routeCancel(envelope, context);
     case "broadcast": {
       const recipients = allowedRecipients(context);
-      return recipients.length > 0 ? { failed: [], recipients } : blocked("may_message", `${id} may message nobody`);
+      // The other agents are not suspended, so a broadcast would be a way to ask them.
+      const failed = suspensionFailures({ sender: id, origin: id }, context.world);
+      return recipients.length > 0 ? { failed, recipients } : blocked("may_message", `${id} may message nobody`);
     }
   }
 }

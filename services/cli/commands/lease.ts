@@ -1,12 +1,24 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
+import { formatTime } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
-import { formatInstant, type Seconds } from "../../../core/base/time.ts";
+import type { Seconds } from "../../../core/base/time.ts";
 import { allPages } from "../../../core/protocol/operations/paging.ts";
 import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
 import { table, warn } from "../output.ts";
+
+/** How many of a lease's actions a line names. A lease on a group can have hundreds, and --json has them all. */
+const ACTIONS_SHOWN = 8;
+
+interface GrantOptions {
+  from?: string;
+  until?: string;
+  for?: Seconds;
+  uses?: number;
+  hours?: string[];
+}
 
 export function leaseCommands(program: Command): void {
   const lease = program.command("lease").description("grant, list and revoke leases");
@@ -17,19 +29,27 @@ export function leaseCommands(program: Command): void {
     "let an agent perform exact actions for a while",
     "lease grant porter 'unlock(front_door)' --for 1h --uses 1",
     "lease grant butler 'on(lamp)' 'off(lamp)' --for 30d --hours 'mon-fri 17:00-23:00'",
+    "lease grant guest 'unlock(annexe_door)' --from 2027-03-05T15:00 --until 2027-03-08T11:00",
   )
+    .option(
+      "--from <time>",
+      "when it starts, in ISO 8601; the home's timezone applies if there is no offset (default: now)",
+    )
+    .option("--until <time>", "when it ends, in place of --for; a date with no time includes that whole day")
     .option("--for <duration>", "how long it lasts (default: 1h)", duration)
     .option("--uses <count>", "how many moves it admits (default: any number)", wholeNumber)
     .option("--hours <window>", "when in the week it is good; repeat for more", repeated)
     .action(
-      answering<{ for?: Seconds; uses?: number; hours?: string[] }, [string, string[]]>((options, grantee, scope) =>
+      answering<GrantOptions, [string, string[]]>((options, grantee, scope) =>
         withClient(options, async (client) => {
-          const { for: duration_sec, uses, hours } = options;
-          const granted = await client.call("lease.grant", { grantee, scope, duration_sec, uses, hours });
+          const { from, until, for: duration_sec, uses, hours } = options;
+          const granted = await client.call("lease.grant", { grantee, scope, from, until, duration_sec, uses, hours });
           await warnIfNoPolicy(client, granted.scope);
           return {
             json: granted,
-            lines: [`granted ${granted.id}  ${grantee} may ${formatList(granted.scope, "and")}  ${termsOf(granted)}`],
+            lines: [
+              `granted ${granted.id}  ${grantee} may ${formatList(shortened(granted.scope), "and")}  ${termsOf(granted)}`,
+            ],
           };
         }),
       ),
@@ -41,44 +61,70 @@ export function leaseCommands(program: Command): void {
       answering<{ all?: boolean }>((options) =>
         withClient(options, async (client) => {
           const leases = await allPages((paging) => client.call("lease.list", { all: options.all, ...paging }));
-          const rows = leases.map((held) => [held.id, held.grantee, held.scope.join(" "), held.status, termsOf(held)]);
+          const rows = leases.map((held) => [
+            held.id,
+            held.grantee,
+            shortened(held.scope).join(" "),
+            held.status,
+            termsOf(held),
+          ]);
           return { json: leases, lines: table(["ID", "AGENT", "ACTIONS", "STATUS", "TERMS"], rows, "No leases.") };
         }),
       ),
     );
 
-  command(lease, "revoke [id]", "revoke one lease, or all", "lease revoke l-3f9a1c0b77de", "lease revoke --all")
+  command(
+    lease,
+    "revoke [id]",
+    "revoke one lease, one agent's leases, or all",
+    "lease revoke l-3f9a1c0b77de",
+    "lease revoke --agent guest",
+    "lease revoke --all",
+  )
+    .option("--agent <id>", "revoke every lease of this agent, including those that have yet to start")
     .option("--all", "revoke every lease")
     .action(
-      answering<{ all?: boolean }, [string?]>((options, id) => {
-        if ((id === undefined) !== Boolean(options.all))
-          throw new SkillguardError("invalid", "give either a lease's id or --all");
+      answering<{ agent?: string; all?: boolean }, [string?]>((options, id) => {
+        if ([id, options.agent, options.all].filter((choice) => choice !== undefined).length !== 1)
+          throw new SkillguardError("invalid", "give one of a lease's id, --agent or --all");
         return withClient(options, async (client) => {
           if (id !== undefined) return { json: await client.call("lease.revoke", { id }), lines: [`revoked ${id}`] };
-          const result = await client.call("lease.revoke_all");
-          return { json: result, lines: [`revoked ${formatCount(result.revoked, "lease")}`] };
+          const result = await client.call("lease.revoke_all", { grantee: options.agent });
+          const whose = options.agent === undefined ? "" : ` of ${options.agent}`;
+          return { json: result, lines: [`revoked ${formatCount(result.revoked, "lease")}${whose}`] };
         });
       }),
     );
 }
 
-/** Warns of each action that has no usable policy. Such an action stays blocked, whatever the lease says. */
+function shortened(actions: string[]): string[] {
+  if (actions.length <= ACTIONS_SHOWN + 1) return actions;
+  return [...actions.slice(0, ACTIONS_SHOWN), `${actions.length - ACTIONS_SHOWN} more`];
+}
+
+/** Warns of the actions that have no usable policy. Such an action stays blocked, whatever the lease says. */
 async function warnIfNoPolicy(client: Connection, scope: string[]): Promise<void> {
   // The lease has been granted, so a failure to check must not look like a failure to grant.
   const skills = await client.call("skill.list").catch(() => undefined);
   if (!skills) return;
-  for (const action of scope) {
-    const skill = skills.find(({ actions }) => actions.includes(action));
-    if (!skill)
-      warn(
-        `warning: no installed Skill has a policy for ${action}, so it stays blocked. Add one: skillguard skill add`,
-      );
-    else if (skill.problems.length > 0)
-      warn(`warning: ${action} stays blocked, as ${skill.name} no longer fits the config. See: skillguard skill list`);
+  const stayBlocked = (actions: string[]) => (actions.length === 1 ? "stays blocked" : "stay blocked");
+
+  const uncovered = scope.filter((action) => !skills.some(({ actions }) => actions.includes(action)));
+  if (uncovered.length > 0) {
+    const consequence = `${uncovered.length === 1 ? "it" : "they"} ${stayBlocked(uncovered)}`;
+    const list = formatList(shortened(uncovered), "or");
+    warn(`warning: no installed Skill has a policy for ${list}, so ${consequence}. Add one: skillguard skill add`);
+  }
+  for (const { name, actions, problems } of skills) {
+    const blocked = problems.length > 0 ? scope.filter((action) => actions.includes(action)) : [];
+    if (blocked.length === 0) continue;
+    const list = formatList(shortened(blocked), "and");
+    warn(`warning: ${list} ${stayBlocked(blocked)}, as ${name} no longer fits the config. See: skillguard skill list`);
   }
 }
 
-function termsOf({ expires_at, uses_left, hours = [] }: Output<"lease.grant">): string {
+function termsOf({ starts_at, expires_at, timezone, uses_left, hours = [] }: Output<"lease.grant">): string {
+  const start = starts_at === undefined ? "" : `from ${formatTime(starts_at, timezone)} `;
   const uses = uses_left === undefined ? [] : [`${formatCount(uses_left, "use")} left`];
-  return [`until ${formatInstant(expires_at)}`, ...uses, ...hours].join(", ");
+  return [`${start}until ${formatTime(expires_at, timezone)}`, ...uses, ...hours].join(", ");
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { Output } from "../../../client/index.ts";
 import { LEASE } from "../../../core/protocol/constants.ts";
 import type { Outcome, Receipt } from "../../../core/tasks/task.ts";
 import { type Connection, withClient } from "../../tools/connection.ts";
@@ -22,6 +23,8 @@ interface SendOptions {
   id?: string;
   parentTask?: string;
   dryRun?: boolean;
+  at?: string;
+  agent?: string;
   wait: boolean;
 }
 
@@ -32,6 +35,7 @@ export function sendCommands(program: Command): void {
     "ask a device to act, and wait for the outcome",
     "send 'unlock(front_door)' --as porter",
     "send 'pulse(lamp)' --arg seconds=2",
+    "send 'unlock(front_door)' --dry-run --agent cleaner --at 2027-03-02T09:30",
   )
     .option("--arg <key=value>", "an argument of the action; repeat for more", pairs)
     .option("--note <text>", "a note for the record; it never affects the verdict")
@@ -39,15 +43,28 @@ export function sendCommands(program: Command): void {
     .option("--id <id>", "the command's id; a repeat gets the status of the first")
     .option("--parent-task <id>", "the task for which you send it, so that its origin is known")
     .option("--dry-run", "only say what would be decided")
+    .option("--at <time>", "for an owner's dry run: judge it at this time, in ISO 8601 and the home's timezone")
+    .option("--agent <id>", "for an owner's dry run: judge it as if this agent sent it")
     .option("--no-wait", "answer once it is decided")
     .action(
       answering<SendOptions, [string]>((options, action) =>
         withClient(options, async (client) => {
           const args = options.arg && Object.fromEntries(options.arg.map(([key, text]) => [key, looseValue(text)]));
-          const { note, lease, id, parentTask: parentTaskId, dryRun, wait } = options;
+          const { note, lease, id, parentTask: parentTaskId, dryRun, at, agent, wait } = options;
           const onHold = ({ approval_id }: Receipt) =>
             warn(`Waiting for an owner: skillguard approval approve ${approval_id}`);
-          const receipt = await client.command(action, { args, note, lease, id, parentTaskId, dryRun, wait, onHold });
+          const receipt = await client.command(action, {
+            args,
+            note,
+            lease,
+            id,
+            parentTaskId,
+            dryRun,
+            at,
+            agent,
+            wait,
+            onHold,
+          });
           return describeReceipt({ action, requester_id: client.id, ...receipt }, dryRun);
         }),
       ),
@@ -87,7 +104,7 @@ export function sendCommands(program: Command): void {
     );
 }
 
-function describeReceipt(receipt: Receipt, dryRun = false): Answer {
+function describeReceipt(receipt: Output<"dry_run">, dryRun = false): Answer {
   const { id, decision, failed, outcome, action, requester_id, worker_id, task_state, reason, late_report } = receipt;
   const state = outcome ?? { block: "blocked", hold: "held", allow: action ? "allowed" : task_state }[decision];
   const tail = dryRun ? "(dry run)" : `(id ${id})`;
@@ -99,6 +116,7 @@ function describeReceipt(receipt: Receipt, dryRun = false): Answer {
       ? [["approval", `An owner can give it: skillguard approval approve ${receipt.approval_id}`]]
       : []),
     ...(late_report ? [["later", `the device reported ${late_report}`]] : []),
+    ...(receipt.assumed ?? []).map((assumption, index) => [index === 0 ? "assumed" : "", assumption]),
   ];
   return {
     json: receipt,

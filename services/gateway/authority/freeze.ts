@@ -4,6 +4,7 @@ import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Approvals } from "../approvals/index.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { suspensionHandlers } from "./suspensions.ts";
 
 export interface Freeze {
   frozenBy(): string | undefined;
@@ -26,12 +27,16 @@ export function createFreeze({ store }: Pick<GatewayContext, "store">): Freeze {
   };
 }
 
+/** The operations that freeze the whole home or one agent, and those that end that. */
 export function freezeHandlers(
-  { store, journal }: Pick<GatewayContext, "store" | "journal">,
+  context: GatewayContext,
   approvals: Pick<Approvals, "endAllHolds">,
-  _outcomes: Pick<Outcomes, "close">,
-): Handlers<"freeze" | "thaw"> {
+  outcomes: Pick<Outcomes, "close">,
+): Handlers<"freeze" | "thaw" | "suspend" | "resume"> {
+  const { store, journal } = context;
   return {
+    ...suspensionHandlers(context, outcomes),
+
     freeze: ({ reason }, owner) =>
       journal.writeUrgently("synced", () => {
         store.settings.put("frozen_by", owner.id);

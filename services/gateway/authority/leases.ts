@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
 import { hasEnded, type Lease, type LeaseContext, leaseStatus } from "../../../core/authorization/lease.ts";
+import { leasePeriod } from "../../../core/authorization/lease-period.ts";
+import { timezoneName } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
 import { canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
-import { findVerb } from "../../../core/devices/verbs.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { firstPage, MAX_PAGE_ITEMS } from "../../../core/protocol/operations/paging.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { leaseScope } from "./lease-scope.ts";
 
 const randomId = (bytes: number) => randomBytes(bytes).toString("hex");
 
@@ -20,7 +22,11 @@ export interface Leases {
   spendUse(id: string): void;
   /** Revokes the leases whose issuer or holder has left the config, so that a new principal of that name cannot get them. */
   revokeOrphans(): void;
-  /** Moves every lease back in time. A clock that has stepped back then neither lengthens a lease nor revives one. */
+  /**
+   * Call it after each step of the clock. A step back revives no lease that had run out. It moves every lease back with
+   * the clock, so that none is lengthened, except the dated leases, which keep their dates.
+   */
+  onClockStep(by: Seconds): void;
   backdate(by: Seconds): void;
   /** Deletes the leases that ended before this time. */
   deleteOlderThan(time: Instant): void;
@@ -35,6 +41,8 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
   }
 
   let commit = store.settings.get("commit") ?? journal.write("synced", newCommit);
+  /** How far the clock has stepped forward in this run. It may yet step back by as much, if the step was a mistake. */
+  let steppedForward: Seconds = 0;
 
   function context(): LeaseContext {
     return {
@@ -46,12 +54,23 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     };
   }
 
-  function view(lease: Lease) {
-    const { boot: _, ...visible } = lease;
-    return { ...visible, status: leaseStatus(lease, context()) };
+  function view(lease: Lease, timezone = timezoneName(config().timezone)) {
+    const { boot: _boot, ran_out: _ranOut, ...visible } = lease;
+    return { ...visible, status: leaseStatus(lease, context()), timezone };
   }
 
-  const living = () => store.leases.all().filter((lease) => !hasEnded(leaseStatus(lease, context())));
+  /** Whether a lease may yet admit a command. A dated lease may, if it has expired only by a step of the clock. */
+  function isLiving(lease: Lease): boolean {
+    const now = clock.now() - (lease.dated ? steppedForward : 0);
+    return !hasEnded(leaseStatus(lease, { ...context(), now }));
+  }
+
+  const living = () => store.leases.all().filter(isLiving);
+
+  function checkCanHoldLeases(id: string, code: "invalid" | "not_found"): void {
+    const holders = messagingPrincipals(config());
+    if (!holders.includes(id)) throw new SkillguardError(code, unknownNameMessage("agent", id, holders));
+  }
 
   function revoke(lease: Lease, actor: string, reason?: string): Lease {
     const revoked = { ...lease, revoked_at: clock.now() };
@@ -62,23 +81,44 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     return revoked;
   }
 
-  const handlers: Leases["handlers"] = {
-    "lease.grant"({ grantee, scope, duration_sec, uses, hours }, caller) {
-      const holders = messagingPrincipals(config());
-      if (!holders.includes(grantee))
-        throw new SkillguardError("invalid", unknownNameMessage("agent", grantee, holders));
-      const fault = scope.map((action) => findVerb(config().devices, action)).find((verb) => typeof verb === "string");
-      if (fault) throw new SkillguardError("invalid", fault);
+  /** Revokes an agent's leases, including those that have yet to start, and returns how many there were. */
+  function revokeAllOf(grantee: string, actor: string): number {
+    checkCanHoldLeases(grantee, "not_found");
+    const held = store.leases.of(grantee).filter(isLiving);
+    journal.writeUrgently("synced", () => {
+      for (const lease of held) revoke(lease, actor);
+    });
+    return held.length;
+  }
 
-      const now = clock.now();
+  function onClockStep(by: Seconds): void {
+    const timeReached = clock.now() - by - steppedForward;
+    steppedForward = Math.max(0, steppedForward + by);
+    if (by >= 0) return;
+    for (const lease of store.leases.all()) {
+      const { dated, granted_at, expires_at } = lease;
+      if (!dated) store.leases.put({ ...lease, granted_at: granted_at + by, expires_at: expires_at + by });
+      else
+        store.leases.put({
+          ...lease,
+          granted_at: granted_at + by,
+          ...(expires_at <= timeReached && { ran_out: true }),
+        });
+    }
+  }
+
+  const handlers: Leases["handlers"] = {
+    "lease.grant"({ grantee, scope, uses, hours, ...period }, caller) {
+      checkCanHoldLeases(grantee, "invalid");
+      const present = context();
       const lease: Lease = {
         id: `l-${randomId(6)}`,
         issuer: caller.id,
         grantee,
-        scope: [...new Set(scope)],
+        scope: leaseScope(scope, config()),
         base_commit: commit,
-        granted_at: now,
-        expires_at: now + duration_sec,
+        granted_at: present.now,
+        ...leasePeriod(period, present),
         uses_left: uses,
         hours,
         boot: clock.boot,
@@ -97,9 +137,10 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
         if (!last || last.grantee !== (grantee ?? last.grantee))
           throw new SkillguardError("not_found", `there is no lease ${after}; list again without \`after\``);
       }
+      const timezone = timezoneName(config().timezone);
       function* matches() {
         for (const lease of store.leases.scan({ after, grantee })) {
-          const shown = view(lease);
+          const shown = view(lease, timezone);
           if (all || !hasEnded(shown.status)) yield shown;
         }
       }
@@ -113,7 +154,8 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
       return view(lease.revoked_at === undefined ? revoke(lease, caller.id) : lease);
     },
 
-    "lease.revoke_all"(_, caller) {
+    "lease.revoke_all"({ grantee }, caller) {
+      if (grantee !== undefined) return { revoked: revokeAllOf(grantee, caller.id), commit };
       const revoked = living().length;
       commit = journal.writeUrgently("synced", () => {
         const next = newCommit();
@@ -127,6 +169,8 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
   return {
     handlers,
     context,
+    onClockStep,
+    backdate: (by) => onClockStep(-by),
 
     spendUse(id: string): void {
       const lease = store.leases.get(id);
@@ -139,12 +183,6 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
         if (!owners.includes(lease.issuer)) revoke(lease, GATEWAY, `${lease.issuer} is no longer an owner`);
         else if (!canSendMessages(principals.get(lease.grantee)?.role))
           revoke(lease, GATEWAY, `${lease.grantee} was removed`);
-      }
-    },
-
-    backdate(by: Seconds): void {
-      for (const lease of store.leases.all()) {
-        store.leases.put({ ...lease, granted_at: lease.granted_at - by, expires_at: lease.expires_at - by });
       }
     },
 

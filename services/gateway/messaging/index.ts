@@ -6,6 +6,7 @@ import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
 import { createDeliveryQueue, type DeliveryQueue } from "./delivery-queue.ts";
+import { dryRunHandlers } from "./dry-run.ts";
 import { createInternalCommands, type InternalCommands } from "./internal-commands.ts";
 import { createDecisionRecorder, type RecordDecision } from "./record-decision.ts";
 import { type SendDeps, sendHandlers } from "./send.ts";
@@ -38,5 +39,8 @@ export interface Incoming {
 
 export function createIncoming(context: GatewayContext, deps: SendDeps): Incoming {
   const queries = createTaskQueries(context);
-  return { handlers: { ...sendHandlers(context, deps), ...queries.handlers }, stop: queries.releaseWaiters };
+  return {
+    handlers: { ...sendHandlers(context, deps), ...dryRunHandlers(context, deps), ...queries.handlers },
+    stop: queries.releaseWaiters,
+  };
 }

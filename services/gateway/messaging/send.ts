@@ -1,4 +1,4 @@
-// The operations `send` and `dry_run`. A send takes four steps:
+// The operation `send`. A send takes four steps:
 //
 //   evaluate   Where may the envelope go, and does its policy hold?        evaluate.ts, core/tasks/routing
 //   admit      Record the decision, the task and the delivery, together.   admit.ts, record-decision.ts
@@ -16,6 +16,7 @@ import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { isOwnersMoveToSafety } from "../../../core/tasks/routing/device-command.ts";
 import { checkForm } from "../../../core/tasks/routing/index.ts";
 import type { Command, Failure, Receipt } from "../../../core/tasks/task.ts";
+import { configForRouting } from "../../../core/visibility/routing.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { Roster } from "../principals/roster.ts";
 import type { CommandReview } from "../review/command-review.ts";
@@ -23,7 +24,7 @@ import type { GatewayContext } from "../runtime/context.ts";
 import { createGroupCommit } from "../runtime/group-commit.ts";
 import { type Admission, createAdmit, type Submission } from "./admit.ts";
 import type { DeliveryQueue } from "./delivery-queue.ts";
-import { createEvaluate, identityFailures, needsReview } from "./evaluate.ts";
+import { createEvaluate, identityFailures } from "./evaluate.ts";
 import { bareReceipt, createReceipts } from "./receipts.ts";
 import { decisionRow, type RecordDecision } from "./record-decision.ts";
 
@@ -36,7 +37,7 @@ export interface SendDeps {
   commandReview: CommandReview;
 }
 
-export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<"send" | "dry_run"> {
+export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<"send"> {
   const { store, journal, config } = context;
   const { world, recordDecision, deliveries, outcomes, roster, commandReview } = deps;
   const evaluate = createEvaluate(context, world, commandReview);
@@ -48,7 +49,7 @@ export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<
 
   async function send(envelope: Envelope, caller: Caller, waited: Seconds = 0): Promise<Receipt> {
     if (isForGateway(envelope)) return acceptForGateway(envelope, caller);
-    checkForm(envelope, config());
+    checkForm(envelope, configForRouting(envelope, caller.id, config()));
 
     const submission = { envelope, caller, waited };
     while (underReview.has(keyOf(submission))) await underReview.get(keyOf(submission));
@@ -108,17 +109,7 @@ export function sendHandlers(context: GatewayContext, deps: SendDeps): Handlers<
     return bareReceipt(envelope.id, []);
   }
 
-  return {
-    send,
-
-    dry_run(envelope, caller) {
-      const decided = evaluate(envelope, caller);
-      const row = decisionRow(envelope, caller.id, decided);
-      journal.record({ ...row, dry_run: true });
-      const reason = needsReview(decided) ? "the reviewer has yet to be asked" : undefined;
-      return { ...bareReceipt(envelope.id, decided.failed), decision: row.decision, action: row.action, reason };
-    },
-  };
+  return { send };
 }
 
 const keyOf = ({ envelope, caller }: Submission) => deliveryKey({ sender: caller.id, id: envelope.id });

@@ -42,7 +42,8 @@ export function createRoster({ store, clock, log, config }: GatewayContext): Ros
           const { heardAt, ...said } = presences.get(id) ?? {};
           const last_seen_at = heardAt === undefined ? undefined : clock.now() - silenceOf(id);
           const revoked = store.verifiers.get(id)?.status === "revoked" || undefined;
-          return { id, role, online: !revoked && isOnline(id), revoked, last_seen_at, ...said };
+          const suspended = store.suspensions.get(id) !== undefined || undefined;
+          return { id, role, online: !revoked && isOnline(id), revoked, suspended, last_seen_at, ...said };
         });
     },
   };

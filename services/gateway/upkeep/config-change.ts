@@ -1,5 +1,6 @@
 // Puts a new config, or a new set of credentials, in force. It also runs at each start, for changes made while stopped.
 import { isDeepStrictEqual } from "node:util";
+import { withoutDisplay } from "../../../core/config/display.ts";
 import { connectionOf } from "../../../core/config/drivers.ts";
 import { type Config, canSendMessages } from "../../../core/config/resolve.ts";
 import type { ConfigAndKeys } from "../../../core/protocol/credential.ts";
@@ -32,10 +33,14 @@ export function createReconfigure({ store, journal, log, config }: GatewayContex
     const after = config();
     if (store.settings.get("config_digest") !== after.digest) {
       store.settings.put("config_digest", after.digest);
-      journal.record({ kind: "config_changed", actor: GATEWAY, digest: after.digest });
+      // The row keeps the groups and the rules, so that decisions can be replayed after those have changed.
+      const groups = after.groups.size > 0 ? Object.fromEntries(after.groups) : undefined;
+      const rules = after.rules.length > 0 ? after.rules : undefined;
+      journal.record({ kind: "config_changed", actor: GATEWAY, digest: after.digest, groups, rules });
       journal.afterCommit(heldCalls.endAll);
     }
     leases.revokeOrphans();
+    endOrphanSuspensions();
     safety.adjust();
 
     for (const task of store.tasks.dueBy(Infinity)) {
@@ -48,6 +53,15 @@ export function createReconfigure({ store, journal, log, config }: GatewayContex
       for (const id of before.devices.keys()) if (isRewired(id, before, after)) states.forget(id);
       for (const id of before.principals.keys()) if (!after.principals.has(id)) roster.forget(id);
     });
+  }
+
+  /** Ends the suspensions of principals that are no longer agents, so that a new agent of that name does not inherit one. */
+  function endOrphanSuspensions(): void {
+    for (const principal of store.suspensions.all().keys()) {
+      if (config().principals.get(principal)?.role === "agent") continue;
+      store.suspensions.delete(principal);
+      journal.record({ kind: "resumed", actor: GATEWAY, principal, reason: `${principal} is no longer an agent` });
+    }
   }
 
   return (next, actor = GATEWAY) => {
@@ -85,7 +99,7 @@ function isRewired(id: string, before: Config, after: Config): boolean {
   function wiringIn({ devices, adapters }: Config) {
     const device = devices.get(id);
     const connection = device && connectionOf(device.driver);
-    return [device, connection && adapters.get(device.adapter)?.[connection]];
+    return [device && withoutDisplay(device), connection && adapters.get(device.adapter)?.[connection]];
   }
   return !isDeepStrictEqual(wiringIn(before), wiringIn(after));
 }

@@ -13,15 +13,17 @@ import type { GatewayContext } from "../runtime/context.ts";
 const SAME_TROUBLE_WITHIN: Seconds = MINUTE;
 
 const MEANWHILE =
-  "Until then commands are refused, but freezes, revokes, relocks and an owner's lock and off still work";
+  "Until then commands are refused, but freezes, suspensions, revokes, relocks and an owner's lock and off still work";
 
 type Withdrawals = Handlers<UrgentOperation>;
 
 /** How to make each urgent change again, from the lease, principal or Skill that it names. */
 const REDO: Record<UrgentOperation, (handlers: Withdrawals, owner: Caller, subject: string) => unknown> = {
   freeze: (handlers, owner) => handlers.freeze({}, owner),
+  suspend: (handlers, owner, id) => handlers.suspend({ id }, owner),
   "lease.revoke": (handlers, owner, id) => handlers["lease.revoke"]({ id }, owner),
-  "lease.revoke_all": (handlers, owner) => handlers["lease.revoke_all"]({}, owner),
+  "lease.revoke_all": (handlers, owner, grantee) =>
+    handlers["lease.revoke_all"]({ grantee: grantee || undefined }, owner),
   "login.revoke_all": (handlers, owner) => handlers["login.revoke_all"]({}, owner),
   "skill.remove": (handlers, owner, name) => handlers["skill.remove"]({ name }, owner),
   // It was made before the broker started, by `verifiersAtStart`.
@@ -82,12 +84,13 @@ export function createStoreWatch(
     stop() {
       updateMarks();
       if (!store.hasBacklog()) return;
-      const loss = "the last audit rows are lost. Any freeze or revoke among them is made again at the next start";
+      const loss =
+        "the last audit rows are lost. Any freeze, suspension or revoke among them is made again at the next start";
       log.error({ event: "backlog_lost" }, `the store still cannot be written, so ${loss}`);
     },
 
     markIfUnsaved(operation, input, caller) {
-      const subject = readPath(input, ["id"]) ?? readPath(input, ["name"]) ?? "";
+      const subject = readPath(input, ["id"]) ?? readPath(input, ["name"]) ?? readPath(input, ["grantee"]) ?? "";
       if (store.hasBacklog()) marks.addUnsaved({ operation, actor: caller.id, subject: String(subject) });
     },
 
@@ -96,7 +99,7 @@ export function createStoreWatch(
         try {
           redo(change, handlers);
         } catch (error) {
-          // The change was written after all, just before the last run ended.
+          // The change was written after all, just before the last run ended, or its subject has left the config.
           if (codeOf(error) !== "not_found") throw error;
         }
       }

@@ -1,0 +1,78 @@
+// The operation `dry_run`: what would `send` decide? An owner can also ask that for another sender, or for another time.
+import type { WorldSnapshot } from "../../../core/authorization/world.ts";
+import { worldAt } from "../../../core/authorization/world-at.ts";
+import { formatLocalTime, localTime } from "../../../core/base/calendar.ts";
+import { formatTime, parseTime } from "../../../core/base/dates.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
+import type { Instant } from "../../../core/base/time.ts";
+import { type Config, canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
+import type { Envelope } from "../../../core/protocol/envelope.ts";
+import type { Caller } from "../../../core/protocol/names.ts";
+import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
+import type { CommandReview } from "../review/command-review.ts";
+import type { GatewayContext } from "../runtime/context.ts";
+import { createEvaluate, needsReview } from "./evaluate.ts";
+import { bareReceipt } from "./receipts.ts";
+import { decisionRow } from "./record-decision.ts";
+
+interface Deps {
+  world(): WorldSnapshot;
+  commandReview: Pick<CommandReview, "obstacles">;
+}
+
+/** An envelope to judge, with its sender, and its time if that is not now. */
+interface Trial {
+  envelope: Envelope;
+  sender: Caller;
+  time?: Instant;
+}
+
+export function dryRunHandlers(context: GatewayContext, { world, commandReview }: Deps): Handlers<"dry_run"> {
+  const { journal, config } = context;
+
+  return {
+    dry_run(input, caller) {
+      const { envelope, sender, time } = trialOf(input, caller, config());
+      const imagined = time === undefined ? world : () => worldAt(world(), time);
+      const decided = createEvaluate(context, imagined, commandReview)(envelope, sender);
+
+      const as_agent = sender.id === caller.id ? undefined : sender.id;
+      const row = decisionRow(envelope, caller.id, decided);
+      journal.record({ ...row, dry_run: true, as_agent, as_of: time });
+      return {
+        ...bareReceipt(envelope.id, decided.failed),
+        decision: row.decision,
+        action: row.action,
+        requester_id: as_agent,
+        reason: needsReview(decided) ? "the reviewer has yet to be asked" : undefined,
+        assumed: time === undefined ? undefined : assumptionsAt(time, config()),
+      };
+    },
+  };
+}
+
+function trialOf(input: Parsed<"dry_run">, caller: Caller, config: Config): Trial {
+  if (input.type !== "command" || (input.at === undefined && input.agent === undefined))
+    return { envelope: input, sender: caller };
+  if (caller.role !== "owner")
+    throw new SkillguardError("forbidden", "only an owner can try another time or agent; leave out --at and --agent");
+
+  const { at, agent: id = caller.id, ...envelope } = input;
+  const role = config.principals.get(id)?.role;
+  if (!role || !canSendMessages(role))
+    throw new SkillguardError("invalid", unknownNameMessage("agent", id, messagingPrincipals(config)));
+  return {
+    envelope: envelope.sender_id === caller.id ? { ...envelope, sender_id: id } : envelope,
+    sender: { id, role },
+    time: at === undefined ? at : parseTime(at, { name: "at", timezone: config.timezone, dateMeans: "start" }),
+  };
+}
+
+function assumptionsAt(time: Instant, { timezone }: Config): string[] {
+  return [
+    `it is ${formatTime(time, timezone)}, which is ${formatLocalTime(localTime(time, timezone))} in the home`,
+    "each fact has its present value, and is as fresh as it is now",
+    "devices, Skills, leases, the freeze and suspensions are as they are now, and no other command is sent",
+  ];
+}
