@@ -4,10 +4,12 @@ import { realpathSync } from "node:fs";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Endpoints } from "../../core/protocol/credential.ts";
+import type { Role } from "../../core/protocol/names.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
+import { suspendedAgents } from "../gateway/authority/suspensions.ts";
 import { startGateway } from "../gateway/index.ts";
-import { readConfig } from "../home/config.ts";
 import type { Home } from "../home/layout.ts";
+import { checkNotMoving } from "../home/move-record.ts";
 import { removeRuntimeFile } from "../home/runtime-file.ts";
 import { createSecretReader } from "../home/secrets.ts";
 import { readTls } from "../home/tls.ts";
@@ -23,7 +25,7 @@ import { openSocket, openTailnet, publicUrl } from "./listeners.ts";
 import { createLiveConfig, type LiveConfig, withKeys } from "./live-config.ts";
 import { createLocalAdapters } from "./local-adapters.ts";
 import { statusOf } from "./status.ts";
-import { openStorage, verifiersAtStart, wasJustRestored } from "./storage.ts";
+import { openStorage, readConfigAtStart, verifiersAtStart, wasJustRestored } from "./storage.ts";
 import { createTeardown, type Teardown } from "./teardown.ts";
 
 export interface RunningHome {
@@ -44,12 +46,13 @@ export async function runHome(home: Home, clock: Clock, log: Log): Promise<Runni
 
 async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown): Promise<RunningHome> {
   // The config as it was at the start. Its http, mesh and tls sections cannot be reloaded.
-  const config = readConfig(home);
+  const config = readConfigAtStart(home, clock);
   const tls = readTls(config, home.dir);
   let started = false;
 
   // 1. The lock on the home, and its store.
   teardown.add(acquireHome(home));
+  checkNotMoving(home);
   removeRuntimeFile(home);
   teardown.add(() => removeRuntimeFile(home));
   const { store, marks } = openStorage(home, clock, log, teardown);
@@ -63,7 +66,8 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
 
   // 3. The gateway. These functions use parts from later steps, and are called only once requests arrive.
   const baseUrl = (): string => publicUrl(config, http, tls);
-  const status = (): Output<"status"> => statusOf({ started, clock, store, mesh, gateway, http, adapters });
+  const status = (role?: Role): Output<"status"> =>
+    statusOf({ started, clock, store, mesh, gateway, http, adapters }, role);
   const credentials = createCredentials({
     home,
     store,
@@ -84,7 +88,11 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
       notifier: createNotifier(createSecretReader(home.dir), log),
       homeDir: realpathSync(home.dir),
       baseUrl,
-      host: { status, reload: (_, caller) => liveConfig.reload(caller.id), ...credentials.handlers },
+      host: {
+        status: (_, caller) => ({ ...status(caller.role), suspended: suspendedAgents(store, caller) }),
+        reload: (_, caller) => liveConfig.reload(caller.id),
+        ...credentials.handlers,
+      },
     },
     configAndKeys,
   );
@@ -104,6 +112,7 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
   const liveConfig: LiveConfig = createLiveConfig(configAndKeys, {
     home,
     store,
+    clock,
     log,
     gateway,
     mesh,

@@ -2,6 +2,7 @@
 import { SkillguardError } from "../../core/base/errors.ts";
 import { canonical } from "../../core/base/json.ts";
 import type { Config } from "../../core/config/resolve.ts";
+import type { Clock } from "../../core/ports/clock.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Store } from "../../core/ports/store.ts";
 import type { ConfigAndKeys, Endpoints, Verifier } from "../../core/protocol/credential.ts";
@@ -12,6 +13,7 @@ import { writeRuntimeFile } from "../home/runtime-file.ts";
 import type { Mesh } from "../mesh/index.ts";
 import { type Changes, createChangeQueue } from "./change-queue.ts";
 import type { LocalAdapters } from "./local-adapters.ts";
+import { describeAftermath, explainRemoval, findRemoval } from "./removed-principals.ts";
 
 const NEEDS_RESTART = ["http", "mesh", "tls"] as const;
 
@@ -22,7 +24,8 @@ interface ConfigAndKeyring extends ConfigAndKeys {
 
 interface Deps {
   home: Home;
-  store: Pick<Store, "verifiers">;
+  store: Store;
+  clock: Clock;
   log: Log;
   mesh: Pick<Mesh, "apply">;
   adapters: Pick<LocalAdapters, "stopOutdated" | "startMissing">;
@@ -47,7 +50,7 @@ export function withKeys(home: Home, config: Config, known: ReadonlyMap<string, 
 }
 
 export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveConfig {
-  const { home, store, log, mesh, adapters, gateway, endpoints } = deps;
+  const { home, store, clock, log, mesh, adapters, gateway, endpoints } = deps;
   const queue = createChangeQueue({ prepare: adapters.stopOutdated, commit, propagate }, log);
   let current = initial;
 
@@ -58,6 +61,22 @@ export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveCon
       throw new SkillguardError("invalid", `a change to ${section} needs a restart, so nothing was reloaded`);
     gateway.validateConfig(config);
     return withKeys(home, config, store.verifiers.all());
+  }
+
+  async function reload(actor: string): Promise<Changes> {
+    let warnings: string[] | undefined;
+    const changes = await queue.enqueue(actor, () => {
+      try {
+        const next = planReload();
+        const removesSome = [...current.verifiers.keys()].some((id) => !next.verifiers.has(id));
+        const removal = removesSome ? findRemoval(home, store, clock) : undefined;
+        warnings = removal && describeAftermath(removal);
+        return next;
+      } catch (error) {
+        throw explainRemoval(error, () => findRemoval(home, store, clock));
+      }
+    });
+    return warnings?.length ? { ...changes, warnings } : changes;
   }
 
   function planReplacement(id: string, verifier: Verifier | undefined): ConfigAndKeyring {
@@ -104,7 +123,7 @@ export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveCon
       queue.waitFor(published);
       return published;
     },
-    reload: (actor) => queue.enqueue(actor, planReload),
+    reload,
     replaceVerifier: (id, verifier, actor) => queue.enqueue(actor, () => planReplacement(id, verifier)),
     stop: queue.stop,
   };

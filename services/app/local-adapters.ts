@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { startAdapter } from "../../adapters/devices/index.ts";
 import { connect, type Output } from "../../client/index.ts";
+import { adapterWithoutDisplay } from "../../core/config/display.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { ConfigAndKeys, Verifier } from "../../core/protocol/credential.ts";
@@ -21,6 +22,11 @@ export interface LocalAdapters {
   /** An adapter whose devices are out of reach still counts as ready, because it answers their commands as failed. */
   statuses(): Output<"status">["parts"];
   stop(): Promise<void>;
+}
+
+/** Labels are left out, because a restart for a new label would switch the adapter's relays off. */
+function hasSameSettings(running: AdapterConfig, next: AdapterConfig | undefined): boolean {
+  return next !== undefined && isDeepStrictEqual(adapterWithoutDisplay(running), adapterWithoutDisplay(next));
 }
 
 export function createLocalAdapters(home: Home, log: Log): LocalAdapters {
@@ -53,7 +59,7 @@ export function createLocalAdapters(home: Home, log: Log): LocalAdapters {
     stopOutdated: ({ config, verifiers }) =>
       stopWhere(
         (id, adapter) =>
-          !isDeepStrictEqual(adapter.config, config.adapters.get(id)) ||
+          !hasSameSettings(adapter.config, config.adapters.get(id)) ||
           !isDeepStrictEqual(adapter.verifier, verifiers.get(id)),
       ),
 
