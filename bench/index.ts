@@ -11,6 +11,7 @@ import { freezing } from "./freezing.ts";
 import type { Figure } from "./measure.ts";
 import { review } from "./review.ts";
 import { cleanUp } from "./rig.ts";
+import { rules } from "./rules.ts";
 import { sandbox } from "./sandbox.ts";
 import { scale } from "./scale.ts";
 import { scan } from "./scan.ts";
@@ -25,6 +26,7 @@ const BENCHMARKS = new Map(
     sandbox,
     scan,
     sending,
+    rules,
     confirming,
     freezing,
     starting,

@@ -26,7 +26,7 @@ export async function cleanUp(): Promise<void> {
 export const skillguard = (home: Home, ...args: string[]) =>
   execFileSync(process.execPath, [COMMAND_FILE, ...args, "--home", home.dir, "--json"], { env: ENV, encoding: "utf8" });
 
-interface ConfigFile {
+export interface ConfigFile {
   mesh: object;
   principals: Record<string, object>;
   adapters: Record<string, { remote?: boolean; devices: Record<string, object> }>;
@@ -85,10 +85,10 @@ export function unlockEnvelope() {
 }
 
 /**
- * Installs the paper's policy and keeps it satisfied. Returns two clients, and `send`, which sends one unlock and
+ * Installs the paper's policy, or one with the same guards, and keeps it satisfied. Returns two clients, and `send`, which sends one unlock and
  * checks that it is allowed.
  */
-export async function admitPorter(home: Home) {
+export async function admitPorter(home: Home, policy: object = FULL_POLICY) {
   const [owner, phone, porter] = [
     await connectAs(home, "owner"),
     await connectAs(home, "phone"),
@@ -96,7 +96,7 @@ export async function admitPorter(home: Home) {
   ];
   await owner.call("skill.add", {
     name: "lock",
-    policy: JSON.stringify({ ...FULL_POLICY, expires_after_sec: 3600 }),
+    policy: JSON.stringify({ ...policy, expires_after_sec: 3600 }),
     confirm: true,
   });
   await owner.call("lease.grant", { grantee: "porter", scope: [UNLOCK] });

@@ -75,8 +75,9 @@ export function summarise(entry: AuditEntry): string {
     case "fact_changed":
       return `${actor} set ${entry.fact} to ${show(entry.value)}`;
     case "lease_granted": {
-      const { id, grantee, scope, expires_at } = entry.lease;
-      return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)} until ${formatInstant(expires_at)} as lease ${id}`;
+      const { id, grantee, scope, starts_at, expires_at } = entry.lease;
+      const from = starts_at === undefined ? "" : ` from ${formatInstant(starts_at)}`;
+      return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)}${from} until ${formatInstant(expires_at)} as lease ${id}`;
     }
     case "lease_revoked":
       return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
