@@ -1,4 +1,5 @@
-# For a Prometheus on the gateway's own machine, where metrics need no token. See docs/how-to/monitor.md.
+# For a Prometheus on the gateway's own machine, where metrics need no token unless an agent has `sees`.
+# See docs/how-to/monitor.md.
 global:
   scrape_interval: 15s
   evaluation_interval: 15s
