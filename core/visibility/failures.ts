@@ -73,8 +73,12 @@ const WORDINGS: Record<GatewayCheck, Wording> = {
     isBlocked
       ? `no working policy covers ${action}; ask an owner to install one`
       : "its policy has changed since it was sent; send it again",
-  review: () => "it did not pass review; ask an owner, who can see why",
-  suspended: (_, { sight }) => `${sight.agent} is suspended; ask an owner to resume it`,
+  review: () => "it needs a review, and did not pass one; ask an owner, who can see why",
+  // The other reason names an agent further up the chain of delegations.
+  suspended: (reason, { sight }) =>
+    reason.startsWith(`${sight.agent} `)
+      ? `${sight.agent} is suspended; ask an owner to resume it`
+      : "this work came from an agent that is suspended; ask an owner to resume that agent",
 };
 
 /**
@@ -98,9 +102,9 @@ export function unknownRecipient({ agent, knownDevices, peers }: Sight, name: st
   return { id: "recipient", reason: `${agent} can reach only what an owner has given it: ${unknown}` };
 }
 
-const isOwnCheck = ({ id, say }: Failure & { say?: string }) => say === undefined && isGatewayCheck(id);
+const isOwnCheck = ({ id, say }: Failure) => say === undefined && isGatewayCheck(id);
 
-function wordingOf({ id, reason, say }: Failure & { say?: string }, refused: Refused): string | undefined {
+function wordingOf({ id, reason, say }: Failure, refused: Refused): string | undefined {
   return say ?? (isGatewayCheck(id) ? WORDINGS[id](reason, refused) : undefined);
 }
 

@@ -71,10 +71,10 @@ export const NARROWINGS: { [Name in AgentOperation]: Narrowing<Parsed<Name>, Out
       }),
   },
 
-  // The parts name adapters, Skills, and whoever froze the home.
+  // The parts name adapters, Skills, and whoever froze the home. `suspended` names only the caller.
   status: {
-    output({ ready, version, frozen, observing, clock_synchronised, mesh_url, http_url }) {
-      return { ready, version, frozen, observing, clock_synchronised, mesh_url, http_url, parts: [] };
+    output({ ready, version, frozen, suspended, observing, clock_synchronised, mesh_url, http_url }) {
+      return { ready, version, frozen, suspended, observing, clock_synchronised, mesh_url, http_url, parts: [] };
     },
   },
 };
@@ -98,9 +98,10 @@ function narrowDevice(view: DeviceView): DeviceView {
 }
 
 function narrowLease(lease: LeaseView): LeaseView {
-  const { id, grantee, scope, base_commit, granted_at, expires_at, uses_left, hours, revoked_at, status } = lease;
-  const terms = { granted_at, expires_at, uses_left, hours, revoked_at };
-  return { id, issuer: AN_OWNER, grantee, scope, base_commit, ...terms, status };
+  const { id, grantee, scope, base_commit, uses_left, revoked_at, status } = lease;
+  const { granted_at, starts_at, expires_at, dated, hours, timezone } = lease;
+  const period = { granted_at, starts_at, expires_at, dated, hours, timezone };
+  return { id, issuer: AN_OWNER, grantee, scope, base_commit, ...period, uses_left, revoked_at, status };
 }
 
 /**
