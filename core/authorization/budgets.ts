@@ -7,8 +7,6 @@ import type { Command, Failure } from "../tasks/task.ts";
 import { currentValues, NOTHING_SPENT, type Spending, type Use } from "./spending.ts";
 import type { WorldSnapshot } from "./world.ts";
 
-export type { Spending };
-
 /** What a decision found for one budget. `amount` is the command's own share, and is absent if that is not a number. */
 export interface BudgetReading {
   sum?: string;
@@ -49,14 +47,10 @@ export function skipsLimits(
 }
 
 /** Judges a command by what its action has spent so far. */
-export function evaluateSpending(
-  policy: Policy,
-  { sender, args }: Command,
-  world: WorldSnapshot & { defaultArgsOf?(action: string): JsonObject },
-): SpendingVerdict {
+export function evaluateSpending(policy: Policy, { sender, args }: Command, world: WorldSnapshot): SpendingVerdict {
   if (!(policy.budget || policy.max_change) || skipsLimits(policy, sender, world.owners)) return { failed: [] };
   const spending = world.spendingOn(policy.action) ?? NOTHING_SPENT;
-  return judgeSpending(policy, { ...world.defaultArgsOf?.(policy.action), ...args }, spending, world.now);
+  return judgeSpending(policy, { ...world.defaultArgsOf(policy.action), ...args }, spending, world.now);
 }
 
 /** Judges a command's arguments, which include their defaults. Each id fails at most once. */

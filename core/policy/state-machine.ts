@@ -2,7 +2,7 @@
 // A change of state that comes with a command happens at the command's claim, and is undone if the command fails.
 import { equal, type Json } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
-import type { Outcome } from "../tasks/task.ts";
+import type { DeviceTask, Outcome } from "../tasks/task.ts";
 import type { Policy, SkillRules, Transition } from "./schema.ts";
 
 /** How many steps a Skill may take by itself, before a fact or somebody's command must give it a reason to go on. */
@@ -20,15 +20,23 @@ export interface SkillState {
   spent?: Seconds;
   /** When a timer last sent its command. */
   tried_at?: Instant;
+  /** Clock triggers ignore the times before this moment. If it is absent, that moment is the Skill's installation. */
+  armed_at?: Instant;
+  /** The change of state that the latest firing made. The failure of any command of that firing undoes it. */
+  firing_step?: DeviceTask["step"];
 }
 
 export type SkillEvent = { fact: string; value: Json } | { action: string; outcome: Outcome };
 
 type Machine = Pick<SkillRules, "transitions">;
 
-const startsIn = ({ from }: { from?: string[] }, state: string) => from?.includes(state) ?? true;
+/** Whether a transition's `if` holds. */
+type Holds = (transition: Transition) => boolean;
+
+/** Whether a policy or a transition applies in a state. */
+export const startsIn = ({ from }: { from?: string[] }, state: string) => from?.includes(state) ?? true;
 /** The delay of a transition that is triggered by a timer. */
-export const timerOf = ({ on }: Transition) => ("after_sec" in on ? on.after_sec : undefined);
+export const timerOf = ({ on }: Pick<Transition, "on">) => ("after_sec" in on ? on.after_sec : undefined);
 
 function matches({ on }: Transition, event: SkillEvent): boolean {
   if ("fact" in event)
@@ -37,20 +45,28 @@ function matches({ on }: Transition, event: SkillEvent): boolean {
 }
 
 /** Finds the transition that an event triggers. If several match, the first in the file wins. */
-export function transitionOn({ transitions }: Machine, { state }: SkillState, event: SkillEvent) {
-  return transitions.find((transition) => startsIn(transition, state) && matches(transition, event));
+export function transitionOn({ transitions }: Machine, { state }: SkillState, event: SkillEvent, holds: Holds) {
+  return transitions.find(
+    (transition) => startsIn(transition, state) && matches(transition, event) && holds(transition),
+  );
 }
 
 /**
  * Finds the timed transition that is due now. If several timers have run out, the longest wins, so that a later timer
  * can take over from an earlier timer whose command keeps failing.
  */
-export function dueTransition({ transitions }: Machine, current: SkillState, now: Instant): Transition | undefined {
+export function dueTransition(
+  { transitions }: Machine,
+  current: SkillState,
+  now: Instant,
+  holds: Holds,
+): Transition | undefined {
   const { state, since, spent = 0, tried_at = -Infinity } = current;
-  const [longest] = transitions
+  const longest = transitions
     .map((transition) => ({ transition, after: timerOf(transition) ?? 0 }))
     .filter(({ transition, after }) => startsIn(transition, state) && after > spent && since + after <= now)
-    .sort((a, b) => b.after - a.after);
+    .sort((a, b) => b.after - a.after)
+    .find(({ transition }) => holds(transition));
   if (!longest) return undefined;
   const isNew = tried_at < since + longest.after;
   return isNew || now - tried_at >= Math.max(longest.after, RETRY_AT_LEAST) ? longest.transition : undefined;
@@ -62,7 +78,7 @@ export function dueTransition({ transitions }: Machine, current: SkillState, now
 export function afterClaim(
   current: SkillState,
   policy: Policy,
-  cause: Transition | undefined,
+  cause: Pick<Transition, "on" | "to"> | undefined,
   now: Instant,
 ): SkillState {
   const to = cause?.to ?? (startsIn(policy, current.state) ? policy.to : undefined);

@@ -34,7 +34,7 @@ interface Deps {
   leases: Pick<Leases, "spendUse">;
   facts: Pick<Facts, "save">;
   machines: Pick<StateMachines, "onClaim" | "hasMovedOn">;
-  spending?: Pick<SpendingRecords, "onClaim" | "onResult">;
+  spending: Pick<SpendingRecords, "onClaim" | "onResult">;
 }
 
 export function claimHandlers(
@@ -72,7 +72,7 @@ export function claimHandlers(
       store.tasks.put(transition(task, { type: "claimed", now, resultDue, step: machines.onClaim(task) }));
       if (evaluation.evidence?.lease_id) leases.spendUse(evaluation.evidence.lease_id);
       if (!task.safety) store.lastClaims.put(task.command.action, now);
-      spending?.onClaim(task);
+      spending.onClaim(task);
       safety.onClaim(task, device);
       recordClaim(task, evaluation, adapter);
       if (task.urgent && store.writeFailure() !== undefined) cancelOvertaken(task);
@@ -133,7 +133,7 @@ export function claimHandlers(
       }
       if (task.state === "working") {
         safety.onResult(task, device, ending.outcome);
-        spending?.onResult(task, ending.outcome);
+        spending.onResult(task, ending.outcome);
         return receiptOf(outcomes.close(task, ending, adapter.id));
       }
       // The gateway stopped waiting, and has closed the command already.

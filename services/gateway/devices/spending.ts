@@ -32,7 +32,7 @@ export interface SpendingRecords {
   resume(lastRowAt: Instant): void;
   /** Call it in the transaction that deals with a step of the clock. */
   onClockStep(by: Seconds): void;
-  /** Call it in a transaction when the clock has become synchronised, or has ceased to be. */
+  /** Call it when the clock has become synchronised, or has ceased to be. */
   onClockTrustChanged(): void;
 }
 

@@ -8,12 +8,14 @@ import { splitAction } from "../../../core/protocol/constants.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
 import { GATEWAY, SKILL_SENDER } from "../../../core/protocol/names.ts";
 import { routeDeviceCommand } from "../../../core/tasks/routing/device-command.ts";
-import type { DeviceTask } from "../../../core/tasks/task.ts";
+import type { DeviceTask, Failure } from "../../../core/tasks/task.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { SendSkillCommand } from "../skills/state-machines.ts";
 import type { RecordDecision } from "./record-decision.ts";
 
 const CLAIM_WITHIN: Seconds = 30;
+
+/** Sends a Skill's own command, and returns what blocked it. */
+export type SendSkillCommand = (skill: string, action: string, cause: Required<DeviceTask>["cause"]) => Failure[];
 
 export interface InternalCommands {
   /** Sends a Skill's own command. Policy and the freeze apply to it. */

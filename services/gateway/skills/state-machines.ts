@@ -1,35 +1,35 @@
 // Runs each Skill's states and transitions. A step is written in the same transaction as its cause, so a crash cannot
-// leave one without the other. A "visit" is one stay in a state, and has an id of its own.
+// leave one without the other. Transitions that wait for a time of day are fired by clock-triggers.ts.
 import { randomUUID } from "node:crypto";
+import { judgeInWorld } from "../../../core/authorization/transition-conditions.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import { MINUTE, type Seconds } from "../../../core/base/time.ts";
 import { describeTrigger } from "../../../core/policy/describe.ts";
+import { actionsRunBy } from "../../../core/policy/groups.ts";
 import type { Transition } from "../../../core/policy/schema.ts";
 import {
   afterClaim,
   dueTransition,
   MAX_STEPS,
   type SkillEvent,
-  type SkillState,
   timerOf,
   transitionOn,
 } from "../../../core/policy/state-machine.ts";
-import type { StoredSkillState } from "../../../core/ports/store.ts";
-import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
-import type { DeviceTask, Failure, Outcome } from "../../../core/tasks/task.ts";
+import type { DeviceTask, Outcome } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
+import type { SendSkillCommand } from "../messaging/internal-commands.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { tryEach } from "../runtime/jobs.ts";
+import { createClockSchedule } from "./clock-schedule.ts";
+import { createClockTriggers } from "./clock-triggers.ts";
 import type { LoadedSkill, SkillRegistry } from "./registry.ts";
+import { createSkillStates } from "./skill-states.ts";
 
 /** Stops a loop that runs through the world, as when a Skill's command changes the fact that triggers that command. */
 const MAX_RUNS_PER_MINUTE = 20;
-
-/** Sends a Skill's own command, and returns what blocked it. */
-export type SendSkillCommand = (skill: string, action: string, cause: Required<DeviceTask>["cause"]) => Failure[];
 
 export interface StateMachines {
   handlers: Handlers<"skill.reset">;
@@ -47,103 +47,102 @@ export interface StateMachines {
   onEnd(task: DeviceTask, outcome: Outcome): void;
   /** Takes any transition that waits for an action which an adapter has confirmed as a safety move of its own. */
   onSafetyMove(action: string): void;
-  /** A job: takes the transitions whose timers have run out. */
+  /** A job: takes the transitions whose timers have run out, or whose time of day has come. */
   fireDue(): void;
-  /** Moves the timers with a step of the clock. No timer is left with longer to run than if it had been set now. */
-  shiftTimers(by: Seconds): void;
+  /**
+   * Moves the timers with a step of the clock. No timer is left with longer to run than if it had been set now.
+   * `wasSynchronised` says whether the clock could be trusted before the step.
+   */
+  shiftTimers(by: Seconds, wasSynchronised: boolean): void;
 }
 
 interface Deps {
   registry: Pick<SkillRegistry, "all" | "find" | "named" | "skillFor">;
   alerts: Pick<Alerts, "raise">;
   sendCommand: SendSkillCommand;
-  world?(): WorldSnapshot;
+  world(): WorldSnapshot;
 }
 
-export function createStateMachines(
-  { store, journal, clock, config }: GatewayContext,
-  { registry, alerts, sendCommand }: Deps,
-): StateMachines {
-  const initialState = (skill: LoadedSkill): StoredSkillState => ({
-    state: skill.initial ?? "",
-    since: skill.installed_at,
-    visit: skill.digest,
-    steps: 0,
-    runs: [],
-  });
-  const storedState = (skill: LoadedSkill) => store.machines.get(skill.name) ?? initialState(skill);
+export function createStateMachines(context: GatewayContext, deps: Deps): StateMachines {
+  const { store, journal, clock, config } = context;
+  const { registry, alerts, sendCommand, world } = deps;
+  const states = createSkillStates(context);
+  const schedule = createClockSchedule(context, states);
+  const clockTriggers = createClockTriggers(context, { ...deps, states, schedule });
   const skillsWithTransitions = () =>
     registry.all().filter(({ problems, transitions }) => problems.length === 0 && transitions.length > 0);
 
-  function update(skill: LoadedSkill, change: Partial<StoredSkillState>): void {
-    store.machines.put(skill.name, { ...storedState(skill), ...change });
-  }
-
-  /** Puts a Skill in a state, and returns the id of this visit. */
-  function enter(
-    skill: LoadedSkill,
-    { state, since, spent, tried_at }: SkillState,
-    reason: string,
-    actor = GATEWAY,
-  ): string {
-    const [from, visit] = [storedState(skill).state, randomUUID()];
-    update(skill, { state, since, spent, tried_at, visit, alerted: undefined });
-    // Synced, since the state that it leaves may permit more, and must not come back after a power cut.
-    if (from !== state)
-      journal.write("synced", () =>
-        journal.record({ kind: "skill_state", actor, name: skill.name, from, to: state, reason }),
-      );
-    return visit;
-  }
-
   /** Raises an alert, at most once for each cause and visit. */
   function alert(skill: LoadedSkill, cause: "skill_blocked" | "skill_loop", reason: string): void {
-    if (storedState(skill).alerted === cause) return;
-    update(skill, { alerted: cause });
-    alerts.raise({ cause, subject: skill.name, reason: `the Skill ${skill.name} ${reason}` });
+    const { alerted } = states.get(skill);
+    if (alerted === cause) return;
+    journal.write("lazy", () => {
+      states.update(skill, { alerted: cause });
+      alerts.raise({ cause, subject: skill.name, reason: `the Skill ${skill.name} ${reason}` });
+    });
   }
 
-  function takeTransition(skill: LoadedSkill, transition: Transition): void {
+  /**
+   * Returns a test of a transition's `if`. An `if` that cannot be judged does not hold. A timer then goes on waiting, but
+   * an event is lost, so the owners are told of that.
+   */
+  const holdsFor = (skill: LoadedSkill) => (transition: Transition) => {
+    const truth = !transition.if || judgeInWorld(transition.if, world(), states.get(skill).state);
+    if (typeof truth === "boolean") return truth;
+    const why = `its "if" cannot be judged: ${truth.doubts.join("; ")}`;
+    if (timerOf(transition) === undefined && !states.get(skill).alerted)
+      alert(skill, "skill_blocked", `did not act ${describeTrigger(transition)}, because ${why}`);
+    return false;
+  };
+
+  /** `causedBy` is the firing whose command's outcome set off this transition, if any. */
+  function takeTransition(skill: LoadedSkill, transition: Transition, causedBy?: string): void {
     const now = clock.now();
-    const { state, steps, visit, runs: earlier } = storedState(skill);
+    const { state, steps, visit, runs: earlier } = states.get(skill);
     const runs = earlier.filter((at) => Math.abs(now - at) < MINUTE);
     const isTimer = timerOf(transition) !== undefined;
-    if (isTimer) update(skill, { tried_at: now });
+    if (isTimer) states.update(skill, { tried_at: now });
     if (steps >= MAX_STEPS || (transition.run && runs.length >= MAX_RUNS_PER_MINUTE)) {
-      alert(
-        skill,
-        "skill_loop",
-        `is going round in circles, and has been stopped. To start it again: skillguard skill reset ${skill.name}`,
-      );
+      const advice = `To start it again: skillguard skill reset ${skill.name}`;
+      alert(skill, "skill_loop", `is going round in circles, and has been stopped. ${advice}`);
       return;
     }
 
     // A timer whose command is blocked is waiting, and not looping. Its step is counted if the command is claimed.
-    if (!(isTimer && transition.run)) update(skill, { steps: steps + 1 });
+    if (!(isTimer && transition.run)) states.update(skill, { steps: steps + 1 });
     if (!transition.run) {
-      enter(skill, { state: transition.to ?? state, since: now }, describeTrigger(transition));
+      const entry = { reason: describeTrigger(transition), firing: causedBy };
+      states.enter(skill, { state: transition.to ?? state, since: now }, entry);
       return;
     }
-    update(skill, { runs: [...runs, now] });
-    const failed = sendCommand(skill.name, transition.run, { visit, transition });
-    if (failed.length > 0)
-      alert(
-        skill,
-        "skill_blocked",
-        `could not send ${transition.run}: ${failed.map(({ reason }) => reason).join("; ")}`,
-      );
+    states.update(skill, { runs: [...runs, now] });
+    const cause = { visit, transition, firing: randomUUID() };
+    const blocked = actionsRunBy(transition).flatMap((action) => {
+      const reasons = sendCommand(skill.name, action, cause).map(({ reason }) => reason);
+      return reasons.length > 0 ? `could not send ${action}: ${reasons.join("; ")}` : [];
+    });
+    if (blocked.length > 0) alert(skill, "skill_blocked", blocked.join(", and "));
   }
 
-  function handleEvent(skill: LoadedSkill, event: SkillEvent): void {
-    const transition = transitionOn(skill, storedState(skill), event);
+  function handleEvent(skill: LoadedSkill, event: SkillEvent, causedBy?: string): void {
+    const transition = transitionOn(skill, states.get(skill), event, holdsFor(skill));
     if (!transition) return;
-    if ("fact" in event) update(skill, { steps: 0 });
-    takeTransition(skill, transition);
+    if ("fact" in event) states.update(skill, { steps: 0 });
+    takeTransition(skill, transition, causedBy);
+  }
+
+  function fireTimer(skill: LoadedSkill): void {
+    const machine = states.get(skill);
+    if (machine.alerted === "skill_loop" && machine.steps >= MAX_STEPS) return;
+    const due = dueTransition(skill, machine, clock.now(), holdsFor(skill));
+    const awaitsCommand =
+      due?.run && store.tasks.listActive().some(({ cause }) => cause && states.stillWants(skill, cause));
+    if (due && !awaitsCommand) journal.write("lazy", () => takeTransition(skill, due));
   }
 
   function reset(skill: LoadedSkill, state: string, reason: string, actor: string): void {
-    enter(skill, { state, since: clock.now() }, reason, actor);
-    update(skill, { steps: 0 });
+    states.enter(skill, { state, since: clock.now() }, { reason, actor });
+    states.update(skill, { steps: 0 });
   }
 
   const handlers: Handlers<"skill.reset"> = {
@@ -160,15 +159,16 @@ export function createStateMachines(
 
   return {
     handlers,
-    stateOf: (skill?: LoadedSkill) => (skill && skill.states.length > 0 ? storedState(skill).state : undefined),
+    stateOf: (skill?: LoadedSkill) => (skill && skill.states.length > 0 ? states.get(skill).state : undefined),
 
     onInstall(skill: LoadedSkill, actor: string): void {
-      const kept = store.machines.get(skill.name);
-      if (!kept || registry.find(skill.name)?.digest === skill.digest) return;
+      const [kept, old] = [store.machines.get(skill.name), registry.find(skill.name)];
+      if (old) schedule.onReplace(old, skill);
+      if (!kept || old?.digest === skill.digest) return;
       if (!skill.states.includes(kept.state))
         reset(skill, skill.initial ?? "", "it was replaced by one without that state", actor);
-      else enter(skill, kept, "it was replaced", actor);
-      update(skill, { steps: 0 });
+      else states.enter(skill, kept, { reason: "it was replaced", actor });
+      states.update(skill, { steps: 0 });
     },
 
     onFact(event: SkillEvent): void {
@@ -177,35 +177,52 @@ export function createStateMachines(
 
     hasMovedOn({ cause, command }: DeviceTask): boolean {
       const skill = registry.skillFor(command.action);
-      return cause !== undefined && (!skill || storedState(skill).visit !== cause.visit);
+      return cause !== undefined && !(skill && states.stillWants(skill, cause));
     },
 
-    onClaim({ safety, cause, command, requester }: DeviceTask): DeviceTask["step"] {
+    onClaim(task: DeviceTask): DeviceTask["step"] {
+      const { safety, cause, command, requester } = task;
       const skill = registry.skillFor(command.action);
       const policy = skill?.policies.find(({ action }) => action === command.action);
       if (safety || !skill || !policy || skill.states.length + skill.transitions.length === 0) return undefined;
-      const before = storedState(skill);
+      clockTriggers.onClaim(skill, task);
+      const before = states.get(skill);
+      // The commands of one firing take one step between them.
+      if (cause?.firing && cause.firing === before.firing) return before.firing_step;
+
       // An owner's override skips `from`, so it does not move the Skill on. The Skill is still waiting for its own sender.
       const isOverride = policy.from && policy.owner_override && config().owners.includes(requester);
       const after = isOverride ? before : afterClaim(before, policy, cause?.transition, clock.now());
-      update(skill, {
-        alerted: undefined,
-        steps: cause ? before.steps + Number(timerOf(cause.transition) !== undefined) : 0,
-      });
+      const steps = cause ? before.steps + Number(timerOf(cause.transition) !== undefined) : 0;
+      states.update(skill, { alerted: undefined, steps });
       if (after === before) return undefined;
       const { state, since, spent } = before;
-      return { from: { state, since, spent }, visit: enter(skill, after, `${command.action} from ${requester}`) };
+      const visit = states.enter(skill, after, {
+        reason: `${command.action} from ${requester}`,
+        firing: cause?.firing,
+      });
+      const step = { from: { state, since, spent }, visit };
+      states.update(skill, { firing_step: step });
+      return step;
     },
 
-    onEnd({ safety, cause, step, command: { action } }: DeviceTask, outcome: Outcome): void {
+    onEnd(task: DeviceTask, outcome: Outcome): void {
+      const {
+        safety,
+        cause,
+        step,
+        command: { action },
+      } = task;
       const skill = registry.skillFor(action);
       if (!skill || skill.problems.length > 0) return;
-      if (outcome === "failed" && step?.visit === storedState(skill).visit)
-        enter(skill, { ...step.from, tried_at: clock.now() }, `${action} failed`);
-      if (cause && (outcome === "expired" || outcome === "refused"))
+      const firing = cause && states.stillWants(skill, cause) ? cause.firing : undefined;
+      if (outcome === "failed" && step?.visit === states.get(skill).visit)
+        states.enter(skill, { ...step.from, tried_at: clock.now() }, { reason: `${action} failed`, firing });
+      if (cause && "at" in cause.transition.on) clockTriggers.onEnd(skill, task, outcome);
+      else if (cause && (outcome === "expired" || outcome === "refused"))
         alert(skill, "skill_blocked", `sent ${action}, and it was ${outcome}`);
       // A Skill did not send a safety move, but may be waiting for the door to lock. So it hears of a confirmed one.
-      if (!safety || outcome === "confirmed") handleEvent(skill, { action, outcome });
+      if (!safety || outcome === "confirmed") handleEvent(skill, { action, outcome }, firing);
     },
 
     onSafetyMove(action: string): void {
@@ -215,22 +232,18 @@ export function createStateMachines(
 
     fireDue(): void {
       tryEach(skillsWithTransitions(), (skill) => {
-        const machine = storedState(skill);
-        const due =
-          machine.alerted !== "skill_loop" || machine.steps < MAX_STEPS
-            ? dueTransition(skill, machine, clock.now())
-            : undefined;
-        const awaitsCommand = due?.run && store.tasks.listActive().some(({ cause }) => cause?.visit === machine.visit);
-        if (due && !awaitsCommand) journal.write("lazy", () => takeTransition(skill, due));
+        fireTimer(skill);
+        clockTriggers.fireDue(skill);
       });
     },
 
-    shiftTimers(by: Seconds): void {
+    shiftTimers(by: Seconds, wasSynchronised: boolean): void {
       const shifted = (at: number) => Math.min(at + by, clock.now());
       for (const skill of skillsWithTransitions()) {
-        const { since, tried_at } = storedState(skill);
-        update(skill, { since: shifted(since), tried_at: tried_at && shifted(tried_at) });
+        const { since, tried_at } = states.get(skill);
+        states.update(skill, { since: shifted(since), tried_at: tried_at && shifted(tried_at) });
       }
+      schedule.onClockStep(skillsWithTransitions(), by, wasSynchronised);
     },
   };
 }

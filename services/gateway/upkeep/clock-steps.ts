@@ -1,4 +1,4 @@
-// Keeps timers, leases and ages right when the wall clock jumps, and across a restart.
+// Keeps timers, leases, budgets and ages right when the wall clock jumps, and across a restart.
 import type { Instant, Seconds } from "../../../core/base/time.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import { transition } from "../../../core/tasks/transition.ts";
@@ -7,6 +7,7 @@ import type { Facts } from "../authority/facts.ts";
 import type { Leases } from "../authority/leases.ts";
 import type { Outcomes } from "../devices/outcomes.ts";
 import type { SafetyTimers } from "../devices/safety-timers.ts";
+import type { SpendingRecords } from "../devices/spending.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { StateMachines } from "../skills/state-machines.ts";
 
@@ -24,28 +25,30 @@ export interface ClockSteps {
 
 interface Deps {
   facts: Pick<Facts, "forgetAges">;
-  leases: Pick<Leases, "backdate">;
+  leases: Pick<Leases, "onClockStep">;
   outcomes: Pick<Outcomes, "abandon">;
   safety: SafetyTimers;
+  spending: Pick<SpendingRecords, "resume" | "onClockStep" | "onClockTrustChanged">;
   machines: Pick<StateMachines, "shiftTimers">;
   heldCalls: Pick<HeldCalls, "endAll">;
 }
 
 export function createClockSteps(
   { store, journal, clock }: GatewayContext,
-  { facts, leases, outcomes, safety, machines, heldCalls }: Deps,
+  { facts, leases, outcomes, safety, spending, machines, heldCalls }: Deps,
 ): ClockSteps {
   const offsetNow = () => clock.now() - clock.monotonic();
   let offset = offsetNow();
   let startedAt = clock.now();
+  let wasSynchronised = clock.synchronised();
   let steppedForward: Seconds = 0;
 
   function shiftTimers(by: Seconds): void {
     if (by !== 0) journal.record({ kind: "clock_stepped", actor: GATEWAY, seconds: by });
-    if (by < 0) leases.backdate(-by);
+    leases.onClockStep(by);
     for (const [action, at] of store.lastClaims.all()) store.lastClaims.put(action, Math.min(at + by, clock.now()));
     safety.adjust(by);
-    machines.shiftTimers(by);
+    machines.shiftTimers(by, wasSynchronised);
   }
 
   function onStep(by: Seconds): void {
@@ -53,6 +56,7 @@ export function createClockSteps(
     heldCalls.endAll();
     journal.writeUrgently("synced", () => {
       shiftTimers(by);
+      spending.onClockStep(by);
       if (by > 0) for (const table of [store.messages, store.tasks]) table.redate(startedAt, by);
       for (const task of store.tasks.dueBy(Infinity)) {
         const shifted = transition(task, { type: "clock_stepped", by });
@@ -69,6 +73,7 @@ export function createClockSteps(
       const wentBack = clock.synchronised() && clock.now() < lastRowAt - STEP;
       journal.writeUrgently("synced", () => {
         shiftTimers(wentBack ? clock.now() - lastRowAt : 0);
+        spending.resume(lastRowAt);
         for (const task of store.tasks.dueBy(Infinity)) outcomes.abandon(task, "the gateway restarted");
       });
     },
@@ -77,6 +82,8 @@ export function createClockSteps(
       const change = offsetNow() - offset;
       if (Math.abs(change) > STEP) onStep(change);
       offset += change;
+      if (clock.synchronised() !== wasSynchronised) spending.onClockTrustChanged();
+      wasSynchronised = clock.synchronised();
     },
 
     cautiousNow: () => (clock.synchronised() ? clock.now() - steppedForward : -Infinity),
