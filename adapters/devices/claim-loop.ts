@@ -15,7 +15,7 @@ interface TaskKey {
 }
 
 export interface ClaimLoop {
-  /** Claims a safety move now, whatever is ahead of it in the inbox. */
+  /** Claims a safety move, or a `stop`, now, whatever is ahead of it in the inbox. */
   takeSafetyMove(task: TaskKey): void;
   stop(): Promise<void>;
 }
@@ -39,6 +39,7 @@ export async function startClaimLoop(
    */
   async function claimAndPerform(task: TaskKey): Promise<void> {
     while (!stopping) {
+      await device.beforeClaim?.();
       const obstacle = device.obstacle();
       const askedAt = performance.now();
       const claim = await client.call("claim", { ...task, unable: obstacle && clip(obstacle, 500) });

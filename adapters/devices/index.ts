@@ -5,25 +5,23 @@ import type { Client } from "../../client/index.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { watchForStalls } from "../../core/base/stalls.ts";
 import type { AdapterConfig } from "../../core/config/schema.ts";
-import { safetyMoveOf } from "../../core/devices/kinds/index.ts";
 import type { Log } from "../../core/ports/log.ts";
 import { type ClaimLoop, startClaimLoop } from "./claim-loop.ts";
-import { type Device, openDevice } from "./device.ts";
-import { startDriver, startFeed } from "./drivers/index.ts";
 import { createHeartbeat } from "./heartbeat.ts";
-import { limitRelay } from "./relay.ts";
+import { startOwnSensor } from "./own-sensor.ts";
 import { createReporter } from "./reporter.ts";
-import { openSensor } from "./sensor.ts";
-import { backdated, createSensorReporter, type SensorReading } from "./sensor-reporter.ts";
 import { openSharedConnections } from "./shared-connections.ts";
+import { startDevices } from "./start-devices.ts";
 
 const CATCH_UP_MS = 5000;
-/** How often to ask for safety moves while one that the gateway times, such as a relock, may fall due. */
+/** How often to send a heartbeat while a device needs the gateway's news, as when a relock may fall due. */
 const SAFETY_POLL_MS = 1000;
+/** How often to ask for a `stop` while a move is under way that one could cut short. */
+const STOP_POLL_MS = 250;
 
 interface Adapter {
   /**
-   * Starts taking commands. Relays are kept within their time limits even before this, and while the gateway is away.
+   * Starts taking commands. Safety moves are made even before this, and while the gateway is away.
    */
   serve(client: Client): Promise<void>;
   /** Resolves if a newer run of this adapter has started. This run should then stop. */
@@ -46,31 +44,15 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   const reporter = createReporter(gateway, (text) => connections.warn(text));
   const connections = openSharedConnections(config, dir, log, reporter.alert);
 
-  const devices = [...config.devices].map(([id, deviceConfig]) => {
-    const device = openDevice(id, deviceConfig, (onReport) => startDriver(id, deviceConfig, connections, onReport), {
-      onReport: (report) => reporter.state(id, report),
-      onUnexpectedMove: (reason) => reporter.alert({ cause: "unexpected_move", subject: id, reason }),
-    });
-    const move = safetyMoveOf(deviceConfig);
-    if (move?.timedBy !== "adapter") return device;
-    // The adapter itself holds a GPIO line, so the line cannot stay on while the adapter is stopped.
-    const restsOff = move.restsOff || deviceConfig.driver === "gpio";
-    return limitRelay(device, { ...move, restsOff }, reporter.safetyMove);
+  const heartbeat = createHeartbeat(config, gateway, {
+    onWaitingMove: ({ device, ...task }) => loops.get(device)?.takeSafetyMove(task),
+    onReturn: () => void catchUp(),
   });
-
   const stalls = watchForStalls();
-  const sensors = [...config.sensors].map(([id, sensorConfig]) => {
-    const sensorReporter = createSensorReporter(id, sensorConfig, gateway, (refusal) => {
-      if (refusal) connections.warn(`the gateway refused a reading from ${id}: ${refusal}`);
-      sensor.onGatewayAnswer(refusal);
-    });
-    const silent = (reason: string) => reporter.alert({ cause: "sensor_silent", subject: id, reason });
-    const observe = (observation: SensorReading) =>
-      sensorReporter.observe(backdated(observation, stalls.longestWait()));
-    const sensor = openSensor(id, sensorConfig, { ...sensorReporter, observe, silent });
-    startFeed(sensorConfig, connections, sensor);
-    return { catchUp: sensorReporter.catchUp, stop: sensor.stop };
-  });
+  const sensors = [...config.sensors].map(([id, sensor]) =>
+    startOwnSensor(id, sensor, { gateway, connections, reporter, stalls }),
+  );
+  const devices = startDevices(config.devices, { connections, reporter, link: heartbeat, sensors });
 
   /**
    * Sends the gateway whatever it may have missed. Sensors go first, so that the gateway knows of an open door before
@@ -82,22 +64,13 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
     await reporter.flushed();
   }
 
-  const heartbeat = createHeartbeat(config);
+  const pollEvery = (ms: number, isNeeded: () => boolean) => setInterval(() => isNeeded() && heartbeat.refresh(), ms);
 
-  async function beat(): Promise<void> {
-    for (const { device, ...task } of await heartbeat.beat(gateway())) loops.get(device)?.takeSafetyMove(task);
-  }
-
-  const mayNeedSafetyMove = ({ id, state }: Device) => {
-    const deviceConfig = config.devices.get(id);
-    const move = deviceConfig && safetyMoveOf(deviceConfig);
-    return move?.timedBy === "gateway" && move.delay !== undefined && state() !== move.state;
-  };
-
-  // A heartbeat that fails needs no handling, because another follows.
   const timers = [
-    setInterval(() => void beat().then(catchUp, () => {}), CATCH_UP_MS),
-    setInterval(() => void (devices.some(mayNeedSafetyMove) && beat().catch(() => {})), SAFETY_POLL_MS),
+    // A heartbeat that fails needs no handling, because another follows.
+    setInterval(() => void heartbeat.beat().then(catchUp, () => {}), CATCH_UP_MS),
+    pollEvery(SAFETY_POLL_MS, heartbeat.isPollNeeded),
+    pollEvery(STOP_POLL_MS, () => devices.some((device) => device.isInterruptible())),
   ];
 
   return {

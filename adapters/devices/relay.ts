@@ -1,6 +1,7 @@
 import type { Seconds } from "../../core/base/time.ts";
 import type { AdapterTimedMove } from "../../core/devices/kind.ts";
 import type { Device } from "./device.ts";
+import type { OffWhenWatch } from "./off-when.ts";
 import { type Cause, createSwitchOff, type SafetyMove } from "./switch-off.ts";
 
 /** How long the adapter waits for a relay's own timer, before it switches the relay off itself. */
@@ -11,8 +12,16 @@ const LONGEST_TIMER: Seconds = 2_147_483;
 
 const now = (): Seconds => performance.now() / 1000;
 
-/** Adds `pulse` and `max_on` to a relay. The adapter times them, so they work while the gateway is out of reach. */
-export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (move: SafetyMove) => void): Device {
+/**
+ * Adds `pulse`, `max_on` and `off_when` to a relay. The adapter sees to them, so they work while the gateway is out of
+ * reach.
+ */
+export function limitRelay(
+  relay: Device,
+  limits: AdapterTimedMove,
+  record: (move: SafetyMove) => void,
+  offWhen?: OffWhenWatch,
+): Device {
   const { maxOn, restsOff } = limits;
   const switchOff = createSwitchOff(relay, record);
   let deadline: { due: Seconds; cause: Cause; timer: NodeJS.Timeout } | undefined;
@@ -53,6 +62,20 @@ export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (mov
     if (relay.state() === "on" && !stopping) await expire(cause);
   }
 
+  /** A relay whose state is unknown may be on. One that is offline is dealt with when it reports again. */
+  async function keepOff(): Promise<void> {
+    await switchOff.underway();
+    if (!offWhen?.holds() || stopping || switchOff.isPending()) return;
+    if (!["off", "offline"].includes(relay.state())) await expire("off_when");
+  }
+
+  relay.watch(() => void keepOff());
+  offWhen?.onStart(() => {
+    // A switch-off that has been failing may be a long way from its next try.
+    if (relay.state() !== "offline") switchOff.forget();
+    void keepOff();
+  });
+
   relay.watch(({ state, live }) => {
     const wentOff = live && previous === "on" && state === "off";
     previous = state;
@@ -69,9 +92,13 @@ export function limitRelay(relay: Device, limits: AdapterTimedMove, record: (mov
   return {
     ...relay,
 
+    beforeClaim: offWhen?.recheck,
+
     async perform(request) {
       await switchOff.underway();
       if (stopping) return { outcome: "failed", reason: "the adapter is stopping" };
+      if (request.verb !== "off" && offWhen?.holds())
+        return { outcome: "failed", reason: `${relay.id} must stay off, because its off_when has just begun to hold` };
       // An `on` during a pulse keeps the pulse's end. A write with no time would cancel the relay's own timer.
       const isOnDuringPulse = request.verb === "on" && deadline !== undefined;
       const limit = isOnDuringPulse ? Infinity : limits.limitAfter(request.verb, request.args);

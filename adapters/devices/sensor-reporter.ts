@@ -28,6 +28,8 @@ interface SensorReporter {
   setAvailable(isAvailable: boolean): void;
   /** Sends the reading that is waiting, if any, and the sensor's availability again. */
   catchUp(): Promise<void>;
+  /** Says whether the gateway already had the newest reading at a time, by `performance.now()`. */
+  wasUpToDateAt(time: number): boolean;
 }
 
 /**
@@ -44,6 +46,7 @@ export function createSensorReporter(
   let waiting: Partial<SensorReading> | undefined;
   /** The newest reading that is not a placeholder, until the gateway has had it. */
   let undelivered: Json | undefined;
+  let deliveredAt = -Infinity;
   let underway: Promise<void> | undefined;
 
   async function report(observation: Omit<Input<"sensor.report">, "sensor">): Promise<void> {
@@ -54,7 +57,10 @@ export function createSensorReporter(
       if (isTransient(error)) throw error;
       refusal = messageOf(error);
     }
-    if (observation.reading === undelivered) undelivered = undefined;
+    if (undelivered !== undefined && observation.reading === undelivered) {
+      undelivered = undefined;
+      deliveredAt = performance.now();
+    }
     if (observation.reading !== undefined || refusal) onAnswer(refusal);
   }
 
@@ -104,6 +110,7 @@ export function createSensorReporter(
 
   return {
     catchUp: () => enqueue(),
+    wasUpToDateAt: (time) => undelivered === undefined && deliveredAt <= time,
     observe(observation) {
       if (!isPlaceholder(config, observation.reading)) undelivered = observation.reading;
       void enqueue(observation);

@@ -1,4 +1,5 @@
-import { MINUTE, type Seconds } from "../../core/base/time.ts";
+import type { Seconds } from "../../core/base/time.ts";
+import { waitAfterFailedSwitchOffs } from "../../core/devices/safety-moves.ts";
 import type { Input } from "../../core/protocol/operations/index.ts";
 import type { Device, MoveResult } from "./device.ts";
 
@@ -7,8 +8,6 @@ export type Cause = SafetyMove["cause"];
 
 /** How long a relay has to say that it is off already. */
 const ANSWER_WITHIN: Seconds = 0.5;
-const FIRST_RETRY: Seconds = 1;
-const SLOWEST_RETRY = 15 * MINUTE;
 
 interface SwitchOff {
   /** Switches the relay off and records the outcome. `mayBeOn` means that the adapter may have switched it on. */
@@ -27,7 +26,7 @@ interface SwitchOff {
 export function createSwitchOff(relay: Device, record: (move: SafetyMove) => void): SwitchOff {
   let underway: Promise<void> | undefined;
   let pending: { cause: Cause; mayBeOn: boolean; retry?: NodeJS.Timeout } | undefined;
-  let retryAfter = FIRST_RETRY;
+  let failures = 0;
 
   function forget(): void {
     clearTimeout(pending?.retry);
@@ -49,12 +48,12 @@ export function createSwitchOff(relay: Device, record: (move: SafetyMove) => voi
     underway ??= attempt(mayBeOn).then((result) => {
       underway = undefined;
       record({ action: `off(${relay.id})`, cause, ...result });
-      if (result.outcome === "confirmed") retryAfter = FIRST_RETRY;
+      if (result.outcome === "confirmed") failures = 0;
       else if (relay.state() === "offline") pending = { cause, mayBeOn };
       // A relay that reports only changes never confirms that it was off all along.
       else if (mayBeOn || relay.state() === "on") {
+        const retryAfter = waitAfterFailedSwitchOffs(++failures);
         pending = { cause, mayBeOn, retry: setTimeout(() => void now(cause, mayBeOn), retryAfter * 1000) };
-        retryAfter = Math.min(retryAfter * 4, SLOWEST_RETRY);
       }
     });
     return underway;
@@ -63,7 +62,10 @@ export function createSwitchOff(relay: Device, record: (move: SafetyMove) => voi
   relay.watch(({ state, live }) => {
     if (!pending || state === "offline") return;
     if (!pending.retry) void now(pending.cause, pending.mayBeOn);
-    else if (live && state === "off") forget();
+    else if (live && state === "off") {
+      failures = 0;
+      forget();
+    }
   });
 
   return {

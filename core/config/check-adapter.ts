@@ -4,11 +4,17 @@ import type { Issue, Path } from "../input/issues.ts";
 import type { DeviceConfig } from "./devices.ts";
 import { connectionOf } from "./drivers.ts";
 import { checkMqttTopics } from "./mqtt-topics.ts";
+import { checkOpeners } from "./opener.ts";
 import type { AdapterConfig } from "./schema.ts";
 
 /** Finds the issues within one adapter's section. `root` is the path of that section in its file. */
 export function checkAdapter(adapter: AdapterConfig, root: Path): Issue[] {
-  const issues = [...checkConnections(adapter), ...checkDevices(adapter), ...checkSensors(adapter)];
+  const issues = [
+    ...checkConnections(adapter),
+    ...checkDevices(adapter),
+    ...checkOpeners(adapter),
+    ...checkSensors(adapter),
+  ];
   return issues.map((issue) => ({ ...issue, path: [...root, ...issue.path] }));
 }
 

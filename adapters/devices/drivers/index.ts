@@ -14,10 +14,13 @@ import { simulatedDevice } from "./simulated.ts";
 import { tasmotaRelay } from "./tasmota.ts";
 import { zigbeeDevice, zigbeeSensor } from "./zigbee2mqtt.ts";
 
-/** Starts the driver that a device's config names. The driver passes each report of the device to `onReport`. */
+/**
+ * Starts the driver that a device's config names. The driver passes each report of the device to `onReport`.
+ * An opener has no connection of its own, and is started in start-devices.ts.
+ */
 export function startDriver(
   id: string,
-  config: DeviceConfig,
+  config: Exclude<DeviceConfig, { driver: "opener" }>,
   connections: SharedConnections,
   onReport: OnReport,
 ): Driver {
@@ -36,8 +39,6 @@ export function startDriver(
       return shellyRelay(config, connections, onReport);
     case "gpio":
       return gpioRelay(config, connections, onReport);
-    case "opener":
-      throw new Error(`${id} is an opener, which has no driver of its own`);
     case "simulated":
       return simulatedDevice(id, config, connections.dir, onReport);
   }

@@ -16,6 +16,8 @@ export const lock = defineKind({
   config: {
     confirm_within: Duration.prefault("15s"),
     relock_after: Duration.optional(),
+    /** Which unlocks are followed by a relock. Without it, only those that a command made. */
+    relock_on: z.enum(["command", "any"]).optional(),
     /** A boolean fact that a relock waits for. */
     door_closed: z.string().optional(),
   },
@@ -33,4 +35,9 @@ export const lock = defineKind({
     delayKey: "relock_after",
     waitsForDoor: { key: "door_closed", fact: door_closed },
   }),
+
+  check: ({ relock_on, relock_after }) =>
+    relock_on && relock_after === undefined
+      ? [{ path: ["relock_on"], inKey: true, message: "relock_on needs relock_after, such as relock_after: 2m" }]
+      : [],
 });

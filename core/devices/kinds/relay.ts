@@ -1,10 +1,16 @@
-// A switch that is on or off. Its adapter switches it off at the end of a pulse, and after `max_on`.
+// A switch that is on or off. Its adapter switches it off at the end of a pulse, after `max_on`, and for `off_when`.
 
+import { z } from "zod";
 import { MINUTE, type Seconds } from "../../base/time.ts";
 import { Duration } from "../../config/duration.ts";
+import { Scalar } from "../../config/scalar.ts";
 import { defineKind, reaching, type Verb } from "../kind.ts";
 
 const DEFAULT_PULSE: Seconds = 1;
+
+const OffWhen = z.strictObject({ fact: z.string(), value: Scalar });
+
+export type OffWhen = z.infer<typeof OffWhen>;
 
 export const relay = defineKind({
   noun: "relay",
@@ -13,6 +19,8 @@ export const relay = defineKind({
     confirm_within: Duration.prefault("5s"),
     max_on: Duration.optional(),
     pulse_for: Duration.optional(),
+    /** While this fact has this value, the relay is switched off and kept off. */
+    off_when: OffWhen.optional(),
   },
 
   verbs({ max_on, pulse_for }) {

@@ -9,6 +9,19 @@ import { Nothing, operation } from "./declare.ts";
 const taskKey = { requester_id: Sender, task_id: MessageId };
 const outcome = { outcome: z.enum(["confirmed", "failed", "unknown"]), reason: z.string().max(500).optional() };
 
+/** What the gateway knows about one device, and its adapter needs to know too. */
+const Briefing = z.object({
+  device: Id,
+  /** For a lock: the relock that is pending. An adapter that has lost the gateway makes it by itself. */
+  relock: z.object({ due_in_sec: z.number(), attempts: z.number() }).optional(),
+  /** For a relay with `off_when`: the sources whose last report keeps it off. */
+  kept_off_by: z.array(Id).optional(),
+  /** For an opener: whether its door is closed. It is absent while the contact is not heard. */
+  closed: z.boolean().optional(),
+});
+
+export type Briefing = z.infer<typeof Briefing>;
+
 export const actuationOperations = {
   claim: operation({
     summary:
@@ -49,7 +62,13 @@ export const actuationOperations = {
   "device.safety_move": operation({
     summary: "Record a move that the adapter made by itself, because the config demands it.",
     roles: ["adapter"],
-    input: z.strictObject({ action: Action, cause: z.enum(["max_on", "pulse", "start_up", "shut_down"]), ...outcome }),
+    input: z.strictObject({
+      /** A move that is reported again under the same id is recorded once. */
+      id: MessageId.optional(),
+      action: Action,
+      cause: z.enum(["max_on", "pulse", "start_up", "shut_down", "off_when", "relock"]),
+      ...outcome,
+    }),
     output: Nothing,
   }),
   "adapter.heartbeat": operation({
@@ -61,10 +80,11 @@ export const actuationOperations = {
     output: z.object({
       superseded: z.boolean(),
       /**
-       * Safety moves that wait for a claim.
+       * Safety moves that wait for a claim, and each `stop` for a device that is moving.
        * They are named here too, since an inbox can be full, slow or unwritable.
        */
       safety_moves: z.array(z.object({ device: Id, ...taskKey })).optional(),
+      briefings: z.array(Briefing).optional(),
     }),
   }),
   "adapter.alert": operation({

@@ -2,7 +2,8 @@
 // nothing is fresh after a restart.
 import { latestObservation, type Observation } from "../../../core/authorization/observation.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { equal, type JsonObject } from "../../../core/base/json.ts";
+import { equal, type Json, type JsonObject } from "../../../core/base/json.ts";
+import { displayOf } from "../../../core/base/labels.ts";
 import type { FactConfig } from "../../../core/config/schema.ts";
 import { typeError } from "../../../core/input/value-type.ts";
 import { factPath } from "../../../core/policy/paths.ts";
@@ -14,6 +15,16 @@ import type { StateMachines } from "../skills/state-machines.ts";
 
 type FactView = Output<"observe">;
 
+/** One source's report of a fact. */
+export interface FactReport {
+  fact: string;
+  source: string;
+  value: Json;
+  /** The fact's value after the report. A report that is older than the value in force does not replace it. */
+  inForce: Json;
+  hasChanged: boolean;
+}
+
 export interface Facts {
   /** The observation in force, or else the fact's initial value. */
   get(name: string): Observation | undefined;
@@ -23,12 +34,18 @@ export interface Facts {
   list(): FactView[];
   /** Whether a sensor is offline, or has withdrawn the value in force. */
   isUnheard(sensor: string): boolean;
+  /** Whether a sensor has given no reading since a time in which nobody was listening to it. */
+  mayHaveMissedChange(sensor: string): boolean;
+  /** Calls the listener with each report that is accepted, before any Skill hears of it, and even on a full disk. */
+  watch(listener: (report: FactReport) => void): void;
 
   /** Takes an observation that has been checked. If it cannot be saved, it is in force all the same, and this throws. */
   accept(name: string, observation: Observation & { source: string }): void;
   /** Stops a source's last value from passing guards, until a usable one arrives. Deny rules still use that value. */
   withdraw(name: string, source: string): void;
   setAvailable(sensor: string, isAvailable: boolean): void;
+  /** Notes that nobody has been listening to a sensor. */
+  noteGap(sensor: string): void;
   /** Drops every date, so that freshness checks fail until each source reports again. */
   forgetAges(): void;
 
@@ -52,6 +69,8 @@ export function createFacts(
   /** By fact, and then by source. */
   const latestBySource = new Map<string, Map<string, Observation>>();
   const availableSensors = new Set<string>();
+  const silentSinceGap = new Set<string>();
+  const listeners: ((report: FactReport) => void)[] = [];
 
   /** Whether a source is a sensor that is unavailable, or whose adapter is away. A principal is never offline. */
   function isOffline(source = ""): boolean {
@@ -113,9 +132,9 @@ export function createFacts(
     }
   }
 
-  function view(name: string, { type }: FactConfig): FactView {
+  function view(name: string, fact: FactConfig): FactView {
     const { value, source, observed_at, unheard } = get(name) ?? {};
-    return { fact: name, type, value, source, observed_at, unheard };
+    return { fact: name, type: fact.type, ...displayOf(fact), value, source, observed_at, unheard };
   }
 
   return {
@@ -137,11 +156,19 @@ export function createFacts(
       return isOffline(sensor) || (observation?.source === sensor && observation.unheard === true);
     },
 
+    mayHaveMissedChange: (sensor) => silentSinceGap.has(sensor),
+    noteGap: (sensor) => void silentSinceGap.add(sensor),
+    watch: (listener) => void listeners.push(listener),
+
     accept(name, observation) {
-      const [now, { source }] = [clock.now(), observation];
+      const [now, { source, value }] = [clock.now(), observation];
       const bySource = latestBySource.get(name) ?? new Map<string, Observation>();
       latestBySource.set(name, bySource.set(source, latestObservation(bySource.get(source), observation, now)));
-      putInForce(name, latestObservation(comparedWith(name, observation), observation, now));
+      const latest = latestObservation(comparedWith(name, observation), observation, now);
+      const hasChanged = !equal(inForce.get(name)?.value, latest.value);
+      silentSinceGap.delete(source);
+      for (const listener of listeners) listener({ fact: name, source, value, inForce: latest.value, hasChanged });
+      putInForce(name, latest);
     },
 
     withdraw(name, source) {
@@ -152,7 +179,7 @@ export function createFacts(
 
     setAvailable(sensor, isAvailable) {
       if (isAvailable) availableSensors.add(sensor);
-      else availableSensors.delete(sensor);
+      else if (availableSensors.delete(sensor)) silentSinceGap.add(sensor);
     },
 
     forgetAges() {

@@ -1,10 +1,13 @@
 import { SkillguardError } from "../../../core/base/errors.ts";
+import { displayOf } from "../../../core/base/labels.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
-import { canPerform, verbsOf } from "../../../core/devices/verbs.ts";
+import { canPerform, interrupts, verbsOf } from "../../../core/devices/verbs.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Output, Parsed } from "../../../core/protocol/operations/index.ts";
+import type { DeviceTask } from "../../../core/tasks/task.ts";
 import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
@@ -20,6 +23,12 @@ const isKnown = (state: string) => state !== "unknown" && state !== "offline";
 export interface DeviceStates {
   /** Says whether a command for the device has been granted, and has not yet ended. */
   isMoving(id: string): boolean;
+  /** Says whether a command must wait for another to end. A command that interrupts, such as `stop`, need not. */
+  isBusyFor(task: DeviceTask): boolean;
+  /** Says whether a command that interrupts has been granted for the device, and has not yet ended. */
+  isBeingInterrupted(id: string): boolean;
+  /** Lists the unclaimed commands that would cut a move short. In the inbox, they would wait for that move to end. */
+  waitingToInterrupt(): DeviceTask[];
   /** Returns the device's last report. There is none while its adapter is offline, because nothing would correct it. */
   reported(id: string): ReportedState | undefined;
   /** Returns the state that a policy sees, which may be `moving` or `unknown`. Undefined means that there is no such device. */
@@ -50,10 +59,26 @@ export function createDeviceStates(
   const lastValues = new Map<string, DeviceReport["values"]>();
 
   /** A command that is overdue does not count, so that a failure to close it cannot keep a door from being relocked. */
-  const isMoving = (id: string) =>
-    store.tasks
-      .listActive()
-      .some((task) => task.worker === id && task.state === "working" && clock.now() < task.due_at);
+  const underWay = () =>
+    store.tasks.listActive().filter((task) => task.state === "working" && clock.now() < task.due_at);
+  const isMoving = (id: string) => underWay().some((task) => task.worker === id);
+  const isBeingInterrupted = (id: string) => underWay().some((task) => task.worker === id && isInterruption(task));
+
+  function isInterruption({ worker, command }: DeviceTask): boolean {
+    const device = config().devices.get(worker);
+    return device !== undefined && interrupts(device, splitAction(command.action).verb);
+  }
+
+  function waitingToInterrupt(): DeviceTask[] {
+    const moving = underWay().map(({ worker }) => worker);
+    const isInterruptible = ([id, device]: [string, ResolvedDevice]) =>
+      moving.includes(id) && [...verbsOf(device).keys()].some((verb) => interrupts(device, verb));
+    // Every heartbeat asks, and there may be thousands of open commands to read.
+    if (![...config().devices].some(isInterruptible)) return [];
+    return store.tasks
+      .dueBy(Infinity)
+      .filter((task) => task.state === "submitted" && moving.includes(task.worker) && isInterruption(task));
+  }
 
   function reported(id: string): ReportedState | undefined {
     return roster.isOnline(config().devices.get(id)?.adapter ?? "") ? reports.get(id) : undefined;
@@ -63,6 +88,9 @@ export function createDeviceStates(
 
   return {
     isMoving,
+    isBeingInterrupted,
+    waitingToInterrupt,
+    isBusyFor: (task) => (isInterruption(task) ? isBeingInterrupted(task.worker) : isMoving(task.worker)),
     reported,
     state: (id) => (config().devices.has(id) ? stateOf(id) : undefined),
     lastKnown: (id) => lastKnown.get(id),
@@ -81,6 +109,7 @@ export function createDeviceStates(
       [...config().devices].map(([id, device]) => ({
         id,
         kind: device.kind,
+        ...displayOf(device),
         state: stateOf(id),
         values: isKnown(stateOf(id)) ? lastValues.get(id) : undefined,
         verbs: [...verbsOf(device).keys()].filter((verb) => canPerform(device, verb)),

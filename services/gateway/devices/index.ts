@@ -1,4 +1,4 @@
-// Device commands once they are in an inbox: claims, outcomes, the devices' states and their safety timers.
+// Device commands once they are in an inbox: claims, outcomes, the devices' states and their safety moves.
 // Start reading at claims.ts.
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
@@ -9,11 +9,12 @@ import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { StateMachines } from "../skills/state-machines.ts";
 import { adapterHandlers } from "./adapter-heartbeats.ts";
+import { createAdapterRuns } from "./adapter-runs.ts";
 import { claimHandlers } from "./claims.ts";
 import { createDeviceStates, type DeviceStates } from "./device-state.ts";
 import { createOutcomes, type Outcomes } from "./outcomes.ts";
 import { reportHandlers } from "./reports.ts";
-import { createSafetyTimers, type SafetyTimers } from "./safety-timers.ts";
+import { createSafety, type Safety } from "./safety.ts";
 import { createSpendingRecords, type SpendingRecords } from "./spending.ts";
 
 export interface Devices {
@@ -21,7 +22,7 @@ export interface Devices {
   states: DeviceStates;
   outcomes: Outcomes;
   spending: SpendingRecords;
-  safety: SafetyTimers;
+  safety: Safety;
   handlers: Handlers<"claim" | "result" | "device.report" | "device.safety_move" | "adapter.heartbeat">;
 }
 
@@ -37,17 +38,18 @@ export function createDevices(context: GatewayContext, deps: Deps): Devices {
   const states = createDeviceStates(context, deps.roster);
   const spending = createSpendingRecords(context, deps.world);
   const outcomes = createOutcomes(context, { ...deps, states });
-  const safety = createSafetyTimers(context, { devices: states, facts, internalCommands, alerts });
+  const runs = createAdapterRuns(context, alerts);
+  const safety = createSafety(context, { states, facts, runs, internalCommands, alerts });
   return {
-    commandFailures: () => [],
+    commandFailures: safety.failuresOf,
     states,
     outcomes,
     spending,
     safety,
     handlers: {
-      ...claimHandlers(context, { ...deps, states, outcomes, safety, ...{ spending } }),
-      ...reportHandlers(context, { states, outcomes, safety, spending, alerts }),
-      ...adapterHandlers(context, alerts, safety),
+      ...claimHandlers(context, { ...deps, states, outcomes, safety, spending }),
+      ...reportHandlers(context, { states, outcomes, safety, spending, alerts, machines: deps.machines }),
+      ...adapterHandlers(context, { runs, states, safety }),
     },
   };
 }

@@ -35,7 +35,7 @@ export interface Outcomes {
 
 interface Deps {
   deliveries: Pick<DeliveryQueue, "enqueue">;
-  states: Pick<DeviceStates, "forget">;
+  states: Pick<DeviceStates, "forget" | "isBeingInterrupted">;
   alerts: Pick<Alerts, "raiseIfFaulty">;
   machines: Pick<StateMachines, "onEnd">;
 }
@@ -76,7 +76,9 @@ export function createOutcomes(
       const about = { ...aboutCommand(task), outcome, reason, seconds, message_digest: sha256(body) };
       const row = journal.record({ kind: "outcome", actor, ...about });
       deliveries.enqueue({ sender: task.worker, id: result.id, recipients, body }, row);
-      alerts.raiseIfFaulty(task.command.action, ending, actor);
+      // A move that somebody has stopped on purpose is no fault.
+      const wasStopped = outcome === "failed" && states.isBeingInterrupted(task.worker);
+      if (!wasStopped) alerts.raiseIfFaulty(task.command.action, ending, actor);
       machines.onEnd(task, outcome);
       if (outcome === "unknown") journal.afterCommit(() => awaitingReport.set(task.worker, closed));
     });

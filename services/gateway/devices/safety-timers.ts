@@ -2,12 +2,14 @@
 // times, in case the adapter dies. A timer is on disk before the device moves. It stays until the device is known to be
 // safe, or until the move has been tried three times.
 
-import { MINUTE, type Seconds } from "../../../core/base/time.ts";
+import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import type { SafetyMove } from "../../../core/devices/kind.ts";
 import { safetyMoveOf } from "../../../core/devices/kinds/index.ts";
+import { MAX_ATTEMPTS, RETRY_AFTER, relocksAfterHand, WAIT_AFTER_RETURN } from "../../../core/devices/safety-moves.ts";
 import { makesSafe, positionsOf } from "../../../core/devices/verbs.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
+import type { Briefing } from "../../../core/protocol/operations/actuation.ts";
 import { type DeviceTask, GRANT_SECONDS, type Outcome } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { Facts } from "../authority/facts.ts";
@@ -15,14 +17,7 @@ import type { InternalCommands } from "../messaging/internal-commands.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { tryEach } from "../runtime/jobs.ts";
 import type { DeviceStates } from "./device-state.ts";
-
-/** Each attempt that fails raises an alert, and a jammed bolt is not worth grinding for ever. */
-const MAX_ATTEMPTS = 3;
-const RETRY_AFTER = MINUTE;
-/** How long to wait after a device comes back online. It may not yet have said that its door is open. */
-const WAIT_AFTER_RETURN: Seconds = 1;
-/** Long enough for an adapter to start. */
-const ALERT_IF_OFFLINE_FOR: Seconds = 30;
+import type { HeldUpMoves } from "./held-up-moves.ts";
 
 /** The state of a door, by the value of the fact that says whether it is closed. */
 const DOOR_STATES = new Map<unknown, string>([
@@ -36,18 +31,23 @@ export interface SafetyTimers {
   waiting(): DeviceTask[];
   /** Makes a device's safety move due at once. */
   makeDue(id: string): void;
+  /** Returns the timer of a move that the gateway times, so that the adapter can make the move if it loses the gateway. */
+  pendingRelock(id: string): Briefing["relock"];
   /** Says why a safety move that was sent should not be granted after all, if there is a reason. */
   whyNotDue(task: DeviceTask, device: ResolvedDevice): string | undefined;
   /** Starts the timer that a granted command needs, or counts an attempt at a safety move. Runs in the claim's transaction. */
   onClaim(task: DeviceTask, device: ResolvedDevice): void;
   /** Cancels the timer if the command is confirmed to have made the device safe. */
   onResult(task: DeviceTask, device: ResolvedDevice, outcome: Outcome): void;
-  /** Cancels the timer if the report shows that the device has become safe. `before` is its last known state. */
-  onLiveReport(id: string, before: string | undefined, state: string): void;
-  /** Cancels the timer, because the adapter has made the safety move itself. */
-  onSwitchedOff(id: string): void;
-  /** Makes a move due at once if the adapter's previous run was timing it, and so never finished it. */
-  onAdapterStart(id: string, uptime: Seconds): void;
+  /**
+   * Cancels the timer if the report shows that the device has become safe, and starts it for `relock_on: any`.
+   * `before` is the device's last known state.
+   */
+  onReport(id: string, before: string | undefined, report: { state: string; live: boolean }): void;
+  /** Cancels the timer, or counts an attempt, because the adapter has made the safety move itself. Runs in a write. */
+  onAdapterMove(id: string, outcome: Outcome): void;
+  /** Call it when a new run of an adapter is first heard. */
+  onAdapterStart(adapter: string, uptime: Seconds): void;
   /** Sends each safety move that is due and that nothing holds up. */
   fireDue(): void;
   /** Corrects the timers after a change of clock or config. None is left longer to run than if it were set now. */
@@ -55,7 +55,8 @@ export interface SafetyTimers {
 }
 
 interface Deps {
-  devices: Pick<DeviceStates, "reported" | "isMoving">;
+  heldUp: HeldUpMoves;
+  states: Pick<DeviceStates, "reported" | "isMoving">;
   facts: Pick<Facts, "get">;
   internalCommands: Pick<InternalCommands, "orderSafetyMove">;
   alerts: Pick<Alerts, "raise">;
@@ -63,10 +64,10 @@ interface Deps {
 
 export function createSafetyTimers(
   { store, journal, clock, config }: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
-  { devices, facts, internalCommands, alerts }: Deps,
+  { states, heldUp, facts, internalCommands, alerts }: Deps,
 ): SafetyTimers {
-  /** By device: since when its move has been held up, on the monotonic clock, or that the owners have been alerted. */
-  const heldUp = new Map<string, Seconds | "alerted">();
+  /** The devices that have had every attempt, and have not been safe since. Their reports start no new timer. */
+  const givenUp = new Set<string>();
 
   function moveOf(id: string): SafetyMove | undefined {
     const device = config().devices.get(id);
@@ -75,7 +76,7 @@ export function createSafetyTimers(
 
   function set(id: string, delay: Seconds, attempts = 0): void {
     store.safetyTimers.put(id, { due_at: clock.now() + delay, delay, attempts });
-    heldUp.delete(id);
+    heldUp.forget(id);
   }
 
   function cancel(id: string): void {
@@ -86,18 +87,36 @@ export function createSafetyTimers(
     if (!move?.waitsForDoor) return undefined;
     const { fact } = move.waitsForDoor;
     const seen = fact ? facts.get(fact) : undefined;
-    const door = fact ? DOOR_STATES.get(seen?.unheard ? undefined : seen?.value) : devices.reported(id)?.door;
+    const door = fact ? DOOR_STATES.get(seen?.unheard ? undefined : seen?.value) : states.reported(id)?.door;
     if (door === "open") return "its door is open";
     return door === "unknown" ? "its door is not known to be closed" : undefined;
   }
 
-  /** Notes that a move cannot be made yet, and alerts the owners once if that has lasted for `alertAfter`. */
-  function holdUp(id: string, why: string, alertAfter: Seconds): void {
-    const since = heldUp.get(id) ?? clock.monotonic();
-    if (since === "alerted") return;
-    const isTime = clock.monotonic() - since >= alertAfter;
-    if (isTime) alerts.raise({ cause: "safety_waiting", subject: id, reason: `${id} is not yet made safe: ${why}` });
-    heldUp.set(id, isTime ? "alerted" : since);
+  function countAttempt(id: string): void {
+    const attempts = (store.safetyTimers.get(id)?.attempts ?? 0) + 1;
+    if (attempts < MAX_ATTEMPTS) return set(id, RETRY_AFTER, attempts);
+    cancel(id);
+    givenUp.add(id);
+  }
+
+  /** Starts the timer of a device that is open with no command to account for that, if its config asks for it. */
+  function startAfterHand(id: string, device: ResolvedDevice): void {
+    const move = safetyMoveOf(device);
+    if (move?.timedBy !== "gateway" || !relocksAfterHand(device) || givenUp.has(id)) return;
+    const { delay } = move;
+    if (delay !== undefined && !store.safetyTimers.get(id)) journal.writeUrgently("synced", () => set(id, delay));
+  }
+
+  /** Makes a move due at once if the adapter's previous run was timing it, and so never finished it. */
+  function finishIfInterrupted(id: string, uptime: Seconds): void {
+    const timer = store.safetyTimers.get(id);
+    const isFromPreviousRun = timer?.attempts === 0 && timer.due_at - timer.delay < clock.now() - uptime;
+    if (!isFromPreviousRun || moveOf(id)?.timedBy !== "adapter") return;
+    journal.writeUrgently("lazy", () => {
+      const reason = `${id} was on a timer that its adapter did not finish`;
+      alerts.raise({ cause: "interrupted", subject: id, reason });
+      set(id, 0, 1);
+    });
   }
 
   function waiting(): DeviceTask[] {
@@ -108,17 +127,17 @@ export function createSafetyTimers(
   }
 
   function fire(id: string, move: SafetyMove): void {
-    const { state = "offline", since = 0 } = devices.reported(id) ?? {};
-    const isBusy = devices.isMoving(id) || waiting().some(({ worker }) => worker === id);
+    const { state = "offline", since = 0 } = states.reported(id) ?? {};
+    const isBusy = states.isMoving(id) || waiting().some(({ worker }) => worker === id);
     const obstacle = doorObstacle(id, move);
     // A move that only the gateway times is made even if the device looks safe.
     // A report of "locked" may be a bridge's memory of the time before the unlock.
     const isDoneByAdapter = move.timedBy === "adapter" && state === move.state;
 
-    if (state === "offline") holdUp(id, "it cannot be reached", ALERT_IF_OFFLINE_FOR);
+    if (state === "offline") heldUp.noteUnreachable(id);
     else if (isBusy || clock.monotonic() - since < WAIT_AFTER_RETURN) return;
     else if (isDoneByAdapter) cancel(id);
-    else if (obstacle) holdUp(id, obstacle, 0);
+    else if (obstacle) heldUp.note(id, obstacle);
     else internalCommands.orderSafetyMove(id, move);
   }
 
@@ -131,43 +150,42 @@ export function createSafetyTimers(
       return isDue ? doorObstacle(id, safetyMoveOf(device)) : "it is no longer due";
     },
 
+    pendingRelock(id) {
+      const timer = moveOf(id)?.timedBy === "gateway" ? store.safetyTimers.get(id) : undefined;
+      return timer && { due_in_sec: timer.due_at - clock.now(), attempts: timer.attempts };
+    },
+
     onClaim(task, device) {
-      const attempts = (store.safetyTimers.get(task.worker)?.attempts ?? 0) + 1;
       const delay = delayAfter(task, device);
       if (delay !== undefined) set(task.worker, delay);
-      else if (task.safety && attempts < MAX_ATTEMPTS) set(task.worker, RETRY_AFTER, attempts);
-      else if (task.safety) cancel(task.worker);
+      else if (task.safety) countAttempt(task.worker);
     },
 
     onResult({ command, worker }, device, outcome) {
       if (outcome === "confirmed" && makesSafe(device, splitAction(command.action).verb)) cancel(worker);
     },
 
-    onLiveReport(id, before, state) {
+    onReport(id, before, { state, live }) {
       const device = config().devices.get(id);
-      if (!device || state !== safetyMoveOf(device)?.state || devices.isMoving(id)) return;
+      if (!device || !positionsOf(device).includes(state)) return;
+      if (state !== safetyMoveOf(device)?.state) return startAfterHand(id, device);
+      givenUp.delete(id);
+      if (!live || states.isMoving(id)) return;
       // Until the safety move has been tried, only a change of state counts.
       // A repeat of "locked" may have been on its way while the door was being opened.
       const isChange = before !== state && positionsOf(device).includes(before ?? "");
       if (isChange || store.safetyTimers.get(id)?.attempts) cancel(id);
     },
 
-    onSwitchedOff(id) {
-      if (!devices.isMoving(id)) cancel(id);
+    onAdapterMove(id, outcome) {
+      // An adapter takes no command for a lock until it has reported its own relock, so no newer timer can be lost.
+      const isRelock = moveOf(id)?.timedBy === "gateway";
+      if (outcome === "confirmed" && (isRelock || !states.isMoving(id))) cancel(id);
+      else if (isRelock && store.safetyTimers.get(id)) countAttempt(id);
     },
 
-    onAdapterStart(id, uptime) {
-      const timer = store.safetyTimers.get(id);
-      const isFromPreviousRun = timer?.attempts === 0 && timer.due_at - timer.delay < clock.now() - uptime;
-      if (!isFromPreviousRun || moveOf(id)?.timedBy !== "adapter") return;
-      journal.writeUrgently("lazy", () => {
-        alerts.raise({
-          cause: "interrupted",
-          subject: id,
-          reason: `${id} was on a timer that its adapter did not finish`,
-        });
-        set(id, 0, 1);
-      });
+    onAdapterStart(adapter, uptime) {
+      for (const id of config().adapters.get(adapter)?.devices.keys() ?? []) finishIfInterrupted(id, uptime);
     },
 
     fireDue() {
