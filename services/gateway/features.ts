@@ -65,6 +65,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     states,
     registry,
     machines,
+    spending: devices.spending,
     deviceFailures: devices.commandFailures,
   };
 

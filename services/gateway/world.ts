@@ -4,6 +4,7 @@ import { defaultArgsOf } from "../../core/devices/default-args.ts";
 import type { Handlers } from "../../core/protocol/operations/index.ts";
 import type { Authority } from "./authority/index.ts";
 import type { DeviceStates } from "./devices/device-state.ts";
+import type { SpendingRecords } from "./devices/spending.ts";
 import type { GatewayContext } from "./runtime/context.ts";
 import type { SkillRegistry } from "./skills/registry.ts";
 import type { StateMachines } from "./skills/state-machines.ts";
@@ -13,12 +14,13 @@ export interface WorldSources
     Pick<WorldSnapshot, "deviceFailures"> {
   states: DeviceStates;
   registry: SkillRegistry;
+  spending: Pick<SpendingRecords, "of">;
   machines: Pick<StateMachines, "stateOf">;
 }
 
 /** The world as it is now. Its functions read live state, so use it without an `await` in between. */
 export function snapshotWorld({ store, config }: GatewayContext, sources: WorldSources): WorldSnapshot {
-  const { facts, leases, freeze, states, registry, machines, deviceFailures } = sources;
+  const { facts, leases, freeze, states, registry, machines, spending, deviceFailures } = sources;
   return {
     owners: config().owners,
     frozenBy: freeze.frozenBy(),
@@ -34,7 +36,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
     lease: store.leases.get,
     leasesOf: store.leases.of,
     lastClaimOf: store.lastClaims.get,
-    spendingOn: store.spending.get,
+    spendingOn: spending.of,
     defaultArgsOf: (action) => defaultArgsOf(config().devices, action),
     ...leases.context(),
   };
