@@ -7,8 +7,8 @@ test("an opener pulses once, only for a door that is at rest in the other positi
   const home = await startSafetyHome();
   const pulses = () => home.button.writes.filter((state) => state === "ON").length;
   const reasonFor = async (action, id) => (await home.tryOut(action, id)).failed.map(({ reason }) => reason).join();
-  let isClosed = true;
-  home.peer.on("button/set", (state) => state === "ON" && home.peer.say("garage_contact", (isClosed = !isClosed)));
+  // The first pulse opens the door, and the second closes it.
+  home.peer.on("button/set", (state) => state === "ON" && home.peer.say("garage_contact", pulses() === 2));
 
   expect(await reasonFor(OPEN, "owner")).toContain("the contact of garage has not been heard");
   expect(await reasonFor("pulse(button)")).toBe(
@@ -31,7 +31,7 @@ test("an opener pulses once, only for a door that is at rest in the other positi
   expect(await home.obstacles(OPEN), "a door that has closed is at rest").toEqual([]);
   expect([pulses(), await home.alerts()]).toEqual([2, []]);
 
-  await home.senses("garage_contact", "garage_shut", (isClosed = false));
+  await home.senses("garage_contact", "garage_shut", false);
   expect(await home.obstacles(CLOSE), "a hand has opened it").toEqual(["opener"]);
   await home.pass(20);
   expect(await home.obstacles(CLOSE)).toEqual([]);

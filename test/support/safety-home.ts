@@ -45,7 +45,10 @@ const configOn = (broker) => ({
 /** A relay that obeys unless it `isStuck`. `writes` lists the commands that it has had. */
 async function mqttRelay(peer, id) {
   const device = { state: "OFF", writes: [], isStuck: false };
-  device.set = (state) => peer.say(id, (device.state = state), true);
+  device.set = (state) => {
+    device.state = state;
+    return peer.say(id, state, true);
+  };
   peer.on(`${id}/set`, (state) => device.writes.push(state) && !device.isStuck && device.set(state));
   peer.on(`${id}/get`, () => device.set(device.state));
   await device.set("OFF");

@@ -10,6 +10,8 @@ import { isClosedBy, type OwnSensor } from "../own-sensor.ts";
 
 /** How long a command waits for the pulse before it to end. A relay that is still on cannot press the button again. */
 const PULSE_ENDS_WITHIN: Seconds = 5;
+/** How often to ask for news of the contact while a move waits for it. */
+const ASK_MS = 250;
 
 /** The door's contact, as this adapter hears of it. */
 export interface Contact {
@@ -18,6 +20,8 @@ export interface Contact {
   watch(onNews: () => void): void;
   /** Resolves when the gateway and this adapter have told each other what they know of the contact. */
   compareNotes(): Promise<unknown>;
+  /** Asks for news, if the contact does not send it by itself. */
+  ask?(): void;
 }
 
 /** Hears an opener's contact through this adapter's own `sensors` or, if it has none, through the gateway. */
@@ -36,7 +40,12 @@ export function contactOf(opener: string, sensors: OwnSensor[], link: GatewayLin
   link.onBriefing(opener, (briefing) => {
     isClosed = briefing?.closed;
   });
-  return { isClosed: () => isClosed, watch: (onNews) => link.onBriefing(opener, onNews), compareNotes: link.refresh };
+  return {
+    isClosed: () => isClosed,
+    watch: (onNews) => link.onBriefing(opener, onNews),
+    compareNotes: link.refresh,
+    ask: link.refresh,
+  };
 }
 
 /** Builds an opener. `open` adds to a driver what all devices share, such as waiting for the report that confirms. */
@@ -106,7 +115,8 @@ export function startOpener(
       if (early) return early;
 
       ({ goodUntil } = request);
-      const result = await door.perform(request);
+      const asking = setInterval(() => contact.ask?.(), ASK_MS);
+      const result = await door.perform(request).finally(() => clearInterval(asking));
       // A move that is not confirmed leaves a device's state unknown, but the contact still knows it.
       reportContact(false);
       // The sender may act on the result at once, and the gateway must then know where the door is.

@@ -94,9 +94,11 @@ export function createSafetyTimers(
 
   function countAttempt(id: string): void {
     const attempts = (store.safetyTimers.get(id)?.attempts ?? 0) + 1;
-    if (attempts < MAX_ATTEMPTS) return set(id, RETRY_AFTER, attempts);
-    cancel(id);
-    givenUp.add(id);
+    if (attempts < MAX_ATTEMPTS) set(id, RETRY_AFTER, attempts);
+    else {
+      cancel(id);
+      givenUp.add(id);
+    }
   }
 
   /** Starts the timer of a device that is open with no command to account for that, if its config asks for it. */
