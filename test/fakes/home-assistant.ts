@@ -10,6 +10,7 @@ export async function fakeHomeAssistant(initial = {}) {
   const states = new Map();
   const ha = {
     phase: "RUNNING",
+    temperatureUnit: "°C",
     calls: [],
     configReads: 0,
     /** Since the last good one. At five the address is banned, as with `login_attempts_threshold: 5`. */
@@ -33,7 +34,7 @@ export async function fakeHomeAssistant(initial = {}) {
   const announce = (data) => ha.broadcast({ type: "event", event: { event_type: "state_changed", data } });
 
   const answers = {
-    get_config: () => ++ha.configReads && { state: ha.phase },
+    get_config: () => ++ha.configReads && { state: ha.phase, unit_system: { temperature: ha.temperatureUnit } },
     get_states: () => [...states.values()],
     subscribe_events: () => null,
     call_service: (call) => void ha.onCall(ha.calls[ha.calls.push(call) - 1]),
