@@ -4,7 +4,7 @@ import { formatCount, formatList } from "../base/text.ts";
 import type { Permissions } from "../review/permissions.ts";
 import type { CompiledPolicy } from "./compile.ts";
 import type { Contract } from "./contracts.ts";
-import { describeTransition, termsOf, termsOfHouseRule } from "./describe.ts";
+import { describeActions, describeTransition, termsOf, termsOfHouseRule } from "./describe.ts";
 import type { SkillRules } from "./schema.ts";
 
 /** What a Skill says about one subject. The subject is a list of actions, or a key such as `transitions`. */
@@ -17,7 +17,7 @@ export interface Section {
 export function describeSkill(skill: Omit<SkillRules, "policies"> & { policies: CompiledPolicy[] }): Section[] {
   const { states, initial, transitions, contracts, permissions } = skill;
   return [
-    ...describeActions(skill.policies),
+    ...actionSections(skill.policies),
     { subject: "states", terms: states.map((state) => (state === initial ? `${state}, in which it starts` : state)) },
     { subject: "transitions", terms: transitions.map(describeTransition) },
     { subject: "contracts", terms: contracts.map(describeContract) },
@@ -26,7 +26,7 @@ export function describeSkill(skill: Omit<SkillRules, "policies"> & { policies: 
 }
 
 /** Actions with the same terms, such as the members of a group, share a section. */
-function describeActions(policies: CompiledPolicy[]): Section[] {
+function actionSections(policies: CompiledPolicy[]): Section[] {
   const sections = new Map<string, { actions: string[]; terms: string[] }>();
   for (const { action, own, rules } of policies) {
     const terms = [...termsOf(own), ...rules.flatMap(termsOfHouseRule)];
@@ -34,7 +34,7 @@ function describeActions(policies: CompiledPolicy[]): Section[] {
     sections.set(key, { actions: [...(sections.get(key)?.actions ?? []), action], terms });
   }
   return [...sections.values()].map(({ actions, terms }) => ({
-    subject: `${actions.length > 1 ? "each of " : ""}${formatList(actions, "and")}`,
+    subject: describeActions(actions),
     terms,
   }));
 }

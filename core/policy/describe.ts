@@ -5,6 +5,7 @@ import { formatDuration, formatExactDuration } from "../base/time.ts";
 import { type ApprovalTerm, approvalsOf } from "./approval.ts";
 import type { Budget, MaxChange } from "./budget.ts";
 import { describePredicate } from "./explain.ts";
+import { actionsRunBy } from "./groups.ts";
 import type { HouseRule } from "./house-rules.ts";
 import { branchesOf, type Condition, type Predicate } from "./predicate.ts";
 import type { Policy, Transition } from "./schema.ts";
@@ -55,6 +56,10 @@ export function describeMaxChange({ arg, by, per_sec }: MaxChange): string {
   return `the argument ${arg} may change by at most ${by} in any ${formatExactDuration(per_sec)}`;
 }
 
+/** Names actions that have the same terms, each for itself. */
+export const describeActions = (actions: string[]) =>
+  `${actions.length > 1 ? "each of " : ""}${formatList(actions, "and")}`;
+
 /** Lists everything that a policy says, one term at a time. */
 export function termsOf(policy: Policy): string[] {
   const { from, to, lease, guards, deny, review, budget = [], max_change, cooldown_sec } = policy;
@@ -94,7 +99,8 @@ export function describeTrigger({ on }: Transition): string {
 
 /** Says when a transition is taken, what it sends, and where it takes its Skill. */
 export function describeTransition(transition: Transition): string {
-  const { from, if: conditions, run, args, to } = transition;
+  const { from, if: conditions, args, to } = transition;
+  const run = formatList(actionsRunBy(transition), "and");
   const effects = [run && `sends ${run}${args ? ` with ${canonical(args)}` : ""}`, to && `moves to ${to}`];
   return [
     from ? `in ${formatList(from, "or")}` : "in any state",

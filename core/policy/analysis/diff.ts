@@ -1,11 +1,12 @@
 // Compares two policy files: does either permit anything that the other does not?
-import { canonical } from "../../base/json.ts";
 import { compilePolicy } from "../compile.ts";
-import { describePolicy } from "../describe.ts";
+import { describeActions, describePolicy } from "../describe.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { createBudget, type Spend } from "./budget.ts";
 import { type Counterexample, findCounterexample } from "./counterexample.ts";
+import { meaningOfPolicy } from "./meaning.ts";
 import { skillGains } from "./skill-gains.ts";
+import { termGains } from "./term-gains.ts";
 
 export type Relation = "equivalent" | "tighter" | "looser" | "incomparable" | "unknown";
 
@@ -40,49 +41,47 @@ export function diff(before: SkillRules, after: SkillRules, owners = ["owner"]):
   };
 }
 
-/** Lists every way in which `after` permits more than `before`. */
+/** Lists every way in which `after` permits more than `before`. Groups must have been expanded in both, or in neither. */
 export function gains(before: SkillRules, after: SkillRules, owners: string[]): Gain[] {
   const spend = createBudget();
-  return [
-    ...after.policies.flatMap((policy) => {
-      const old = before.policies.find(({ action }) => action === policy.action);
-      const isSame = old && canonical(old) === canonical(policy);
-      return isSame ? [] : [...inputGains(old, policy, owners, spend), ...(old ? termGains(old, policy) : [])];
-    }),
-    ...skillGains(before, after),
-  ];
+  const byAction = after.policies.flatMap((policy) => {
+    const old = before.policies.find(({ action }) => action === policy.action);
+    if (old && meaningOfPolicy(old) === meaningOfPolicy(policy)) return [];
+    const found = [...inputGains(old, policy, owners, spend), ...(old ? termGains(old, policy, spend) : [])];
+    return found.map((gain) => ({ ...gain, policy }));
+  });
+  return [...namedByAction(byAction), ...skillGains(before, after, spend)];
+}
+
+/** Puts the action in front of each reason. The members of a group share one reason, if they gain the same. */
+function namedByAction(found: (Gain & { policy: Policy })[]): Gain[] {
+  const shared = new Map<string, { gain: Gain; actions: string[] }>();
+  for (const { policy, ...gain } of found) {
+    const key = `${policy.group ?? policy.action} ${gain.reason}`;
+    const entry = shared.get(key) ?? { gain, actions: [] };
+    entry.actions.push(policy.action);
+    shared.set(key, entry);
+  }
+  return [...shared.values()].map(({ gain, actions }) => ({
+    ...gain,
+    reason: `${describeActions(actions)} ${gain.reason}`,
+  }));
 }
 
 /** Looks for an input that the new policy allows and the old policy blocked. */
 function inputGains(old: Policy | undefined, policy: Policy, owners: string[], spend: Spend): Gain[] {
-  const { action } = policy;
   const found = findCounterexample(policy, old, owners, spend);
   if (found === "none") return [];
   const counterexample = found === "unknown" ? undefined : found;
-  if (!old) return [{ reason: `${action} becomes possible: ${describePolicy(policy)}`, counterexample }];
+  if (!old) return [{ reason: `becomes possible: ${describePolicy(policy)}`, counterexample }];
   if (!counterexample)
-    return [{ reason: `${action} is too intricate to compare, and is now: ${describePolicy(policy)}`, unsure: true }];
+    return [{ reason: `is too intricate to compare, and is now: ${describePolicy(policy)}`, unsure: true }];
   const { failed } = compilePolicy(old).evaluate({ owners, ...counterexample });
   const example = failed.map(({ reason }) => reason).join("; ");
   return [
     {
-      reason: `${action} passes in a case that was blocked (${example}), and is now: ${describePolicy(policy)}`,
+      reason: `passes in a case that was blocked (${example}), and is now: ${describePolicy(policy)}`,
       counterexample,
     },
   ];
-}
-
-/** Compares the terms that the gateway enforces outside the evaluator: review, approval, cooldown and expiry. */
-function termGains(old: Policy, policy: Policy): Gain[] {
-  const { cooldown_sec, expires_after_sec } = policy;
-  const steps = (["approval", "review"] as const).filter((step) => old[step]);
-  const skippers = (["owner_override", "skill_override"] as const).filter((key) => policy[key] && !old[key]);
-  return [
-    ...steps.flatMap((step) =>
-      policy[step] ? skippers.map((key) => `skips ${step} with ${key}`) : `needs no ${step}`,
-    ),
-    cooldown_sec < old.cooldown_sec && `cools down for ${cooldown_sec} s, not ${old.cooldown_sec} s`,
-    expires_after_sec > old.expires_after_sec &&
-      `may wait ${expires_after_sec} s for its device, not ${old.expires_after_sec} s`,
-  ].flatMap((change) => (change ? { reason: `${policy.action} ${change}` } : []));
 }

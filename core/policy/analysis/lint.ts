@@ -1,26 +1,49 @@
 // Finds what is legal in a policy file, but cannot be what its author meant.
+
+import { formatList } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import type { Issue } from "../../input/issues.ts";
+import { approvalsOf } from "../approval.ts";
+import type { CompiledPolicy } from "../compile.ts";
+import { actionsRunBy } from "../groups.ts";
 import { splitFactPath } from "../paths.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
 import { createBudget, type Spend } from "./budget.ts";
 import { predicatesOf, realSender } from "./counterexample.ts";
+import { lintEscapes } from "./escapes.ts";
 import { all, type Formula, not, ofCondition, ofPolicy } from "./formula.ts";
-import { possibleInputs } from "./possible.ts";
+import { canAllHold, possibleInputs } from "./possible.ts";
 import { search } from "./search.ts";
 
-function* lintPolicy(policy: Policy, rules: SkillRules, config: Config, spend: Spend): Generator<Issue> {
+/** A policy file whose groups are expanded, and whose policies are compiled for a home. */
+type FittedRules = Omit<SkillRules, "policies"> & { policies: CompiledPolicy[] };
+
+function* lintPolicy(compiled: CompiledPolicy, rules: SkillRules, config: Config, spend: Spend): Generator<Issue> {
+  const policy = compiled.own;
   const { action, guards, owner_override, skill_override } = policy;
-  const world = all(realSender([policy]), possibleInputs([...guards, ...policy.deny], action, rules, config));
-  const holding = (kept: Policy["guards"]) =>
-    ofPolicy({ ...policy, guards: kept, owner_override: false, skill_override: false }, config.owners);
+  const world = all(realSender([policy]), possibleInputs([...guards, ...compiled.deny], action, rules, config));
+  const holding = (kept: Policy["guards"], deny = policy.deny) =>
+    ofPolicy({ ...policy, guards: kept, deny, owner_override: false, skill_override: false }, config.owners);
   const isImpossible = (...parts: Formula[]) => search(all(...parts, world), spend) === "none";
 
   if (isImpossible(holding(guards))) {
     const isMeant = owner_override || skill_override;
-    const message = `this policy can never allow ${action}${isMeant ? ", but by an override" : ""}: its conditions cannot all hold`;
-    return yield { path: ["action"], message, severity: isMeant ? "warning" : "error" };
+    const message = `this policy can never allow ${policy.group ?? action}${isMeant ? ", but by an override" : ""}: its conditions cannot all hold`;
+    return yield { path: ["action"], message, severity: isMeant ? "warning" : undefined };
+  }
+  const forbidding = compiled.rules.filter(({ deny }) => deny.length > 0).map(({ id }) => id);
+  if (forbidding.length > 0 && isImpossible(holding(guards, compiled.deny))) {
+    const message = `whenever this policy's guards hold, the house-wide rule ${formatList(forbidding, "or")} denies ${action}`;
+    yield { path: ["action"], message, severity: "warning" };
+  }
+  for (const { when } of approvalsOf(policy)) {
+    if (!when || canAllHold(when, action, config, rules)) continue;
+    yield {
+      path: ["approval", "when"],
+      message: neverTrue("when", "no command would be held by it"),
+      severity: "error",
+    };
   }
   // Go from the last guard to the first, so that of two guards that say the same, only the repeat is reported.
   let kept = guards;
@@ -46,16 +69,28 @@ function* lintPolicy(policy: Policy, rules: SkillRules, config: Config, spend: S
   }
 }
 
+function neverTrue(key: string, consequence: string): string {
+  return `the conditions under ${key} can never all be true, so ${consequence}. If any one of them should be enough, put them under any_of`;
+}
+
+function* lintConditions(rules: SkillRules, config: Config): Generator<Issue> {
+  for (const [index, { if: conditions, run = "" }] of rules.transitions.entries()) {
+    if (!conditions || canAllHold(conditions, run, config, rules)) continue;
+    const message = neverTrue("if", "this transition would never be taken");
+    yield { path: ["transitions", index, "if"], message, severity: "error" };
+  }
+}
+
 function* lintMachine(rules: SkillRules): Generator<Issue> {
   const { states, policies, transitions, contracts } = rules;
   const reached = reachableStates(rules);
   for (const [index, state] of states.entries())
     if (!reached.has(state)) yield { path: ["states", index], message: `the state ${state} is unreachable` };
 
-  for (const [index, { run }] of transitions.entries()) {
-    const policy = policies.find(({ action }) => action === run);
-    if (policy && (policy.lease || policy.review) && !policy.skill_override) {
-      const message = `a Skill has no lease and no user, so ${run} will be blocked. Give its policy skill_override: true`;
+  for (const [index, transition] of transitions.entries()) {
+    const sent = policies.filter(({ action }) => actionsRunBy(transition).includes(action));
+    if (sent.some(({ lease, review, skill_override }) => (lease || review) && !skill_override)) {
+      const message = `a Skill has no lease and no user, so ${transition.run} will be blocked. Give its policy skill_override: true`;
       yield { path: ["transitions", index, "run"], message };
     }
   }
@@ -76,13 +111,17 @@ function* lintMachine(rules: SkillRules): Generator<Issue> {
 }
 
 /**
- * Finds policies that can never allow, redundant guards, unreachable states, and contracts under which a task can never
- * end.
+ * Finds conditions that can never hold, redundant guards, ways around a limit, unreachable states, and contracts under
+ * which a task can never end. `installed` are the policies of the home's other Skills.
+ *
+ * An issue with no severity is an error to `policy check`, and only a warning to `skill add`.
  */
-export function* lint(rules: SkillRules, config: Config): Generator<Issue> {
+export function* lint(rules: FittedRules, config: Config, installed: CompiledPolicy[] = []): Generator<Issue> {
   const spend = createBudget();
   for (const [index, policy] of rules.policies.entries())
     for (const issue of lintPolicy(policy, rules, config, spend))
       yield { ...issue, path: ["policies", index, ...issue.path] };
+  yield* lintConditions(rules, config);
+  yield* lintEscapes(rules.policies, installed, config);
   for (const issue of lintMachine(rules)) yield { ...issue, severity: "warning" };
 }

@@ -4,47 +4,17 @@ import { canonical } from "../../base/json.ts";
 import { EFFECT_KINDS } from "../../effects/effect.ts";
 import type { Permissions } from "../../review/permissions.ts";
 import { type Contract, partiesTo } from "../contracts.ts";
-import { describeTransition } from "../describe.ts";
-import { fieldsOf } from "../predicate.ts";
 import type { SkillRules } from "../schema.ts";
+import type { Spend } from "./budget.ts";
 import type { Gain } from "./diff.ts";
+import { machineGains } from "./machine-gains.ts";
 
 /** Lists what `after` permits beyond `before` through its transitions, its contracts and its permissions cap. */
-export function skillGains(before: SkillRules, after: SkillRules): Gain[] {
+export function skillGains(before: SkillRules, after: SkillRules, spend: Spend): Gain[] {
   return [
-    ...machineGains(before, after),
+    ...machineGains(before, after, spend),
     ...contractGains(before.contracts, after.contracts),
     ...capGains(before.permissions, after.permissions),
-  ];
-}
-
-function machineGains(before: SkillRules, after: SkillRules): Gain[] {
-  const known = new Set(before.transitions.map(canonical));
-  const runs = after.transitions.filter((transition) => transition.run && !known.has(canonical(transition)));
-
-  // The analysis does not work out what each state permits. If anything depends on the state, any change counts as a
-  // possible gain.
-  const movesOf = ({ initial, policies, transitions }: SkillRules) =>
-    canonical([
-      initial ?? null,
-      transitions,
-      policies.flatMap(({ action, from, to }) => (to ? canonical({ action, from, to }) : [])).sort(),
-    ]);
-  const dependsOnState =
-    before.policies.some(
-      ({ from, guards, deny }) => from || [...guards, ...deny].flatMap(fieldsOf).includes("state.skill"),
-    ) || after.transitions.some((transition) => transition.run && known.has(canonical(transition)));
-  // If a Skill's own action becomes harder to send, the Skill may stay in a state that it would have left.
-  const ownPolicies = ({ policies, transitions }: SkillRules) =>
-    canonical(transitions.map(({ run }) => policies.find(({ action }) => action === run) ?? null));
-  const differs =
-    movesOf(before) !== movesOf(after) ||
-    ownPolicies(before) !== ownPolicies(after) ||
-    before.states.some((state) => !after.states.includes(state));
-  const isRewired = dependsOnState && after.policies.length > 0 && differs;
-  return [
-    ...runs.map((transition) => ({ reason: `the Skill acts by itself: ${describeTransition(transition)}` })),
-    ...(isRewired ? [{ reason: "the Skill may move between its states differently", unsure: true as const }] : []),
   ];
 }
 
