@@ -29,7 +29,19 @@ Every policy must have lease: required. All guards must hold, and no deny may ma
 Fields: state.FACT, state.FACT_source, state.FACT_observed_at, state.devices.DEVICE, envelope.payload.args.NAME.
 Operators: eq, neq, includes, lt, lte, gt, gte take value; in, not_in take values; fresher_than takes duration_sec.
 For the time of day: { field: state.clock, op: within_hours, hours: ["mon-fri 08:00-18:00"] }.
-A policy may also have cooldown_sec, and approval: required if an owner must confirm each command.`;
+A guard or a deny may have say: one plain sentence that the agent is told when it is stopped.
+An action may name a listed group in place of a device, as in unlock(doors). It then covers each member.
+
+A policy may also have these keys. Use one only if the Skill asks for it:
+  cooldown_sec: 300
+  approval: required                                    # an owner must confirm each command
+  approval: { count: 2, when: [predicates] }            # two different owners, and only when all the predicates hold
+  budget: [{ count: 3, per_sec: 3600 }]                 # at most three commands in any hour
+  budget: [{ sum: seconds, max: 1800, per_sec: 86400 }] # the argument seconds adds up to at most 1800 in any day
+  max_change: { arg: temperature, by: 3, per_sec: 3600 }
+
+The gateway applies houseRules on top of every policy, so do not repeat them.
+Write no transitions and no skill_override. Only an owner may let a Skill act by itself, at a time of day or otherwise.`;
 
 export interface Attempt {
   draft: string;
@@ -51,6 +63,8 @@ export function draftQuestion(skill: string, config: Config, last?: Attempt): Qu
     evidence: quoted({
       actions,
       facts: Object.fromEntries(config.facts),
+      groups: Object.fromEntries(config.groups),
+      houseRules: config.rules,
       skill,
       lastDraft: last?.draft,
       errors: last?.errors,
@@ -68,7 +82,7 @@ export function errorsInDraft(policy: string, config: Config): string[] {
     if (errors.length > 0) return errors.map(formatIssue);
     const allowedWithoutLease = skill.policies.filter((drafted) => {
       const floor = Policy.parse({ action: drafted.action, lease: "required", owner_override: true });
-      return findCounterexample(drafted, floor, config.owners) !== "none";
+      return findCounterexample(drafted.own, floor, config.owners) !== "none";
     });
     return [
       ...(skill.policies.length === 0 ? ["the draft has no policies"] : []),

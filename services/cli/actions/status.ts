@@ -9,7 +9,7 @@ const brokenSkillsIn = ({ parts }: Status) =>
   parts.filter(({ name }) => name.startsWith(SKILL_PART)).map(({ name }) => name.slice(SKILL_PART.length));
 
 export function describeStatus(status: Status): Answer {
-  const { version, ready, http_url, mesh_url, parts } = status;
+  const { version, ready, http_url, mesh_url, parts, suspended = [] } = status;
   const broken = brokenSkillsIn(status);
   const caveat = broken.length > 0 ? `, with ${formatCount(broken.length, "broken Skill")},` : "";
   const rows = parts.map(({ name, ready, detail = "" }) => [name, ready ? "ready" : "NOT READY", detail]);
@@ -17,6 +17,7 @@ export function describeStatus(status: Status): Answer {
     broken.length > 0 && mendingAdvice(broken),
     status.observing && "OBSERVE MODE: tool calls are recorded, and none is blocked.",
     status.frozen && "The home is frozen.",
+    suspended.length > 0 && `Suspended: ${suspended.join(", ")}. To end that, run: skillguard resume AGENT`,
     !status.clock_synchronised && "The clock has not synchronised, so leases from before this boot must wait.",
   ];
   const lines = [

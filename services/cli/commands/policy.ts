@@ -26,9 +26,10 @@ export function policyCommands(program: Command): void {
     "test <path...>",
     "run the cases in the policy.test.yaml beside each policy",
     "policy test ./my-skill",
+    "policy test ./my-skill --home ~/.skillguard    # with that home's groups and house-wide rules",
   ).action(
-    answering<object, [string[]]>(async (_, paths) =>
-      (await import("../actions/policy/cases.ts")).test(paths.map(locateSkill)),
+    answering<object, [string[]]>(async ({ home }, paths) =>
+      (await import("../actions/policy/cases.ts")).test(paths.map(locateSkill), home),
     ),
   );
 
@@ -41,7 +42,7 @@ export function policyCommands(program: Command): void {
     .requiredOption("--cases <file>", "JSON lines, or - for standard input")
     .action(
       answering<{ cases: string }, [string]>(async (options, file) =>
-        (await import("../actions/policy/cases.ts")).evaluate(locateSkill(file), options.cases),
+        (await import("../actions/policy/cases.ts")).evaluate(locateSkill(file), options.cases, options.home),
       ),
     );
 
@@ -50,9 +51,10 @@ export function policyCommands(program: Command): void {
     "diff <old> <new>",
     "decide whether a change permits anything new; exits 1 if it may",
     "policy diff lock ./my-lock",
+    "policy diff lock ./my-lock --home ~/.skillguard    # with that home's groups",
   ).action(
-    answering<object, [string, string]>(async (_, before, after) =>
-      (await import("../actions/policy/diff.ts")).compare(locateSkill(before), locateSkill(after)),
+    answering<object, [string, string]>(async ({ home }, before, after) =>
+      (await import("../actions/policy/diff.ts")).compare(locateSkill(before), locateSkill(after), home),
     ),
   );
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { formatList } from "../../../core/base/text.ts";
@@ -11,7 +11,8 @@ import { scanCommand } from "./skill-scan.ts";
 
 /** Turns the name of a shipped Skill into its folder. A path that exists is returned as it is, even if it is such a name. */
 export function locateSkill(given: string): string {
-  return !existsSync(given) && readdirSync(SHIPPED_SKILLS).includes(given) ? join(SHIPPED_SKILLS, given) : given;
+  if (existsSync(given) || !/^[\w-]+$/.test(given)) return given;
+  return [join(SHIPPED_SKILLS, given), join(SHIPPED_SKILLS, "starter", given)].find(existsSync) ?? given;
 }
 
 export function skillCommands(program: Command): void {

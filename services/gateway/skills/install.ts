@@ -62,14 +62,17 @@ export function installHandlers(
       const actions = actionsOf(compiled);
       for (const action of actions) checkActionIsFree(name, action);
 
+      const others = registry.all().flatMap((other) => (other.name === name ? [] : other.policies));
+      const linted = [...lint(compiled, config(), others)].map(({ severity = "warning", ...issue }) =>
+        compiled.locate({ ...issue, severity }),
+      );
+      if (errorsAmong(linted).length > 0) throw new FileError(errorsAmong(linted));
+
       const old = registry.find(name);
       // A Skill that does not fit the config has been permitting nothing.
       const working = old && (old.problems.length === 0 ? old : { ...old, policies: [], transitions: [] });
       const before = working ? withoutHouseRules(working) : NO_RULES;
       const permits = gains(before, withoutHouseRules(compiled), config().owners).map(({ reason }) => reason);
-      const lintWarnings = [...lint(compiled, config())].map((issue) =>
-        compiled.locate({ ...issue, severity: "warning" }),
-      );
       const losses = actionsOf(old ?? NO_RULES)
         .filter((action) => !actions.includes(action))
         .map((action) => `${action} loses its policy, as this replaces the Skill ${name}; see --name`);
@@ -83,7 +86,7 @@ export function installHandlers(
           journal.record(event);
           machines.onInstall(loaded, caller.id);
         });
-      const warnings = [...[...compiled.problems, ...lintWarnings].map(formatIssue), ...losses];
+      const warnings = [...new Set([...compiled.problems, ...linted].map(formatIssue)), ...losses];
       return { name, digest, installed, actions, permits, warnings };
     },
 

@@ -5,6 +5,7 @@ import type { Home } from "../../home/layout.ts";
 import { CONNECTORS } from "../connect/connectors/index.ts";
 import { type Check, type CheckResult, failure } from "./check.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
+import { move } from "./move.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
 import { sandbox } from "./sandbox.ts";
 import { skills } from "./skills.ts";
@@ -27,6 +28,7 @@ const CHECKS: Record<string, Check> = {
   disk,
   store,
   skills,
+  move,
 };
 
 /** Runs every check at once. A check that throws counts as failed. */

@@ -1,14 +1,21 @@
 import { basename, dirname, extname, join } from "node:path";
 import { asSkillguardError, type SkillguardError } from "../../../core/base/errors.ts";
+import type { Config } from "../../../core/config/resolve.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
 import { parseAs } from "../../../core/input/validate.ts";
-import { EvalCase, evaluateCase, runTests, TestFile, untestedIn } from "../../../core/policy/cases.ts";
 import type { PolicyResult } from "../../../core/policy/compile.ts";
+import { fitToHome } from "../../../core/policy/compile-skill.ts";
+import { EvalCase, evaluateCase } from "../../../core/policy/eval.ts";
+import { runTests, untestedIn } from "../../../core/policy/testing/index.ts";
+import { TestFile } from "../../../core/policy/testing/schema.ts";
 import { readText } from "../../home/files.ts";
-import { compileFile, policyFilesAt } from "./files.ts";
+import { loadFile, policyFilesAt } from "./files.ts";
 
 const MAX_CASES_MIB = 400;
+
+const compileFile = (path: string, config?: Config) =>
+  fitToHome(loadFile(path), config ?? { groups: new Map(), rules: [] });
 
 export interface TestReport {
   results: { file: string; name: string; passed: boolean; message?: string }[];
@@ -16,12 +23,12 @@ export interface TestReport {
   untested: { file: string; action: string; ids: string[] }[];
 }
 
-/** Runs the cases in the `.test.yaml` file beside each policy. */
-export function testPolicies(paths: string[]): TestReport {
+/** Runs the cases in the `.test.yaml` file beside each policy. A config adds its groups and house-wide rules. */
+export function testPolicies(paths: string[], config?: Config): TestReport {
   const runs = paths.flatMap(policyFilesAt).map((policyFile) => {
-    const skill = compileFile(policyFile);
+    const skill = compileFile(policyFile, config);
     const file = join(dirname(policyFile), `${basename(policyFile, extname(policyFile))}.test.yaml`);
-    const results = runTests(skill, parseSource(readText(file), file).as(TestFile));
+    const results = runTests(skill, parseSource(readText(file), file).as(TestFile), config);
     return { file, results, untested: untestedIn(skill.policies, results) };
   });
   return {
@@ -31,8 +38,12 @@ export function testPolicies(paths: string[]): TestReport {
 }
 
 /** Evaluates a policy on each line of a file of cases. A bad line yields an error, and the lines after it still run. */
-export function* evaluateCases(path: string, casesFile: string): Iterable<PolicyResult | { error: SkillguardError }> {
-  const { policies } = compileFile(path);
+export function* evaluateCases(
+  path: string,
+  casesFile: string,
+  config?: Config,
+): Iterable<PolicyResult | { error: SkillguardError }> {
+  const { policies } = compileFile(path, config);
   for (const [index, line] of readText(casesFile, MAX_CASES_MIB).split("\n").entries()) {
     if (line.trim() === "") continue;
     const where = `${casesFile}:${index + 1}`;

@@ -1,6 +1,6 @@
 import type { Config } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
-import { errorsAmong, FileError, type LocatedIssue } from "../../../core/input/issues.ts";
+import { errorsAmong, FileError, formatIssue, type LocatedIssue } from "../../../core/input/issues.ts";
 import { lint } from "../../../core/policy/analysis/lint.ts";
 import { compileSkill } from "../../../core/policy/compile-skill.ts";
 import type { SkillPackage } from "../../../core/policy/skill.ts";
@@ -10,14 +10,12 @@ import { readSkill } from "../../home/skill-folder.ts";
 import { installedSkills } from "../installed-skills.ts";
 import { policyFilesAt } from "./files.ts";
 
-function checkSkill(skill: SkillPackage, config: Config): { actions: string[]; issues: LocatedIssue[] } {
+/** Compiles a Skill. A file that cannot be read has its problems, and nothing else. */
+function compile(skill: SkillPackage, config: Config): ReturnType<typeof compileSkill> | FileError {
   try {
-    const compiled = compileSkill(skill, config);
-    const warnings =
-      errorsAmong(compiled.problems).length === 0 ? [...lint(compiled, config)].map(compiled.locate) : [];
-    return { actions: compiled.policies.map(({ action }) => action), issues: [...compiled.problems, ...warnings] };
+    return compileSkill(skill, config);
   } catch (error) {
-    if (error instanceof FileError) return { actions: [], issues: error.problems };
+    if (error instanceof FileError) return error;
     throw error;
   }
 }
@@ -34,14 +32,21 @@ export interface CheckReport {
 export function checkPolicies(home: Home, paths: string[], bind: Record<string, string>): CheckReport {
   const config = readConfig(home);
   const skills = paths.flatMap(policyFilesAt).map((file) => ({ ...readSkill(file), bind }));
-  const checked = skills.map((skill) => checkSkill(skill, config));
+  const checked = skills.map((skill) => compile(skill, config));
+  const installed = installedSkills(home).filter((other) => !skills.some(({ name }) => name === other.name));
+  const policies = [...installed.map((skill) => compile(skill, config)), ...checked].flatMap((skill) =>
+    skill instanceof FileError ? [] : skill.policies,
+  );
 
-  const others = installedSkills(home).filter((installed) => !skills.some(({ name }) => name === installed.name));
-  const covered = [...checked, ...others.map((skill) => checkSkill(skill, config))].flatMap(({ actions }) => actions);
-  const issues = checked.flatMap((skill) => skill.issues);
+  const found = checked.flatMap((skill) => {
+    if (skill instanceof FileError || errorsAmong(skill.problems).length > 0) return skill.problems;
+    return [...skill.problems, ...[...lint(skill, config, policies)].map(skill.locate)];
+  });
+  // A mistake in a group's policy is found once for each member.
+  const issues = [...new Map(found.map((issue) => [formatIssue(issue), issue])).values()];
   return {
     fileCount: skills.length,
     issues: [...errorsAmong(issues), ...issues.filter(({ severity }) => severity === "warning")],
-    uncovered: actionsIn(config.devices).filter((action) => !covered.includes(action)),
+    uncovered: actionsIn(config.devices).filter((action) => !policies.some((policy) => policy.action === action)),
   };
 }

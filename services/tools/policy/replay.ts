@@ -1,27 +1,45 @@
-import { replayDecision } from "../../../core/policy/replay.ts";
+import type { AuditEntry } from "../../../core/audit/events.ts";
+import { CONTEXT_KINDS, createReplay } from "../../../core/policy/replay/index.ts";
 import { readConfig } from "../../home/config.ts";
 import { homeAt } from "../../home/layout.ts";
-import { rowsIn, withAuditReader } from "../audit-reader.ts";
+import { type AuditReader, rowsIn, withAuditReader } from "../audit-reader.ts";
 import type { Identity } from "../connection.ts";
-import { compileFile } from "./files.ts";
+import { loadFile } from "./files.ts";
 
 /** Decides the recorded commands again under a policy. Returns how many it replayed, and those that would change. */
 export function replayPolicy(path: string, bind: Record<string, string>, identity: Identity) {
-  const { policies } = compileFile(path, bind);
+  const file = loadFile(path, bind);
   const config = readConfig(homeAt(identity.home));
 
   return withAuditReader(identity, async (reader) => {
+    const [oldest] = await reader.list({ after: 0, limit: 1 });
+    const replay = createReplay(file, config, oldest && oldest.seq > 1 ? oldest.at : undefined);
     const changes = [];
     let replayed = 0;
-    for await (const row of rowsIn(reader, { kind: "decision" })) {
-      const policy =
-        row.kind === "decision" && !row.safety && !row.dry_run && policies.find(({ action }) => action === row.action);
-      if (!policy) continue;
+    for await (const row of decisionsInContext(reader)) {
+      const result = replay(row);
+      if (!result || row.kind !== "decision") continue;
       replayed++;
-      const result = replayDecision(policy, row, config);
       const { seq, at, id, actor, action, decision: was } = row;
       if (result.would_be !== was) changes.push({ seq, at, id, sender_id: actor, action, was, ...result });
     }
     return { replayed, changes };
   });
+}
+
+/** Yields the rows that a replay needs, oldest first. Each kind is fetched by itself, to leave out the bulk of the trail. */
+async function* decisionsInContext(reader: AuditReader): AsyncIterable<AuditEntry> {
+  const streams = [...CONTEXT_KINDS, "decision" as const].map((kind) =>
+    rowsIn(reader, { kind })[Symbol.asyncIterator](),
+  );
+  const heads: (AuditEntry | undefined)[] = [];
+  for (const stream of streams) heads.push((await stream.next()).value);
+  for (;;) {
+    const seqs = heads.map((row) => row?.seq ?? Infinity);
+    const first = seqs.indexOf(Math.min(...seqs));
+    const row = heads[first];
+    if (!row) return;
+    yield row;
+    heads[first] = (await streams[first]?.next())?.value;
+  }
 }

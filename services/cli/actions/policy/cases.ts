@@ -1,10 +1,11 @@
 import { formatList } from "../../../../core/base/text.ts";
 import { errorReply } from "../../../../core/protocol/operations/wire.ts";
 import { evaluateCases, testPolicies } from "../../../tools/policy/cases.ts";
+import { namedConfig } from "../../../tools/policy/files.ts";
 import { type Answer, EXIT, say, warn } from "../../output.ts";
 
-export function test(paths: string[]): Answer {
-  const { results, untested } = testPolicies(paths);
+export function test(paths: string[], home: string | undefined): Answer {
+  const { results, untested } = testPolicies(paths, namedConfig(home));
   const failures = results.filter(({ passed }) => !passed);
   return {
     json: { ok: failures.length === 0, results, untested },
@@ -20,8 +21,8 @@ export function test(paths: string[]): Answer {
 }
 
 /** Prints a line of JSON for each case. A bad case gets an error in its place, so that later answers still line up. */
-export function evaluate(path: string, casesFile: string): undefined {
-  for (const result of evaluateCases(path, casesFile)) {
+export function evaluate(path: string, casesFile: string, home: string | undefined): undefined {
+  for (const result of evaluateCases(path, casesFile, namedConfig(home))) {
     if ("error" in result) {
       warn(result.error.message);
       say(JSON.stringify({ allow: false, failed: [], ...errorReply(result.error) }));

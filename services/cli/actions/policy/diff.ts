@@ -1,5 +1,6 @@
 import { diff, type Relation } from "../../../../core/policy/analysis/diff.ts";
-import { compileFile } from "../../../tools/policy/files.ts";
+import { expandGroups } from "../../../../core/policy/groups.ts";
+import { loadFile, namedConfig } from "../../../tools/policy/files.ts";
 import { type Answer, EXIT } from "../../output.ts";
 
 const MEANINGS: Record<Relation, string> = {
@@ -10,8 +11,9 @@ const MEANINGS: Record<Relation, string> = {
   unknown: "the new policy may permit more, which counts as looser",
 };
 
-export function compare(before: string, after: string): Answer {
-  const result = diff(compileFile(before), compileFile(after));
+export function compare(before: string, after: string, home: string | undefined): Answer {
+  const groups = namedConfig(home)?.groups ?? new Map();
+  const result = diff(expandGroups(loadFile(before), groups), expandGroups(loadFile(after), groups));
   const { relation, permits, counterexample } = result;
   return {
     json: result,
