@@ -36,6 +36,15 @@ test("a missed lock is caught up for hours, and a missed unlock only for minutes
   expect(await home.complaints()).toEqual([expect.stringMatching(/unlock.*was due at 07:00.*too late/)]);
 });
 
+test("a time that a wrong clock jumped over still fires once the clock is put right", async () => {
+  const home = await eveningHome(NIGHTLY);
+  home.clock.step(12 * HOUR);
+  expect(await home.outcomes()).toEqual([]);
+  home.clock.step(-12 * HOUR);
+  home.advanceTo("23:00");
+  expect(await home.outcomes()).toEqual([`${LOCK} confirmed`]);
+});
+
 test("nothing fires until the clock has synchronised, and setting the clock repeats nothing", async () => {
   const home = await eveningHome(NIGHTLY);
   async function bootBehind() {

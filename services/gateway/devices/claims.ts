@@ -10,6 +10,8 @@ import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
+import { interrupts } from "../../../core/devices/verbs.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { aboutCommand, type DeviceTask, GRANT_SECONDS, isMoveToSafety, receiptOf } from "../../../core/tasks/task.ts";
@@ -28,7 +30,7 @@ const RESULT_GRACE: Seconds = 3;
 
 interface Deps {
   world(): WorldSnapshot;
-  states: Pick<DeviceStates, "drivenBy" | "isMoving">;
+  states: Pick<DeviceStates, "drivenBy" | "isBusyFor">;
   outcomes: Outcomes;
   safety: SafetyTimers;
   leases: Pick<Leases, "spendUse">;
@@ -75,12 +77,16 @@ export function claimHandlers(
       spending.onClaim(task);
       safety.onClaim(task, device);
       recordClaim(task, evaluation, adapter);
-      if (task.urgent && store.writeFailure() !== undefined) cancelOvertaken(task);
+      const isStop = interrupts(device, splitAction(task.command.action).verb);
+      if (isStop || (task.urgent && store.writeFailure() !== undefined)) cancelOvertaken(task);
     });
     outcomes.onGrant(task.worker);
   }
 
-  /** On a full disk, an urgent command passes the commands in its device's inbox. They must not undo it afterwards. */
+  /**
+   * Cancels the commands in a device's inbox that this command has passed, so that they cannot undo it afterwards.
+   * A `stop` passes them, and so does an urgent command on a full disk.
+   */
   function cancelOvertaken({ worker, created_at, requester, command }: DeviceTask): void {
     for (const other of store.tasks.dueBy(Infinity)) {
       const isEarlier = other.worker === worker && other.created_at <= created_at;
@@ -104,7 +110,7 @@ export function claimHandlers(
       // A grant must not rest on a fact that is not in the store. This throws if the disk refuses the fact.
       if (!isMoveToSafety(task)) facts.save();
 
-      const answer = claim(task, states.isMoving(task.worker), world());
+      const answer = claim(task, states.isBusyFor(task), world());
       if (answer.kind === "expired") outcomes.expire(task);
       if (!("evaluation" in answer)) return { kind: answer.kind };
 

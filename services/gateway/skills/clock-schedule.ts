@@ -4,6 +4,7 @@ import {
   type ClockTrigger,
   clockTriggersIn,
   isOutstanding,
+  latenessFor,
   type Occurrence,
   occurrenceOf,
 } from "../../../core/policy/clock-trigger.ts";
@@ -18,6 +19,9 @@ export interface ClockSchedule {
   outstanding(skill: LoadedSkill): ClockTrigger[];
   /** Records that a trigger has dealt with its latest occurrence, whether or not it fired. */
   finish(skill: LoadedSkill, trigger: ClockTrigger): void;
+  isTooLate(trigger: ClockTrigger): boolean;
+  /** Records that it was too late. Unlike `finish`, this lets the trigger fire if the clock turns out to have been ahead. */
+  miss(skill: LoadedSkill, trigger: ClockTrigger): void;
   /** Call it when a Skill replaces another. A trigger that the new Skill adds does not fire for a time that has passed. */
   onReplace(old: LoadedSkill, next: LoadedSkill): void;
   onClockStep(skills: LoadedSkill[], by: Seconds, wasSynchronised: boolean): void;
@@ -41,6 +45,15 @@ export function createClockSchedule(
     return occurrence;
   }
 
+  const isTooLate = (trigger: ClockTrigger) => clock.now() - latest(trigger).at > latenessFor(trigger.action);
+  const missKeyOf = (skill: LoadedSkill, trigger: ClockTrigger) => `${keyOf(skill, trigger)} missed`;
+  const wasMissed = (skill: LoadedSkill, trigger: ClockTrigger) =>
+    isTooLate(trigger) && store.clockTriggers.get(missKeyOf(skill, trigger))?.day === latest(trigger).day;
+
+  function record(key: string, trigger: ClockTrigger): void {
+    journal.write("lazy", () => store.clockTriggers.put(key, { day: latest(trigger).day, at: clock.now() }));
+  }
+
   const armedAt = (skill: LoadedSkill) => states.get(skill).armed_at ?? skill.installed_at;
 
   /** A Skill that was installed while the clock was ahead must not wait for that date to come. */
@@ -60,13 +73,13 @@ export function createClockSchedule(
       return triggers
         .filter((trigger) => latest(trigger).at >= since)
         .filter((trigger) => isOutstanding(latest(trigger), store.clockTriggers.get(keyOf(skill, trigger))))
+        .filter((trigger) => !wasMissed(skill, trigger))
         .sort((a, b) => latest(a).at - latest(b).at);
     },
 
-    finish(skill, trigger) {
-      const firing = { day: latest(trigger).day, at: clock.now() };
-      journal.write("lazy", () => store.clockTriggers.put(keyOf(skill, trigger), firing));
-    },
+    isTooLate,
+    finish: (skill, trigger) => record(keyOf(skill, trigger), trigger),
+    miss: (skill, trigger) => record(missKeyOf(skill, trigger), trigger),
 
     onReplace(old, next) {
       const keysIn = (skill: LoadedSkill) => clockTriggersIn(skill.transitions).map((trigger) => keyOf(skill, trigger));

@@ -4,12 +4,7 @@ import { randomUUID } from "node:crypto";
 import { judgeInWorld, readsDoubtfulState } from "../../../core/authorization/transition-conditions.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { formatDuration, HOUR, MINUTE, type Seconds } from "../../../core/base/time.ts";
-import {
-  type ClockTrigger,
-  chooseTransition,
-  clockTriggersIn,
-  latenessFor,
-} from "../../../core/policy/clock-trigger.ts";
+import { type ClockTrigger, chooseTransition, clockTriggersIn } from "../../../core/policy/clock-trigger.ts";
 import { skipsGuards } from "../../../core/policy/compile.ts";
 import type { Transition } from "../../../core/policy/schema.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
@@ -81,10 +76,14 @@ export function createClockTriggers(
   /** Deals with one trigger. `state` is the Skill's state before any trigger of this time fired. */
   function consider(skill: LoadedSkill, trigger: ClockTrigger, state: string, firing: string): void {
     const chosen = chooseTransition(trigger, state, (conditions) => judgeInWorld(conditions, world(), state));
-    const late = clock.now() - schedule.latest(trigger).at;
-    if (!chosen || late > latenessFor(trigger.action)) {
+    if (schedule.isTooLate(trigger)) {
+      const late = clock.now() - schedule.latest(trigger).at;
       if (chosen && late < ALERT_IF_MISSED_WITHIN)
         alert(skill, trigger, `that was ${formatDuration(late)} ago, which is too late. It is due again tomorrow`);
+      schedule.miss(skill, trigger);
+      return;
+    }
+    if (!chosen) {
       schedule.finish(skill, trigger);
       return;
     }
