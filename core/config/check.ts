@@ -4,6 +4,8 @@ import type { Issue, Path } from "../input/issues.ts";
 import { typeDefinitionError, typeError } from "../input/value-type.ts";
 import { GATEWAY } from "../protocol/names.ts";
 import { checkAdapter } from "./check-adapter.ts";
+import { checkSafetyFacts } from "./check-safety.ts";
+import { checkSees } from "./check-sees.ts";
 import { isPrivate } from "./listen.ts";
 import { messagingPrincipals } from "./resolve.ts";
 import type { ConfigFile } from "./schema.ts";
@@ -18,6 +20,8 @@ export function checkConfig(file: ConfigFile): Issue[] {
     ...checkFacts(file),
     ...[...file.adapters].flatMap(([id, adapter]) => checkAdapter(adapter, ["adapters", id])),
     ...checkFactUses(file),
+    ...checkSafetyFacts(file),
+    ...checkSees(file),
     ...checkListeners(file),
   ];
 }

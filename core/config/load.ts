@@ -3,9 +3,11 @@ import { SkillguardError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
 import { unknownNameMessage } from "../base/text.ts";
 import { parseSource } from "../input/document.ts";
-import { FileError } from "../input/issues.ts";
+import { errorsAmong, FileError, type Issue } from "../input/issues.ts";
+import { checkHouseRules } from "../policy/check-house-rules.ts";
 import { checkConfig } from "./check.ts";
 import { checkAdapter } from "./check-adapter.ts";
+import { checkGroups } from "./check-groups.ts";
 import { type Config, resolveConfig } from "./resolve.ts";
 import { AdapterConfig, ConfigFile } from "./schema.ts";
 import { isVerbatim } from "./verbatim.ts";
@@ -14,9 +16,17 @@ import { isVerbatim } from "./verbatim.ts";
 export function loadConfig(text: string, fileName: string): Config {
   const source = parseSource(text, fileName, isVerbatim);
   const file = withSensorsAsSources(source.as(ConfigFile));
-  const issues = checkConfig(file);
-  if (issues.length > 0) throw new FileError(issues.map(source.locate));
-  return resolveConfig(file, digestOf(source.value));
+  function refuse(found: Iterable<Issue>): void {
+    const issues = [...found].map(source.locate);
+    if (errorsAmong(issues).length > 0) throw new FileError(issues);
+  }
+
+  // Each check relies on those before it.
+  refuse(checkConfig(file));
+  const config = resolveConfig(file, digestOf(source.value));
+  refuse(checkGroups(config));
+  refuse(checkHouseRules(config));
+  return config;
 }
 
 /** Makes each sensor a source of the fact that it names, so that the fact need not list the sensor as well. */

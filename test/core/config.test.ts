@@ -51,7 +51,7 @@ test.each([
   [house({ mqtt: { url: "mqtt://me:secret@127.0.0.1" } }), "must not hold a user name or a password"],
   [house({ mqtt: { url: "mqtt://127.0.0.1", password: "secret" } }), "use password_file or password_env"],
   [house({ mqtt: { url: "mqtt://127.0.0.1", ca_file: "ca.pem" } }), "only with an mqtts:// URL"],
-  [house({ sensors: { porch: { fact: "presence", driver: "nuki", id: "A1" } } }), "add porch to the sources"],
+  [{ facts: { armed: fact({ sources: undefined }) } }, "nothing reports armed. Give a sensor"],
   [devices({ front_door: { door_closed: "deny_mode" } }), "deny_mode must be a boolean here"],
   [verb({ service: "cover.toggle" }), "must not be a toggle"],
   [verb({ args: { position: { type: "number", min: 0 } } }), "needs min and max"],
