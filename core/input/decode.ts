@@ -5,6 +5,11 @@ import { SkillguardError } from "../base/errors.ts";
  * (which is what Windows PowerShell writes).
  */
 export function decodeText(bytes: Uint8Array, file: string): string {
+  return decodeAsWritten(bytes, file).replace(/\r\n?/g, "\n");
+}
+
+/** Decodes a text file that is about to be edited, and keeps its line endings. */
+export function decodeAsWritten(bytes: Uint8Array, file: string): string {
   const marked = encodingByMark(bytes);
   // Plain English in UTF-16 is also valid UTF-8, with a zero byte beside each letter. It would decode into nonsense.
   if (!marked && bytes.includes(0)) {
@@ -15,10 +20,17 @@ export function decodeText(bytes: Uint8Array, file: string): string {
   }
   const encoding = marked ?? "UTF-8";
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch (cause) {
     throw new SkillguardError("invalid", `${file} is not valid ${encoding}. Save it as UTF-8.`, { cause });
   }
+}
+
+/** Encodes a file's new text in the encoding of its `original` bytes, with a byte-order mark if those had one. */
+export function encodeLike(original: Uint8Array, text: string): Uint8Array {
+  const marked = encodingByMark(original);
+  const bytes = Buffer.from(marked ? `\ufeff${text}` : text, marked?.startsWith("UTF-16") ? "utf16le" : "utf8");
+  return marked === "UTF-16BE" ? bytes.swap16() : bytes;
 }
 
 /** The encoding that a byte-order mark declares. TextDecoder strips a mark, but does not choose its encoding by it. */

@@ -9,6 +9,8 @@ export const VERSION: string = require("skillguard/package.json").version;
 const ROOT = dirname(require.resolve("skillguard/package.json"));
 
 export const SHIPPED_SKILLS = join(ROOT, "policies");
+/** The shipped Skills that `discover` offers. They are written for groups, and not for the example home. */
+export const STARTER_SKILLS = join(SHIPPED_SKILLS, "starter");
 export const DASHBOARD = join(ROOT, "dist/dashboard");
 export const SCHEMAS = join(ROOT, "schemas");
 export const SHIPPED_CASES = ["documents", "coding", "attacks", "pairs"].map((name) =>

@@ -2,29 +2,30 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { compileSkill } from "../../core/policy/compile-skill.ts";
-import { pinSkill } from "../../core/policy/skill.ts";
 import type { Store } from "../../core/ports/store.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
 import { acquireHome } from "../app/home-lock.ts";
+import { EMPTY_CONFIG } from "../home/empty-config.ts";
 import { EXAMPLE_CONFIG } from "../home/example-config.ts";
 import type { Home } from "../home/layout.ts";
 import { readSkill } from "../home/skill-folder.ts";
 import { openStore } from "../store/index.ts";
 import { SCHEMAS, SHIPPED_SKILLS } from "../system/installation.ts";
+import { installInStore } from "./install-in-store.ts";
 
-/** Every shipped Skill but `parcel`, which is for the same door as `lock`. */
-const STARTER_SKILLS = ["lock", "relay", "garage", "siren", "thermostat"];
+/** Every Skill for the example home but `parcel`, which is for the same door as `lock`. */
+const EXAMPLE_SKILLS = ["lock", "relay", "garage", "siren", "thermostat"];
 
 /**
- * Writes the example home, and returns the names of the Skills that it installed. The config is written last, so that
- * an interrupted `init` can be run again.
+ * Writes the example home or an empty one, and returns the names of the Skills that it installed. The config is written
+ * last, so that an interrupted `init` can be run again.
  */
-export function initHome(home: Home): string[] {
+export function initHome(home: Home, { empty = false } = {}): string[] {
   if (existsSync(home.config))
     throw new SkillguardError("invalid", `${home.config} already exists, and was left as it is`);
   mkdirSync(home.dir, { recursive: true, mode: 0o700 });
 
+  const skills = empty ? [] : EXAMPLE_SKILLS;
   const release = acquireHome(home);
   try {
     const store = openStore(home.store);
@@ -37,27 +38,23 @@ export function initHome(home: Home): string[] {
       }
       // Any marks here are those of a home that has been deleted.
       rmSync(home.marks, { recursive: true, force: true });
-      cpSync(SHIPPED_SKILLS, home.skills, { recursive: true, force: false });
+      if (!empty) cpSync(SHIPPED_SKILLS, home.skills, { recursive: true, force: false });
       cpSync(SCHEMAS, join(home.dir, "schemas"), { recursive: true });
-      for (const name of STARTER_SKILLS) installStarter(name, home, store);
+      // An earlier `init` may have been interrupted, or its config deleted, before the home was ever started.
+      for (const name of store.skills.all().keys()) store.transaction("synced", () => store.skills.delete(name));
+      for (const name of skills) installExample(name, home, store);
     } finally {
       store.close();
     }
-    writeFileSync(home.config, EXAMPLE_CONFIG, { flag: "wx" });
-    return STARTER_SKILLS;
+    writeFileSync(home.config, empty ? EMPTY_CONFIG : EXAMPLE_CONFIG, { flag: "wx" });
+    return skills;
   } finally {
     release();
   }
 }
 
 /** Installs a shipped Skill in the store, which is all that the gateway reads. The copy in the home is there to be edited. */
-function installStarter(name: string, home: Home, store: Store): void {
-  const shipped = join(SHIPPED_SKILLS, name);
-  const offered = { ...readSkill(shipped), policy_file: join(home.skills, name, "policy.yaml") };
-  const { policies } = compileSkill(offered, loadConfig(EXAMPLE_CONFIG, home.config));
-  const { skill, event } = pinSkill(offered, policies, GATEWAY, Date.now() / 1000);
-  store.transaction("synced", () => {
-    store.skills.put(name, skill);
-    store.audit.append(event, skill.installed_at);
-  });
+function installExample(name: string, home: Home, store: Store): void {
+  const offered = { ...readSkill(join(SHIPPED_SKILLS, name)), policy_file: join(home.skills, name, "policy.yaml") };
+  installInStore(offered, loadConfig(EXAMPLE_CONFIG, home.config), store, GATEWAY);
 }

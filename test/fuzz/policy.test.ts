@@ -14,9 +14,10 @@ import { ROOT } from "../support/files.ts";
 import { mutantsOf, textsLike, typosIn } from "./mutants.ts";
 import { parsedOrRefused, runs, TIME_LIMIT } from "./runs.ts";
 
-const SHIPPED = readdirSync(join(ROOT, "policies")).map((name) =>
-  readFileSync(join(ROOT, "policies", name, "policy.yaml"), "utf8"),
-);
+const SHIPPED = readdirSync(join(ROOT, "policies"), { recursive: true })
+  .filter((path) => path.endsWith("policy.yaml"))
+  .toSorted()
+  .map((path) => readFileSync(join(ROOT, "policies", path), "utf8"));
 
 const EVERY_OPERATOR = {
   action: "set(heating)",

@@ -1,72 +1,47 @@
-// Asks Zigbee2MQTT and Home Assistant what they have, and turns the answers into config. It only reads.
-
+// Asks Zigbee2MQTT or Home Assistant what it has, and says what Skillguard can make of each thing. It only reads.
 import { SkillguardError } from "../../../core/base/errors.ts";
-import type { JsonObject } from "../../../core/base/json.ts";
 import type { AdapterConfig } from "../../../core/config/schema.ts";
 import type { Log } from "../../../core/ports/log.ts";
-import { openSharedConnections } from "../shared-connections.ts";
+import { openSharedConnections, type SharedConnections } from "../shared-connections.ts";
 import { discoverInHomeAssistant } from "./home-assistant.ts";
+import { readRegistries } from "./home-assistant-registry.ts";
+import type { Listed } from "./listed.ts";
 import { discoverInZigbee } from "./zigbee2mqtt.ts";
 
 const CONNECT_TIMEOUT_MS = 20_000;
 
-/**
- * A device or a sensor that was discovered. Only a sensor has `factType`, the type of the fact that it would report.
- */
-export interface Discovered {
-  label: string;
-  settings: JsonObject;
-  factType?: "boolean" | "number" | "string";
-}
+/** The sections of an adapter's config that name a server which can be asked. */
+export const SERVER_KEYS = ["mqtt", "home_assistant"] as const;
+export type ServerKey = (typeof SERVER_KEYS)[number];
 
-/** Lists the devices and sensors that can be reached through an adapter's connections. */
-export async function discover(config: AdapterConfig, dir: string, log: Log): Promise<Discovered[]> {
+/** Lists everything that the server in one section of an adapter's config has. */
+export async function discover(config: AdapterConfig, key: ServerKey, dir: string, log: Log): Promise<Listed[]> {
   const connections = openSharedConnections(config, dir, log, () => {});
   try {
-    const hub = config.home_assistant && connections.hub();
-    let listing: string | undefined;
-    if (config.mqtt) {
-      connections.broker().listen(`${config.mqtt.zigbee2mqtt_topic}/bridge/devices`, (text) => {
-        listing = text;
-      });
-    }
+    const readAnswer = key === "mqtt" ? askZigbee2mqtt(connections) : askHomeAssistant(connections);
     await connections.tried(CONNECT_TIMEOUT_MS);
     if (connections.troubles().length > 0) throw new SkillguardError("unavailable", connections.troubles().join("\n"));
-    return [...(listing ? discoverInZigbee(listing) : []), ...(hub ? discoverInHomeAssistant(await hub.states()) : [])];
+    return await readAnswer();
   } finally {
     await connections.stop();
   }
 }
 
-/**
- * Writes the config's sections for what was discovered. It avoids the ids that are `taken`, and adds its own ids to
- * them.
- */
-export function asConfig(discovered: Discovered[], taken: Set<string>) {
-  const facts: JsonObject = {};
-  const devices: JsonObject = {};
-  const sensors: JsonObject = {};
-
-  for (const { label, settings, factType } of discovered) {
-    const stem = slugOf(label);
-    let id = stem;
-    for (let count = 2; taken.has(id); count++) id = `${stem}_${count}`;
-    taken.add(id);
-    if (factType) {
-      facts[id] = { type: factType, sources: [id] };
-      sensors[id] = { fact: id, ...settings };
-    } else devices[id] = settings;
-  }
-  return { facts, devices, sensors };
+/** Subscribes to the bridge's listing. The listing is retained, so it has arrived by the time the connection is up. */
+function askZigbee2mqtt(connections: SharedConnections): () => Listed[] {
+  const broker = connections.broker();
+  const topic = `${broker.config.zigbee2mqtt_topic}/bridge/devices`;
+  let listing = "";
+  broker.listen(topic, (text) => {
+    listing = text;
+  });
+  const missing =
+    `this MQTT broker gave no list of devices on ${topic}. Check that Zigbee2MQTT is running, that this login may ` +
+    "read that topic, and that Zigbee2MQTT's base topic is the one in --zigbee2mqtt-topic or zigbee2mqtt_topic";
+  return () => (listing ? discoverInZigbee(listing) : [{ name: broker.config.url, parts: [], skipped: [missing] }]);
 }
 
-function slugOf(label: string): string {
-  const words = label
-    .normalize("NFKD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
-    .match(/[a-z0-9]+/g) ?? ["device"];
-  const slug = words.join("_").slice(0, 56);
-  const isReserved = /^(skillguard|devices|clock|lease|current_commit)$|_(source|observed_at)$/.test(slug);
-  return isReserved ? `${slug}_1` : slug;
+function askHomeAssistant(connections: SharedConnections): () => Promise<Listed[]> {
+  const hub = connections.hub();
+  return async () => discoverInHomeAssistant(await hub.states(), await readRegistries(hub), hub.temperatureUnit());
 }

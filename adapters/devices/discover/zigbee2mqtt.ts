@@ -1,42 +1,95 @@
+// Reads the list of paired devices that Zigbee2MQTT keeps on the topic `bridge/devices`.
 import { z } from "zod";
+import { type Json, readPath } from "../../../core/base/json.ts";
+import { clip } from "../../../core/base/text.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
-import { parseAs, validate } from "../../../core/input/validate.ts";
-import type { Discovered } from "./index.ts";
+import { AnyJson, parseAs, validate } from "../../../core/input/validate.ts";
+import type { Listed, Part } from "./listed.ts";
+import { deviceOf } from "./zigbee-devices.ts";
+import { Expose, type Feature } from "./zigbee-exposes.ts";
+import { factTypeOf, isOtherReading, isUsualReading, meaningsOf } from "./zigbee-sensors.ts";
 
-const Feature = z.object({ type: z.string(), name: z.string().optional(), property: z.string().optional() });
-const Exposed = Feature.extend({ features: z.array(Feature).default([]) });
 const Paired = z.object({
   friendly_name: z.string(),
-  disabled: z.literal(false).optional(),
-  definition: z.object({ exposes: z.array(Exposed) }),
+  ieee_address: z.string().optional(),
+  type: z.string().optional(),
+  disabled: z.boolean().optional(),
+  interview_completed: z.boolean().optional(),
+  interview_state: z.string().optional(),
+  definition: z.object({ exposes: z.array(Expose).default([]) }).nullish(),
 });
 
-/** The properties that a policy is likely to read. Batteries, voltages and settings are left out. */
-const FACT_TYPES = new Map<string | undefined, Discovered["factType"]>([
-  ...["occupancy", "presence", "contact", "action", "smoke", "water_leak"].map((name) => [name, "boolean"] as const),
-  ["temperature", "number"],
-]);
+type Paired = z.infer<typeof Paired>;
 
-function fromExposed(name: string, { type, name: feature, property, features }: z.infer<typeof Exposed>): Discovered[] {
-  const where = { driver: "zigbee2mqtt", name };
-  if (type === "lock" && features.some(({ property }) => property === "lock_state")) {
-    return [{ label: name, settings: { kind: "lock", ...where } }];
-  }
-  const switched = ["switch", "light"].includes(type) && features.find(({ name }) => name === "state")?.property;
-  if (switched === "state") return [{ label: name, settings: { kind: "relay", ...where } }];
-  if (switched) return [{ label: `${name} ${switched}`, settings: { kind: "relay", ...where, property: switched } }];
-
-  const factType = FACT_TYPES.get(feature);
-  return factType && property ? [{ label: `${name} ${property}`, settings: { ...where, property }, factType }] : [];
+/** Says, for every device in the listing, what Skillguard can make of it. */
+export function discoverInZigbee(listing: string): Listed[] {
+  return parseAs(z.array(AnyJson), parseJson(listing, "bridge/devices"), "bridge/devices").map(listedFrom);
 }
 
-/**
- * Picks out the devices and sensors in `bridge/devices`. It skips the coordinator and unsupported devices, which have
- * no definition.
- */
-export function discoverInZigbee(listing: string): Discovered[] {
-  return parseAs(z.array(z.unknown()), parseJson(listing, "bridge/devices"), "bridge/devices")
-    .map((device) => validate(Paired, device))
-    .flatMap((parsed) => ("data" in parsed ? parsed.data : []))
-    .flatMap(({ friendly_name, definition }) => definition.exposes.flatMap((one) => fromExposed(friendly_name, one)));
+function listedFrom(entry: Json, index: number): Listed {
+  const parsed = validate(Paired, entry);
+  if ("issues" in parsed) {
+    const name = readPath(entry, ["friendly_name"]);
+    const reason = `Zigbee2MQTT's description of it cannot be read: ${parsed.issues[0]?.message}`;
+    return { name: typeof name === "string" ? name : `number ${index + 1} in the list`, parts: [], skipped: [reason] };
+  }
+  const { friendly_name: name, ieee_address: ieee, definition } = parsed.data;
+  const unusable = whyUnusable(parsed.data);
+  return { name, ieee, ...(unusable ? { parts: [], skipped: [unusable] } : partsOf(name, definition?.exposes ?? [])) };
+}
+
+function whyUnusable({ type, disabled, definition, interview_completed, interview_state }: Paired): string | undefined {
+  if (type === "Coordinator") return "it is the coordinator, the radio that Zigbee2MQTT itself uses";
+  if (disabled) return "it is disabled in Zigbee2MQTT. Enable it there, and run discover again";
+  if (definition) return undefined;
+  const isInterviewed = interview_state ? interview_state === "SUCCESSFUL" : interview_completed !== false;
+  return isInterviewed
+    ? "Zigbee2MQTT does not support it, and so does not say what it can do"
+    : "Zigbee2MQTT has not finished interviewing it. Wake it or pair it again, and run discover again";
+}
+
+function partsOf(name: string, exposes: Expose[]): Pick<Listed, "parts" | "skipped"> {
+  const parts: Part[] = [];
+  const skipped = new Set<string>();
+  for (const expose of exposes) {
+    const device = deviceOf(expose);
+    if (typeof device === "string") skipped.add(device);
+    else if (device) parts.push(devicePart(name, expose, device));
+  }
+  parts.push(...exposes.filter(isUsualReading).map((feature) => sensorPart(name, feature)));
+  if (parts.length === 0 && skipped.size === 0) {
+    parts.push(...exposes.filter(isOtherReading).map((feature) => sensorPart(name, feature)));
+    if (parts.length === 0) skipped.add(nothingToUseIn(exposes));
+  }
+  return { parts, skipped: [...skipped] };
+}
+
+function nothingToUseIn(exposes: Expose[]): string {
+  const names = clip(exposes.map(({ name, type }) => name ?? type).join(", "), 120);
+  return `it has nothing to switch, and no reading that a policy is likely to need${names && `. It offers: ${names}`}`;
+}
+
+function devicePart(name: string, { type, endpoint }: Expose, { kind = "", ...keys }: Part["settings"]): Part {
+  // Only the second and later parts of a device have a property, so the property is what tells them apart.
+  const detail = keys.property === undefined ? "" : (endpoint ?? (type === "fan" ? type : String(keys.property)));
+  const settings = { kind, driver: "zigbee2mqtt", name, ...keys };
+  return { words: `${name} ${detail}`, display: displayFor(name, detail), settings };
+}
+
+function sensorPart(name: string, feature: Feature): Part {
+  const { property = feature.name ?? "", unit } = feature;
+  const detail = property.replaceAll("_", " ");
+  const isNamedAfterIt = name.toLowerCase().replaceAll("_", " ").endsWith(detail);
+  return {
+    words: isNamedAfterIt ? name : `${name} ${detail}`,
+    display: { ...displayFor(name, property === "contact" ? "closed" : isNamedAfterIt ? "" : detail), unit },
+    settings: { driver: "zigbee2mqtt", name, property, ...meaningsOf(feature) },
+    fact: factTypeOf(feature),
+  };
+}
+
+/** Zigbee2MQTT has no rooms. Its manual suggests a name such as `Kitchen/Ceiling light`, so the folder is the room. */
+function displayFor(name: string, detail: string): Part["display"] {
+  const [label = name, room] = name.split("/").reverse();
+  return { label: `${label} ${detail}`, room };
 }

@@ -4,9 +4,10 @@ import { formatList } from "../../../core/base/text.ts";
 import { homeAt } from "../../home/layout.ts";
 import type { LogLevel } from "../../system/log-levels.ts";
 import { withClient } from "../../tools/connection.ts";
+import { describeStatus } from "../actions/status.ts";
 import { answering, command, logLevelOption } from "../command.ts";
 import { invocation } from "../hints.ts";
-import { columns, EXIT, logFormat } from "../output.ts";
+import { logFormat } from "../output.ts";
 
 export function homeCommands(program: Command): void {
   command(
@@ -14,17 +15,25 @@ export function homeCommands(program: Command): void {
     "init",
     "write an example home with a simulated lock and relay, and install the shipped Skills",
     "init --home ./home",
-  ).action(
-    answering(async (options) => {
-      const home = homeAt(options.home);
-      const skills = (await import("../../tools/init.ts")).initHome(home);
-      const lines = [
-        `Wrote ${home.config} and installed the Skills ${formatList(skills, "and")}.`,
-        `Start it with: ${invocation(home)} up`,
-      ];
-      return { json: { home: home.dir, skills }, lines };
-    }),
-  );
+    "init --empty",
+  )
+    .option("--empty", "write a home with only an owner, ready for discover")
+    .action(
+      answering<{ empty?: boolean }>(async (options) => {
+        const home = homeAt(options.home);
+        const skills = (await import("../../tools/init.ts")).initHome(home, options);
+        const lines = options.empty
+          ? [
+              `Wrote ${home.config}, with an owner and no devices.`,
+              `Add your devices with: ${invocation(home)} discover --mqtt mqtt://127.0.0.1:1883 --write`,
+            ]
+          : [
+              `Wrote ${home.config} and installed the Skills ${formatList(skills, "and")}.`,
+              `Start it with: ${invocation(home)} up`,
+            ];
+        return { json: { home: home.dir, skills }, lines };
+      }),
+    );
 
   command(program, "up", "run the gateway, its broker and the local adapters until Ctrl-C", "up")
     .option("--init", "first write the example home, if there is no config")
@@ -40,22 +49,7 @@ export function homeCommands(program: Command): void {
     );
 
   command(program, "status", "say whether every local part is ready", "status").action(
-    answering((options) =>
-      withClient(options, async (client) => {
-        const status = await client.call("status");
-        const parts = status.parts.map(({ name, ready, detail = "" }) => [name, ready ? "ready" : "NOT READY", detail]);
-        const lines = [
-          `Skillguard ${status.version} is ${status.ready ? "ready" : "not ready"} at ${status.http_url} and ${status.mesh_url}`,
-          ...columns(parts, "  "),
-          ...(status.observing ? ["OBSERVE MODE: tool calls are recorded, and none is blocked."] : []),
-          ...(status.frozen ? ["The home is frozen."] : []),
-          ...(status.clock_synchronised
-            ? []
-            : ["The clock has not synchronised, so leases from before this boot must wait."]),
-        ];
-        return { json: status, lines, exit: status.ready ? EXIT.yes : EXIT.fault };
-      }),
-    ),
+    answering((options) => withClient(options, async (client) => describeStatus(await client.call("status")))),
   );
 
   command(
@@ -67,11 +61,12 @@ export function homeCommands(program: Command): void {
     answering((options) =>
       withClient(options, async (client) => {
         const changes = await client.call("reload");
-        const revoked = changes.revoked.map((id) => `  revoked the credential of ${id}`);
-        return {
-          json: changes,
-          lines: ["Reloaded.", ...revoked, ...changes.issued.map((id) => `  issued creds/${id}.json`)],
-        };
+        const notes = [
+          ...changes.revoked.map((id) => `revoked the credential of ${id}`),
+          ...changes.issued.map((id) => `issued creds/${id}.json`),
+          ...(changes.warnings ?? []),
+        ];
+        return { json: changes, lines: ["Reloaded.", ...notes.map((note) => `  ${note}`)] };
       }),
     ),
   );

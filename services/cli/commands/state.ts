@@ -37,9 +37,9 @@ export function stateCommands(program: Command): void {
     answering((options) =>
       withClient(options, async (client) => {
         const [roster, { now }] = await Promise.all([client.call("roster"), client.call("hello")]);
-        const rows = roster.map(({ id, role, revoked, last_seen_at, agent_state = "" }) => [
+        const rows = roster.map(({ id, role, revoked, suspended, last_seen_at, agent_state = "" }) => [
           id,
-          revoked ? `${role} (revoked)` : role,
+          revoked ? `${role} (revoked)` : suspended ? `${role} (suspended)` : role,
           ago(last_seen_at, now),
           agent_state,
         ]);
