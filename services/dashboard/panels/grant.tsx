@@ -20,11 +20,12 @@ export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
     event.preventDefault();
     const element = event.currentTarget as HTMLFormElement;
     const form = new FormData(element);
-    const [grantee = "", duration, uses, hours] = ["grantee", "duration", "uses", "hours"].map((name) =>
-      String(form.get(name)),
-    );
+    const field = (name: string) => String(form.get(name) ?? "") || undefined;
+    const [grantee = "", from, until, uses, hours] = ["grantee", "from", "until", "uses", "hours"].map(field);
     const terms = {
-      duration_sec: Number(duration),
+      from,
+      until,
+      duration_sec: until ? undefined : Number(field("duration")),
       uses: uses ? Number(uses) : undefined,
       hours: hours ? [hours] : undefined,
     };
@@ -65,6 +66,14 @@ export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
           <label>
             Hours
             <input name="hours" placeholder="08:00-18:00" />
+          </label>
+          <label>
+            From (the home's time)
+            <input name="from" type="datetime-local" />
+          </label>
+          <label>
+            Until (in place of For)
+            <input name="until" type="datetime-local" />
           </label>
         </div>
         <fieldset>

@@ -1,14 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
+import { MIB } from "../../../core/base/sizes.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Badge, Failures, Panel, Rows } from "../components.tsx";
-import { formatWholeSeconds } from "../format.ts";
+import { formatTime, formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { ask } from "../question.tsx";
 
-/** This many leases fit in one answer, even at their largest. So a short page is always the last page. */
 const PAGE = 50;
+/** An answer ends before the lease that would take it over 1 MiB. An answer this long may have ended for that reason. */
+const NEARLY_FULL = 0.8 * MIB;
 
 type Lease = Output<"lease.list">[number];
 
@@ -33,23 +35,29 @@ function useLeasePage(home: Home) {
     };
   }, [home, cursors]);
 
-  const last = found?.[PAGE] && found[PAGE - 1];
+  const leases = found?.slice(0, PAGE);
+  const mayHaveMore = found && (found.length > PAGE || JSON.stringify(found).length > NEARLY_FULL);
+  const last = mayHaveMore ? leases?.at(-1) : undefined;
   return {
-    leases: found?.slice(0, PAGE),
+    leases,
     previous: cursors.length > 0 ? back : undefined,
     next: last && last.id !== cursors.at(-1) ? () => setCursors([...cursors, last.id]) : undefined,
   };
 }
 
 function Terms({ lease, home, now }: { lease: Lease; home: Home; now: number }) {
-  const { grantee, scope, expires_at, uses_left, hours = [] } = lease;
+  const { grantee, scope, starts_at = 0, expires_at, uses_left, hours = [] } = lease;
   const uses = uses_left ? [uses_left > 1 ? `${uses_left} uses` : "1 use"] : [];
+  const period =
+    now < starts_at
+      ? `from ${formatTime(starts_at)} until ${formatTime(expires_at)}`
+      : `${formatWholeSeconds(expires_at - now)} left`;
   const governed = home.skills.flatMap(({ actions, problems }) => (problems.length === 0 ? actions : []));
   const blocked = scope.filter((action) => !governed.includes(action)).join(", ");
   return (
     <div>
       <strong>{grantee}</strong> <code>{scope.join(" ")}</code>
-      <small>{[`${formatWholeSeconds(expires_at - now)} left`, ...uses, ...hours].join(", ")}</small>
+      <small>{[period, ...uses, ...hours].join(", ")}</small>
       {blocked && <Failures failed={[{ id: "no policy", reason: `${blocked} stays blocked until you add a Skill` }]} />}
     </div>
   );

@@ -7,12 +7,13 @@ export function Roster({ home }: { home: Home }) {
   return (
     <Panel name="Roster">
       <Rows empty="Nobody.">
-        {home.roster.map(({ id, role, online, revoked, last_seen_at, agent_state }) => (
+        {home.roster.map(({ id, role, online, revoked, suspended, last_seen_at, agent_state }) => (
           <li key={id} class="line">
             <div>
               <strong>{id}</strong>
               <small>{agent_state ? `${role}, says ${escapeText(agent_state)}` : role}</small>
             </div>
+            {suspended && <Badge tone="bad">suspended</Badge>}
             {revoked ? (
               <Badge tone="bad">revoked</Badge>
             ) : (
