@@ -9,7 +9,10 @@ export function recordStart({ store, journal }: Pick<GatewayContext, "store" | "
 } {
   const [lastRow] = store.audit.list({ limit: 1 });
   const [lastStart] = store.audit.list({ kind: "started", limit: 1 });
-  const after_clean_stop = lastStart === undefined || ["stopped", "restored", "moved"].includes(lastRow?.kind ?? "");
+  // Other rows can follow a `stopped` row, because `discover --write` installs Skills while the gateway is stopped.
+  const [lastStop] = store.audit.list({ kind: "stopped", limit: 1 });
+  const hasJustArrived = lastRow?.kind === "restored" || lastRow?.kind === "moved";
+  const after_clean_stop = lastStart === undefined || (lastStop?.seq ?? 0) > lastStart.seq || hasJustArrived;
   const row = journal.writeUrgently("synced", () =>
     journal.record({ kind: "started", actor: GATEWAY, after_clean_stop }),
   );
