@@ -33,5 +33,9 @@ export function worldAt(world: WorldSnapshot, time: Instant): WorldSnapshot {
       const at = world.lastClaimOf(action);
       return at !== undefined && at <= time ? at : undefined;
     },
+    spendingOn(action) {
+      const spending = world.spendingOn(action);
+      return spending && { ...spending, uses: spending.uses.filter(({ at }) => at <= time) };
+    },
   };
 }

@@ -48,8 +48,9 @@ export function describeStage({ dir }: Home, { stage, at, file }: Stage): string
     case "left":
       return [
         `${dir} is retired: at ${formatInstant(at)} it was written to ${file}, to move to another machine. Two copies of a home must not both run.`,
-        "To move it back with its leases and credentials, run skillguard backup FILE --move on the new machine, and restore that file here.",
-        "To give up the move, and start here frozen and with new credentials: skillguard backup FILE, then skillguard restore FILE --force",
+        "To move it back with its leases and credentials, run skillguard backup FILE --move on the new machine, and restore that file here with --force.",
+        `To give up the move, and start here frozen and with new credentials, run: skillguard restore ${name} --force`,
+        "If that file is gone, make an ordinary backup of this home, and restore that.",
       ].join("\n");
   }
 }

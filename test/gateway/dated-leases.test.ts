@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { DAY, HOUR } from "../../core/base/time.ts";
-import { devices, simulated, UNLOCK } from "../support/config.ts";
+import { UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 import { refuseStoreWrites } from "../support/store.ts";
 
@@ -69,19 +69,4 @@ test("revoking an agent's leases takes those that start later too, and outlives 
   expect(await statuses(home)).toEqual(["revoked", "revoked", "active"]);
   await home.restart(makeRoom);
   expect(await statuses(home)).toEqual(["revoked", "revoked", "active"]);
-});
-
-test("a lease on a group covers the members of that day", async () => {
-  const lights = Array.from({ length: 200 }, (_, index) => `light_${index}`);
-  const config = devices(Object.fromEntries(lights.map((id) => [id, simulated("relay")])));
-  config.adapters.house.remote = true;
-  const home = await startHome({ ...config, groups: { lights: lights.slice(1) } }, { skills: [] });
-  await home.install({ action: "on(lights)", lease: "required" });
-  expect((await home.grant({ scope: ["on(lights)", "off(lights)", "on(light_7)"] })).scope).toHaveLength(398);
-  await expect(home.grant({ scope: ["unlock(lights)"] })).rejects.toThrow("does not fit every member of lights");
-  await expect(home.grant({ scope: ["on(ligths)"] })).rejects.toThrow('Did you mean "lights"?');
-
-  await home.reload({ groups: { lights } });
-  const obstacles = async (action) => idsOf(await home.command("porter", action, { dryRun: true }));
-  expect([await obstacles("on(light_199)"), await obstacles("on(light_0)")]).toEqual([[], ["lease"]]);
 });

@@ -46,3 +46,21 @@ test("an owner can try an agent's Tuesday rule on any day, and nothing is spent"
       code: "forbidden",
     });
 });
+
+test("budgets and conditions for approval follow the time of a dry run", async () => {
+  const night = { field: "state.clock", op: "within_hours", hours: ["22:00-06:00"] };
+  const home = await startHome({}, { skills: [] });
+  await home.install({ action: UNLOCK, lease: "required", approval: { when: [night] } });
+  await home.install({ action: "on(lamp)", lease: "required", budget: [{ count: 1, per_sec: 3600 }] }, "lamp");
+  await home.grant({ scope: [UNLOCK, "on(lamp)"], duration_sec: 30 * DAY });
+  await home.command("porter", "on(lamp)");
+  const tryAt = (action, at) => home.command("owner", action, { dryRun: true, at, agent: "porter" });
+
+  const now = home.clock.now();
+  const lampAfter = async (seconds) => idsOf(await tryAt("on(lamp)", now + seconds));
+  expect(await Promise.all([-60, 3500, 3700].map(lampAfter))).toEqual([[], ["budget"], []]);
+  const [day] = laterTuesday(now);
+  const decisionAt = async (time) => (await tryAt(UNLOCK, `${day}T${time}`)).decision;
+  expect(await Promise.all(["21:59", "22:00"].map(decisionAt))).toEqual(["allow", "hold"]);
+  expect(await home.call("owner", "approval.list")).toEqual([]);
+});

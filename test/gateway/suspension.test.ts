@@ -21,7 +21,10 @@ test("a suspension ends an agent's waiting commands, and stops the work that it 
   await lampOn("butler", { id: "unrelated" });
   await home.command("porter", UNLOCK, { id: "held", wait: false });
 
+  const racing = Array.from({ length: 20 }, () => lampOn("porter"));
+  await racing[0];
   await home.call("owner", "suspend", { id: "porter" });
+  for (const { id } of await Promise.all(racing)) expect(idsOf(await home.ended(id))).toEqual(["suspended"]);
   for (const id of ["queued", "passed-on", "held"])
     expect(await home.ended(id)).toMatchObject({ outcome: "refused", failed: [{ id: "suspended" }] });
   expect(await home.call("owner", "approval.list")).toEqual([]);

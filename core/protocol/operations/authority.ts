@@ -11,7 +11,7 @@ import { GivenTime } from "./time.ts";
 const LeaseView = Lease.omit({ boot: true, ran_out: true }).extend({
   status: LeaseStatus,
   /** The home's timezone, in which to show the lease's times. */
-  timezone: z.string().optional(),
+  timezone: z.string(),
 });
 const Suspension = z.object({ id: z.string(), suspended: z.boolean() });
 const Reason = z.string().max(500).optional();

@@ -27,7 +27,6 @@ export interface Leases {
    * the clock, so that none is lengthened, except the dated leases, which keep their dates.
    */
   onClockStep(by: Seconds): void;
-  backdate(by: Seconds): void;
   /** Deletes the leases that ended before this time. */
   deleteOlderThan(time: Instant): void;
 }
@@ -170,7 +169,6 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     handlers,
     context,
     onClockStep,
-    backdate: (by) => onClockStep(-by),
 
     spendUse(id: string): void {
       const lease = store.leases.get(id);
