@@ -33,7 +33,8 @@ const asItIs: Wording = (reason) => reason;
 const ifDeviceIsSeen: Wording = (reason, { sight, recipient = "" }) =>
   sight.devices.includes(recipient) ? reason : undefined;
 
-const noLease = ({ sight, action }: Refused) => `${sight.agent} holds no active lease for ${action}`;
+const noLease = ({ sight, action }: Refused) =>
+  `${sight.agent} holds no active lease for ${action}; ask an owner for one`;
 
 const WORDINGS: Record<GatewayCheck, Wording> = {
   action: asItIs,
@@ -62,7 +63,7 @@ const WORDINGS: Record<GatewayCheck, Wording> = {
   approval: (_, { sight, isBlocked }) =>
     isBlocked
       ? `${sight.agent} has too many commands waiting for an owner; wait for their answers`
-      : "it needs an owner's approval, and did not get it; send it again to ask anew",
+      : "it needs an owner's approval, and did not get it; ask an owner before you send it again",
   contract: (_, { sight, recipient }) =>
     recipient === undefined || knowsOf(sight, recipient)
       ? "a Skill's contract does not allow this message; ask an owner what it allows"
