@@ -60,7 +60,7 @@ function gatherEvidence(policy: CompiledPolicy, world: WorldSnapshot, lease: Lea
     if (value === undefined) missing.push(path);
     else reads[path] = value;
   }
-  const unheard = policy.approvalPaths.filter((path) => isUnheard(world, path));
+  const unheard = policy.approvalFactPaths.filter((path) => isUnheard(world, path));
 
   const { now, owners } = world;
   const evidence: Evidence = { policy_digest: policy.digest, now, owners, reads, lease_id: lease?.id };

@@ -90,7 +90,7 @@ function offlineSensorFailures(
   world: WorldSnapshot,
   { evidence }: Evaluation,
 ): Failure[] {
-  const unheard = policy.paths.filter((path) => isUnheard(world, path));
+  const unheard = policy.factPaths.filter((path) => isUnheard(world, path));
   if (unheard.length === 0) return [];
 
   const heard = Object.fromEntries(Object.entries(evidence?.reads ?? {}).filter(([path]) => !unheard.includes(path)));

@@ -16,7 +16,7 @@ import {
 import { type Explanation, explainDeny, explainGuard, explainHouseDeny } from "./explain.ts";
 import type { HouseRule } from "./house-rules.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
-import { factPath, splitFactPath } from "./paths.ts";
+import { factPath, isFactPath, splitFactPath } from "./paths.ts";
 import { branchesOf, type Condition, fieldsOf } from "./predicate.ts";
 import { type Policy, STATE } from "./schema.ts";
 
@@ -44,8 +44,10 @@ export interface CompiledPolicy extends Policy {
   timedIds: string[];
   /** Every path that the policy reads, to decide or to explain. */
   paths: string[];
-  /** Those of the paths that an `approval.when` reads. */
-  approvalPaths: string[];
+  /** Those of the paths that read a fact. */
+  factPaths: string[];
+  /** Those of the paths that read a fact for an `approval.when`. */
+  approvalFactPaths: string[];
   /** Returns the ids of the rules that fail. */
   failing(input: PolicyInput): string[];
   /** Returns the rules that fail, each with a reason in words. */
@@ -118,7 +120,8 @@ export function compileWithRules(
     ids: rules.map(({ id }) => id),
     timedIds: guards.filter((_, index) => isTimed(policy.guards[index])).map(({ id }) => id),
     paths: [...new Set(paths)],
-    approvalPaths: [...new Set(when.flatMap(fieldsOf))],
+    factPaths: [...new Set(paths.filter(isFactPath))],
+    approvalFactPaths: [...new Set(when.flatMap(fieldsOf).filter(isFactPath))],
     failing: (input) => failingRules(input).map(({ id }) => id),
     evaluate(input) {
       const failed = failingRules(input).map(({ id, explain }) => ({ id, ...explain({ ...input, units }) }));

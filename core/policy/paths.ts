@@ -20,3 +20,6 @@ export function factPath(fact: string, aspect: Aspect): string {
 export function below(prefix: string, path: string): string | undefined {
   return path.startsWith(`${prefix}.`) ? path.slice(prefix.length + 1) : undefined;
 }
+
+/** Whether a path reads a fact, and not something that the gateway itself provides. */
+export const isFactPath = (path: string) => /^state\.(?!(devices|clock|lease|current_commit|skill)(\.|$))/.test(path);
