@@ -48,7 +48,10 @@ export function approvalsOf({ approval }: { approval?: Approval }): ApprovalTerm
  * Returns a test of whether a term applies to a command. It applies if all its conditions hold, and also if any of its
  * predicates cannot be judged. Otherwise a dead sensor would switch the approval off.
  */
-export function compileTerm({ count, when = [], rule }: ApprovalTerm): (input: PolicyInput) => Demand | undefined {
+export function compileTerm(
+  { count, when = [], rule }: ApprovalTerm,
+  units?: PolicyInput["units"],
+): (input: PolicyInput) => Demand | undefined {
   const conditions = when.map(compileCondition);
   const doubts = compileDoubts(when);
   const source = rule === undefined ? "its policy" : `the house-wide rule ${rule}`;
@@ -57,7 +60,7 @@ export function compileTerm({ count, when = [], rule }: ApprovalTerm): (input: P
     if (when.length === 0) return rule === undefined ? undefined : `${source} asks for approval`;
     const unjudged = [...new Set(doubts.flatMap((doubt) => doubt(input) ?? []))];
     if (unjudged.length > 0) return `${formatList(unjudged, "and")}, so ${source} asks for approval`;
-    const { found, say } = describeMatch(when, input);
+    const { found, say } = describeMatch(when, { ...input, units });
     return withSay(say, `${found}, so ${source} asks for approval`).reason;
   }
 

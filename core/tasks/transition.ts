@@ -25,6 +25,8 @@ export type CommandEvent =
   | { type: "held"; until: Instant; hold: Omit<HoldTerms, "expires_after_sec"> }
   /** An owner has said yes. The command stays held until it is `approved`, which may take more owners. */
   | { type: "voted"; owner: string }
+  /** These principals have lost their credentials, which may have been stolen, so any yes of theirs no longer counts. */
+  | { type: "votes_withdrawn"; owners: string[] }
   | { type: "approved"; now: Instant; lease_id: string | undefined }
   | { type: "claimed"; now: Instant; resultDue: Instant; step: DeviceTask["step"] }
   | ({ type: "ended" } & Ending)
@@ -42,6 +44,7 @@ const FROM: Record<TaskEvent["type"], readonly TaskState[]> = {
   reviewed: ["submitted"],
   held: ["submitted"],
   voted: ["auth-required"],
+  votes_withdrawn: ["auth-required", "submitted"],
   approved: ["auth-required"],
   claimed: ["submitted"],
   ended: OPEN_STATES,
@@ -83,6 +86,8 @@ function commandAfter(task: DeviceTask, event: CommandEvent): DeviceTask {
     }
     case "voted":
       return { ...task, approved_by: [...new Set([...approved_by, event.owner])] };
+    case "votes_withdrawn":
+      return { ...task, approved_by: approved_by.filter((owner) => !event.owners.includes(owner)) };
     case "approved":
       return {
         ...task,
