@@ -133,6 +133,8 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
     async stop() {
       isStopped = true;
       stopJobs();
+      // A step that nobody has noticed would pass for downtime at the next start, and refund budgets.
+      clockSteps.check();
       for (const part of [stalls, features.incoming, audit, ports.reviewer]) part.stop();
       heldCalls.endAll();
       await outgoing.deliveries.drain();
