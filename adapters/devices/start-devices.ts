@@ -40,6 +40,8 @@ export function startDevices(configs: ReadonlyMap<string, DeviceConfig>, deps: D
       const restsOff = move.restsOff || config.driver === "gpio";
       const condition = offWhenOf(config);
       const offWhen = condition && watchOffWhen(device.id, condition, sensorsOf(condition.fact), link);
+      // On a full disk, the gateway's order to switch off may come only with the answer to a heartbeat.
+      if (condition) link.pollWhile(() => device.state() !== "off");
       return limitRelay(device, { ...move, restsOff }, reporter.safetyMove, offWhen);
     }
     if (move?.delay === undefined) return device;

@@ -102,7 +102,8 @@ export function createDeviceStates(
       const before = reported(id);
       if (isKnown(state)) lastKnown.set(id, state);
       if (values) lastValues.set(id, { ...lastValues.get(id), ...values });
-      reports.set(id, { state, door, since: before && before.state !== "offline" ? before.since : clock.monotonic() });
+      const since = before && before.state !== "offline" ? before.since : clock.monotonic();
+      reports.set(id, { state, door, values, since });
     },
 
     list: () =>
@@ -111,7 +112,7 @@ export function createDeviceStates(
         kind: device.kind,
         ...displayOf(device),
         state: stateOf(id),
-        values: isKnown(stateOf(id)) ? lastValues.get(id) : undefined,
+        values: isKnown(stateOf(id)) ? reported(id)?.values : undefined,
         verbs: [...verbsOf(device).keys()].filter((verb) => canPerform(device, verb)),
         args: Object.fromEntries(
           [...verbsOf(device)]
