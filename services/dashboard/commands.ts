@@ -8,9 +8,12 @@ export interface Command {
   device: string;
   verb: string;
   args: JsonObject;
+  /** Whether the device may take a minute or more, as a blind or a radiator valve does. */
+  isSlow?: boolean;
 }
 
 const OUTCOME_WAIT_SEC = 25;
+const SLOW_OUTCOME_WAIT_SEC = 180;
 
 /** Whether a verb makes the home safer. Such a command has no deadline. */
 export const isSafe = (verb: string) => verb === "lock" || verb === "off";
@@ -60,13 +63,24 @@ async function sendSafeCommand(command: Command): Promise<Receipt> {
   return mayHaveOvertaken && latestFor.get(command.device) === command ? send(command) : first;
 }
 
+/** Asks once a second. A browser has six connections to a host, and six blinds that each held one would leave none for Lock. */
+async function pollForOutcome(id: string): Promise<Receipt> {
+  for (let seconds = 1; ; seconds++) {
+    await pause(1000);
+    const receipt = await call("task.get", { id });
+    if (receipt.outcome || seconds >= SLOW_OUTCOME_WAIT_SEC) return receipt;
+  }
+}
+
 /** Sends a command and waits for its end. `failed` is empty if the device confirmed it, or if it is held for approval. */
 export async function perform(command: Command): Promise<{ failed: Failure[] }> {
   latestFor.set(command.device, command);
   const sent = await (isSafe(command.verb) ? sendSafeCommand(command) : sendWithDeadline(command));
   if (sent.decision !== "allow") return sent;
 
-  const { outcome, reason, failed } = await call("task.get", { id: sent.id, wait_sec: OUTCOME_WAIT_SEC });
+  const { outcome, reason, failed } = command.isSlow
+    ? await pollForOutcome(sent.id)
+    : await call("task.get", { id: sent.id, wait_sec: OUTCOME_WAIT_SEC });
   if (outcome === "confirmed" || failed.length > 0) return { failed };
   return { failed: [{ id: outcome ?? "waiting", reason: reason ?? "no outcome yet" }] };
 }

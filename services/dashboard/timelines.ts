@@ -54,6 +54,8 @@ function wordFor(row: AuditEntry): string | undefined {
     case "undelivered":
       return "blocked";
     case "approval":
+      // One owner's yes may still wait for another's.
+      if (row.approved && (row.approved_by?.length ?? 1) < (row.approvals_needed ?? 1)) return "held";
       return row.approved ? "approved" : row.failed.length > 0 ? "held" : "rejected";
     case "claim":
       return row.granted ? "moving" : "refused";

@@ -1,3 +1,4 @@
+import { formatValues, nameOf, unitOf } from "../../../core/base/labels.ts";
 import type { ValueType } from "../../../core/input/value-type.ts";
 import { useAttempt } from "../attempt.tsx";
 import { isSafe, opensUp, perform } from "../commands.ts";
@@ -17,22 +18,24 @@ const TONES: Record<string, Tone> = {
 
 function Field({
   name,
-  type: { type, values = type === "boolean" ? ["true", "false"] : undefined, min, max },
+  type: { type, values = type === "boolean" ? ["true", "false"] : undefined, min, max, optional },
+  unit = "",
 }: {
   name: string;
   type: Argument;
+  unit?: string;
 }) {
   if (!values)
     return (
       <input
         name={name}
         aria-label={name}
-        placeholder={`${min}–${max}`}
+        placeholder={`${min}–${max} ${unit}`.trim()}
         type="number"
         step="any"
         min={min}
         max={max}
-        required
+        required={!optional}
       />
     );
   return (
@@ -49,38 +52,34 @@ function valueFrom(form: FormData, name: string, { type }: Argument) {
   return { number: Number(text), boolean: text === "true", string: text, list: [text] }[type];
 }
 
-function DeviceCard({
-  device: { id, kind, state, verbs, args },
-  home,
-  refresh,
-}: {
-  device: Device;
-  home: Home;
-  refresh(): void;
-}) {
+function DeviceCard({ device, home, refresh }: { device: Device; home: Home; refresh(): void }) {
+  const { id, kind, state, verbs, args, label: ownLabel, room, values = {} } = device;
   const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
   const skill = home.skills.find(({ actions }) => actions.some((action) => action.endsWith(`(${id})`)));
 
   function control(verb: string) {
-    const required = Object.entries((args[verb] ?? {}) as Record<string, Argument>).filter(
-      ([, { optional }]) => !optional,
+    // Of the optional arguments, only a light's brightness is worth the room on a card.
+    const fields = Object.entries((args[verb] ?? {}) as Record<string, Argument>).filter(
+      ([, { optional }]) => !optional || kind === "light",
     );
-    const label = `${title(verb)} ${title(id).toLowerCase()}`;
+    const label = escapeText(`${title(verb)} ${nameOf(id, { label: ownLabel ?? title(id).toLowerCase(), room })}`);
     function submit(event: SubmitEvent): void {
       event.preventDefault();
       const element = event.currentTarget as HTMLFormElement;
       const form = new FormData(element);
-      const given = Object.fromEntries(required.map(([name, type]) => [name, valueFrom(form, name, type)]));
-      const work = () => perform({ sender: home.me.id, device: id, verb, args: given });
+      const filled = fields.filter(([name]) => form.get(name) !== "");
+      const given = Object.fromEntries(filled.map(([name, type]) => [name, valueFrom(form, name, type)]));
+      const isSlow = kind === "cover" || kind === "climate";
+      const work = () => perform({ sender: home.me.id, device: id, verb, args: given, isSlow });
       if (isSafe(verb)) attemptAlways(label, work);
-      else if (opensUp(verb))
+      else if (opensUp(verb) || (kind === "cover" && verb === "set"))
         ask({ opener: event.submitter ?? element, label, yes: verb, onYes: () => attempt(label, work) });
       else attempt(label, work);
     }
     return (
       <form key={verb} onSubmit={submit}>
-        {required.map(([name, type]) => (
-          <Field key={name} name={name} type={type} />
+        {fields.map(([name, type]) => (
+          <Field key={name} name={name} type={type} unit={unitOf(name, device)} />
         ))}
         <button type="submit" aria-busy={isUnderWay(label)} aria-label={label}>
           {title(verb)}
@@ -93,13 +92,15 @@ function DeviceCard({
     <li class="card device">
       <div class="line">
         <div>
-          <h3>{title(id)}</h3>
+          <h3>{escapeText(ownLabel ?? title(id))}</h3>
           <small>
+            {room && `${escapeText(room)} · `}
             {skill ? `${skill.name}${skill.state ? `: ${skill.state}` : " Skill"}` : `A ${kind} with no policy`}
           </small>
         </div>
         <Badge tone={TONES[state] ?? "quiet"}>{escapeText(state)}</Badge>
       </div>
+      {Object.keys(values).length > 0 && <small>{formatValues(values, device).replaceAll("_", " ")}</small>}
       {home.isOwner && <div class="controls">{verbs.map(control)}</div>}
       {failureList}
     </li>
