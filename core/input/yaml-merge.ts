@@ -119,10 +119,10 @@ function appendToFlow({ text, inline }: Layout, node: YAMLMap | YAMLSeq, value: 
 
 /** Fills a section that is written as nothing, `null`, `~`, `{}` or `[]`. */
 function fillEmpty({ text, step, inline }: Layout, parent: YAMLMap, pair: Pair, value: Json): Edit[] | undefined {
-  const [keyEnd, end] = [endOf(pair.key), endOf(pair)];
-  const [, colon, empty] = /^([ \t]*:)?(.*)$/s.exec(text.slice(keyEnd, end)) ?? [];
-  if (!/^\s*(|~|null|\{\s*\}|\[\s*\])$/i.test(empty ?? "")) return undefined;
-  const start = keyEnd + (colon?.length ?? 0);
+  const keyEnd = endOf(pair.key);
+  const [written = "", colon, empty = ""] = /^([ \t]*:)?(.*)$/s.exec(text.slice(keyEnd, endOf(pair)).trimEnd()) ?? [];
+  if (!/^\s*(|~|null|\{\s*\}|\[\s*\])$/i.test(empty)) return undefined;
+  const [start, end] = [keyEnd + (colon?.length ?? 0), keyEnd + written.length];
   if (parent.flow || !isObject(value)) return [{ start, end, text: `${colon ? "" : ":"} ${inline(value)}` }];
 
   const column = columnOf(text, startOf(pair));

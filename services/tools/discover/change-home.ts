@@ -11,6 +11,7 @@ import { type ConfigEdit, planConfigEdit } from "../../home/config-edit.ts";
 import { checkWritable } from "../../home/files.ts";
 import { type Home, homeAt } from "../../home/layout.ts";
 import { markedPosition } from "../../home/marks.ts";
+import { checkNotMoving } from "../../home/move-record.ts";
 import { lockHome, openStore } from "../../store/index.ts";
 import { type Connection, connectAs, type Identity } from "../connection.ts";
 import { installInStore } from "../install-in-store.ts";
@@ -32,9 +33,14 @@ export async function openToChange(identity: Identity): Promise<HomeChanger> {
   mkdirSync(home.data, { recursive: true, mode: 0o700 });
   const unlock = lockHome(home.lock);
   const changer = unlock ? stoppedHome(home, identity, config, unlock) : await runningHome(home, identity);
-  if (changer.isOwner) return changer;
-  await changer.close();
-  throw new SkillguardError("forbidden", "only an owner may use --write. Leave out --as and --credential");
+  try {
+    if (unlock) checkNotMoving(home);
+    if (changer.isOwner) return changer;
+    throw new SkillguardError("forbidden", "only an owner may use --write. Leave out --as and --credential");
+  } catch (error) {
+    await changer.close();
+    throw error;
+  }
 }
 
 async function runningHome(home: Home, identity: Identity): Promise<HomeChanger & { isOwner: boolean }> {
