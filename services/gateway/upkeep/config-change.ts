@@ -7,6 +7,7 @@ import type { ConfigAndKeys } from "../../../core/protocol/credential.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import type { DeviceTask } from "../../../core/tasks/task.ts";
+import { transition } from "../../../core/tasks/transition.ts";
 import type { HeldCalls } from "../approvals/tool-calls.ts";
 import type { Leases } from "../authority/leases.ts";
 import type { Devices } from "../devices/index.ts";
@@ -45,8 +46,12 @@ export function createReconfigure({ store, journal, log, config }: GatewayContex
 
     for (const task of store.tasks.dueBy(Infinity)) {
       // A command that has been claimed is left to end by itself.
-      const reason = task.state !== "working" && whyOutdated(task, before, after, revoked);
+      if (task.state === "working") continue;
+      const reason = whyOutdated(task, before, after, revoked);
       if (reason) outcomes.abandon(task, reason);
+      // An approval may have come from whoever stole the credential.
+      else if (task.approved_by?.some((owner) => revoked.includes(owner)))
+        store.tasks.put(transition(task, { type: "votes_withdrawn", owners: revoked }));
     }
 
     journal.afterCommit(() => {
