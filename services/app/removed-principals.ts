@@ -8,6 +8,7 @@ import { ConfigFile } from "../../core/config/schema.ts";
 import { isVerbatim } from "../../core/config/verbatim.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { FileError, type Issue, type LocatedIssue } from "../../core/input/issues.ts";
+import { checkHouseRules } from "../../core/policy/check-house-rules.ts";
 import { compileSkill } from "../../core/policy/compile-skill.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Store } from "../../core/ports/store.ts";
@@ -21,6 +22,8 @@ export interface Removal {
   ids: string[];
   config: string[];
   skills: string[];
+  /** The Skills' other errors under the new config, such as needing more approvals than there are owners. */
+  brokenSkills: string[];
   leases: string[];
 }
 
@@ -36,16 +39,20 @@ export function findRemoval(home: Home, store: Records, clock: Clock): Removal |
   const cleaned = withoutSources(file, ids);
   const config = resolveConfig(cleaned, "");
   const isAboutThem = ({ message }: { message: string }) => mentions(message, ids);
-  const inConfig = [...checkConfig(file), ...checkConfig(cleaned)].filter(isAboutThem);
+  const inConfig = [...checkConfig(file), ...checkHouseRules(config)].filter(isAboutThem);
+
+  const inSkills = (isWanted: (issue: LocatedIssue) => boolean) =>
+    [...store.skills.all().values()].flatMap((skill) =>
+      (unlessMalformed(() => compileSkill(skill, config).problems) ?? [])
+        .filter(isWanted)
+        .map((issue) => `the Skill ${skill.name}, at ${placeOf(issue)}  ${withoutSuggestion(issue.message)}`),
+    );
 
   return {
     ids,
     config: [...new Set(inConfig.map((issue) => `${placeOf(source.locate(issue))}  ${describeUse(issue, cleaned)}`))],
-    skills: [...store.skills.all().values()].flatMap((skill) =>
-      (unlessMalformed(() => compileSkill(skill, config).problems) ?? [])
-        .filter(isAboutThem)
-        .map((issue) => `the Skill ${skill.name}, at ${placeOf(issue)}  ${withoutSuggestion(issue.message)}`),
-    ),
+    skills: inSkills(isAboutThem),
+    brokenSkills: inSkills((issue) => issue.severity === "error" && !isAboutThem(issue)),
     leases: describeLeases(ids, store, clock),
   };
 }
@@ -54,13 +61,16 @@ export function findRemoval(home: Home, store: Records, clock: Clock): Removal |
 export function explainRemoval(error: unknown, find: () => Removal | undefined): unknown {
   const removal = error instanceof FileError ? find() : undefined;
   if (!removal || !mentions(messageOf(error), removal.ids)) return error;
-  const { ids, config, skills, leases } = removal;
+  const { ids, config, skills, brokenSkills, leases } = removal;
   const names = formatList(ids, "and");
   const others = messageOf(error)
     .split("\n")
     .filter((line) => !mentions(line, ids));
   const steps = [
-    { lines: skills, todo: "Edit these Skills and run skillguard skill add, or run skillguard skill remove" },
+    {
+      lines: [...skills, ...brokenSkills],
+      todo: "Edit these Skills and run skillguard skill add, or run skillguard skill remove",
+    },
     { lines: config, todo: `Take ${names} out of these places in the config` },
     { lines: others, todo: "Mend these other problems" },
   ].filter(({ lines }) => lines.length > 0);

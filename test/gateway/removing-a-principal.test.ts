@@ -3,14 +3,16 @@ import { UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 
 test("removing a principal names everything that refers to it, in the order in which to mend it", async () => {
-  const home = await startHome({ facts: { parcel: { type: "boolean", sources: ["butler"] } } }, { skills: [] });
+  const facts = { parcel: { type: "boolean", sources: ["butler"] } };
+  const rules = [{ id: "no", actions: [UNLOCK], deny: [{ field: "envelope.sender_id", op: "eq", value: "butler" }] }];
+  const home = await startHome({ facts, rules }, { skills: [] });
   await home.install({ action: UNLOCK, guards: [{ field: "state.parcel_source", op: "eq", value: "butler" }] }, "post");
   const { id } = await home.grant({ grantee: "butler", from: home.clock.now() + 600 });
   const everything = new RegExp(
     [
       "^butler cannot be removed yet",
       "1\\. .*the Skill post, at ",
-      "2\\. .*yaml:1:\\d+  principals.porter.may_message.*facts.parcel.sources.*give it another source",
+      "2\\. .*yaml:1:\\d+  principals.porter.may_message.*facts.parcel.sources.*give it another source.*rules.deny",
       `3\\. .*reload.*${id}`,
     ].join(".*"),
     "s",
@@ -21,6 +23,7 @@ test("removing a principal names everything that refers to it, in the order in w
 
   await home.restart(() => home.edit({ principals: { butler: { role: "agent" } } }));
   const mended = {
+    rules: [],
     principals: { butler: undefined, porter: { may_message: [] } },
     facts: { parcel: { sources: ["owner"] } },
   };
