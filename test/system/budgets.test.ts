@@ -46,6 +46,14 @@ test("what was spent on a wrong clock still counts after a boot with the right o
   expect(await home.water("porter")).toBe("budget");
 });
 
+test("a jump forward just before a stop is not taken for downtime", async () => {
+  const home = await limitedHome();
+  await home.water("porter", ALL);
+  home.clock.step(2 * DAY);
+  await home.restart();
+  expect(await home.water("porter")).toBe("budget");
+});
+
 test("a budget refills on a clock that never synchronises", async () => {
   const home = await limitedHome();
   await home.water("porter", ALL);
