@@ -1,6 +1,6 @@
 import { digestOf } from "../base/digest.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
-import type { ExtraCheck, Failure } from "../tasks/task.ts";
+import type { Failure } from "../tasks/task.ts";
 import {
   type ApprovalNeed,
   type ApprovalTerm,
@@ -140,11 +140,6 @@ export function needsReview(policy: Policy, sender: unknown, owners: readonly st
 /** An owner with an override approves a command by sending it. That is one approval, so it meets no rule that asks for two. */
 export function approvalsGivenBySending(policy: Policy, { envelope, owners }: PolicyInput): string[] {
   return policy.owner_override ? owners.filter((owner) => owner === envelope.sender_id) : [];
-}
-
-/** The steps beyond the policy's rules that this sender's command must pass: a review, an approval, or both. */
-export function stepsFor(policy: Policy, sender: unknown, owners: readonly string[]): ExtraCheck[] {
-  return skipsGuards(policy, sender, owners) ? [] : (["review", "approval"] as const).filter((step) => policy[step]);
 }
 
 /** The failure for an action that has no policy. */

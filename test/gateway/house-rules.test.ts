@@ -69,6 +69,11 @@ test("approvals are counted again at each answer and at the claim", async () => 
   await home.approve("owner", "half");
   expect(await claim("half")).toBe("granted");
 
+  // A credential may be revoked because it was stolen, so the yes that was given with it goes too.
+  await home.ask("stolen").then(() => home.approve("sam", "stolen"));
+  await home.call("owner", "credential.revoke", { id: "sam" });
+  expect(await home.holds()).toMatchObject([{ id: "stolen", approved_by: [] }]);
+
   await home.reload(rule({ deny: [{ ...NIGHT, hours: ["00:00-24:00"] }] }));
   expect(idsOf(await home.ask("late", "owner"))).toEqual(["careful"]);
 });
