@@ -18,6 +18,7 @@ export const GATEWAY_CHECKS = [
   "lease",
   "max_change",
   "may_message",
+  "opener",
   "parent_task",
   "policy",
   "recipient",

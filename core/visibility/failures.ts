@@ -53,6 +53,8 @@ const WORDINGS: Record<GatewayCheck, Wording> = {
   budget: ifDeviceIsSeen,
   cooldown: ifDeviceIsSeen,
   max_change: ifDeviceIsSeen,
+  // An opener's relay is refused with this id too, in words that name the opener.
+  opener: (reason, { sight, recipient = "" }) => (sight.openers.includes(recipient) ? reason : undefined),
 
   // Other reasons can name a lease's issuer, or the holder of somebody else's lease.
   lease: (reason, refused) =>

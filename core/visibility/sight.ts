@@ -7,6 +7,8 @@ export interface Sight {
   agent: string;
   /** The devices whose state the agent may read. */
   devices: string[];
+  /** Those of `devices` that are openers. */
+  openers: string[];
   /** The facts whose values the agent may read. */
   facts: string[];
   /** The agent's own leases, ended ones too. */
@@ -30,9 +32,11 @@ export function sightOf(agent: string, config: Config, leasesOf: (grantee: strin
   const reported = [...config.facts].filter(([, { sources }]) => sources.includes(agent)).map(([name]) => name);
   const among = (declared: ReadonlyMap<string, unknown>, wanted: string[]) =>
     [...new Set(wanted)].filter((name) => declared.has(name));
+  const devices = among(config.devices, names);
   return {
     agent,
-    devices: among(config.devices, names),
+    devices,
+    openers: devices.filter((id) => config.devices.get(id)?.driver === "opener"),
     // A group's members are devices, even where a fact has the same name as a member.
     facts: among(config.facts, principal.sees),
     leases,

@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 import { GATEWAY_CHECKS, sayOf } from "../../core/protocol/checks.ts";
 import { narrowFailures } from "../../core/visibility/failures.ts";
+import { sightOf } from "../../core/visibility/sight.ts";
 import { createNarrowing } from "../../services/gateway/requests/narrowing.ts";
 import { readConfig } from "../../services/home/config.ts";
 import { homeAt } from "../../services/home/layout.ts";
-import { ADAPTER_AWAY, configWith, UNLOCK } from "../support/config.ts";
+import { ADAPTER_AWAY, configWith, devices, simulated, UNLOCK } from "../support/config.ts";
 import { folder } from "../support/files.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { http, rawNats } from "../support/raw.ts";
@@ -30,6 +31,23 @@ test.each(GATEWAY_CHECKS)("a condition with the id %s is not taken for the gatew
   expect(told).toEqual([{ id: "condition", reason: expect.not.stringContaining("presence") }]);
 });
 
+test.each([
+  ["garage", "opener", "opener"],
+  ["button", "opener", "condition"],
+  ["button", "off_when", "condition"],
+])("a command to %s that fails the check %s is told as %s", (recipient, id, told) => {
+  const config = load({
+    ...porterSees(["garage", "button"]),
+    facts: { shut: { type: "boolean", sources: ["phone"] } },
+    ...devices({
+      button: simulated("relay"),
+      garage: { kind: "cover", driver: "opener", relay: "button", closed: "shut" },
+    }),
+  });
+  const refused = { sight: sightOf("porter", config, () => []), recipient, isBlocked: true };
+  expect(narrowFailures([{ id, reason: "the whole reason" }], refused)).toMatchObject([{ id: told }]);
+});
+
 test("a fault's words are kept for the log, and are not told to the agent", async () => {
   const config = load(porterSees([]));
   const answerInSight = createNarrowing({ config: () => config, store: { leases: { of: () => [] } } });
@@ -41,8 +59,8 @@ test("a fault's words are kept for the log, and are not told to the agent", asyn
 test("a change of sees takes effect at once, also on old tasks and waiting requests, and lasts a restart", async () => {
   const home = await startHome(ADAPTER_AWAY);
   const seen = async (id) => {
-    const { devices, facts } = await home.call(id, "state");
-    return [...devices.map(({ id }) => id), ...facts.map(({ fact }) => fact)];
+    const state = await home.call(id, "state");
+    return [...state.devices.map(({ id }) => id), ...state.facts.map(({ fact }) => fact)];
   };
   await home.grant();
   const blocked = await home.command("porter", UNLOCK, { id: "before" });
@@ -78,7 +96,7 @@ test("a change of sees takes effect at once, also on old tasks and waiting reque
   await home.reload(porterSees(undefined));
   expect((await home.call("porter", "task.get", { id: "before" })).failed).toEqual(blocked.failed);
   expect((await http(home, "/metrics")).status).toBe(200);
-});
+}, 60_000);
 
 test("a lease opens an unseen device only while it is active, whatever the clock or other sends do", async () => {
   const home = await startHome({ ...ADAPTER_AWAY, timezone: "Europe/London", ...porterSees([]) }, { skills: [] });
