@@ -78,7 +78,8 @@ const CHECKS = {
   policy(fence) {
     const skill = skillOf(fence, fence.above);
     const { action, policies = action ? [{ action }] : [], permissions, ...rest } = parse(fence.text);
-    expect(skill.policies.map((policy) => policy.action)).toEqual(policies.map((policy) => policy.action));
+    const written = [...new Set(skill.policies.map((policy) => policy.group ?? policy.action))];
+    expect(written).toEqual(policies.map((policy) => policy.action));
     for (const key of ["states", "transitions", "contracts"])
       expect(skill[key], key).toHaveLength(rest[key]?.length ?? 0);
     expect(skill.permissions !== undefined).toBe(permissions !== undefined);
