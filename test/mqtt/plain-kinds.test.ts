@@ -58,6 +58,17 @@ test("a cover with no position has no set, and a jam fails its command", async (
   expect(await it.perform("close")).toEqual({ outcome: "failed", reason: "it is jammed" });
 });
 
+test("a cover with no position that stops is open after opening, but is not known to be closed after closing", async () => {
+  const it = await device("cover", {});
+  for (const [travel, state] of [
+    ["opening", "open"],
+    ["closing", "unknown"],
+  ]) {
+    for (const said of [travel, "stopped"]) await it.peer.say("state", said);
+    await it.shows({ state, isMoving: false });
+  }
+});
+
 test("a light is sent its brightness before ON, or one message if both share a topic", async () => {
   const apart = await device(
     "light",

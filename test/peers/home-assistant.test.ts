@@ -68,6 +68,45 @@ test("the demo's slow and jamming locks, a pulse, a cover and a thermostat, conf
   expect(await site.alerts()).toEqual(["failed poorly_installed_door"]);
 });
 
+test.each(["metric", "us_customary"])(
+  "the demo's covers, lights and thermostats, with %s units",
+  async (unit_system) => {
+    const ha = await realHomeAssistant({ unit_system });
+    const devices = {
+      window: entity("cover.hall_window", { kind: "cover" }),
+      garage: entity("cover.garage_door", { kind: "cover" }),
+      bed: entity("light.bed_light", { kind: "light" }),
+      hvac: entity("climate.hvac", { kind: "climate" }),
+      heat_pump: entity("climate.heatpump", { kind: "climate", unit: "°F" }),
+      ecobee: entity("climate.ecobee", { kind: "climate" }),
+    };
+    const commands = [
+      ["set(window)", { position: 30 }, "confirmed"],
+      ["open(garage)", {}, "confirmed"],
+      ["set(garage)", { position: 30 }, "failed"],
+      ["on(bed)", { brightness: 40 }, "confirmed"],
+      ["set(hvac)", { temperature: 19.5 }, "confirmed"],
+      ["set(heat_pump)", { temperature: 71 }, "confirmed"],
+      ["set(ecobee)", { temperature: 20 }, "failed"],
+    ];
+    const site = await siteOn(ha, { devices });
+    await site.install(forOwners(...commands.map(([action]) => action), "open(window)", "stop(window)", "off(bed)"));
+    for (const [action, args, outcome] of commands) expect(await site.outcomeOf(action, args), action).toBe(outcome);
+
+    const valuesOf = async (id) =>
+      (await site.call("owner", "state")).devices.find((device) => device.id === id).values;
+    expect(await valuesOf("bed")).toEqual({ brightness: 40 });
+    expect((await valuesOf("hvac")).temperature).toBeCloseTo(19.5, 0);
+    expect(await site.outcomeOf("off(bed)")).toBe("confirmed");
+
+    const opening = site.outcomeOf("open(window)");
+    await site.reaches("window", "moving");
+    expect([await site.outcomeOf("stop(window)"), await opening]).toEqual(["confirmed", "failed"]);
+    expect((await valuesOf("window")).position).toBeLessThan(100);
+    expect(await site.alerts()).toEqual(["failed garage", "failed ecobee"]);
+  },
+);
+
 test("across a restart, commands fail at once and nothing that it restores or sees while starting is fresh", async () => {
   const ha = await realHomeAssistant();
   const site = await siteOn(ha, {

@@ -22,12 +22,12 @@ export function installHomeAssistant() {
 
 const setBolt = (verb) => [{ action: `input_boolean.turn_${verb}`, target: { entity_id: "input_boolean.bolt" } }];
 
-export async function realHomeAssistant() {
+export async function realHomeAssistant(settings = {}) {
   const port = await freePort();
   const dir = folder({
     "configuration.yaml": {
       http: { server_host: "127.0.0.1", server_port: port },
-      homeassistant: {},
+      homeassistant: settings,
       websocket_api: {},
       api: {},
       input_boolean: { bolt: { initial: true }, pump: {}, motion: {} },

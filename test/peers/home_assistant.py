@@ -27,8 +27,8 @@ async def token_for_ordinary_user(hass: core.HomeAssistant) -> str:
 
 
 async def add_demo_devices(hass: core.HomeAssistant, settings: dict) -> None:
-    """The demo's own locks, covers and thermostats, without the voice assistant that the whole demo depends on."""
-    for domain in ("lock", "cover", "climate"):
+    """The demo's own locks, covers, lights and thermostats, without the voice assistant that the whole demo depends on."""
+    for domain in ("lock", "cover", "light", "climate"):
         await async_setup_component(hass, domain, settings)
         platform = await asyncio.to_thread(importlib.import_module, f"homeassistant.components.demo.{domain}")
         entities = []
@@ -47,7 +47,7 @@ async def main(folder: str) -> None:
     settings = await config.async_hass_config_yaml(hass)
     hass.config_entries = config_entries.ConfigEntries(hass, settings)
     await bootstrap.async_load_base_functionality(hass)
-    await core_config.async_process_ha_core_config(hass, {})
+    await core_config.async_process_ha_core_config(hass, settings.get("homeassistant") or {})
 
     for domain in settings:
         if not await async_setup_component(hass, domain, settings):

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
 import type { Log } from "../../../core/ports/log.ts";
@@ -95,6 +96,8 @@ export function stayConnected(plan: ConnectionPlan, log: Log, alert: (reason: st
     for (let wait = FIRST_WAIT_MS; !stopping.signal.aborted; wait *= 2) {
       const began = performance.now();
       attempt = new AbortController();
+      // Each command under way listens for the end of the connection, and a house may switch many lights at once.
+      setMaxListeners(0, attempt.signal);
       const error = await connectUntilLost().catch((cause: unknown) => cause);
       attempt.abort(error);
       if (stopping.signal.aborted) return;

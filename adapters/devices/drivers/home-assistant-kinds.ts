@@ -16,6 +16,8 @@ const LOCK_STATES = new Map(
 );
 /** The classes of cover that someone could get in through. Such a cover is closed only if Home Assistant says so. */
 const ENTRANCES: unknown[] = ["door", "garage", "gate", "window"];
+/** The bit `TARGET_TEMPERATURE` of a thermostat's `supported_features`. */
+const TAKES_ONE_TEMPERATURE = 1;
 
 /** Entities name their unit since Home Assistant 2026.11. Before that, only Home Assistant's settings did. */
 function unitOf(entity: Entity | undefined, hub: Units): TemperatureUnit {
@@ -46,9 +48,7 @@ export function serviceFor(
     case "climate": {
       const unit = unitOf(entity, hub);
       const temperature = convertTemperature(Number(args.temperature), config.unit, unit);
-      const { min_temp: min, max_temp: max } = entity?.attributes ?? {};
-      if (typeof min === "number" && typeof max === "number" && (temperature < min || temperature > max))
-        throw new NotMoved(`${config.entity} can be set only from ${min} to ${max} ${unit}, not to ${temperature}`);
+      if (entity) checkTemperature(entity, temperature, unit);
       return { service: "climate.set_temperature", data: { temperature } };
     }
     case "generic": {
@@ -56,6 +56,15 @@ export function serviceFor(
       return { service, data: { ...args, ...data } };
     }
   }
+}
+
+/** Home Assistant makes these checks too, but its refusal does not show that nothing was changed. */
+function checkTemperature({ entity_id, attributes }: Entity, temperature: number, unit: TemperatureUnit): void {
+  const { min_temp: min, max_temp: max, supported_features: features } = attributes;
+  if (typeof features === "number" && (features & TAKES_ONE_TEMPERATURE) === 0)
+    throw new NotMoved(`${entity_id} does not take a single temperature. Use kind: generic to give it a range`);
+  if (typeof min === "number" && typeof max === "number" && (temperature < min || temperature > max))
+    throw new NotMoved(`${entity_id} can be set only from ${min} to ${max} ${unit}, not to ${temperature}`);
 }
 
 /** Says what an entity's state means, or returns undefined if it has no meaning yet, as while a lock is turning. */

@@ -44,6 +44,17 @@ export function zigbeeCover(
     return verdicts.includes(true) || verdicts.find((verdict) => verdict === false);
   }
 
+  /**
+   * Most covers get no echo of `OPEN`, `CLOSE` or `STOP`. Tuya's get the word back. A cover that works like a dimmer, as
+   * some air vents do, gets the position at the end of its travel.
+   */
+  function isEchoOfWord(word: string, fields: JsonObject, changed: string[]): boolean {
+    const showsMovement = [positionField, ...motorFields].some((field) => changed.includes(field));
+    if (!showsMovement) return fields[property] === word;
+    const isAtEnd = word !== "STOP" && fields[positionField] === (word === "OPEN" ? 100 : 0);
+    return isAtEnd && changed.length === 1 && changed[0] === positionField && !bridge.isTuya;
+  }
+
   return {
     query: () => [lacksPosition() ? property : positionField],
     movedFields: (fields) => [hasPosition(fields) ? positionField : property, ...motorFields],
@@ -65,16 +76,8 @@ export function zigbeeCover(
         const level = oriented(Math.round(Number(args.position)), inverted);
         return { payload: { [positionField]: level }, isEcho: (fields) => fields[positionField] === level };
       }
-      // Most covers get no echo of these words. Tuya's get the word back, and a vent gets the position at the end.
       const word = verb.toUpperCase();
-      const end = verb === "stop" || bridge.isTuya ? undefined : verb === "open" ? 100 : 0;
-      const isEcho = (fields: JsonObject, changed: string[]) => {
-        const movesNothingElse = (field: string) =>
-          !changed.some((other) => other !== field && [positionField, ...motorFields].includes(other));
-        const isWord = fields[property] === word && movesNothingElse(property);
-        return isWord || (end !== undefined && fields[positionField] === end && changed.join() === positionField);
-      };
-      return { payload: { [property]: word }, isEcho };
+      return { payload: { [property]: word }, isEcho: (fields, changed) => isEchoOfWord(word, fields, changed) };
     },
   };
 }
