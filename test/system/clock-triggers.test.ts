@@ -80,7 +80,7 @@ test("an if that is in doubt waits and writes nothing, and an if that is false e
   home.advanceTo("23:00");
   expect(await home.outcomes()).toEqual([]);
   expect(db.prepare("SELECT * FROM clock_triggers").all()).toEqual([]);
-  await home.pass(60);
+  await home.pass(180);
   await expect.poll(home.complaints).toEqual([expect.stringContaining("cannot be judged: presence is not known")]);
   await home.observe("phone", "presence", false);
   expect(await home.outcomes()).toEqual([`${LOCK} confirmed`]);
@@ -92,7 +92,7 @@ test("an if that is in doubt waits and writes nothing, and an if that is false e
   expect(await home.outcomes()).toHaveLength(1);
 });
 
-test("a block is final and is reported each day, unless the policy only lacked a report", async () => {
+test("a guard's no is final and is reported, unless the guard only lacked a report", async () => {
   const home = await eveningHome({ policies: [{ action: LOCK, guards: [AWAY] }], transitions: [at("23:00", LOCK)] });
   home.advanceTo("23:00");
   await home.sent();
@@ -100,12 +100,30 @@ test("a block is final and is reported each day, unless the policy only lacked a
   await home.pass(30);
   expect(await home.outcomes()).toEqual([`${LOCK} blocked`, `${LOCK} confirmed`]);
 
+  await home.observe("phone", "presence", true);
+  home.advanceTo("23:00");
+  await home.sent();
+  await home.observe("phone", "presence", false);
+  home.clock.advance(HOUR);
+  expect([(await home.outcomes()).length, (await home.complaints()).length]).toEqual([3, 1]);
+});
+
+test("a trigger waits out a short cooldown in silence, and a freeze with an alert", async () => {
+  const home = await eveningHome({ ...NIGHTLY, policies: [ownPolicy(LOCK, { cooldown_sec: 80 })] });
+  home.advanceTo("22:59");
+  await home.command("owner", LOCK);
+  home.advanceTo("23:00");
+  await home.sent();
+  await home.pass(30);
+  expect([await home.outcomes(), await home.complaints()]).toEqual([[`${LOCK} blocked`, `${LOCK} confirmed`], []]);
+
   await home.call("owner", "freeze");
   home.advanceTo("23:00");
   await home.sent();
   await home.call("owner", "thaw");
-  home.clock.advance(HOUR);
-  expect([(await home.outcomes()).length, (await home.complaints()).length]).toEqual([3, 2]);
+  await home.pass(30);
+  expect((await home.outcomes()).slice(2)).toEqual([`${LOCK} blocked`, `${LOCK} confirmed`]);
+  expect(await home.complaints()).toEqual([expect.stringContaining("froze the home")]);
 });
 
 test("a trigger that still waits is given up when a later one moves its device", async () => {

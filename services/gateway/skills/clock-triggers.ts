@@ -9,7 +9,7 @@ import { skipsGuards } from "../../../core/policy/compile.ts";
 import type { Transition } from "../../../core/policy/schema.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import { SKILL_SENDER } from "../../../core/protocol/names.ts";
-import type { DeviceTask, Outcome } from "../../../core/tasks/task.ts";
+import type { DeviceTask, Failure, Outcome } from "../../../core/tasks/task.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { SendSkillCommand } from "../messaging/internal-commands.ts";
 import type { GatewayContext } from "../runtime/context.ts";
@@ -17,8 +17,10 @@ import { type ClockSchedule, keyOf } from "./clock-schedule.ts";
 import type { LoadedSkill } from "./registry.ts";
 import type { SkillStates } from "./skill-states.ts";
 
-/** How long an `if` may be in doubt before the owners are told. Sensors need a moment to report after a restart. */
-const ALERT_IF_IN_DOUBT_FOR: Seconds = MINUTE;
+/** The ids of the failures that pass with time, or when an owner acts. A command that fails only on these is sent again. */
+const TEMPORARY = ["opener", "off_when", "cooldown", "budget", "max_change", "frozen", "sensor", "clock"];
+/** How long a trigger may wait before the owners are told. After a restart, sensors must report and doors must settle. */
+const ALERT_IF_STUCK_FOR: Seconds = 3 * MINUTE;
 /** A trigger that was missed longer ago than this is no longer news. */
 const ALERT_IF_MISSED_WITHIN: Seconds = 12 * HOUR;
 const FIRST_RETRY: Seconds = 30;
@@ -91,8 +93,7 @@ export function createClockTriggers(
     const tried = attemptsAt(skill, trigger);
     const waited = clock.monotonic() - tried.began;
     if (chosen.doubts) {
-      if (waited >= ALERT_IF_IN_DOUBT_FOR)
-        alert(skill, trigger, `its "if" cannot be judged: ${chosen.doubts.join("; ")}`);
+      if (waited >= ALERT_IF_STUCK_FOR) alert(skill, trigger, `its "if" cannot be judged: ${chosen.doubts.join("; ")}`);
     } else if (clock.monotonic() >= tried.retryAt) {
       journal.write("lazy", () => fire(skill, trigger, chosen.transition, firing));
       tried.retryAt = clock.monotonic() + Math.min(Math.max(FIRST_RETRY, waited), SLOWEST_RETRY);
@@ -111,9 +112,17 @@ export function createClockTriggers(
     }
     finishOvertaken(skill, trigger, splitAction(action).device);
     const failed = sendCommand(skill.name, action, { visit, transition, firing });
-    if (failed.length === 0) return;
-    alert(skill, trigger, failed.map(({ reason }) => reason).join("; "));
-    if (!lacksEvidence(skill, action)) schedule.finish(skill, trigger);
+    if (failed.length > 0) onRefusal(skill, trigger, action, failed);
+  }
+
+  /** Ends the day if the policy's own conditions say no. Any other obstacle may pass, so the trigger stays due. */
+  function onRefusal(skill: LoadedSkill, trigger: ClockTrigger, action: string, failed: Failure[]): void {
+    const mayPass = failed.every(({ id }) => TEMPORARY.includes(id)) || lacksEvidence(skill, action);
+    const isStuck = clock.monotonic() - attemptsAt(skill, trigger).began >= ALERT_IF_STUCK_FOR;
+    // Only an owner can end a freeze, so there is no point in waiting to tell them.
+    if (!mayPass || isStuck || failed.some(({ id }) => id === "frozen"))
+      alert(skill, trigger, failed.map(({ reason }) => reason).join("; "));
+    if (!mayPass) schedule.finish(skill, trigger);
   }
 
   /** Gives up the earlier triggers that still wait to move the same device. They must not undo this one afterwards. */
@@ -135,8 +144,7 @@ export function createClockTriggers(
   /** Whether a command that was never claimed is worth sending again. An owner's no, or silence, is final. */
   function mayRetry(skill: LoadedSkill, task: DeviceTask, outcome: Outcome): boolean {
     if (outcome === "canceled") return task.cause !== undefined && !states.stillWants(skill, task.cause);
-    if (outcome === "refused") return !task.hold && lacksEvidence(skill, task.command.action);
-    return !task.hold || clock.now() < task.due_at;
+    return !task.hold || (outcome === "expired" && clock.now() < task.due_at);
   }
 
   return {
@@ -162,6 +170,10 @@ export function createClockTriggers(
     onEnd(skill, task, outcome) {
       const trigger = triggerOf(skill, task);
       if (!trigger || task.claimed_at !== undefined) return;
+      if (outcome === "refused" && !task.hold) {
+        onRefusal(skill, trigger, task.command.action, store.tasks.get(task.requester, task.id)?.failed ?? []);
+        return;
+      }
       // A restart, a step of the clock or a change of state says nothing against the command, so it is sent again at once.
       const wasInterrupted = outcome === "canceled" || (outcome === "expired" && clock.now() < task.due_at);
       if (wasInterrupted) attemptsAt(skill, trigger).retryAt = 0;
