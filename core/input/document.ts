@@ -85,6 +85,8 @@ function syntaxMessage(error: YAMLError, text: string): string {
   if (error.code === "DUPLICATE_KEY") return `duplicate key "${/[^"':\s]+/.exec(text.slice(error.pos[0]))?.[0]}"`;
   const line = text.slice(text.lastIndexOf("\n", error.pos[0]) + 1).split("\n", 1)[0];
   if (line?.includes("\u00a0")) return "this line holds a no-break space; replace it with an ordinary one";
+  if (line?.startsWith("```"))
+    return "this line is the fence of a Markdown code block; delete it, and the one at the end";
   if (error.code === "MULTIPLE_DOCS") return "the file holds more than one YAML document";
   if (error.code === "RESOURCE_EXHAUSTION") return `nesting is deeper than ${MAX_DEPTH} levels`;
   return /INDENT|IMPLICIT_KEY/.test(error.code) ? `${error.message}; check the indentation` : error.message;

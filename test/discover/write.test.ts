@@ -23,7 +23,7 @@ import { testPolicies } from "../../services/tools/policy/cases.ts";
 import { zigbeeLock } from "../fakes/mqtt-devices.ts";
 import { BLIND, CONTACT, COORDINATOR, DIMMER, HOUSE, LOCK, paired, SWITCH } from "../fakes/zigbee-listing.ts";
 import { folder } from "../support/files.ts";
-import { startHome } from "../support/home.ts";
+import { idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
 
 async function bridgeWith(listing) {
@@ -137,7 +137,7 @@ test("hostile names stay text, in the config and in what is printed", async () =
 });
 
 test("a running home takes the devices at once, only from an owner, and keeps its config if it refuses them", async () => {
-  const { write, broker } = await bridgeWith([paired("Back door", LOCK)]);
+  const { write, list, broker } = await bridgeWith([paired("Back door", LOCK)]);
   await zigbeeLock(broker, "Back door");
   const home = await startHome();
   await expect(write(home.paths, { as: "porter", yes: true })).rejects.toMatchObject({ code: "forbidden" });
@@ -154,6 +154,13 @@ test("a running home takes the devices at once, only from an owner, and keeps it
   await home.grant({ scope: ["unlock(locks)"] });
   expect((await home.command("porter", "unlock(back_door)", { wait: false })).decision).toBe("hold");
   expect((await home.command("owner", "unlock(back_door)")).outcome).toBe("confirmed");
+
+  await list([paired("Back door", LOCK), paired("Side door", LOCK), paired("Desk", DIMMER)]);
+  await home.restart(() => write(home.paths, { yes: true }));
+  expect((await home.audit({ kind: "started" })).at(-1).after_clean_stop).toBe(true);
+  const failuresOf = async (action) => idsOf(await home.command("porter", action, { dryRun: true }));
+  expect(await failuresOf("on(desk)"), "a Skill can be installed while the home is stopped").toEqual(["lease"]);
+  expect(await failuresOf("unlock(side_door)"), "a new member widens no lease").toEqual(["lease"]);
 });
 
 test("an edit keeps the file's link, mode, mark and line endings", () => {

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { printable } from "../../core/base/text.ts";
 import { decodeAsWritten, encodeLike } from "../../core/input/decode.ts";
+import { parseSource } from "../../core/input/document.ts";
 import { merged, mergeIntoYaml } from "../../core/input/yaml-merge.ts";
 import { asBlock } from "../../core/input/yaml-text.ts";
 import { runs } from "../fuzz/runs.ts";
@@ -64,6 +65,10 @@ test.each([
   ["UTF-16BE", Buffer.from("\ufeffé\r\n", "utf16le").swap16()],
 ])("a file in %s is written back in the same bytes", (_, bytes) => {
   expect(encodeLike(bytes, decodeAsWritten(bytes, "file"))).toEqual(bytes);
+});
+
+test("a config that was pasted with its Markdown fence is told so", () => {
+  expect(() => parseSource("```yaml\nversion: 1\n```\n", "config")).toThrow("config:1:1  this line is the fence");
 });
 
 const TRICKY = [

@@ -5,7 +5,12 @@ import type { Hub } from "../connections/home-assistant.ts";
 
 const Text = z.string().nullish();
 const Area = z.object({ area_id: z.string(), name: z.string() });
-const Device = z.object({ id: z.string(), area_id: Text, identifiers: z.array(z.array(z.unknown())).default([]) });
+const Device = z.object({
+  id: z.string(),
+  area_id: Text,
+  parent_device_id: Text,
+  identifiers: z.array(z.array(z.unknown())).default([]),
+});
 const Entity = z.object({
   entity_id: z.string(),
   area_id: Text,
@@ -40,8 +45,9 @@ export async function readRegistries(hub: Pick<Hub, "registry">): Promise<Map<st
   return new Map(
     (await read("entity", Entity)).map(({ entity_id, area_id, device_id, entity_category, hidden_by }) => {
       const device = devices.get(device_id ?? "");
+      const parent = devices.get(device?.parent_device_id ?? "");
       const registered: Registered = {
-        room: rooms.get(area_id ?? device?.area_id ?? ""),
+        room: rooms.get(area_id ?? device?.area_id ?? parent?.area_id ?? ""),
         ieee: /\bzigbee2mqtt_(0x[0-9a-f]{16})\b/.exec(String(device?.identifiers))?.[1],
         isOfBridge: /\bzigbee2mqtt_(bridge_|\d+_\d+)/.test(String(device?.identifiers)),
         isHidden: Boolean(hidden_by),
