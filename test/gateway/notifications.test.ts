@@ -19,7 +19,10 @@ function listen(notify = [NTFY]) {
   const [listeners, messages, log] = [[], [], memoryLog()];
   const journal = { listen: (listener) => listeners.push(listener) };
   const send = (notification, targets) => messages.push(...targets.map(() => notification));
-  notifyOwners({ journal, clock, log, config: () => ({ notify }) }, { send });
+  notifyOwners(
+    { journal, clock, log, config: () => ({ notify, devices: new Map(), sensors: new Map(), facts: new Map() }) },
+    { send },
+  );
   return { clock, messages, log, record: (row) => listeners[0]({ at: clock.now(), seq: 1, ...row }) };
 }
 
