@@ -1,6 +1,7 @@
 // Works out when a new lease starts and ends, from what the owner asked for.
-import { formatTime, parseTime } from "../base/dates.ts";
+import { formatTime } from "../base/dates.ts";
 import { SkillguardError } from "../base/errors.ts";
+import { parseTime } from "../base/parse-time.ts";
 import { DAY, HOUR, type Instant, type Seconds } from "../base/time.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 

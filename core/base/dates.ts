@@ -1,65 +1,16 @@
-// Dates and times as people write them, in ISO 8601 and in the home's timezone.
-import { Temporal } from "temporal-polyfill";
-import { SkillguardError } from "./errors.ts";
-import { show } from "./text.ts";
+// Writes dates and times in ISO 8601, in the home's timezone. parse-time.ts reads them.
 import type { Instant } from "./time.ts";
 
-const ISO_8601 = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
-const TIME_FORM = "must be an ISO 8601 date or time, such as 2027-03-05, 2027-03-05T15:00 or 2027-03-05T15:00+01:00";
-
 /** The name of the home's timezone. It is this machine's own if the config names none. */
-export const timezoneName = (timezone: string | undefined): string => timezone ?? Temporal.Now.timeZoneId();
-
-interface TimeOptions {
-  /** What an error calls the time, such as `until`. */
-  name: string;
-  timezone: string | undefined;
-  /** Whether a date with no time stands for the start of that day or for its end. */
-  dateMeans: "start" | "end";
+export function timezoneName(timezone: string | undefined): string {
+  return timezone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
-
-/**
- * Reads a time that is given in ISO 8601 or in epoch seconds. Text with no offset is in the home's timezone.
- * Throws `invalid` unless the text names exactly one moment.
- */
-export function parseTime(time: string | Instant, { name, timezone, dateMeans }: TimeOptions): Instant {
-  if (typeof time === "number") return time;
-  const invalid = (why: string) => new SkillguardError("invalid", `${name} ${show(time)} ${why}`);
-  const [, date, timeOfDay, offset] = ISO_8601.exec(time) ?? [];
-  if (date === undefined) throw invalid(TIME_FORM);
-  const zone = offset?.replace(/z/i, "UTC") ?? timezoneName(timezone);
-
-  try {
-    const day = Temporal.PlainDate.from(date);
-    // ISO 8601 writes the end of a day as 24:00, which Temporal does not read.
-    const isEndOfDay = timeOfDay === undefined ? dateMeans === "end" : /^24:00(:00)?$/.test(timeOfDay);
-    if (isEndOfDay) return instantOf(day.add({ days: 1 }).toZonedDateTime(zone));
-    if (timeOfDay === undefined) return instantOf(day.toZonedDateTime(zone));
-
-    const moment = onlyMomentAt(day.toPlainDateTime(timeOfDay), zone);
-    if (typeof moment === "string") throw invalid(moment);
-    return moment;
-  } catch (error) {
-    throw error instanceof RangeError ? invalid("is not a real date and time. The order is year-month-day") : error;
-  }
-}
-
-/** The moment at which a timezone's clocks show this time. If they skip it or show it twice, this returns advice. */
-function onlyMomentAt(shown: Temporal.PlainDateTime, zone: string): Instant | string {
-  const earlier = shown.toZonedDateTime(zone, { disambiguation: "earlier" });
-  const later = shown.toZonedDateTime(zone, { disambiguation: "later" });
-  if (earlier.equals(later)) return instantOf(earlier);
-  const choices = `${formatTime(instantOf(earlier), zone)} or ${formatTime(instantOf(later), zone)}`;
-  return earlier.toPlainDateTime().equals(shown)
-    ? `comes twice in ${zone}, because the clocks go back then. Give ${choices}`
-    : `does not exist in ${zone}, because the clocks go forward then. Give another time, such as ${choices}`;
-}
-
-const instantOf = ({ epochMilliseconds }: Temporal.ZonedDateTime): Instant => epochMilliseconds / 1000;
 
 /** Formats a time as ISO 8601 in the home's timezone, to the second, such as `2027-03-05T15:00:00+01:00`. */
-export function formatTime(at: Instant, timezone: string | undefined): string {
-  return Temporal.Instant.fromEpochMilliseconds(Math.floor(at) * 1000)
-    .toString({ timeZone: timezoneName(timezone) })
-    .replace("+00:00", "Z");
+export function formatTime(at: Instant, timeZone: string | undefined): string {
+  const utc = Math.floor(at) * 1000;
+  const named = new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" }).format(utc);
+  const [, offset = "+00:00"] = /GMT([+-]\d\d:\d\d)/.exec(named) ?? [];
+  const ahead = -Date.parse(`1970-01-01T00:00${offset}`);
+  return new Date(utc + ahead).toISOString().replace(".000Z", ahead === 0 ? "Z" : offset);
 }

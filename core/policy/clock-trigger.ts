@@ -1,7 +1,5 @@
-// When a transition with `on: { at }` is due. It is due once for each day of the home's calendar.
-import { Temporal } from "temporal-polyfill";
+// What a Skill does at each time of day, by its transitions with `on: { at }`. occurrence.ts says when that is due.
 import type { Truth } from "../authorization/transition-conditions.ts";
-import { minutesOf } from "../base/calendar.ts";
 import { HOUR, type Instant, MINUTE, type Seconds } from "../base/time.ts";
 import { splitAction } from "../protocol/constants.ts";
 import { actionsRunBy } from "./groups.ts";
@@ -20,9 +18,6 @@ const LATENESS = new Map<string, Seconds>([
 ]);
 const USUAL_LATENESS: Seconds = HOUR;
 
-/** Less than any day, even a day that summer time shortens and on which the trigger fired late. */
-const ABOUT_A_DAY: Seconds = 16 * HOUR;
-
 /** One thing that a Skill does once a day: it sends `action` or, with no action, it only changes its state. */
 export interface ClockTrigger {
   /** The time of day, as HH:MM. */
@@ -30,12 +25,6 @@ export interface ClockTrigger {
   action?: string;
   /** The transitions that ask for it. The first whose `from` and `if` hold is taken. */
   transitions: Transition[];
-}
-
-/** One day's moment of a clock trigger. `day` is a date in the home's timezone, such as 2027-03-28. */
-export interface Occurrence {
-  day: string;
-  at: Instant;
 }
 
 /** The last occurrence that a trigger has dealt with. `at` is when it did so, and moves with each step of the clock. */
@@ -87,30 +76,4 @@ export function chooseTransition(
 /** How long after its time a trigger may still fire. A trigger that only changes the Skill's state has no action. */
 export function latenessFor(action: string | undefined): Seconds {
   return (action && LATENESS.get(splitAction(action).verb)) || USUAL_LATENESS;
-}
-
-/** The latest occurrence of a time of day that is not after `now`, and the moment of the occurrence that follows it. */
-export function occurrenceOf(time: string, now: Instant, timezone: string | undefined): Occurrence & { next: Instant } {
-  const zone = timezone ?? Temporal.Now.timeZoneId();
-  const today = Temporal.Instant.fromEpochMilliseconds(Math.floor(now * 1000))
-    .toZonedDateTimeISO(zone)
-    .toPlainDate();
-  const day = momentOn(today, time, zone) <= now ? today : today.subtract({ days: 1 });
-  return { day: day.toString(), at: momentOn(day, time, zone), next: momentOn(day.add({ days: 1 }), time, zone) };
-}
-
-/** A time that comes twice means the first. A time that the clocks skip means the moment at which they jump. */
-function momentOn(day: Temporal.PlainDate, time: string, zone: string): Instant {
-  const shown = day.toPlainDateTime().add({ minutes: minutesOf(time) });
-  const earlier = shown.toZonedDateTime(zone, { disambiguation: "earlier" });
-  const jump = earlier.toPlainDateTime().equals(shown) ? null : earlier.getTimeZoneTransition("next");
-  return (jump ?? earlier).epochMilliseconds / 1000;
-}
-
-/**
- * Whether a trigger has yet to deal with an occurrence. A step back of the clock does not bring a day round again.
- * A day that has really passed does, so that one firing on a clock that was far ahead cannot silence the trigger.
- */
-export function isOutstanding(occurrence: Occurrence, last: LastFiring | undefined): boolean {
-  return !last || occurrence.day > last.day || occurrence.at - last.at >= ABOUT_A_DAY;
 }

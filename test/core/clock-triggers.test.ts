@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { judgeConditions } from "../../core/authorization/transition-conditions.ts";
 import { DAY, formatInstant, HOUR, MINUTE } from "../../core/base/time.ts";
-import { isOutstanding, occurrenceOf } from "../../core/policy/clock-trigger.ts";
 import { loadPolicies } from "../../core/policy/load.ts";
+import { isOutstanding, occurrenceOf } from "../../core/policy/occurrence.ts";
 
 const instant = (text) => Date.parse(text) / 1000;
 

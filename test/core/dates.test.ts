@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { leasePeriod } from "../../core/authorization/lease-period.ts";
-import { formatTime, parseTime } from "../../core/base/dates.ts";
+import { formatTime } from "../../core/base/dates.ts";
+import { parseTime } from "../../core/base/parse-time.ts";
 
 const BERLIN = "Europe/Berlin";
 const utc = (text) => Date.parse(text) / 1000;
@@ -40,6 +41,15 @@ test.each([
 
 test("a day whose midnight is skipped starts at its first moment", () => {
   expect(formatTime(read("2027-03-14", "America/Havana"), "America/Havana")).toBe("2027-03-14T01:00:00-04:00");
+});
+
+test.each([
+  ["UTC", "2027-01-05T00:10:30Z"],
+  ["Europe/London", "2027-01-05T00:10:30Z"],
+  ["Asia/Kathmandu", "2027-01-05T05:55:30+05:45"],
+  ["America/St_Johns", "2027-01-04T20:40:30-03:30"],
+])("in %s, a time is written as %s", (timezone, expected) => {
+  expect(formatTime(utc("2027-01-05T00:10:30.900Z"), timezone)).toBe(expected);
 });
 
 const NOW = { now: utc("2027-03-01T12:00Z"), timezone: BERLIN, clockSynchronised: true };

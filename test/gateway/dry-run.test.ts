@@ -62,5 +62,6 @@ test("budgets and conditions for approval follow the time of a dry run", async (
   const [day] = laterTuesday(now);
   const decisionAt = async (time) => (await tryAt(UNLOCK, `${day}T${time}`)).decision;
   expect(await Promise.all(["21:59", "22:00"].map(decisionAt))).toEqual(["allow", "hold"]);
+  expect((await tryAt(UNLOCK, `${day}T22:00`)).reason).toMatch(/needs approval by 1 owner; the time is tue 22:00/);
   expect(await home.call("owner", "approval.list")).toEqual([]);
 });

@@ -40,6 +40,26 @@ test("every source file imports only what its folder may", () => {
   expect(SOURCES.flatMap((file) => breachesIn(file, readFileSync(join(ROOT, file), "utf8")))).toEqual([]);
 });
 
+/** The packages that are loaded as soon as a file is. */
+function packagesLoadedBy(entry) {
+  const loaded = new Set([entry]);
+  for (const file of loaded) {
+    if (!SOURCES.includes(file)) continue;
+    for (const { 0: text, groups } of readFileSync(join(ROOT, file), "utf8").matchAll(IMPORT)) {
+      const { typeOnly, name } = groups;
+      if (!typeOnly && !text.startsWith("import(")) loaded.add(name.startsWith(".") ? join(dirname(file), name) : name);
+    }
+  }
+  return [...loaded].filter((name) => !SOURCES.includes(name));
+}
+
+test("only the gateway waits for the calendar library to load", () => {
+  const loadsCalendar = (file) => packagesLoadedBy(file).includes("temporal-polyfill");
+  expect(loadsCalendar("services/gateway/index.ts")).toBe(true);
+  const entries = SOURCES.filter((file) => /^(client\/index|services\/cli\/commands\/)/.test(file));
+  expect(entries.filter(loadsCalendar)).toEqual([]);
+});
+
 test.each([
   ["core/policy/a/b/c.ts", 'import { readFileSync } from "node:fs";'],
   ["core/base/a.ts", 'export { Id } from "../protocol/names.ts";'],

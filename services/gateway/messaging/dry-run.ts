@@ -2,14 +2,16 @@
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { worldAt } from "../../../core/authorization/world-at.ts";
 import { formatLocalTime, localTime } from "../../../core/base/calendar.ts";
-import { formatTime, parseTime } from "../../../core/base/dates.ts";
+import { formatTime } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
-import { unknownNameMessage } from "../../../core/base/text.ts";
+import { parseTime } from "../../../core/base/parse-time.ts";
+import { formatCount, unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant } from "../../../core/base/time.ts";
 import { type Config, canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
 import type { Envelope } from "../../../core/protocol/envelope.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
+import type { SendDecision } from "../../../core/tasks/routing/index.ts";
 import type { CommandReview } from "../review/command-review.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { createEvaluate, needsReview } from "./evaluate.ts";
@@ -45,11 +47,22 @@ export function dryRunHandlers(context: GatewayContext, { world, commandReview }
         decision: row.decision,
         action: row.action,
         requester_id: as_agent,
-        reason: needsReview(decided) ? "the reviewer has yet to be asked" : undefined,
+        reason: whatRemains(decided),
         assumed: time === undefined ? undefined : assumptionsAt(time, config()),
       };
     },
   };
+}
+
+/** Says what a command that is not blocked would still wait for. */
+function whatRemains(decided: SendDecision): string | undefined {
+  const { failed, approval } = decided;
+  const steps = [
+    needsReview(decided) && "the reviewer has yet to be asked",
+    approval && `it needs approval by ${formatCount(approval.count, "owner")}`,
+    approval?.reason,
+  ];
+  return (failed.length === 0 && steps.filter(Boolean).join("; ")) || undefined;
 }
 
 function trialOf(input: Parsed<"dry_run">, caller: Caller, config: Config): Trial {

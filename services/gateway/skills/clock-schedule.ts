@@ -1,13 +1,7 @@
 // Remembers which day each clock trigger has dealt with, so that it fires once a day through restarts and clock steps.
 import type { Seconds } from "../../../core/base/time.ts";
-import {
-  type ClockTrigger,
-  clockTriggersIn,
-  isOutstanding,
-  latenessFor,
-  type Occurrence,
-  occurrenceOf,
-} from "../../../core/policy/clock-trigger.ts";
+import { type ClockTrigger, clockTriggersIn, latenessFor } from "../../../core/policy/clock-trigger.ts";
+import { isOutstanding, type Occurrence, occurrenceOf } from "../../../core/policy/occurrence.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { LoadedSkill } from "./registry.ts";
 import type { SkillStates } from "./skill-states.ts";
