@@ -15,12 +15,15 @@ const UNSETTLED: unknown[] = ["unknown", "offline", "moving"];
  * and wants to be fresh. When such a value is too old, nobody knows what it is now.
  */
 export function compileDoubts(conditions: Condition[]): Doubt[] {
-  const predicates = conditions.flatMap(predicatesIn);
+  return [...conditions.flatMap(predicatesIn).map(compileDoubt), ...ageLimitsIn(conditions).map(doubtAboutAge)];
+}
+
+/** Lists the `fresher_than` predicates of those facts whose values the conditions also read. */
+export function ageLimitsIn(conditions: Condition[]): Predicate[] {
   const read = conditions.flatMap(fieldsOf);
-  const ageLimits = predicates.filter(
-    ({ op, field }) => op === "fresher_than" && read.includes(factPath(splitFactPath(field).fact, "value")),
-  );
-  return [...predicates.map(compileDoubt), ...ageLimits.map(doubtAboutAge)];
+  return conditions
+    .flatMap(predicatesIn)
+    .filter(({ op, field }) => op === "fresher_than" && read.includes(factPath(splitFactPath(field).fact, "value")));
 }
 
 function doubtAboutAge(limit: Predicate): Doubt {

@@ -96,6 +96,12 @@ test("one more condition under when is looser, and one fewer no longer holds a c
   });
 });
 
+test("an approval that trusts an older report is looser, because a report that is too old holds the command", () => {
+  const trusting = (duration_sec) => approval(1, AWAY, on("home_observed_at", "fresher_than", { duration_sec }));
+  expect(compare(trusting(30), trusting(3600)).relation).toBe("looser");
+  expect(compare(trusting(3600), trusting(30)).relation).toBe("tighter");
+});
+
 test("a budget on something else replaces no budget, and a group's members share one reason", () => {
   expect(compare(sum(5, 60), sum(5, 60, "litres")).relation).toBe("incomparable");
   expect(compare({ action: "unlock(doors)", ...count(1, 60) }, { action: "unlock(doors)" }).permits).toEqual([

@@ -10,9 +10,10 @@ import { nameOf } from "../explain.ts";
 import { below } from "../paths.ts";
 import { type Condition, fieldsOf, predicatesIn } from "../predicate.ts";
 import type { Policy } from "../schema.ts";
+import { ageLimitsIn } from "../unjudged.ts";
 import type { Spend } from "./budget.ts";
 import type { Gain } from "./diff.ts";
-import { all, any, not, ofCondition, present, realClock } from "./formula.ts";
+import { all, any, type Formula, not, ofCondition, present, realClock } from "./formula.ts";
 import { search } from "./search.ts";
 
 /** Lists the ways in which the terms of `policy` are looser than those of `old`. No reason names the action. */
@@ -62,7 +63,7 @@ function narrowedApproval(was: ApprovalTerm, is: ApprovalTerm, { guards, deny }:
       .flatMap(fieldsOf)
       .map(present),
   );
-  const isFreed = all(...before.map(ofCondition), not(all(...after.map(ofCondition))), isJudged);
+  const isFreed = all(asksForApproval(before), not(asksForApproval(after)), isJudged);
   const found = search(all(isFreed, passes, realClock([...before, ...after, ...guards, ...deny])), spend);
   const now = `and now ${describeApproval(is)}`;
   if (found === "unknown") return [{ reason: `may need approval in fewer cases, ${now}`, unsure: true }];
@@ -74,6 +75,11 @@ function narrowedApproval(was: ApprovalTerm, is: ApprovalTerm, { guards, deny }:
   if (dropped.length === 0) return [];
   const subjects = formatList([...new Set(dropped)], "or");
   return [{ reason: `may no longer need approval while ${subjects} cannot be judged`, unsure: true }];
+}
+
+/** True of the inputs on which every condition of an `approval.when` holds, or a report is too old to be judged. */
+function asksForApproval(when: Condition[]): Formula {
+  return any(all(...when.map(ofCondition)), not(all(...ageLimitsIn(when).map(ofCondition))));
 }
 
 /** The things that make an `approval.when` hold while they cannot be judged. Each has a key, and a name for people. */
