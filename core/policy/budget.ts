@@ -37,3 +37,6 @@ export interface Limits {
   budget?: Budget[];
   max_change?: MaxChange;
 }
+
+/** Lists the limits that a policy has, by their keys. A block by a limit has the key as its id. */
+export const limitsIn = (limits: Limits) => (["budget", "max_change"] as const).filter((key) => limits[key]);

@@ -37,6 +37,13 @@ test("every series that a busy minute counts in was there at zero before it", as
   expect(before.get('skillguard_decisions_total{type="delegation",decision="block"}')).toBe(0);
 });
 
+test("a block by a budget starts at zero too", async () => {
+  const home = await startHome({}, { skills: [] });
+  await home.install({ action: UNLOCK, lease: "required", budget: [{ count: 1, per_sec: 60 }] });
+  const series = [...(await scrape(home)).keys()];
+  expect(series).toContainEqual(expect.stringMatching(/blocks_total.*predicate="budget",agent="porter"/));
+});
+
 test("a device that a reload adds starts at zero, and the others keep their counts", async () => {
   const home = await startHome();
   await home.command("owner", UNLOCK);

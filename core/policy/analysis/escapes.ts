@@ -2,6 +2,7 @@
 import { formatList } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import type { Issue } from "../../input/issues.ts";
+import { limitsIn } from "../budget.ts";
 import type { CompiledPolicy } from "../compile.ts";
 import { siblingsOf } from "../siblings.ts";
 
@@ -32,7 +33,7 @@ function escapesOf(sibling: CompiledPolicy, limited: CompiledPolicy): string[] {
   const [name, limitedName] = [sibling, limited].map(
     ({ group, action }) => (sibling.group && limited.group && group) || action,
   );
-  const keys = sibling.budget ? [] : (["budget", "max_change"] as const).filter((key) => limited[key] && !sibling[key]);
+  const keys = sibling.budget ? [] : limitsIn(limited).filter((key) => !sibling[key]);
   const rules = limited.rules.filter((rule) => !sibling.rules.includes(rule));
   return [
     ...(keys.length > 0

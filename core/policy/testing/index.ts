@@ -10,6 +10,7 @@ import type { Config } from "../../config/resolve.ts";
 import { defaultArgsOf } from "../../devices/default-args.ts";
 import { SKILL_SENDER } from "../../protocol/names.ts";
 import type { Command, Failure } from "../../tasks/task.ts";
+import { limitsIn } from "../budget.ts";
 import { chooseTransition, clockTriggersIn } from "../clock-trigger.ts";
 import type { CompiledPolicy } from "../compile.ts";
 import { expandAction } from "../groups.ts";
@@ -73,8 +74,7 @@ export function untestedIn(policies: CompiledPolicy[], results: TestResult[]): {
   return [...new Map(policies.map((policy) => [asWritten(policy), policy]))]
     .map(([action, policy]) => {
       const own = policy.ids.filter((id) => !policy.rules.some((rule) => rule.id === id));
-      const limits = (["budget", "max_change"] as const).filter((key) => policy[key]);
-      return { action, ids: [...own, ...limits].filter((id) => !tested(action, id)) };
+      return { action, ids: [...own, ...limitsIn(policy)].filter((id) => !tested(action, id)) };
     })
     .filter(({ ids }) => ids.length > 0);
 }

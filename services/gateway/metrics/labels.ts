@@ -7,6 +7,7 @@ import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { ERROR_CODES } from "../../../core/base/errors.ts";
 import { type Config, messagingPrincipals } from "../../../core/config/resolve.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
+import { limitsIn } from "../../../core/policy/budget.ts";
 import { Envelope } from "../../../core/protocol/envelope.ts";
 import { OPERATIONS } from "../../../core/protocol/operations/index.ts";
 import { RESOURCE_KINDS } from "../../../core/review/resources.ts";
@@ -60,7 +61,7 @@ export function expectedLabels(config: Config, skills: string[], policyFor: Worl
 
   const blocks = action.flatMap((name) => {
     const policy = policyFor(name);
-    const predicate = typeof policy === "object" ? policy.ids : ["policy"];
+    const predicate = typeof policy === "object" ? [...policy.ids, ...limitsIn(policy)] : ["policy"];
     return combinations({ action: [name], predicate, agent: messagingPrincipals(config) });
   });
 
