@@ -1,11 +1,27 @@
 // A sender may hold several leases, and a policy sees one. This chooses which.
 import { formatList } from "../base/text.ts";
-import type { CompiledPolicy } from "../policy/compile.ts";
+import { type CompiledPolicy, skipsGuards } from "../policy/compile.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Command } from "../tasks/task.ts";
 import { type Evaluation, evaluate } from "./evaluate.ts";
 import { cheapestFirst, type Lease, leaseFaults, leaseStatus } from "./lease.ts";
 import type { WorldSnapshot } from "./world.ts";
+
+/** Evaluates the policy, with a lease only if the policy needs one for this command. */
+export function evaluateAsPolicyAsks(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Evaluation {
+  if (!usesLease(policy, command, world)) return evaluate(policy, command, world);
+
+  // If only one alternative of an `any_of` asks for a lease and another alternative holds, no lease is spent.
+  const isOptional =
+    !policy.lease && command.lease_id === undefined && policy.guards.some((guard) => "any_of" in guard);
+  const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
+  return withoutLease?.failed.length === 0 ? withoutLease : evaluateWithBestLease(policy, command, world);
+}
+
+/** Whether the policy reads a lease. A sender who skips the guards needs no lease, and spends none. */
+function usesLease(policy: CompiledPolicy, { sender }: Command, { owners }: WorldSnapshot): boolean {
+  return !skipsGuards(policy, sender, owners) && policy.paths.some((path) => path.startsWith("state.lease."));
+}
 
 /**
  * Evaluates the policy with each of the sender's leases, and returns the first decision that allows the command.
@@ -13,12 +29,6 @@ import type { WorldSnapshot } from "./world.ts";
  */
 export function evaluateWithBestLease(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Evaluation {
   const { sender, action, lease_id } = command;
-
-  // If only one alternative of an `any_of` asks for a lease and another alternative holds, no lease is spent.
-  const isOptional = !policy.lease && lease_id === undefined && policy.guards.some((guard) => "any_of" in guard);
-  const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
-  if (withoutLease?.failed.length === 0) return withoutLease;
-
   let nearest: { evaluation: Evaluation; distance: number; startsLater: boolean } | undefined;
   for (const lease of leasesToTry(command, world)) {
     const faults = leaseFaults(lease, command, world);

@@ -1,11 +1,13 @@
 // Decides whether a device command may run, from its policy and a snapshot of the world.
 // `decide` runs when the command is sent, and again in claim.ts just before the device moves. Start reading here.
 import { formatDuration } from "../base/time.ts";
-import { type CompiledPolicy, noPolicy, skipsGuards } from "../policy/compile.ts";
+import { type CompiledPolicy, noPolicy } from "../policy/compile.ts";
+import { splitAction } from "../protocol/constants.ts";
 import type { Command, Failure } from "../tasks/task.ts";
 import { evaluateSpending } from "./budgets.ts";
-import { evaluateWithBestLease } from "./choose-lease.ts";
-import { type Evaluation, evaluate } from "./evaluate.ts";
+import { evaluateAsPolicyAsks, evaluateWithBestLease } from "./choose-lease.ts";
+import type { Evaluation } from "./evaluate.ts";
+import { hiddenDeviceFailures } from "./hidden-device.ts";
 import { staleEvidenceFailures } from "./stale-evidence.ts";
 import { suspensionFailures } from "./suspension.ts";
 import type { WorldSnapshot } from "./world.ts";
@@ -14,7 +16,10 @@ export type { Evaluation, Evidence } from "./evaluate.ts";
 
 /** Decides a command. Every check runs, so that the sender learns all that stands in the way at once. */
 export function decide(command: Command, world: WorldSnapshot): Evaluation {
+  const { device } = splitAction(command.action);
+  const hidden = hiddenDeviceFailures(device, command, world);
   const stopped = [
+    ...hidden,
     ...freezeFailures(command.sender, world),
     ...suspensionFailures(command, world),
     ...world.deviceFailures(command),
@@ -24,9 +29,11 @@ export function decide(command: Command, world: WorldSnapshot): Evaluation {
   if (policy === undefined) return { failed: [...stopped, noPolicy(command.action)] };
   if (typeof policy === "string") return { failed: [...stopped, { id: "policy", reason: policy }] };
 
-  const evaluated = usesLease(policy, command, world)
+  // The lease that opens a hidden device is chosen and spent like any other.
+  const isOpenedByLease = hidden.length === 0 && world.isHiddenFrom(command.sender, device);
+  const evaluated = isOpenedByLease
     ? evaluateWithBestLease(policy, command, world)
-    : evaluate(policy, command, world);
+    : evaluateAsPolicyAsks(policy, command, world);
   const stale = staleEvidenceFailures(policy, command, world, evaluated);
   const cooldown = cooldownFailures(policy, world);
   const spending = evaluateSpending(policy, command, world);
@@ -40,11 +47,6 @@ export function decide(command: Command, world: WorldSnapshot): Evaluation {
 export function freezeFailures(sender: string, { frozenBy, owners }: WorldSnapshot): Failure[] {
   if (frozenBy === undefined || owners.includes(sender)) return [];
   return [{ id: "frozen", reason: `${frozenBy} froze the home; only owners can send commands until it is thawed` }];
-}
-
-/** Whether the policy reads a lease. A sender who skips the guards needs no lease, and spends none. */
-function usesLease(policy: CompiledPolicy, { sender }: Command, { owners }: WorldSnapshot): boolean {
-  return !skipsGuards(policy, sender, owners) && policy.paths.some((path) => path.startsWith("state.lease."));
 }
 
 /** Fails an action that was last claimed less than its policy's `cooldown_sec` ago. */

@@ -19,7 +19,7 @@ export interface Evidence {
   reads: JsonObject;
   /** The paths that the policy read and found nothing at. */
   missing?: string[];
-  /** The paths under `approval.when` whose sensors could not be heard. */
+  /** The paths that the policy read, and whose sensors could not be heard. */
   unheard?: string[];
   lease_id?: string;
   /** What the budgets and `max_change` found. */
@@ -60,7 +60,7 @@ function gatherEvidence(policy: CompiledPolicy, world: WorldSnapshot, lease: Lea
     if (value === undefined) missing.push(path);
     else reads[path] = value;
   }
-  const unheard = policy.approvalFactPaths.filter((path) => isUnheard(world, path));
+  const unheard = policy.factPaths.filter((path) => isUnheard(world, path));
 
   const { now, owners } = world;
   const evidence: Evidence = { policy_digest: policy.digest, now, owners, reads, lease_id: lease?.id };

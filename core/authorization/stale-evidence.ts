@@ -6,7 +6,7 @@ import { compileCondition } from "../policy/operators.ts";
 import { below, splitFactPath } from "../policy/paths.ts";
 import { fieldsOf, type Predicate, predicatesIn } from "../policy/predicate.ts";
 import type { Command, Failure } from "../tasks/task.ts";
-import { type Evaluation, isUnheard, policyInput } from "./evaluate.ts";
+import { type Evaluation, policyInput } from "./evaluate.ts";
 import { readState, type WorldSnapshot } from "./world.ts";
 
 /** Finds the failures that `evaluated` misses because some of its evidence cannot be trusted. */
@@ -90,10 +90,10 @@ function offlineSensorFailures(
   world: WorldSnapshot,
   { evidence }: Evaluation,
 ): Failure[] {
-  const unheard = policy.factPaths.filter((path) => isUnheard(world, path));
+  const { reads = {}, unheard = [] } = evidence ?? {};
   if (unheard.length === 0) return [];
 
-  const heard = Object.fromEntries(Object.entries(evidence?.reads ?? {}).filter(([path]) => !unheard.includes(path)));
+  const heard = Object.fromEntries(Object.entries(reads).filter(([path]) => !unheard.includes(path)));
   const input = policyInput(command, { ...world, reads: heard });
   const neededPaths = policy.guards.filter((guard) => !compileCondition(guard)(input)).flatMap(fieldsOf);
   const neededFacts = new Set(

@@ -1,7 +1,7 @@
 // Judges a transition's `if`. Unlike a guard, it has a third answer: the gateway may not know yet.
 import { isObject, type JsonObject, nest } from "../base/json.ts";
 import { compilePredicate, type PolicyInput, reader } from "../policy/operators.ts";
-import { below } from "../policy/paths.ts";
+import { below, isFactPath } from "../policy/paths.ts";
 import { branchesOf, type Condition, fieldsOf, type Predicate, predicatesIn } from "../policy/predicate.ts";
 import { compileDoubt } from "../policy/unjudged.ts";
 import { isUnheard } from "./evaluate.ts";
@@ -22,6 +22,15 @@ export function judgeInWorld(conditions: Condition[], world: WorldSnapshot, skil
   const { now, owners } = world;
   const unheard = paths.filter((path) => isUnheard(world, path));
   return judgeConditions(conditions, { envelope: {}, state: isObject(state) ? state : {}, now, owners, unheard });
+}
+
+/**
+ * Judges a transition's `if` again, at the claim of its command. Only the conditions that read nothing but facts count.
+ * The clock has moved on by then, and the Skill's own commands may have changed its state and its devices.
+ */
+export function factsStillHold(conditions: Condition[] | undefined, world: WorldSnapshot): boolean {
+  const aboutFacts = (conditions ?? []).filter((condition) => fieldsOf(condition).every(isFactPath));
+  return judgeInWorld(aboutFacts, world, "") === true;
 }
 
 /** Judges conditions. A condition that is false settles the matter, whatever is in doubt about the others. */

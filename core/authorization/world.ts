@@ -14,6 +14,8 @@ export interface WorldSnapshot extends LeaseContext {
   owners: readonly string[];
   frozenBy: string | undefined;
   isSuspended(agent: string): boolean;
+  /** Whether the agent has `sees`, and that leaves out this device. */
+  isHiddenFrom(agent: string, device: string): boolean;
   /** The policy for an action. A string is the reason why an installed policy cannot be used. */
   policyFor(action: string): CompiledPolicy | string | undefined;
   fact(name: string): Observation | undefined;

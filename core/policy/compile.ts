@@ -42,8 +42,6 @@ export interface CompiledPolicy extends Policy {
   paths: string[];
   /** Those of the paths that read a fact. */
   factPaths: string[];
-  /** Those of the paths that read a fact for an `approval.when`. */
-  approvalFactPaths: string[];
   /** Returns the ids of the rules that fail. */
   failing(input: PolicyInput): string[];
   /** Returns the rules that fail, each with a reason in words. */
@@ -110,7 +108,6 @@ export function compileWithRules(
     timedIds: guards.filter((_, index) => isTimed(policy.guards[index])).map(({ id }) => id),
     paths: [...new Set(paths)],
     factPaths: [...new Set(paths.filter(isFactPath))],
-    approvalFactPaths: [...new Set(when.flatMap(fieldsOf).filter(isFactPath))],
     failing: (input) => failingRules(input).map(({ id }) => id),
     evaluate(input) {
       const failed = failingRules(input).map(({ id, explain }) => ({ id, ...explain({ ...input, units }) }));

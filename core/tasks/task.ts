@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { JsonObject } from "../base/json.ts";
 import type { Instant, Seconds } from "../base/time.ts";
+import type { Condition } from "../policy/predicate.ts";
 import type { Trigger } from "../policy/trigger.ts";
 import { TaskState } from "../protocol/envelope.ts";
 
@@ -113,7 +114,7 @@ export interface DeviceTask extends TaskBase {
   /** Present if a Skill sent the command: the transition that sent it, and the Skill's visit to the state that it was in. */
   cause?: {
     visit: string;
-    transition: { on: Trigger; to?: string; args?: JsonObject };
+    transition: { on: Trigger; if?: Condition[]; to?: string; args?: JsonObject };
     /** An id that is shared by the commands that one transition sent to the members of a group. */
     firing?: string;
   };

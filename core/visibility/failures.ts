@@ -1,6 +1,6 @@
 // What an agent with `sees` is told about a block or a refusal. The store and the audit trail keep the failures whole.
 import { unknownNameMessage } from "../base/text.ts";
-import { type GatewayCheck, isGatewayCheck } from "../protocol/checks.ts";
+import { checkOf, failsOneOf, type GatewayCheck } from "../protocol/checks.ts";
 import { LEASE } from "../protocol/constants.ts";
 import type { Failure } from "../tasks/task.ts";
 import { knowsOf, type Sight } from "./sight.ts";
@@ -29,6 +29,9 @@ type Wording = (reason: string, refused: Refused) => string | undefined;
 /** For a reason that speaks only of the agent's own message and tasks. */
 const asItIs: Wording = (reason) => reason;
 
+/** For a reason that can name a fact, a sensor or a value. */
+const untold: Wording = () => undefined;
+
 /** For a reason that says when a device was last used, or how much. */
 const ifDeviceIsSeen: Wording = (reason, { sight, recipient = "" }) =>
   sight.devices.includes(recipient) ? reason : undefined;
@@ -50,6 +53,11 @@ const WORDINGS: Record<GatewayCheck, Wording> = {
   task_id: asItIs,
   task_state: asItIs,
 
+  clock: untold,
+  fact: untold,
+  off_when: untold,
+  sensor: untold,
+
   budget: ifDeviceIsSeen,
   cooldown: ifDeviceIsSeen,
   max_change: ifDeviceIsSeen,
@@ -60,7 +68,7 @@ const WORDINGS: Record<GatewayCheck, Wording> = {
   lease: (reason, refused) =>
     refused.sight.leases.some(({ id }) => reason.startsWith(`lease ${id} `)) ? reason : noLease(refused),
   // `narrowFailures` tells this as a missing lease.
-  sees: () => undefined,
+  sees: untold,
 
   approval: (_, { sight, isBlocked }) =>
     isBlocked
@@ -93,7 +101,7 @@ export function narrowFailures(failed: Failure[], refused: Refused): Failure[] {
 
   const told = (isOutOfSight(failed) ? [leaseFailureAmong(failed)] : failed).flatMap((failure) => {
     const reason = wordingOf(failure, refused);
-    return reason ? { id: isOwnCheck(failure) ? failure.id : CONDITION, reason } : [];
+    return reason ? { id: checkOf(failure) ?? CONDITION, reason } : [];
   });
   const distinct = new Map(told.map((failure) => [`${failure.id} ${failure.reason}`, failure]));
   return distinct.size > 0 ? [...distinct.values()] : [A_CONDITION_FAILED];
@@ -105,15 +113,12 @@ export function unknownRecipient({ agent, knownDevices, peers }: Sight, name: st
   return { id: "recipient", reason: `${agent} can reach only what an owner has given it: ${unknown}` };
 }
 
-const isOwnCheck = ({ id, say }: Failure) => say === undefined && isGatewayCheck(id);
-
-function wordingOf({ id, reason, say }: Failure, refused: Refused): string | undefined {
-  return say ?? (isGatewayCheck(id) ? WORDINGS[id](reason, refused) : undefined);
+function wordingOf(failure: Failure, refused: Refused): string | undefined {
+  const check = checkOf(failure);
+  return check ? WORDINGS[check](failure.reason, refused) : failure.say;
 }
 
 /** Whether the command was for a device that the agent does not see, and no active lease covered it. */
-const isOutOfSight = (failed: Failure[]) => failed.some((failure) => failure.id === "sees" && isOwnCheck(failure));
+const isOutOfSight = (failed: Failure[]) => failed.some(failsOneOf("sees"));
 
-function leaseFailureAmong(failed: Failure[]): Failure {
-  return failed.find((failure) => failure.id === LEASE && isOwnCheck(failure)) ?? { id: LEASE, reason: "" };
-}
+const leaseFailureAmong = (failed: Failure[]): Failure => failed.find(failsOneOf(LEASE)) ?? { id: LEASE, reason: "" };

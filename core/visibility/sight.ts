@@ -26,7 +26,7 @@ export function sightOf(agent: string, config: Config, leasesOf: (grantee: strin
   const principal = config.principals.get(agent);
   if (!principal?.sees) return undefined;
 
-  const names = principal.sees.flatMap((name) => [name, ...(config.groups.get(name) ?? [])]);
+  const names = withMembers(principal.sees, config);
   const leases = leasesOf(agent);
   const leased = leases.flatMap(({ scope }) => scope.map((action) => splitAction(action).device));
   const reported = [...config.facts].filter(([, { sources }]) => sources.includes(agent)).map(([name]) => name);
@@ -44,6 +44,17 @@ export function sightOf(agent: string, config: Config, leasesOf: (grantee: strin
     knownFacts: among(config.facts, [...principal.sees, ...reported]),
     peers: principal.may_message,
   };
+}
+
+/** Adds the members of each group to a list of names. */
+function withMembers(names: string[], { groups }: Config): string[] {
+  return names.flatMap((name) => [name, ...(groups.get(name) ?? [])]);
+}
+
+/** Whether a device exists, and an agent's `sees` leaves it out. */
+export function isHiddenFrom(agent: string, device: string, config: Config): boolean {
+  const sees = config.principals.get(agent)?.sees;
+  return sees !== undefined && config.devices.has(device) && !withMembers(sees, config).includes(device);
 }
 
 /** Whether the agent knows of this device or principal. */

@@ -2,6 +2,7 @@
 import type { WorldSnapshot } from "../../core/authorization/world.ts";
 import { defaultArgsOf } from "../../core/devices/default-args.ts";
 import type { Handlers } from "../../core/protocol/operations/index.ts";
+import { isHiddenFrom } from "../../core/visibility/sight.ts";
 import type { Authority } from "./authority/index.ts";
 import type { DeviceStates } from "./devices/device-state.ts";
 import type { SpendingRecords } from "./devices/spending.ts";
@@ -25,6 +26,7 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
     owners: config().owners,
     frozenBy: freeze.frozenBy(),
     isSuspended: (agent) => store.suspensions.get(agent) !== undefined,
+    isHiddenFrom: (agent, device) => isHiddenFrom(agent, device, config()),
     policyFor: registry.policyFor,
     fact: facts.get,
     reports: facts.reports,

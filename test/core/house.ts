@@ -45,6 +45,7 @@ export function worldOf(config, { policies }, { at = "2027-01-05T12:00Z", facts 
     staleDeviceState: () => undefined,
     deviceFailures: () => [],
     isSuspended: () => false,
+    isHiddenFrom: () => false,
     leasesOf: () => [],
     spendingOn: () => undefined,
     defaultArgsOf: () => ({}),

@@ -94,3 +94,19 @@ test("decisions that rested on a group, a house-wide rule or a suspension are re
     "none unknown state.presence",
   ]);
 });
+
+test("a replay tells the gateway's own checks from conditions that have the same id", async () => {
+  const rules = [{ id: "budget", actions: [UNLOCK], deny: [modeIs("lockdown")] }];
+  const home = await startHome({ rules, principals: { butler: { sees: [] } } }, { skills: [] });
+  const senderIs = (id, op, value) => ({ id, field: "envelope.sender_id", op, value });
+  const anyone = { action: UNLOCK, guards: [senderIs("anyone", "neq", "nobody")] };
+  const policy = { action: UNLOCK, guards: [senderIs("identity", "neq", "porter")] };
+  await home.install(policy);
+  await home.command("porter", UNLOCK, { id: "by-guard" });
+  await home.command("butler", UNLOCK, { id: "by-sees" });
+  await home.observe("owner", "deny_mode", "lockdown");
+  await home.command("owner", UNLOCK, { id: "by-rule" });
+
+  expect(await changesUnder(home, policy)).toEqual([]);
+  expect(await changesUnder(home, anyone)).toEqual(["by-guard allow"]);
+});

@@ -140,3 +140,26 @@ test("the broker refuses a hidden mailbox in the same words as one that does not
   for (const subject of ["$JS.API.STREAM.NAMES", "$SYS.REQ.ACCOUNT.PING.CONNZ", "$JS.API.STREAM.INFO.OUTBOX_porter"])
     await expect(porter.request(subject)).rejects.toThrow(/Permissions Violation/);
 });
+
+test("the lease that opens an unseen device is spent, and must still be active at the claim", async () => {
+  const home = await startHome({ ...ADAPTER_AWAY, ...porterSees(["front_door"]) }, { skills: [] });
+  await home.install({ action: UNLOCK, guards: [{ field: "envelope.sender_id", op: "eq", value: "porter" }] });
+  const send = (id) => home.command("porter", UNLOCK, { id, wait: false });
+  const claim = async (task_id) => (await home.call("house", "claim", { requester_id: "porter", task_id })).kind;
+
+  await send("unseen-since");
+  await home.reload(porterSees([]));
+  expect(await claim("unseen-since")).toBe("refused");
+
+  const { id } = await home.grant();
+  await send("revoked-since");
+  await home.call("owner", "lease.revoke", { id });
+  expect(await claim("revoked-since")).toBe("refused");
+  expect(idsOf(await home.call("porter", "task.get", { id: "revoked-since" }))).toEqual(["lease"]);
+
+  await home.grant({ uses: 1 });
+  await Promise.all([send("first"), send("second")]);
+  expect(await claim("first")).toBe("granted");
+  await home.call("house", "result", { requester_id: "porter", task_id: "first", outcome: "failed" });
+  expect(await claim("second")).toBe("refused");
+});

@@ -2,6 +2,7 @@
 import type { AuditEntry } from "../../audit/events.ts";
 import { policyInput } from "../../authorization/evaluate.ts";
 import { localTime } from "../../base/calendar.ts";
+import { checkOf, failsOneOf, type GatewayCheck } from "../../protocol/checks.ts";
 import { LEASE } from "../../protocol/constants.ts";
 import type { Decision, Failure } from "../../tasks/task.ts";
 import { strictestOf } from "../approval.ts";
@@ -27,11 +28,12 @@ export interface ReplayResult {
   not_recorded: string[];
 }
 
-/** The ids of failures that no policy could have lifted. */
-const POLICY_INDEPENDENT = [
+/** The checks that no policy could have lifted. */
+const POLICY_INDEPENDENT: GatewayCheck[] = [
   "identity",
   "frozen",
   "suspended",
+  "sees",
   "task_id",
   "parent_task",
   "recipient",
@@ -43,11 +45,11 @@ const POLICY_INDEPENDENT = [
   "off_when",
 ];
 
-/** The ids of failures that say that some of the evidence could not be trusted. */
-const STALE = ["clock", "fact", "sensor"];
+/** Whether a failure says that some of the evidence could not be trusted. */
+const isStaleEvidence = failsOneOf("clock", "fact", "sensor");
 
-/** The ids of the failures that are judged afresh over the whole history. */
-export const LIMITS = ["budget", "max_change"];
+/** Whether a failure is a limit's. Limits are judged afresh over the whole history. */
+export const isLimit = failsOneOf("budget", "max_change");
 
 /** A recorded command, as a policy sees it. */
 interface Recorded {
@@ -104,20 +106,20 @@ function readRow(policy: CompiledPolicy, row: DecisionRow, home: { owners: strin
 /** Finds the row's own failures that would have blocked the command under this policy too. */
 function standingFailures(policy: CompiledPolicy, { row, input, guardsApply }: Recorded): Finding {
   const { policy_digest, rules = [] } = row.evidence ?? {};
-  if (policy_digest === policy.digest) return { failed: row.failed.filter(({ id }) => !LIMITS.includes(id)), gaps: [] };
+  if (policy_digest === policy.digest) return { failed: row.failed.filter((failure) => !isLimit(failure)), gaps: [] };
 
-  const standing = [
-    ...POLICY_INDEPENDENT,
-    ...rules.map(({ id }) => id),
-    ...(guardsApply && policy.lease ? [LEASE] : []),
-    ...(policy.cooldown_sec > 0 ? ["cooldown"] : []),
-    ...(needsReview(policy, row.actor, input.owners) ? ["review"] : []),
-  ];
+  const checks = [...POLICY_INDEPENDENT];
+  if (guardsApply && policy.lease) checks.push(LEASE);
+  if (policy.cooldown_sec > 0) checks.push("cooldown");
+  if (needsReview(policy, row.actor, input.owners)) checks.push("review");
+  const isHouseRule = (failure: Failure) => !checkOf(failure) && rules.some(({ id }) => id === failure.id);
+  const stands = (failure: Failure) => failsOneOf(...checks)(failure) || isHouseRule(failure);
+
   const conditions = [...(guardsApply ? policy.guards : []), ...policy.deny];
   const readsState = rules.length > 0 || conditions.flatMap(fieldsOf).some((path) => path.startsWith("state."));
-  const mayBeStale = readsState && row.failed.some(({ id }) => STALE.includes(id));
+  const mayBeStale = readsState && row.failed.some(isStaleEvidence);
   return {
-    failed: row.failed.filter(({ id }) => standing.includes(id)),
+    failed: row.failed.filter(stands),
     gaps: mayBeStale ? ["which evidence was out of date"] : [],
   };
 }

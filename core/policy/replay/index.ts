@@ -10,7 +10,7 @@ import { type CompiledPolicy, compilePolicy } from "../compile.ts";
 import { expandGroups, groupsOf } from "../groups.ts";
 import { type House, rulesFor } from "../house-rules.ts";
 import type { SkillRules } from "../schema.ts";
-import { type DecisionRow, type Finding, LIMITS, type ReplayResult, replayDecision } from "./decision.ts";
+import { type DecisionRow, type Finding, isLimit, type ReplayResult, replayDecision } from "./decision.ts";
 import { type Attempt, createLedger, type Ledger } from "./limits.ts";
 
 type Row<Kind> = Extract<AuditEntry, { kind: Kind }>;
@@ -72,7 +72,7 @@ export function createReplay(file: SkillRules, config: Config, prunedBefore?: In
     const key = `${requester_id} ${task_id}`;
     const command = unclaimed.get(key);
     unclaimed.delete(key);
-    if (!command || failed.some(({ id }) => !LIMITS.includes(id))) return;
+    if (!command || !failed.every(isLimit)) return;
 
     const { policy, wouldWait } = command;
     const ledger = ledgerOf(policy.action);

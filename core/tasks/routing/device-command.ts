@@ -1,4 +1,5 @@
 import { decide, type Evaluation } from "../../authorization/decide.ts";
+import { hiddenDeviceFailures } from "../../authorization/hidden-device.ts";
 import { formatList, unknownNameMessage } from "../../base/text.ts";
 import type { Config } from "../../config/resolve.ts";
 import { argumentFault, canPerform, findVerb, makesSafe } from "../../devices/verbs.ts";
@@ -27,7 +28,9 @@ export function routeDeviceCommand(
   // Arguments that the verb does not take can be of any size, so they are kept out of the task and the audit row.
   const { action, args, lease_id } = payload;
   const command: Command = { sender: caller.id, origin, via, action, args: malformed ? {} : args, lease_id };
-  const { failed, evidence, approval }: Evaluation = malformed ? { failed: [malformed] } : decide(command, world);
+  const { failed, evidence, approval }: Evaluation = malformed
+    ? { failed: [...hiddenDeviceFailures(envelope.recipient_id, command, world), malformed] }
+    : decide(command, world);
 
   const policy = world.policyFor(command.action);
   const expiry = world.now + (typeof policy === "object" ? policy.expires_after_sec : 0);

@@ -35,7 +35,7 @@ interface Deps {
   safety: SafetyTimers;
   leases: Pick<Leases, "spendUse">;
   facts: Pick<Facts, "save">;
-  machines: Pick<StateMachines, "onClaim" | "hasMovedOn">;
+  machines: Pick<StateMachines, "onClaim" | "whyUnwanted">;
   spending: Pick<SpendingRecords, "onClaim" | "onResult">;
 }
 
@@ -57,8 +57,7 @@ export function claimHandlers(
 
   /** Says why a command that the gateway itself sent is no longer wanted, if that is so. */
   function whyUnwanted(task: DeviceTask, device: ResolvedDevice): string | undefined {
-    if (task.safety) return safety.whyNotDue(task, device);
-    return machines.hasMovedOn(task) ? "its Skill has moved on" : undefined;
+    return task.safety ? safety.whyNotDue(task, device) : machines.whyUnwanted(task);
   }
 
   /**

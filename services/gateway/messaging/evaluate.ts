@@ -4,10 +4,10 @@ import { formatDuration, type Seconds } from "../../../core/base/time.ts";
 import { type Envelope, isForGateway, type RoutedEnvelope } from "../../../core/protocol/envelope.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { ToolVerdict } from "../../../core/review/verdict.ts";
-import type { SendDecision } from "../../../core/tasks/routing/index.ts";
+import { route, type SendDecision } from "../../../core/tasks/routing/index.ts";
 import type { Failure } from "../../../core/tasks/task.ts";
 import { transition } from "../../../core/tasks/transition.ts";
-import { routeInSight } from "../../../core/visibility/routing.ts";
+import { configForRouting } from "../../../core/visibility/routing.ts";
 import type { CommandReview } from "../review/command-review.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
@@ -19,10 +19,13 @@ export function createEvaluate(
   world: () => WorldSnapshot,
   commandReview: Pick<CommandReview, "obstacles">,
 ): Evaluate {
+  function routeFrom(caller: Caller, envelope: RoutedEnvelope): SendDecision {
+    const visible = configForRouting(envelope, caller.id, config());
+    return route(envelope, { caller, config: visible, world: world(), tasks: store.tasks });
+  }
+
   return (envelope, caller) => {
-    const routed = isForGateway(envelope)
-      ? { failed: [], recipients: [] }
-      : routeInSight(envelope, { caller, config: config(), world: world(), tasks: store.tasks });
+    const routed = isForGateway(envelope) ? { failed: [], recipients: [] } : routeFrom(caller, envelope);
     const decided = { ...routed, failed: [...identityFailures(envelope, caller), ...routed.failed] };
     return needsReview(decided) ? { ...decided, failed: commandReview.obstacles(caller.id) } : decided;
   };

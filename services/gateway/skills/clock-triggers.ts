@@ -1,12 +1,13 @@
 // Fires the transitions that have `on: { at }`. A day's command counts as done when it is claimed, and not when it is
 // sent. So a crash between the two sends the command again, and no crash can make the device move twice.
 import { randomUUID } from "node:crypto";
-import { judgeInWorld, readsDoubtfulState } from "../../../core/authorization/transition-conditions.ts";
+import { factsStillHold, judgeInWorld, readsDoubtfulState } from "../../../core/authorization/transition-conditions.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { formatDuration, HOUR, MINUTE, type Seconds } from "../../../core/base/time.ts";
 import { type ClockTrigger, chooseTransition, clockTriggersIn } from "../../../core/policy/clock-trigger.ts";
 import { skipsGuards } from "../../../core/policy/compile.ts";
 import type { Transition } from "../../../core/policy/schema.ts";
+import { failsOneOf } from "../../../core/protocol/checks.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import { SKILL_SENDER } from "../../../core/protocol/names.ts";
 import type { DeviceTask, Failure, Outcome } from "../../../core/tasks/task.ts";
@@ -17,8 +18,8 @@ import { type ClockSchedule, keyOf } from "./clock-schedule.ts";
 import type { LoadedSkill } from "./registry.ts";
 import type { SkillStates } from "./skill-states.ts";
 
-/** The ids of the failures that pass with time, or when an owner acts. A command that fails only on these is sent again. */
-const TEMPORARY = ["opener", "off_when", "cooldown", "budget", "max_change", "frozen", "sensor", "clock"];
+/** Whether a failure passes with time, or when an owner acts. A command that has only such failures is sent again. */
+const isTemporary = failsOneOf("opener", "off_when", "cooldown", "budget", "max_change", "frozen", "sensor", "clock");
 /** How long a trigger may wait before the owners are told. After a restart, sensors must report and doors must settle. */
 const ALERT_IF_STUCK_FOR: Seconds = 3 * MINUTE;
 /** A trigger that was missed longer ago than this is no longer news. */
@@ -117,10 +118,10 @@ export function createClockTriggers(
 
   /** Ends the day if the policy's own conditions say no. Any other obstacle may pass, so the trigger stays due. */
   function onRefusal(skill: LoadedSkill, trigger: ClockTrigger, action: string, failed: Failure[]): void {
-    const mayPass = failed.every(({ id }) => TEMPORARY.includes(id)) || lacksEvidence(skill, action);
+    const mayPass = failed.every(isTemporary) || lacksEvidence(skill, action);
     const isStuck = clock.monotonic() - attemptsAt(skill, trigger).began >= ALERT_IF_STUCK_FOR;
     // Only an owner can end a freeze, so there is no point in waiting to tell them.
-    if (!mayPass || isStuck || failed.some(({ id }) => id === "frozen"))
+    if (!mayPass || isStuck || failed.some(failsOneOf("frozen")))
       alert(skill, trigger, failed.map(({ reason }) => reason).join("; "));
     if (!mayPass) schedule.finish(skill, trigger);
   }
@@ -143,8 +144,10 @@ export function createClockTriggers(
 
   /** Whether a command that was never claimed is worth sending again. An owner's no, or silence, is final. */
   function mayRetry(skill: LoadedSkill, task: DeviceTask, outcome: Outcome): boolean {
-    if (outcome === "canceled") return task.cause !== undefined && !states.stillWants(skill, task.cause);
-    return !task.hold || (outcome === "expired" && clock.now() < task.due_at);
+    const { cause, hold, due_at } = task;
+    if (outcome !== "canceled") return !hold || (outcome === "expired" && clock.now() < due_at);
+    // If the Skill's state or the facts have changed, the transition is judged afresh.
+    return cause !== undefined && !(states.stillWants(skill, cause) && factsStillHold(cause.transition.if, world()));
   }
 
   return {

@@ -66,7 +66,9 @@ export function createSkillRegistry({ store, log, config }: GatewayContext): Ski
     const brokenLast = entries.toSorted((a, b) => a.skill.problems.length - b.skill.problems.length);
     byAction = new Map(brokenLast.map((entry) => [entry.policy.action, entry]));
     watched = new Set([
-      ...entries.flatMap(({ policy }) => [...policy.deny.flatMap(fieldsOf), ...policy.approvalFactPaths]),
+      ...entries.flatMap(({ policy }) =>
+        [...policy.deny, ...policy.approvals.flatMap(({ when = [] }) => when)].flatMap(fieldsOf),
+      ),
       ...triggers.map((fact) => factPath(fact, "value")),
     ]);
     const conditions = loaded.flatMap(({ transitions }) => transitions.flatMap((transition) => transition.if ?? []));

@@ -1,7 +1,7 @@
 // Runs each Skill's states and transitions. A step is written in the same transaction as its cause, so a crash cannot
 // leave one without the other. Transitions that wait for a time of day are fired by clock-triggers.ts.
 import { randomUUID } from "node:crypto";
-import { judgeInWorld } from "../../../core/authorization/transition-conditions.ts";
+import { factsStillHold, judgeInWorld } from "../../../core/authorization/transition-conditions.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
@@ -35,8 +35,8 @@ export interface StateMachines {
   handlers: Handlers<"skill.reset">;
   /** The state that a Skill is in, if it has states. */
   stateOf(skill?: LoadedSkill): string | undefined;
-  /** Whether the Skill that sent this command has since left the state in which it sent it. */
-  hasMovedOn(task: DeviceTask): boolean;
+  /** Says why the Skill that sent this command no longer wants it, if a Skill sent it and that is so. */
+  whyUnwanted(task: DeviceTask): string | undefined;
   /** Call it when a Skill replaces another. The new Skill keeps the old one's state and timers, if it has that state too. */
   onInstall(skill: LoadedSkill, actor: string): void;
   /** Call it in the transaction that saves a fact's new value. */
@@ -175,9 +175,11 @@ export function createStateMachines(context: GatewayContext, deps: Deps): StateM
       for (const skill of skillsWithTransitions()) handleEvent(skill, event);
     },
 
-    hasMovedOn({ cause, command }: DeviceTask): boolean {
+    whyUnwanted({ cause, command }: DeviceTask): string | undefined {
+      if (!cause) return undefined;
       const skill = registry.skillFor(command.action);
-      return cause !== undefined && !(skill && states.stillWants(skill, cause));
+      if (!skill || !states.stillWants(skill, cause)) return "its Skill has moved on";
+      return factsStillHold(cause.transition.if, world()) ? undefined : `the "if" of its transition no longer holds`;
     },
 
     onClaim(task: DeviceTask): DeviceTask["step"] {
