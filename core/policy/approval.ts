@@ -1,6 +1,6 @@
 // The key `approval`, of a policy or of a house-wide rule: when a command waits for owners, and for how many.
 import { z } from "zod";
-import { formatList } from "../base/text.ts";
+import { formatList, show } from "../base/text.ts";
 import { describeMatch, withSay } from "./explain.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
 import { Condition } from "./predicate.ts";
@@ -9,7 +9,9 @@ import { compileDoubts } from "./unjudged.ts";
 /** `required` means always, and one owner. */
 export const Approval = z.union([
   z.strictObject({ when: z.array(Condition).min(1).max(20).optional(), count: z.int().min(1).max(20).optional() }),
-  z.literal("required"),
+  z.literal("required", {
+    error: ({ input }) => `must be the word required, or like { count: 2 } or { when: [...] }, not ${show(input)}`,
+  }),
 ]);
 
 export type Approval = z.infer<typeof Approval>;
@@ -75,6 +77,13 @@ export function strictestOf(demands: Demand[], given: string[]): ApprovalNeed | 
   if (demands.every(({ count }) => count <= given.length)) return undefined;
   const count = Math.max(...demands.map((demand) => demand.count));
   return { count, given, reason: demands.flatMap(({ reason }) => reason ?? []).join("; ") || undefined };
+}
+
+/** Tells a sender why its command is held. There is nothing to tell if a policy always asks for one owner. */
+export function describeNeed(need: ApprovalNeed | undefined): string | undefined {
+  if (!need || need.count === 1) return need?.reason;
+  const given = need.given.length > 0 ? `, and ${formatList(need.given, "and")} counts as one` : "";
+  return `${need.reason ? `${need.reason}; ` : ""}${need.count} different owners must approve it${given}`;
 }
 
 /** The approvals that count now: one for each owner, and none from somebody who is no longer an owner. */

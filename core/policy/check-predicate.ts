@@ -1,5 +1,5 @@
 import type { Json } from "../base/json.ts";
-import { unknownNameMessage } from "../base/text.ts";
+import { formatList, show, unknownNameMessage } from "../base/text.ts";
 import type { Config } from "../config/resolve.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import { typeError } from "../input/value-type.ts";
@@ -70,8 +70,16 @@ function* checkOperands(
   }
 }
 
+/** A path with few values lists them. "Must be a string" would lead an author to quote `false`, where `off` is meant. */
+function valueError(type: PathType, value: Json): string | undefined {
+  const { values } = type;
+  const isWrongType = type.type === "string" && typeof value !== "string";
+  if (!values || !isWrongType || values.includes(String(value))) return typeError(type, value);
+  return `must be ${formatList(values.map(show), "or")}, not ${show(value)}`;
+}
+
 function* checkValue(subject: string, type: PathType, value: Json, path: Path): Generator<Issue> {
-  const fault = typeError(type, value);
+  const fault = valueError(type, value);
   if (fault) yield { path, message: `${subject} ${fault}` };
   // Only a warning: an error here would stop an owner from removing a principal that a policy mentions.
   else if (type.ids && typeof value === "string" && !type.ids.includes(value) && !value.startsWith(SKILL_SENDER)) {

@@ -19,6 +19,8 @@ export type TypeAt = (path: string) => PathType | string;
 
 const USE_A_GUARD = "State it as a guard instead";
 
+const groupHasNoState = (id: string) => `${id} is a group, and only a device has a state. Name each member instead`;
+
 /** Returns the types of the paths that one action's policy can read. */
 export function typesFor(action: string, { states }: SkillRules, config: Config): TypeAt {
   const verb = findVerb(config.devices, action);
@@ -37,8 +39,7 @@ function typeAt(path: string, config: Config, verb: Pick<Verb, "args">): PathTyp
 
   const device = below("state.devices", path);
   if (device !== undefined) {
-    if (config.groups.has(device))
-      return `${device} is a group, and only a device has a state. Name each member instead`;
+    if (config.groups.has(device)) return groupHasNoState(device);
     const found = config.devices.get(device);
     return found
       ? { type: "string", values: statesOf(found) }
@@ -58,7 +59,10 @@ function typeAt(path: string, config: Config, verb: Pick<Verb, "args">): PathTyp
 function factType(path: string, config: Config): PathType | string {
   const { fact: name, aspect } = splitFactPath(path);
   const fact = config.facts.get(name);
-  if (!fact) return unknownNameMessage("fact", name, config.facts.keys());
+  if (!fact) {
+    if (config.devices.has(name)) return `${name} is a device, and not a fact. Its state is state.devices.${name}`;
+    return config.groups.has(name) ? groupHasNoState(name) : unknownNameMessage("fact", name, config.facts.keys());
+  }
   switch (aspect) {
     case "value":
       return {

@@ -8,7 +8,10 @@ import { factPath, splitFactPath } from "./paths.ts";
 const FieldPath = z
   .string()
   .max(200)
-  .regex(/^(state|envelope)(\.[^.\s]+)+$/, "must be a dotted path that starts with state. or envelope.");
+  .regex(
+    /^(state|envelope)(\.[^.\s]+)+$/,
+    "must be a dotted path that starts with state. or envelope., such as state.FACT, state.devices.DEVICE or envelope.payload.args.ARGUMENT",
+  );
 
 const Label = z.string().min(1).max(200).optional();
 /** The author's own words for a resident, for when the predicate blocks or holds a command. */

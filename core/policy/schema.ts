@@ -1,5 +1,6 @@
 // The schema of a policy file.
 import { z } from "zod";
+import { show } from "../base/text.ts";
 import { HOUR } from "../base/time.ts";
 import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { LEASE } from "../protocol/constants.ts";
@@ -14,7 +15,9 @@ import { Trigger } from "./trigger.ts";
 /** The id of the failure when a Skill is not in one of a policy's `from` states. */
 export const STATE = "state";
 
-const Required = z.literal("required").optional();
+const Required = z
+  .literal("required", { error: ({ input }) => `must be the word required, or be left out, not ${show(input)}` })
+  .optional();
 
 /** The conditions under which one action may run. */
 export const Policy = z

@@ -29,6 +29,8 @@ test("a lease is granted with its terms, listed and revoked", async () => {
   const run = commandsOn((await startHome()).paths.dir);
   const { json: lease } = await run("lease", "grant", "porter", UNLOCK, "on(lamp)", "--for", "90m", "--uses", "2");
   expect(lease).toMatchObject({ scope: [UNLOCK, "on(lamp)"], uses_left: 2, expires_at: lease.granted_at + 5400 });
+  const { json: refusal } = await run("lease", "revoke", "porter");
+  expect(refusal.error).toMatchObject({ code: "not_found", message: expect.stringContaining("with --agent") });
   await run("lease", "revoke", lease.id);
   expect((await run("lease", "list", "--all")).json).toMatchObject([{ id: lease.id, status: "revoked" }]);
 });

@@ -8,7 +8,10 @@ import { defineKind, reaching, type Verb } from "../kind.ts";
 
 const DEFAULT_PULSE: Seconds = 1;
 
-const OffWhen = z.strictObject({ fact: z.string(), value: Scalar });
+const OffWhen = z.strictObject(
+  { fact: z.string(), value: Scalar },
+  { error: ({ code }) => (code === "invalid_type" ? "must be like { fact: leak, value: true }" : undefined) },
+);
 
 export type OffWhen = z.infer<typeof OffWhen>;
 

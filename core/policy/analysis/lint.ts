@@ -1,12 +1,16 @@
 // Finds what is legal in a policy file, but cannot be what its author meant.
 
 import { formatList } from "../../base/text.ts";
+import { openersAmong } from "../../config/opener.ts";
 import type { Config } from "../../config/resolve.ts";
 import type { Issue } from "../../input/issues.ts";
+import { splitAction } from "../../protocol/constants.ts";
 import { approvalsOf } from "../approval.ts";
 import type { CompiledPolicy } from "../compile.ts";
+import { describeConditions } from "../describe.ts";
 import { actionsRunBy } from "../groups.ts";
 import { splitFactPath } from "../paths.ts";
+import type { Condition } from "../predicate.ts";
 import type { Policy, SkillRules } from "../schema.ts";
 import { reachableStates } from "../state-machine.ts";
 import { createBudget, type Spend } from "./budget.ts";
@@ -29,7 +33,8 @@ function* lintPolicy(compiled: CompiledPolicy, rules: SkillRules, config: Config
 
   if (isImpossible(holding(guards))) {
     const isMeant = owner_override || skill_override;
-    const message = `this policy can never allow ${policy.group ?? action}${isMeant ? ", but by an override" : ""}: its conditions cannot all hold`;
+    const cause = causeOfImpossibility(policy, (kept, deny) => isImpossible(holding(kept, deny)));
+    const message = `this policy can never allow ${policy.group ?? action}${isMeant ? ", but by an override" : ""}: ${cause}`;
     return yield { path: ["action"], message, severity: isMeant ? "warning" : undefined };
   }
   const forbidding = compiled.rules.filter(({ deny }) => deny.length > 0).map(({ id }) => id);
@@ -66,6 +71,40 @@ function* lintPolicy(compiled: CompiledPolicy, rules: SkillRules, config: Config
         path: ["guards"],
         message: `a quorum of ${predicate.count} can never hold: ${fact} has ${sources === 1 ? "one source" : `${sources} sources`}`,
       };
+  }
+}
+
+/** Names the conditions that contradict each other, leaving out each one without which the contradiction remains. */
+function causeOfImpossibility(
+  policy: Policy,
+  isImpossible: (guards: Condition[], deny: Condition[]) => boolean,
+): string {
+  let { guards, deny } = policy;
+  for (const condition of [...guards, ...deny]) {
+    const without = (conditions: Condition[]) => conditions.filter((other) => other !== condition);
+    if (isImpossible(without(guards), without(deny))) [guards, deny] = [without(guards), without(deny)];
+  }
+  const [needed, denied] = [
+    describeConditions(guards),
+    deny.map((rule) => describeConditions([rule])).join(", or if "),
+  ];
+  if (deny.length > 0) {
+    const conflict = needed ? `its guards need that ${needed}, but it is denied` : "in every case, it is denied";
+    return `${conflict} if ${denied}. Narrow or remove a deny rule`;
+  }
+  if (guards.length === 0) return "its conditions cannot all hold";
+  const advice = guards.length > 1 ? "If any one of these should be enough, put them under any_of" : "Check its values";
+  return `it is never true that ${needed}. ${advice}`;
+}
+
+/** Warns of a policy that seems meant for agents, on a relay that takes commands only from owners. */
+function* lintOpenerRelays({ policies }: SkillRules, { devices }: Config): Generator<Issue> {
+  for (const [index, { action, owner_override }] of policies.entries()) {
+    const { device } = splitAction(action);
+    const [opener] = openersAmong(devices).find(([, { relay }]) => relay === device) ?? [];
+    if (!opener || owner_override) continue;
+    const message = `${device} is the relay of the opener ${opener}, so only an owner can send ${action}. For agents, write policies for open(${opener}) and close(${opener})`;
+    yield { path: ["policies", index, "action"], message, severity: "warning" };
   }
 }
 
@@ -122,6 +161,7 @@ export function* lint(rules: FittedRules, config: Config, installed: CompiledPol
     for (const issue of lintPolicy(policy, rules, config, spend))
       yield { ...issue, path: ["policies", index, ...issue.path] };
   yield* lintConditions(rules, config);
+  yield* lintOpenerRelays(rules, config);
   yield* lintEscapes(rules.policies, installed, config);
   for (const issue of lintMachine(rules)) yield { ...issue, severity: "warning" };
 }

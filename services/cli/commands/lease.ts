@@ -88,13 +88,22 @@ export function leaseCommands(program: Command): void {
         if ([id, options.agent, options.all].filter((choice) => choice !== undefined).length !== 1)
           throw new SkillguardError("invalid", "give one of a lease's id, --agent or --all");
         return withClient(options, async (client) => {
-          if (id !== undefined) return { json: await client.call("lease.revoke", { id }), lines: [`revoked ${id}`] };
+          if (id !== undefined) return { json: await revokeOne(client, id), lines: [`revoked ${id}`] };
           const result = await client.call("lease.revoke_all", { grantee: options.agent });
           const whose = options.agent === undefined ? "" : ` of ${options.agent}`;
           return { json: result, lines: [`revoked ${formatCount(result.revoked, "lease")}${whose}`] };
         });
       }),
     );
+}
+
+/** Revokes a lease. An id that is not found is often an agent's, so the error then names the flag for that. */
+function revokeOne(client: Connection, id: string) {
+  return client.call("lease.revoke", { id }).catch((cause: unknown) => {
+    if (!(cause instanceof SkillguardError) || cause.code !== "not_found") throw cause;
+    const advice = "Find its id with skillguard lease list, or revoke all of an agent's leases with --agent AGENT";
+    throw new SkillguardError("not_found", `${cause.message}. ${advice}`, { cause });
+  });
 }
 
 function shortened(actions: string[]): string[] {

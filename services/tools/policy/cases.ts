@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
-import { asSkillguardError, type SkillguardError } from "../../../core/base/errors.ts";
+import { asSkillguardError, SkillguardError } from "../../../core/base/errors.ts";
+import { isObject } from "../../../core/base/json.ts";
 import type { Config } from "../../../core/config/resolve.ts";
 import { parseSource } from "../../../core/input/document.ts";
 import { parseJson } from "../../../core/input/json-text.ts";
@@ -23,12 +25,27 @@ export interface TestReport {
   untested: { file: string; action: string; ids: string[] }[];
 }
 
+/** Reads a file of cases. Unless the file lists its `owners`, the owners in a config count too. */
+function readCases(file: string, config?: Config): TestFile {
+  if (!existsSync(file)) {
+    const example = "{ now: 1000, cases: [{ name: nothing is known, expect: block }] }";
+    throw new SkillguardError(
+      "invalid",
+      `cannot read ${file}: there is no such file. Write cases in it, like ${example}`,
+    );
+  }
+  const source = parseSource(readText(file), file);
+  const cases = source.as(TestFile);
+  if (!config || (isObject(source.value) && "owners" in source.value)) return cases;
+  return { ...cases, owners: [...new Set([...cases.owners, ...config.owners])] };
+}
+
 /** Runs the cases in the `.test.yaml` file beside each policy. A config adds its groups and house-wide rules. */
 export function testPolicies(paths: string[], config?: Config): TestReport {
   const runs = paths.flatMap(policyFilesAt).map((policyFile) => {
     const skill = compileFile(policyFile, config);
     const file = join(dirname(policyFile), `${basename(policyFile, extname(policyFile))}.test.yaml`);
-    const results = runTests(skill, parseSource(readText(file), file).as(TestFile), config);
+    const results = runTests(skill, readCases(file, config), config);
     return { file, results, untested: untestedIn(skill.policies, results) };
   });
   return {
