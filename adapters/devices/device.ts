@@ -3,7 +3,14 @@ import type { JsonObject } from "../../core/base/json.ts";
 import { formatDuration, type Seconds } from "../../core/base/time.ts";
 import type { DeviceConfig } from "../../core/config/devices.ts";
 import { kindOf } from "../../core/devices/kinds/index.ts";
-import { alertsWhenMovedByHand, canPerform, targetOf, type Verb, verbsOf } from "../../core/devices/verbs.ts";
+import {
+  alertsWhenMovedByHand,
+  canBeStopped,
+  canPerform,
+  targetOf,
+  type Verb,
+  verbsOf,
+} from "../../core/devices/verbs.ts";
 import { watchForArrival } from "./arrival.ts";
 import { type Driver, NotMoved, type OnReport, offline, type Report, UNKNOWN } from "./driver.ts";
 import { watchUnexpectedMoves } from "./unexpected-moves.ts";
@@ -48,8 +55,8 @@ export interface Device {
 
 interface UnfinishedMove {
   giveUp(reason: string): void;
-  /** Ends the move, because a later command has halted the device. */
-  interrupt(): void;
+  /** Takes the outcome of a `stop` that was sent to the device during this move. */
+  onStopEnded(outcome: MoveResult["outcome"]): void;
 }
 
 interface DeviceListeners {
@@ -68,7 +75,6 @@ export function openDevice(
   listeners: DeviceListeners,
 ): Device {
   const { failures = [] } = kindOf(config).states;
-  const canBeHalted = [...verbsOf(config)].some(([name, verb]) => verb.interrupts && canPerform(config, name));
   const moveWatcher = watchUnexpectedMoves(
     id,
     config,
@@ -76,6 +82,8 @@ export function openDevice(
   );
   const watchers = new Set<OnReport>([listeners.onReport, moveWatcher.onReport]);
   const unfinished = new Set<UnfinishedMove>();
+  /** The stops that have been sent to the device, and have not yet ended. */
+  const stopsUnderWay = new Set<UnfinishedMove>();
   let last = offline("its adapter is still connecting");
   /**
    * Whether a move has ended as unknown, with no live report since. A hub's memory of the device is then not trusted.
@@ -109,7 +117,9 @@ export function openDevice(
       let before: Report | undefined;
       let writeError = "";
       let stopExpecting = () => {};
-      const thisMove = { giveUp, interrupt };
+      const thisMove = { giveUp, onStopEnded };
+      // A cover with no position says `open` wherever it stops, so no report confirms a move while it is being stopped.
+      const isBeingStopped = () => !verb.interrupts && stopsUnderWay.size > 0;
       const arrival = watchForArrival(config, verb, move.args, {
         refresh,
         onArrival: () => end({ outcome: "confirmed" }),
@@ -129,17 +139,18 @@ export function openDevice(
         if (!unfinished.has(thisMove) || performance.now() >= goodUntil) {
           throw new NotMoved("the grant lapsed before the device could be told");
         }
+        if (isBeingStopped()) throw new NotMoved(`${id} is being stopped. Send the command again when it has stopped`);
         before = last;
         stopExpecting();
         stopExpecting = moveWatcher.expect(targetOf(verb, move.args).get("state"), move.offAfter !== undefined);
-        if (verb.interrupts) for (const other of [...unfinished]) if (other !== thisMove) other.interrupt();
+        if (verb.interrupts) stopsUnderWay.add(thisMove);
       }
 
       function watchForOutcome(report: Report): void {
         if (report.state === "offline") giveUp(whyOffline());
         else if (before && report.refusal) end({ outcome: "failed", reason: `${id} refused: ${report.refusal}` });
         else if (!before || !report.live) return;
-        else if (arrival.hear(report)) return;
+        else if (!isBeingStopped() && arrival.hear(report)) return;
         else if (failures.includes(report.state)) end({ outcome: "failed", reason: `${id} is ${report.state}` });
         else if (report.trouble) end({ outcome: "failed", reason: `${id} refused: ${report.trouble}` });
       }
@@ -150,8 +161,11 @@ export function openDevice(
         if (before === last) publish({ ...UNKNOWN, door: last.door });
       }
 
-      function interrupt(): void {
-        end({ outcome: "failed", reason: `${id} was stopped before it reported ${arrival.awaited}` });
+      /** A stop that has failed has changed nothing, so the move goes on. */
+      function onStopEnded(outcome: MoveResult["outcome"]): void {
+        if (verb.interrupts || outcome === "failed") return;
+        if (outcome === "unknown") giveUp(`${id} was told to stop on its way, and did not report that it had`);
+        else end({ outcome: "failed", reason: `${id} was stopped before it reported ${arrival.awaited}` });
       }
 
       function end(result: MoveResult): void {
@@ -162,6 +176,7 @@ export function openDevice(
         watchers.delete(watchForOutcome);
         if (result.outcome === "unknown") isInDoubt = true;
         else stopExpecting();
+        if (stopsUnderWay.delete(thisMove)) for (const other of [...unfinished]) other.onStopEnded(result.outcome);
         resolve(result);
       }
 
@@ -185,7 +200,7 @@ export function openDevice(
     canTime: (seconds) => driver.canTime?.(seconds) ?? false,
     state: () => last.state,
     obstacle: () => (last.state === "offline" ? whyOffline() : undefined),
-    isInterruptible: () => canBeHalted && unfinished.size > 0,
+    isInterruptible: () => unfinished.size > 0 && canBeStopped(config),
     refresh,
 
     watch(watcher) {

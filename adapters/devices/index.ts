@@ -45,7 +45,7 @@ export function startAdapter(config: AdapterConfig, dir: string, log: Log): Adap
   const connections = openSharedConnections(config, dir, log, reporter.alert);
 
   const heartbeat = createHeartbeat(config, gateway, {
-    onWaitingMove: ({ device, ...task }) => loops.get(device)?.takeSafetyMove(task),
+    onWaitingMove: ({ device, ...task }) => loops.get(device)?.claimAtOnce(task),
     onReturn: () => void catchUp(),
   });
   const stalls = watchForStalls();

@@ -75,6 +75,10 @@ export const makesSafe = (device: DeviceConfig, verb: string) => safetyMoveOf(de
 /** Says whether this verb halts a move that is under way, as `stop` does for a cover. */
 export const interrupts = (device: DeviceConfig, verb: string) => verbsOf(device).get(verb)?.interrupts === true;
 
+/** Says whether a move of this device can be cut short, because the device can perform a verb that interrupts. */
+export const canBeStopped = (device: DeviceConfig) =>
+  [...verbsOf(device)].some(([name, verb]) => verb.interrupts && canPerform(device, name));
+
 /** Says whether the owners should be alerted when this device moves with no command. An opener works a way into the home. */
 export const alertsWhenMovedByHand = (device: DeviceConfig) =>
   device.driver === "opener" || !kindOf(device).isOftenMovedByHand;

@@ -80,7 +80,7 @@ export const actuationOperations = {
     output: z.object({
       superseded: z.boolean(),
       /**
-       * Safety moves that wait for a claim, and each `stop` for a device that is moving.
+       * Safety moves that wait for a claim, and each `stop` that does.
        * They are named here too, since an inbox can be full, slow or unwritable.
        */
       safety_moves: z.array(z.object({ device: Id, ...taskKey })).optional(),

@@ -3,7 +3,7 @@ import { displayOf } from "../../../core/base/labels.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ResolvedDevice } from "../../../core/config/resolve.ts";
-import { canPerform, interrupts, verbsOf } from "../../../core/devices/verbs.ts";
+import { canBeStopped, canPerform, interrupts, verbsOf } from "../../../core/devices/verbs.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Output, Parsed } from "../../../core/protocol/operations/index.ts";
@@ -18,16 +18,22 @@ interface ReportedState extends DeviceReport {
   since: Seconds;
 }
 
+/** A `stop` can be lost on the radio, so the next one waits only this long for it to end. */
+const STOP_AGAIN_AFTER: Seconds = 2;
+
 const isKnown = (state: string) => state !== "unknown" && state !== "offline";
 
 export interface DeviceStates {
   /** Says whether a command for the device has been granted, and has not yet ended. */
   isMoving(id: string): boolean;
-  /** Says whether a command must wait for another to end. A command that interrupts, such as `stop`, need not. */
+  /** Says whether a command must wait for another to end. A command that interrupts, such as `stop`, need not wait for a move. */
   isBusyFor(task: DeviceTask): boolean;
   /** Says whether a command that interrupts has been granted for the device, and has not yet ended. */
   isBeingInterrupted(id: string): boolean;
-  /** Lists the unclaimed commands that would cut a move short. In the inbox, they would wait for that move to end. */
+  /**
+   * Lists the unclaimed commands that would cut a move short. In the inbox, they would wait for that move to end.
+   * A device need not be known to be moving, because a restart of the gateway closes the command that moves it.
+   */
   waitingToInterrupt(): DeviceTask[];
   /** Returns the device's last report. There is none while its adapter is offline, because nothing would correct it. */
   reported(id: string): ReportedState | undefined;
@@ -62,7 +68,9 @@ export function createDeviceStates(
   const underWay = () =>
     store.tasks.listActive().filter((task) => task.state === "working" && clock.now() < task.due_at);
   const isMoving = (id: string) => underWay().some((task) => task.worker === id);
-  const isBeingInterrupted = (id: string) => underWay().some((task) => task.worker === id && isInterruption(task));
+  const interruptionsOf = (id: string) => underWay().filter((task) => task.worker === id && isInterruption(task));
+  const wasJustInterrupted = (id: string) =>
+    interruptionsOf(id).some(({ claimed_at = -Infinity }) => clock.now() - claimed_at < STOP_AGAIN_AFTER);
 
   function isInterruption({ worker, command }: DeviceTask): boolean {
     const device = config().devices.get(worker);
@@ -70,14 +78,9 @@ export function createDeviceStates(
   }
 
   function waitingToInterrupt(): DeviceTask[] {
-    const moving = underWay().map(({ worker }) => worker);
-    const isInterruptible = ([id, device]: [string, ResolvedDevice]) =>
-      moving.includes(id) && [...verbsOf(device).keys()].some((verb) => interrupts(device, verb));
     // Every heartbeat asks, and there may be thousands of open commands to read.
-    if (![...config().devices].some(isInterruptible)) return [];
-    return store.tasks
-      .dueBy(Infinity)
-      .filter((task) => task.state === "submitted" && moving.includes(task.worker) && isInterruption(task));
+    if (![...config().devices.values()].some(canBeStopped)) return [];
+    return store.tasks.dueBy(Infinity).filter((task) => task.state === "submitted" && isInterruption(task));
   }
 
   function reported(id: string): ReportedState | undefined {
@@ -88,9 +91,9 @@ export function createDeviceStates(
 
   return {
     isMoving,
-    isBeingInterrupted,
+    isBeingInterrupted: (id) => interruptionsOf(id).length > 0,
     waitingToInterrupt,
-    isBusyFor: (task) => (isInterruption(task) ? isBeingInterrupted(task.worker) : isMoving(task.worker)),
+    isBusyFor: (task) => (isInterruption(task) ? wasJustInterrupted(task.worker) : isMoving(task.worker)),
     reported,
     state: (id) => (config().devices.has(id) ? stateOf(id) : undefined),
     lastKnown: (id) => lastKnown.get(id),
