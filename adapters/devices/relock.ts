@@ -106,7 +106,7 @@ export function backUpRelock(lock: Device, move: Relock, { link, reporter, conta
     if (relock) timer = { due: now() + relock.due_in_sec, attempts: relock.attempts, isShared: true };
     else if (timer?.isShared) timer = undefined;
   });
-  link.pollWhile(() => timer !== undefined || lock.state() !== move.state);
+  link.pollWhile(() => timer !== undefined);
   lock.watch(onReport);
   onReport({ state: lock.state(), live: false });
   const checks = setInterval(relockIfDue, CHECK_MS);

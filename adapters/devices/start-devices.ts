@@ -24,6 +24,7 @@ interface Deps {
 /** Starts each of an adapter's devices, with the safety moves that its config asks for. */
 export function startDevices(configs: ReadonlyMap<string, DeviceConfig>, deps: Deps): Device[] {
   const { connections, reporter, link, sensors } = deps;
+  const openers = openersAmong(configs);
   const sensorsOf = (fact: string | undefined) => sensors.filter((sensor) => sensor.fact === fact);
 
   function open(id: string, config: DeviceConfig, start: (onReport: OnReport) => Driver): Device {
@@ -37,7 +38,9 @@ export function startDevices(configs: ReadonlyMap<string, DeviceConfig>, deps: D
     const move = safetyMoveOf(config);
     if (move?.timedBy === "adapter") {
       // The adapter itself holds a GPIO line, so the line cannot stay on while the adapter is stopped.
-      const restsOff = move.restsOff || config.driver === "gpio";
+      // An opener's relay that a crash has left on holds the button down.
+      const restsOff =
+        move.restsOff || config.driver === "gpio" || openers.some(([, { relay }]) => relay === device.id);
       const condition = offWhenOf(config);
       const offWhen = condition && watchOffWhen(device.id, condition, sensorsOf(condition.fact), link);
       // On a full disk, the gateway's order to switch off may come only with the answer to a heartbeat.
@@ -56,7 +59,7 @@ export function startDevices(configs: ReadonlyMap<string, DeviceConfig>, deps: D
     devices.set(id, withSafetyMoves(device, config));
   }
   // An opener works through another device, so the openers come last.
-  for (const [id, config] of openersAmong(configs)) {
+  for (const [id, config] of openers) {
     const relay = devices.get(config.relay);
     if (!relay) throw new Error(`the adapter has no relay ${config.relay}`);
     const contact = contactOf(id, sensorsOf(config.closed), link);

@@ -73,12 +73,16 @@ function* checkSensors({ sensors }: AdapterConfig): Generator<Issue> {
   }
 }
 
+/** A Zigbee thermostat with no `property` uses whichever of the two usual fields it has, so those count as one. */
+const setpointOf = (property = "occupied_heating_setpoint") => property.replace(/^current_/, "occupied_");
+
 /** Returns what identifies the physical device to its driver. Two ids with one address are the same device. */
 function addressOf(id: string, device: DeviceConfig): unknown {
   switch (device.driver) {
     case "simulated":
       return id;
     case "zigbee2mqtt":
+      if (device.kind === "climate") return [device.name, setpointOf(device.property)];
       return [device.name, "property" in device ? device.property : "state"];
     case "opener":
       return device.relay;

@@ -79,8 +79,8 @@ export interface Records {
    * tried.
    */
   safetyTimers: Table<{ due_at: Instant; delay: Seconds; attempts: number }>;
-  /** By sensor: its last value, kept only while that value is one that an `off_when` names. */
-  offWhenReadings: Table<{ fact: string; value: Json }>;
+  /** By source and fact: the source's last value, kept only while that value is one that an `off_when` names. */
+  offWhenReadings: Table<{ fact: string; source: string; value: Json }>;
   /** The reviewer's profile of each Skill, by the digest of the Skill's package. */
   profiles: Table<Profile>;
   conversations: Table<Conversation>;

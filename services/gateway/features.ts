@@ -66,7 +66,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     registry,
     machines,
     spending: devices.spending,
-    deviceFailures: devices.commandFailures,
+    deviceFailures: devices.safety.failuresOf,
   };
 
   const handlers = {

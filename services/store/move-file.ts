@@ -22,7 +22,7 @@ function withFile<T>(file: string, work: (db: Database) => T): T {
   }
 }
 
-const moveIn = (db: Database): Move => JSON.parse(String(db.prepare("SELECT data FROM home_move").pluck().get()));
+const readMove = (db: Database): Move => JSON.parse(String(db.prepare("SELECT data FROM home_move").pluck().get()));
 
 /** Turns a backup into a move file. */
 export function addMove(backup: string, move: Move): void {
@@ -36,7 +36,7 @@ export function addMove(backup: string, move: Move): void {
 export function extractMove(copy: string): Move | undefined {
   return withFile(copy, (db) => {
     if (!db.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'home_move'").get()) return undefined;
-    const move = moveIn(db);
+    const move = readMove(db);
     db.exec("DROP TABLE home_move");
     return move;
   });
@@ -46,7 +46,7 @@ export function extractMove(copy: string): Move | undefined {
 export function markUsed(file: string, restoreId: string): boolean {
   return withFile(file, (db) => {
     const mark = db.transaction(() => {
-      const move = moveIn(db);
+      const move = readMove(db);
       if (move.used_by !== undefined) return move.used_by === restoreId;
       db.prepare("UPDATE home_move SET data = ?").run(JSON.stringify({ ...move, credentials: {}, used_by: restoreId }));
       return true;

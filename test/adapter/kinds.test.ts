@@ -33,6 +33,14 @@ test.each([
   expect(() => load(keys)).toThrow(/^house\.yaml:2:\d+/);
 });
 
+test("a Zigbee thermostat may have a second id for its power switch, but not for its temperature", () => {
+  const beside = (keys) => () => load(`kind: climate, ${ZIGBEE} }, other: { ${keys}, ${ZIGBEE}`);
+  expect(beside("kind: relay")).not.toThrow();
+  expect(beside("kind: climate, property: occupied_cooling_setpoint")).not.toThrow();
+  for (const keys of ["kind: climate", "kind: climate, property: current_heating_setpoint"])
+    expect(beside(keys)).toThrow("other is the same device as it");
+});
+
 test("a cover on plain MQTT offers only the verbs that its config can send", () => {
   expect(actionsIn(load(`kind: cover, ${MQTT}, commands: { open: 1, close: 0 }`))).toEqual(["open(it)", "close(it)"]);
   expect(actionsIn(load(`kind: cover, ${MQTT}, position: {}`))).toEqual([

@@ -194,6 +194,21 @@ test("the gateway shuts the valve through an adapter whose copy of the config ha
   expect(await home.orderedMoves()).toEqual(["off_when"]);
 });
 
+test("a program that reports the fact neither overrules a wet sensor nor is overruled by a dry one", async () => {
+  const home = await startSafetyHome({ facts: { leak: { sources: ["kitchen", "bathroom", "owner", "phone"] } } });
+  await home.senses("kitchen", "leak", true);
+  await home.observe("phone", "leak", false);
+  expect(await home.obstacles(ON)).toEqual(["off_when"]);
+
+  await home.observe("phone", "leak", true);
+  await home.senses("kitchen", "leak", false);
+  expect(await home.obstacles(ON)).toEqual(["off_when"]);
+
+  await home.observe("phone", "leak", false);
+  await home.observe("phone", "leak", true, { age: 60 });
+  expect(await home.obstacles(ON), "its newest report counts, and not the last to arrive").toEqual([]);
+});
+
 test("the owners are told when a valve that must be shut cannot be reached", async () => {
   const home = await homeWithAdapterAway();
   await home.observe("owner", "leak", true);
@@ -240,6 +255,13 @@ test("an opener that loses its adapter and its gateway just after the pulse stay
   await home.pass(40);
   expect(await home.obstacles(OPEN)).toEqual([]);
   expect(home.button.writes.filter((state) => state === "ON")).toHaveLength(1);
+});
+
+test("an adapter that crashed during an opener's pulse lets go of the button when it is back", async () => {
+  const home = await homeWithAdapterAway(devices({ button: { pulse_for: undefined } }));
+  await home.button.set("ON");
+  await home.startAdapter();
+  await expect.poll(() => home.button.writes).toEqual(["OFF"]);
 });
 
 test("an opener works by a contact that only the gateway hears", async () => {

@@ -19,6 +19,7 @@ type FactView = Output<"observe">;
 export interface FactReport {
   fact: string;
   source: string;
+  /** The source's newest value. It is not the value just reported if that report was overtaken by a newer one. */
   value: Json;
   /** The fact's value after the report. A report that is older than the value in force does not replace it. */
   inForce: Json;
@@ -161,13 +162,15 @@ export function createFacts(
     watch: (listener) => void listeners.push(listener),
 
     accept(name, observation) {
-      const [now, { source, value }] = [clock.now(), observation];
+      const [now, source] = [clock.now(), observation.source];
       const bySource = latestBySource.get(name) ?? new Map<string, Observation>();
-      latestBySource.set(name, bySource.set(source, latestObservation(bySource.get(source), observation, now)));
+      const ofSource = latestObservation(bySource.get(source), observation, now);
+      latestBySource.set(name, bySource.set(source, ofSource));
       const latest = latestObservation(comparedWith(name, observation), observation, now);
       const hasChanged = !equal(inForce.get(name)?.value, latest.value);
       silentSinceGap.delete(source);
-      for (const listener of listeners) listener({ fact: name, source, value, inForce: latest.value, hasChanged });
+      const report = { fact: name, source, value: ofSource.value, inForce: latest.value, hasChanged };
+      for (const listener of listeners) listener(report);
       putInForce(name, latest);
     },
 

@@ -18,7 +18,6 @@ import { createSafety, type Safety } from "./safety.ts";
 import { createSpendingRecords, type SpendingRecords } from "./spending.ts";
 
 export interface Devices {
-  commandFailures: WorldSnapshot["deviceFailures"];
   states: DeviceStates;
   outcomes: Outcomes;
   spending: SpendingRecords;
@@ -41,7 +40,6 @@ export function createDevices(context: GatewayContext, deps: Deps): Devices {
   const runs = createAdapterRuns(context, alerts);
   const safety = createSafety(context, { states, facts, runs, internalCommands, alerts });
   return {
-    commandFailures: safety.failuresOf,
     states,
     outcomes,
     spending,

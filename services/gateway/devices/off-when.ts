@@ -8,7 +8,7 @@ import type { ResolvedDevice } from "../../../core/config/resolve.ts";
 import { isButton } from "../../../core/config/sensors.ts";
 import { safetyMoveOf } from "../../../core/devices/kinds/index.ts";
 import { offWhenOf, waitAfterFailedSwitchOffs } from "../../../core/devices/safety-moves.ts";
-import type { DeviceTask, Failure } from "../../../core/tasks/task.ts";
+import type { Failure } from "../../../core/tasks/task.ts";
 import type { FactReport, Facts } from "../authority/facts.ts";
 import type { InternalCommands } from "../messaging/internal-commands.ts";
 import type { GatewayContext } from "../runtime/context.ts";
@@ -16,9 +16,15 @@ import { tryEach } from "../runtime/jobs.ts";
 import type { AdapterRuns } from "./adapter-runs.ts";
 import type { DeviceStates } from "./device-state.ts";
 import type { HeldUpMoves } from "./held-up-moves.ts";
+import type { SafetyTimers } from "./safety-timers.ts";
 
 /** What tasks, audit rows and blocks call this safety move. */
 export const OFF_WHEN = "off_when";
+
+type Reading = Pick<FactReport, "fact" | "value">;
+
+/** A principal can be a source of several facts. */
+const keyOf = (fact: string, source: string) => `${fact} ${source}`;
 
 export interface OffWhenRules {
   /** Lists the sources whose last report keeps a device off. It is undefined if the device has no `off_when`. */
@@ -34,39 +40,48 @@ export interface OffWhenRules {
 }
 
 interface Deps {
-  states: Pick<DeviceStates, "reported" | "isMoving">;
+  states: Pick<DeviceStates, "reported">;
   facts: Pick<Facts, "get" | "watch">;
   runs: Pick<AdapterRuns, "hasOurConfig">;
   internalCommands: Pick<InternalCommands, "orderSafetyMove">;
   heldUp: HeldUpMoves;
-  /** Lists the safety moves that can still be claimed. */
-  waiting(): DeviceTask[];
+  timers: Pick<SafetyTimers, "isBusy">;
 }
 
 export function createOffWhenRules(
   { store, journal, clock, config }: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
-  { states, facts, runs, internalCommands, heldUp, waiting }: Deps,
+  { states, facts, runs, internalCommands, heldUp, timers }: Deps,
 ): OffWhenRules {
   /** By relay: how many switch-offs in a row were not confirmed, and when to try again, on the monotonic clock. */
   const retries = new Map<string, { failures: number; at: Seconds }>();
 
   /**
-   * Keeps each sensor's own value, because a fact has only the latest. Otherwise a dry sensor in the bathroom would
-   * hide a wet one in the kitchen. A report from a principal, such as an owner, overrules the sensors.
+   * Keeps each source's own value, because a fact has only the latest. Otherwise a dry sensor in the bathroom would
+   * hide a wet one in the kitchen. Only an owner's report overrules the other sources.
    */
   function rememberReading({ fact, source, value, inForce }: FactReport): void {
-    const isNamed = [...config().devices.values()].some((device) => equal(offWhenOf(device), { fact, value }));
-    const sensor = config().sensors.get(source);
-    const kept = [...store.offWhenReadings.all()].filter(([, reading]) => reading.fact === fact);
-    const isOutdated = (id: string) => (sensor ? id === source : equal(inForce, value));
-    const dropped = kept.filter(([id, reading]) => isOutdated(id) && !equal(reading.value, value));
-    const isNew = isNamed && sensor && !isButton(sensor) && !equal(store.offWhenReadings.get(source), { fact, value });
-    if (dropped.length === 0 && !isNew) return;
+    const overrules = config().owners.includes(source) && equal(inForce, value);
+    const outdated = [...store.offWhenReadings.all()].filter(
+      ([, kept]) => kept.fact === fact && (overrules || kept.source === source) && !equal(kept.value, value),
+    );
+    const isNew = isWorthKeeping(source, { fact, value }) && !hasReported(source, { fact, value });
+    if (outdated.length === 0 && !isNew) return;
 
     journal.writeUrgently("synced", () => {
-      for (const [id] of dropped) store.offWhenReadings.delete(id);
-      if (isNew) store.offWhenReadings.put(source, { fact, value });
+      for (const [key] of outdated) store.offWhenReadings.delete(key);
+      if (isNew) store.offWhenReadings.put(keyOf(fact, source), { fact, source, value });
     });
+  }
+
+  /** A button's press is not kept, because the button never reports that the press has ended. */
+  function isWorthKeeping(source: string, reading: Reading): boolean {
+    const sensor = config().sensors.get(source);
+    if (sensor && isButton(sensor)) return false;
+    return [...config().devices.values()].some((device) => equal(offWhenOf(device), reading));
+  }
+
+  function hasReported(source: string, { fact, value }: Reading): boolean {
+    return equal(store.offWhenReadings.get(keyOf(fact, source))?.value, value);
   }
 
   /** A value counts even if its sensor can no longer be heard. An initial value has no source. */
@@ -76,7 +91,7 @@ export function createOffWhenRules(
     const seen = facts.get(condition.fact);
     const isInForce = equal(seen?.value, condition.value);
     const sources = (config().facts.get(condition.fact)?.sources ?? []).filter(
-      (source) => (isInForce && seen?.source === source) || equal(store.offWhenReadings.get(source), condition),
+      (source) => (isInForce && seen?.source === source) || hasReported(source, condition),
     );
     return { ...condition, sources, holds: isInForce || sources.length > 0 };
   }
@@ -104,8 +119,7 @@ export function createOffWhenRules(
   }
 
   function isReadyForAttempt(id: string): boolean {
-    const isBusy = states.isMoving(id) || waiting().some(({ worker }) => worker === id);
-    return !isBusy && clock.monotonic() >= (retries.get(id)?.at ?? -Infinity);
+    return !timers.isBusy(id) && clock.monotonic() >= (retries.get(id)?.at ?? -Infinity);
   }
 
   facts.watch(rememberReading);

@@ -65,10 +65,19 @@ export function createOpeners(
     return Math.max(openedAt + opener.confirm_within, pulsedUntil.get(id) ?? -Infinity) - clock.monotonic();
   }
 
+  /** Zigbee2MQTT retains nothing by default, and a contact on batteries cannot be asked for its state. */
+  function adviceOnContact({ closed }: OpenerConfig): string {
+    const advice = "Check the contact, or move the door by hand so that the contact reports";
+    const isZigbee = [...config().sensors.values()].some(
+      ({ fact, driver }) => fact === closed && driver === "zigbee2mqtt",
+    );
+    return isZigbee ? `${advice}. If this follows each restart, give the contact retain: true in Zigbee2MQTT` : advice;
+  }
+
   function openerFailures(id: string, opener: OpenerConfig): Failure[] {
     if (isClosed(opener) === undefined) {
-      const nextStep = "Check the contact, or move the door by hand so that the contact reports";
-      return refusal(`the contact of ${id} has not been heard, so a pulse could move the door either way. ${nextStep}`);
+      const unheard = `the contact of ${id} has not been heard, so a pulse could move the door either way`;
+      return refusal(`${unheard}. ${adviceOnContact(opener)}`);
     }
     const wait = timeUntilAtRest(id, opener);
     if (wait <= 0) return [];

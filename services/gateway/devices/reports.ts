@@ -10,13 +10,12 @@ import type { StateMachines } from "../skills/state-machines.ts";
 import type { DeviceStates } from "./device-state.ts";
 import type { Outcomes } from "./outcomes.ts";
 import type { Safety } from "./safety.ts";
+import type { SpendingRecords } from "./spending.ts";
 
 /** As many as an adapter keeps for a gateway that it cannot reach. */
 const REMEMBERED_MOVES = 1000;
 /** The gateway makes these moves too, and a Skill that waits for one must not depend on who made it. */
 const HEARD_BY_SKILLS = ["relock", "off_when"];
-
-import type { SpendingRecords } from "./spending.ts";
 
 interface Deps {
   states: DeviceStates;

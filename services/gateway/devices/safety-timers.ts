@@ -29,6 +29,8 @@ const DOOR_STATES = new Map<unknown, string>([
 export interface SafetyTimers {
   /** Lists the safety moves that can still be claimed and, while the store cannot be written, the urgent commands too. */
   waiting(): DeviceTask[];
+  /** Says whether a device is moving, or has one of those commands waiting. It then gets no further safety move. */
+  isBusy(id: string): boolean;
   /** Makes a device's safety move due at once. */
   makeDue(id: string): void;
   /** Returns the timer of a move that the gateway times, so that the adapter can make the move if it loses the gateway. */
@@ -128,16 +130,17 @@ export function createSafetyTimers(
       .filter((task) => task.safety || (task.urgent && store.writeFailure() !== undefined));
   }
 
+  const isBusy = (id: string) => states.isMoving(id) || waiting().some(({ worker }) => worker === id);
+
   function fire(id: string, move: SafetyMove): void {
     const { state = "offline", since = 0 } = states.reported(id) ?? {};
-    const isBusy = states.isMoving(id) || waiting().some(({ worker }) => worker === id);
     const obstacle = doorObstacle(id, move);
     // A move that only the gateway times is made even if the device looks safe.
     // A report of "locked" may be a bridge's memory of the time before the unlock.
     const isDoneByAdapter = move.timedBy === "adapter" && state === move.state;
 
     if (state === "offline") heldUp.noteUnreachable(id);
-    else if (isBusy || clock.monotonic() - since < WAIT_AFTER_RETURN) return;
+    else if (isBusy(id) || clock.monotonic() - since < WAIT_AFTER_RETURN) return;
     else if (isDoneByAdapter) cancel(id);
     else if (obstacle) heldUp.note(id, obstacle);
     else internalCommands.orderSafetyMove(id, move);
@@ -145,6 +148,7 @@ export function createSafetyTimers(
 
   return {
     waiting,
+    isBusy,
     makeDue: (id) => journal.writeUrgently("synced", () => set(id, 0)),
 
     whyNotDue({ worker: id }, device) {

@@ -37,8 +37,7 @@ export function createSafety(context: GatewayContext, deps: Deps): Safety {
   const { facts, alerts } = deps;
   const startedAt: Seconds = clock.monotonic();
   const timers = createSafetyTimers(context, { ...deps, heldUp: createHeldUpMoves(clock, alerts) });
-  const { waiting } = timers;
-  const offWhen = createOffWhenRules(context, { ...deps, waiting, heldUp: createHeldUpMoves(clock, alerts) });
+  const offWhen = createOffWhenRules(context, { ...deps, timers, heldUp: createHeldUpMoves(clock, alerts) });
   const openers = createOpeners(context, deps);
 
   /** Returns the device that a command would switch on: a relay itself, or the relay of an opener. */
