@@ -1,6 +1,6 @@
 // The key `approval`, of a policy or of a house-wide rule: when a command waits for owners, and for how many.
 import { z } from "zod";
-import { formatList, show } from "../base/text.ts";
+import { formatCount, formatList, show } from "../base/text.ts";
 import { describeMatch, withSay } from "./explain.ts";
 import { compileCondition, type PolicyInput } from "./operators.ts";
 import { Condition } from "./predicate.ts";
@@ -79,11 +79,10 @@ export function strictestOf(demands: Demand[], given: string[]): ApprovalNeed | 
   return { count, given, reason: demands.flatMap(({ reason }) => reason ?? []).join("; ") || undefined };
 }
 
-/** Tells a sender why its command is held. There is nothing to tell if a policy always asks for one owner. */
-export function describeNeed(need: ApprovalNeed | undefined): string | undefined {
-  if (!need || need.count === 1) return need?.reason;
-  const given = need.given.length > 0 ? `, and ${formatList(need.given, "and")} counts as one` : "";
-  return `${need.reason ? `${need.reason}; ` : ""}${need.count} different owners must approve it${given}`;
+/** Tells a sender how many owners must approve its command, and why. */
+export function describeNeed({ count, given, reason }: ApprovalNeed): string {
+  const counted = given.length > 0 ? `, and ${formatList(given, "and")} counts as one` : "";
+  return `it needs approval by ${formatCount(count, "owner")}${counted}${reason ? `; ${reason}` : ""}`;
 }
 
 /** The approvals that count now: one for each owner, and none from somebody who is no longer an owner. */

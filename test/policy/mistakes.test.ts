@@ -85,12 +85,10 @@ test("a policy with no cases is shown a first case, which passes", () => {
 });
 
 test.each([
-  [{ count: 1, given: [] }, undefined],
-  [{ count: 1, given: [], reason: "it is night" }, "it is night"],
-  [{ count: 2, given: [] }, "2 different owners must approve it"],
+  [{ count: 1, given: [] }, "it needs approval by 1 owner"],
   [
     { count: 2, given: ["ann"], reason: "it is night" },
-    "it is night; 2 different owners must approve it, and ann counts as one",
+    "it needs approval by 2 owners, and ann counts as one; it is night",
   ],
 ])("the sender of a command that needs %j is told: %s", (need, words) => {
   expect(describeNeed(need)).toBe(words);
