@@ -21,7 +21,7 @@ import { initHome } from "../../services/tools/init.ts";
 import { installedSkills } from "../../services/tools/installed-skills.ts";
 import { testPolicies } from "../../services/tools/policy/cases.ts";
 import { zigbeeLock } from "../fakes/mqtt-devices.ts";
-import { BLIND, CONTACT, COORDINATOR, DIMMER, HOUSE, LOCK, paired, SWITCH } from "../fakes/zigbee-listing.ts";
+import { BLIND, CONTACT, COORDINATOR, DIMMER, HOUSE, LOCK, paired, SWITCH, thermostat } from "../fakes/zigbee-listing.ts";
 import { folder } from "../support/files.ts";
 import { idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -105,6 +105,13 @@ test("a device that the config has in any form is not added again, and an odd na
     "shed b",
     "shed plug",
   ]);
+});
+
+test("a thermostat and its own power switch are two devices", async () => {
+  const [{ write }, home] = [await bridgeWith([paired("Floor", SWITCH, thermostat())]), emptyHome()];
+  await write(home);
+  const kinds = [...readConfig(home).devices].map(([id, { kind }]) => `${id} ${kind}`);
+  expect(kinds).toEqual(["floor_power relay", "floor climate"]);
 });
 
 test("a second bridge gets an adapter of its own, and a topic with no bridge changes nothing", async () => {

@@ -54,7 +54,7 @@ function partsOf(name: string, exposes: Expose[]): Pick<Listed, "parts" | "skipp
   for (const expose of exposes) {
     const device = deviceOf(expose);
     if (typeof device === "string") skipped.add(device);
-    else if (device) parts.push(devicePart(name, expose, device));
+    else if (device) parts.push(devicePart(name, expose, device, exposes));
   }
   parts.push(...exposes.filter(isUsualReading).map((feature) => sensorPart(name, feature)));
   if (parts.length === 0 && skipped.size === 0) {
@@ -69,9 +69,12 @@ function nothingToUseIn(exposes: Expose[]): string {
   return `it has nothing to switch, and no reading that a policy is likely to need${names && `. It offers: ${names}`}`;
 }
 
-function devicePart(name: string, { type, endpoint }: Expose, { kind = "", ...keys }: Part["settings"]): Part {
-  // Only the second and later parts of a device have a property, so the property is what tells them apart.
-  const detail = keys.property === undefined ? "" : (endpoint ?? (type === "fan" ? type : String(keys.property)));
+function devicePart(name: string, expose: Expose, { kind = "", ...keys }: Part["settings"], all: Expose[]): Part {
+  const { type, endpoint } = expose;
+  const isPowerOfThermostat = kind === "relay" && all.some((other) => other.type === "climate");
+  // A part with no property is the device's main one, and gets the device's plain name.
+  const ownDetail = keys.property && (endpoint ?? (type === "fan" ? type : String(keys.property)));
+  const detail = String(ownDetail ?? (isPowerOfThermostat ? "power" : ""));
   const settings = { kind, driver: "zigbee2mqtt", name, ...keys };
   return { words: `${name} ${detail}`, display: displayFor(name, detail), settings };
 }
