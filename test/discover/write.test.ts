@@ -21,7 +21,17 @@ import { initHome } from "../../services/tools/init.ts";
 import { installedSkills } from "../../services/tools/installed-skills.ts";
 import { testPolicies } from "../../services/tools/policy/cases.ts";
 import { zigbeeLock } from "../fakes/mqtt-devices.ts";
-import { BLIND, CONTACT, COORDINATOR, DIMMER, HOUSE, LOCK, paired, SWITCH, thermostat } from "../fakes/zigbee-listing.ts";
+import {
+  BLIND,
+  CONTACT,
+  COORDINATOR,
+  DIMMER,
+  HOUSE,
+  LOCK,
+  paired,
+  SWITCH,
+  thermostat,
+} from "../fakes/zigbee-listing.ts";
 import { folder } from "../support/files.ts";
 import { idsOf, startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -105,6 +115,15 @@ test("a device that the config has in any form is not added again, and an odd na
     "shed b",
     "shed plug",
   ]);
+});
+
+test("a switch that the config reads as evidence is not handed to agents", async () => {
+  const [{ write, broker }, home] = [await bridgeWith([paired("Away", SWITCH)]), emptyHome()];
+  const sensors = { away: { fact: "away", driver: "zigbee2mqtt", name: "Away", property: "state" } };
+  const own = { facts: { away: { type: "boolean" } }, adapters: { house: { mqtt: { url: broker.url }, sensors } } };
+  planConfigEdit(home, own).write();
+  expect((await write(home, { yes: true })).skipped[0].reason).toContain("it reports the fact away");
+  expect(readConfig(home).devices.size).toBe(0);
 });
 
 test("a thermostat and its own power switch are two devices", async () => {

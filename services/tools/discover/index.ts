@@ -13,7 +13,7 @@ import type { Home } from "../../home/layout.ts";
 import { createLog } from "../../system/log.ts";
 import { deviceEntry, factEntry, sensorEntry, whyRefused } from "./entries.ts";
 import { createIdMaker, type IdMaker } from "./ids.ts";
-import { addressOf, chooseRoutes, entriesFor, isConnectedTo, type Listing } from "./known.ts";
+import { addressOf, chooseRoutes, entriesFor, factReadFrom, isConnectedTo, type Listing } from "./known.ts";
 import { configuredServers, type Server, type ServerOptions, serversToAsk } from "./servers.ts";
 
 /** A device or a sensor, with the id that it has or will get. */
@@ -77,6 +77,8 @@ function sortOut(
     if (entries[0]) {
       return `${entries[0].id} has the same name on another server, and may be the same device. If it is not, add this one by hand`;
     }
+    const fact = factReadFrom(part, config);
+    if (fact) return `it reports the fact ${fact}, which an agent could forge by moving it. You can add it by hand`;
     const refusal = whyRefused(part);
     if (!refusal) fresh.set(`${server.adapter} ${!part.fact} ${addressOf(part.settings)}`, found);
     return refusal;

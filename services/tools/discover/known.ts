@@ -29,6 +29,12 @@ export function entriesFor(part: Part, config: Config | undefined): { id: string
     .map(([id, { adapter }]) => ({ id, adapter }));
 }
 
+/** Finds the fact for which a sensor reads this device's state, if there is one. */
+export function factReadFrom(part: Part, config: Config | undefined): string | undefined {
+  const address = addressOf(part.settings);
+  return [...(config?.sensors.values() ?? [])].find((sensor) => addressOf(sensor) === address)?.fact;
+}
+
 /** Whether one of the config's adapters is connected to this server. */
 export function isConnectedTo({ key, connection }: Server, adapter: string, config: Config | undefined): boolean {
   const section = config?.adapters.get(adapter);
