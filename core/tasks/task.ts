@@ -88,6 +88,8 @@ export interface HoldTerms {
   skill_digest?: string;
   /** The lease that the sender named, if it named one. */
   named_lease?: string;
+  /** What the sender is told of why the command was held. */
+  reason?: string;
   /** How long the command may wait for a claim after it is approved. */
   expires_after_sec: Seconds;
 }
@@ -173,7 +175,7 @@ export function receiptOf(task: Task): Receipt {
     requester_id: requester,
     worker_id: worker,
     action: command?.action,
-    reason,
+    reason: reason ?? hold?.reason,
     late_report,
     approval_id: hold?.id,
   };

@@ -5,9 +5,10 @@ import { formatLocalTime, localTime } from "../../../core/base/calendar.ts";
 import { formatTime } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { parseTime } from "../../../core/base/parse-time.ts";
-import { formatCount, unknownNameMessage } from "../../../core/base/text.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant } from "../../../core/base/time.ts";
 import { type Config, canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
+import { describeNeed } from "../../../core/policy/approval.ts";
 import type { Envelope } from "../../../core/protocol/envelope.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { Handlers, Parsed } from "../../../core/protocol/operations/index.ts";
@@ -57,11 +58,7 @@ export function dryRunHandlers(context: GatewayContext, { world, commandReview }
 /** Says what a command that is not blocked would still wait for. */
 function whatRemains(decided: SendDecision): string | undefined {
   const { failed, approval } = decided;
-  const steps = [
-    needsReview(decided) && "the reviewer has yet to be asked",
-    approval && `it needs approval by ${formatCount(approval.count, "owner")}`,
-    approval?.reason,
-  ];
+  const steps = [needsReview(decided) && "the reviewer has yet to be asked", approval && describeNeed(approval)];
   return (failed.length === 0 && steps.filter(Boolean).join("; ")) || undefined;
 }
 

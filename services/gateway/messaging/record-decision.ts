@@ -1,7 +1,7 @@
 import type { AuditEvent } from "../../../core/audit/events.ts";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { clip } from "../../../core/base/text.ts";
-import type { ApprovalNeed } from "../../../core/policy/approval.ts";
+import { type ApprovalNeed, describeNeed } from "../../../core/policy/approval.ts";
 import type { Envelope, RoutedEnvelope } from "../../../core/protocol/envelope.ts";
 import { isPlainId, newHoldId } from "../../../core/tasks/holds.ts";
 import { decisionOf, type SendDecision } from "../../../core/tasks/routing/index.ts";
@@ -36,7 +36,8 @@ export function createDecisionRecorder(
 
     const skill_digest = registry.skillFor(action)?.digest;
     const named_lease = typeof payload.lease_id === "string" ? payload.lease_id : undefined;
-    return transition(task, { type: "held", until, hold: { id, body, skill_digest, named_lease } });
+    const reason = need && describeNeed(need);
+    return transition(task, { type: "held", until, hold: { id, body, skill_digest, named_lease, reason } });
   }
 
   return (envelope, sender, decided) => {
