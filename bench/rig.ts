@@ -86,7 +86,7 @@ export function unlockEnvelope() {
 
 /**
  * Installs the paper's policy, or one with the same guards, and keeps it satisfied. Returns two clients, and `send`, which sends one unlock and
- * checks that it is allowed.
+ * checks that it is allowed. Call `stopReporting` before the gateway stops, or the next report of presence throws.
  */
 export async function admitPorter(home: Home, policy: object = FULL_POLICY) {
   const [owner, phone, porter] = [
@@ -102,11 +102,13 @@ export async function admitPorter(home: Home, policy: object = FULL_POLICY) {
   await owner.call("lease.grant", { grantee: "porter", scope: [UNLOCK] });
   await phone.observe("presence", true);
   const timer = setInterval(() => void phone.observe("presence", true), 5000);
-  onCleanUp(() => clearInterval(timer));
+  const stopReporting = () => clearInterval(timer);
+  onCleanUp(stopReporting);
   await sleep(100);
   return {
     owner,
     porter,
+    stopReporting,
     send: async () => assert.equal((await porter.call("send", unlockEnvelope())).decision, "allow"),
   };
 }

@@ -29,8 +29,9 @@ function addHouseRule(config: ConfigFile): void {
 async function usedHome(dir: string, policy: object, change?: (config: ConfigFile) => void) {
   const home = makeHome(dir, change);
   const first = await up(home);
-  const { porter } = await admitPorter(home, policy);
+  const { porter, stopReporting } = await admitPorter(home, policy);
   await repeat(SPENT, async () => assert.equal((await porter.command(UNLOCK)).outcome, "confirmed"));
+  stopReporting();
   await stop(first);
 
   const config = JSON.parse(readFileSync(home.config, "utf8"));
