@@ -13,7 +13,7 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../base/errors.ts";
-import { show } from "../base/text.ts";
+import { withAdvice } from "./advice.ts";
 import { FileError, type Issue, type LocatedIssue } from "./issues.ts";
 import { findLimitBreach, MAX_DEPTH } from "./json-limits.ts";
 import { validate } from "./validate.ts";
@@ -52,7 +52,7 @@ export function parseSource(text: string, file: string, isVerbatim?: IsVerbatim)
 
   function locate(issue: Issue): LocatedIssue {
     const node = nodeAt(document, issue);
-    return issueAt(node?.range?.[0] ?? 0, withQuotingAdvice(issue.message, node), issue.severity);
+    return issueAt(node?.range?.[0] ?? 0, withAdvice(issue, node, document), issue.severity);
   }
 
   // Only the first syntax error is reported, because the later errors usually follow from it.
@@ -106,14 +106,6 @@ function keepAsWritten(document: Document, isVerbatim: IsVerbatim): void {
       if (isVerbatim(withoutMerges, source)) scalar.value = source;
     },
   });
-}
-
-/** When a message like this is about an unquoted value, the cause is that YAML did not read the value as text. */
-const WANTS_TEXT = /must be (a string|text)|a number is out of range/;
-
-function withQuotingAdvice(message: string, node: Node | undefined): string {
-  const written = isScalar(node) && typeof node.value !== "string" && node.source;
-  return written && WANTS_TEXT.test(message) ? `${message}. If it is text, quote it: ${show(written)}` : message;
 }
 
 /** The node that an issue's path leads to or, if there is no such node, its nearest ancestor. */
