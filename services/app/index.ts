@@ -1,6 +1,7 @@
 // The composition root: creates a home's parts, connects them and starts them in order. They stop in reverse order.
 // `up`, the demo and the tests all run a home through here.
 import { realpathSync } from "node:fs";
+import type { Config } from "../../core/config/resolve.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Endpoints } from "../../core/protocol/credential.ts";
@@ -29,6 +30,7 @@ import { openStorage, readConfigAtStart, verifiersAtStart, wasJustRestored } fro
 import { createTeardown, type Teardown } from "./teardown.ts";
 
 export interface RunningHome {
+  configAtStart: Config;
   status(): Output<"status">;
   stop(): Promise<void>;
 }
@@ -131,5 +133,5 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
   await liveConfig.start();
 
   started = true;
-  return { status, stop: teardown.run };
+  return { configAtStart: config, status, stop: teardown.run };
 }

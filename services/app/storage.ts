@@ -10,6 +10,7 @@ import { revokeAfterRestore } from "../gateway/upkeep/after-restore.ts";
 import { readConfig } from "../home/config.ts";
 import type { Home } from "../home/layout.ts";
 import { openMarks } from "../home/marks.ts";
+import { checkNotMoving } from "../home/move-record.ts";
 import { openStore } from "../store/index.ts";
 import { explainRemoval, findRemoval } from "./removed-principals.ts";
 import type { Teardown } from "./teardown.ts";
@@ -19,6 +20,8 @@ export function readConfigAtStart(home: Home, clock: Clock): Config {
   try {
     return readConfig(home);
   } catch (error) {
+    // A restore that was interrupted may not have written the config yet.
+    checkNotMoving(home);
     throw explainRemoval(error, () => {
       if (!existsSync(home.store)) return undefined;
       const store = openStore(home.store, { readonly: true });

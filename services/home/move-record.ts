@@ -32,7 +32,7 @@ export function writeMoveRecord({ moveRecord }: Home, record: MoveRecord): void 
   writePrivate(moveRecord, `${JSON.stringify(record)}\n`);
 }
 
-/** Throws if the home has moved away, or has only partly arrived. The caller must hold the lock of the home. */
+/** Throws if the home has moved away, or has only partly arrived. Lock the home first, or a move may begin afterwards. */
 export function checkNotMoving(home: Home): void {
   const { current } = readMoveRecord(home);
   if (current) throw new SkillguardError("invalid", describeStage(home, current));

@@ -8,6 +8,8 @@ import type { AvailabilityTopic } from "./availability.ts";
 import { objectIn } from "./payload.ts";
 import { type Feature, featuresOf } from "./zigbee2mqtt-features.ts";
 
+/** How many times to ask for the state after a write, while the answers are not live. */
+export const MAX_REFRESHES = 3;
 const REPLAY_WITHIN_MS = 60_000;
 /** Fields that differ in every message, whatever it is about. */
 const NOISE = ["linkquality", "last_seen", "elapsed"];

@@ -6,12 +6,16 @@
 import type { MqttBroker } from "../connections/mqtt.ts";
 import { type Driver, type OnReport, type Status, UNKNOWN } from "../driver.ts";
 import { whileAvailable } from "./availability.ts";
-import { availabilityTopicsOf, createRepeatFilter, listenToDevice, type Message } from "./zigbee2mqtt-bridge.ts";
+import {
+  availabilityTopicsOf,
+  createRepeatFilter,
+  listenToDevice,
+  MAX_REFRESHES,
+  type Message,
+} from "./zigbee2mqtt-bridge.ts";
 import { type TranslatedConfig, zigbeeTranslator } from "./zigbee2mqtt-kinds.ts";
 import type { EchoTest } from "./zigbee2mqtt-translator.ts";
 
-/** How often to ask for the state after a write, while the answers are not live. */
-const MAX_REFRESHES = 3;
 /**
  * A message that agrees with an echo counts only if no correction follows within this time. One answer can be several
  * messages: a light reports its state and its brightness apart, and so does a Tuya cover with its position.

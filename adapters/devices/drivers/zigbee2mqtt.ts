@@ -6,13 +6,11 @@ import { type Driver, type OnReport, UNKNOWN } from "../driver.ts";
 import type { Feed } from "../sensor.ts";
 import { feedAvailability, whileAvailable } from "./availability.ts";
 import { meaningOf, ON_OFF } from "./payload.ts";
-import { availabilityTopicsOf, createRepeatFilter, listenToDevice } from "./zigbee2mqtt-bridge.ts";
+import { availabilityTopicsOf, createRepeatFilter, listenToDevice, MAX_REFRESHES } from "./zigbee2mqtt-bridge.ts";
 import { translatedZigbeeDevice } from "./zigbee2mqtt-translated.ts";
 
 // These are values of `lock_state`. The field `state` is not used, because it reads UNLOCK for a bolt that is half thrown.
 const LOCK_STATES = { locked: "locked", unlocked: "unlocked", not_fully_locked: "jammed" };
-/** How often to ask for the state after a write, while the answers are not live. */
-const MAX_REFRESHES = 3;
 /** Zigbee counts `on_time` in tenths of a second, in 16 bits. The bridge drops a command that asks for more. */
 const MAX_ON_TIME: Seconds = 6553;
 const MAY_REFUSE_ON_TIME = "some switches refuse a timed command; if this one never comes on, give it on_time: false";

@@ -8,6 +8,7 @@ import { type Connection, withClient } from "../../tools/connection.ts";
 import { acceptanceOf, type Examined, examineSkill, lineOf, SHORT_DIGEST } from "../../tools/skill-offer.ts";
 import type { Globals, Pairs } from "../command.ts";
 import { type Answer, EXIT, warn } from "../output.ts";
+import { askYesOrNo, canAsk } from "../question.ts";
 
 export interface AddOptions extends Globals {
   bind?: Pairs;
@@ -30,8 +31,6 @@ export async function addSkill(dir: string, options: AddOptions): Promise<Answer
     needsAcceptance ? installFlagged(client, offer, skill, options) : install(client, offer, options),
   );
 }
-
-const canAsk = ({ json }: AddOptions) => !json && process.stdin.isTTY;
 
 async function install(
   client: Connection,
@@ -101,14 +100,4 @@ function describe(result: Output<"skill.add">): Answer & { json: object } {
     ? `installed ${name} for ${formatList(actions, "and") || "no action"}`
     : "Not installed. To confirm, repeat with --yes.";
   return { json: result, lines: [...warnings, ...permitsOf(result), summary], exit: installed ? EXIT.yes : EXIT.no };
-}
-
-async function askYesOrNo(question: string): Promise<boolean> {
-  const { createInterface } = await import("node:readline/promises");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  try {
-    return /^y(es)?$/i.test((await terminal.question(`${question} [y/N] `)).trim());
-  } finally {
-    terminal.close();
-  }
 }

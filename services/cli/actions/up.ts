@@ -1,5 +1,4 @@
 import { runHome } from "../../app/index.ts";
-import { readConfig } from "../../home/config.ts";
 import type { Home } from "../../home/layout.ts";
 import { startClock } from "../../system/clock.ts";
 import { createLog } from "../../system/log.ts";
@@ -14,7 +13,6 @@ export async function up(home: Home, level: LogLevel, format: "json" | "text"): 
   // The store and the broker's files say who may open the door, so no other user may read them.
   process.umask(0o077);
   const interrupted = interruption();
-  const hints = nextSteps(home, readConfig(home));
   const log = createLog(level, format);
   const clock = await startClock();
   const running = await runHome(home, clock, log);
@@ -23,7 +21,7 @@ export async function up(home: Home, level: LogLevel, format: "json" | "text"): 
   const { http_url, mesh_url } = status;
   log.info({ event: "ready", home: home.dir, http_url, mesh_url }, `ready at ${http_url} and ${mesh_url}`);
   const greeting = "Skillguard is running; Ctrl-C stops it. In another terminal, try:";
-  warn(["", ...brokenSkillsNotice(status), greeting, ...hints, ""].join("\n"));
+  warn(["", ...brokenSkillsNotice(status), greeting, ...nextSteps(home, running.configAtStart), ""].join("\n"));
 
   await interrupted;
   await running.stop();
