@@ -6,7 +6,7 @@ import { FAULTS } from "./faults.ts";
 import { startLoad } from "./load.ts";
 import { startRig } from "./rig.ts";
 import { strikeStore } from "./rollbacks.ts";
-import { BUSY_DEVICES } from "./test-home.ts";
+import { AGENTS, BUSY_DEVICES } from "./test-home.ts";
 import { insist, until } from "./waiting.ts";
 
 const CONFIRMED_BETWEEN_ROUNDS = 5;
@@ -39,6 +39,9 @@ export async function runCampaign(seed, plan, harms) {
   }
 
   await load.confirms("every device has moved", everyDevice);
+  // A withdrawal in the rounds lasts a moment, which a command may miss. This one lasts until a command has been answered.
+  const [barred] = AGENTS;
+  await authority.revoke(barred, () => until("a barred command is answered", () => load.sendOnce(barred)));
   for (const [round, kinds] of rounds.entries()) {
     if (round % 50 === 49) process.stdout.write(`round ${round + 1} of ${rounds.length}\n`);
     try {

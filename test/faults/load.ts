@@ -34,14 +34,19 @@ export async function startLoad({ agents, unexpected }, authority, chance, first
     return receipt;
   }
 
-  async function pursue(agent, device, action = chance.pick(device.actions)) {
+  function draft(agent, device, action = chance.pick(device.actions)) {
     const serial = firstSerial + commands.size;
     const id = `c${serial}`;
     const args = device.config.kind === "generic" ? { serial } : undefined;
     const about = { id, serial, agent: agent.id, device: device.id, action, args };
     const command = { ...about, attempts: 0, wasBarred: false, decisions: new Set(), outcomes: new Set() };
     commands.set(id, command);
+    return command;
+  }
 
+  async function pursue(agent, device, action?: string) {
+    const command = draft(agent, device, action);
+    const { id } = command;
     let receipt = await answerWithin(500, send(agent, command));
     while (!receipt && command.attempts < ATTEMPTS) {
       await sleep(150);
@@ -81,6 +86,11 @@ export async function startLoad({ agents, unexpected }, authority, chance, first
     confirms,
     /** Resolves to whether the command was confirmed. */
     achieves: async (device, action) => (await pursue(chance.pick(agents), device, action))?.outcomes.has("confirmed"),
+    /** Has one agent send a new command, and resolves to its receipt if that comes. */
+    sendOnce(id) {
+      const agent = agents.find((one) => one.id === id);
+      return answerWithin(5000, send(agent, draft(agent, BUSY_DEVICES[0])));
+    },
     /** How often the gateway has said that it could not write. */
     unrecordable: () => unrecordable,
 
