@@ -1,12 +1,15 @@
 import { execFile, spawnSync } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { hookCommand } from "../../adapters/hosts/shared/hook-settings.ts";
+import { CLAUDE_CODE_CONNECTOR } from "../../services/tools/connect/connectors/claude-code.ts";
+import { checkRole } from "../../services/tools/connect/index.ts";
 import { BIN, isolated, launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
 import { startHost } from "../support/review.ts";
-import { homeFolder } from "./machine.ts";
+import { homeFolder, useHome } from "./machine.ts";
 
 async function write(host, credential, file) {
   const { code, stderr } = await launch([BIN, "connect", host, "--credential", credential, "--write", file], {
@@ -109,4 +112,18 @@ test("connect says when Claude Code's own sandbox leaves no room for ours, and w
   const { code, stderr } = await launch([BIN, "connect", "claude-code", "--credential", credential], { env }).ended;
   expect(code).toBe(0);
   expect(stderr).toMatch(/sandbox\.enabled to false in \S+settings\.json.*containment rule.*required.*denied/s);
+});
+
+test("connect says how to get a credential that does not exist yet", async () => {
+  await expect(checkRole("claude-code", join(folder({}), "coder.json"))).rejects.toThrow(/role host.*skillguard up/);
+});
+
+test("doctor notices that Claude Code's hook names a file that is gone", () => {
+  const dir = folder({ "coder.json": "", "adapters/hosts/claude-code/hook.js": "" });
+  const command = hookCommand(join(dir, "adapters/hosts/claude-code/hook.js"), join(dir, "coder.json"));
+  useHome({ ".claude/settings.json": { hooks: { PreToolUse: [{ hooks: [{ command: `${command} || exit 2` }] }] } } });
+  const check = () => JSON.stringify(CLAUDE_CODE_CONNECTOR.check());
+  expect(check()).not.toContain("is gone");
+  rmSync(join(dir, "coder.json"));
+  expect(check()).toMatch(/coder\.json, which is gone.*connect claude-code/);
 });

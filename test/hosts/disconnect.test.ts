@@ -48,6 +48,38 @@ describe.each(["claude-code", "openclaw", "codex", "gemini", "mcp"])("%s", (host
     expect(read(file).match(/\/\/.*/g)).toEqual(MINE.match(/\/\/.*/g));
     expect(read(file)).not.toMatch(/coder|hook\.js/);
   });
+
+  test.each([
+    MINE.replace(', "Stop": []', ""),
+    '{"model":"large","hooks":{"PreToolUse":[{"hooks":[]}]},"mcpServers":{"mine":{"args":["a"]}}}',
+    '{\n  "hooks": {\n    "PreToolUse": [\n      { "hooks": [] } // lint\n    ],\n  },\n  "model": "large", "env": { "A": 1 }\n}\n',
+  ])("after an edit by the user, disconnect leaves their layout as it was: %j", (text) => {
+    const file = fileIn({ "settings.json": text });
+    writeSettings(host, "/coder.json", file);
+    writeFileSync(file, read(file).replace('"large"', '"small"'));
+    removeSettings(host, true, file);
+    expect(read(file)).toBe(text.replace('"large"', '"small"'));
+  });
+});
+
+test.each([
+  ["mcp", { mcpServers: { skillguard: { command: "npx", args: ["skillguard", "mcp"] } } }],
+  ["codex", { hooks: { Stop: [{ hooks: [{ command: "node /opt/adapters/hosts/codex/hook.js mine.json" }] }] } }],
+])("connect %s saves a file whose entry for Skillguard was written by hand", (host, settings) => {
+  const file = fileIn({ "settings.json": settings });
+  const before = read(file);
+  for (const credential of ["/old.json", "/new.json"]) writeSettings(host, credential, file);
+  expect(read(`${file}.before-skillguard`)).toBe(before);
+});
+
+test.each([
+  ["__pycache__/__init__.pyc", []],
+  ["notes.txt", ["skillguard"]],
+])("disconnect removes Hermes's plugin folder, unless the user has a file in it: %s", (name, left) => {
+  const home = folder({ [`plugins/skillguard/${name}`]: "" });
+  writeSettings("hermes", "/coder.json", join(home, "config.yaml"));
+  removeSettings("hermes", true, join(home, "config.yaml"));
+  expect(readdirSync(join(home, "plugins"))).toEqual(left);
 });
 
 test("the command removes a hook that 0.1.0 wrote, but only with --write, and says when there is none", async () => {

@@ -9,6 +9,10 @@ const HOOK = fileURLToPath(new URL("./hook.js", import.meta.url));
 const GUARDING = ["UserPromptSubmit", "UserPromptExpansion", "PreToolUse", "PreSkillShellCommand"];
 const REPORTING = ["PostToolUse", "PostToolUseFailure", "Stop"];
 
+/** Lists our hooks in these settings. */
+export const ourHooksIn = (settings: Json | undefined) =>
+  [...GUARDING, ...REPORTING].flatMap((event) => ourHooksFor("claude-code", event, settings));
+
 /** Whether these settings have our hook review tool calls. */
 export const hasOurHook = (settings: Json | undefined) => ourHooksFor("claude-code", "PreToolUse", settings).length > 0;
 

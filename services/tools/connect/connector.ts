@@ -28,6 +28,8 @@ export interface Connector {
   entries: Entries;
   /** Any further files that the host needs, by full path, given the path of its settings file. */
   otherFiles?(file: string): Record<string, Entries>;
+  /** The folder that `connect` makes for those files, and that `disconnect` removes. */
+  ownFolder?(file: string): string;
   /** What the user must still do or know. `file` is the settings file, or undefined if the entries were only printed. */
   advice?(credential: string, file: string | undefined): string[];
   /** The check for `doctor`. It notices entries that are installed but not in force, and changes nothing. */

@@ -1,7 +1,8 @@
 // `connect` and `disconnect`: the settings that plug an agent's host into Skillguard.
 // What differs from host to host is in `connectors/`.
+import { readdirSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { realPath } from "../../../adapters/hosts/shared/files.ts";
+import { attempt, realPath } from "../../../adapters/hosts/shared/files.ts";
 import { readCredential } from "../../../client/credential.ts";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
 import { isSettingsFile } from "../../../core/effects/engine/path-classes.ts";
@@ -21,7 +22,13 @@ export interface Outcome {
 /** Throws unless the credential has the role that the host needs. `checked` is false if no gateway is there to ask. */
 export async function checkRole(host: ConnectableHost, credential: string): Promise<{ id: string; checked: boolean }> {
   const wanted = CONNECTORS[host].role;
-  const { id } = await readCredential(credential);
+  const { id } = await readCredential(credential).catch((error) => {
+    if (codeOf(error.cause) !== "ENOENT") throw error;
+    throw new SkillguardError(
+      "invalid",
+      `there is no credential at ${credential}. skillguard up issues one for each principal in skillguard.yaml. Add a principal with the role ${wanted} if you have none, run skillguard up, and repeat this`,
+    );
+  });
   const hello = await withClient({ credential }, (client) => client.call("hello")).catch((error) => {
     if (codeOf(error) !== "unavailable") throw error;
   });
@@ -54,7 +61,17 @@ export function writeSettings(host: ConnectableHost, credential: string, path?: 
 
 /** Takes our entries out of a settings file, by default the host's usual one. Unless `write` is set, it only looks. */
 export function removeSettings(host: ConnectableHost, write: boolean, path?: string): Outcome {
-  return editAll(host, settingsFileOf(host, path), planRemoving, write);
+  const file = settingsFileOf(host, path);
+  const outcome = editAll(host, file, planRemoving, write);
+  const folder = CONNECTORS[host].ownFolder?.(file);
+  if (write && folder) removeIfUnused(folder);
+  return outcome;
+}
+
+/** Removes a plugin's folder, unless it holds more than the cache that Python made of the plugin. */
+function removeIfUnused(folder: string): void {
+  const names = attempt(() => readdirSync(folder));
+  if (names?.every((name) => name === "__pycache__")) rmSync(folder, { recursive: true });
 }
 
 /** Links are not resolved here: a host looks for its other files beside the link, and not beside the link's target. */

@@ -1,21 +1,11 @@
 // Edits settings in JSON as text, so that the user's comments and layout survive.
-import {
-  applyEdits,
-  createScanner,
-  findNodeAtLocation,
-  getNodeValue,
-  type JSONPath,
-  modify,
-  type Node,
-  type ParseError,
-  parseTree,
-  visit,
-} from "jsonc-parser";
+import { getNodeValue, type JSONPath, type Node, type ParseError, parseTree, visit } from "jsonc-parser";
 import { attempt } from "../../../adapters/hosts/shared/files.ts";
 import { equal, isObject, type Json, type JsonObject } from "../../../core/base/json.ts";
 import { show } from "../../../core/base/text.ts";
 import { readText } from "../../home/files.ts";
 import type { Entries } from "./connector.ts";
+import { without, withValue } from "./json-text.ts";
 
 type Change = (settings: JsonObject) => void;
 
@@ -48,46 +38,14 @@ function editSettings(text: string, change: Change): string {
   const wanted = parseSettings(text);
   change(wanted);
 
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const formattingOptions = { insertSpaces: !indent.includes("\t"), tabSize: indent.length, eol: "\n" };
-  const fragile = fragileTokens(text);
-  // A key that is added last would come between the key before it and a comment on that key's line.
-  const getInsertionIndex = (keys: string[]) => (fragile.length > 0 ? 0 : keys.length);
   let edited = text;
   for (const [path, value] of assignments(parseSettings(text), wanted, []))
-    edited =
-      value === undefined
-        ? without(edited, path)
-        : applyEdits(edited, modify(edited, path, value, { formattingOptions, getInsertionIndex }));
+    edited = value === undefined ? without(edited, path) : withValue(edited, path, value);
 
   const readBack = attempt(() => parseSettings(edited));
-  if (!equal(readBack, wanted) || !equal(fragileTokens(edited), fragile))
+  if (!equal(readBack, wanted) || !equal(fragileTokens(edited), fragileTokens(text)))
     throw new Error("the edit would lose a comment or change another setting");
   return edited;
-}
-
-/** Cuts out one property or item, and one comma. The library's own removal also cuts the comments next to it. */
-function without(text: string, path: JSONPath): string {
-  const root = parseTree(text);
-  const value = root && findNodeAtLocation(root, path);
-  const node = value?.parent?.type === "property" ? value.parent : value;
-  if (!node) return text;
-  const siblings = node.parent?.children ?? [];
-  const previous = siblings[siblings.indexOf(node) - 1];
-  const comma = commaAfter(text, node) ?? (previous && commaAfter(text, previous));
-  const before = text.slice(0, node.offset);
-  const after = text.slice(node.offset + node.length);
-  // The line break before the node goes too, but only if the node ends its line: it may be what ends a comment.
-  const start = /^,?\n/.test(after) ? before.trimEnd().length : node.offset;
-  const cuts = [{ offset: start, length: node.offset + node.length - start, content: "" }];
-  return applyEdits(text, comma === undefined ? cuts : [...cuts, { offset: comma, length: 1, content: "" }]);
-}
-
-function commaAfter(text: string, { offset, length }: Node): number | undefined {
-  const scanner = createScanner(text, true);
-  scanner.setPosition(offset + length);
-  scanner.scan();
-  return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
 }
 
 /** Parses settings that may have comments and trailing commas. Throws if they are not one unambiguous object. */
@@ -113,8 +71,7 @@ function fragileTokens(text: string): string[] {
   const tokens: string[] = [];
   const keep = (offset: number, length: number) => void tokens.push(text.slice(offset, offset + length));
   visit(text, {
-    // An edit may indent the lines of a comment differently.
-    onComment: (offset, length) => void tokens.push(text.slice(offset, offset + length).replace(/\s+/g, " ")),
+    onComment: keep,
     onLiteralValue: (value, offset, length) =>
       typeof value === "number" && length > 15 ? keep(offset, length) : undefined,
   });

@@ -10,11 +10,12 @@ import type { Connection, Entries } from "./connector.ts";
 export type Edit = () => void;
 
 const backupOf = (file: string) => `${file}.before-skillguard`;
+const withoutPaths = (text: string) => text.replace(/\/[^"'\n]*/g, "/");
 const textOf = (file: string) => (existsSync(file) ? readText(file) : "");
 
 /**
  * Works out the edit that adds our entries, or returns undefined if they are there. The edit keeps the file as it was
- * without them, as `<file>.before-skillguard`. `newFileMode` applies only if the file does not exist yet.
+ * before, as `<file>.before-skillguard`. `newFileMode` applies only if the file does not exist yet.
  */
 export function planAdding(
   file: string,
@@ -26,9 +27,12 @@ export function planAdding(
   const advice = "Change that and run this again. Without --write, the command prints what it would add";
   const edited = orRefuse(file, advice, () => entries.addTo(text, connection));
   if (edited === text) return undefined;
-  const isFirstRun = attempt(() => entries.removeFrom(text)) === text;
+  const withoutOurs = attempt(() => entries.removeFrom(text));
+  // Entries that differ from ours in more than their paths may be hand-written, and are about to be replaced.
+  const mayBeHandWritten = withoutOurs !== "" && withoutPaths(text) !== withoutPaths(edited);
+  const needsBackup = withoutOurs === text || (mayBeHandWritten && !existsSync(backupOf(file)));
   return () => {
-    if (existsSync(file) && isFirstRun) copyFileSync(file, backupOf(file));
+    if (existsSync(file) && needsBackup) copyFileSync(file, backupOf(file));
     write(file, edited, newFileMode);
   };
 }

@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { configDir, managedFile } from "../../../../adapters/hosts/claude-code/folders.ts";
-import { connectClaudeCode, hasOurHook } from "../../../../adapters/hosts/claude-code/settings.ts";
+import { connectClaudeCode, hasOurHook, ourHooksIn } from "../../../../adapters/hosts/claude-code/settings.ts";
 import { type SettingsLayer, settingsInForce } from "../../../../adapters/hosts/claude-code/settings-in-force.ts";
 import { readPath } from "../../../../core/base/json.ts";
+import { shellWord } from "../../../../core/base/text.ts";
 import { type CheckResult, failure, ok, warning } from "../../doctor/check.ts";
 import type { Connector } from "../connector.ts";
 import { removeHooks } from "../json-removal.ts";
 import { jsonEntries, plainJsonAdvice } from "../json-settings.ts";
+import { missingFile } from "./hook-files.ts";
 
 export const CLAUDE_CODE_CONNECTOR: Connector = {
   role: "host",
@@ -47,6 +49,14 @@ function checkHooks(): CheckResult {
   const restrictedBy = isManaged ? undefined : fileThatSets("allowManagedHooksOnly", managed);
   if (restrictedBy)
     return failure(`${restrictedBy} sets allowManagedHooksOnly, so Claude Code runs unguarded`, useManaged);
+  const broken = layers
+    .map(({ origin, settings }) => ({ origin, gone: missingFile(ourHooksIn(settings)) }))
+    .find(({ gone }) => gone);
+  if (broken)
+    return failure(
+      `the hooks need ${broken.gone}, which is gone, so Claude Code can do nothing`,
+      `skillguard connect claude-code --credential FILE --write ${shellWord(broken.origin)}`,
+    );
 
   const skillShell = fileThatSets("disableSkillShellExecution", layers)
     ? ""

@@ -24,6 +24,7 @@ export const HERMES_CONNECTOR: Connector = {
     [loaderIn(dirname(file))]: wholeFile(loaderFor),
     [manifestIn(dirname(file))]: wholeFile(() => MANIFEST),
   }),
+  ownFolder: (file) => dirname(loaderIn(dirname(file))),
   check,
 };
 
