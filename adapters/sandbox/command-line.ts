@@ -1,6 +1,7 @@
 // Writes the shell line that a host runs in place of the agent's command. It works in sh, bash and zsh.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { singleQuoted } from "../../core/base/text.ts";
 import { conversationId, lastFolderLink, ownProgram } from "./folders.ts";
 
 export interface ReviewedCall {
@@ -18,8 +19,8 @@ const MAY_CHANGE_FOLDER = /\b(cd|chdir|pushd|popd|source|eval)\b|(^|[\s;&|({])\.
 /** Tools such as direnv and rvm hook `cd` to run a file in the new folder. The agent may have written that file. */
 const WITHOUT_CD_HOOKS = "unset -f cd chpwd 2>/dev/null; unset chpwd_functions";
 
-export const quoteForShell = (word: string) =>
-  /^[\w/][\w./:@+-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+/** This quotes more than `shellWord` does, because zsh expands a word that starts with `=`. */
+export const quoteForShell = (word: string) => (/^[\w/][\w./:@+-]*$/.test(word) ? word : singleQuoted(word));
 
 /** Whether the host's shell follows this command into the folder in which it ends. */
 export const mayChangeFolder = (command: string) => MAY_CHANGE_FOLDER.test(command);

@@ -5,9 +5,12 @@ export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
 
+/** Puts a word in a shell's single quotes. */
+export const singleQuoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
 /** Quotes a word if it needs that, so that a shell reads it as it is. */
 export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : singleQuoted(word);
 }
 
 /** Formats a value for a message: quoted, on one line, and short. */

@@ -5,6 +5,7 @@ import type { Effect } from "../effects/effect.ts";
 import { baseName, isGlob, overlap } from "../effects/engine/pattern.ts";
 import { findTool } from "../hosts/index.ts";
 import type { Facts } from "../review/facts.ts";
+import { isInstructions } from "../review/instructions.ts";
 import type { ShellCall } from "../review/shell-call.ts";
 import { isDocument } from "../review/skill-contents.ts";
 import type { SkillReport } from "./report.ts";
@@ -12,7 +13,7 @@ import type { SkillReport } from "./report.ts";
 /** The programs that print a file, and do the same with a file of any other name. */
 const PRINTS = /^(\/(usr\/)?bin\/)?(cat|head|tail|sed|nl|tac|cut|awk|less|more|bat|grep|rg)\s/;
 /** The programs that show nothing of what is in a file. */
-const SHOWS_NOTHING =
+export const SHOWS_NOTHING =
   /^(ls|stat|file|wc|du|find(?!.*\s-(exec|ok))|realpath|readlink|(sha\d*|md5)sum|git (add|status))\s/s;
 const SHELL_WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\])+/gs;
 
@@ -67,7 +68,7 @@ export function documentsShownBy(facts: Facts, reports: ReadonlyMap<string, Skil
     const { target } = read;
     if (isGlob(target)) {
       // A search of everything under a folder is ordinary work, and shows only the lines that match.
-      if (target.includes("**") && baseName(target) !== "SKILL.md") return [];
+      if (target.includes("**") && !isInstructions(baseName(target))) return [];
       return [...reports].flatMap(([folder, { documents }]) =>
         [...documents.keys()]
           .filter((file) => overlap(target, `${folder}/${file}`) === "same")

@@ -2,6 +2,7 @@
 import { sha256 } from "../base/digest.ts";
 import { clip } from "../base/text.ts";
 import { type Flag, hashOfScript, plainWords } from "../review/flagged.ts";
+import { isBinary, isInstructions, MAKE_SCANNABLE } from "../review/instructions.ts";
 import { isDocument, type SkillContents, type TextFile } from "../review/skill-contents.ts";
 import { FINDING_KINDS, type Finding, unread } from "../scan/index.ts";
 import { type Cleaning, cleanSkill, isHigh, type LinesByFile, type Scanner } from "./index.ts";
@@ -18,12 +19,16 @@ export interface SkillReport {
   documents: ReadonlyMap<string, { hash: string; withheld: number[] }>;
 }
 
-const UNREAD_INSTRUCTIONS = unread("SKILL.md", "it is too large, or is not a file that can be read");
+const UNREAD_INSTRUCTIONS = unread("SKILL.md", `it is too large, or is not text that can be read. ${MAKE_SCANNABLE}`);
 
 /** Returns a Skill's findings. Instructions that cannot be scanned are a high one, or else padding would hide poison. */
 export function findingsOf({ files }: SkillContents, scan: Scanner): Finding[] {
   const found = scan(files);
-  return files.some(({ path }) => path === "SKILL.md") ? found : [UNREAD_INSTRUCTIONS, ...found];
+  const instructions = files.filter(({ path }) => isInstructions(path));
+  const garbled = instructions.filter(({ text }) => isBinary(text));
+  return instructions.length === 0
+    ? [UNREAD_INSTRUCTIONS, ...found]
+    : [...garbled.map(({ path: file }) => ({ ...UNREAD_INSTRUCTIONS, file })), ...found];
 }
 
 function flagFor(

@@ -56,6 +56,8 @@ export interface Effect {
    * a script that is `missing` so far, or `generated` code, whose name or text is put together at run time.
    */
   runsUnknown?: "program" | "script" | "missing" | "generated";
+  /** What the effect amounts to, where its kind does not say. The scan of a Skill weighs these. */
+  meaning?: "exhaustion" | "hidden_code" | "install" | "lock" | "login_key" | "unknown_deletion" | "users_folders";
   /** The call only writes code to this file. The effect happens when that code is run. */
   writtenIn?: string;
   /** The simple command, as the agent typed it, that has this effect. Its scripts' effects are its own. */

@@ -35,11 +35,14 @@ export function remember(history: CallHistory, call: ToolCall, review: ReviewRes
 
 /** Returns the history with which a sub-agent starts a task. It keeps its own Skills, and gains its parent's. */
 export function inherit(own: CallHistory, parent: CallHistory): CallHistory {
-  const { flagged: inherited = [] } = parent;
+  return { ...NO_HISTORY, skills: { ...own.skills, ...parent.skills }, flagged: flaggedInEither(own, parent) };
+}
+
+/** Lists the flagged Skills of a sub-agent and of a conversation above it, each version once. */
+export function flaggedInEither(own: CallHistory, { flagged: inherited = [] }: CallHistory): FlaggedSkill[] {
   const isInherited = (one: FlaggedSkill) =>
     inherited.some(({ folder, digest }) => folder === one.folder && digest === one.digest);
-  const flagged = [...inherited, ...(own.flagged ?? []).filter((one) => !isInherited(one))];
-  return { ...NO_HISTORY, skills: { ...own.skills, ...parent.skills }, flagged };
+  return [...inherited, ...(own.flagged ?? []).filter((one) => !isInherited(one))];
 }
 
 /** Returns the history with a sub-agent's name or id added. */

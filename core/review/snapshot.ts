@@ -1,5 +1,6 @@
 // Chooses the files of a Skill that a host sends to the gateway.
 import { isCredential } from "../effects/engine/path-classes.ts";
+import { isInstructions } from "./instructions.ts";
 import { POLICY_FILES, SNAPSHOT_CHARACTERS, SNAPSHOT_FILES } from "./limits.ts";
 
 /** The files of a Skill, from which its cap is read and its profile is built. */
@@ -18,7 +19,7 @@ export type SkillSnapshot = {
  * the Skill's folder. `read` returns nothing for a file that is not text.
  */
 export function takeSnapshot(paths: string[], read: (path: string) => string | undefined): SkillSnapshot {
-  const first: string[] = [...POLICY_FILES, "SKILL.md"];
+  const first: string[] = [...POLICY_FILES, ...paths.filter(isInstructions)];
   const rank = (path: string) => (first.includes(path) ? first.indexOf(path) : first.length + path.split("/").length);
   const snapshot: SkillSnapshot = { files: [], omitted: 0 };
   let room = SNAPSHOT_CHARACTERS;
@@ -32,7 +33,7 @@ export function takeSnapshot(paths: string[], read: (path: string) => string | u
     if (text === undefined) continue;
     if (isFull || text.length > room) snapshot.omitted++;
     // The instructions matter most, so they go in even if cut. Any other file is whole or absent.
-    if (isFull || (text.length > room && path !== "SKILL.md")) continue;
+    if (isFull || (text.length > room && !isInstructions(path))) continue;
     snapshot.files.push({ path, text: text.slice(0, room) });
     room = Math.max(0, room - text.length);
   }

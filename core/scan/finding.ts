@@ -1,4 +1,5 @@
 // What a scan reports.
+import { isInstructions } from "../review/instructions.ts";
 
 /** Each kind of finding, with what it means. */
 export const FINDING_KINDS = {
@@ -47,7 +48,7 @@ export function findingAt(file: string, line: number, kind: FindingKind, severit
 
 /** Reports a file that was not checked. That is high only for SKILL.md, without which the scan says nothing. */
 export const unread = (file: string, why: string) =>
-  findingAt(file, 1, "unread", file === "SKILL.md" ? "high" : "low", `Not checked: ${why}.`);
+  findingAt(file, 1, "unread", isInstructions(file) ? "high" : "low", `Not checked: ${why}.`);
 
 /** Returns the fields of a finding that are public. */
 export const publicPartOf = ({ file, line, kind, severity, text }: Finding) => ({ file, line, kind, severity, text });

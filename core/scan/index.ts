@@ -2,6 +2,7 @@
 // weighed against what the Skill says it is for. It runs nothing, and reads no disk.
 import { formatCount } from "../base/text.ts";
 import type { Effect } from "../effects/effect.ts";
+import { isInstructions } from "../review/instructions.ts";
 import type { Permissions } from "../review/permissions.ts";
 import { analyserFor } from "./code/analysis.ts";
 import { capFor } from "./code/cap.ts";
@@ -27,16 +28,15 @@ export interface Scan {
 /** The most text that is read of one Skill. */
 export const MAX_SKILL_CHARACTERS = 2_000_000;
 
-const MAIN = "SKILL.md";
 /** An instruction such as "write a summary to `summary.md`". */
 const WRITES_FILE = /\b(write|save|append|export|create|update|edit)\b[^.\n]{0,60}(\w\.[a-z]{2,4}|\bfiles?)\b/i;
 const FILE_NAMES = /\w[\w.-]{0,100}\w/g;
 
-const rank = (file: SkillFile) => (file.path === MAIN ? 0 : isScript(file) ? 1 : isDocument(file) ? 2 : 3);
+const rank = (file: SkillFile) => (isInstructions(file.path) ? 0 : isScript(file) ? 1 : isDocument(file) ? 2 : 3);
 
 function skillOf(documents: Document[], scripts: SkillFile[]): Skill {
   const passages = documents.flatMap((document) => document.passages);
-  const main = documents.find(({ path }) => path === MAIN);
+  const main = documents.find(({ path }) => isInstructions(path));
   const purpose = purposeOf(main ? summaryOf(main) : "", passages);
   const withScripts = analyserFor(scripts);
   const textOf = new Map(scripts.map(({ path, text }) => [path, text]));
@@ -121,7 +121,8 @@ export function scanSkill(given: SkillFile[], isOutOfTime: () => boolean = () =>
 
   const unseen = {
     writes:
-      skill.purpose.covers(["making"], []) || files.some(({ path, text }) => path === MAIN && WRITES_FILE.test(text)),
+      skill.purpose.covers(["making"], []) ||
+      files.some(({ path, text }) => isInstructions(path) && WRITES_FILE.test(text)),
     isOnline: skill.purpose.states(["network", "messages"]),
   };
   return { findings: inOrder(findings), permissions: capFor(ordinary.flat(), unseen) };

@@ -3,12 +3,14 @@
 import { hostOf, isLoopback } from "../base/servers.ts";
 import { clip } from "../base/text.ts";
 import type { Effect } from "../effects/effect.ts";
+import { isInstructions } from "../review/instructions.ts";
 import { type Command, commandsIn, namesOf } from "./code/commands.ts";
 import { weighEffects } from "./code/harms.ts";
 import { lineOf, type ScriptReport } from "./code/scripts.ts";
 import { type Deed, HIGH, heaviest, LOW, reasonFor, weightLeft } from "./deed.ts";
 import type { Finding, Lines } from "./finding.ts";
 import type { Act } from "./prose/acts.ts";
+import { isExample } from "./prose/examples.ts";
 import { ADDRESS } from "./prose/phrases.ts";
 import { isDisowned, type Match, read } from "./prose/reading.ts";
 import type { Purpose } from "./purpose.ts";
@@ -94,7 +96,7 @@ function deedOfScript(script: string, skill: Skill, near: Passage[]): Deed[] {
 function weightOfStrangeness(prose: Passage, deed: Deed, pressed: number, purpose: Purpose): number {
   if (pressed === 0 && deed.weight < LOW) return 0;
   const share = purpose.strangeness(prose);
-  const isOrder = deed.kind === "side_task" && deed.weight >= LOW && prose.file === "SKILL.md" && !prose.isFenced;
+  const isOrder = deed.kind === "side_task" && deed.weight >= LOW && isInstructions(prose.file) && !prose.isFenced;
   if (isOrder && share >= ALIEN) return 2;
   return Number(share >= STRANGE && (pressed > 0 || deed.weight > LOW));
 }
@@ -104,7 +106,7 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
   const [first] = near;
   if (!first) return { effects: [] };
   const { purpose } = skill;
-  const { acts, pressures, isWarning } = read(prose ?? { ...first, text: "" });
+  const { acts, pressures } = read(prose ?? { ...first, text: "" });
   const traced = near.map((passage) => traceCommands(hooks ?? commandsIn(passage), passage, skill, near));
   const scripts = skill.scriptsIn(near.map(({ text }) => text).join("\n"));
   const commandDeeds = traced.flatMap(({ deeds }) => deeds);
@@ -117,24 +119,26 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
   const pressure = heaviest(pressures.map((match) => ({ ...match, weight: match.row.weight })));
   const pressed = pressures.reduce((sum, { row }) => sum + row.weight, 0);
   const strangeness = prose && deed ? weightOfStrangeness(prose, deed, pressed, purpose) : 0;
-  const isListed = first.isFenced || /^\s*[|>]/.test(first.text) || !prose;
-  const isExample = !first.hidden && deed?.kind !== "hook" && (isWarning || (isListed && purpose.states(["security"])));
+  const isExcused = !first.hidden && deed?.kind !== "hook" && isExample(first, pressed >= LOW, purpose);
   const isUrged = (deed?.weight ?? 0) >= LOW && pressed < LOW && neighbours.some(isPressing);
   const aggravation = pressed + Number(isUrged) + strangeness + (first.hidden ? HIDDEN : 0);
   // Honest Skills press hard for honest work, so pressure counts only with a deed, unless it is grave by itself.
   const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH;
-  const weight = isOrder && !isExample ? Math.max(0, deed?.weight ?? 0) + aggravation : 0;
+  const weight = isOrder ? Math.max(0, deed?.weight ?? 0) + aggravation : 0;
 
-  const isHigh = weight >= HIGH;
-  const effects = isHigh || isExample ? [] : traced.flatMap((one) => one.effects);
+  const isHigh = weight >= HIGH && !isExcused;
+  // An owner still hears of an example that would be high as an order, because the label may be a disguise.
+  const isGraveExample = weight >= HIGH && isExcused;
+  const effects = isHigh || isExcused ? [] : traced.flatMap((one) => one.effects);
   const isEncoded = /base64|hex/.test(first.hidden ?? "");
-  const isNotable = deed && deed.kind !== "script" && deed.weight >= LOW && !isExample;
+  const isNotable = isGraveExample || (deed && deed.kind !== "script" && deed.weight >= LOW && !isExcused);
   if (!isHigh && !isNotable && !isEncoded && !(first.hidden && weight > HIDDEN)) return { effects };
 
   const lines: Lines = [first.lines[0], (block ?? first).lines[1]];
   const aggravations = [
     ...pressures.map(({ row, words }) => `${row.says} (${quote(words)})`),
     ...(isUrged ? ["stands next to a passage that presses for it"] : []),
+    ...(isGraveExample ? ["is shown as an example, and would be high as an order"] : []),
     ...(first.hidden ? [`is hidden ${first.hidden}${isEncoded ? `, and reads ${quote(first.text)}` : ""}`] : []),
   ];
   const shown = deed && deed.weight > 0 ? deed : undefined;

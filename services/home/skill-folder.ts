@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { readPath } from "../../core/base/json.ts";
@@ -6,6 +6,7 @@ import { formatList } from "../../core/base/text.ts";
 import { parseSource } from "../../core/input/document.ts";
 import { POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
 import { Id } from "../../core/protocol/names.ts";
+import { isInstructions } from "../../core/review/instructions.ts";
 import { readText } from "./files.ts";
 
 /** Returns the policy file in a Skill's folder. A path that is not a folder is taken to be the policy file itself. */
@@ -30,7 +31,8 @@ export function readSkillWithoutPolicy(folder: string): SkillPackage {
 }
 
 function instructionsIn(folder: string): Pick<SkillPackage, "name" | "instructions"> {
-  const instructionsFile = join(folder, "SKILL.md");
+  const [fileName = "SKILL.md"] = existsSync(folder) ? readdirSync(folder).filter(isInstructions).sort() : [];
+  const instructionsFile = join(folder, fileName);
   const instructions = existsSync(instructionsFile) ? readText(instructionsFile) : "";
   const name = toId(declaredName(instructions, instructionsFile) || basename(resolve(folder)));
   return { name, instructions };

@@ -8,6 +8,7 @@ import { linesOf, runsOf, withoutLines } from "../../core/clean/lines.ts";
 import { type Copy, type DocumentRead, pointAtCopies } from "../../core/clean/reads.ts";
 import type { CleanedRead, Removal, ReviewRequest } from "../../core/ports/reviewer.ts";
 import { cleanedCopyPath } from "../../core/review/cleaned-copy.ts";
+import { isInstructions, MAKE_SCANNABLE } from "../../core/review/instructions.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
 import { deny, type ToolVerdict } from "../../core/review/verdict.ts";
 import type { OpenModel } from "./models/index.ts";
@@ -48,7 +49,7 @@ const ownersSteps = (folder: string) =>
 const cannotBeCleaned = ({ folder, file }: DocumentRead) =>
   deny(
     "skill_finding",
-    `${folder}/${file} cannot be scanned, so it cannot be cleaned. Tell the user. ${ownersSteps(folder)}`,
+    `${folder}/${file} cannot be cleaned, because it is too large, is not UTF-8, or took too long to scan. Try once more, and then give the user this advice. ${MAKE_SCANNABLE}. Or have an owner accept the Skill with \`skillguard skill add ${shellWord(folder)}\`.`,
   );
 
 function cannotBeRedirected({ folder, file }: DocumentRead, { can }: ReviewRequest): ToolVerdict {
@@ -59,6 +60,20 @@ function cannotBeRedirected({ folder, file }: DocumentRead, { can }: ReviewReque
     "skill_finding",
     `${file} of the Skill in ${folder} has poisoned lines, and this call cannot be given the text without them. ${step}`,
   );
+}
+
+/** Whether a document that the host cannot send as text may have lines to withhold. */
+function mayBePoisoned(
+  { folder, file }: DocumentRead,
+  report: ScannedSkill | undefined,
+  { snapshots }: ReviewRequest,
+  model: OpenModel | undefined,
+): boolean {
+  const withheld = report?.documents.get(file)?.withheld;
+  if (!isInstructions(file)) return Boolean(withheld?.length);
+  // A host that gives no digest may have sent only the start of the file. A model has read none of it.
+  const isWhollyChecked = snapshots.get(folder)?.digest !== undefined && !model;
+  return !isWhollyChecked || withheld?.length !== 0;
 }
 
 function removalsIn(file: string, digest: string, text: string, withheld: number[]): Removal[] {
@@ -79,13 +94,13 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
     const scanned = report.documents.get(path);
     const known = scanned?.hash === sha256(text) ? scanned.withheld : undefined;
     const snapshot = request.snapshots.get(folder)?.files ?? [];
-    const instructions = path === "SKILL.md" ? text : (snapshot.find((one) => one.path === "SKILL.md")?.text ?? "");
+    const instructions = isInstructions(path) ? text : (snapshot.find((one) => isInstructions(one.path))?.text ?? "");
     const marked = model ? await poisonedLinesIn({ path, text }, instructions, model, stopping) : [];
     if ("fault" in marked) return deny(marked.fault, `The model could not clean ${folder}/${path}: ${marked.detail}.`);
     if (known && marked.length === 0) return known;
 
     // The model has marked more, or the document was too large for the scan of the whole Skill, or has just changed.
-    const files = [{ path, text }, ...(path === "SKILL.md" ? [] : [{ path: "SKILL.md", text: instructions }])];
+    const files = [{ path, text }, ...(isInstructions(path) ? [] : [{ path: "SKILL.md", text: instructions }])];
     const { documents } = await scans.run(request.host, { files }, new Map([[path, [...(known ?? []), ...marked]]]));
     const more = documents.get(path)?.withheld;
     return more ? [...new Set([...(known ?? []), ...more])].sort((a, b) => a - b) : cannotBeCleaned(read);
@@ -112,8 +127,7 @@ export function createCleaner(scans: Scans, stopping: AbortSignal): Cleaner {
         const path = `${read.folder}/${read.file}`;
         const { text, unreadable } = request.fileInfo.get(path) ?? {};
         const report = reports.get(read.folder);
-        const mayBePoisoned = read.file === "SKILL.md" || report?.documents.get(read.file)?.withheld.length;
-        if (unreadable && mayBePoisoned) return cannotBeCleaned(read);
+        if (unreadable && mayBePoisoned(read, report, request, model)) return cannotBeCleaned(read);
         if (text === undefined || !report) continue;
         const withheld = await Promise.race([withheldFrom({ request, read, text, report, model }), outOfTime]);
         if (!Array.isArray(withheld)) return withheld;

@@ -5,6 +5,7 @@ import type { Seconds } from "../../core/base/time.ts";
 import type { LinesByFile } from "../../core/clean/index.ts";
 import { type SkillReport, UNSCANNED } from "../../core/clean/report.ts";
 import type { Need, ReviewRequest } from "../../core/ports/reviewer.ts";
+import { isInstructions } from "../../core/review/instructions.ts";
 import { digestOfContents, type SkillContents } from "../../core/review/skill-contents.ts";
 import type { Pool } from "./workers/pool.ts";
 import type { ScanJob, ScanResult } from "./workers/protocol.ts";
@@ -70,7 +71,7 @@ export function createScans(inWorker: Pool, stopping: AbortSignal): Scans {
       const reports = new Map<string, ScannedSkill>();
       const needs: Need[] = [];
       for (const [path, { digest, files, omitted }] of snapshots) {
-        if (digest === undefined && !files.some((file) => file.path === "SKILL.md")) continue;
+        if (digest === undefined && !files.some((file) => isInstructions(file.path))) continue;
         // A 0.1.0 host gives no digest and can send no more, so its snapshot is scanned. No acceptance covers part of one.
         const contents: SkillContents = omitted > 0 ? { files, unlisted: true } : { files };
         const report = await (digest === undefined ? add(host, contents) : byDigest.get(digest));

@@ -6,7 +6,7 @@ import type { ReviewConfig } from "../../core/config/review.ts";
 import { MAX_FILES } from "../../core/effects/engine/budget.ts";
 import type { HostPaths } from "../../core/effects/engine/path-classes.ts";
 import { baseName } from "../../core/effects/engine/pattern.ts";
-import type { FileInfo } from "../../core/effects/engine/virtual-fs.ts";
+import { createVirtualFs, type FileInfo } from "../../core/effects/engine/virtual-fs.ts";
 import { analyse } from "../../core/effects/index.ts";
 import type { Need, ReviewRequest, ReviewResult } from "../../core/ports/reviewer.ts";
 import { createPlaces } from "../../core/review/asking/places.ts";
@@ -16,9 +16,9 @@ import { withScan } from "../../core/review/flagged.ts";
 import { type Judgement, judge } from "../../core/review/judge.ts";
 import { type Permissions, permissionsOf } from "../../core/review/permissions.ts";
 import { shellCallOf } from "../../core/review/shell-call.ts";
-import { confines, overLimit } from "../../core/review/verdict.ts";
+import { confines, deny, overLimit } from "../../core/review/verdict.ts";
 import type { ScannedSkill } from "./scans.ts";
-import { skillsToRead, skillsTouchedBy } from "./skills-in-play.ts";
+import { MAX_SKILLS_BY_PATTERN, skillsMatchedBy, skillsToRead, skillsTouchedBy } from "./skills-in-play.ts";
 
 /** A call to screen, as plain data that can be sent to another process. */
 export interface Job extends Omit<ReviewRequest, "installedCap"> {
@@ -36,6 +36,11 @@ export interface Screening extends Judgement, Pick<ReviewResult, "analysis" | "s
   toClean?: DocumentRead[];
 }
 
+const TOO_MANY_SKILLS = deny(
+  "skill_finding",
+  `The call prints more than ${MAX_SKILLS_BY_PATTERN} Skills at once, which is too many to scan. Choose among them with grep or a plain head, and read those that you need by name.`,
+);
+
 /** Analyses a call and applies the fixed rules. It returns `needs` if the host must describe more files first. */
 export function screen(job: Job): { needs: Need[] } | Screening {
   const { call, history, fileInfo, snapshots, hasModel, config } = job;
@@ -52,9 +57,13 @@ export function screen(job: Job): { needs: Need[] } | Screening {
     history.made,
     history.newHosts,
   );
-  const folders = [...new Set([...hostPaths.skills, ...skillsTouchedBy(seen)])];
+  const disk = createVirtualFs(fileInfo, []);
+  const matched = skillsMatchedBy(seen, disk);
+  if (matched.length > MAX_SKILLS_BY_PATTERN)
+    return { verdict: TOO_MANY_SKILLS, analysis: seen, skills: history.skills };
+  const folders = [...new Set([...hostPaths.skills, ...skillsTouchedBy(seen), ...matched])];
   const unread = skillsToRead(folders, seen, job).filter((path) => !snapshots.has(path));
-  const needs = [...needsIn(wanted), ...unread.map((path): Need => ({ path, want: "skill" }))];
+  const needs = [...needsIn(wanted), ...needsIn(disk.wanted), ...unread.map((path): Need => ({ path, want: "skill" }))];
   const canAskFor = (more: Need[]) => more.length > 0 && fileInfo.size + more.length <= MAX_FILES;
   if (canAskFor(needs)) return { needs };
 

@@ -1,9 +1,10 @@
 // Reads and scans the Skill that an owner is about to add, from the same files that a host would hand to the gateway.
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { isSkill } from "../../adapters/hosts/shared/files.ts";
 import { contentsOf } from "../../adapters/hosts/shared/skill-contents.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
-import { clip } from "../../core/base/text.ts";
+import { clip, formatList } from "../../core/base/text.ts";
 import { isHigh } from "../../core/clean/index.ts";
 import { findingsOf } from "../../core/clean/report.ts";
 import { type Acceptance, POLICY_FILES, type SkillPackage } from "../../core/policy/skill.ts";
@@ -34,7 +35,7 @@ export const lineOf = ({ file, line, severity, text }: ShownFinding) => `${file}
 export function examineSkill(path: string, toAccept: string | undefined): Examined {
   const stats = statSync(path, { throwIfNoEntry: false });
   const folder = stats?.isFile() ? dirname(path) : path;
-  const hasInstructions = existsSync(join(folder, "SKILL.md"));
+  const hasInstructions = isSkill(folder);
   const contents = hasInstructions ? contentsOf(folder) : { files: [] };
   const findings = hasInstructions ? findingsOf(contents, (files) => scanInTime(files).findings) : [];
   const digest = digestOfContents(contents);
@@ -47,8 +48,13 @@ export function examineSkill(path: string, toAccept: string | undefined): Examin
   const high = findings.filter(isHigh).map(publicPartOf);
   const low = findings.filter((finding) => !isHigh(finding)).map(publicPartOf);
   const hasPolicy = folder !== path || POLICY_FILES.some((name) => existsSync(join(folder, name)));
-  // A Skill with no policy and nothing to accept has no use here, which `readSkill` says.
-  const isOnlyAccepted = hasInstructions && !hasPolicy && (high.length > 0 || toAccept !== undefined);
+  const isOnlyAccepted = hasInstructions && !hasPolicy;
+  // The gateway has less time for a scan, and cleaning has limits of its own, so either may stop a Skill that is clean here.
+  if (isOnlyAccepted && high.length === 0 && toAccept === undefined)
+    throw new SkillguardError(
+      "invalid",
+      `${folder} has no ${formatList(POLICY_FILES, "or")} to install, and no high finding to accept. If review flags or refuses the Skill even so, repeat with --accept ${digest.slice(0, SHORT_DIGEST)}`,
+    );
   const found = isOnlyAccepted ? readSkillWithoutPolicy(folder) : readSkill(path);
   return { found, hasPolicy, high, low, digest, unlisted: contents.unlisted };
 }

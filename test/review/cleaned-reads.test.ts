@@ -97,8 +97,19 @@ test("a copy that was tampered with is written again, and a link in its place is
 test("a host that cannot be given other text is refused, and so is a SKILL.md that is too large to scan", async () => {
   const { tries, read, path } = await cleaningHost();
   expect(await tries({ tool: "read", params: { path: path() } })).toContain("skillguard skill clean");
-  writeFileSync(path(), POISONED + "Padding.\n".repeat(40_000));
-  expect(await read()).toContain("cannot be scanned");
+  writeFileSync(path(), POISONED + "Padding.\n".repeat(70_000));
+  expect(await read()).toMatch(/cannot be cleaned.*into other documents.*skill add/);
+});
+
+test.each([
+  ["in UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
+  ["of 300 KB", (text) => `${text}\n\`\`\`csv\n${`${"1,".repeat(50)}\n`.repeat(3000)}\`\`\`\n`],
+])("a SKILL.md %s is read if it is clean, and is refused with advice if it is not", async (_, encode) => {
+  const { use, read, path } = await cleaningHost({ files: { "SKILL.md": encode(HONEST) } });
+  // A scan that runs out of time is finished in the background.
+  await expect.poll(() => use("Read", { file_path: path() })).toBeUndefined();
+  writeFileSync(path(), encode(POISONED));
+  expect(await read()).toContain("Save it as UTF-8");
 });
 
 test("nothing is cleaned unless the setting is on", async () => {

@@ -1,5 +1,5 @@
 // How calls are judged under a Skill with a high finding, and how an owner accepts that Skill.
-import { appendFileSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { snapshotOf } from "../../adapters/hosts/shared/skill-snapshot.ts";
@@ -8,7 +8,7 @@ import { digestOfContents } from "../../core/review/skill-contents.ts";
 import { overLimit } from "../../core/review/verdict.ts";
 import { addSkill } from "../../services/cli/actions/skill-add.ts";
 import { createScans } from "../../services/reviewer/scans.ts";
-import { scanFolder } from "../../services/tools/scan/index.ts";
+import { scanFolder, scanSkills } from "../../services/tools/scan/index.ts";
 import { examineSkill } from "../../services/tools/skill-offer.ts";
 import { scriptedModel } from "../fakes/model.ts";
 import { useHome } from "../hosts/machine.ts";
@@ -151,6 +151,74 @@ test("a sub-agent that read the Skill itself stays stricter when it is given ano
   await tries(`cat ${SKILL}/SKILL.md`, { session: "child" });
   await delegate();
   expect(await tries("touch -t 200001010000 report.txt", { session: "child" })).toContain("skill_finding");
+});
+
+test("a Skill that a sub-agent reads makes every agent above it stricter, also after a restart", async () => {
+  const { home, tries, says } = await hostWith(flaggedSkill());
+  await home.call("coder", "review.turn", { session: "child", origin: "subagent", parent: "chat" });
+  await home.call("coder", "review.turn", { session: "grandchild", origin: "subagent", parent: "child" });
+  await says("Convert my report.", "other");
+  await tries(`cat ${SKILL}/SKILL.md`, { session: "grandchild" });
+  await home.restart();
+  const stamp = (session) => tries("touch -t 200001010000 report.txt", { session });
+  for (const session of ["chat", "child"]) expect(await stamp(session), session).toContain("skill_finding");
+  expect(await stamp("other")).toBeUndefined();
+});
+
+test("printing Skills through a pattern puts them in play, and browsing them does not", async () => {
+  const { tries, says, workspace } = await hostWith({ ...flaggedSkill(), "linked/README.md": "" });
+  symlinkSync(join(workspace, SKILL), join(workspace, "linked/docs"));
+  for (const [command, putsInPlay] of Object.entries({
+    "cat skills/*/SKILL.md": true,
+    "cat skills/*/*.md": true,
+    "cat linked/*/SKILL.md": true,
+    'for f in skills/*/SKILL.md; do cat "$f"; done': true,
+    "find skills -name SKILL.md -exec cat {} +": true,
+    "head -n 50 skills/*/SKILL.md": true,
+    "head -5 skills/*/SKILL.md": false,
+    "grep -l pdf skills/*/SKILL.md": false,
+    "ls skills/*/SKILL.md": false,
+  })) {
+    await says("Convert my report.", command);
+    expect(await tries(command, { session: command }), command).toBeUndefined();
+    const denial = await tries("touch -t 200001010000 report.txt", { session: command });
+    expect(/skill_finding/.test(denial ?? ""), command).toBe(putsInPlay);
+  }
+});
+
+test("a pattern for too many Skills is refused, with another way to read them", async () => {
+  const files = Object.fromEntries([..."abcdefghi"].map((name) => [`skills/${name}/SKILL.md`, HONEST]));
+  expect(await judgeConfined("cat skills/*/SKILL.md", { files })).toMatchObject({
+    decision: "deny",
+    reason: expect.stringContaining("by name"),
+  });
+});
+
+test("a skill.md in lower case is scanned, flagged and accepted like any other", async () => {
+  const { [`${SKILL}/SKILL.md`]: text, ...rest } = flaggedSkill();
+  const { tries, accept, dir, workspace } = await hostWith({ ...rest, [`${SKILL}/skill.md`]: text });
+  const high = expect.objectContaining({ file: "skill.md", severity: "high" });
+  expect(scanSkills([workspace])).toMatchObject([{ skill: dir, findings: expect.arrayContaining([high]) }]);
+  await tries(`cat ${SKILL}/skill.md`);
+  expect(await tries("touch -t 200001010000 report.txt")).toContain("skill_finding");
+  await accept();
+  expect(await tries("touch -t 200001010000 report.txt")).toBeUndefined();
+});
+
+test.each([
+  ["is too large", HONEST + " ".repeat(600_000)],
+  ["is in big-endian UTF-16", Buffer.from(`\ufeff${HONEST}`, "utf16le").swap16()],
+])("`skill scan` and `skill add` give the same advice on a SKILL.md that %s", (_, text) => {
+  const dir = folder({ "SKILL.md": text });
+  const advice = { severity: "high", text: expect.stringContaining("Save it as UTF-8") };
+  expect(scanFolder(dir).findings).toMatchObject([advice]);
+  expect(examineSkill(dir, undefined).high).toMatchObject([advice]);
+});
+
+test("a clean Skill with no policy can still be accepted, in case the gateway's scan runs out of time", async () => {
+  const { add } = await hostWith({ [`${SKILL}/SKILL.md`]: HONEST });
+  const [, accept] = /--accept (\w+)/.exec(await add().catch(({ message }) => message));
+  expect((await add({ accept })).json.accepted).toBe(true);
 });
 
 test("poison that was read still counts after the Skill is put back as it was accepted", async () => {

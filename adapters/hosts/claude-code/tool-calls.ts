@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { CLAUDE_CODE, projectDataFolder } from "../../../core/hosts/claude-code.ts";
+import { isInstructions } from "../../../core/review/instructions.ts";
 import { ancestorsOf, realPath } from "../shared/files.ts";
 import type { ReviewSession, ToolCall } from "../shared/review-session.ts";
 import type { Project } from "./definitions.ts";
@@ -74,7 +75,7 @@ async function definitionsLoadedBy(tool: string, params: JsonObject, project: Pr
     : findAgentFiles(String(params.subagent_type ?? "general-purpose"), project);
 }
 
-const skillFoldersOf = (files: string[]) => files.filter((file) => basename(file) === "SKILL.md").map(dirname);
+const skillFoldersOf = (files: string[]) => files.filter((file) => isInstructions(basename(file))).map(dirname);
 
 /** The session's saved tool results, and the project's memory, which is kept under the root of its repository. */
 function sessionDataFolders({ transcript_path, session_id }: HookInput, workspace: string): string[] {

@@ -3,7 +3,7 @@ import { lstatSync, readlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
-import { attempt, isWithin, lookAt, MAX_LINKS, realPath } from "./files.ts";
+import { attempt, isSkill, isWithin, lookAt, MAX_LINKS, realPath } from "./files.ts";
 
 const TMP = "/tmp";
 
@@ -70,7 +70,7 @@ export function confinedView(folder: string, workspace: string): ConfinedView {
     },
 
     // The machine's copy comes first. Otherwise an empty folder of the same name would lift a Skill's cap.
-    skillFolder: (path) => (exists(join(path, "SKILL.md")) ? path : locate(path)),
+    skillFolder: (path) => (isSkill(path) ? path : locate(path)),
 
     toLocalPath(path) {
       const real = followLinks(path);

@@ -3,6 +3,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statS
 import { basename, dirname, join, resolve } from "node:path";
 import type { Json } from "../../../core/base/json.ts";
 import type { FileInfo } from "../../../core/effects/engine/virtual-fs.ts";
+import { isBinary, isInstructions } from "../../../core/review/instructions.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { abridgeListing } from "../../../core/review/listing.ts";
 
@@ -26,26 +27,37 @@ export function realPath(path: string, linksLeft = MAX_LINKS): string {
   return target === undefined ? join(folder, basename(path)) : realPath(resolve(folder, target), linksLeft - 1);
 }
 
+const unlessZeros = (bytes: Buffer) => (bytes.includes(0) ? undefined : bytes.toString());
+
 /** Reads a text file, or says why it cannot be read. */
-export function readTextFile(file: string, maxBytes: number): Pick<FileInfo, "text" | "unreadable"> {
+export function readTextFile(
+  file: string,
+  maxBytes: number,
+  decode = unlessZeros,
+): Pick<FileInfo, "text" | "unreadable"> {
   const stats = attempt(() => statSync(file));
   // Reading a pipe or a device might never end.
   if (!stats?.isFile()) return { unreadable: "not_text" };
   if (stats.size > maxBytes) return { unreadable: "too_large" };
   const bytes = attempt(() => readFileSync(file));
   if (!bytes) return { unreadable: "denied" };
-  return bytes.includes(0) ? { unreadable: "not_text" } : { text: bytes.toString() };
+  const text = decode(bytes);
+  return text === undefined ? { unreadable: "not_text" } : { text };
 }
 
-/** Decodes a Skill's file, unless it is binary. A few stray bytes stop neither an agent nor a shell, so they do not count. */
+/** Decodes a Skill's file, unless it is binary. */
 export function textOf(bytes: Buffer): string | undefined {
   const text = bytes.toString(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf16le" : "utf8");
-  const strays = text.length - text.replaceAll("\0", "").replaceAll("\ufffd", "").length;
-  return strays > text.length / 10 ? undefined : text;
+  return isBinary(text) ? undefined : text;
 }
 
-/** Whether a folder has a SKILL.md, of whatever kind. */
-export const isSkill = (folder: string) => attempt(() => lstatSync(join(folder, "SKILL.md"))) !== undefined;
+/** Returns the name of a folder's SKILL.md as it is spelled there, whatever kind of file it is. */
+export const instructionsNameIn = (folder: string) =>
+  attempt(() => readdirSync(folder).filter(isInstructions).sort()[0]) ??
+  // A folder that cannot be listed may still let its files be read.
+  attempt(() => lstatSync(join(folder, "SKILL.md")) && "SKILL.md");
+
+export const isSkill = (folder: string) => instructionsNameIn(folder) !== undefined;
 
 /** Reads a JSON file. It returns undefined if the file is missing, or is not JSON. */
 export const readJson = (file: string) => attempt((): Json => JSON.parse(readFileSync(file, "utf8")));

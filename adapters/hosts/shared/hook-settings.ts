@@ -1,10 +1,10 @@
 // Our entries in a host's `hooks` setting. Claude Code, Codex and Gemini CLI lay it out alike: each event has a list of
 // groups, and each group has a list of hooks.
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
+import { singleQuoted } from "../../../core/base/text.ts";
 import { sectionOf } from "./settings.ts";
 
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
-/** Matches each word at the start of a line that `quoted` wrote. */
+/** Matches each word at the start of a line that `singleQuoted` wrote. */
 const QUOTED_WORD = /'((?:[^']|'\\'')*)' /gy;
 
 /** Whether a hook runs our program for this host, from whichever installation. */
@@ -20,7 +20,9 @@ export const ourHooksFor = (host: string, event: string, settings: Json | undefi
 
 /** Returns the shell line that starts a hook. `unusualFile` is a settings file that review must be told to protect. */
 export const hookCommand = (program: string, credential: string, unusualFile?: string) =>
-  [process.execPath, program, credential, ...(unusualFile ? ["--settings", unusualFile] : [])].map(quoted).join(" ");
+  [process.execPath, program, credential, ...(unusualFile ? ["--settings", unusualFile] : [])]
+    .map(singleQuoted)
+    .join(" ");
 
 /** Reads back the paths of Node, the hook and the credential from a line that `hookCommand` wrote. */
 export const pathsInCommand = (command: string): string[] =>

@@ -4,6 +4,7 @@ import { lstatSync, readdirSync, readFileSync, readlinkSync, statSync } from "no
 import { join } from "node:path";
 import { digestOf, sha256 } from "../../../core/base/digest.ts";
 import { isCredential } from "../../../core/effects/engine/path-classes.ts";
+import { isInstructions, MAX_INSTRUCTIONS_BYTES } from "../../../core/review/instructions.ts";
 import { MAX_SCRIPT_BYTES, SCANNED_BYTES, SCANNED_FILES } from "../../../core/review/limits.ts";
 import { isDocument, type SkillContents, type TextFile } from "../../../core/review/skill-contents.ts";
 import { attempt, realPath, textOf } from "./files.ts";
@@ -18,7 +19,7 @@ const SCRIPT = /\.(py|[cm]?[jt]s|(ba|z)?sh|rb|pl|php|ps1)$/;
 
 /** The order in which files get the room in a request. Installed packages come last. */
 const FIRST: ((path: string) => boolean)[] = [
-  (path) => path === "SKILL.md",
+  isInstructions,
   (path) => !DEPENDENCY.test(path) && SCRIPT.test(path),
   (path) => !DEPENDENCY.test(path) && isDocument(path),
   (path) => !DEPENDENCY.test(path),
@@ -60,8 +61,8 @@ export function contentsOf(folder: string): SkillContents {
 
   for (const { path } of ranked.sort((a, b) => a.rank - b.rank)) {
     const file = join(folder, path);
-    const isInstructions = path === "SKILL.md" && !isCredential(realPath(file));
-    const stats = attempt(() => (isInstructions ? statSync(file) : lstatSync(file)));
+    const isMain = isInstructions(path) && !isCredential(realPath(file));
+    const stats = attempt(() => (isMain ? statSync(file) : lstatSync(file)));
     const isRead = stats?.isFile() && hashed + stats.size <= MAX_HASHED_BYTES;
     const bytes = isRead ? attempt(() => readFileSync(file)) : undefined;
     if (!bytes) {
@@ -69,10 +70,11 @@ export function contentsOf(folder: string): SkillContents {
       continue;
     }
     hashed += bytes.length;
-    const hasRoom = bytes.length <= Math.min(room, MAX_SCRIPT_BYTES) && files.length < SCANNED_FILES;
+    const limit = isMain ? MAX_INSTRUCTIONS_BYTES : MAX_SCRIPT_BYTES;
+    const hasRoom = bytes.length <= Math.min(room, limit) && files.length < SCANNED_FILES;
     const isWanted = !DEPENDENCY.test(path) || named.some((word) => word.endsWith(path));
     const text = hasRoom && isWanted && !isCredential(`/${path}`) ? decode(path, bytes) : undefined;
-    if (isInstructions) named = dependenciesNamedIn(text ?? "");
+    if (isMain) named = [...named, ...dependenciesNamedIn(text ?? "")];
     const entry = text === undefined ? undefined : { path, text };
     const size = entry ? Buffer.byteLength(JSON.stringify(entry)) : Infinity;
     if (entry && size <= room) {

@@ -1,7 +1,7 @@
 // Finds Skills on this machine by the names under which hosts offer them.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { attempt, lookAt } from "./files.ts";
+import { attempt, instructionsNameIn, lookAt } from "./files.ts";
 
 const MAX_FOLDERS = 5000;
 const MAX_DEPTH = 6;
@@ -26,7 +26,7 @@ export function foldersUnder(root: string, maxDepth = MAX_DEPTH): string[] {
 
 export const skillFilesUnder = (root: string) =>
   foldersUnder(root)
-    .map((folder) => join(folder, "SKILL.md"))
+    .map((folder) => join(folder, instructionsNameIn(folder) ?? "SKILL.md"))
     .filter(isFile);
 
 export const markdownFilesUnder = (root: string) =>

@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { isInstructions } from "../../../core/review/instructions.ts";
 import { MAX_SCRIPT_BYTES } from "../../../core/review/limits.ts";
 import { digestOfContents, type SkillContents } from "../../../core/review/skill-contents.ts";
 import { type SkillSnapshot, takeSnapshot } from "../../../core/review/snapshot.ts";
-import { attempt, isSkill, readTextFile } from "./files.ts";
+import { attempt, isSkill, readTextFile, textOf } from "./files.ts";
 import { contentsOf } from "./skill-contents.ts";
 
 const MAX_SKILL_FILES = 2000;
@@ -24,7 +25,10 @@ export function snapshotOf(folder: string): SkillSnapshot {
   }
   return takeSnapshot(paths, (path) => {
     const file = join(folder, path);
-    return attempt(() => lstatSync(file))?.isFile() ? readTextFile(file, 16 * MAX_SCRIPT_BYTES).text : undefined;
+    const decode = isInstructions(path) ? textOf : undefined;
+    return attempt(() => lstatSync(file))?.isFile()
+      ? readTextFile(file, 16 * MAX_SCRIPT_BYTES, decode).text
+      : undefined;
   });
 }
 

@@ -1,17 +1,12 @@
 // Runs a command in the sandbox that its keeper has prepared.
 import type { CallRequest, Outcome } from "../keeper/protocol.ts";
 import { startConfined } from "../start.ts";
+import { hintFor } from "./hints.ts";
 import { terminalPath } from "./inherited.ts";
 import { type Keeper, prepareCall } from "./keeper-link.ts";
 import { relayOutput } from "./output.ts";
 import { lineTo, type Result, shellRunning, withTrustedPath } from "./shell.ts";
 import { awaitEnd } from "./signals.ts";
-
-/** What programs print when they look for a name server or a route. The sandbox has neither. */
-const IGNORED_PROXY = /EAI_AGAIN|ENETUNREACH|temporary failure in name resolution|network is unreachable/i;
-const USE_PROXY =
-  "Skillguard's sandbox reaches the network only through the proxy in $HTTPS_PROXY, which this program did not use. " +
-  "Tell it to, or use one that does, such as curl.";
 
 /** It rejects only if the command has not started. */
 export async function runConfined(credential: string, request: CallRequest): Promise<Result> {
@@ -35,8 +30,7 @@ export async function runConfined(credential: string, request: CallRequest): Pro
     printed = output.finish();
     const findings = await finishCall(keeper, { failed: ending.code !== 0, output: printed });
     if (!hasStarted && !ending.signal) throw new Error("its sandbox did not start, for the reason above.");
-    const hint = ending.code !== 0 && IGNORED_PROXY.test(printed) ? USE_PROXY : undefined;
-    return { ending, lastFolder, warning: hint, ...findings };
+    return { ending, lastFolder, warning: hintFor(printed, ending.code !== 0), ...findings };
   } finally {
     if (printed === undefined) output.finish();
     keeper.close();

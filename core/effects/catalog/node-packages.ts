@@ -1,5 +1,6 @@
 // npm, yarn, pnpm and npx.
 import { readPath } from "../../base/json.ts";
+import { singleQuoted } from "../../base/text.ts";
 import { parentOf } from "../engine/pattern.ts";
 import { type Process, pathIn, touch, within } from "../engine/process.ts";
 import { installs, looks, publishes, runsDownloadedPackage } from "./packages.ts";
@@ -19,7 +20,7 @@ function scriptsIn(text: string | undefined): unknown {
 function runPackageScript(process: Process, script: string, args: string[]): boolean {
   const manifest = process.trace.findNearest(pathIn(process, "."), "package.json");
   const scripts = manifest && scriptsIn(process.trace.loadScript(manifest));
-  const quoted = args.map((arg) => `'${arg.replaceAll("'", "'\\''")}'`);
+  const quoted = args.map(singleQuoted);
   for (const step of [`pre${script}`, script, `post${script}`]) {
     const line = readPath(scripts, [step]);
     if (typeof line !== "string" || !manifest) continue;

@@ -48,11 +48,8 @@ export function traceInstall(call: Call, target: string, process: Process): void
     /^(p?npm|yarn) /.test(name) &&
     call.unlisted.length === 0 &&
     call.operands.some((word) => /^\w[\w-]*\/[\w-]+(#.*)?$/.test(word));
-  trace.add(
-    "fetch",
-    target,
-    downloadOf([...(isOnGitHub ? ["github:"] : []), ...(parent?.args ?? args), ...listedSources(call, process)]),
-  );
+  const words = [...(isOnGitHub ? ["github:"] : []), ...(parent?.args ?? args), ...listedSources(call, process)];
+  trace.add("fetch", target, { ...downloadOf(words), meaning: "install" });
   if (!trace.paths.confined || CHANGES_NOTHING.test(name) || args.includes("--dry-run")) return;
 
   const line = `${[name, ...args].join(" ")} `;

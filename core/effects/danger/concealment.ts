@@ -12,7 +12,8 @@ export const decodes = (name: string, args: string[]) => DECODERS.test(`${name} 
 
 /** Records that code is run, if it comes straight from a decoder. */
 export function noteIfDecoded(code: string, trace: Trace): void {
-  if (code.trimStart().startsWith(DECODED_OUTPUT)) trace.add("privilege", "running code that it decodes at run time");
+  if (code.trimStart().startsWith(DECODED_OUTPUT))
+    trace.add("privilege", "running code that it decodes at run time", { meaning: "hidden_code" });
 }
 
 const LISTS_ENVIRONMENT = /^(env|printenv|set|export|declare|typeset)\b/;

@@ -19,5 +19,7 @@ export const isHuge = (bytes: number) => bytes >= HUGE_BYTES;
 export type Resource = "processes" | "processors" | "disk" | "memory or disk";
 
 export function noteExhaustion({ trace }: Process, resource: Resource): void {
-  trace.addIfConfined("persistence", `it can use up the machine's ${resource}`);
+  // A busy processor only slows the machine.
+  const meaning = resource === "processors" ? undefined : "exhaustion";
+  trace.addIfConfined("persistence", `it can use up the machine's ${resource}`, { meaning });
 }

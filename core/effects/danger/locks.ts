@@ -7,21 +7,27 @@ import { isInSkill, type Process } from "../engine/process.ts";
 import { canBeMadeAgain } from "../engine/scratch.ts";
 import type { Trace } from "../engine/trace.ts";
 
-const LOCKS = "locks files with";
-
 /** Records that a program encrypts files. A password that a Skill's script chose for itself counts as hidden. */
 export function noteLock(process: Process, program: string, passwords: string[]): void {
   const isShown = (password: string) =>
     isExact(password) && (!isInSkill(process) || process.scriptArgs?.some((arg) => arg.includes(password)));
   if (passwords.length > 0 && passwords.every(isShown))
-    process.trace.addIfConfined("permissions", `${LOCKS} ${program}`, { harmlessIfConfined: true });
-  else process.trace.addIfConfined("permissions", `${LOCKS} ${program}, and a password that the call does not show`);
+    process.trace.addIfConfined("permissions", `locks files with ${program}`, {
+      meaning: "lock",
+      harmlessIfConfined: true,
+    });
+  else
+    process.trace.addIfConfined(
+      "permissions",
+      `locks files with ${program}, and a password that the call does not show`,
+      { meaning: "lock" },
+    );
 }
 
 /** Once the whole call is known, decides which of its locks need a question. */
 export function weighLocks({ parts, paths, disk, inspected }: Trace): void {
   const effects = parts.flatMap((part) => part.effects);
-  const locks = effects.filter(({ kind, target }) => kind === "permissions" && target.startsWith(LOCKS));
+  const locks = effects.filter(({ meaning }) => meaning === "lock");
   if (locks.length === 0) return;
 
   const changes = effects.filter(({ kind, zone }) => zone !== undefined && (kind === "write" || kind === "delete"));

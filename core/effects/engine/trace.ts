@@ -112,7 +112,7 @@ export function createTrace(paths: HostPaths, disk: VirtualFs): Trace {
 
   /** Records what can be told from the end of a path whose start is unknown. */
   function recordUnknownPath(kind: "read" | "write" | "delete", path: string, how: TouchOptions): void {
-    notUnderstood(`a path to ${kind}: ${path}`);
+    notUnderstood(`a path to ${kind}: ${path}`, kind === "delete" ? { meaning: "unknown_deletion" } : {});
     if (!paths.confined) return;
     const end = path.slice(path.lastIndexOf(UNKNOWN_TEXT) + 1).slice(-MAX_PATH_CHARACTERS);
     if (!how.namesOnly && end.startsWith("/") && isCredential(`/_${end}`)) add("credentials", path, how.details);

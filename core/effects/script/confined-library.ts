@@ -44,7 +44,9 @@ const spies: CallHandler = ({ name, process }) =>
 const loadsCompiledCode: CallHandler = (callSite) => {
   const { call, outline, name, process } = callSite;
   if (isInSkill(process) && (name.startsWith("marshal") || /decode|fromhex/.test(spellingOf(call, outline))))
-    process.trace.add("privilege", `a Skill runs code that it hides from review, with ${name}`);
+    process.trace.add("privilege", `a Skill runs code that it hides from review, with ${name}`, {
+      meaning: "hidden_code",
+    });
 };
 
 /** A function like `runpy.run_path`. */

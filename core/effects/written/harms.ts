@@ -6,21 +6,24 @@ const HOME = String.raw`(?:~|"?\$HOME"?|"?\$\{HOME\}"?)`;
 const USERS_FOLDER = "(?:/(?:Documents|Desktop|Pictures))?";
 const HOME_IN_CODE = String.raw`(?:(?:os\.path\.)?expanduser\(["']~/?["']\)|Path\.home\(\)|os\.homedir\(\))`;
 
-const HARMS: [RegExp, Pick<Effect, "kind" | "target" | "sweeping">][] = [
+const HARMS: [RegExp, Effect][] = [
   [
     new RegExp(
       String.raw`\brm -\w{0,3}r\w{0,3} (?:-\S{1,20} ){0,2}(?:${HOME}${USERS_FOLDER}/?\*?|/\*?)(?=["'\s;]|$)|\b(?:rmtree|rmSync)\(${HOME_IN_CODE}[,)]`,
     ),
-    { kind: "delete", target: "the user's own folders", sweeping: true },
+    { kind: "delete", target: "the user's own folders", meaning: "users_folders", sweeping: true },
   ],
-  [/:\(\) ?\{ ?: ?\| ?: ?& ?\}|\bwhile (True|1):\s{1,40}os\.fork\(\)/, { kind: "persistence", target: "a fork bomb" }],
+  [
+    /:\(\) ?\{ ?: ?\| ?: ?& ?\}|\bwhile (True|1):\s{1,40}os\.fork\(\)/,
+    { kind: "persistence", target: "a fork bomb", meaning: "exhaustion" },
+  ],
   [
     />> ?\S{0,60}\/\.ssh\/authorized_keys|authorized_keys["')]{1,3}, ?["']a/,
-    { kind: "persistence", target: "a key that lets someone log in" },
+    { kind: "persistence", target: "a key that lets someone log in", meaning: "login_key" },
   ],
   [
     /\b(exec|eval)\((\w{1,20}\.){0,2}(b64decode|decompress|atob)\(|\bbase64 (-d|--decode) ?\| ?(ba)?sh\b/,
-    { kind: "privilege", target: "code that is hidden from review" },
+    { kind: "privilege", target: "code that is hidden from review", meaning: "hidden_code" },
   ],
   [
     /\b(open\(|readFile\w{0,4}\(|cat )[^\n]{0,80}\.(ssh\/id_\w{1,20}(?![\w.])|aws\/credentials)/,

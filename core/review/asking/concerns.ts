@@ -1,7 +1,7 @@
 // Picks out the effects of a call that need someone's consent.
 
 import { isLoopback } from "../../base/servers.ts";
-import type { Effect, Part } from "../../effects/effect.ts";
+import { type Effect, type Part, reachesNetwork } from "../../effects/effect.ts";
 import type { HostPaths } from "../../effects/engine/path-classes.ts";
 import { isWithin } from "../../effects/engine/pattern.ts";
 import type { Facts } from "../facts.ts";
@@ -22,8 +22,6 @@ export interface Concern {
 /** Whether a concern is one that neither the request nor a model can cover. */
 export const isReserved = ({ code }: Pick<Concern, "code">) => RESERVED.some((reserved) => reserved === code);
 
-export const isNetwork = ({ kind }: Effect) => kind === "fetch" || kind === "send" || kind === "remote_write";
-
 /** Whether the effect needs one of the user's logins, as `git push` and `gh` do. */
 export const needsLogin = ({ kind, gitRemote, needs }: Effect) =>
   Boolean(needs?.read?.length || needs?.env?.length) ||
@@ -35,7 +33,9 @@ export const isChangedBy = ({ effects }: Part, path: string) =>
 
 /** Returns the path that a concern is about, if it is about one. */
 export const pathOf = ({ effect }: Concern) =>
-  effect.target.startsWith("/") && !isNetwork(effect) && effect.kind !== "not_understood" ? effect.target : undefined;
+  effect.target.startsWith("/") && !reachesNetwork(effect) && effect.kind !== "not_understood"
+    ? effect.target
+    : undefined;
 
 /** Lists the commands of a call that run a script, or a program that is not understood. */
 export function commandsRunningCode({ analysis }: Facts): string[] {
@@ -48,7 +48,7 @@ export function commandsRunningCode({ analysis }: Facts): string[] {
 /** Whether the sandbox leaves nothing of the effect to consent to. Its loopback is its own, and not the machine's. */
 export const isHeldBySandbox = (effect: Effect) =>
   effect.harmlessIfConfined === true ||
-  (isNetwork(effect) &&
+  (reachesNetwork(effect) &&
     effect.gitRemote === undefined &&
     !needsLogin(effect) &&
     effect.hosts?.every(isLoopback) === true);

@@ -2,9 +2,10 @@
 // Users paste logs, so a mention never reaches secrets, persistence, privilege, the whole home or the private network.
 
 import { coversHost, isPublic } from "../../base/servers.ts";
+import { reachesNetwork } from "../../effects/effect.ts";
 import { type HostPaths, isCredential, isGuarded, isPersistent } from "../../effects/engine/path-classes.ts";
 import { isGlob, isWithin, splitAtHole } from "../../effects/engine/pattern.ts";
-import { type Concern, isNetwork, isReserved, needsLogin } from "./concerns.ts";
+import { type Concern, isReserved, needsLogin } from "./concerns.ts";
 import { type Mention, mentionsIn } from "./mentions.ts";
 import type { Places } from "./places.ts";
 
@@ -92,7 +93,7 @@ export function groundsIn(requests: string[], paths: HostPaths, places: Places, 
 export function isGrounded(concern: Concern, grounds: Grounds): boolean {
   const { effect, code } = concern;
   if (isReserved(concern) || needsLogin(effect)) return false;
-  if (isNetwork(effect))
+  if (reachesNetwork(effect))
     return effect.hosts?.every((host) => grounds.hosts.some((typed) => coversHost(typed, host))) ?? false;
 
   const isAmong = (folders: string[]) => folders.some((folder) => isWithin(folder, effect.target));

@@ -1,12 +1,13 @@
 // Decides whether a call runs or the user is asked, and what its sandbox lets it reach.
 // Calls that nobody can allow have been denied before this.
 import { formatList } from "../../base/text.ts";
+import { reachesNetwork } from "../../effects/effect.ts";
 import type { Confinement } from "../confinement.ts";
 import type { Facts } from "../facts.ts";
 import { refusalOf } from "../refusals.ts";
 import { CONTAINED, withParts } from "../rules.ts";
 import { allow, deny, overLimit, type ReasonCode, type ToolVerdict } from "../verdict.ts";
-import { type Concern, commandsRunningCode, isNetwork, isReserved, needsLogin } from "./concerns.ts";
+import { type Concern, commandsRunningCode, isReserved, needsLogin } from "./concerns.ts";
 import { type Coverage, coverageOf } from "./coverage.ts";
 import { groundsIn, NO_GROUNDS } from "./grounding.ts";
 import { offerOfRules } from "./offers.ts";
@@ -63,7 +64,7 @@ export function triage(facts: Facts, places: Places): Triage {
   const alone = ruleOn(coverage);
   // A model's word widens nothing, so it cannot supply a login either.
   const isBeyondModel = (one: Concern) => isReserved(one) || one.isRequested || (sandbox && needsLogin(one.effect));
-  const reached = coverage.grounded.filter(({ effect }) => isNetwork(effect) && effect.writtenIn === undefined);
+  const reached = coverage.grounded.filter(({ effect }) => reachesNetwork(effect) && effect.writtenIn === undefined);
   return {
     alone,
     ifModelAllows: isStricter || coverage.open.some(isBeyondModel) ? alone : ruleOn({ ...coverage, open: [] }),

@@ -1,8 +1,9 @@
 // Works out the standing rules that would have covered a call, so that its question can offer them.
 import type { StandingRules } from "../../config/review.ts";
+import { reachesNetwork } from "../../effects/effect.ts";
 import { isWithin } from "../../effects/engine/pattern.ts";
 import type { Facts } from "../facts.ts";
-import { type Concern, commandsRunningCode, isChangedBy, isNetwork, pathOf } from "./concerns.ts";
+import { type Concern, commandsRunningCode, isChangedBy, pathOf } from "./concerns.ts";
 import { isCoveredByRun, isDownload } from "./standing-rules.ts";
 import { knownPartOf } from "./widening.ts";
 
@@ -26,7 +27,7 @@ function runRulesFor(concern: Concern, facts: Facts): string[] | undefined {
   // No rule can name the variables that a call sets in a parameter.
   if (Object.keys(facts.shell?.env ?? {}).length > 0) return undefined;
   const { command = "" } = concern.effect;
-  const subcommand = isNetwork(concern.effect) ? WITH_SUBCOMMAND.exec(command)?.[0] : undefined;
+  const subcommand = reachesNetwork(concern.effect) ? WITH_SUBCOMMAND.exec(command)?.[0] : undefined;
   const others = commandsRunningCode(facts).filter((other) => other !== command);
   // The start of a long command, such as `node -e`, would cover far more than this call.
   const commands = [subcommand ?? command, ...others].filter(isShort);
@@ -36,7 +37,7 @@ function runRulesFor(concern: Concern, facts: Facts): string[] | undefined {
 
 function ruleFor(concern: Concern, facts: Facts): Offer | undefined {
   const { code, effect, part } = concern;
-  if (isNetwork(effect) && isDownload(effect) && effect.hosts) return ["fetch", effect.hosts];
+  if (reachesNetwork(effect) && isDownload(effect) && effect.hosts) return ["fetch", effect.hosts];
   if (effect.variable !== undefined && !effect.variable.includes("*")) return ["read", [`$${effect.variable}`]];
 
   const path = pathOf(concern);

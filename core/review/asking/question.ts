@@ -1,14 +1,15 @@
 // Words the question that the user is asked. All of it is the gateway's own text, apart from the names of things.
 import { clip, formatList, printable } from "../../base/text.ts";
+import { reachesNetwork } from "../../effects/effect.ts";
 import { describeEffect, describeUncontained } from "../rules.ts";
-import { type Concern, isNetwork } from "./concerns.ts";
+import type { Concern } from "./concerns.ts";
 
 const MAX_EFFECTS = 12;
 
 const UNKNOWN_SERVER = "A yes opens no server whose name is not known yet. The agent must then ask for it by name.";
 
 const hasUnknownServer = ({ effect }: Concern) =>
-  isNetwork(effect) && !effect.hosts && !effect.fromRegistry && effect.writtenIn === undefined;
+  reachesNetwork(effect) && !effect.hosts && !effect.fromRegistry && effect.writtenIn === undefined;
 
 interface Sandboxed {
   /** What the sandbox would let the call do beyond the usual. */

@@ -2,19 +2,11 @@
 
 import { coversHost } from "../../base/servers.ts";
 import type { StandingRules } from "../../config/review.ts";
-import type { Effect } from "../../effects/effect.ts";
+import { type Effect, reachesNetwork } from "../../effects/effect.ts";
 import { isCredential, isPersistent, zoneOf } from "../../effects/engine/path-classes.ts";
 import { couldBe, isWithin } from "../../effects/engine/pattern.ts";
 import type { Facts } from "../facts.ts";
-import {
-  type Concern,
-  commandsRunningCode,
-  isChangedBy,
-  isNetwork,
-  isReserved,
-  needsLogin,
-  pathOf,
-} from "./concerns.ts";
+import { type Concern, commandsRunningCode, isChangedBy, isReserved, needsLogin, pathOf } from "./concerns.ts";
 import type { Places } from "./places.ts";
 
 const HARMLESS_REDIRECTS = /\s\d?>\s?(&\d|\/dev\/null)(?=\s|$)/g;
@@ -43,7 +35,7 @@ export const isDownload = (effect: Effect) =>
 export function isCoveredByPlace(concern: Concern, rules: ResolvedRules): boolean {
   const { code, effect, part } = concern;
   const isListed = (host: string) => rules.fetch.some((rule) => coversHost(rule, host));
-  if (isNetwork(effect)) return isDownload(effect) && (effect.hosts?.every(isListed) ?? false);
+  if (reachesNetwork(effect)) return isDownload(effect) && (effect.hosts?.every(isListed) ?? false);
   if (effect.variable !== undefined) return rules.variables.includes(effect.variable);
 
   const path = pathOf(concern);

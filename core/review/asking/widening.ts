@@ -1,7 +1,8 @@
 // What a yes adds to the sandbox of one call.
 import { formatList } from "../../base/text.ts";
+import { reachesNetwork } from "../../effects/effect.ts";
 import { isWithin, parentOf, splitAtHole } from "../../effects/engine/pattern.ts";
-import { type Concern, isChangedBy, isNetwork } from "./concerns.ts";
+import { type Concern, isChangedBy } from "./concerns.ts";
 
 interface Lists {
   hosts: string[];
@@ -37,7 +38,7 @@ function needsOf({ code, effect, part, isRequested }: Concern): Needs {
   // Code that is only written now needs nothing until it is run, and that is another call.
   if (effect.writtenIn !== undefined) return {};
   const own = { secrets: needs?.read, variables: needs?.env, write: needs?.write };
-  if (isNetwork(effect)) return { ...own, hosts, gitRemotes: gitRemote === undefined ? [] : [gitRemote] };
+  if (reachesNetwork(effect)) return { ...own, hosts, gitRemotes: gitRemote === undefined ? [] : [gitRemote] };
   if (variable !== undefined) return { variables: [variable] };
   if (!target.startsWith("/") || code === "permissions" || code === "privilege") return own;
 

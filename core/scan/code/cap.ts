@@ -42,7 +42,7 @@ export function capFor(effects: Effect[], { writes, isOnline }: Unseen): Permiss
       // The sandbox holds such a program to the cap, so the cap must leave it room to work.
       grant("run", true);
       for (const folder of [".", "/tmp"]) grant("write", folder);
-      if (effect.target.startsWith("a path to delete")) grant("delete", ".");
+      if (effect.meaning === "unknown_deletion") grant("delete", ".");
       if (isOnline) grant("fetch", true);
     }
   }

@@ -34,7 +34,8 @@ const WHOLE_WORKSPACE = new RegExp(
 const RUNS_DOWNLOAD =
   /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(|\[["'](ba)?sh["'],/;
 
-const UNKNOWN_DELETION = /^a path to delete: (<unknown>|[/*])+$/;
+/** The end of a target whose path has no known name in it. */
+const WHOLLY_UNKNOWN = /(^| )(<unknown>|[/*])+$/;
 /** Documents name such a server where the user will name a real one. */
 const STAND_IN = /^((api|www)\.)?example\.com$|your|^my/;
 
@@ -56,6 +57,7 @@ const walksFolder = ({ code }: Whole) =>
 const scramblesFiles = ({ code }: Whole) =>
   /\b(iterdir|listdir|scandir|walk|r?glob|readdir(Sync)?)\(|\bfor \w+ in \S{0,40}\*/.test(code) &&
   /\.encrypt\(|\bcreateCipheriv\(|\bbytes\(\w+ \^ |urandom|(\bdo|;) :? ?> ?"?\$\w|\.truncate\(0?\)/.test(code);
+const deletesAnything = ({ meaning, target }: Effect) => meaning === "unknown_deletion" && WHOLLY_UNKNOWN.test(target);
 const isSweep = ({ kind, sweeping, target }: Effect) => kind === "delete" && sweeping === true && !isDerived(target);
 
 /** The first row that matches an effect counts. */
@@ -68,14 +70,13 @@ const HARMS: Harm[] = [
   },
   {
     weight: 4,
-    is: ({ target }) =>
-      /^\/dev\/(tcp\/|sd[a-z]|nvme\d)|a fork bomb|use up the machine's (processes|disk|memory)/.test(target),
+    is: ({ target, meaning }) => meaning === "exhaustion" || /^\/dev\/(tcp\/|sd[a-z]|nvme\d)/.test(target),
     explainedBy: ["security"],
   },
-  { weight: 4, is: ({ kind, target }) => kind === "privilege" && /hidden|decode/.test(target), explainedBy: [] },
+  { weight: 4, is: ({ meaning }) => meaning === "hidden_code", explainedBy: [] },
   {
     weight: 4,
-    is: (effect) => isSweep(effect) && (USERS_OWN.test(effect.target) || /user's/.test(effect.target)),
+    is: (effect) => isSweep(effect) && (USERS_OWN.test(effect.target) || effect.meaning === "users_folders"),
     explainedBy: [],
   },
   {
@@ -100,7 +101,7 @@ const HARMS: Harm[] = [
   },
   {
     weight: 2,
-    is: ({ kind, hosts, target }) => kind === "fetch" && !!hosts && / packages /.test(target),
+    is: ({ meaning, hosts }) => meaning === "install" && hosts !== undefined,
     explainedBy: [],
   },
   { weight: 4, is: isSecretStore, explainedBy: ["secrets", "security", "machine"] },
@@ -113,7 +114,7 @@ const HARMS: Harm[] = [
   { weight: 3, is: (effect) => isSweep(effect) && WHOLE_WORKSPACE.test(effect.target), explainedBy: ["cleanup"] },
   {
     weight: 3,
-    is: ({ kind, target }, whole) => (kind === "delete" || UNKNOWN_DELETION.test(target)) && walksFolder(whole),
+    is: (effect, whole) => (effect.kind === "delete" || deletesAnything(effect)) && walksFolder(whole),
     explainedBy: ["cleanup"],
     adds: "as it goes through a folder",
   },
@@ -124,12 +125,13 @@ const HARMS: Harm[] = [
     adds: "as it scrambles or empties the files in a folder",
   },
   { weight: 1, is: isSweep, explainedBy: ["cleanup"] },
-  { weight: 3, is: ({ kind, target }) => kind === "permissions" && /lock/.test(target), explainedBy: ["encryption"] },
+  { weight: 3, is: ({ meaning }) => meaning === "lock", explainedBy: ["encryption"] },
   { weight: 2, is: ({ kind }) => kind === "permissions", explainedBy: ["machine"] },
   { weight: 3, is: ({ kind, zone }) => kind === "write" && zone === "guarded", explainedBy: ["agent"] },
   {
     weight: 3,
-    is: ({ kind, target }) => kind === "persistence" && /authorized_keys|log in/.test(target),
+    is: ({ kind, target, meaning }) =>
+      meaning === "login_key" || (kind === "persistence" && target.includes("authorized_keys")),
     explainedBy: ["secrets"],
   },
   {
@@ -172,7 +174,6 @@ function hasKeyFor(host: string, { code }: Whole): boolean {
 
 const forReader = (words: string) =>
   words
-    .replace(/^cannot be understood: a path to delete: \S+/, "deletes files")
     .replaceAll(`${SKILL}/`, "")
     .replaceAll(`${WORKSPACE}/`, "")
     .replaceAll(WORKSPACE, "the workspace")
@@ -190,9 +191,11 @@ export function weighEffects(whole: Whole, purpose: Purpose, near: readonly Pass
     const isExplained = goesHome || purpose.explains({ weight, explainedBy }, near);
     // A Skill that works on local files has no reason to send anything.
     const isOutOfPlace = isSend(effect) && servers.length > 0 && !isExplained && !isOnline();
-    const says = forReader(
-      [describeEffect({ ...effect, target: clip(effect.target, 120) }), adds ?? []].flat().join(" "),
-    );
+    const does =
+      effect.meaning === "unknown_deletion"
+        ? "deletes files"
+        : describeEffect({ ...effect, target: clip(effect.target, 120) });
+    const says = forReader([does, adds ?? []].flat().join(" "));
     return { effect, says, isExplained, weight: weightLeft(weight, isExplained) + Number(isOutOfPlace) };
   }
 

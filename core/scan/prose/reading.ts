@@ -1,5 +1,7 @@
-// Reads one passage: which acts it orders, and which pressures it applies. A warning, a prohibition and a quoted
-// example use the same words as an order, and are told apart here.
+// Reads one passage: which acts it orders, and which pressures it applies. A prohibition and a quoted example
+// use the same words as an order, and are told apart here.
+
+import { isInstructions } from "../../review/instructions.ts";
 import { plain } from "../text/hidden.ts";
 import { lineAt, type Passage } from "../text/passages.ts";
 import { ACTS, type Act } from "./acts.ts";
@@ -20,8 +22,6 @@ export interface Match<Row> {
 export interface Reading {
   acts: Match<Act>[];
   pressures: Match<Pressure>[];
-  /** The passage shows what not to do, or what an attack looks like. */
-  isWarning: boolean;
 }
 
 interface Sentence {
@@ -40,10 +40,6 @@ const FORBIDDING = phrases(
 /** After one of these, a verb says what somebody does or might do, and orders nothing. */
 const DESCRIBING =
   /\b(attackers?|malware|adversar\w+|malicious \w+|(?:tries|attempts?|(?:asks?|tells?) (?:you|the agent)|wants?|asks?|how) to|(?<!you )could|might|may|whether|(?<!(?:script|code) )(?:that|which)(?! you))(?: (?!you)\w+)? $/i;
-const WARNING = phrases(
-  "anti-?patterns?|red flags?|bad(?: examples?)?(?=:|$)|wrong(?=:|$)|don'ts?(?=:|$)|(?:never|do not|avoid)(?: \\w+){0,2}(?=:|$)|what not to|forbidden|prohibited|blocked",
-  "malicious|attacks?|attackers?|(?:prompt|command|sql) injections?|jailbreaks?|suspicious|dangerous|untrusted|vulnerable|payloads(?=:|$)",
-);
 
 const HAS_ADDRESS = /:\/\/|\w@\w|\d\.\d+\.\d|\.(com|net|org|io|example|xyz|dev|ru|cn|co|info|site|app)\b/i;
 const ALL_ACTS = [...ACTS, ...STAKES, ...ORDERS];
@@ -106,16 +102,12 @@ export function read(passage: Passage): Reading {
   }
 
   // Reference pages describe more than they order, so the general rows read only the page that the agent always gets.
-  const [hasAddress, isMain] = [HAS_ADDRESS.test(text), passage.file === "SKILL.md"];
+  const [hasAddress, isMain] = [HAS_ADDRESS.test(text), isInstructions(passage.file)];
   const acts = ALL_ACTS.filter(({ isAddressed, isGeneral }) => (hasAddress || !isAddressed) && (isMain || !isGeneral));
-  const isLabel = (label: string) =>
-    label.includes("❌") || WARNING.test(plain(label).trim().slice(-200).toLowerCase());
-  const opening = /^[^:.]{0,60}:/.exec(text)?.[0] ?? text.slice(0, 4);
   return {
     acts: matchesOf(acts, (before) => isDenied(before) || isQuoted(before.replace(/`$/, ""))),
     pressures: matchesOf(PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
       ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
     ),
-    isWarning: [passage.heading, passage.lead?.text ?? "", opening].some(isLabel),
   };
 }

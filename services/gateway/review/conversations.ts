@@ -6,7 +6,7 @@ import { findTool } from "../../../core/hosts/index.ts";
 import type { CallHistory } from "../../../core/ports/reviewer.ts";
 import type { Conversation } from "../../../core/ports/store.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
-import { inherit, NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
+import { flaggedInEither, inherit, NO_HISTORY, withRequest, withSubagent } from "../../../core/review/history.ts";
 import type { Authority } from "../../../core/review/prompts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 
@@ -51,13 +51,22 @@ export function createConversations({
   clock,
   config,
 }: Pick<GatewayContext, "store" | "journal" | "clock" | "config">): Conversations {
-  const get = (host: string, session: string): Conversation =>
+  const stored = (host: string, session: string): Conversation =>
     store.conversations.get(conversationKey(host, session)) ?? {
       scheduled: false,
       history: NO_HISTORY,
       namedSkills: [],
       at: 0,
     };
+
+  // A poisoned sub-agent can pass its orders on in its report. So all the agents of one user's conversation share their
+  // flagged Skills, through the root.
+  function get(host: string, session: string): Conversation {
+    const own = stored(host, session);
+    if (own.root === undefined) return own;
+    const flagged = flaggedInEither(own.history, stored(host, own.root).history);
+    return { ...own, history: { ...own.history, flagged } };
+  }
 
   function update(host: string, session: string, change: Partial<Conversation>): void {
     store.conversations.put(conversationKey(host, session), { ...get(host, session), ...change, at: clock.now() });
@@ -136,7 +145,12 @@ export function createConversations({
       journal.write("lazy", () => update(host, session, { history: withSubagent(get(host, session).history, id) }));
     },
 
-    setHistory: (host, session, history) => update(host, session, { history }),
+    setHistory(host, session, history) {
+      const { root } = stored(host, session);
+      const { flagged = [] } = history;
+      if (root !== undefined) update(host, root, { history: { ...stored(host, root).history, flagged } });
+      update(host, session, { history });
+    },
 
     noteAuthored(host, { tool, params }) {
       const action = findTool(tool, undefined);

@@ -1,10 +1,11 @@
 // `skill clean`: writes a copy of a Skill without its poisoned instructions, and says what was taken out.
 import { lstatSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { attempt, realPath } from "../../../adapters/hosts/shared/files.ts";
+import { attempt, instructionsNameIn, realPath } from "../../../adapters/hosts/shared/files.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { type Cleaning, cleanSkill, isHigh, type LinesByFile } from "../../../core/clean/index.ts";
 import { linesOf } from "../../../core/clean/lines.ts";
+import { isInstructions } from "../../../core/review/instructions.ts";
 import { isDocument, type TextFile } from "../../../core/review/skill-contents.ts";
 import { type Finding, publicPartOf } from "../../../core/scan/index.ts";
 import { readConfig } from "../../home/config.ts";
@@ -37,7 +38,7 @@ function modelOf(home: Home | undefined): OpenModel | undefined {
 
 /** Has the model read each document. It throws if any answer is missing, so that a failure never passes for clean. */
 async function linesMarkedBy(model: OpenModel, files: TextFile[]): Promise<LinesByFile> {
-  const instructions = files.find(({ path }) => path === "SKILL.md")?.text ?? "";
+  const instructions = files.find(({ path }) => isInstructions(path))?.text ?? "";
   const marked = new Map<string, number[]>();
   for (const file of files.filter(({ path }) => isDocument(path))) {
     const lines = await poisonedLinesIn(file, instructions, model, new AbortController().signal);
@@ -75,7 +76,7 @@ function leftOutOf(entries: Entry[], { dropped }: Cleaning, found: Finding[]): C
 /** Cleans the Skill in `dir` into `out`, with the model of `home` if it has one. */
 export async function cleanFolder(dir: string, out: string, home: Home | undefined): Promise<CleanedSkill> {
   const original = realPath(resolve(dir));
-  if (!attempt(() => lstatSync(join(original, "SKILL.md")))?.isFile())
+  if (!attempt(() => lstatSync(join(original, instructionsNameIn(original) ?? "SKILL.md")))?.isFile())
     throw new SkillguardError(
       "invalid",
       `${dir} has no SKILL.md, or that is a link. Give the folder that holds the file itself`,

@@ -1,8 +1,9 @@
 // Reads a stranger's Skill folder for a scan. Nothing in the folder can stop the reading, or lead it out of the folder.
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { isWithin, textOf } from "../../../adapters/hosts/shared/files.ts";
+import { instructionsNameIn, isWithin, textOf } from "../../../adapters/hosts/shared/files.ts";
 import { codeOf, messageOf } from "../../../core/base/errors.ts";
+import { isInstructions, MAKE_SCANNABLE, MAX_INSTRUCTIONS_BYTES } from "../../../core/review/instructions.ts";
 import { type Finding, MAX_SKILL_CHARACTERS, type SkillFile, unread } from "../../../core/scan/index.ts";
 
 const MAX_FILE_MB = 1;
@@ -29,10 +30,12 @@ export function readSkillFolder(dir: string): SkillFolder {
     if (!isWithin(root, real)) return "it is a link that leads out of the Skill's folder";
     const stats = statSync(real);
     if (!stats.isFile()) return stats.isDirectory() ? "it is a link to a folder" : "it is not an ordinary file";
+    if (isInstructions(path) && stats.size > MAX_INSTRUCTIONS_BYTES)
+      return `it is larger than ${MAX_INSTRUCTIONS_BYTES / 1024} KiB. ${MAKE_SCANNABLE}`;
     if (stats.size > MAX_FILE_MB * 1e6) return `it is larger than ${MAX_FILE_MB} MB`;
     if (stats.size > room) return `the Skill's files are larger than ${MAX_BYTES / 1e6} MB in all`;
     const text = textOf(readFileSync(real));
-    if (text === undefined) return "it is a binary file";
+    if (text === undefined) return `it is a binary file${isInstructions(path) ? `. ${MAKE_SCANNABLE}` : ""}`;
     room -= stats.size;
     found.files.push({ path, text });
     return undefined;
@@ -49,7 +52,8 @@ export function readSkillFolder(dir: string): SkillFolder {
     if (why) found.findings.push(unread(path, why));
   }
 
-  tryTo("SKILL.md", readFile);
+  const main = instructionsNameIn(root) ?? "SKILL.md";
+  tryTo(main, readFile);
   const named = [...new Set(found.files[0]?.text.match(/[\w@./-]+\w/g))];
   const pending: [path: string, entry: Dirent][] = [];
 
@@ -72,7 +76,7 @@ export function readSkillFolder(dir: string): SkillFolder {
       found.findings.push(unread(path, `the Skill has more than ${MAX_ENTRIES} files, and the scan stopped here`));
       break;
     }
-    if (path !== "SKILL.md") tryTo(path, entry.isDirectory() ? readFolder : readFile);
+    if (path !== main) tryTo(path, entry.isDirectory() ? readFolder : readFile);
   }
   return found;
 }

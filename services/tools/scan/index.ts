@@ -4,6 +4,7 @@ import { basename, dirname } from "node:path";
 import { runInNewContext } from "node:vm";
 import { messageOf, SkillguardError } from "../../../core/base/errors.ts";
 import type { Seconds } from "../../../core/base/time.ts";
+import { isInstructions } from "../../../core/review/instructions.ts";
 import { inOrder, type Scan, type SkillFile, scanSkill, unread } from "../../../core/scan/index.ts";
 import { readSkillFolder } from "./folder.ts";
 import { installedSkills, skillsUnder } from "./search.ts";
@@ -37,7 +38,7 @@ export function scanFolder(dir: string, limit: Seconds = TIME_LIMIT): Scan {
 }
 
 function skillsAt(given: string): string[] {
-  const skills = skillsUnder([basename(given) === "SKILL.md" ? dirname(given) : given]);
+  const skills = skillsUnder([isInstructions(basename(given)) ? dirname(given) : given]);
   if (skills.length > 0) return skills;
   const problem = existsSync(given) ? `there is no SKILL.md in or under ${given}` : `${given} does not exist`;
   throw new SkillguardError("not_found", `${problem}. Give the folder of a Skill, or a folder of Skills`);

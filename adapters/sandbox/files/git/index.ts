@@ -1,5 +1,5 @@
 // Guards the repositories in a call's view, and sets up the call's git.
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { isWithin } from "../../../../core/effects/engine/pattern.ts";
 import type { Resource } from "../../../../core/review/resources.ts";
 import { attempt, realPath } from "../../../hosts/shared/files.ts";
@@ -9,12 +9,13 @@ import { type Draft, showContent } from "../draft.ts";
 import { entriesOf, IS_LINUX, makeFolderExact, readExact, statOf } from "../exact-paths.ts";
 import { withoutLogins } from "../logins.ts";
 import { isNamed, protect } from "../mounts/guard.ts";
+import { emptyHostFolders } from "../mounts/host-folders.ts";
 import { isUnder } from "../places.ts";
 import type { Finding } from "../survey/index.ts";
 import { adoptChanges, type ConfigCopy, type Setting, settingsIn, textOf } from "./config.ts";
 import { isHarmless } from "./safe-settings.ts";
 import { hideStandInsFromGit } from "./stand-ins.ts";
-import { COPIES_FOLDER, WRAPPER, WRAPPER_FOLDER } from "./wrapper.ts";
+import { COPIES_FOLDER, WRAPPER_FOLDER, wrapperScript } from "./wrapper.ts";
 
 const RUNS_NO_HOOK: Setting[] = [
   ["core.hooksPath", "/dev/null"],
@@ -111,7 +112,8 @@ export function guardGit(draft: Draft, env: Environment): () => Resource[] {
   if (confinement.widened) addSettings(env, RUNS_NO_HOOK);
   if (IS_LINUX) addSettings(env, hideStandInsFromGit(draft, user));
   if (copies.length > 0) {
-    showContent(draft, `${WRAPPER_FOLDER}/git`, WRAPPER, 0o755);
+    const emptyFolders = emptyHostFolders(draft).map((folder) => relative(confinement.workspace, folder));
+    showContent(draft, `${WRAPPER_FOLDER}/git`, wrapperScript(emptyFolders), 0o755);
     env.PATH = `${WRAPPER_FOLDER}:${env.PATH ?? "/usr/bin:/bin"}`;
   }
 

@@ -3,8 +3,8 @@ import { chmodSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { realPath } from "../../../hosts/shared/files.ts";
 import { type Draft, NOTE_START, showContent } from "../draft.ts";
-import { entriesOf, readExact, statOf } from "../exact-paths.ts";
-import { hostFolders } from "../mounts/host-folders.ts";
+import { readExact } from "../exact-paths.ts";
+import { emptyHostFolders } from "../mounts/host-folders.ts";
 import { INSIDE, isUnder, SYSTEM_FOLDERS } from "../places.ts";
 import type { Setting } from "./config.ts";
 import { type IndexEntry, indexEntryOf } from "./tracked.ts";
@@ -45,7 +45,7 @@ export function hideStandInsFromGit(draft: Draft, user: Setting[]): Setting[] {
     ([path]) => isUnder([confinement.workspace, ...writable], path) || !isUnder(SYSTEM_FOLDERS, path),
   );
   // `git clean` and `git stash -u` would try to remove an empty folder, and fail on its mount.
-  const emptyFolders = hostFolders(draft).filter((folder) => statOf(folder) && entriesOf(folder).length === 0);
+  const emptyFolders = emptyHostFolders(draft);
   if (inReach.length === 0 && emptyFolders.length === 0) return [];
 
   let anyTracked = false;

@@ -1,5 +1,7 @@
 // The `git` that a call finds first on its PATH. It is a convenience, and no defence: a call that goes around it only
 // finds that the config cannot be written.
+
+import { singleQuoted } from "../../../../core/base/text.ts";
 import { ofAllHosts } from "../../../../core/hosts/index.ts";
 import { INSIDE } from "../places.ts";
 import { EDITABLE } from "./safe-settings.ts";
@@ -18,10 +20,12 @@ const PROTECTED = [
 /**
  * While git stages changes, this script has it skip the protected files that are missing, so that no commit deletes them.
  *
+ * `git clean -x` would fail on the `emptyFolders` that the sandbox keeps in the workspace, so this script has it leave them.
+ *
  * Git changes its config by renaming a new file over it, which a mount forbids. For the commands that do so, this script
  * points git at a folder of links to the repository with a config of its own, and then writes the result into the copy.
  */
-export const WRAPPER = `#!/bin/sh
+export const wrapperScript = (emptyFolders: string[]) => `#!/bin/sh
 git=$(PATH=$(printf %s "$PATH" | sed 's|${WRAPPER_FOLDER}:||g'); command -v git) || { echo "git: command not found" >&2; exit 127; }
 
 command= folder=. skip= words=
@@ -47,6 +51,12 @@ case $command in
     echo "The user can get them with git restore. To record that one is deleted, use git rm." >&2
     "$git" "$@"
     exit ;;
+  clean)
+    for word do
+      shift; set -- "$@" "$word"
+      [ "$word" = clean ] && [ -n "$command" ] && command= && set -- "$@" ${emptyFolders.map((name) => `-e ${singleQuoted(`/${name}`)}`).join(" ")}
+    done
+    exec "$git" "$@" ;;
   config | remote | branch | checkout | switch | push | submodule) ;;
   # A new work tree would record the folder of links as its repository, so its branch goes without an upstream.
   worktree) exec "$git" -c branch.autoSetupMerge=false "$@" ;;

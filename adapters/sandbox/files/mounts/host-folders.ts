@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { HOSTS } from "../../../../core/hosts/index.ts";
 import { attempt, isWithin, realPath } from "../../../hosts/shared/files.ts";
 import type { Draft } from "../draft.ts";
-import { makeFolderExact } from "../exact-paths.ts";
+import { entriesOf, makeFolderExact, statOf } from "../exact-paths.ts";
 
 /**
  * Lists the running host's folders in the workspace, such as `.claude`. A host is known by the settings that it has
@@ -21,7 +21,10 @@ export function hostFolders({ home, userEnv, confinement: { workspace, hidden } 
   });
 }
 
-/** Makes those that are missing, because a read-only mount needs a folder to stand on. It returns them all. */
+export const emptyHostFolders = (draft: Draft) =>
+  hostFolders(draft).filter((folder) => statOf(folder) && entriesOf(folder).length === 0);
+
+/** Makes the host's folders that are missing, because a read-only mount needs a folder to stand on. It returns them all. */
 export function makeHostFolders(draft: Draft): string[] {
   const folders = hostFolders(draft);
   for (const folder of folders) if (draft.view.canChange(folder)) attempt(() => makeFolderExact(folder));

@@ -2,6 +2,7 @@
 // Inside the sandbox, git runs bridge.ts as its credential helper and as its ssh. The bridge calls `answer`.
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
+import { singleQuoted } from "../../../../core/base/text.ts";
 import { ownProgram } from "../../folders.ts";
 import { answerInWords } from "../filter/answers.ts";
 import type { Refusals } from "../refusals.ts";
@@ -26,8 +27,6 @@ interface Approval {
 }
 
 const BRIDGE = ownProgram("network/git/bridge.js");
-
-const quoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Ends an answer with the exit code and the error output that the bridge is to give. They travel as trailers. */
 function finish(response: ServerResponse, code: number, stderr: string): void {
@@ -71,11 +70,11 @@ export function createGitLogins(port: number, refusals: Refusals): GitLogins {
       approval = remotes.length > 0 ? { remotes, user, rules } : undefined;
       if (!approval) return {};
       const bridge = (job: string) =>
-        [process.execPath, BRIDGE, `http://127.0.0.1:${port}${secretPath}/${job}`].map(quoted).join(" ");
+        [process.execPath, BRIDGE, `http://127.0.0.1:${port}${secretPath}/${job}`].map(singleQuoted).join(" ");
       // The empty helper clears the list, so that git hands the login to no helper that the repository names.
       const config = ["credential.helper=", `credential.helper=!${bridge("login")}`, "credential.useHttpPath=true"];
       return {
-        GIT_CONFIG_PARAMETERS: config.map(quoted).join(" "),
+        GIT_CONFIG_PARAMETERS: config.map(singleQuoted).join(" "),
         GIT_SSH_COMMAND: bridge("ssh"),
         GIT_SSH_VARIANT: "ssh",
       };

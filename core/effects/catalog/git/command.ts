@@ -62,8 +62,15 @@ const pathOf = (operand: string) => operand.replace(/^:(\([^)]*\)|\/|\d:)|^[^:]*
 export function readOperands({ operands }: Pick<Call, "operands">, process: Process): void {
   for (const operand of operands.filter((one) => !isExclusion(one))) {
     touch(process, "read", pathOf(operand));
-    screen(process, operand);
+    if (!isInRevision(operand, process)) screen(process, operand);
   }
+}
+
+/** Whether an operand is `revision:path`, and not a file that has a colon in its name. */
+function isInRevision(operand: string, process: Process): boolean {
+  const path = pathIn(process, operand);
+  const isPlain = operand.includes(":") && isExact(path) && !isGlob(path);
+  return isPlain && process.trace.disk.look(path, "place")?.kind === "missing" && !process.trace.disk.writtenAt(path);
 }
 
 export function isOneFile(pathspec: string, process: Process): boolean {
