@@ -1,7 +1,7 @@
 // Writes the shell line that a host runs in place of the agent's command. It works in sh, bash and zsh.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import { singleQuoted } from "../../core/base/text.ts";
+import { singleQuoted } from "../../core/base/single-quoted.ts";
 import { conversationId, lastFolderLink, ownProgram } from "./folders.ts";
 
 export interface ReviewedCall {

@@ -1,12 +1,10 @@
 import { closest, distance } from "fastest-levenshtein";
+import { singleQuoted } from "./single-quoted.ts";
 
 /** Shortens text to at most `length` characters, and marks the cut with an ellipsis. */
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1)}…` : text;
 }
-
-/** Puts a word in a shell's single quotes. */
-export const singleQuoted = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** Quotes a word if it needs that, so that a shell reads it as it is. */
 export function shellWord(word: string): string {

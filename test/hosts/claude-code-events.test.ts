@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { findSkillFiles } from "../../adapters/hosts/claude-code/definitions.ts";
 import { respondTo } from "../../adapters/hosts/claude-code/events.ts";
-import { connectClaudeCode } from "../../adapters/hosts/claude-code/settings.ts";
+import { hookCommand } from "../../adapters/hosts/shared/hook-settings.ts";
 import { CLAUDE_CODE_CONNECTOR } from "../../services/tools/connect/connectors/claude-code.ts";
 import { launch } from "../support/cli.ts";
 import { folder } from "../support/files.ts";
@@ -158,10 +158,8 @@ test("a Skill in a folder that Claude Code was given with --add-dir is found on 
   expect(JSON.parse(stdout)).toEqual(denied(process.platform === "linux" ? "network" : "was not found"));
 });
 
-const connected = (settings = {}) => {
-  connectClaudeCode(settings, "coder.json");
-  return settings;
-};
+/** Settings whose hook names only files that exist. */
+const connected = () => ({ hooks: { PreToolUse: [{ hooks: [{ command: hookCommand(HOOK, HOOK) }] }] } });
 const [OWN, MANAGED] = [".claude/settings.json", "managed/managed-settings.d/skillguard.json"];
 
 test.each([

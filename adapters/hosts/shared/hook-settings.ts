@@ -1,7 +1,7 @@
 // Our entries in a host's `hooks` setting. Claude Code, Codex and Gemini CLI lay it out alike: each event has a list of
 // groups, and each group has a list of hooks.
 import { isObject, type Json, type JsonObject, readPath } from "../../../core/base/json.ts";
-import { singleQuoted } from "../../../core/base/text.ts";
+import { singleQuoted } from "../../../core/base/single-quoted.ts";
 import { sectionOf } from "./settings.ts";
 
 /** Matches each word at the start of a line that `singleQuoted` wrote. */

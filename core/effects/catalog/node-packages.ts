@@ -1,6 +1,6 @@
 // npm, yarn, pnpm and npx.
 import { readPath } from "../../base/json.ts";
-import { singleQuoted } from "../../base/text.ts";
+import { singleQuoted } from "../../base/single-quoted.ts";
 import { parentOf } from "../engine/pattern.ts";
 import { type Process, pathIn, touch, within } from "../engine/process.ts";
 import { installs, looks, publishes, runsDownloadedPackage } from "./packages.ts";

@@ -1,6 +1,14 @@
 // Changes one value in the text of a JSON file, and not a character around it. The library's own edits lay out the lines
 // next to the value anew, and cut the comments there.
-import { applyEdits, createScanner, findNodeAtLocation, type JSONPath, type Node, parseTree } from "jsonc-parser";
+import {
+  applyEdits,
+  createScanner,
+  findNodeAtLocation,
+  type JSONPath,
+  type Node,
+  parseTree,
+  stripComments,
+} from "jsonc-parser";
 import type { Json } from "../../../core/base/json.ts";
 
 const lineStartOf = (text: string, offset: number) => text.lastIndexOf("\n", offset - 1) + 1;
@@ -26,6 +34,11 @@ export function withValue(text: string, path: JSONPath, value: Json): string {
   const indent = outer + step;
   const onItsOwnLine = `\n${indent}${key}${laidOut(indent)}`;
   if (!last) return text.slice(0, end) + onItsOwnLine + (endsLine ? "" : `\n${outer}`) + text.slice(end);
+
+  // In a file with comments, a new key goes first, so that not even a comma is added to a line of the user's.
+  const afterOpener = holder.offset + 1;
+  if (key && text[afterOpener] === "\n" && stripComments(text) !== text)
+    return `${text.slice(0, afterOpener)}${onItsOwnLine},${text.slice(afterOpener)}`;
 
   const added = endsLine ? onItsOwnLine : key + JSON.stringify(value);
   if (commaAfter(text, last) !== undefined) return `${text.slice(0, end)}${added},${text.slice(end)}`;

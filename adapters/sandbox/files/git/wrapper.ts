@@ -1,7 +1,7 @@
 // The `git` that a call finds first on its PATH. It is a convenience, and no defence: a call that goes around it only
 // finds that the config cannot be written.
 
-import { singleQuoted } from "../../../../core/base/text.ts";
+import { singleQuoted } from "../../../../core/base/single-quoted.ts";
 import { ofAllHosts } from "../../../../core/hosts/index.ts";
 import { INSIDE } from "../places.ts";
 import { EDITABLE } from "./safe-settings.ts";
@@ -54,7 +54,8 @@ case $command in
   clean)
     for word do
       shift; set -- "$@" "$word"
-      [ "$word" = clean ] && [ -n "$command" ] && command= && set -- "$@" ${emptyFolders.map((name) => `-e ${singleQuoted(`/${name}`)}`).join(" ")}
+      [ "$skip$word" = clean ] && [ -n "$command" ] && command= && set -- "$@" ${emptyFolders.map((name) => `-e ${singleQuoted(`/${name}`)}`).join(" ")}
+      case $word in -C) skip=$word ;; *) skip= ;; esac
     done
     exec "$git" "$@" ;;
   config | remote | branch | checkout | switch | push | submodule) ;;

@@ -2,7 +2,7 @@
 // Inside the sandbox, git runs bridge.ts as its credential helper and as its ssh. The bridge calls `answer`.
 import { randomBytes } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { singleQuoted } from "../../../../core/base/text.ts";
+import { singleQuoted } from "../../../../core/base/single-quoted.ts";
 import { ownProgram } from "../../folders.ts";
 import { answerInWords } from "../filter/answers.ts";
 import type { Refusals } from "../refusals.ts";
