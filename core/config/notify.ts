@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { secretKeys, urlWith } from "./connections.ts";
 
+const NotifyEvent = z.enum(["hold", "alert", "digest"]);
+
+export type NotifyEvent = z.infer<typeof NotifyEvent>;
+
 const shared = {
   ...secretKeys("token"),
-  events: z
-    .array(z.enum(["hold", "alert"]))
-    .min(1)
-    .default(["hold", "alert"]),
+  events: z.array(NotifyEvent).min(1).default(["hold", "alert"]),
 };
 
 export const NotifyTarget = z.union([

@@ -15,7 +15,10 @@ const RETRY_AFTER_MS = [1000, 5000, 30_000];
  * The most notifications that may be pending for one target, so that a target that hangs cannot use up our sockets.
  * The limit for holds is lower, which leaves room for alerts.
  */
-const MAX_PENDING = { hold: 25, alert: 50 };
+const MAX_PENDING = { hold: 25, digest: 25, alert: 50 };
+
+const NTFY_PRIORITY = { low: "low", normal: "default", high: "high" };
+const NTFY_TAG = { hold: "key", alert: "warning", digest: "house" };
 
 const urlOf = (target: NotifyTarget) => ("webhook" in target ? target.webhook : target.ntfy);
 
@@ -29,9 +32,9 @@ function requestFor(
 ): { headers: Record<string, string>; body: string } {
   if ("webhook" in target)
     return { headers: { "content-type": "application/json" }, body: JSON.stringify(notification) };
-  const { event, title, message } = notification;
+  const { event, priority, title, message } = notification;
   return {
-    headers: { title: asHeader(title), priority: "high", tags: event === "hold" ? "key" : "warning" },
+    headers: { title: asHeader(title), priority: NTFY_PRIORITY[priority], tags: NTFY_TAG[event] },
     body: message,
   };
 }

@@ -23,7 +23,12 @@ function listen(notify = [NTFY]) {
     { journal, clock, log, config: () => ({ notify, devices: new Map(), sensors: new Map(), facts: new Map() }) },
     { send },
   );
-  return { clock, messages, log, record: (row) => listeners[0]({ at: clock.now(), seq: 1, ...row }) };
+  return {
+    clock,
+    messages,
+    log,
+    record: (row) => listeners.map((listener) => listener({ at: clock.now(), seq: 1, ...row })),
+  };
 }
 
 test.each([

@@ -26,7 +26,16 @@ function costOfHold(targets: NotifyTarget[]): number {
 }
 
 /** Starts passing new alerts and holds to the notifier. */
-export function notifyOwners(
+export function notifyOwners(...[context, notifier]: Parameters<typeof announceHolds>): void {
+  announceHolds(context, notifier);
+  context.journal.listen((entry) => {
+    const notification = entry.kind === "alert" && notificationOf(entry, context.config());
+    if (notification) notifier.send(notification, context.config().notify);
+  });
+}
+
+/** Starts passing new holds to the notifier. */
+export function announceHolds(
   { journal, clock, log, config }: Pick<GatewayContext, "journal" | "clock" | "log" | "config">,
   notifier: Pick<Notifier, "send">,
 ): void {
@@ -45,8 +54,7 @@ export function notifyOwners(
   journal.listen((entry) => {
     const targets = config().notify;
     const notification = targets.length > 0 ? notificationOf(entry, config()) : undefined;
-    if (!notification) return;
-    if (notification.event === "alert") return notifier.send(notification, targets);
+    if (notification?.event !== "hold") return;
 
     const { actor: sender, seq } = entry;
     if (!hasRoomFor(sender))
