@@ -1,5 +1,5 @@
 // Compiles the source into dist/. npm also runs this to pack the package, and to install it from a git URL.
-import { chmodSync, copyFileSync, cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { installPackages, ROOT, run } from "./run.mjs";
 
@@ -16,17 +16,8 @@ for (const manifest of ["package.json", "openclaw.plugin.json"].map((name) => `a
 for (const script of ["sandbox/confine.sh", "hosts/opencode/skillguard-shell", "hosts/hermes/plugin.py"]) {
   copyFileSync(join(ROOT, "adapters", script), join(ROOT, "dist/adapters", script));
 }
-cpSync(join(ROOT, "services/dashboard/static"), join(ROOT, "dist/dashboard"), { recursive: true });
+await import("./build-dashboard.mjs");
 const { build, buildSync } = await import("esbuild");
-buildSync({
-  absWorkingDir: join(ROOT, "services/dashboard"),
-  entryPoints: [{ in: "main.tsx", out: "app" }, "styles/app.css"],
-  entryNames: "[name]",
-  outdir: join(ROOT, "dist/dashboard"),
-  bundle: true,
-  minify: true,
-  format: "esm",
-});
 // The runner starts for every shell call. As one CommonJS file, it starts in about half the time.
 buildSync({
   entryPoints: [join(ROOT, "adapters/sandbox/runner/main.ts")],

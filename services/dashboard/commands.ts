@@ -1,7 +1,7 @@
 // Sends device commands as whoever is signed in. They pass through policy like any other.
 import type { JsonObject } from "../../core/base/json.ts";
 import type { Failure, Receipt } from "../../core/tasks/task.ts";
-import { call, DEADLINE_MS, deadlineSignal, nextDeadline, pause } from "./api.ts";
+import { call, DEADLINE_MS, nextDeadline, pause } from "./api.ts";
 
 export interface Command {
   sender: string;
@@ -30,11 +30,7 @@ function send({ sender, device, verb, args }: Command, deadline?: number): Promi
   const id = `web-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
   const address = { sender_id: sender, recipient_id: device, task_id: id };
   const payload = { action: `${verb}(${device})`, args };
-  return call(
-    "send",
-    { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, deadline, payload },
-    deadline === undefined ? undefined : deadlineSignal(),
-  );
+  return call("send", { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, deadline, payload });
 }
 
 function sendWithDeadline(command: Command): Promise<Receipt> {

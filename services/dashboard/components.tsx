@@ -2,7 +2,10 @@
 import type { ComponentChildren } from "preact";
 import type { Failure } from "../../core/tasks/task.ts";
 import { escapeText } from "./format.ts";
-import type { Tone } from "./timelines.ts";
+import type { Reading } from "./read.ts";
+
+/** What a colour means. Each is also a class, which sets `--tone` for what is inside it. */
+export type Tone = "good" | "bad" | "wait" | "quiet";
 
 export function Panel({
   name,
@@ -50,3 +53,27 @@ export function Pairs({ pairs, tone = "" }: { pairs: [string, string][]; tone?: 
 export const Failures = ({ failed }: { failed: Failure[] }) => (
   <Pairs tone="failures" pairs={failed.map(({ id, reason }) => [id, reason])} />
 );
+
+/** A form field with its label above it. Put several in an element with the class `fields`. */
+export const Field = ({ label, children }: { label: string; children: ComponentChildren }) => (
+  // biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children
+  <label class="field">
+    <span>{label}</span>
+    {children}
+  </label>
+);
+
+/** Says why a `useRead` failed, and offers to read again. It shows nothing while all is well. */
+export function ReadError({ what, reading }: { what: string; reading: Reading<unknown> }) {
+  if (!reading.error) return null;
+  return (
+    <div role="alert" class="callout bad line">
+      <p>
+        Could not read {what}. {escapeText(reading.error)}
+      </p>
+      <button type="button" onClick={reading.again}>
+        Try again
+      </button>
+    </div>
+  );
+}

@@ -2,6 +2,7 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 import type { Output } from "../../core/protocol/operations/index.ts";
 import { call, gatewayNow, hello, pause } from "./api.ts";
+import { setHomeTimezone } from "./format.ts";
 import type { FeedItem } from "./timelines.ts";
 
 const REFRESH_MS = 2000;
@@ -17,6 +18,15 @@ export interface Home extends Output<"state"> {
   roster: Output<"roster">;
 }
 
+/** What each view is given. */
+export interface ViewProps {
+  home: Home;
+  /** The latest rows of the audit trail, oldest first. */
+  feed: FeedItem[];
+  /** Reads the home again now. */
+  refresh(): void;
+}
+
 async function readHome(): Promise<Home> {
   const signal = AbortSignal.timeout(5000);
   const [me, status, state, holds, skills, roster] = await Promise.all([
@@ -27,6 +37,7 @@ async function readHome(): Promise<Home> {
     call("skill.list", {}, signal),
     call("roster", {}, signal),
   ]);
+  setHomeTimezone(state.timezone);
   return { ...state, me, isOwner: me.role === "owner", status, holds, skills, roster };
 }
 

@@ -1,25 +1,23 @@
 // The dashboard: a page over the same operations that every other client uses.
 // It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { saveLoginKey, signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
 import { escapeText, title } from "./format.ts";
+import { Icon } from "./icons.tsx";
 import { type Home, useLive } from "./live.ts";
 import { announce, Notice } from "./notice.tsx";
 import { Approvals } from "./panels/approvals.tsx";
 import { FreezeSwitch } from "./panels/freeze.tsx";
 import { OpenQuestion } from "./question.tsx";
+import { linkTo, useRoute, VIEW_NAMES } from "./route.ts";
 import { guardTaps } from "./tap-guard.ts";
-import { VIEWS } from "./views.tsx";
+import { AccessView } from "./views/access.tsx";
+import { DigestView } from "./views/digest.tsx";
+import { HistoryView } from "./views/history.tsx";
+import { HomeView } from "./views/home.tsx";
 
-const NAMES = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
-
-function useView(): keyof typeof VIEWS {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
-  return NAMES.find((name) => `#${name}` === hash) ?? "home";
-}
+const VIEWS = { home: HomeView, history: HistoryView, access: AccessView, digest: DigestView };
 
 function warningsAbout(home: Home | undefined, isReachable: boolean): string[] {
   if (!isReachable) return ["The gateway cannot be reached. What you see may be out of date."];
@@ -38,18 +36,19 @@ function App() {
   const { home, feed, isReachable, refresh: reread } = useLive();
   const refresh = () => void reread();
   const attempts = useAttempt(refresh);
-  const view = useView();
+  const { view } = useRoute();
   const View = VIEWS[view];
   return (
     <>
       <header class="bar">
         <h1>
-          <img src="/icon.svg" alt="" width="26" height="26" />
+          <img src="icon.svg" alt="" width="26" height="26" />
           Skillguard
         </h1>
         <nav>
-          {NAMES.map((name) => (
-            <a key={name} href={`#${name}`} aria-current={name === view ? "page" : undefined}>
+          {VIEW_NAMES.map((name) => (
+            <a key={name} href={linkTo(name)} aria-current={name === view ? "page" : undefined}>
+              <Icon name={name} />
               {title(name)}
             </a>
           ))}

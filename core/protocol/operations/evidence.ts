@@ -18,6 +18,15 @@ const Fact = z.object({
   unheard: z.literal(true).optional(),
 });
 
+/** What the config declares of a fact: who may report it, and what values it takes. Only owners and viewers are told. */
+const declaration = {
+  sources: z.array(z.string()).optional(),
+  initial: AnyJson.optional(),
+  values: z.array(z.string()).optional(),
+  min: z.number().optional(),
+  max: z.number().optional(),
+};
+
 export const evidenceOperations = {
   hello: operation({
     summary: "Learn who you are, and the gateway's time.",
@@ -64,7 +73,9 @@ export const evidenceOperations = {
     output: z.object({
       now: z.number(),
       frozen: z.boolean(),
-      facts: z.array(Fact),
+      /** The home's timezone, in which to show times. Only owners and viewers are told. */
+      timezone: z.string().optional(),
+      facts: z.array(Fact.extend(declaration)),
       devices: z.array(
         z.object({
           id: z.string(),
@@ -74,6 +85,8 @@ export const evidenceOperations = {
           /** The numbers that the device last reported, such as a cover's `position`. */
           values: z.record(z.string(), z.number()).optional(),
           verbs: z.array(z.string()),
+          /** For an owner: the verbs that no owner can use as the home is set up, each with the reason. */
+          unusable: z.record(z.string(), z.string()).optional(),
           /** By verb and name, for the verbs that take any. */
           args: z.record(z.string(), z.record(z.string(), z.unknown())),
         }),
