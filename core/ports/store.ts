@@ -81,6 +81,10 @@ export interface Records {
   safetyTimers: Table<{ due_at: Instant; delay: Seconds; attempts: number }>;
   /** By source and fact: the source's last value, kept only while that value is one that an `off_when` names. */
   offWhenReadings: Table<{ fact: string; source: string; value: Json }>;
+  /** When each alert about a lasting condition was raised, by condition. The row is deleted when the condition ends. */
+  raisedAlerts: Table<Instant>;
+  /** About when each sensor principal with `silent_after` last reported, by principal. */
+  lastReports: Table<Instant>;
   /** The reviewer's profile of each Skill, by the digest of the Skill's package. */
   profiles: Table<Profile>;
   conversations: Table<Conversation>;

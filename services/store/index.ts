@@ -75,6 +75,8 @@ function recordsIn(db: Database): Records {
     suspensions: createTable(db, "suspensions"),
     safetyTimers: createTable(db, "safety_timers"),
     offWhenReadings: createTable(db, "off_when_readings"),
+    raisedAlerts: createTable(db, "raised_alerts"),
+    lastReports: createTable(db, "last_reports"),
     profiles: createTable(db, "profiles"),
     conversations: createTable(db, "conversations"),
     openCalls: createTable(db, "open_calls"),

@@ -61,5 +61,5 @@ export const MIGRATIONS = [
   ${documentTables("deliveries", "facts", "skills", "machines", "verifiers", "logins", "last_claims", "safety_timers")}
   ${documentTables("profiles", "conversations", "open_calls", "authored", "settings")}
   `,
-  documentTables("spending", "clock_triggers", "suspensions", "off_when_readings"),
+  documentTables("spending", "clock_triggers", "suspensions", "off_when_readings", "raised_alerts", "last_reports"),
 ];

@@ -48,6 +48,8 @@ export function createOverlay(disk: Records, isDeferring: () => boolean): Overla
       suspensions: tableOver(disk.suspensions, change),
       safetyTimers: tableOver(disk.safetyTimers, change),
       offWhenReadings: tableOver(disk.offWhenReadings, change),
+      raisedAlerts: tableOver(disk.raisedAlerts, change),
+      lastReports: tableOver(disk.lastReports, change),
       profiles: tableOver(disk.profiles, change),
       conversations: tableOver(disk.conversations, change),
       openCalls: tableOver(disk.openCalls, change),
