@@ -1,3 +1,5 @@
+import { PRIORITIES } from "./notification.ts";
+
 /** The causes of alerts that only an adapter can notice. */
 export const ADAPTER_ALERTS = ["unexpected_move", "sensor_silent", "retained_command", "connection"] as const;
 
@@ -17,11 +19,22 @@ export const ALERT_CAUSES = [
   "snapshot_failed",
   "store_unwritable",
   "store_rolled_back",
+  "burst",
+  "custom",
 ] as const;
 
-/** Something that an owner should look at. Its subject is a device, a sensor, an adapter, a host, a Skill or the store. */
+/** An alert whose priority is `mute` is recorded, and nobody is told of it. */
+export const ALERT_PRIORITIES = [...PRIORITIES, "mute"] as const;
+export type AlertPriority = (typeof ALERT_PRIORITIES)[number];
+
+/**
+ * Something that an owner should look at. Its subject is a device, a sensor, a principal, a Skill or the store. For the
+ * cause `custom`, the subject is the id of an entry in the config's `alerts`.
+ */
 export type Alert = {
   cause: (typeof ALERT_CAUSES)[number];
   subject: string;
   reason: string;
+  /** Whoever raises an alert may leave this to the gateway. Rows from older versions have none. */
+  priority?: AlertPriority;
 };

@@ -90,7 +90,8 @@ interface Events {
   sandbox_stop: AboutCall & { stopped: Resource[] };
   tool_result: AboutCall & { outcome: ToolOutcome };
   alert: Alert;
-  fact_changed: { fact: string; value: Json };
+  /** `skipped` counts the changes before this one that got no row, because they came too quickly. */
+  fact_changed: { fact: string; value: Json; skipped?: number };
   lease_granted: { lease: Lease };
   lease_revoked: { lease_id: string; reason?: string };
   leases_superseded: { commit: string };

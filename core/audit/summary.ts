@@ -71,9 +71,11 @@ export function summarise(entry: AuditEntry): string {
     case "tool_result":
       return `${entry.tool} call ${entry.call_id} on ${actor} ${TOOL_OUTCOMES[entry.outcome]}`;
     case "alert":
-      return `alert: ${entry.reason}`;
-    case "fact_changed":
-      return `${actor} set ${entry.fact} to ${show(entry.value)}`;
+      return `${entry.priority === "mute" ? "muted alert" : "alert"}: ${entry.reason}`;
+    case "fact_changed": {
+      const skipped = entry.skipped ? `, after ${formatCount(entry.skipped, "unrecorded change")}` : "";
+      return `${actor} set ${entry.fact} to ${show(entry.value)}${skipped}`;
+    }
     case "lease_granted": {
       const { id, grantee, scope, starts_at, expires_at } = entry.lease;
       const from = starts_at === undefined ? "" : ` from ${formatInstant(starts_at)}`;

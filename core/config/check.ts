@@ -52,7 +52,7 @@ function* checkPrincipals(file: ConfigFile): Generator<Issue> {
   }
   const reachable = messagingPrincipals(file);
   const hosts = [...file.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
-  for (const [id, { role, may_message, host, standing_authority }] of file.principals) {
+  for (const [id, { role, may_message, host, standing_authority, silent_after }] of file.principals) {
     const path = ["principals", id, "may_message"];
     if (role !== "agent" && may_message.length > 0) {
       yield { path, inKey: true, message: `may_message is for agents, and ${id} has the role ${role}` };
@@ -64,6 +64,8 @@ function* checkPrincipals(file: ConfigFile): Generator<Issue> {
         message: `standing_authority is for hosts, and ${id} has the role ${role}`,
       };
     }
+    const badSilence = silent_after === undefined ? undefined : silentAfterError(id, role, file);
+    if (badSilence) yield { path: ["principals", id, "silent_after"], inKey: true, message: badSilence };
     if (host !== undefined && !hosts.includes(host))
       yield { path: ["principals", id, "host"], message: unknownNameMessage("host", host, hosts) };
     for (const [index, peer] of may_message.entries()) {
@@ -71,6 +73,12 @@ function* checkPrincipals(file: ConfigFile): Generator<Issue> {
         yield { path: [...path, index], message: unknownNameMessage("agent", peer, reachable) };
     }
   }
+}
+
+function silentAfterError(id: string, role: string, { facts }: ConfigFile): string | undefined {
+  if (role !== "sensor") return `silent_after is for sensors, and ${id} has the role ${role}`;
+  const isSource = [...facts.values()].some(({ sources }) => sources.includes(id));
+  return isSource ? undefined : `${id} has no fact to report, so it would always be silent. Add it to a fact's sources`;
 }
 
 function* checkFacts(file: ConfigFile): Generator<Issue> {

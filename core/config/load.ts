@@ -1,3 +1,4 @@
+import { checkAlerts } from "../alerts/check.ts";
 import { digestOf } from "../base/digest.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { isObject } from "../base/json.ts";
@@ -25,7 +26,7 @@ export function loadConfig(text: string, fileName: string): Config {
   refuse(checkConfig(file));
   const config = resolveConfig(file, digestOf(source.value));
   refuse(checkGroups(config));
-  refuse(checkHouseRules(config));
+  refuse([...checkHouseRules(config), ...checkAlerts(config)]);
   return config;
 }
 

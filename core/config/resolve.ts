@@ -1,4 +1,5 @@
 import { digestOf } from "../base/digest.ts";
+import type { Seconds } from "../base/time.ts";
 import { GATEWAY, type Role } from "../protocol/names.ts";
 import type { DeviceConfig } from "./devices.ts";
 import { adapterWithoutDisplay } from "./display.ts";
@@ -13,7 +14,14 @@ export interface Config extends Omit<ConfigFile, "principals"> {
   /** Every principal, including the adapters. */
   principals: Map<
     string,
-    { role: Role; may_message: string[]; sees?: string[]; host?: string; standing_authority?: string }
+    {
+      role: Role;
+      may_message: string[];
+      sees?: string[];
+      host?: string;
+      standing_authority?: string;
+      silent_after?: Seconds;
+    }
   >;
   owners: string[];
   devices: Map<string, ResolvedDevice>;

@@ -4,6 +4,7 @@ import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { valueTypeKeys } from "../input/value-type.ts";
 import { HouseRule } from "../policy/house-rules.ts";
 import { Id } from "../protocol/names.ts";
+import { AlertRule } from "./alerts.ts";
 import { HomeAssistantConfig, MqttConfig, urlWith } from "./connections.ts";
 import { DeviceConfig } from "./devices.ts";
 import { displayKeys } from "./display.ts";
@@ -33,6 +34,8 @@ const Principal = z.strictObject({
   sees: z.array(z.string()).optional(),
   /** For a host: what its scheduled work may do, in the owner's words. */
   standing_authority: z.string().min(1).optional(),
+  /** For a sensor: how long it may go without a report before its facts stop passing guards. */
+  silent_after: Duration.optional(),
 });
 
 const Fact = z.strictObject({
@@ -40,6 +43,8 @@ const Fact = z.strictObject({
   ...displayKeys,
   sources: z.array(Id).default([]),
   initial: AnyJson.optional(),
+  /** Whether each change of the value is written to the audit trail. */
+  record: z.boolean().optional(),
 });
 
 export const AdapterConfig = z.strictObject({
@@ -81,6 +86,8 @@ export const ConfigFile = z.strictObject({
     .prefault({}),
   review: ReviewConfig,
   notify: z.array(NotifyTarget).max(10).default([]),
+  alerts: z.array(AlertRule).max(200).default([]),
+  heartbeat_url: urlWith(["http", "https"], "https://monitor.example/ping").optional(),
   principals: section(Id, Principal),
   groups: section(Id, z.array(Id).min(1)),
   rules: z.array(HouseRule).max(100).default([]),

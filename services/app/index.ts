@@ -16,6 +16,7 @@ import { createSecretReader } from "../home/secrets.ts";
 import { readTls } from "../home/tls.ts";
 import { startHttp } from "../http/index.ts";
 import { startMesh } from "../mesh/index.ts";
+import { startMonitorHeartbeat } from "../notify/heartbeat.ts";
 import { createNotifier } from "../notify/index.ts";
 import { createReviewer } from "../reviewer/index.ts";
 import { resolvesPrivately } from "../system/dns.ts";
@@ -25,7 +26,7 @@ import { acquireHome } from "./home-lock.ts";
 import { openSocket, openTailnet, publicUrl } from "./listeners.ts";
 import { createLiveConfig, type LiveConfig, withKeys } from "./live-config.ts";
 import { createLocalAdapters } from "./local-adapters.ts";
-import { statusOf } from "./status.ts";
+import { isHomeWell, statusOf } from "./status.ts";
 import { openStorage, readConfigAtStart, verifiersAtStart, wasJustRestored } from "./storage.ts";
 import { createTeardown, type Teardown } from "./teardown.ts";
 
@@ -131,6 +132,11 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
   teardown.add(adapters.stop);
   teardown.add(liveConfig.stop);
   await liveConfig.start();
+
+  // 7. The heartbeat to the owner's monitor.
+  const heartbeatUrl = () => liveConfig.current().heartbeat_url;
+  const isWell = () => isHomeWell(status(), gateway.remoteAdapters(), adapters.statuses());
+  teardown.add(startMonitorHeartbeat({ url: heartbeatUrl, isWell, clock, log }));
 
   started = true;
   return { configAtStart: config, status, stop: teardown.run };

@@ -1,4 +1,6 @@
 // Tells an owner who takes a principal out of the config everything that still refers to it, all at once.
+
+import { checkAlerts } from "../../core/alerts/check.ts";
 import { hasEnded, leaseStatus } from "../../core/authorization/lease.ts";
 import { messageOf, SkillguardError } from "../../core/base/errors.ts";
 import { clip, formatList, show } from "../../core/base/text.ts";
@@ -39,7 +41,7 @@ export function findRemoval(home: Home, store: Records, clock: Clock): Removal |
   const cleaned = withoutSources(file, ids);
   const config = resolveConfig(cleaned, "");
   const isAboutThem = ({ message }: { message: string }) => mentions(message, ids);
-  const inConfig = [...checkConfig(file), ...checkHouseRules(config)].filter(isAboutThem);
+  const inConfig = [...checkConfig(file), ...checkHouseRules(config), ...checkAlerts(config)].filter(isAboutThem);
 
   const inSkills = (isWanted: (issue: LocatedIssue) => boolean) =>
     [...store.skills.all().values()].flatMap((skill) =>

@@ -58,3 +58,15 @@ export function statusOf({ started, clock, store, mesh, http, adapters, gateway 
     parts: [...localParts, ...gateway.remoteAdapters(), ...brokenSkills],
   };
 }
+
+/**
+ * Whether the home can do all of its work, which is more than being ready: every remote adapter is heard, and no local
+ * adapter has lost a connection, such as the one to its MQTT broker.
+ */
+export function isHomeWell(
+  { ready }: Status,
+  remoteAdapters: Status["parts"],
+  localAdapters: Status["parts"],
+): boolean {
+  return ready && remoteAdapters.every((adapter) => adapter.ready) && localAdapters.every(({ detail }) => !detail);
+}

@@ -48,7 +48,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     world,
     sendCommand: outgoing.internalCommands.sendForSkill,
   });
-  const authority = createAuthority(context, { registry, roster, machines });
+  const authority = createAuthority(context, { registry, roster, machines, alerts });
   const devices = createDevices(context, { ...authority, ...outgoing, world, roster, alerts, machines });
   const { outcomes, states } = devices;
   const approvals = createApprovals(context, { world, deliveries: outgoing.deliveries, outcomes, registry });

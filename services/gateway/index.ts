@@ -65,7 +65,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
 
   const clockSteps = createClockSteps(context, { ...devices, facts, leases, machines, heldCalls });
   const storeWatch = createStoreWatch(context, alerts, facts);
-  const rateLimit = createRateLimit(context);
+  const rateLimit = createRateLimit(context, audit.onRateLimited);
   const metrics = createMetrics(context, { world, facts, roster, mailboxes, holdsPending: approvals.count });
   const setConfig = (next: Config) => (config = next);
   const reconfigure = createReconfigure(context, { ...devices, ...principals, leases, registry, heldCalls, setConfig });
@@ -85,9 +85,9 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       "locks after a restore": checkLocks,
       "overdue commands": devices.outcomes.closeOverdue,
       "store health": storeWatch.check,
-      facts: facts.save,
+      ...authority.jobs,
       "Skill timers": machines.fireDue,
-      "silent adapters": alerts.checkAdapters,
+      ...audit.jobs,
       "sandbox tickets": review.checkTickets,
       deliveries: outgoing.deliveries.retry,
       refusals: rateLimit.recordRefusals,
@@ -141,6 +141,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       // The write can be lazy, because closing the store syncs it.
       journal.writeUrgently("lazy", () => {
         rateLimit.recordRefusals(0);
+        authority.stop();
         journal.record({ kind: "stopped", actor: GATEWAY });
       });
       storeWatch.stop();

@@ -22,6 +22,8 @@ export const RULES = {
   "core/config/": inCore([
     ...BASICS,
     "core/devices/",
+    "core/audit/alert.ts",
+    "core/alerts/check.ts",
     "core/policy/house-rules.ts",
     "core/policy/check-house-rules.ts",
   ]),
@@ -51,7 +53,8 @@ export const RULES = {
     [...BASICS, "core/config/", "core/policy/", "core/authorization/", "core/tasks/"],
     ["core/"],
   ),
-  "core/audit/": inCore(["core/base/"], ["core/"]),
+  "core/audit/": inCore(["core/base/", "core/protocol/constants.ts"], ["core/"]),
+  "core/alerts/": inCore([...BASICS, "core/config/", "core/devices/", "core/policy/", "core/audit/"]),
   "core/ports/": inCore([], ["core/"]),
 
   "client/": { may: BASICS, types: ["core/"], why: "the client ships to agents, and must load quickly" },
@@ -62,6 +65,10 @@ export const RULES = {
     may: ["core/", "client/transport/"],
     why: "the mesh shares only its NATS options with the client",
   },
+  "services/notify/": {
+    may: ["core/", "adapters/devices/connections/"],
+    why: "Home Assistant's app is reached over the same kind of connection as its devices",
+  },
   "services/home/": { may: ["core/", "client/transport/nkey.ts"], why: "the home's files need only the client's keys" },
   "services/gateway/": { may: ["core/"], why: "the gateway reaches the outside through core/ports" },
   "services/gateway/*/": {
@@ -69,7 +76,11 @@ export const RULES = {
     types: ["services/gateway/"],
     why: "a feature is handed what it needs from another feature, by services/gateway/index.ts",
   },
-  "services/dashboard/": { may: ["core/base/"], types: ["core/"], why: "the dashboard runs in a browser" },
+  "services/dashboard/": {
+    may: ["core/base/", "core/audit/timeline.ts"],
+    types: ["core/"],
+    why: "the dashboard runs in a browser",
+  },
   "services/app/": {
     may: [...ALL_BUT_SERVICES, ...OUTSIDE_THINGS, "services/gateway/"],
     why: "a running home needs neither the tools nor the command line",

@@ -1,3 +1,4 @@
+import { priorityOf } from "../../../core/alerts/priority.ts";
 import type { Alert } from "../../../core/audit/alert.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatDuration, MINUTE, type Seconds } from "../../../core/base/time.ts";
@@ -30,7 +31,8 @@ export function createAlerts(
   const silent = new Set<string>();
 
   function raise(alert: Alert, actor = GATEWAY): void {
-    journal.writeUrgently("lazy", () => journal.record({ kind: "alert", actor, ...alert }));
+    const priority = priorityOf(alert, config());
+    journal.writeUrgently("lazy", () => journal.record({ kind: "alert", actor, ...alert, priority }));
   }
 
   const handlers: Handlers<"adapter.alert"> = {

@@ -4,14 +4,20 @@ import type { Notifier } from "../../../core/ports/notifier.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { announceAlerts } from "./alert-notifications.ts";
 import { type Alerts, createAlerts } from "./alerts.ts";
+import { alertOnBursts } from "./burst-alerts.ts";
 import { logEntry } from "./log-lines.ts";
-import { notifyOwners } from "./owner-notifications.ts";
-import { createAuditQueries } from "./queries.ts";
+import { alertOnMoves } from "./move-alerts.ts";
+import { announceHolds } from "./owner-notifications.ts";
+import { type AuditQueries, createAuditQueries } from "./queries.ts";
 
 export interface Audit {
   alerts: Alerts;
-  handlers: Handlers<"adapter.alert" | "audit.list" | "audit.follow" | "audit.csv" | "audit.verify">;
+  /** Counts a request that the rate limit has refused towards a burst. */
+  onRateLimited(principal: string): void;
+  jobs: Record<string, () => void>;
+  handlers: Handlers<"adapter.alert"> & AuditQueries["handlers"];
   stop(): void;
 }
 
@@ -23,11 +29,15 @@ interface Deps {
 
 export function createAudit(context: GatewayContext, { roster, notifier, mailboxes }: Deps): Audit {
   context.journal.listen((entry) => logEntry(context.log, entry));
-  notifyOwners(context, notifier);
+  announceHolds(context, notifier);
+  const sendFoldedAlerts = announceAlerts(context, notifier);
   const alerts = createAlerts(context, roster);
+  alertOnMoves(context, alerts);
   const queries = createAuditQueries(context, mailboxes);
   return {
     alerts,
+    onRateLimited: alertOnBursts(context, alerts),
+    jobs: { "silent adapters": alerts.checkAdapters, "folded alerts": sendFoldedAlerts },
     handlers: { ...alerts.handlers, ...queries.handlers },
     stop() {
       queries.stop();

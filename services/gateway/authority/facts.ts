@@ -5,6 +5,7 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { equal, type Json, type JsonObject } from "../../../core/base/json.ts";
 import { displayOf } from "../../../core/base/labels.ts";
 import type { FactConfig } from "../../../core/config/schema.ts";
+import { isButton } from "../../../core/config/sensors.ts";
 import { typeError } from "../../../core/input/value-type.ts";
 import { factPath } from "../../../core/policy/paths.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
@@ -12,6 +13,8 @@ import type { Roster } from "../principals/roster.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
 import type { StateMachines } from "../skills/state-machines.ts";
+import type { FactChanges } from "./fact-changes.ts";
+import type { SilentSources } from "./silent-sources.ts";
 
 type FactView = Output<"observe">;
 
@@ -24,6 +27,8 @@ export interface FactReport {
   /** The fact's value after the report. A report that is older than the value in force does not replace it. */
   inForce: Json;
   hasChanged: boolean;
+  /** Whether the report is a new press of a button. */
+  isPress: boolean;
 }
 
 export interface Facts {
@@ -44,6 +49,8 @@ export interface Facts {
   accept(name: string, observation: Observation & { source: string }): void;
   /** Stops a source's last value from passing guards, until a usable one arrives. Deny rules still use that value. */
   withdraw(name: string, source: string): void;
+  /** Withdraws every value of a source. It cannot fail, because it leaves the writing to the next `save`. */
+  withdrawAll(source: string): void;
   setAvailable(sensor: string, isAvailable: boolean): void;
   /** Notes that nobody has been listening to a sensor. */
   noteGap(sensor: string): void;
@@ -59,11 +66,13 @@ export interface FactsDeps {
   registry: Pick<SkillRegistry, "isWatched" | "readsFact">;
   roster: Pick<Roster, "isOnline">;
   machines: Pick<StateMachines, "onFact">;
+  changes: Pick<FactChanges, "record">;
+  silentSources: Pick<SilentSources, "isSilent" | "onReport">;
 }
 
 export function createFacts(
   { store, marks, journal, clock, config }: GatewayContext,
-  { registry, roster, machines }: FactsDeps,
+  { registry, roster, machines, changes, silentSources }: FactsDeps,
 ): Facts {
   const inForce = new Map<string, Observation>(store.facts.all());
   const unsaved = new Map<string, Observation>();
@@ -73,10 +82,11 @@ export function createFacts(
   const silentSinceGap = new Set<string>();
   const listeners: ((report: FactReport) => void)[] = [];
 
-  /** Whether a source is a sensor that is unavailable, or whose adapter is away. A principal is never offline. */
+  /** Whether a source is a sensor that is unavailable, or whose adapter is away, or a principal that has gone silent. */
   function isOffline(source = ""): boolean {
     const sensor = config().sensors.get(source);
-    return sensor !== undefined && !(availableSensors.has(source) && roster.isOnline(sensor.adapter));
+    if (!sensor) return silentSources.isSilent(source);
+    return !(availableSensors.has(source) && roster.isOnline(sensor.adapter));
   }
 
   /** A value from before a change of config counts only as far as the present config would have accepted it. */
@@ -105,10 +115,13 @@ export function createFacts(
     // The old value may permit more, so it must not come back after a power cut.
     journal.write(registry.readsFact(name) ? "synced" : "lazy", () => {
       store.facts.put(name, { value, source, unheard });
-      if (!hasChanged || !registry.isWatched(factPath(name, "value"))) return;
-      journal.record({ kind: "fact_changed", actor: source, fact: name, value });
-      // A first report of the initial value is no change for a Skill.
-      if (stored || !equal(value, config().facts.get(name)?.initial)) machines.onFact({ fact: name, value });
+      if (!hasChanged) return;
+      const fact = config().facts.get(name);
+      if (registry.isWatched(factPath(name, "value"))) {
+        journal.record({ kind: "fact_changed", actor: source, fact: name, value });
+        // A first report of the initial value is no change for a Skill.
+        if (stored || !equal(value, fact?.initial)) machines.onFact({ fact: name, value });
+      } else if (fact?.record) changes.record(name, value, source);
     });
   }
 
@@ -163,13 +176,16 @@ export function createFacts(
 
     accept(name, observation) {
       const [now, source] = [clock.now(), observation.source];
+      silentSources.onReport(source);
       const bySource = latestBySource.get(name) ?? new Map<string, Observation>();
       const ofSource = latestObservation(bySource.get(source), observation, now);
       latestBySource.set(name, bySource.set(source, ofSource));
       const latest = latestObservation(comparedWith(name, observation), observation, now);
       const hasChanged = !equal(inForce.get(name)?.value, latest.value);
       silentSinceGap.delete(source);
-      const report = { fact: name, source, value: ofSource.value, inForce: latest.value, hasChanged };
+      const sensor = config().sensors.get(source);
+      const isPress = sensor !== undefined && isButton(sensor) && observation.observed_at !== undefined;
+      const report = { fact: name, source, value: ofSource.value, inForce: latest.value, hasChanged, isPress };
       for (const listener of listeners) listener(report);
       putInForce(name, latest);
     },
@@ -178,6 +194,14 @@ export function createFacts(
       latestBySource.get(name)?.delete(source);
       const observation = inForce.get(name);
       if (observation?.source === source && !observation.unheard) putInForce(name, { ...observation, unheard: true });
+    },
+
+    withdrawAll(source) {
+      for (const bySource of latestBySource.values()) bySource.delete(source);
+      for (const [name, observation] of inForce) {
+        if (observation.source !== source || observation.unheard) continue;
+        for (const values of [inForce, unsaved]) values.set(name, { ...observation, unheard: true });
+      }
     },
 
     setAvailable(sensor, isAvailable) {

@@ -1,10 +1,14 @@
 // What gives a command its authority, or takes it away: leases, facts and the freeze.
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
+import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { alertOnFacts } from "./fact-alerts.ts";
+import { createFactChanges } from "./fact-changes.ts";
 import { createFacts, type Facts, type FactsDeps } from "./facts.ts";
 import { createFreeze, type Freeze } from "./freeze.ts";
 import { createLeases, type Leases } from "./leases.ts";
 import { observationHandlers } from "./observations.ts";
+import { createSilentSources } from "./silent-sources.ts";
 
 export { freezeHandlers } from "./freeze.ts";
 
@@ -13,11 +17,26 @@ export interface Authority {
   leases: Leases;
   freeze: Freeze;
   handlers: Leases["handlers"] & Handlers<"observe" | "sensor.report">;
+  jobs: Record<string, () => void>;
+  /** Records what was kept for later. Call it inside the last write. */
+  stop(): void;
 }
 
-export function createAuthority(context: GatewayContext, deps: FactsDeps): Authority {
-  const facts = createFacts(context, deps);
+interface Deps extends Pick<FactsDeps, "registry" | "roster" | "machines"> {
+  alerts: Pick<Alerts, "raise">;
+}
+
+export function createAuthority(context: GatewayContext, { alerts, ...deps }: Deps): Authority {
+  const changes = createFactChanges(context);
+  const silentSources = createSilentSources(context, { alerts, withdrawAll: (source) => facts.withdrawAll(source) });
+  const facts: Facts = createFacts(context, { ...deps, changes, silentSources });
+  const jobs = {
+    facts: facts.save,
+    "silent sources": silentSources.check,
+    "alerts on facts": alertOnFacts(context, facts, alerts),
+    "changes of facts": changes.recordDue,
+  };
   const leases = createLeases(context);
   const handlers = { ...observationHandlers(context, facts), ...leases.handlers };
-  return { facts, leases, freeze: createFreeze(context), handlers };
+  return { facts, leases, freeze: createFreeze(context), handlers, jobs, stop: changes.recordAll };
 }

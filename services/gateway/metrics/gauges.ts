@@ -1,5 +1,6 @@
 // The metrics that show the present state of the home. They are read afresh at each scrape.
 import { Gauge, type Registry } from "prom-client";
+import { subjectsOf } from "../../../core/alerts/subjects.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { actionsIn } from "../../../core/devices/verbs.ts";
 import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
@@ -45,7 +46,7 @@ export function registerGauges(
     [...config().adapters.keys()].map((id) => [roster.isOnline(id), id]),
   );
   gauge("sensor_up", "1 while a sensor can be heard.", ["sensor"], () =>
-    [...config().sensors.keys()].map((id) => [!facts.isUnheard(id), id]),
+    subjectsOf("sensor_silent", config(), []).map((id) => [!facts.isUnheard(id), id]),
   );
   gauge("device_state", "1 for the state that a device is in.", ["device", "state"], () =>
     [...config().devices.keys()].map((id) => [1, id, world().deviceState(id) ?? "unknown"]),

@@ -1,7 +1,8 @@
 // Lists the label values that each metric is expected to have.
 // Prometheus misses the first increase of a series that it has not seen at zero, so each of these series starts at
 // zero.
-import { ALERT_CAUSES, type Alert } from "../../../core/audit/alert.ts";
+import { subjectsOf } from "../../../core/alerts/subjects.ts";
+import { ALERT_CAUSES } from "../../../core/audit/alert.ts";
 import type { ToolOutcome } from "../../../core/audit/events.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { ERROR_CODES } from "../../../core/base/errors.ts";
@@ -43,21 +44,6 @@ function combinations(choices: Record<string, readonly string[]>): Labels[] {
 export function expectedLabels(config: Config, skills: string[], policyFor: WorldSnapshot["policyFor"]) {
   const action = actionsIn(config.devices);
   const host = [...config.principals].filter(([, { role }]) => role === "host").map(([id]) => id);
-  const adapters = [...config.adapters.keys()];
-  /** The possible subjects of each cause of an alert. A cause that is not listed is about a device. */
-  const subjects: Partial<Record<Alert["cause"], string[]>> = {
-    sensor_silent: [...config.sensors.keys()],
-    connection: adapters,
-    adapter_silent: adapters,
-    config_differs: adapters,
-    skill_blocked: skills,
-    skill_loop: skills,
-    reviewer_unavailable: host,
-    unreviewed_call: host,
-    snapshot_failed: host,
-    store_unwritable: ["store"],
-    store_rolled_back: ["store"],
-  };
 
   const blocks = action.flatMap((name) => {
     const policy = policyFor(name);
@@ -75,7 +61,7 @@ export function expectedLabels(config: Config, skills: string[], policyFor: Worl
     blocks: blocks.slice(0, MAX_BLOCK_SERIES),
     outcomes: combinations({ action, outcome: Outcome.options }),
     alerts: ALERT_CAUSES.flatMap((cause) =>
-      combinations({ cause: [cause], subject: subjects[cause] ?? [...config.devices.keys()] }),
+      combinations({ cause: [cause], subject: subjectsOf(cause, config, skills) }),
     ),
     reviews: combinations({ host, decision: ToolVerdict.shape.decision.options, reason_code: ReasonCode.options }),
     confinedCalls: combinations({ host, sandbox: ["usual", "widened", "none"] }),

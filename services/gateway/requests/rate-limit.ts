@@ -1,12 +1,12 @@
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { readPath } from "../../../core/base/json.ts";
 import { DAY, formatDuration, MINUTE, type Seconds } from "../../../core/base/time.ts";
+import { createTokenBuckets } from "../../../core/base/token-buckets.ts";
 import { DEFAULT_REQUESTS_PER_SEC } from "../../../core/config/schema.ts";
 import type { Caller } from "../../../core/protocol/names.ts";
 import type { RequestTrait, Traits } from "../../../core/protocol/operations/declare.ts";
 import { weightOf } from "../../../core/protocol/operations/wire.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import { createTokenBuckets } from "./token-buckets.ts";
 
 /** A principal that has been quiet may send this many seconds' worth of requests at once. */
 const BURST: Seconds = 10;
@@ -42,11 +42,10 @@ export interface RateLimit {
 }
 
 /** Creates the rate limit. Refusals are counted and recorded together, so that a flood costs one audit row a minute. */
-export function createRateLimit({
-  journal,
-  clock,
-  config,
-}: Pick<GatewayContext, "journal" | "clock" | "config">): RateLimit {
+export function createRateLimit(
+  { journal, clock, config }: Pick<GatewayContext, "journal" | "clock" | "config">,
+  onRefusal: (principal: string) => void,
+): RateLimit {
   const requests = createTokenBuckets(clock.monotonic, () => {
     const rate = config().limits.requests_per_sec;
     return { rate, size: Math.max(1, rate * BURST) };
@@ -66,6 +65,7 @@ export function createRateLimit({
   function refuse(id: string, limit: string, retryIn?: Seconds): never {
     const { count, since } = unrecordedRefusals.get(id) ?? { count: 0, since: clock.monotonic() };
     unrecordedRefusals.set(id, { count: count + 1, since, limit });
+    onRefusal(id);
     const advice = retryIn === undefined ? "" : `; try again in ${formatDuration(retryIn)}`;
     throw new SkillguardError("rate_limited", `${id} is over its limit of ${limit}${advice}`);
   }

@@ -1,4 +1,4 @@
-import type { Seconds } from "../../../core/base/time.ts";
+import type { Seconds } from "./time.ts";
 
 export interface TokenBuckets {
   /** How many tokens a bucket holds now. The number is negative while the bucket is overdrawn. */
