@@ -1,5 +1,6 @@
+import { formatTime } from "../base/dates.ts";
 import { clip, formatCount, formatList, show } from "../base/text.ts";
-import { formatDuration, formatInstant } from "../base/time.ts";
+import { formatDuration } from "../base/time.ts";
 import type { Failure } from "../tasks/task.ts";
 import type { AuditEntry } from "./events.ts";
 
@@ -18,14 +19,14 @@ const TOOL_OUTCOMES = {
   ran_unconfined: "DID NOT RUN IN ITS SANDBOX",
 };
 
-/** Describes an audit row in one line, for the log and for `audit list`. */
-export function summarise(entry: AuditEntry): string {
+/** Describes an audit row in one line, for the log and for `audit list`. Any time in it is in `timezone`. */
+export function summarise(entry: AuditEntry, timezone = "UTC"): string {
   const { actor } = entry;
   switch (entry.kind) {
     case "decision": {
       const what = entry.action ?? (entry.recipient_id ? `${entry.type} to ${entry.recipient_id}` : entry.type);
       const as = entry.as_agent ? ` as ${entry.as_agent}` : "";
-      const at = entry.as_of === undefined ? "" : ` at ${formatInstant(entry.as_of)}`;
+      const at = entry.as_of === undefined ? "" : ` at ${formatTime(entry.as_of, timezone)}`;
       return `${DECISIONS[entry.decision]} ${what} from ${actor}${entry.dry_run ? ` (dry run${as}${at})` : ""}`;
     }
     case "held": {
@@ -78,8 +79,8 @@ export function summarise(entry: AuditEntry): string {
     }
     case "lease_granted": {
       const { id, grantee, scope, starts_at, expires_at } = entry.lease;
-      const from = starts_at === undefined ? "" : ` from ${formatInstant(starts_at)}`;
-      return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)}${from} until ${formatInstant(expires_at)} as lease ${id}`;
+      const from = starts_at === undefined ? "" : ` from ${formatTime(starts_at, timezone)}`;
+      return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)}${from} until ${formatTime(expires_at, timezone)} as lease ${id}`;
     }
     case "lease_revoked":
       return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
@@ -107,7 +108,7 @@ export function summarise(entry: AuditEntry): string {
       return `${actor} signed out ${formatCount(entry.count, "browser")}`;
     case "restored": {
       const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
-      return `${cause} as of ${formatInstant(entry.as_of)}, frozen and with every lease and credential ended`;
+      return `${cause} as of ${formatTime(entry.as_of, timezone)}, frozen and with every lease and credential ended`;
     }
     case "moved":
       return "the home was moved here, with its leases and credentials";

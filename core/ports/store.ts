@@ -65,7 +65,7 @@ export interface Records {
   /** What is needed to check each principal's credential, by principal. */
   verifiers: Table<Verifier>;
   /** Dashboard logins, by the hash of a browser's cookie. */
-  logins: Table<{ principal: string; public_key?: string; key_hash: string; expires_at: Instant }>;
+  logins: Table<{ principal: string; public_key?: string; key_hash: string; expires_at: Instant; browser?: string }>;
   /** When each action was last claimed, by action. */
   lastClaims: Table<Instant>;
   /** What each action has spent of its budgets and its `max_change`, by action. */
@@ -200,6 +200,17 @@ export interface AuditRow {
   hash: string;
 }
 
+/** One batch of a scan through the audit trail. */
+export interface AuditScan extends Pick<AuditFilter, "task_id" | "call_id" | "action" | "kind" | "limit"> {
+  after: number;
+  before: number;
+  newestFirst: boolean;
+  since?: Instant;
+  until?: Instant;
+  /** Lists of texts. For each list, some row of the timeline must contain one of the texts in its JSON. */
+  clues: string[][];
+}
+
 export interface AuditLog {
   append(event: AuditEvent, at: Instant): AuditEntry;
   /**
@@ -207,6 +218,17 @@ export interface AuditLog {
    * matches.
    */
   list(filter: AuditFilter): AuditEntry[];
+  /**
+   * Looks at the next `limit` rows, and says which may belong to a timeline that the scan asks for. A candidate may
+   * still turn out not to match. Rows without the scan's `task_id`, `call_id`, `action` or `kind` may be skipped.
+   */
+  scan(scan: AuditScan): { seq: number; isCandidate: boolean }[];
+  get(seq: number): AuditEntry | undefined;
+  /**
+   * Reads the rows on one side of a row that may belong to its timeline, nearest first. Write nothing until the loop
+   * has ended.
+   */
+  neighbours(entry: AuditEntry, side: "earlier" | "later"): Iterable<AuditEntry>;
   /** Reads rows as they are stored, to verify their hashes. */
   rows(after: number, limit: number): AuditRow[];
   /** The `seq` and hash that the next row will follow. */

@@ -15,6 +15,7 @@ import type { HttpDeps } from "./deps.ts";
 import { refuseUnknownRoute, sendError } from "./errors.ts";
 import { checkOrigin } from "./origin.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
+import { exportRoutes } from "./routes/export.ts";
 import { HEALTH_PATHS, healthRoutes } from "./routes/health.ts";
 import { joinRoutes } from "./routes/join.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
@@ -27,6 +28,7 @@ const ROUTES: FastifyPluginAsync<HttpDeps>[] = [
   openApiRoutes,
   joinRoutes,
   dashboardRoutes,
+  exportRoutes,
   healthRoutes,
   metricsRoutes,
 ];

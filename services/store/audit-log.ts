@@ -5,6 +5,7 @@ import { canonical } from "../../core/base/json.ts";
 import type { Instant } from "../../core/base/time.ts";
 import type { AuditLog, AuditRow } from "../../core/ports/store.ts";
 import type { AuditFilter } from "../../core/protocol/operations/audit.ts";
+import { createAuditScan, entryOf } from "./audit-scan.ts";
 
 type IndexedFields = { action?: string; task_id?: string; call_id?: string; decision?: string; failed?: unknown[] };
 
@@ -64,6 +65,8 @@ export function createAuditLog(db: Database): AuditLog {
   const highestSeq = () => highest.get() ?? 0;
 
   return {
+    ...createAuditScan(db),
+
     append(event, at) {
       const { hash, bytes } = head.get() ?? { hash: GENESIS, bytes: 0 };
       const { entry, body } = nextEntry(event, at, { seq: highestSeq(), hash });
@@ -96,7 +99,7 @@ export function createAuditLog(db: Database): AuditLog {
       const rows = db
         .prepare<AuditFilter, AuditRow>(sql)
         .all({ ...filter, after: filter.after ?? 0, before: filter.before ?? Number.MAX_SAFE_INTEGER });
-      return rows.sort((a, b) => a.seq - b.seq).map(({ body, hash }): AuditEntry => ({ ...JSON.parse(body), hash }));
+      return rows.sort((a, b) => a.seq - b.seq).map(entryOf);
     },
 
     rows: (after, limit) => page.all(after, limit),

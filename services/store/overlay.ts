@@ -1,10 +1,9 @@
 // A view of the store's records, with changes that have not been written laid over them.
-import type { AuditEntry } from "../../core/audit/events.ts";
 import type { Lease } from "../../core/authorization/lease.ts";
 import { deliveryKey } from "../../core/ports/mailboxes.ts";
-import type { AuditLog, Leases, MessageRecord, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
+import type { Leases, MessageRecord, Messages, Records, Table, Tasks } from "../../core/ports/store.ts";
 import type { Task } from "../../core/tasks/task.ts";
-import { matches, nextEntry } from "./audit-log.ts";
+import { auditOver } from "./audit-overlay.ts";
 import { isActive, isOpenCommand } from "./tasks.ts";
 
 export interface Overlay {
@@ -23,7 +22,7 @@ export interface Overlay {
  * Makes a change. Usually it calls `write`, which changes the disk. While changes are deferred, it calls `apply`
  * instead, which changes the overlay and returns its own undo.
  */
-type Change = (write: () => void, apply?: () => () => void) => void;
+export type Change = (write: () => void, apply?: () => () => void) => void;
 
 /** Wraps the records on disk. While `isDeferring` is true, writes are kept in memory, and reads see them. */
 export function createOverlay(disk: Records, isDeferring: () => boolean): Overlay {
@@ -152,34 +151,5 @@ function messagesOver(messages: Messages, change: Change): Messages {
     put: (message) => layer.set(deliveryKey(message), message, () => messages.put(message)),
     redate: (since, by) => change(() => messages.redate(since, by)),
     deleteOlderThan: messages.deleteOlderThan,
-  };
-}
-
-/**
- * The audit trail, with its unwritten rows. Nothing is appended on the disk while rows wait here, so each row keeps its
- * `seq` and hash when it is written.
- */
-function auditOver(audit: AuditLog, change: Change, isDeferring: () => boolean): AuditLog {
-  const entries: AuditEntry[] = [];
-  const head = () => entries.at(-1) ?? audit.head();
-  return {
-    ...audit,
-    head,
-    append(event, at) {
-      if (!isDeferring()) return audit.append(event, at);
-      const { entry } = nextEntry(event, at, head());
-      change(
-        () => audit.append(event, at),
-        () => {
-          entries.push(entry);
-          return () => entries.pop();
-        },
-      );
-      return entry;
-    },
-    list(filter) {
-      const found = [...audit.list(filter), ...entries.filter((entry) => matches(entry, filter))];
-      return filter.after === undefined ? found.slice(-filter.limit) : found.slice(0, filter.limit);
-    },
   };
 }

@@ -1,7 +1,9 @@
 // Reads the audit trail through the gateway or, if none is running, from the store.
 import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Input, Output } from "../../client/index.ts";
 import type { AuditEntry } from "../../core/audit/events.ts";
+import { patiently, type Search } from "../../core/audit/found-rows.ts";
 import { codeOf } from "../../core/base/errors.ts";
 import { homeAt } from "../home/layout.ts";
 import { connectAs, type Identity } from "./connection.ts";
@@ -10,6 +12,7 @@ const PAGE_SIZE = 200;
 
 export interface AuditReader {
   list(filter: Input<"audit.list">): Promise<AuditEntry[]>;
+  search: Search;
   verify(): Promise<Output<"audit.verify">>;
   close(): void | Promise<void>;
 }
@@ -41,6 +44,7 @@ async function openAuditReader(identity: Identity): Promise<AuditReader> {
     await call("hello");
     return {
       list: (filter) => call("audit.list", filter) as Promise<AuditEntry[]>,
+      search: patiently((query) => call("audit.search", query), sleep),
       verify: () => call("audit.verify"),
       close,
     };

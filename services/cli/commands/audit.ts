@@ -1,30 +1,59 @@
 import { once } from "node:events";
 import { type Command, Option } from "commander";
-import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
-import { AUDIT_KINDS, type AuditEntry, type AuditKind } from "../../../core/audit/events.ts";
-import { failuresIn, summarise } from "../../../core/audit/summary.ts";
-import { canonical } from "../../../core/base/json.ts";
-import { clip, formatCount, printable } from "../../../core/base/text.ts";
-import { formatInstant } from "../../../core/base/time.ts";
-import { rowsIn, withAuditReader } from "../../tools/audit-reader.ts";
+import { AUDIT_KINDS } from "../../../core/audit/events.ts";
+import { exportChunks } from "../../../core/audit/export.ts";
+import { everyRow, type SearchQuery, someRows } from "../../../core/audit/found-rows.ts";
+import { VERDICTS } from "../../../core/audit/timeline.ts";
+import { formatCount } from "../../../core/base/text.ts";
+import { withAuditReader } from "../../tools/audit-reader.ts";
+import { auditLines } from "../audit-lines.ts";
 import { answering, command, wholeNumber } from "../command.ts";
 import { EXIT } from "../output.ts";
+
+type FilterOptions = Pick<
+  SearchQuery,
+  "since" | "until" | "device" | "actor" | "decision" | "text" | "kind" | "after"
+> & {
+  task?: string;
+};
+
+/** Adds the options that `list` and `export` share. */
+function withFilters(declared: Command): Command {
+  return declared
+    .option("--since <time>", "only from this time: ISO 8601 in the home's timezone, or how long ago, such as 2h")
+    .option("--until <time>", "only before this time; a date includes that whole day")
+    .option("--device <id>", "only what concerns this device or group")
+    .option("--actor <id>", "only what this principal did, or had another agent do")
+    .addOption(new Option("--decision <verdict>", "only what had this verdict").choices(VERDICTS))
+    .option("--text <words>", "only what contains all of these words")
+    .addOption(new Option("--kind <kind>", "only rows of this kind").choices(AUDIT_KINDS))
+    .option("--task <id>", "only this task's rows");
+}
+
+function queryOf({ since, until, device, actor, decision, text, kind, task, after }: FilterOptions): SearchQuery {
+  return { since, until, device, actor, decision, text, kind, task_id: task, after };
+}
 
 export function auditCommands(program: Command): void {
   const audit = program.command("audit").description("read and verify the audit trail; no gateway needs to run");
 
-  command(audit, "list", "show the latest rows", "audit list --actor porter --limit 10")
-    .addOption(new Option("--kind <kind>", "only rows of this kind").choices(AUDIT_KINDS))
-    .option("--actor <id>", "only this principal's rows")
-    .option("--task <id>", "only this task's rows")
+  withFilters(
+    command(
+      audit,
+      "list",
+      "show the latest rows; a filter finds whole commands",
+      "audit list --actor porter --limit 10",
+      "audit list --device front_door --since 12h --decision block",
+    ),
+  )
     .option("--after <seq>", "the first rows after this one, instead of the latest", wholeNumber)
-    .option("--limit <count>", "how many, up to 1000 (default: 50)", wholeNumber)
+    .option("--limit <count>", "how many rows, up to 1000 (default: 50)", wholeNumber)
     .action(
-      answering<{ kind?: AuditKind; actor?: string; task?: string; after?: number; limit?: number }>((options) =>
-        withAuditReader(options, async (reader) => {
-          const { kind, actor, task: task_id, after, limit } = options;
-          const entries = await reader.list({ kind, actor, task_id, after, limit });
-          return { json: entries, lines: entries.length > 0 ? entries.flatMap(linesOf) : ["No rows."] };
+      answering<FilterOptions & { limit?: number }>((options) =>
+        withAuditReader(options, async ({ search }) => {
+          const { rows, hint } = await someRows(search, queryOf(options), options.limit ?? 50);
+          const lines = rows.length > 0 ? auditLines(rows) : ["No rows.", ...(hint ? [hint] : [])];
+          return { json: rows.map(({ row }) => row), lines };
         }),
       ),
     );
@@ -49,34 +78,24 @@ export function auditCommands(program: Command): void {
     ),
   );
 
-  command(audit, "export", "print every row as a line of JSON", "audit export > audit.jsonl")
+  withFilters(
+    command(
+      audit,
+      "export",
+      "print every row that matches, each as a line of JSON",
+      "audit export > audit.jsonl",
+      "audit export --csv --device front_door --since 2027-03-01 --until 2027-03-31 > march.csv",
+    ),
+  )
     .option("--after <seq>", "start after this row", wholeNumber)
     .option("--csv", "print CSV for a spreadsheet instead")
     .action(
-      answering<{ after?: number; csv?: boolean }>((options) =>
-        withAuditReader(options, (reader) => exportRows(rowsIn(reader, { after: options.after }), options.csv)),
+      answering<FilterOptions & { csv?: boolean }>((options) =>
+        withAuditReader(options, async ({ search }) => {
+          for await (const chunk of exportChunks(everyRow(search, queryOf(options)), options.csv ? "csv" : "jsonl"))
+            if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
+          return undefined;
+        }),
       ),
     );
-}
-
-function linesOf(entry: AuditEntry): string[] {
-  const details = [...failuresIn(entry).map(({ id, reason }) => `${id}: ${reason}`), ...quotedTextIn(entry)];
-  return [
-    `${String(entry.seq).padStart(6)}  ${formatInstant(entry.at)}  ${summarise(entry)}`,
-    ...details.map((line) => " ".repeat(32) + line),
-  ];
-}
-
-/** The words in a row that came from outside: a tool call's parameters, a user's request or a sender's note. */
-function quotedTextIn(entry: AuditEntry): string[] {
-  if (entry.kind === "review") return [clip(entry.params, 200), ...(entry.decision === "allow" ? [] : [entry.reason])];
-  if (entry.kind === "request") return [clip(entry.text, 200)];
-  return entry.kind === "decision" && entry.note ? [`note: ${entry.note}`] : [];
-}
-
-async function exportRows(rows: AsyncIterable<AuditEntry>, asCsv = false): Promise<undefined> {
-  if (asCsv) process.stdout.write(CSV_HEADER);
-  for await (const entry of rows)
-    if (!process.stdout.write(asCsv ? csvLine(entry) : `${printable(canonical(entry))}\n`))
-      await once(process.stdout, "drain");
 }

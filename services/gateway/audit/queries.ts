@@ -1,20 +1,24 @@
 // The operations that read the audit trail. The live feed comes from here too, so that watching never touches an inbox.
 import { EventEmitter, once } from "node:events";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
 import { summarise } from "../../../core/audit/summary.ts";
+import { authorityOf, statusOf, timelineAround } from "../../../core/audit/timeline.ts";
+import { timezoneName } from "../../../core/base/dates.ts";
 import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { searchAudit } from "./search.ts";
 import { verifyAudit } from "./verify.ts";
 
 export interface AuditQueries {
-  handlers: Handlers<"audit.list" | "audit.follow" | "audit.csv" | "audit.verify">;
+  handlers: Handlers<"audit.list" | "audit.follow" | "audit.search" | "audit.csv" | "audit.verify">;
   /** Answers every `audit.follow` that is waiting. */
   stop(): void;
 }
 
 export function createAuditQueries(
-  { store: { audit }, journal }: Pick<GatewayContext, "store" | "journal">,
+  { store: { audit }, journal, clock, config }: Pick<GatewayContext, "store" | "journal" | "clock" | "config">,
   mailboxes: Pick<Mailboxes, "isReachable" | "copies">,
 ): AuditQueries {
   const newRows = new EventEmitter().setMaxListeners(0);
@@ -23,8 +27,20 @@ export function createAuditQueries(
 
   const handlers: AuditQueries["handlers"] = {
     "audit.list": (filter) => audit.list(filter),
-    "audit.csv": (filter) => ({ csv: CSV_HEADER + audit.list(filter).map(csvLine).join("") }),
+    "audit.search": (query) => searchAudit(query, { audit, config: config(), now: clock.now() }),
     "audit.verify": () => verifyAudit(audit, mailboxes.isReachable() ? mailboxes.copies() : undefined),
+
+    async "audit.csv"(filter) {
+      const timezone = timezoneName(config().timezone);
+      let csv = CSV_HEADER;
+      for (const row of audit.list(filter)) {
+        const timeline = timelineAround(row, (side) => audit.neighbours(row, side));
+        const about = { summary: summarise(row, timezone), status: statusOf(timeline), ...authorityOf(timeline) };
+        csv += csvLine({ row, timezone, ...about });
+        await yieldToEventLoop();
+      }
+      return { csv };
+    },
 
     async "audit.follow"({ wait_sec, ...filter }) {
       const signal = AbortSignal.timeout(Math.ceil(wait_sec * 1000));
@@ -39,7 +55,8 @@ export function createAuditQueries(
         if (!(await waitForRow())) break;
         rows = audit.list({ ...filter, after });
       }
-      return rows.map((row) => ({ row, summary: summarise(row) }));
+      const timezone = timezoneName(config().timezone);
+      return rows.map((row) => ({ row, summary: summarise(row, timezone) }));
     },
   };
 
