@@ -21,15 +21,17 @@ export interface FoundRow extends Grounds {
 
 /** The rows that a page covers, oldest first. With `kind`, they are only the rows of that kind. */
 function rowsOfPage({ timelines, range, timezone }: SearchPage, { kind }: SearchQuery): FoundRow[] {
-  return timelines
-    .flatMap(({ rows, status, lease, issuer, origin }) =>
-      rows.map(({ row, summary }, index) => {
-        const isFollowed = index < rows.length - 1;
-        return { row: row as AuditEntry, summary, status, isFollowed, lease, issuer, origin, timezone };
-      }),
-    )
-    .filter(({ row }) => row.seq > range.after && row.seq < range.before && (!kind || [kind].flat().includes(row.kind)))
-    .sort((a, b) => a.row.seq - b.row.seq);
+  const isWanted = (row: AuditEntry) =>
+    row.seq > range.after && row.seq < range.before && (!kind || [kind].flat().includes(row.kind));
+  // A timeline of hundreds of rows is read in parts, which can overlap.
+  const bySeq = new Map<number, FoundRow>();
+  for (const { rows, status, lease, issuer, origin } of timelines) {
+    for (const [index, { row: plain, summary }] of rows.entries()) {
+      const [row, isFollowed] = [plain as AuditEntry, index < rows.length - 1];
+      if (isWanted(row)) bySeq.set(row.seq, { row, summary, status, isFollowed, lease, issuer, origin, timezone });
+    }
+  }
+  return [...bySeq.values()].sort((a, b) => a.row.seq - b.row.seq);
 }
 
 /** Yields the pages of a search. A page is fetched only when the one before it has been used. */

@@ -65,4 +65,7 @@ test.each(readdirSync(HOMES))("the audit trail in %s can be read before the stor
   const audit = openStoredAudit(unpack(archive));
   onTestFinished(audit.close);
   expect(await audit.verify()).toMatchObject({ ok: true, tampered: [] });
+  expect((await audit.search({ actor: "porter", device: "lamp", decision: "allow" })).timelines).toContainEqual(
+    expect.objectContaining({ status: "confirmed", issuer: "owner" }),
+  );
 });
