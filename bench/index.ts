@@ -8,6 +8,7 @@ import { columns } from "../services/cli/output.ts";
 import { evaluation } from "./evaluation.ts";
 import { endurance, idling } from "./footprint.ts";
 import { freezing } from "./freezing.ts";
+import { history } from "./history.ts";
 import type { Figure } from "./measure.ts";
 import { review } from "./review.ts";
 import { cleanUp } from "./rig.ts";
@@ -32,6 +33,7 @@ const BENCHMARKS = new Map(
     starting,
     idling,
     scale,
+    history,
     endurance,
     undo,
   }),

@@ -33,7 +33,8 @@ const EMPTY_SEARCHES: Filter[] = [
   { action: UNLOCK, actor: "owner" },
 ];
 
-function writeAuditRows(home: Home): void {
+/** Fills a home's audit trail with a million rows. */
+export function writeAuditRows(home: Home): void {
   const store = openStore(home.store);
   for (let batch = 0; batch < 100; batch++) {
     store.transaction("lazy", () => {

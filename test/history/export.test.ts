@@ -30,9 +30,15 @@ async function browserOf(home, principal) {
 test("the command line shows a delegated unlock that was refused at the claim, with or without a gateway", async () => {
   const home = await startHome({ ...ADAPTER_AWAY, timezone: "Asia/Kolkata" });
   const lease = await home.welcome({ grantee: "butler" });
-  await home.send("porter", { type: "delegation", recipient_id: "butler", task_id: "errand" });
-  await home.command("butler", UNLOCK, { dry_run: true });
-  await home.command("butler", UNLOCK, { id: "open", parent_task_id: "errand", wait: false });
+  await home.send("porter", {
+    type: "delegation",
+    recipient_id: "butler",
+    task_id: "errand",
+    context_id: "c",
+    hop_count: 0,
+  });
+  await home.command("butler", UNLOCK, { dryRun: true });
+  await home.command("butler", UNLOCK, { id: "open", parentTaskId: "errand", wait: false });
   await home.observe("phone", "presence", false);
   await home.call("house", "claim", { requester_id: "butler", task_id: "open" });
 
@@ -85,7 +91,7 @@ test("a browser downloads every row that matches, by a link that serves only it,
   expect(refusals.map(({ status }) => status)).toEqual([404, 401, 401, 403, 400]);
 
   const cutOff = await viewer.get(await viewer.link({}));
-  await home.call("owner", "login.revoke_all");
+  await viewer.post("/logout", {});
   await expect(cutOff.text(), "a download that is cut off fails").rejects.toThrow("terminated");
 });
 

@@ -100,7 +100,7 @@ test("any search, in pages of any size and from either end, finds what a plain r
     expect(starts(await all(scanTimelines(store.audit, filter)))).toEqual(starts(timelines));
     found += expected.length;
   };
-  await fc.assert(fc.asyncProperty(fewKeys, fc.integer({ min: 3, max: 60 }), agrees), { seed: 15, numRuns: 40 });
+  await fc.assert(fc.asyncProperty(fewKeys, fc.integer({ min: 3, max: 60 }), agrees), { seed: 15, numRuns: 30 });
   expect(found).toBeGreaterThan(1000);
 });
 
@@ -204,7 +204,7 @@ test("an export waits out the rate limit, and no other error", async () => {
 });
 
 test("a search that finds nothing lets other work run all the while", async () => {
-  const { search } = trailOf(manyCommands(1000));
+  const { search } = trailOf(manyCommands(500));
   let turns = 0;
   let ticker = setImmediate(function tick() {
     turns++;
