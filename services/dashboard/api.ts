@@ -1,7 +1,8 @@
 // Calls the gateway's operations over HTTP, as whoever is signed in.
 import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
+import { forgetLoginKey, goToSignIn, loginHeader } from "./login.ts";
 
-const KEY = "skillguard-key";
+export { loginHeader };
 
 /** How long after a tap the gateway may still act on it, unless the tap makes the home safer. */
 export const DEADLINE_MS = 10_000;
@@ -10,22 +11,15 @@ const ANSWER_MS = 5000;
 
 /** How long any other request may take, beyond the time that it asks the gateway to wait. */
 const TIMEOUT_MS = 8000;
+/** The requests that may read much of the audit trail. */
+const LONG_TIMEOUTS_MS: Record<string, number> = { "v1/digest": 120_000 };
+/** How long another tab usually takes to store the key of a new login. */
+const NEW_KEY_MS = 1000;
 
 /** The gateway's time less the page's monotonic time, in seconds. The phone's own clock may be wrong, so it is not used. */
 let clockOffset = 0;
 
 export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-
-/** Moves the login's key from the address bar, where a login link leaves it, into local storage. */
-export function saveLoginKey(): void {
-  const [, key] = /^#key=(.+)$/.exec(location.hash) ?? [];
-  if (!key) return;
-  localStorage.setItem(KEY, key);
-  history.replaceState(null, "", "./");
-}
-
-/** The header that carries the login's key. Every request to the gateway needs it. */
-export const loginHeader = () => ({ "skillguard-key": localStorage.getItem(KEY) ?? "" });
 
 function post(path: string, input: object, signal: AbortSignal, moreHeaders = {}): Promise<Response> {
   const headers = { ...loginHeader(), ...moreHeaders };
@@ -33,9 +27,16 @@ function post(path: string, input: object, signal: AbortSignal, moreHeaders = {}
 }
 
 export async function signOut(): Promise<void> {
-  await post("logout", {}, AbortSignal.timeout(TIMEOUT_MS));
-  localStorage.removeItem(KEY);
-  location.reload();
+  const response = await post("logout", {}, AbortSignal.timeout(TIMEOUT_MS)).catch(() => undefined);
+  if (!response?.ok) throw new NoAnswer(response?.status);
+  forgetLoginKey();
+  goToSignIn();
+}
+
+/** Posts, and posts again if the login is refused. A sign-in link in another tab changes the cookie before the key. */
+async function postSignedIn(...args: Parameters<typeof post>): Promise<Response> {
+  const response = await post(...args);
+  return response.status === 401 ? pause(NEW_KEY_MS).then(() => post(...args)) : response;
 }
 
 /** A request that got no answer from the gateway. The gateway may have acted on it all the same. */
@@ -46,28 +47,39 @@ export class NoAnswer extends Error {
 }
 
 /**
- * Calls an operation, and throws an error with a message for a person if it fails. Every call has a timeout.
- * If the login has ended, this signs out.
+ * Posts to one of the gateway's routes, and throws an error with a message for a person if that fails. Every request
+ * has a timeout. If the login has ended, this goes to the sign-in page.
  */
-export async function call<Name extends OperationName>(
-  operation: Name,
-  input: Input<Name>,
+export async function request<Reply>(
+  path: string,
+  input: object,
   signal?: AbortSignal,
   headers?: Record<string, string>,
-): Promise<Output<Name>> {
+): Promise<Reply> {
   const { wait_sec = 0, deadline = headers?.["skillguard-deadline"] } = input as {
     wait_sec?: number;
     deadline?: number;
   };
-  const timeout = AbortSignal.timeout(deadline ? DEADLINE_MS + ANSWER_MS : wait_sec * 1000 + TIMEOUT_MS);
+  const timeout = AbortSignal.timeout(
+    deadline ? DEADLINE_MS + ANSWER_MS : wait_sec * 1000 + (LONG_TIMEOUTS_MS[path] ?? TIMEOUT_MS),
+  );
   const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
-  const response = await post(`v1/${operation}`, input, either, headers).catch(() => undefined);
+  const response = await postSignedIn(path, input, either, headers).catch(() => undefined);
   const reply = await response?.json().catch(() => undefined);
   if (response?.ok && reply !== undefined) return reply;
   // A proxy answers in its own words when the gateway is down.
   if (typeof reply?.error?.message !== "string") throw new NoAnswer(response?.ok ? undefined : response?.status);
-  if (response?.status === 401) await signOut();
+  if (response?.status === 401) goToSignIn();
   throw new Error(reply.error.message);
+}
+
+/** Calls an operation, as a `request`. */
+export function call<Name extends OperationName>(
+  operation: Name,
+  input: Input<Name>,
+  signal?: AbortSignal,
+): Promise<Output<Name>> {
+  return request(`v1/${operation}`, input, signal);
 }
 
 /** Calls `hello`, and sets `gatewayNow` by it. The answer's time in transit makes deadlines earlier, and never later. */
@@ -88,5 +100,5 @@ export function callWithDeadline<Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
 ): Promise<Output<Name>> {
-  return call(operation, input, undefined, { "skillguard-deadline": String(nextDeadline()) });
+  return request(`v1/${operation}`, input, undefined, { "skillguard-deadline": String(nextDeadline()) });
 }

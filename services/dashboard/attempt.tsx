@@ -1,10 +1,12 @@
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Failure } from "../../core/tasks/task.ts";
-import { Failures } from "./components.tsx";
+import { gatewayNow, NoAnswer } from "./api.ts";
+import { latestReadNumber } from "./live.ts";
 import { announce } from "./notice.tsx";
 import { withdrawQuestion } from "./question.tsx";
+import { endingOf, type Setback, SetbackNote } from "./setback.tsx";
 
 /** After this long with no answer, the page says that it is still waiting. */
 const SLOW_MS = 2000;
@@ -12,10 +14,11 @@ const SLOW_MS = 2000;
 /** Resolves to an answer, which has `failed` if something stood in the way. */
 type Work = () => Promise<object>;
 
-async function failuresOf(name: string, work: Work): Promise<Failure[]> {
-  const answer = await work().catch((error) => ({ failed: [{ id: name, reason: messageOf(error) }] }));
-  return "failed" in answer ? (answer.failed as Failure[]) : [];
-}
+const resultOf = (work: Work): Promise<Pick<Setback, "failed" | "isUnanswered">> =>
+  work().then(
+    (answer) => ({ failed: "failed" in answer ? (answer.failed as Failure[]) : [], isUnanswered: false }),
+    (error) => ({ failed: [{ id: "error", reason: messageOf(error) }], isUnanswered: error instanceof NoAnswer }),
+  );
 
 export interface Attempts {
   isUnderWay(name: string): boolean;
@@ -27,12 +30,19 @@ export interface Attempts {
   failureList: VNode;
 }
 
+interface Options {
+  /** The device that the attempts are for. Their failures go when its state changes. */
+  device?: string;
+  /** What to offer under a failure. */
+  nextSteps?(setback: Setback): ComponentChildren;
+}
+
 /**
  * Runs what a panel's buttons ask for, and keeps the failures to show. One attempt never waits for another. Each
- * attempt has a name, such as "Lock front door", for the messages about it.
+ * attempt has a name, such as "Lock Front door", for the messages about it.
  */
-export function useAttempt(onFinished: () => void): Attempts {
-  const [failed, setFailed] = useState<Failure[]>([]);
+export function useAttempt(onFinished: () => void, { device, nextSteps }: Options = {}): Attempts {
+  const [setbacks, setSetbacks] = useState<Setback[]>([]);
   const [underWay, setUnderWay] = useState<{ name: string }[]>([]);
   const latest = useRef<{ name: string } | undefined>(undefined);
   const isMounted = useRef(true);
@@ -43,23 +53,24 @@ export function useAttempt(onFinished: () => void): Attempts {
     [],
   );
 
-  async function run(name: string, work: Work): Promise<void> {
+  async function run(name: string, work: Work, isSafer: boolean): Promise<void> {
     const mine = { name };
     latest.current = mine;
     withdrawQuestion();
-    setFailed([]);
+    setSetbacks([]);
     setUnderWay((others) => [...others, mine]);
-    const slow = setTimeout(announce, SLOW_MS, `${name} is under way, with no answer yet.`);
-    const failures = await failuresOf(name, work);
+    const slow = setTimeout(announce, SLOW_MS, `${name} is under way.`);
+    const result = await resultOf(work);
     clearTimeout(slow);
     if (latest.current === mine) latest.current = undefined;
     setUnderWay((all) => all.filter((other) => other !== mine));
-    setFailed((earlier) => [...earlier, ...failures]);
-    // The panel may be gone, or off the screen.
-    if (failures.length > 0)
-      announce(
-        isMounted.current ? `${name} did not succeed.` : `${name}: ${failures.map(({ reason }) => reason).join("; ")}`,
-      );
+    if (result.failed.length > 0) {
+      const setback = { ...result, name, isSafer, at: gatewayNow(), readNumber: latestReadNumber() };
+      setSetbacks((earlier) => [...earlier.filter((other) => other.name !== name), setback]);
+      // The panel may be gone, or off the screen.
+      const reasons = result.failed.map(({ reason }) => reason).join("; ");
+      announce(isMounted.current ? `${name} ${endingOf(setback)}.` : `${name}: ${reasons}`);
+    }
     onFinished();
   }
 
@@ -68,14 +79,23 @@ export function useAttempt(onFinished: () => void): Attempts {
 
     attempt(name, work) {
       if (latest.current?.name === name) announce(`${name} is already under way.`);
-      else void run(name, work);
+      else void run(name, work, false);
     },
 
-    attemptAlways: (name, work) => void run(name, work),
+    attemptAlways: (name, work) => void run(name, work, true),
 
     failureList: (
-      <div role="alert">
-        <Failures failed={failed} />
+      <div role="alert" class="stack">
+        {setbacks.map((setback) => (
+          <SetbackNote
+            key={`${setback.name} ${setback.at}`}
+            setback={setback}
+            device={device}
+            onGone={() => setSetbacks((all) => all.filter((other) => other !== setback))}
+          >
+            {nextSteps?.(setback)}
+          </SetbackNote>
+        ))}
       </div>
     ),
   };

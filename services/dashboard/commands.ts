@@ -1,28 +1,30 @@
 // Sends device commands as whoever is signed in. They pass through policy like any other.
 import type { JsonObject } from "../../core/base/json.ts";
 import type { Failure, Receipt } from "../../core/tasks/task.ts";
-import { call, DEADLINE_MS, nextDeadline, pause } from "./api.ts";
+import { call, DEADLINE_MS, gatewayNow, nextDeadline, pause } from "./api.ts";
+import { announce } from "./notice.tsx";
 
 export interface Command {
   sender: string;
   device: string;
   verb: string;
   args: JsonObject;
-  /** Whether the device may take a minute or more, as a blind or a radiator valve does. */
-  isSlow?: boolean;
 }
 
-const OUTCOME_WAIT_SEC = 25;
-const SLOW_OUTCOME_WAIT_SEC = 180;
+/** A blind may take a minute and a half, and a radiator valve may be asleep. */
+const OUTCOME_WAIT_SEC = 180;
 
 /** Whether a verb makes the home safer. Such a command has no deadline. */
 export const isSafe = (verb: string) => verb === "lock" || verb === "off";
 
+/** Whether a verb must not wait behind an earlier command. Sending such a verb twice does no harm. */
+export const isUrgent = (verb: string) => isSafe(verb) || verb === "stop";
+
 /** Whether a verb lets someone in. */
-export const opensUp = (verb: string) => ["unlock", "unlatch", "open"].includes(verb);
+export const opensUp = (verb: string) => ["unlock", "unlatch", "open", "disarm"].includes(verb);
 
 /** Commands with a deadline that may still be in the network. `admitted` is false if the gateway blocked the command. */
-const inTransit = new Set<{ device: string; admitted: Promise<boolean> }>();
+const inTransit = new Set<{ command: Command; admitted: Promise<boolean> }>();
 const latestFor = new Map<string, Command>();
 
 function send({ sender, device, verb, args }: Command, deadline?: number): Promise<Receipt> {
@@ -33,50 +35,61 @@ function send({ sender, device, verb, args }: Command, deadline?: number): Promi
   return call("send", { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, deadline, payload });
 }
 
-function sendWithDeadline(command: Command): Promise<Receipt> {
-  const sending = send(command, nextDeadline());
+/** Resolves when the device's other commands have arrived or no longer can. It is true if any may have been admitted. */
+async function afterOthers({ device, verb, args }: Command): Promise<boolean> {
+  const isDifferent = (other: Command) => other.verb !== verb || JSON.stringify(other.args) !== JSON.stringify(args);
+  const others = [...inTransit].filter(({ command }) => command.device === device && isDifferent(command));
+  return (await Promise.all(others.map(({ admitted }) => admitted))).includes(true);
+}
+
+/** Sends a command behind the device's earlier ones, so that the last tap wins. Its deadline runs from the tap. */
+function sendInTurn(command: Command): Promise<Receipt> {
+  const deadline = nextDeadline();
+  const sending = afterOthers(command).then(() => send(command, deadline));
   const tooLate = pause(DEADLINE_MS);
   // A request that got no answer may still arrive, up to its deadline.
   const admitted = sending.then(
     ({ decision }) => decision !== "block",
     () => tooLate.then(() => true),
   );
-  const transit = { device: command.device, admitted };
+  const transit = { command, admitted };
   inTransit.add(transit);
   void admitted.then(() => inTransit.delete(transit));
   return sending;
 }
 
-/**
- * Sends a Lock or an Off at once. If it may have overtaken an earlier command, it is sent again behind that command.
- */
-async function sendSafeCommand(command: Command): Promise<Receipt> {
-  const earlier = [...inTransit].filter(({ device }) => device === command.device);
-  const first = send(command);
+/** Sends a Lock, an Off or a Stop at once. If it may have overtaken an earlier command, it is sent again behind that one. */
+async function sendAtOnce(command: Command): Promise<Receipt> {
+  const sendNow = () => send(command, isSafe(command.verb) ? undefined : nextDeadline());
+  const first = sendNow();
   // Nothing awaits `first` if the command is sent again.
   first.catch(() => {});
-  const mayHaveOvertaken = (await Promise.all(earlier.map(({ admitted }) => admitted))).includes(true);
-  return mayHaveOvertaken && latestFor.get(command.device) === command ? send(command) : first;
+  const mayHaveOvertaken = await afterOthers(command);
+  return mayHaveOvertaken && latestFor.get(command.device) === command ? sendNow() : first;
 }
 
-/** Asks once a second. A browser has six connections to a host, and six blinds that each held one would leave none for Lock. */
-async function pollForOutcome(id: string): Promise<Receipt> {
-  for (let seconds = 1; ; seconds++) {
-    await pause(1000);
-    const receipt = await call("task.get", { id });
-    if (receipt.outcome || seconds >= SLOW_OUTCOME_WAIT_SEC) return receipt;
+/** Asks again and again. A browser has six connections to a host, and six blinds that each held one would leave none for Lock. */
+async function pollForOutcome(id: string): Promise<Receipt | undefined> {
+  const giveUpAt = gatewayNow() + OUTCOME_WAIT_SEC;
+  for (let waitMs = 100; gatewayNow() < giveUpAt; waitMs = Math.min(2 * waitMs, 1000)) {
+    await pause(waitMs);
+    const receipt = await call("task.get", { id }).catch(() => undefined);
+    if (receipt?.outcome) return receipt;
   }
+  return undefined;
 }
 
 /** Sends a command and waits for its end. `failed` is empty if the device confirmed it, or if it is held for approval. */
 export async function perform(command: Command): Promise<{ failed: Failure[] }> {
   latestFor.set(command.device, command);
-  const sent = await (isSafe(command.verb) ? sendSafeCommand(command) : sendWithDeadline(command));
+  const sent = await (isUrgent(command.verb) ? sendAtOnce(command) : sendInTurn(command));
+  if (sent.decision === "hold") announce("It is waiting for approval.");
   if (sent.decision !== "allow") return sent;
 
-  const { outcome, reason, failed } = command.isSlow
-    ? await pollForOutcome(sent.id)
-    : await call("task.get", { id: sent.id, wait_sec: OUTCOME_WAIT_SEC });
+  const { outcome, reason, failed = [] } = (await pollForOutcome(sent.id)) ?? {};
   if (outcome === "confirmed" || failed.length > 0) return { failed };
-  return { failed: [{ id: outcome ?? "waiting", reason: reason ?? "no outcome yet" }] };
+  // A move that the owner has cut short with Stop has done what they asked.
+  const latest = latestFor.get(command.device);
+  if (latest !== command && latest?.verb === "stop") return { failed };
+  return { failed: [{ id: outcome ?? "unknown", reason: reason ?? "The device has not said how it ended." }] };
 }

@@ -19,6 +19,10 @@ const PATHS = {
   warning: "M12 4l9 15.5H3zM12 10v4M12 16.8v.1",
   check: "M5 12.5l4.5 4.5L19 7.5",
   chevron: "M7 10l5 5 5-5",
+  up: "M6 14.5l6-6 6 6",
+  down: "M6 9.5l6 6 6-6",
+  stop: "M8 8h8v8H8z",
+  close: "M7 7l10 10M17 7L7 17",
   plus: "M12 6v12M6 12h12",
   minus: "M6 12h12",
 };

@@ -1,12 +1,20 @@
 // Keeps the page in step with the gateway.
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import type { AuditEntry } from "../../core/audit/events.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
 import { call, gatewayNow, hello, pause } from "./api.ts";
 import { setHomeTimezone } from "./format.ts";
-import type { FeedItem } from "./timelines.ts";
+import { createSharedValue } from "./shared-value.ts";
 
 const REFRESH_MS = 2000;
+const FEED_MS = 1000;
+const READ_TIMEOUT_MS = 5000;
 const FEED_ROWS = 1000;
+
+export interface FeedItem {
+  row: AuditEntry;
+  summary: string;
+}
 
 /** Everything that the page shows of the home, as of one read. */
 export interface Home extends Output<"state"> {
@@ -27,8 +35,36 @@ export interface ViewProps {
   refresh(): void;
 }
 
+interface Live {
+  home?: Home;
+  feed: FeedItem[];
+  /** The number of the read that gave `home`. */
+  readNumber: number;
+  /** Whether `home` is known to be current. It is not after a failed read, or after the page was out of sight. */
+  isCurrent: boolean;
+  /** How many reads in a row have failed, of the home and of the feed. */
+  failedReads: number;
+  failedFeedReads: number;
+}
+
+export const live = createSharedValue<Live>({
+  feed: [],
+  readNumber: 0,
+  isCurrent: false,
+  failedReads: 0,
+  failedFeedReads: 0,
+});
+
+const update = (changes: Partial<Live>) => live.set({ ...live.get(), ...changes });
+
+/** The numbers of the latest read to start and the latest to end. A read that has been overtaken is dropped. */
+const reads = { started: 0, ended: 0 };
+
+/** Any read with a higher number than this starts after now. */
+export const latestReadNumber = () => reads.started;
+
 async function readHome(): Promise<Home> {
-  const signal = AbortSignal.timeout(5000);
+  const signal = AbortSignal.timeout(READ_TIMEOUT_MS);
   const [me, status, state, holds, skills, roster] = await Promise.all([
     hello(signal),
     call("status", {}, signal),
@@ -41,51 +77,50 @@ async function readHome(): Promise<Home> {
   return { ...state, me, isOwner: me.role === "owner", status, holds, skills, roster };
 }
 
-/** Follows the audit trail, and reads the home again every few seconds and after each new row. */
-export function useLive() {
-  const [home, setHome] = useState<Home>();
-  const [isReachable, setReachable] = useState(true);
-  const [feed, setFeed] = useState<FeedItem[]>([]);
-  /** The numbers of the latest read to start and the latest to be shown. A read that has been overtaken is dropped. */
-  const reads = useRef({ started: 0, shown: 0 });
+/** Reads the home again now. */
+export async function refresh(): Promise<void> {
+  const readNumber = ++reads.started;
+  const home = await readHome().catch(() => undefined);
+  if (readNumber <= reads.ended) return;
+  reads.ended = readNumber;
+  if (home) update({ home, readNumber, isCurrent: !document.hidden, failedReads: 0 });
+  else update({ isCurrent: false, failedReads: live.get().failedReads + 1 });
+}
 
-  const refresh = useCallback(async () => {
-    const readNumber = ++reads.current.started;
-    const next = await readHome().catch(() => undefined);
-    if (readNumber < reads.current.shown) return;
-    reads.current.shown = readNumber;
-    setReachable(next !== undefined);
-    if (next) setHome(next);
-  }, []);
+/**
+ * Asks for new audit rows every second. It never has the gateway wait for one: all of a browser's tabs share six
+ * connections, and six waiting requests would leave none for Lock.
+ */
+async function followFeed(): Promise<never> {
+  for (; ; await pause(FEED_MS)) {
+    if (document.hidden) continue;
+    const { feed, failedFeedReads } = live.get();
+    const input = { after: feed.at(-1)?.row.seq, limit: FEED_ROWS };
+    const news = await call("audit.follow", input, AbortSignal.timeout(READ_TIMEOUT_MS)).catch(() => undefined);
+    if (!news) update({ failedFeedReads: failedFeedReads + 1 });
+    else if (news.length > 0) {
+      update({ feed: [...feed, ...(news as FeedItem[])].slice(-FEED_ROWS), failedFeedReads: 0 });
+      refreshIfIdle();
+    } else if (failedFeedReads > 0) update({ failedFeedReads: 0 });
+  }
+}
 
-  useEffect(() => {
-    const stopping = new AbortController();
-    // A browser has six connections to a host. Reads that piled up behind a stalled gateway would leave none for Lock.
-    const isIdle = () => reads.current.shown === reads.current.started;
-    const timer = setInterval(() => !document.hidden && isIdle() && void refresh(), REFRESH_MS);
-    // The page's monotonic clock stops while a phone sleeps, so the gateway's time must be read again on waking.
-    document.addEventListener("visibilitychange", () => document.hidden || void refresh(), stopping);
+/** Reads that piled up behind a stalled gateway would take all six connections too. */
+function refreshIfIdle(): void {
+  if (!document.hidden && reads.ended === reads.started) void refresh();
+}
 
-    async function follow(): Promise<void> {
-      for (let after: number | undefined; !stopping.signal.aborted; await pause(200)) {
-        const input = { after, limit: FEED_ROWS, wait_sec: 20 };
-        const newItems = await call("audit.follow", input, stopping.signal).catch(() =>
-          pause(REFRESH_MS).then(() => []),
-        );
-        after = newItems.at(-1)?.row.seq ?? after;
-        setFeed((old) => [...old, ...(newItems as FeedItem[])].slice(-FEED_ROWS));
-        await refresh();
-      }
-    }
-
-    void follow();
-    return () => {
-      clearInterval(timer);
-      stopping.abort();
-    };
-  }, [refresh]);
-
-  return { home, feed, isReachable, refresh };
+/** Keeps `live` up to date for as long as the page is open. */
+export function startLive(): void {
+  setInterval(refreshIfIdle, REFRESH_MS);
+  // A phone wakes with the page as it was hours ago. The page's monotonic clock has stood still, too.
+  document.addEventListener("visibilitychange", () => {
+    reads.ended = reads.started;
+    update({ isCurrent: false });
+    refreshIfIdle();
+  });
+  void refresh();
+  void followFeed();
 }
 
 /** Returns the gateway's time, and renders its component again every second. */

@@ -1,16 +1,18 @@
 // The dashboard: a page over the same operations that every other client uses.
 // It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
-import { saveLoginKey, signOut } from "./api.ts";
+import { useEffect } from "preact/hooks";
+import { signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
-import { escapeText, title } from "./format.ts";
+import { Attention } from "./attention.tsx";
+import { homeTimezone, title } from "./format.ts";
 import { Icon } from "./icons.tsx";
-import { type Home, useLive } from "./live.ts";
+import { live, refresh as reread, startLive } from "./live.ts";
+import { saveLoginKey } from "./login.ts";
 import { announce, Notice } from "./notice.tsx";
-import { Approvals } from "./panels/approvals.tsx";
 import { FreezeSwitch } from "./panels/freeze.tsx";
-import { OpenQuestion } from "./question.tsx";
-import { linkTo, useRoute, VIEW_NAMES } from "./route.ts";
+import { OpenQuestion, withdrawQuestion } from "./question.tsx";
+import { linkTo, useRoute, VIEW_NAMES, type ViewName } from "./route.ts";
 import { guardTaps } from "./tap-guard.ts";
 import { AccessView } from "./views/access.tsx";
 import { DigestView } from "./views/digest.tsx";
@@ -19,61 +21,61 @@ import { HomeView } from "./views/home.tsx";
 
 const VIEWS = { home: HomeView, history: HistoryView, access: AccessView, digest: DigestView };
 
-function warningsAbout(home: Home | undefined, isReachable: boolean): string[] {
-  if (!isReachable) return ["The gateway cannot be reached. What you see may be out of date."];
-  const { frozen, observing, clock_synchronised = true, parts = [] } = home?.status ?? {};
-  return [
-    frozen && "The home is frozen. Only owners can send commands.",
-    observing && "Observe mode: tool calls are recorded, and none is blocked.",
-    !clock_synchronised && "The gateway's clock has not synchronised, so older leases wait.",
-    ...parts.map(
-      ({ name, ready, detail }) => !ready && escapeText(`The ${name} is not ready${detail ? ` (${detail})` : ""}.`),
-    ),
-  ].filter((warning) => typeof warning === "string");
-}
+const refresh = () => void reread();
+
+const Tabs = ({ view }: { view: ViewName }) => (
+  <nav aria-label="Views">
+    {VIEW_NAMES.map((name) => (
+      <a key={name} href={linkTo(name)} aria-current={name === view ? "page" : undefined}>
+        <Icon name={name} />
+        {title(name)}
+      </a>
+    ))}
+  </nav>
+);
 
 function App() {
-  const { home, feed, isReachable, refresh: reread } = useLive();
-  const refresh = () => void reread();
+  const { home, feed, isCurrent } = live.use();
   const attempts = useAttempt(refresh);
   const { view } = useRoute();
   const View = VIEWS[view];
+  const waiting = home?.holds.length;
+
+  useEffect(() => {
+    withdrawQuestion();
+    scrollTo(0, 0);
+  }, [view]);
+  useEffect(() => {
+    document.title = `${waiting ? `(${waiting}) ` : ""}${title(view)} · Skillguard`;
+  }, [view, waiting]);
+
   return (
     <>
       <header class="bar">
-        <h1>
-          <img src="icon.svg" alt="" width="26" height="26" />
-          Skillguard
-        </h1>
-        <nav>
-          {VIEW_NAMES.map((name) => (
-            <a key={name} href={linkTo(name)} aria-current={name === view ? "page" : undefined}>
-              <Icon name={name} />
-              {title(name)}
-            </a>
-          ))}
-        </nav>
+        <div class="brand">
+          <img src="icon.svg" alt="" width="28" height="28" />
+          <h1>Skillguard</h1>
+          {!isCurrent && <small>Connecting…</small>}
+        </div>
+        <Tabs view={view} />
         {home?.isOwner && <FreezeSwitch isFrozen={home.frozen} attempts={attempts} />}
         <Notice />
       </header>
-      <main class={isReachable ? "sections" : "sections stale"}>
-        <div role="status" class="stack">
-          {warningsAbout(home, isReachable).map((warning) => (
-            <p key={warning} class="warning">
-              {warning}
-            </p>
-          ))}
-        </div>
+      <main class={isCurrent ? "sections" : "sections stale"}>
+        <Attention />
         {attempts.failureList}
-        {home && <Approvals home={home} refresh={refresh} />}
-        {home && <View home={home} feed={feed} refresh={refresh} />}
+        <div class="sections view">{home && <View home={home} feed={feed} refresh={refresh} />}</div>
       </main>
-      <footer>
-        <small>{home && `Signed in as ${home.me.id}. Skillguard ${home.status.version}`}</small>
-        <button type="button" onClick={() => attempts.attempt("Sign out", () => signOut().then(() => ({})))}>
-          Sign out
-        </button>
-      </footer>
+      {home && (
+        <footer>
+          <small>
+            Signed in as {home.me.id}. Times are in {homeTimezone()}. Skillguard {home.status.version}
+          </small>
+          <button type="button" onClick={() => attempts.attempt("Sign out", () => signOut().then(() => ({})))}>
+            Sign out
+          </button>
+        </footer>
+      )}
       <OpenQuestion />
     </>
   );
@@ -82,3 +84,4 @@ function App() {
 saveLoginKey();
 guardTaps(() => announce("Tap ignored: the page just changed. Look, and tap again."));
 render(<App />, document.body);
+startLive();

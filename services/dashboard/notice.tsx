@@ -5,7 +5,7 @@ import { createSharedValue } from "./shared-value.ts";
 
 const SHOWN_FOR_MS = 6000;
 
-const current = createSharedValue<{ text: string; at: number }>();
+const current = createSharedValue<{ text: string; at: number } | undefined>(undefined);
 
 /** Shows a notice for a few seconds. */
 export const announce = (text: string) => current.set({ text, at: performance.now() });

@@ -18,7 +18,7 @@ interface Question {
   onYes(): void;
 }
 
-const current = createSharedValue<Question & { side: "top" | "bottom" }>();
+const current = createSharedValue<(Question & { side: "top" | "bottom" }) | undefined>(undefined);
 
 /** Opens the question in the other half of the screen from its button, so that no run of taps can answer it. */
 export function ask(question: Question): void {

@@ -14,7 +14,7 @@ interface Point {
 interface Vacated {
   box: DOMRect;
   at: number;
-  /** The control was in a dialog, so another control may have been lying still beneath it. */
+  /** The control was in a dialog or the dock, so another control may have been lying still beneath it. */
   wasOnTop: boolean;
 }
 
@@ -78,7 +78,7 @@ export function guardTaps(onIgnored: () => void): void {
     const before = controls.get(control);
     if (!before) {
       const history = { appearedAt: now, changedMeaningAt: -Infinity, missedAt: -Infinity, vacated: [] };
-      return { ...seen, ...history, isOnTop: control.closest("dialog") !== null };
+      return { ...seen, ...history, isOnTop: control.closest("dialog, .dock") !== null };
     }
     // A control in the sticky header stays where it is, and any other follows the scroll.
     const hasMoved = !isSame(seen.box, before.box) && !isSame(seen.box, scrolledBy(before.box, scroll));

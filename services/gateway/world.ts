@@ -9,6 +9,7 @@ import type { SpendingRecords } from "./devices/spending.ts";
 import type { GatewayContext } from "./runtime/context.ts";
 import type { SkillRegistry } from "./skills/registry.ts";
 import type { StateMachines } from "./skills/state-machines.ts";
+import { stateForPeople } from "./state-for-people.ts";
 
 export interface WorldSources
   extends Pick<Authority, "facts" | "leases" | "freeze">,
@@ -45,12 +46,14 @@ export function snapshotWorld({ store, config }: GatewayContext, sources: WorldS
 }
 
 /** The operations by which a client reads the world. */
-export function worldHandlers(
-  { clock }: Pick<GatewayContext, "clock">,
-  { facts, freeze, states }: WorldSources,
-): Handlers<"hello" | "state"> {
+export function worldHandlers(context: GatewayContext, sources: WorldSources): Handlers<"hello" | "state"> {
+  const { clock, config } = context;
+  const { facts, freeze, states } = sources;
   return {
     hello: (_, { id, role }) => ({ id, role, now: clock.now() }),
-    state: () => ({ now: clock.now(), frozen: freeze.isFrozen(), facts: facts.list(), devices: states.list() }),
+    state(_, caller) {
+      const state = { now: clock.now(), frozen: freeze.isFrozen(), facts: facts.list(), devices: states.list() };
+      return caller.role === "agent" ? state : stateForPeople(state, caller, config(), snapshotWorld(context, sources));
+    },
   };
 }

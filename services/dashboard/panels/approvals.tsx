@@ -1,33 +1,105 @@
-import { describeProgress } from "../../../core/base/hold-progress.ts";
-import { deviceIn, formatValues, labelledAction } from "../../../core/base/labels.ts";
+import { useState } from "preact/hooks";
+import type { AuditEntry } from "../../../core/audit/events.ts";
 import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
-import { Pairs, Panel } from "../components.tsx";
-import { escapeText, formatWholeSeconds } from "../format.ts";
+import { Pairs, Panel, ReadError } from "../components.tsx";
+import { stateName } from "../devices/state.ts";
+import { escapeText, formatWholeSeconds, oneLine, title } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
+import { actionName, deviceName, factName, valueName } from "../names.ts";
+import { useRead } from "../read.ts";
+import { provenanceOf } from "./evidence.tsx";
 
-function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: Home; refresh(): void }) {
-  const { id, action, args, requester_id, origin_id = requester_id, note, reason, expires_at } = hold;
-  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
-  const devices = new Map(home.devices.map((device) => [device.id, device]));
-  const device = hold.kind === "command" ? deviceIn(action, devices) : undefined;
-  const details: [string, string | false | undefined][] = [
-    ["with", Object.keys(args).length > 0 && (device ? formatValues(args, device) : JSON.stringify(args))],
-    ["on behalf of", origin_id !== requester_id && origin_id],
-    ["held because", reason],
-    ["approvals", describeProgress(hold)],
-    ["it says, unchecked", note],
+/** More cards than this would let an agent push the devices far down the page. */
+const SHOWN_AT_FIRST = 3;
+
+type Hold = Home["holds"][number];
+
+interface Props {
+  home: Home;
+  refresh(): void;
+}
+
+const requestIn = (home: Home, { kind, action, args }: Hold) =>
+  kind === "command" ? actionName(home, action, args) : `Use the tool ${oneLine(action, 40)}`;
+
+/** Who asks for what, in one line. */
+export const askedBy = (home: Home, hold: Hold) => `${title(hold.requester_id)} asks: ${requestIn(home, hold)}`;
+
+/** Finds the paths that the policy read when it held a command. */
+async function pathsReadFor({ task_id, requester_id }: Hold, signal: AbortSignal): Promise<string[]> {
+  if (task_id === undefined) return [];
+  const rows = (await call("audit.list", { task_id, actor: requester_id }, signal)) as AuditEntry[];
+  const row = rows.findLast((each) => each.kind === "decision" && each.decision === "hold" && !each.dry_run);
+  const { reads = {}, missing = [] } = (row?.kind === "decision" && row.evidence) || {};
+  return [...Object.keys(reads), ...missing];
+}
+
+/** The facts and devices that the policy reads, as they are now. A yes is judged on these, and not on the earlier values. */
+function evidenceFor(home: Home, hold: Hold, paths: string[], now: number): [string, string][] {
+  const isRead = (fact: string) =>
+    paths.some((path) => path.replace(/_(observed_at|source|reports)$/, "") === `state.${fact}`);
+  const devices = home.devices.filter(
+    ({ id }) => paths.includes(`state.devices.${id}`) || hold.action.endsWith(`(${id})`),
+  );
+  return [
+    ...devices.map((device): [string, string] => [deviceName(home, device.id), stateName(device)]),
+    ...home.facts
+      .filter(({ fact }) => isRead(fact))
+      .map((fact): [string, string] => [
+        factName(home, fact.fact),
+        `${valueName(fact, fact.value)} · ${provenanceOf(fact, now)}`,
+      ]),
   ];
+}
+
+function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: Hold }) {
+  if (approvals_needed === 1) return null;
+  return (
+    <p class="progress">
+      {Array.from({ length: approvals_needed }, (_, index) => (
+        <span key={index} class={index < approved_by.length ? "done" : undefined} />
+      ))}
+      {approved_by.length} of {approvals_needed} owners {approved_by.length === 1 ? "has" : "have"} approved
+      {approved_by.length > 0 && `: ${approved_by.map(title).join(", ")}`}
+    </p>
+  );
+}
+
+function Approval({ hold, home, refresh }: Props & { hold: Hold }) {
+  const { id, kind, args, requester_id, origin_id = requester_id, note, reason, expires_at, approved_by = [] } = hold;
+  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
+  const paths = useRead((signal) => pathsReadFor(hold, signal), [id]);
+  const now = useNow();
+  // One owner's yes is given again only if it is all that is needed, as when a night rule has lapsed.
+  const hasApproved = approved_by.includes(home.me.id) && approved_by.length < (hold.approvals_needed ?? 1);
   return (
     <li class="card approval">
       <div>
-        <h3>
-          {requester_id} asks for <code>{escapeText(labelledAction(action, device))}</code>
-        </h3>
-        <small>expires in {formatWholeSeconds(expires_at - useNow())}</small>
-        <Pairs pairs={details.flatMap(([term, text]) => (text ? [[term, text]] : []))} />
-        {failureList}
+        <div class="line">
+          <p>
+            <strong>{title(requester_id)}</strong> asks
+            {origin_id !== requester_id && `, on behalf of ${title(origin_id)}`}
+          </p>
+          <small>{formatWholeSeconds(expires_at - now)} left</small>
+        </div>
+        <h3>{requestIn(home, hold)}</h3>
+        {reason && <p class="reason">{oneLine(reason, 600)}</p>}
+        {kind === "tool_call" && (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
+          <pre tabIndex={0}>{escapeText(JSON.stringify(args, null, 1).slice(2, -2))}</pre>
+        )}
+        {kind === "command" && <Pairs pairs={evidenceFor(home, hold, paths.value ?? [], now)} />}
+        <ReadError what="the evidence" reading={paths} />
+        {note?.trim() && (
+          <blockquote>
+            <small>Its own words, which nothing has checked</small>
+            <bdi>{oneLine(note, 160)}</bdi>
+          </blockquote>
+        )}
+        <Progress hold={hold} />
       </div>
+      {failureList}
       {home.isOwner && (
         <div class="controls">
           <button
@@ -40,10 +112,11 @@ function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: 
           <button
             type="button"
             class="primary"
+            disabled={hasApproved}
             aria-busy={isUnderWay("Approve")}
             onClick={() => attempt("Approve", () => callWithDeadline("approval.approve", { id }))}
           >
-            Approve
+            {hasApproved ? "You approved" : "Approve"}
           </button>
         </div>
       )}
@@ -51,15 +124,22 @@ function Approval({ hold, home, refresh }: { hold: Home["holds"][number]; home: 
   );
 }
 
-export function Approvals({ home, refresh }: { home: Home; refresh(): void }) {
+export function Approvals({ home, refresh }: Props) {
+  const [showsAll, setShowsAll] = useState(false);
   if (home.holds.length === 0) return null;
+  const shown = showsAll ? home.holds : home.holds.slice(0, SHOWN_AT_FIRST);
   return (
     <Panel name="Waiting for approval">
-      <ul class="stack">
-        {home.holds.map((hold) => (
+      <ul class="approvals">
+        {shown.map((hold) => (
           <Approval key={hold.id} hold={hold} home={home} refresh={refresh} />
         ))}
       </ul>
+      {shown.length < home.holds.length && (
+        <button type="button" class="more" onClick={() => setShowsAll(true)}>
+          Show all {home.holds.length} requests
+        </button>
+      )}
     </Panel>
   );
 }

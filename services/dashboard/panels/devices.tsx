@@ -1,121 +1,75 @@
-import { formatValues, nameOf, unitOf } from "../../../core/base/labels.ts";
-import type { ValueType } from "../../../core/input/value-type.ts";
-import { useAttempt } from "../attempt.tsx";
-import { isSafe, opensUp, perform } from "../commands.ts";
-import { Badge, Panel } from "../components.tsx";
-import { escapeText, title } from "../format.ts";
+import { DeviceRow } from "../devices/row.tsx";
+import { escapeText } from "../format.ts";
 import type { Home } from "../live.ts";
-import { ask } from "../question.tsx";
-import type { Tone } from "../timelines.ts";
+import { type Device, factName, valueName } from "../names.ts";
 
-type Device = Home["devices"][number];
-type Argument = ValueType & { optional?: boolean };
+/** How many columns a wide screen has. A phone shows them one under another. */
+const COLUMNS = 3;
 
-const TONES: Record<string, Tone> = {
-  ...{ locked: "good", closed: "good", on: "wait", unlocked: "wait", unlatched: "wait", open: "wait", moving: "wait" },
-  ...{ jammed: "bad", offline: "bad", unknown: "bad" },
-};
-
-function Field({
-  name,
-  type: { type, values = type === "boolean" ? ["true", "false"] : undefined, min, max, optional },
-  unit = "",
-}: {
-  name: string;
-  type: Argument;
-  unit?: string;
-}) {
-  if (!values)
-    return (
-      <input
-        name={name}
-        aria-label={name}
-        placeholder={`${min}–${max} ${unit}`.trim()}
-        type="number"
-        step="any"
-        min={min}
-        max={max}
-        required={!optional}
-      />
-    );
-  return (
-    <select name={name} aria-label={name}>
-      {values.map((value) => (
-        <option key={value}>{value}</option>
-      ))}
-    </select>
-  );
+interface Room {
+  name?: string;
+  devices: Device[];
 }
 
-function valueFrom(form: FormData, name: string, { type }: Argument) {
-  const text = String(form.get(name));
-  return { number: Number(text), boolean: text === "true", string: text, list: [text] }[type];
+/** Groups the devices by room, in the config's order. In a home with no rooms, each device has a card of its own. */
+function roomsIn({ devices }: Home): Room[] {
+  const names = [...new Set(devices.flatMap(({ room }) => room ?? []))];
+  const roomless = devices.filter(({ room }) => room === undefined);
+  if (names.length === 0) return roomless.map((device) => ({ devices: [device] }));
+  const rooms = names.map((name) => ({ name, devices: devices.filter(({ room }) => room === name) }));
+  return roomless.length > 0 ? [...rooms, { name: "Elsewhere", devices: roomless }] : rooms;
 }
 
-function DeviceCard({ device, home, refresh }: { device: Device; home: Home; refresh(): void }) {
-  const { id, kind, state, verbs, args, label: ownLabel, room, values = {} } = device;
-  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
-  const skill = home.skills.find(({ actions }) => actions.some((action) => action.endsWith(`(${id})`)));
-
-  function control(verb: string) {
-    // Of the optional arguments, only a light's brightness is worth the room on a card.
-    const fields = Object.entries((args[verb] ?? {}) as Record<string, Argument>).filter(
-      ([, { optional }]) => !optional || kind === "light",
-    );
-    const label = escapeText(`${title(verb)} ${nameOf(id, { label: ownLabel ?? title(id).toLowerCase(), room })}`);
-    function submit(event: SubmitEvent): void {
-      event.preventDefault();
-      const element = event.currentTarget as HTMLFormElement;
-      const form = new FormData(element);
-      const filled = fields.filter(([name]) => form.get(name) !== "");
-      const given = Object.fromEntries(filled.map(([name, type]) => [name, valueFrom(form, name, type)]));
-      const isSlow = kind === "cover" || kind === "climate";
-      const work = () => perform({ sender: home.me.id, device: id, verb, args: given, isSlow });
-      if (isSafe(verb)) attemptAlways(label, work);
-      else if (opensUp(verb) || (kind === "cover" && verb === "set"))
-        ask({ opener: event.submitter ?? element, label, yes: verb, onYes: () => attempt(label, work) });
-      else attempt(label, work);
-    }
-    return (
-      <form key={verb} onSubmit={submit}>
-        {fields.map(([name, type]) => (
-          <Field key={name} name={name} type={type} unit={unitOf(name, device)} />
-        ))}
-        <button type="submit" aria-busy={isUnderWay(label)} aria-label={label}>
-          {title(verb)}
-        </button>
-      </form>
-    );
+/** Splits the rooms into columns of about one height. It measures nothing, so no room changes column when one grows. */
+function columnsOf(rooms: Room[]): Room[][] {
+  const heightOf = ({ devices }: Room) => 1 + devices.length + devices.filter(({ kind }) => kind === "climate").length;
+  const total = rooms.reduce((sum, room) => sum + heightOf(room), 0);
+  const columns = Array.from({ length: COLUMNS }, (): Room[] => []);
+  let above = 0;
+  for (const room of rooms) {
+    columns[Math.floor((COLUMNS * (above + heightOf(room) / 2)) / total)]?.push(room);
+    above += heightOf(room);
   }
-
-  return (
-    <li class="card device">
-      <div class="line">
-        <div>
-          <h3>{escapeText(ownLabel ?? title(id))}</h3>
-          <small>
-            {room && `${escapeText(room)} · `}
-            {skill ? `${skill.name}${skill.state ? `: ${skill.state}` : " Skill"}` : `A ${kind} with no policy`}
-          </small>
-        </div>
-        <Badge tone={TONES[state] ?? "quiet"}>{escapeText(state)}</Badge>
-      </div>
-      {Object.keys(values).length > 0 && <small>{formatValues(values, device).replaceAll("_", " ")}</small>}
-      {home.isOwner && <div class="controls">{verbs.map(control)}</div>}
-      {failureList}
-    </li>
-  );
+  return columns.filter((column) => column.length > 0);
 }
 
-export function Devices({ home, refresh }: { home: Home; refresh(): void }) {
+function RoomCard({ room: { name, devices }, home }: { room: Room; home: Home }) {
+  const readings = home.facts.filter(
+    ({ room, unit, value, unheard }) => room === name && unit && value !== undefined && !unheard,
+  );
   return (
-    <Panel name="Devices">
-      <ul class="devices">
-        {home.devices.map((device) => (
-          <DeviceCard key={device.id} device={device} home={home} refresh={refresh} />
+    <div class="room">
+      {name && (
+        <div class="line">
+          <h3>{escapeText(name)}</h3>
+          {readings.map((fact) => (
+            <small key={fact.fact} title={factName(home, fact.fact)}>
+              {valueName(fact, fact.value)}
+            </small>
+          ))}
+        </div>
+      )}
+      <ul class="card rows">
+        {devices.map((device) => (
+          <DeviceRow key={device.id} device={device} home={home} />
         ))}
       </ul>
-      {home.devices.length === 0 && <p class="card empty">The config has no devices yet.</p>}
-    </Panel>
+    </div>
   );
 }
+
+export const Devices = ({ home }: { home: Home }) => (
+  <section aria-label="Devices" class="rooms">
+    <h2 class="for-screen-readers">Devices</h2>
+    {columnsOf(roomsIn(home)).map((rooms, index) => (
+      <div key={index}>
+        {rooms.map((room) => (
+          <RoomCard key={room.devices[0]?.id} room={room} home={home} />
+        ))}
+      </div>
+    ))}
+    {home.devices.length === 0 && (
+      <p class="card empty">There are no devices yet. Run skillguard discover to find them.</p>
+    )}
+  </section>
+);

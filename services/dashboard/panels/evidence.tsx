@@ -1,28 +1,28 @@
-import { withUnit } from "../../../core/base/labels.ts";
 import { Badge, Panel, Rows } from "../components.tsx";
-import { escapeText, formatValue, formatWholeSeconds } from "../format.ts";
+import { formatWholeSeconds } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
+import { type Fact, factName, valueName } from "../names.ts";
+
+/** Says who reported a fact's value, and when. */
+export function provenanceOf({ value, source, observed_at, unheard }: Fact, now: number): string {
+  if (source === undefined) return value === undefined ? "never reported" : "initial value";
+  const age = observed_at === undefined ? "age unknown" : `${formatWholeSeconds(now - observed_at)} ago`;
+  return `${source.replaceAll("_", " ")}, ${unheard ? "no longer heard" : age}`;
+}
 
 export function Evidence({ home }: { home: Home }) {
   const now = useNow();
   return (
     <Panel name="Evidence">
       <Rows empty="The config has no facts.">
-        {home.facts.map(({ fact, label, room, unit, value, source, observed_at, unheard }) => (
-          <li key={fact} class="line">
+        {home.facts.map((fact) => (
+          <li key={fact.fact} class="line">
             <div>
-              {label ? <span title={fact}>{escapeText(label)}</span> : <code>{fact}</code>}
-              <small>
-                {room && `${escapeText(room)} · `}
-                {source ?? (value === undefined ? "never reported" : "initial value")}
-                {source &&
-                  (observed_at === undefined ? ", age unknown" : `, ${formatWholeSeconds(now - observed_at)} ago`)}
-              </small>
+              <span title={fact.fact}>{factName(home, fact.fact)}</span>
+              <small>{provenanceOf(fact, now)}</small>
             </div>
-            {unheard && <Badge tone="bad">sensor lost</Badge>}
-            <strong class="value">
-              {value === undefined ? "–" : formatValue(typeof value === "number" ? withUnit(value, unit) : value)}
-            </strong>
+            {fact.unheard && <Badge tone="bad">sensor lost</Badge>}
+            <strong class={fact.value === undefined ? "value unknown" : "value"}>{valueName(fact, fact.value)}</strong>
           </li>
         ))}
       </Rows>

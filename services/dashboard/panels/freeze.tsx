@@ -17,6 +17,7 @@ export function FreezeSwitch({ isFrozen, attempts }: { isFrozen: boolean; attemp
     <button
       type="button"
       role="switch"
+      class="bad"
       aria-checked={isFrozen}
       aria-busy={isUnderWay("Freeze") || isUnderWay("Thaw")}
       onClick={({ currentTarget }) => (isFrozen ? askToThaw(currentTarget) : freeze())}

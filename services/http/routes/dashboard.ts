@@ -13,10 +13,15 @@ const PRIVATE_FILES: Record<string, StaticFile> = {
   "/": { name: "index.html", type: "text/html" },
   "/app.js": { name: "app.js", type: "text/javascript" },
 };
-/** The signed-out page needs these too. */
+/** The signed-out page needs these too, and a phone fetches the manifest and the icons without the cookie. */
 const PUBLIC_FILES: Record<string, StaticFile> = {
   "/app.css": { name: "app.css", type: "text/css" },
   "/icon.svg": { name: "icon.svg", type: "image/svg+xml" },
+  "/sign-in.js": { name: "sign-in.js", type: "text/javascript" },
+  "/manifest.webmanifest": { name: "manifest.webmanifest", type: "application/manifest+json" },
+  "/icon-180.png": { name: "icon-180.png", type: "image/png" },
+  "/icon-192.png": { name: "icon-192.png", type: "image/png" },
+  "/icon-512.png": { name: "icon-512.png", type: "image/png" },
 };
 const SIGNED_OUT_PAGE: StaticFile = { name: "signed-out.html", type: "text/html" };
 
@@ -24,7 +29,9 @@ const SIGNED_OUT_PAGE: StaticFile = { name: "signed-out.html", type: "text/html"
 export const dashboardRoutes: FastifyPluginAsync<Pick<HttpDeps, "dashboardDir" | "logins">> = async (app, deps) => {
   const { dashboardDir, logins } = deps;
   const send = async (reply: FastifyReply, { name, type }: StaticFile) =>
-    reply.type(`${type}; charset=utf-8`).send(await readFile(join(dashboardDir, name)));
+    reply
+      .type(type.startsWith("text/") ? `${type}; charset=utf-8` : type)
+      .send(await readFile(join(dashboardDir, name)));
   const sendSignedOut = (reply: FastifyReply) => send(reply.code(401), SIGNED_OUT_PAGE);
   // A browser that loads a page cannot add the header with the login's second secret, so the cookie must do.
   const hasLoginCookie = (request: FastifyRequest) => logins.find(loginCookieOf(request)) !== undefined;
@@ -35,9 +42,11 @@ export const dashboardRoutes: FastifyPluginAsync<Pick<HttpDeps, "dashboardDir" |
 
   // A link works once, so a HEAD request must not use it up.
   app.get<{ Querystring: { code?: unknown } }>("/login", { exposeHeadRoute: false }, (request, reply) => {
+    // The page comes here when its key is missing or refused. The cookie may still be good, as in an app on iOS.
+    if (request.query.code === undefined) return sendSignedOut(reply);
     const login = logins.begin(String(request.query.code));
-    if (login) return setLoginCookie(reply, login.cookie, login.lifetime).redirect(`/#key=${login.key}`, 303);
-    return hasLoginCookie(request) ? reply.redirect("/", 303) : sendSignedOut(reply);
+    if (login) return setLoginCookie(reply, login.cookie, login.lifetime).redirect(`./#key=${login.key}`, 303);
+    return hasLoginCookie(request) ? reply.redirect("./", 303) : sendSignedOut(reply);
   });
 
   app.post("/logout", (request, reply) => {

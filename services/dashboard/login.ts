@@ -1,0 +1,35 @@
+// The page's half of a login: a key in the browser's storage, which all of its tabs share. The other half is a cookie.
+
+const KEY = "skillguard-key";
+/** Holds the view to come back to, from when a link is pasted until it has signed the browser in. */
+const RETURN_TO = "skillguard-return-to";
+
+/** The header that carries the login's key. Every request to the gateway needs it. */
+export const loginHeader = () => ({ [KEY]: localStorage.getItem(KEY) ?? "" });
+
+/** Moves the login's key from the address bar, where a sign-in link leaves it, into storage. */
+export function saveLoginKey(): void {
+  const [, key] = /^#key=(.+)$/.exec(location.hash) ?? [];
+  if (!key) return;
+  localStorage.setItem(KEY, key);
+  history.replaceState(null, "", `./${sessionStorage.getItem(RETURN_TO) ?? ""}`);
+  sessionStorage.removeItem(RETURN_TO);
+}
+
+export const forgetLoginKey = () => localStorage.removeItem(KEY);
+
+/** Goes to the sign-in page. It ends no login, because another tab may just have begun one. */
+export const goToSignIn = () => location.replace(`login${location.hash}`);
+
+/** Signs in with a link's code, and then comes back to the present view. */
+export function followLink(code: string): void {
+  sessionStorage.setItem(RETURN_TO, location.hash);
+  location.replace(`login?${new URLSearchParams({ code })}`);
+}
+
+/** Whether this page is shown because a link did not sign the browser in. It says so only once. */
+export function hasLinkFailed(): boolean {
+  const wasPasted = sessionStorage.getItem(RETURN_TO) !== null;
+  sessionStorage.removeItem(RETURN_TO);
+  return wasPasted || new URLSearchParams(location.search).has("code");
+}
