@@ -55,6 +55,7 @@ export const RULES = {
   ),
   "core/audit/": inCore(["core/base/", "core/protocol/constants.ts"], ["core/"]),
   "core/alerts/": inCore([...BASICS, "core/config/", "core/devices/", "core/policy/", "core/audit/"]),
+  "core/digest/": inCore([...BASICS, "core/audit/", "core/alerts/", "core/devices/"], ["core/"]),
   "core/ports/": inCore([], ["core/"]),
 
   "client/": { may: BASICS, types: ["core/"], why: "the client ships to agents, and must load quickly" },
