@@ -93,8 +93,10 @@ interface Events {
   /** `skipped` counts the changes before this one that got no row, because they came too quickly. */
   fact_changed: { fact: string; value: Json; skipped?: number };
   lease_granted: { lease: Lease };
-  lease_revoked: { lease_id: string; reason?: string };
-  leases_superseded: { commit: string };
+  /** Rows from earlier versions have no `grantee` and no `scope`. */
+  lease_revoked: { lease_id: string; grantee?: string; scope?: string[]; reason?: string };
+  /** `grantees` are the agents that lost a lease. */
+  leases_superseded: { commit: string; grantees?: string[] };
   frozen: { reason?: string };
   thawed: object;
   suspended: { principal: string; reason?: string };
@@ -112,8 +114,9 @@ interface Events {
   skill_removed: { name: string; withdrawn?: string };
   credential_issued: { principal: string; public_key: string };
   credential_revoked: { principal: string };
-  signed_in: object;
-  signed_out: { count: number };
+  signed_in: { browser?: string };
+  /** When one browser is signed out, `principal` is whose it was. */
+  signed_out: { count: number; principal?: string; browser?: string };
   /**
    * `lost_through` is set if the store went back in time without a restore. It is the last row that the store had
    * reached.

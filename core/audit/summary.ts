@@ -82,10 +82,15 @@ export function summarise(entry: AuditEntry, timezone = "UTC"): string {
       const from = starts_at === undefined ? "" : ` from ${formatTime(starts_at, timezone)}`;
       return `${actor} granted ${grantee} ${clip(formatList(scope, "and"), 200)}${from} until ${formatTime(expires_at, timezone)} as lease ${id}`;
     }
-    case "lease_revoked":
-      return `${actor} revoked lease ${entry.lease_id}${because(entry.reason)}`;
-    case "leases_superseded":
-      return `${actor} revoked all leases`;
+    case "lease_revoked": {
+      const { lease_id, grantee, scope = [] } = entry;
+      const covered = grantee ? `, which let ${grantee} ${clip(formatList(scope, "and"), 200)}` : "";
+      return `${actor} revoked lease ${lease_id}${covered}${because(entry.reason)}`;
+    }
+    case "leases_superseded": {
+      const { grantees = [] } = entry;
+      return `${actor} revoked all leases${grantees.length > 0 ? `, held by ${clip(formatList(grantees, "and"), 200)}` : ""}`;
+    }
     case "frozen":
       return `${actor} froze the home${because(entry.reason)}`;
     case "thawed":
@@ -103,9 +108,11 @@ export function summarise(entry: AuditEntry, timezone = "UTC"): string {
     case "credential_revoked":
       return `revoked the credential of ${entry.principal}`;
     case "signed_in":
-      return `${actor} signed in to the dashboard`;
+      return `${actor} signed in to the dashboard${entry.browser ? ` with ${entry.browser}` : ""}`;
     case "signed_out":
-      return `${actor} signed out ${formatCount(entry.count, "browser")}`;
+      return entry.principal
+        ? `${actor} signed out a browser of ${entry.principal}${because(entry.browser)}`
+        : `${actor} signed out ${formatCount(entry.count, "browser")}`;
     case "restored": {
       const cause = entry.lost_through === undefined ? "restored from a backup" : "found the store gone back in time";
       return `${cause} as of ${formatTime(entry.as_of, timezone)}, frozen and with every lease and credential ended`;

@@ -11,16 +11,24 @@ import type { WorldSnapshot } from "./world.ts";
 export function evaluateAsPolicyAsks(policy: CompiledPolicy, command: Command, world: WorldSnapshot): Evaluation {
   if (!usesLease(policy, command, world)) return evaluate(policy, command, world);
 
-  // If only one alternative of an `any_of` asks for a lease and another alternative holds, no lease is spent.
-  const isOptional =
-    !policy.lease && command.lease_id === undefined && policy.guards.some((guard) => "any_of" in guard);
+  const isOptional = command.lease_id === undefined && mayGoWithoutLease(policy);
   const withoutLease = isOptional ? evaluate(policy, command, world) : undefined;
   return withoutLease?.failed.length === 0 ? withoutLease : evaluateWithBestLease(policy, command, world);
 }
 
 /** Whether the policy reads a lease. A sender who skips the guards needs no lease, and spends none. */
 function usesLease(policy: CompiledPolicy, { sender }: Command, { owners }: WorldSnapshot): boolean {
-  return !skipsGuards(policy, sender, owners) && policy.paths.some((path) => path.startsWith("state.lease."));
+  return !skipsGuards(policy, sender, owners) && readsLease(policy);
+}
+
+const readsLease = ({ paths }: CompiledPolicy) => paths.some((path) => path.startsWith("state.lease."));
+
+/**
+ * Whether a command with no lease is evaluated at all. If only one alternative of an `any_of` asks for a lease and
+ * another alternative holds, no lease is needed or spent.
+ */
+export function mayGoWithoutLease(policy: CompiledPolicy): boolean {
+  return !readsLease(policy) || (!policy.lease && policy.guards.some((guard) => "any_of" in guard));
 }
 
 /**

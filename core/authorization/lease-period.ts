@@ -1,7 +1,9 @@
 // Works out when a new lease starts and ends, from what the owner asked for.
+import { firstWithinHours } from "../base/calendar.ts";
 import { formatTime } from "../base/dates.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { parseTime } from "../base/parse-time.ts";
+import { formatList } from "../base/text.ts";
 import { DAY, HOUR, type Instant, type Seconds } from "../base/time.ts";
 import type { Lease, LeaseContext } from "./lease.ts";
 
@@ -38,4 +40,19 @@ export function leasePeriod(
   if (end - (clockSynchronised ? now : start) > LONGEST_LEASE)
     throw invalid(`${wouldEnd}, which is more than ten years away. Give an earlier end`);
   return { starts_at, expires_at: end, dated: true };
+}
+
+/** Throws `invalid` if a new lease would end before any of its weekly hours come. */
+export function checkHoursCome(
+  { hours, starts_at, expires_at }: Pick<Lease, "hours" | "starts_at" | "expires_at">,
+  { now, timezone, clockSynchronised }: LeaseContext,
+): void {
+  // A clock that has yet to be set cannot tell at what time of the week a lease that starts now would start.
+  if (!hours || (!clockSynchronised && starts_at === undefined)) return;
+  const first = firstWithinHours(hours, Math.max(now, starts_at ?? now), timezone);
+  if (first === undefined || first < expires_at) return;
+  throw invalid(
+    `the lease would end at ${formatTime(expires_at, timezone)}, before its hours come: ${formatList(hours, "or")} ` +
+      `first begins at ${formatTime(first, timezone)}. Make the lease last longer, or change its hours`,
+  );
 }

@@ -5,6 +5,19 @@ import { clip, formatList } from "../base/text.ts";
 import { formatDuration, type Instant } from "../base/time.ts";
 import type { Command } from "../tasks/task.ts";
 
+/** Why, when and by whom a lease was ended. */
+export const LeaseEnd = z.object({
+  /** The first thing that ended the lease. A lease that expired and was revoked later has `expired` here. */
+  why: z.enum(["expired", "spent", "revoked", "superseded"]),
+  /** It is absent if no time was recorded, as after a restore. */
+  at: z.number().optional(),
+  /** The owner who revoked the lease, or the gateway. */
+  by: z.string().optional(),
+  reason: z.string().optional(),
+});
+
+export type LeaseEnd = z.infer<typeof LeaseEnd>;
+
 /** An owner's time-limited permission for an agent to send some actions. */
 export const Lease = z.object({
   id: z.string(),
@@ -26,6 +39,8 @@ export const Lease = z.object({
   uses_left: z.number().optional(),
   hours: z.array(z.string()).optional(),
   revoked_at: z.number().optional(),
+  /** It is stored when a lease is revoked, superseded or spent. No decision reads it. */
+  ended: LeaseEnd.optional(),
   /** The boot of the machine during which the lease was granted. */
   boot: z.string(),
 });
@@ -72,6 +87,16 @@ export function leaseStatus(lease: Lease, context: LeaseContext): LeaseStatus {
 /** Whether a lease with this status will never admit a command again. */
 export function hasEnded(status: LeaseStatus): boolean {
   return status !== "active" && status !== "waiting" && status !== "not_started" && status !== "off_hours";
+}
+
+/** Returns how a lease ended, or undefined if it has not ended. */
+export function endOf(lease: Lease, context: LeaseContext): LeaseEnd | undefined {
+  if (!hasEnded(leaseStatus(lease, context))) return undefined;
+  const { ended, uses_left, ran_out, revoked_at, expires_at } = lease;
+  if (ended) return ended;
+  if (uses_left === 0) return { why: "spent" };
+  if (ran_out || expires_at <= (revoked_at ?? context.now)) return { why: "expired", at: expires_at };
+  return revoked_at === undefined ? { why: "superseded" } : { why: "revoked", at: revoked_at };
 }
 
 const WHY_NOT: Record<Exclude<LeaseStatus, "active">, (lease: Lease, context: LeaseContext) => string> = {

@@ -1,8 +1,9 @@
 // Local time, and the weekly hours that policies and leases can be limited to.
 import { z } from "zod";
-import { type Instant, MINUTE } from "./time.ts";
+import { DAY, type Instant, MINUTE } from "./time.ts";
+import { minutesOf, parseWindow, TIME_PATTERN, WEEKDAYS } from "./weekly-hours.ts";
 
-export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+export { minutesOf, WEEKDAYS };
 
 /** The home's wall clock, as policies see it under `state.clock`. */
 export type LocalTime = { weekday: string; hour: number; minute: number };
@@ -57,33 +58,12 @@ export function formatLocalTime({ weekday, hour, minute }: LocalTime): string {
   return `${weekday} ${String(hour).padStart(2, "0")}:${String(minute).padStart(2, "0")}`;
 }
 
-const DAY_NAME = `(?:${WEEKDAYS.join("|")})`;
-const DAY_RANGE = `${DAY_NAME}(?:-${DAY_NAME})?`;
-const TIME = "(?:[01]?\\d|2[0-3]):[0-5]\\d";
-const WINDOW = new RegExp(`^(?:(${DAY_RANGE}(?:,${DAY_RANGE})*) )?(${TIME})-(${TIME}|24:00)$`);
-
-/** Parses hours such as `mon-fri 09:00-17:00`. Days count from Monday as 0, and times are minutes after midnight. */
-function parseWindow(text: string): { days: number[]; from: number; until: number } | undefined {
-  const [, days = "mon-sun", from, until] = WINDOW.exec(text.toLowerCase()) ?? [];
-  if (from === undefined || until === undefined) return undefined;
-  const window = { days: days.split(",").flatMap(daysIn), from: minutesOf(from), until: minutesOf(until) };
-  return window.from === window.until ? undefined : window;
-}
-
-function daysIn(range: string): number[] {
-  const [first = 0, last = first] = range.split("-").map((day) => WEEKDAYS.indexOf(day));
-  return Array.from({ length: ((last - first + 7) % 7) + 1 }, (_, offset) => (first + offset) % 7);
-}
-
-/** How many minutes after midnight a time of day is. */
-export function minutesOf(time: string): number {
-  const [hours = 0, minutes = 0] = time.split(":").map(Number);
-  return hours * 60 + minutes;
-}
-
 const TIME_OF_DAY_FORM = 'must be a time of day from "00:00" to "23:59", such as "07:30"';
 
-export const TimeOfDay = z.string({ error: TIME_OF_DAY_FORM }).regex(new RegExp(`^${TIME}$`), TIME_OF_DAY_FORM);
+export const TimeOfDay = z
+  .string({ error: TIME_OF_DAY_FORM })
+  .trim()
+  .regex(new RegExp(`^${TIME_PATTERN}$`), TIME_OF_DAY_FORM);
 
 export const WeeklyHours = z
   .string()
@@ -108,3 +88,18 @@ export function compileHours(hours: string): (time: LocalTime) => boolean {
 }
 
 export const withinHours = (hours: string, time: LocalTime) => compileHours(hours)(time);
+
+/** Returns the first moment, from `start` on, that is within any of these weekly hours. */
+export function firstWithinHours(hours: string[], start: Instant, timeZone: string | undefined): Instant | undefined {
+  const tests = hours.map(compileHours);
+  // A window opens at its own minute past the hour, or on the hour when the clocks change.
+  const openings = [60, ...hours.map((text) => (parseWindow(text)?.from ?? 0) % 60)];
+  // A change of the clocks can skip a window in one week, but not in two.
+  for (let at = start; at < start + 15 * DAY; ) {
+    const time = localTime(at, timeZone);
+    if (tests.some((isWithin) => isWithin(time))) return at;
+    const next = Math.min(...openings.filter((minute) => minute > time.minute));
+    at = (Math.floor(at / MINUTE) + next - time.minute) * MINUTE;
+  }
+  return undefined;
+}

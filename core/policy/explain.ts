@@ -35,7 +35,7 @@ export function nameOf(path: string): string {
   return NAMES.get(path) ?? words[aspect] + fact;
 }
 
-const BOUNDS = { lt: "below", lte: "at most", gt: "above", gte: "at least" };
+export const BOUNDS = { lt: "below", lte: "at most", gt: "above", gte: "at least" };
 
 /**
  * Formats a value in full. An owner confirms a Skill by these words, and shortening a long value could hide its end.

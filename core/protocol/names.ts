@@ -27,4 +27,6 @@ export type Role = (typeof ROLES)[number];
 export interface Caller {
   id: string;
   role: Role;
+  /** The id of the dashboard login that the request came through, if it came through one. */
+  login?: string;
 }

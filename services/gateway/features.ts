@@ -5,6 +5,7 @@ import type { Notifier } from "../../core/ports/notifier.ts";
 import type { Reviewer } from "../../core/ports/reviewer.ts";
 import { createApprovals } from "./approvals/index.ts";
 import { createAudit } from "./audit/index.ts";
+import { accessHandlers } from "./authority/access.ts";
 import { createAuthority, freezeHandlers } from "./authority/index.ts";
 import { createDevices } from "./devices/index.ts";
 import { createIncoming, createOutgoing } from "./messaging/index.ts";
@@ -75,6 +76,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     ...installHandlers(context, { registry, machines, approvals }),
     ...machines.handlers,
     ...authority.handlers,
+    ...accessHandlers(context, { registry, leases: authority.leases }),
     ...freezeHandlers(context, approvals, outcomes),
     ...devices.handlers,
     ...approvals.handlers,

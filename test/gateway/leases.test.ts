@@ -61,6 +61,8 @@ test("a grant with a misspelt agent, device or hours is refused", async () => {
   await expect(home.grant({ grantee: "phone" })).rejects.toMatchObject({ code: "invalid" });
   await expect(home.grant({ scope: ["unlock(shed)"] })).rejects.toThrow('unknown device "shed"');
   await expect(home.grant({ hours: ["weekdays"] })).rejects.toThrow("mon-fri 09:00-17:00");
+  const monday = { from: "2030-01-07", until: "2030-01-07" };
+  await expect(home.grant({ ...monday, hours: ["Tue 09:00 - 12:00"] })).rejects.toThrow("before its hours come");
   await expect(home.grant({ uses: 0 })).rejects.toMatchObject({ code: "invalid" });
   expect(await home.call("owner", "lease.list", { all: true })).toEqual([]);
 });
@@ -126,4 +128,34 @@ test("removing a principal revokes the leases that it held or issued, for good",
     { status: "revoked" },
   ]);
   expect(idsOf(await home.command("butler", UNLOCK))).toContain("lease");
+});
+
+test("an ended lease says why and when it ended, and a revocation's row says whose lease it was", async () => {
+  const home = await startHome();
+  await home.welcome({ uses: 1 });
+  await home.command("porter", UNLOCK);
+  const expired = await home.grant({ duration_sec: 5 });
+  await home.pass(10);
+  await home.call("owner", "lease.revoke", { id: (await home.grant({ grantee: "butler" })).id });
+  await home.grant({ hours: ["00:00 – 24:00 "] });
+  await home.call("owner", "lease.revoke_all");
+  await home.call("owner", "lease.revoke", { id: expired.id });
+
+  const { ended_leases } = await home.call("screen", "access.list");
+  const at = expect.closeTo(home.clock.now(), -2);
+  expect(ended_leases.map(({ ended }) => ended)).toEqual([
+    { why: "superseded", at, by: "owner" },
+    { why: "revoked", at, by: "owner" },
+    { why: "expired", at: expired.expires_at },
+    { why: "spent", at },
+  ]);
+  expect(ended_leases[0].hours).toEqual(["00:00-24:00"]);
+  expect(await home.audit({ kind: "lease_revoked" })).toMatchObject([{ grantee: "butler", scope: [UNLOCK] }, {}]);
+  expect(await home.audit({ kind: "leases_superseded" })).toMatchObject([{ grantees: ["porter"] }]);
+
+  await home.grant({ scope: ["on(lamp)"] });
+  await home.grant();
+  const [porter] = (await home.call("owner", "access.list", { limit: 1 })).agents;
+  expect(porter).toMatchObject({ leases: [{}], older_leases: { count: 1, abilities: [{ what: ["Turn on Lamp"] }] } });
+  await expect(home.call("porter", "access.list")).rejects.toMatchObject({ code: "forbidden" });
 });

@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { UNLOCK } from "../support/config.ts";
 import { envelope, idsOf, startHome } from "../support/home.ts";
 import { freePort } from "../support/net.ts";
+import { refuseStoreWrites } from "../support/store.ts";
 
 /** Makes an HTTP request. `fetch` would not send a Host header of our choosing. */
 async function ask(home, path, headers = {}, body = undefined) {
@@ -19,9 +20,9 @@ async function ask(home, path, headers = {}, body = undefined) {
   };
 }
 
-async function signIn(home, as = "owner") {
+async function signIn(home, as = "owner", sent = {}) {
   const { url } = await home.call(as, "login.link");
-  const { headers } = await ask(home, url);
+  const { headers } = await ask(home, url, sent);
   return {
     url,
     browser: { cookie: headers["set-cookie"][0].split(";")[0], "skillguard-key": headers.location.split("=")[1] },
@@ -102,4 +103,35 @@ test("a login outlives a restart, but not its credential, its 30 days or a gener
     await end();
     expect(await statusOf(home, browser)).toBe(401);
   }
+});
+
+test("browsers are listed and signed out one by one, even on a full disk, and a waiting poll gets no answer", async () => {
+  const home = await startHome({ http: { listen: `127.0.0.1:${await freePort()}` } }, { skills: [] });
+  const iPhone = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) Version/17.5 Mobile/15E148 Safari/604.1";
+  const replaced = (await signIn(home)).browser;
+  const phone = (await signIn(home, "owner", { "user-agent": iPhone, cookie: replaced.cookie })).browser;
+  const screen = (await signIn(home, "screen", { "user-agent": "<b>" })).browser;
+  const listFor = async (browser) => JSON.parse((await ask(home, "/v1/login.list", browser, {})).text);
+
+  await home.pass(100);
+  const listed = await listFor(phone);
+  expect(listed.map(({ principal, browser, current }) => [principal, browser, current])).toEqual([
+    ["owner", "Safari on iPhone", true],
+    ["screen", undefined, undefined],
+  ]);
+  expect(listed[0].last_seen_at - listed[1].last_seen_at).toBeGreaterThan(99);
+  expect(await listFor(screen)).toMatchObject([{ principal: "screen", current: true }]);
+
+  const after = (await home.audit()).at(-1).seq;
+  const poll = ask(home, "/v1/audit.follow", screen, { after, kind: "frozen", wait_sec: 20 });
+  await statusOf(home, screen);
+  const makeRoom = refuseStoreWrites(home);
+  expect((await ask(home, "/v1/login.revoke", phone, { id: listed[1].id })).text).toBe('{"revoked":1}');
+  await home.call("owner", "freeze");
+  expect((await poll).status).toBe(401);
+
+  await home.restart(makeRoom);
+  expect([await statusOf(home, screen), await statusOf(home, phone)]).toEqual([401, 200]);
+  expect((await ask(home, "/v1/login.revoke", phone, { id: listed[0].id })).text).toBe('{"revoked":1}');
+  expect(await home.call("owner", "login.list")).toEqual([]);
 });

@@ -48,6 +48,7 @@ test("a suspension works on a full disk, outlives a restart, and ends with its a
   const home = await startHome(CHAIN, { skills: [] });
   await expect(home.call("owner", "suspend", { id: "owner" })).rejects.toThrow("only an agent can be suspended");
   await expect(home.call("owner", "suspend", { id: "portr" })).rejects.toThrow('Did you mean "porter"?');
+  expect(await home.call("owner", "resume", { id: "courier" })).toMatchObject({ suspended: false, unchanged: true });
   await home.call("owner", "suspend", { id: "courier" });
   await expect(home.call("courier", "resume", { id: "courier" })).rejects.toMatchObject({ code: "forbidden" });
 

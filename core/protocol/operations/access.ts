@@ -1,7 +1,7 @@
 // Operations on dashboard logins and on credentials.
 import { z } from "zod";
 import { DAY, MINUTE } from "../../base/time.ts";
-import { Id } from "../names.ts";
+import { Id, MessageId } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 
 const OneTimeLink = z.object({ url: z.string(), expires_at: z.number() });
@@ -14,6 +14,32 @@ export const accessOperations = {
     managesCredentials: true,
     input: z.strictObject({ base_url: BaseUrl }),
     output: OneTimeLink,
+  }),
+  "login.list": operation({
+    summary: "List the browsers that are signed in, oldest first. A viewer sees its own.",
+    roles: ["owner", "viewer"],
+    input: Nothing,
+    output: z.array(
+      z.object({
+        id: z.string(),
+        principal: z.string(),
+        /** Such as "Safari on iPhone". It is what the browser said of itself when it signed in. */
+        browser: z.string().optional(),
+        signed_in_at: z.number(),
+        expires_at: z.number(),
+        /** It is kept in memory, so it is absent until the browser is heard from after a restart. */
+        last_seen_at: z.number().optional(),
+        /** This request came from that browser. */
+        current: z.literal(true).optional(),
+      }),
+    ),
+  }),
+  "login.revoke": operation({
+    summary: "Sign one browser out. `revoked` is 0 if it is not signed in.",
+    roles: ["owner"],
+    urgent: true,
+    input: z.strictObject({ id: MessageId }),
+    output: z.object({ revoked: z.number() }),
   }),
   "login.revoke_all": operation({
     summary: "Sign every browser out.",

@@ -3,21 +3,51 @@ import { z } from "zod";
 import { Lease, LeaseStatus } from "../../authorization/lease.ts";
 import { LONGEST_LEASE } from "../../authorization/lease-period.ts";
 import { WeeklyHours } from "../../base/calendar.ts";
+import { Ability } from "../../policy/access/ability.ts";
 import { Action, Id, MessageId } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
 import { MAX_PAGE_ITEMS } from "./paging.ts";
 import { GivenTime } from "./time.ts";
 
-const LeaseView = Lease.omit({ boot: true, ran_out: true }).extend({
+export const LeaseView = Lease.omit({ boot: true, ran_out: true }).extend({
   status: LeaseStatus,
   /** The home's timezone, in which to show the lease's times. */
   timezone: z.string(),
 });
+export type LeaseView = z.infer<typeof LeaseView>;
+
+/** What some leases allow. `blocked` has a sentence for each part of their scope that stays blocked all the same. */
+const Leased = z.object({ abilities: z.array(Ability), blocked: z.array(z.string()) });
 const Suspension = z.object({ id: z.string(), suspended: z.boolean() });
 const Reason = z.string().max(500).optional();
 const Frozen = z.object({ frozen: z.boolean() });
 
 export const authorityOperations = {
+  "access.list": operation({
+    summary:
+      "Say in words what each agent may do, with and without a lease, once no freeze or suspension stops it. " +
+      "An owner is listed only while it holds a lease. `limit` bounds each list of leases, newest first.",
+    roles: ["owner", "viewer"],
+    input: z.strictObject({ limit: z.int().min(1).max(MAX_PAGE_ITEMS).default(20) }),
+    output: z.object({
+      agents: z.array(
+        z.object({
+          id: z.string(),
+          without_lease: z.array(Ability),
+          /** The leases that have not ended, including those that have yet to start. */
+          leases: z.array(Leased.extend({ lease: LeaseView })),
+          /** The leases beyond `limit`, taken together. */
+          older_leases: Leased.extend({ count: z.number() }).optional(),
+          /** How the agent can move a device without commanding it. */
+          indirectly: z.array(z.string()),
+        }),
+      ),
+      ended_leases: z.array(LeaseView),
+      /** The commands that each working Skill sends by itself. */
+      skills: z.array(z.object({ name: z.string(), routines: z.array(z.string()) })),
+      groups: z.array(z.object({ name: z.string(), members: z.array(z.string()) })),
+    }),
+  }),
   "lease.grant": operation({
     summary:
       "Let an agent perform exact actions for a while. An action on a group stands for the group's present members. " +
@@ -80,6 +110,7 @@ export const authorityOperations = {
     summary: "End an agent's suspension.",
     roles: ["owner"],
     input: z.strictObject({ id: Id }),
-    output: Suspension,
+    /** `unchanged` is set if the agent was not suspended. */
+    output: Suspension.extend({ unchanged: z.literal(true).optional() }),
   }),
 };

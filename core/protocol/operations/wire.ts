@@ -35,6 +35,8 @@ export type CredentialKind = "nkey" | "token" | "login";
 export interface RequestOrigin {
   principal: string;
   via: CredentialKind;
+  /** The login's id, if `via` is `login`. */
+  login?: string;
   /** From this time on the gateway's clock, the sender no longer wants the request to be served. */
   deadline?: Instant;
 }

@@ -8,20 +8,15 @@ import { warn } from "../output.ts";
 const BASE_URL = ["--url <base>", "the gateway's address as the other device reaches it"] as const;
 
 export function accessCommands(program: Command): void {
-  command(program, "dashboard", "print a link that signs one browser in; it works once, for five minutes", "dashboard")
+  command(program, "dashboard", "print a link and a QR code that sign one browser in, within five minutes", "dashboard")
     .option(...BASE_URL)
     .option("--sign-out-all", "sign every browser out instead")
     .action(
-      answering<{ url?: string; signOutAll?: boolean }>((options) =>
-        withClient(options, async (client) => {
-          if (options.signOutAll) {
-            const result = await client.call("login.revoke_all");
-            return { json: result, lines: [`signed out ${formatCount(result.revoked, "browser")}`] };
-          }
-          const link = await client.call("login.link", { base_url: options.url });
-          return { json: link, lines: [link.url] };
-        }),
-      ),
+      answering<{ url?: string; signOutAll?: boolean }>(async (options) => {
+        if (!options.signOutAll) return (await import("../actions/dashboard.ts")).signInLink(options);
+        const result = await withClient(options, (client) => client.call("login.revoke_all"));
+        return { json: result, lines: [`signed out ${formatCount(result.revoked, "browser")}`] };
+      }),
     );
 
   command(

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { Output } from "../../../client/index.ts";
+import type { LeaseEnd } from "../../../core/authorization/lease.ts";
 import { formatTime } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
@@ -66,7 +67,7 @@ export function leaseCommands(program: Command): void {
             held.grantee,
             shortened(held.scope).join(" "),
             held.status,
-            termsOf(held),
+            held.ended ? describeEnd(held.ended, held.timezone) : termsOf(held),
           ]);
           return { json: leases, lines: table(["ID", "AGENT", "ACTIONS", "STATUS", "TERMS"], rows, "No leases.") };
         }),
@@ -136,4 +137,9 @@ function termsOf({ starts_at, expires_at, timezone, uses_left, hours = [] }: Out
   const start = starts_at === undefined ? "" : `from ${formatTime(starts_at, timezone)} `;
   const uses = uses_left === undefined ? [] : [`${formatCount(uses_left, "use")} left`];
   return [`${start}until ${formatTime(expires_at, timezone)}`, ...uses, ...hours].join(", ");
+}
+
+function describeEnd({ why, at, by, reason }: LeaseEnd, timezone: string): string {
+  const when = at === undefined ? "" : ` at ${formatTime(at, timezone)}`;
+  return `${why}${by ? ` by ${by}` : ""}${when}${reason ? `: ${reason}` : ""}`;
 }

@@ -23,7 +23,11 @@ export function suspensionCommands(program: Command): void {
 
   command(program, "resume <agent>", "end an agent's suspension", "resume porter").action(
     answering<object, [string]>((options, id) =>
-      withClient(options, async (client) => ({ json: await client.call("resume", { id }), lines: [`Resumed ${id}.`] })),
+      withClient(options, async (client) => {
+        const result = await client.call("resume", { id });
+        const line = result.unchanged ? `${id} is not suspended, so nothing has changed.` : `Resumed ${id}.`;
+        return { json: result, lines: [line] };
+      }),
     ),
   );
 }

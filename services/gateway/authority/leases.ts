@@ -1,12 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { hasEnded, type Lease, type LeaseContext, leaseStatus } from "../../../core/authorization/lease.ts";
-import { leasePeriod } from "../../../core/authorization/lease-period.ts";
+import { endOf, hasEnded, type Lease, type LeaseContext, leaseStatus } from "../../../core/authorization/lease.ts";
+import { checkHoursCome, leasePeriod } from "../../../core/authorization/lease-period.ts";
 import { timezoneName } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { unknownNameMessage } from "../../../core/base/text.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
+import { tidyHours } from "../../../core/base/weekly-hours.ts";
 import { canSendMessages, messagingPrincipals } from "../../../core/config/resolve.ts";
 import { GATEWAY } from "../../../core/protocol/names.ts";
+import type { LeaseView } from "../../../core/protocol/operations/authority.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import { firstPage, MAX_PAGE_ITEMS } from "../../../core/protocol/operations/paging.ts";
 import type { GatewayContext } from "../runtime/context.ts";
@@ -16,6 +18,8 @@ const randomId = (bytes: number) => randomBytes(bytes).toString("hex");
 
 export interface Leases {
   handlers: Handlers<"lease.grant" | "lease.list" | "lease.revoke" | "lease.revoke_all">;
+  /** Every stored lease, oldest first, as `lease.list` shows it. */
+  all(): LeaseView[];
   /** What a lease's status depends on, beside the lease itself. */
   context(): LeaseContext;
   /** Takes one use from a lease, if its uses are counted. */
@@ -53,9 +57,10 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     };
   }
 
-  function view(lease: Lease, timezone = timezoneName(config().timezone)) {
+  function view(lease: Lease, timezone = timezoneName(config().timezone)): LeaseView {
     const { boot: _boot, ran_out: _ranOut, ...visible } = lease;
-    return { ...visible, status: leaseStatus(lease, context()), timezone };
+    const present = context();
+    return { ...visible, status: leaseStatus(lease, present), ended: endOf(lease, present), timezone };
   }
 
   /** Whether a lease may yet admit a command. A dated lease may, if it has expired only by a step of the clock. */
@@ -72,10 +77,13 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
   }
 
   function revoke(lease: Lease, actor: string, reason?: string): Lease {
-    const revoked = { ...lease, revoked_at: clock.now() };
+    const { id, grantee, scope } = lease;
+    const at = clock.now();
+    const ended = isLiving(lease) ? ({ why: "revoked", at, by: actor, reason } as const) : endOf(lease, context());
+    const revoked = { ...lease, revoked_at: at, ended };
     journal.writeUrgently("synced", () => {
       store.leases.put(revoked);
-      journal.record({ kind: "lease_revoked", actor, lease_id: lease.id, reason });
+      journal.record({ kind: "lease_revoked", actor, lease_id: id, grantee, scope, reason });
     });
     return revoked;
   }
@@ -119,9 +127,10 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
         granted_at: present.now,
         ...leasePeriod(period, present),
         uses_left: uses,
-        hours,
+        hours: hours?.map(tidyHours),
         boot: clock.boot,
       };
+      checkHoursCome(lease, present);
       journal.write("synced", () => {
         store.leases.put(lease);
         journal.record({ kind: "lease_granted", actor: caller.id, lease });
@@ -155,13 +164,16 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
 
     "lease.revoke_all"({ grantee }, caller) {
       if (grantee !== undefined) return { revoked: revokeAllOf(grantee, caller.id), commit };
-      const revoked = living().length;
+      const held = living();
+      const ended = { why: "superseded", at: clock.now(), by: caller.id } as const;
       commit = journal.writeUrgently("synced", () => {
         const next = newCommit();
-        journal.record({ kind: "leases_superseded", actor: caller.id, commit: next });
+        for (const lease of held) store.leases.put({ ...lease, ended });
+        const grantees = [...new Set(held.map((lease) => lease.grantee))];
+        journal.record({ kind: "leases_superseded", actor: caller.id, commit: next, grantees });
         return next;
       });
-      return { revoked, commit };
+      return { revoked: held.length, commit };
     },
   };
 
@@ -170,9 +182,16 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     context,
     onClockStep,
 
+    all(): LeaseView[] {
+      const timezone = timezoneName(config().timezone);
+      return store.leases.all().map((lease) => view(lease, timezone));
+    },
+
     spendUse(id: string): void {
       const lease = store.leases.get(id);
-      if (lease?.uses_left) store.leases.put({ ...lease, uses_left: lease.uses_left - 1 });
+      if (!lease?.uses_left) return;
+      const ended = lease.uses_left === 1 ? ({ why: "spent", at: clock.now() } as const) : undefined;
+      store.leases.put({ ...lease, uses_left: lease.uses_left - 1, ended });
     },
 
     revokeOrphans(): void {
@@ -185,7 +204,9 @@ export function createLeases({ store, journal, clock, config }: GatewayContext):
     },
 
     deleteOlderThan(time: Instant): void {
-      const old = store.leases.all().filter(({ revoked_at, expires_at }) => (revoked_at ?? expires_at) < time);
+      const old = store.leases
+        .all()
+        .filter(({ ended, revoked_at, expires_at }) => (ended?.at ?? revoked_at ?? expires_at) < time);
       for (const { id } of old) store.leases.delete(id);
     },
   };

@@ -39,12 +39,11 @@ export function suspensionHandlers(
 
     resume({ id }, owner) {
       checkIsAgent(id, config());
-      if (store.suspensions.get(id)) {
-        journal.write("synced", () => {
-          store.suspensions.delete(id);
-          journal.record({ kind: "resumed", actor: owner.id, principal: id });
-        });
-      }
+      if (!store.suspensions.get(id)) return { id, suspended: false, unchanged: true };
+      journal.write("synced", () => {
+        store.suspensions.delete(id);
+        journal.record({ kind: "resumed", actor: owner.id, principal: id });
+      });
       return { id, suspended: false };
     },
   };

@@ -1,16 +1,15 @@
 // Who may call the gateway, and who has lately: credentials, dashboard logins and the roster.
 import type { Logins } from "../../../core/ports/logins.ts";
-import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import { type CredentialRegistry, createCredentialRegistry } from "./credentials.ts";
-import { createLogins } from "./logins.ts";
+import { createLogins, type LoginHandlers } from "./logins.ts";
 import { createRoster, type Roster } from "./roster.ts";
 
 export interface Principals {
   credentials: CredentialRegistry;
   logins: Logins;
   roster: Roster;
-  handlers: Handlers<"roster" | "login.link" | "login.revoke_all">;
+  handlers: Roster["handlers"] & LoginHandlers;
 }
 
 /** `baseUrl` gives the address at which a browser can reach the gateway. */

@@ -45,10 +45,10 @@ export function createDispatch(
   const enqueue = createRequestQueue(rateLimit.chargeTime);
   const answerInSight = createNarrowing({ store, config });
 
-  function identify(id: string): Caller {
+  function identify({ principal: id, login }: RequestOrigin): Caller {
     const role = config().principals.get(id)?.role;
     if (!role) throw new SkillguardError("unauthenticated", `${id} is not a principal of this home`);
-    return { id, role };
+    return { id, role, login };
   }
 
   /** Checks the rate limit, and then serves the request at once or in its sender's turn. */
@@ -66,7 +66,7 @@ export function createDispatch(
       if (keyOf(caller.id) !== key)
         throw new SkillguardError("unauthenticated", `the credential of ${caller.id} has been revoked or replaced`);
       rateLimit.checkTime(caller);
-      return handle(identify(caller.id), request, waitedUnread + (performance.now() - queuedAt) / 1000);
+      return handle(identify(request), request, waitedUnread + (performance.now() - queuedAt) / 1000);
     });
   }
 
@@ -102,7 +102,7 @@ export function createDispatch(
   }
 
   return async (origin, name, body) => {
-    const caller = identify(origin.principal);
+    const caller = identify(origin);
     const finish = metrics.startRequest(isOperation(name) ? name : "other");
     try {
       const output = await admit(caller, { ...origin, name, body });

@@ -1,9 +1,19 @@
 import type { FastifyPluginAsync, FastifyRequest } from "fastify";
 import { codeOf, SkillguardError } from "../../../core/base/errors.ts";
 import type { Instant } from "../../../core/base/time.ts";
+import type { OperationName } from "../../../core/protocol/operations/index.ts";
 import { type AuthDeps, authenticate } from "../authenticate.ts";
 import type { HttpDeps } from "../deps.ts";
 import { createThrottle } from "../throttle.ts";
+
+/** These are answered even if the caller's login or credential has ended by then, because they may be what ended it. */
+const MAY_END_OWN_CREDENTIAL = new Set<string>([
+  "login.revoke",
+  "login.revoke_all",
+  "credential.rotate",
+  "credential.revoke",
+  "reload",
+] satisfies OperationName[]);
 
 /**
  * Serves every operation at `POST /v1/<operation>`.
@@ -19,12 +29,16 @@ export const operationRoutes: FastifyPluginAsync<AuthDeps & Pick<HttpDeps, "disp
     async (request) => {
       // Authenticates again, because the credential may have been revoked while the body was being read.
       const { caller, via } = authenticate(request, deps);
-      const origin = { principal: caller.id, via, deadline: deadlineOf(request) };
+      const origin = { principal: caller.id, via, login: caller.login, deadline: deadlineOf(request) };
       const body = request.body ?? new Uint8Array();
-      return deps.dispatch(origin, request.params.operation, body).catch((error) => {
+      const { operation } = request.params;
+      const output = await deps.dispatch(origin, operation, body).catch((error) => {
         if (codeOf(error) === "rate_limited") throttle.noteRefusal(caller, body.length);
         throw error;
       });
+      // And once more, because a request can wait a long time for its answer, and its login may have ended meanwhile.
+      if (!MAY_END_OWN_CREDENTIAL.has(operation)) authenticate(request, deps);
+      return output;
     },
   );
 };
