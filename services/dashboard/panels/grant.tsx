@@ -1,94 +1,138 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { describeActions, partsOf } from "../../../core/base/action-words.ts";
+import { DAY, HOUR, MINUTE } from "../../../core/base/time.ts";
+import { parseWindow } from "../../../core/base/weekly-hours.ts";
+import { type Access, describePeriod, deviceNames } from "../access.ts";
 import { callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
-import { Panel } from "../components.tsx";
+import { Field, Panel } from "../components.tsx";
+import { homeTimezone, oneLine } from "../format.ts";
 import type { Home } from "../live.ts";
 import { announce } from "../notice.tsx";
+import { setQuery, useRoute } from "../route.ts";
+import { ActionPicker } from "./action-picker.tsx";
 
-const DURATIONS = {
-  "1 hour": 3600,
-  "15 minutes": 900,
-  "8 hours": 28_800,
-  "1 day": 86_400,
-  "1 week": 604_800,
-  "30 days": 2_592_000,
-};
+const GRANT = "Grant a lease";
+const ON_A_DATE = "On a date";
+const DURATIONS = new Map([
+  ["After 15 minutes", 15 * MINUTE],
+  ["After 1 hour", HOUR],
+  ["After 8 hours", 8 * HOUR],
+  ["After 1 day", DAY],
+  ["After 1 week", 7 * DAY],
+  ["After 30 days", 30 * DAY],
+  ["After 1 year", 365 * DAY],
+]);
+const BLANK = { starts: "Now", ends: "After 1 hour", from: "", until: "", hours: "", uses: "" };
 
-export function Grant({ home, refresh }: { home: Home; refresh(): void }) {
-  const { attempt, failureList } = useAttempt(refresh);
+/** Reads the field Hours, in which semicolons separate several periods. */
+function hoursIn(text: string): string[] | undefined {
+  const hours = text.split(";").filter((part) => part.trim() !== "");
+  const wrong = hours.find((part) => !parseWindow(part));
+  if (wrong === undefined) return hours.length > 0 ? hours : undefined;
+  const advice = "Write them like 08:00-18:00, or like mon-fri 09:00-17:00; sat 10:00-12:00";
+  throw new Error(`“${oneLine(wrong, 80)}” cannot be read as hours. ${advice}`);
+}
+
+function termsIn({ starts, ends, from, until, hours, uses }: typeof BLANK) {
+  return {
+    from: starts === ON_A_DATE ? from : undefined,
+    until: ends === ON_A_DATE ? until : undefined,
+    duration_sec: DURATIONS.get(ends),
+    hours: hoursIn(hours),
+    uses: uses ? Number(uses) : undefined,
+  };
+}
+
+export function Grant({ home, access, refresh }: { home: Home; access: Access; refresh(): void }) {
+  const { attempt, isUnderWay, failureList } = useAttempt(refresh);
+  const [grantee, setGrantee] = useState("");
+  const [scope, setScope] = useState<string[]>([]);
+  const [fields, setFields] = useState(BLANK);
+  const agentField = useRef<HTMLSelectElement>(null);
+  const { query } = useRoute();
+  const names = deviceNames(home, access);
+  const agents = home.roster.filter(({ role }) => role === "agent").map(({ id }) => id);
+
+  // An agent's card, or a block in the history, asks for this form with `#access?grant=AGENT&action=ACTION`.
+  useEffect(() => {
+    const { grant, action } = query;
+    if (grant === undefined) return;
+    setGrantee(agents.includes(grant) ? grant : "");
+    if (action && names.devices.has(partsOf(action).device)) setScope([action]);
+    agentField.current?.closest("section")?.scrollIntoView({ block: "center" });
+    agentField.current?.focus({ preventScroll: true });
+    setQuery({ grant: undefined, action: undefined });
+  }, [query]);
+
+  async function grant() {
+    if (scope.length === 0) throw new Error("Tick at least one action.");
+    const lease = await callWithDeadline("lease.grant", { grantee, scope, ...termsIn(fields) });
+    setScope([]);
+    setFields(BLANK);
+    announce(`Granted ${grantee} a lease: ${oneLine(describeActions(lease.scope, names))}. ${describePeriod(lease)}.`);
+    return lease;
+  }
 
   function submit(event: SubmitEvent): void {
     event.preventDefault();
-    const element = event.currentTarget as HTMLFormElement;
-    const form = new FormData(element);
-    const field = (name: string) => String(form.get(name) ?? "") || undefined;
-    const [grantee = "", from, until, uses, hours] = ["grantee", "from", "until", "uses", "hours"].map(field);
-    const terms = {
-      from,
-      until,
-      duration_sec: until ? undefined : Number(field("duration")),
-      uses: uses ? Number(uses) : undefined,
-      hours: hours ? [hours] : undefined,
-    };
-    const scope = form.getAll("scope").map(String);
-    attempt("Grant", async () => {
-      if (scope.length === 0) throw new Error("Choose at least one action.");
-      const lease = await callWithDeadline("lease.grant", { grantee, scope, ...terms });
-      element.reset();
-      announce(`Granted a lease to ${grantee}.`);
-      return lease;
-    });
+    attempt(GRANT, grant);
   }
 
+  const bind = (name: keyof typeof BLANK) => ({
+    value: fields[name],
+    onInput: ({ currentTarget: { value } }: { currentTarget: { value: string } }) =>
+      setFields((before) => ({ ...before, [name]: value })),
+  });
+  const options = (labels: string[]) => labels.map((label) => <option key={label}>{label}</option>);
+
   return (
-    <Panel name="Grant a lease">
-      <form class="card stack" onSubmit={submit}>
+    <Panel name={GRANT}>
+      <form class="card stack access-form" onSubmit={submit}>
+        <Field label="Agent">
+          <select
+            ref={agentField}
+            required
+            value={grantee}
+            onInput={({ currentTarget }) => setGrantee(currentTarget.value)}
+          >
+            <option value="">Choose an agent</option>
+            {options(agents)}
+          </select>
+        </Field>
+        <ActionPicker home={home} names={names} chosen={scope} onChange={setScope} />
         <div class="fields">
-          <label>
-            Agent
-            <select name="grantee">
-              {home.roster.map(({ id, role }) => role === "agent" && <option key={id}>{id}</option>)}
-            </select>
-          </label>
-          <label>
-            For
-            <select name="duration">
-              {Object.entries(DURATIONS).map(([label, seconds]) => (
-                <option key={label} value={seconds}>
-                  {label}
-                </option>
-              ))}
-            </select>
-          </label>
-          <label>
-            Uses
-            <input name="uses" type="number" min="1" placeholder="any" />
-          </label>
-          <label>
-            Hours
-            <input name="hours" placeholder="08:00-18:00" />
-          </label>
-          <label>
-            From (the home's time)
-            <input name="from" type="datetime-local" />
-          </label>
-          <label>
-            Until (in place of For)
-            <input name="until" type="datetime-local" />
-          </label>
+          <Field label="Starts">
+            <select {...bind("starts")}>{options(["Now", ON_A_DATE])}</select>
+          </Field>
+          <Field label="Ends">
+            <select {...bind("ends")}>{options([...DURATIONS.keys(), ON_A_DATE])}</select>
+          </Field>
         </div>
-        <fieldset>
-          <legend>Actions</legend>
-          {home.skills
-            .flatMap(({ actions }) => actions)
-            .map((action) => (
-              <label key={action} class="chip">
-                <input type="checkbox" name="scope" value={action} />
-                <code>{action}</code>
-              </label>
-            ))}
-        </fieldset>
+        {fields.starts === ON_A_DATE && (
+          <Field label="From">
+            <input type="datetime-local" required {...bind("from")} />
+          </Field>
+        )}
+        {fields.ends === ON_A_DATE && (
+          <Field label="Until">
+            <input type="datetime-local" required {...bind("until")} />
+          </Field>
+        )}
+        <div class="fields">
+          <Field label="Hours">
+            <input placeholder="Any hour" autocapitalize="none" aria-describedby="hours-help" {...bind("hours")} />
+          </Field>
+          <Field label="Uses">
+            <input type="number" inputMode="numeric" min="1" placeholder="No limit" {...bind("uses")} />
+          </Field>
+        </div>
+        <small id="hours-help">
+          Hours are written like 08:00-18:00 or mon-fri 09:00-17:00. Dates and hours are in the home's time (
+          {homeTimezone()}).
+        </small>
         {failureList}
-        <button type="submit" class="primary">
+        <button type="submit" class="primary" aria-busy={isUnderWay(GRANT)}>
           Grant
         </button>
       </form>

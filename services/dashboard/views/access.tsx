@@ -1,16 +1,47 @@
+import { useState } from "preact/hooks";
+import { call } from "../api.ts";
+import { ReadError } from "../components.tsx";
 import type { ViewProps } from "../live.ts";
+import { Agents } from "../panels/agents.tsx";
+import { Browsers } from "../panels/browsers.tsx";
+import { EndedLeases } from "../panels/ended-leases.tsx";
 import { Grant } from "../panels/grant.tsx";
-import { Leases } from "../panels/leases.tsx";
 import { Roster } from "../panels/roster.tsx";
 import { Skills } from "../panels/skills.tsx";
+import { useRead } from "../read.ts";
 
-export const AccessView = ({ home, refresh }: ViewProps) => (
-  <div class="columns">
-    <div class="sections">
-      <Leases home={home} refresh={refresh} />
-      {home.isOwner && <Grant home={home} refresh={refresh} />}
-      <Skills home={home} />
+/** How many leases of each agent are listed one by one, at first and at most. */
+const FIRST_LIMIT = 20;
+const LAST_LIMIT = 1000;
+
+export function AccessView({ home, refresh }: ViewProps) {
+  const [limit, setLimit] = useState(FIRST_LIMIT);
+  // A longer list answers the same question, so the shorter one stays on the page until the longer has come.
+  const reading = useRead((signal) => call("access.list", { limit }, signal), [], home);
+  const access = reading.value;
+
+  function showMore(): void {
+    setLimit(Math.min(limit * 5, LAST_LIMIT));
+    refresh();
+  }
+  const more = limit < LAST_LIMIT ? showMore : undefined;
+
+  return (
+    <div class="columns">
+      <div class="sections">
+        <ReadError what="who may do what" reading={reading} />
+        {!access && !reading.error && <p class="card empty">Reading who may do what…</p>}
+        {access && <Agents home={home} access={access} refresh={refresh} showMore={more} />}
+        {access && home.isOwner && <Grant home={home} access={access} refresh={refresh} />}
+        {access && (
+          <EndedLeases home={home} access={access} showMore={access.ended_leases.length < limit ? undefined : more} />
+        )}
+      </div>
+      <div class="sections">
+        <Browsers home={home} refresh={refresh} />
+        <Skills home={home} access={access} />
+        <Roster home={home} />
+      </div>
     </div>
-    <Roster home={home} />
-  </div>
-);
+  );
+}

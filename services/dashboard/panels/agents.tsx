@@ -1,0 +1,56 @@
+import { formatCount } from "../../../core/base/text.ts";
+import { type Access, deviceNames, leaseCount } from "../access.ts";
+import { call } from "../api.ts";
+import { useAttempt } from "../attempt.tsx";
+import { Panel } from "../components.tsx";
+import type { Home } from "../live.ts";
+import { announce } from "../notice.tsx";
+import { ask } from "../question.tsx";
+import { AgentCard } from "./agent-card.tsx";
+
+interface Props {
+  home: Home;
+  access: Access;
+  refresh(): void;
+  showMore?(): void;
+}
+
+export function Agents({ home, access, refresh, showMore }: Props) {
+  const { attemptAlways, failureList } = useAttempt(refresh);
+  const names = deviceNames(home, access);
+  const hasLeases = access.agents.some((agent) => leaseCount(agent) > 0);
+
+  async function revokeAll() {
+    const result = await call("lease.revoke_all", {});
+    announce(`Revoked ${formatCount(result.revoked, "lease")}.`);
+    return result;
+  }
+
+  const askToRevokeAll = (opener: HTMLElement) =>
+    ask({
+      opener,
+      label: "Revoke all leases",
+      consequence:
+        "Every agent loses its leases, even those that have yet to start. What needs no lease stays allowed.",
+      yes: "revoke all",
+      onYes: () => attemptAlways("Revoke all leases", revokeAll),
+    });
+
+  const aside = home.isOwner && hasLeases && (
+    <button type="button" class="danger" onClick={({ currentTarget }) => askToRevokeAll(currentTarget)}>
+      Revoke all
+    </button>
+  );
+  return (
+    <Panel name="Who may do what" aside={aside}>
+      <div class="stack">
+        {failureList}
+        {home.frozen && <p class="callout bad">The home is frozen. This is what agents may do once it is thawed.</p>}
+        {access.agents.length === 0 && <p class="card empty">There are no agents. Add one in skillguard.yaml.</p>}
+        {access.agents.map((agent) => (
+          <AgentCard key={agent.id} home={home} agent={agent} names={names} refresh={refresh} showMore={showMore} />
+        ))}
+      </div>
+    </Panel>
+  );
+}
