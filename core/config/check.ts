@@ -4,6 +4,7 @@ import type { Issue, Path } from "../input/issues.ts";
 import { typeDefinitionError, typeError } from "../input/value-type.ts";
 import { GATEWAY } from "../protocol/names.ts";
 import { checkAdapter } from "./check-adapter.ts";
+import { checkNotify } from "./check-notify.ts";
 import { checkSafetyFacts } from "./check-safety.ts";
 import { checkSees } from "./check-sees.ts";
 import { isPrivate } from "./listen.ts";
@@ -23,6 +24,7 @@ export function checkConfig(file: ConfigFile): Issue[] {
     ...checkSafetyFacts(file),
     ...checkSees(file),
     ...checkListeners(file),
+    ...checkNotify(file),
   ];
 }
 

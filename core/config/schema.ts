@@ -10,7 +10,7 @@ import { DeviceConfig } from "./devices.ts";
 import { displayKeys } from "./display.ts";
 import { Duration } from "./duration.ts";
 import { listenerKeys, TlsConfig } from "./listen.ts";
-import { NotifyTarget } from "./notify.ts";
+import { NotifyTarget, PublicUrl } from "./notify.ts";
 import { ReviewConfig } from "./review.ts";
 import { section } from "./section.ts";
 import { SensorConfig } from "./sensors.ts";
@@ -59,7 +59,11 @@ export const ConfigFile = z.strictObject({
   version: z.literal(1),
   timezone: TimeZone.optional(),
   http: z
-    .strictObject({ ...listenerKeys(8470), hosts: z.array(z.string().min(1).toLowerCase()).default([]) })
+    .strictObject({
+      ...listenerKeys(8470),
+      hosts: z.array(z.string().min(1).toLowerCase()).default([]),
+      public_url: PublicUrl.optional(),
+    })
     .prefault({}),
   tls: TlsConfig.optional(),
   mesh: z

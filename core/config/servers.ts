@@ -1,5 +1,6 @@
 // The servers of the home itself, which an agent must reach only through the gateway's policies.
 import { formatAddress, isWildcard } from "./listen.ts";
+import { addressOf } from "./notify.ts";
 import type { Config } from "./resolve.ts";
 
 const DEFAULT_PORTS: Record<string, number> = {
@@ -23,7 +24,7 @@ export interface HomeServers {
 export const NO_SERVERS: HomeServers = { forbidden: [], ungroundable: [] };
 
 /** Lists the servers that a config names. */
-export function serversOf({ http, mesh, adapters, devices, notify }: Config): HomeServers {
+export function serversOf({ http, mesh, adapters, devices, notify, heartbeat_url }: Config): HomeServers {
   const listeners = [http.listen, mesh.listen].map(({ host, port }) => ({
     host: isWildcard(host) ? "127.0.0.1" : host,
     port,
@@ -31,8 +32,14 @@ export function serversOf({ http, mesh, adapters, devices, notify }: Config): Ho
   const aliases = http.hosts.map((host) => ({ host, port: http.listen.port }));
   const connections = [...adapters.values()].flatMap(({ mqtt, home_assistant }) => [mqtt?.url, home_assistant?.url]);
   const direct = [...devices.values()].map((device) => ("url" in device ? device.url : undefined));
-  const urls = [...(mesh.url ?? []), ...connections, ...direct].flatMap((url) => (url ? new URL(url) : []));
-  const notified = notify.map((target) => new URL("ntfy" in target ? target.ntfy : target.webhook));
+  const apps = notify.map((target) => ("home_assistant" in target ? target.url : undefined));
+  const urls = [http.public_url, ...(mesh.url ?? []), ...connections, ...direct, ...apps].flatMap((url) =>
+    url ? new URL(url) : [],
+  );
+  const notified = [
+    heartbeat_url,
+    ...notify.map((target) => !("home_assistant" in target) && addressOf(target)),
+  ].flatMap((url) => (url ? new URL(url) : []));
 
   const forbidden = [
     ...[...listeners, ...aliases].map(formatAddress),

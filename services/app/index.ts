@@ -52,6 +52,8 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
   const config = readConfigAtStart(home, clock);
   const tls = readTls(config, home.dir);
   let started = false;
+  // The gateway can notify owners while it starts, before there is a config that can be reloaded.
+  let currentConfig = () => config;
 
   // 1. The lock on the home, and its store.
   teardown.add(acquireHome(home));
@@ -88,9 +90,15 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
       clock,
       log,
       reviewer: createReviewer(store.profiles, createSecretReader(home.dir), resolvesPrivately),
-      notifier: createNotifier(createSecretReader(home.dir), log),
+      notifier: createNotifier({
+        dir: home.dir,
+        config: () => currentConfig(),
+        readSecret: createSecretReader(home.dir),
+        log,
+      }),
       homeDir: realpathSync(home.dir),
-      baseUrl,
+      // An invitation keeps the listening address, because it pins that listener's certificate.
+      baseUrl: () => config.http.public_url ?? baseUrl(),
       host: {
         status: (_, caller) => ({ ...status(caller.role), suspended: suspendedAgents(store, caller) }),
         reload: (_, caller) => liveConfig.reload(caller.id),
@@ -122,6 +130,7 @@ async function startParts(home: Home, clock: Clock, log: Log, teardown: Teardown
     adapters,
     endpoints,
   });
+  currentConfig = liveConfig.current;
 
   // 5. The other ways in: the broker, the Unix socket and the tailnet.
   teardown.add(await mesh.serve(gateway.dispatch, gateway.keyOf));

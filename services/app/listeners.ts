@@ -35,7 +35,11 @@ export function openTailnet(config: Config, http: Http, mesh: Mesh, log: Log): (
 }
 
 /** Returns the HTTP address to give to a person or to another machine. */
-export function publicUrl({ http: { listen, hosts } }: Config, { address, url }: Http, tls: Tls | undefined): string {
+export function publicUrl(
+  { http: { listen, hosts } }: Config,
+  { address, url }: Pick<Http, "address" | "url">,
+  tls: Tls | undefined,
+): string {
   const [tailnet] = listen.tailscale ? tailnetAddresses() : [];
   const isShared = tailnet !== undefined || !isLoopback(address.host);
   const host = (isShared && tls?.trust.name) || (isWildcard(address.host) ? hosts[0] : tailnet);

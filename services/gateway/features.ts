@@ -52,7 +52,15 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
   const authority = createAuthority(context, { registry, roster, machines, alerts });
   const devices = createDevices(context, { ...authority, ...outgoing, world, roster, alerts, machines });
   const { outcomes, states } = devices;
-  const approvals = createApprovals(context, { world, deliveries: outgoing.deliveries, outcomes, registry });
+  const approvals = createApprovals(context, {
+    world,
+    deliveries: outgoing.deliveries,
+    outcomes,
+    registry,
+    notifier,
+    baseUrl,
+    keyOf: principals.credentials.keyOf,
+  });
   const review = createReview(context, { reviewer, skills: registry, heldCalls: approvals.heldCalls, alerts, homeDir });
   const incoming = createIncoming(context, {
     ...outgoing,

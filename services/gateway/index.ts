@@ -3,12 +3,14 @@
 import { SkillguardError } from "../../core/base/errors.ts";
 import { watchForStalls } from "../../core/base/stalls.ts";
 import type { Config } from "../../core/config/resolve.ts";
+import type { Answers } from "../../core/ports/answers.ts";
 import type { Logins } from "../../core/ports/logins.ts";
 import type { ConfigAndKeys } from "../../core/protocol/credential.ts";
 import { GATEWAY } from "../../core/protocol/names.ts";
 import type { Handlers, Output } from "../../core/protocol/operations/index.ts";
 import type { Dispatch } from "../../core/protocol/operations/wire.ts";
 import { hidesAnything } from "../../core/visibility/sight.ts";
+import { takeAnswers } from "./approvals/index.ts";
 import type { Freeze } from "./authority/freeze.ts";
 import { createFeatures, type FeaturePorts } from "./features.ts";
 import { createMetrics } from "./metrics/index.ts";
@@ -33,6 +35,7 @@ interface Ports extends FeaturePorts, Pick<GatewayContext, "store" | "marks" | "
 export interface Gateway extends Pick<CredentialRegistry, "callerOf" | "keyOf">, Omit<Freeze, "frozenBy"> {
   dispatch: Dispatch;
   logins: Logins;
+  answers: Answers;
   renderMetrics(): Promise<string>;
   /** Whether tool calls are recorded, and not blocked. */
   isObserving(): boolean;
@@ -55,7 +58,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
 
   const features = createFeatures(context, ports);
   const { principals, audit, registry, machines, outgoing, authority, devices, approvals, review, world } = features;
-  const [{ roster, credentials }, { alerts }, { facts, leases }, { heldCalls }] = [
+  const [{ roster, credentials }, { alerts }, { facts, leases }, { heldCalls, announcements }] = [
     principals,
     audit,
     authority,
@@ -84,6 +87,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       "safety timers": devices.safety.fireDue,
       "locks after a restore": checkLocks,
       "overdue commands": devices.outcomes.closeOverdue,
+      "announced holds": announcements.update,
       "store health": storeWatch.check,
       ...authority.jobs,
       "Skill timers": machines.fireDue,
@@ -117,6 +121,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
     callerOf: credentials.callerOf,
     keyOf: credentials.keyOf,
     logins: principals.logins,
+    answers: takeAnswers(context, { announcements, notifier: ports.notifier, dispatch }),
     renderMetrics: metrics.render,
     isFrozen: authority.freeze.isFrozen,
     whyFrozen: authority.freeze.whyFrozen,
@@ -135,6 +140,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       stopJobs();
       // A step that nobody has noticed would pass for downtime at the next start, and refund budgets.
       clockSteps.check();
+      await announcements.stop();
       for (const part of [stalls, features.incoming, audit, ports.reviewer]) part.stop();
       heldCalls.endAll();
       await outgoing.deliveries.drain();

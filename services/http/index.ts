@@ -14,6 +14,7 @@ import { MAX_REQUEST_BYTES } from "../../core/protocol/operations/wire.ts";
 import type { HttpDeps } from "./deps.ts";
 import { refuseUnknownRoute, sendError } from "./errors.ts";
 import { checkOrigin } from "./origin.ts";
+import { answerRoutes, isForAnswerLink } from "./routes/answers.ts";
 import { dashboardRoutes } from "./routes/dashboard.ts";
 import { exportRoutes } from "./routes/export.ts";
 import { HEALTH_PATHS, healthRoutes } from "./routes/health.ts";
@@ -27,6 +28,7 @@ const ROUTES: FastifyPluginAsync<HttpDeps>[] = [
   operationRoutes,
   openApiRoutes,
   joinRoutes,
+  answerRoutes,
   dashboardRoutes,
   exportRoutes,
   healthRoutes,
@@ -51,7 +53,7 @@ export interface Http {
 }
 
 export async function startHttp(
-  { listen, hosts }: Config["http"],
+  { listen, hosts, public_url }: Config["http"],
   tls: { cert: string; key: string; trust: { name: string } } | undefined,
   deps: HttpDeps,
 ): Promise<Http> {
@@ -61,7 +63,8 @@ export async function startHttp(
 
   app.addHook("onRequest", async (request, reply) => {
     reply.headers(SECURITY_HEADERS);
-    if (!HEALTH_PATHS.includes(request.url)) checkOrigin(request, configuredNames);
+    if (!HEALTH_PATHS.includes(request.url) && !isForAnswerLink(request))
+      checkOrigin(request, configuredNames, public_url);
   });
   // The gateway parses bodies itself, so that both transports refuse the same input in the same words.
   app.removeAllContentTypeParsers();

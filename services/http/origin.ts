@@ -10,11 +10,13 @@ const parseUrl = (url: string) => (URL.canParse(url) ? new URL(url) : undefined)
 /**
  * Throws if the request comes from another site's page, or is addressed to a name that is not the gateway's.
  * The second check stops DNS rebinding, where another site points its own name at our address.
+ * A page at `publicUrl` is our own, also when a proxy has put another name in the Host header.
  */
-export function checkOrigin(request: FastifyRequest, configuredNames: string[]): void {
+export function checkOrigin(request: FastifyRequest, configuredNames: string[], publicUrl?: string): void {
   const { host = "", origin, "sec-fetch-site": fetchSite, "sec-fetch-dest": destination } = request.headers;
   const target = parseUrl(`http://${host}`);
-  if (!target || !isOwnName(target.hostname, request, configuredNames))
+  const names = publicUrl ? [...configuredNames, new URL(publicUrl).hostname] : configuredNames;
+  if (!target || !isOwnName(target.hostname, request, names))
     throw new SkillguardError(
       "forbidden",
       `${show(host)} is not a name of this gateway. If it should be, add it to http.hosts`,
@@ -23,7 +25,7 @@ export function checkOrigin(request: FastifyRequest, configuredNames: string[]):
   // The one thing that another site may do is link to one of our pages.
   const isNavigation = request.method === "GET" && destination === "document";
   const isFromAnotherSite =
-    (origin !== undefined && parseUrl(origin)?.host !== host.toLowerCase()) ||
+    (origin !== undefined && origin !== publicUrl && parseUrl(origin)?.host !== host.toLowerCase()) ||
     fetchSite === "cross-site" ||
     fetchSite === "same-site";
   if (isFromAnotherSite && !isNavigation)

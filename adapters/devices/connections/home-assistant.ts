@@ -66,7 +66,8 @@ async function ask(socket: JsonSocket, request: JsonObject): Promise<Json | unde
   throw errorOf(error, readPath(request, ["target", "entity_id"]));
 }
 
-async function snapshot(socket: JsonSocket): Promise<Entity[]> {
+/** Reads the state of every entity. */
+export async function snapshot(socket: JsonSocket): Promise<Entity[]> {
   const all = parseAs(z.array(z.unknown()), await ask(socket, { type: "get_states" }), "its states");
   return all.map((state) => validate(Entity, state)).flatMap((parsed) => ("data" in parsed ? parsed.data : []));
 }
@@ -152,10 +153,11 @@ export function openHub(config: HomeAssistantConfig, context: ConnectionContext)
   };
 }
 
-async function logIn(
+/** Opens the WebSocket API, and resolves once Home Assistant has accepted the token. */
+export async function logIn(
   attempt: Attempt,
   config: HomeAssistantConfig,
-  context: ConnectionContext,
+  context: Pick<ConnectionContext, "dir" | "warn">,
   login: Login,
   { onEvent, onMalformed }: { onEvent(frame: JsonObject): void; onMalformed(): void },
 ): Promise<JsonSocket> {

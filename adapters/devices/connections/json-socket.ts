@@ -31,7 +31,7 @@ interface Protocol {
 export async function openJsonSocket(
   attempt: Attempt,
   endpoint: Endpoint,
-  { dir, warn }: ConnectionContext,
+  { dir, warn }: Pick<ConnectionContext, "dir" | "warn">,
   { path, onFrame, onMalformed, explainStatus }: Protocol,
 ): Promise<JsonSocket> {
   const { WebSocket } = await import("ws");

@@ -15,12 +15,16 @@ const Hold = z.object({
   args: Args,
   held_at: z.number(),
   expires_at: z.number(),
+  /** The home's timezone, in which to show the hold's times. */
+  timezone: z.string(),
   task_id: z.string().optional(),
   origin_id: z.string().optional(),
   /** The sender's own words, which nothing has checked. */
   note: z.string().optional(),
   /** Why it needs approval: what a tool call would do, or the condition or house-wide rule that holds a command. */
   reason: z.string().optional(),
+  /** For a command: what the gateway knows now of each fact and device that the policy reads, in words. */
+  evidence: z.array(z.string()).optional(),
   /** For a command: how many different owners must approve it, as things stand now. */
   approvals_needed: z.number().optional(),
   /** For a command: the owners whose approvals count so far. */
@@ -41,7 +45,12 @@ export const approvalOperations = {
       "Approve a held command or tool call, once. A command's guards run again, and if one fails the hold stays. It also stays until enough owners have approved.",
     roles: ["owner"],
     input: z.strictObject({ id: MessageId }),
-    output: Hold.extend({ approved: z.boolean(), failed: z.array(Failure) }),
+    output: Hold.extend({
+      approved: z.boolean(),
+      failed: z.array(Failure),
+      /** This owner had approved it before, so nothing has changed. */
+      already_approved: z.literal(true).optional(),
+    }),
   }),
   "approval.reject": operation({
     summary: "Reject a held command or tool call.",

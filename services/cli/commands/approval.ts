@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { formatTime } from "../../../core/base/dates.ts";
 import { describeProgress } from "../../../core/base/hold-progress.ts";
 import { deviceIn, formatValues, labelledAction } from "../../../core/base/labels.ts";
-import { formatInstant } from "../../../core/base/time.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import { withClient } from "../../tools/connection.ts";
@@ -18,9 +18,10 @@ function describe(hold: Hold, devices: ReadonlyMap<string, Device>): string[] {
     ["with", Object.keys(args).length > 0 && (device ? formatValues(args, device) : JSON.stringify(args))],
     ["on behalf of", origin_id !== requester_id && origin_id],
     ["held because", reason],
+    ["evidence", hold.evidence?.join("; ")],
     ["approvals", describeProgress(hold)],
     ["it says, unchecked", note],
-    ["until", formatInstant(expires_at)],
+    ["until", formatTime(expires_at, hold.timezone)],
   ].flatMap(([label, text]) => (text ? [[String(label), text]] : []));
   return [`${id}  ${labelledAction(action, device)}  from ${requester_id}`, ...columns(details, "  ")];
 }
@@ -28,10 +29,11 @@ function describe(hold: Hold, devices: ReadonlyMap<string, Device>): string[] {
 /** Says what keeps a command held after an owner's yes: the checks that fail, or else the owners who have yet to answer. */
 function obstaclesTo(answer: Output<"approval.approve">): string[][] {
   if (answer.approved) return [];
-  if (answer.failed.length > 0) return answer.failed.map(({ id, reason }) => [id, reason]);
-  return [
-    ["approvals", `${describeProgress(answer)}. Another owner must run: skillguard approval approve ${answer.id}`],
-  ];
+  const failures = answer.failed.map(({ id, reason }) => [id, reason]);
+  if (failures.length > 0 && !answer.already_approved) return failures;
+  const repeat = answer.already_approved ? " You have already approved it." : "";
+  const next = `Another owner must run: skillguard approval approve ${answer.id}`;
+  return [["approvals", `${describeProgress(answer)}.${repeat} ${next}`], ...failures];
 }
 
 export function approvalCommands(program: Command): void {

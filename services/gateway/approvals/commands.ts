@@ -2,7 +2,9 @@
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { decide } from "../../../core/authorization/decide.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
+import { timezoneName } from "../../../core/base/dates.ts";
 import { sha256 } from "../../../core/base/digest.ts";
+import { waitsForOthers } from "../../../core/base/hold-progress.ts";
 import { clip } from "../../../core/base/text.ts";
 import { type ApprovalNeed, countedApprovals } from "../../../core/policy/approval.ts";
 import type { EnvelopeOf } from "../../../core/protocol/envelope.ts";
@@ -13,10 +15,12 @@ import type { Outcomes } from "../devices/outcomes.ts";
 import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
-import type { ApprovalResult, PendingHold } from "./pending-hold.ts";
+import { describeCommand, describeEvidence, withoutAgentsText } from "./command-words.ts";
+import type { ApprovalResult, Description, PendingHold } from "./pending-hold.ts";
 
 export interface HeldCommands {
-  pending(): PendingHold[];
+  /** Lists the commands that wait, or only the one with this id. */
+  pending(id?: string): PendingHold[];
   /** Refuses every held command, because this owner has frozen the home. */
   refuseAll(owner: string): void;
   /** Refuses each command that was held under a Skill that has since been replaced or removed. */
@@ -51,6 +55,10 @@ export function createHeldCommands(
   /** Counts an owner's yes if the policy still holds, and delivers the command once enough owners have said yes. */
   function approve(task: HeldTask, owner: string): ApprovalResult {
     const { failed, evidence, approval } = decideAgain(task);
+    const before = progressOf(task, approval);
+    if (waitsForOthers(before, owner))
+      return { approved: false, failed, approved_by: before.approved_by, already_approved: true };
+
     const counts = failed.length === 0;
     const voted = counts ? transition(task, { type: "voted", owner }) : task;
     const progress = progressOf(voted, approval);
@@ -79,8 +87,34 @@ export function createHeldCommands(
 
   /** A held command as an owner sees it, with what it waits for now. */
   function viewOf(task: HeldTask): Hold {
-    const { approval } = decideAgain(task);
-    return { ...requestOf(task), ...progressOf(task, approval), reason: approval?.reason };
+    const { approval, evidence } = decideAgain(task);
+    return {
+      ...requestOf(task),
+      ...progressOf(task, approval),
+      reason: approval?.reason,
+      evidence: evidence && describeEvidence(evidence, world(), config()),
+      timezone: timezoneName(config().timezone),
+    };
+  }
+
+  function describe(hold: Hold): Description {
+    const { reason, evidence = [] } = hold;
+    const quote = (sentence: string) => withoutAgentsText(sentence, world(), config());
+    const details = [
+      ...(reason ? [`Held because: ${clip(quote(reason), 400)}.`] : []),
+      ...(evidence.length > 0 ? [`Evidence: ${clip(evidence.join("; "), 600)}.`] : []),
+    ];
+    return { request: describeCommand(hold, config()), details, quote };
+  }
+
+  function pendingOf(task: HeldTask): PendingHold {
+    const hold = viewOf(task);
+    return {
+      hold,
+      describe: () => describe(hold),
+      approve: (owner) => approve(task, owner),
+      reject: (owner, reason) => reject(task, owner, reason),
+    };
   }
 
   function reject(task: HeldTask, owner: string, reason?: string): void {
@@ -91,14 +125,10 @@ export function createHeldCommands(
   }
 
   return {
-    pending: () =>
+    pending: (id) =>
       heldTasks()
-        .filter(({ due_at }) => clock.now() < due_at)
-        .map((task) => ({
-          hold: viewOf(task),
-          approve: (owner) => approve(task, owner),
-          reject: (owner, reason) => reject(task, owner, reason),
-        })),
+        .filter(({ hold, due_at }) => clock.now() < due_at && (id === undefined || hold.id === id))
+        .map(pendingOf),
 
     refuseAll(owner) {
       for (const task of heldTasks())
@@ -119,7 +149,7 @@ const envelopeOf = ({ hold }: HeldTask): EnvelopeOf<"command"> => JSON.parse(hol
 const aboutHold = (task: HeldTask) => ({ approval_id: task.hold.id, ...aboutCommand(task) });
 
 /** What the sender of a held command asked for. */
-function requestOf(task: HeldTask): Hold {
+function requestOf(task: HeldTask): Omit<Hold, "timezone"> {
   const { text } = envelopeOf(task).payload;
   return {
     ...aboutCommand(task),

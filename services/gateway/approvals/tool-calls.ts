@@ -1,7 +1,9 @@
 // Held tool calls. They are kept in memory only.
 // An owner may take longer than a host waits, so the answer is kept until the agent makes the same call again.
 import { EventEmitter, once } from "node:events";
+import { timezoneName } from "../../../core/base/dates.ts";
 import { digestOf } from "../../../core/base/digest.ts";
+import { clip } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
@@ -9,6 +11,7 @@ import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import { allow, deny, type ToolVerdict } from "../../../core/review/verdict.ts";
 import { MAX_HOLDS, newHoldId } from "../../../core/tasks/holds.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { describeCall, nameOfCall } from "./call-words.ts";
 import type { ApprovalResult, PendingHold } from "./pending-hold.ts";
 
 /** No owner could read a longer call, and the list of holds has to fit in one answer. */
@@ -18,6 +21,8 @@ const NOT_HELD = `It could not be held for an owner, because it is too long or $
 
 interface HeldCall {
   hold: Hold;
+  /** What the call would do, for an owner's phone. */
+  effects: string[];
   answer?: ToolVerdict;
 }
 
@@ -47,20 +52,21 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
     calls.clear();
   }
 
-  function open(host: string, { tool, params }: Parsed<"review.call">, reason: string): HeldCall {
+  function open(key: string, host: string, { tool, params }: Parsed<"review.call">, review: ReviewResult): HeldCall {
     const id = newHoldId();
     const held_at = clock.now();
     const expires_at = held_at + config().limits.hold_for;
-    journal.record({
-      kind: "held",
-      actor: host,
-      approval_id: id,
-      action: `a call of ${tool.replace(/\W/g, "_")}`,
-      expires_at,
-    });
-    return {
-      hold: { id, kind: "tool_call", requester_id: host, action: tool, args: params, reason, held_at, expires_at },
+    const request = { requester_id: host, action: tool, args: params, reason: review.verdict.reason };
+    const call: HeldCall = {
+      hold: { id, kind: "tool_call", ...request, held_at, expires_at, timezone: timezoneName(config().timezone) },
+      effects: describeCall(review),
     };
+    journal.write("lazy", () => {
+      // This comes first, so that whoever hears of the row can find the hold.
+      journal.afterCommit(() => calls.set(key, call));
+      journal.record({ kind: "held", actor: host, approval_id: id, action: nameOfCall(tool), expires_at });
+    });
+    return call;
   }
 
   function pendingOf(call: HeldCall): PendingHold {
@@ -77,6 +83,11 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
     }
     return {
       hold: call.hold,
+      describe: () => ({
+        request: `${requester_id} asks for ${clip(nameOfCall(action), 60)}.`,
+        details: call.effects,
+        quote: (sentence) => sentence,
+      }),
       approve: (owner) => recordAnswer(owner, allow("approved", `${owner} approved this call.`)),
       reject: (owner, why) =>
         recordAnswer(owner, deny("rejected", `${owner} rejected this call${why ? `: ${why}` : "."}`), why),
@@ -90,7 +101,8 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
         .map(pendingOf),
     endAll,
 
-    async ask(host, input, { verdict, analysis }, timeout) {
+    async ask(host, input, review, timeout) {
+      const { verdict, analysis } = review;
       const { session, tool, params, workspace, cwd } = input;
       const key = digestOf({
         host,
@@ -108,8 +120,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
       const waiting = unexpired().filter(({ hold, answer }) => hold.requester_id === host && !answer);
       const mayHold = waiting.length < MAX_HOLDS && JSON.stringify(params).length <= MAX_HELD_CHARACTERS;
       if (!calls.has(key) && !mayHold) return { ...unanswered, reason: `${reason} ${NOT_HELD}` };
-      const call = calls.get(key) ?? open(host, input, reason);
-      calls.set(key, call);
+      const call = calls.get(key) ?? open(key, host, input, review);
 
       const { id } = call.hold;
       if (!call.answer)

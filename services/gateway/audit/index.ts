@@ -9,7 +9,6 @@ import { type Alerts, createAlerts } from "./alerts.ts";
 import { alertOnBursts } from "./burst-alerts.ts";
 import { logEntry } from "./log-lines.ts";
 import { alertOnMoves } from "./move-alerts.ts";
-import { announceHolds } from "./owner-notifications.ts";
 import { type AuditQueries, createAuditQueries } from "./queries.ts";
 
 export interface Audit {
@@ -29,7 +28,6 @@ interface Deps {
 
 export function createAudit(context: GatewayContext, { roster, notifier, mailboxes }: Deps): Audit {
   context.journal.listen((entry) => logEntry(context.log, entry));
-  announceHolds(context, notifier);
   const sendFoldedAlerts = announceAlerts(context, notifier);
   const alerts = createAlerts(context, roster);
   alertOnMoves(context, alerts);

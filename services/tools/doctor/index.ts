@@ -7,6 +7,7 @@ import { type Check, type CheckResult, failure } from "./check.ts";
 import { clock, disk, fileModes, ownerCredential } from "./machine.ts";
 import { move } from "./move.ts";
 import { exposure, mqttAnonymous, reviewer, serverVersion } from "./network.ts";
+import { answerAddress, notifyTopics } from "./notify.ts";
 import { sandbox } from "./sandbox.ts";
 import { skills } from "./skills.ts";
 import { store } from "./store.ts";
@@ -22,6 +23,8 @@ const CHECKS: Record<string, Check> = {
   owner_credential: ownerCredential,
   exposure,
   mqtt_anonymous: mqttAnonymous,
+  notify_topics: notifyTopics,
+  public_url: answerAddress,
   reviewer,
   sandbox,
   ...Object.fromEntries(HOST_CHECKS),
