@@ -32,6 +32,15 @@ rules:
     actions: [disarm(alarm)]
     approval: { count: 2 }
 
+alerts:
+  - { id: hall_smoke, when: { fact: hall_smoke, value: true }, priority: high }
+  - { id: kitchen_smoke, when: { fact: kitchen_smoke, value: true }, priority: high }
+  - { id: leak, when: { fact: leak, value: true }, priority: high }
+  - { id: cold_bedroom, when: { fact: bedroom_temperature, below: 12 } }
+  - { id: cleaner_in, when: { action: unlock(front_door), by: cleaner }, priority: low }
+  # The residents use their keys every day.
+  - { id: keys, when: { cause: unexpected_move, subject: doors }, priority: low }
+
 facts:
   resident_near: { type: boolean, sources: [phones], label: A resident is near }
   front_door_shut: { type: boolean, label: Front door shut, room: Hall }

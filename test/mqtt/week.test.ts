@@ -116,7 +116,7 @@ async function tuesday({ at, does, isRefused, isHeld, reaches, senses, stateOf, 
   await isRefused("cleaner", "unlock(front_door)", ["condition"]);
 }
 
-async function wednesday({ at, does, isRefused, reaches, senses, call, restartAt, zigbee }) {
+async function wednesday({ audit, at, does, isRefused, reaches, senses, call, restartAt, zigbee }) {
   await at("wed 06:30");
   await does("gardener", "pulse(water)", { seconds: 1200 });
   await at("wed 06:55");
@@ -130,6 +130,7 @@ async function wednesday({ at, does, isRefused, reaches, senses, call, restartAt
   // A leak shuts the valve even in a frozen home, and not even an owner can open it while the floor is wet.
   await call("sam", "freeze");
   await senses("Leak sensor", { water_leak: true }, "leak");
+  expect(await audit({ kind: "alert" })).toContainEqual(expect.objectContaining({ subject: "leak", priority: "high" }));
   await reaches("water", "off");
   await call("sam", "thaw");
   await isRefused("sam", "pulse(water)", ["off_when"], { seconds: 10 });

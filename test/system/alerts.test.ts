@@ -2,8 +2,12 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { MINUTE } from "../../core/base/time.ts";
+import { startMqttHome } from "../support/adapter-home.ts";
 import { ADAPTER_AWAY } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
+import { startBroker } from "../support/mqtt.ts";
+import { startHost, UPLOAD } from "../support/review.ts";
+import { refuseStoreWrites } from "../support/store.ts";
 
 test("the heartbeat is sent only while the home is well, and its URL is never logged", async () => {
   const requests = [];
@@ -55,4 +59,46 @@ test("a silent sensor is announced once for each silence, through any restart", 
   expect([await isUnheard(), await silences()]).toEqual([false, 1]);
   await home.pass(11 * MINUTE);
   await expect.poll(silences).toBe(2);
+});
+
+test("a host's denied tool calls are a burst", async () => {
+  const host = await startHost();
+  await host.says("Tidy my report.");
+  for (let count = 0; count < 12; count++) await host.tries(UPLOAD);
+  expect(await host.home.alerts()).toEqual(["burst coder"]);
+});
+
+test("a fact's alert is raised once on a full disk, and a flapping sensor cannot flood the audit trail", async () => {
+  const alerts = [{ id: "someone", when: { fact: "presence", value: true } }];
+  const home = await startHome({ alerts }, { skills: [] });
+  const raised = async () => (await home.alerts()).filter((alert) => alert === "custom someone").length;
+  const makeRoom = refuseStoreWrites(home);
+  for (const _ of [1, 2]) await expect(home.observe("phone", "presence", true)).rejects.toThrow("is in force");
+  expect(await raised()).toBe(1);
+
+  makeRoom();
+  await home.observe("phone", "presence", true);
+  expect(await raised()).toBe(1);
+  for (let count = 0; count < 60; count++) await home.observe("phone", "presence", count % 2 === 1);
+  expect(await raised()).toBe(20);
+  await home.pass(5 * MINUTE);
+  await expect.poll(raised).toBe(21);
+});
+
+test("each press of a doorbell is an alert, but a retained press is not", async () => {
+  const broker = await startBroker();
+  await (await broker.peer()).say("bell", "ding", true);
+  const sensors = { bell: { fact: "presence", driver: "mqtt", state_topic: "bell", button: true } };
+  const alerts = [{ id: "doorbell", when: { fact: "presence", value: true } }];
+  const home = await startMqttHome(broker, { sensors });
+  await home.reload({ alerts });
+  await home.restart();
+  await home.settle();
+  expect(await home.alerts()).toEqual([]);
+
+  for (const _ of [1, 2]) {
+    await home.peer.say("bell", "ding");
+    await home.settle();
+  }
+  expect(await home.alerts()).toEqual(["custom doorbell", "custom doorbell"]);
 });

@@ -5,6 +5,7 @@ import { canonical, type Json } from "../../../core/base/json.ts";
 import { MINUTE } from "../../../core/base/time.ts";
 import { createTokenBuckets } from "../../../core/base/token-buckets.ts";
 import type { AlertRule } from "../../../core/config/alerts.ts";
+import { isButton } from "../../../core/config/sensors.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { Facts } from "./facts.ts";
@@ -41,7 +42,14 @@ export function alertOnFacts(
     });
   }
 
-  facts.watch(({ fact, inForce, isPress }) => {
+  function isFromButton(source: string): boolean {
+    const sensor = config().sensors.get(source);
+    return sensor !== undefined && isButton(sensor);
+  }
+
+  facts.watch(({ fact, source, inForce, isDated }) => {
+    const isPress = isFromButton(source);
+    if (isPress && !isDated) return;
     for (const rule of config().alerts) if (rule.when.fact === fact) judge(rule, inForce, isPress);
   });
 
@@ -60,8 +68,8 @@ export function alertOnFacts(
     if (rules !== rulesInStore) forgetRemovedRules(rules);
     for (const rule of rules) {
       const seen = facts.get(rule.when.fact ?? "");
-      // A value with no source is the fact's initial value, which nothing has reported.
-      if (seen?.source !== undefined) judge(rule, seen.value);
+      // A value with no source is the fact's initial value, which nothing has reported. A button's value is a past press.
+      if (seen?.source !== undefined && !isFromButton(seen.source)) judge(rule, seen.value);
     }
   };
 }

@@ -5,7 +5,6 @@ import { SkillguardError } from "../../../core/base/errors.ts";
 import { equal, type Json, type JsonObject } from "../../../core/base/json.ts";
 import { displayOf } from "../../../core/base/labels.ts";
 import type { FactConfig } from "../../../core/config/schema.ts";
-import { isButton } from "../../../core/config/sensors.ts";
 import { typeError } from "../../../core/input/value-type.ts";
 import { factPath } from "../../../core/policy/paths.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
@@ -27,8 +26,8 @@ export interface FactReport {
   /** The fact's value after the report. A report that is older than the value in force does not replace it. */
   inForce: Json;
   hasChanged: boolean;
-  /** Whether the report is a new press of a button. */
-  isPress: boolean;
+  /** Whether the report has a date. A message that a broker has retained has none. */
+  isDated: boolean;
 }
 
 export interface Facts {
@@ -183,9 +182,8 @@ export function createFacts(
       const latest = latestObservation(comparedWith(name, observation), observation, now);
       const hasChanged = !equal(inForce.get(name)?.value, latest.value);
       silentSinceGap.delete(source);
-      const sensor = config().sensors.get(source);
-      const isPress = sensor !== undefined && isButton(sensor) && observation.observed_at !== undefined;
-      const report = { fact: name, source, value: ofSource.value, inForce: latest.value, hasChanged, isPress };
+      const isDated = observation.observed_at !== undefined;
+      const report = { fact: name, source, value: ofSource.value, inForce: latest.value, hasChanged, isDated };
       for (const listener of listeners) listener(report);
       putInForce(name, latest);
     },

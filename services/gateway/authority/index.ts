@@ -31,8 +31,8 @@ export function createAuthority(context: GatewayContext, { alerts, ...deps }: De
   const silentSources = createSilentSources(context, { alerts, withdrawAll: (source) => facts.withdrawAll(source) });
   const facts: Facts = createFacts(context, { ...deps, changes, silentSources });
   const jobs = {
-    facts: facts.save,
     "silent sources": silentSources.check,
+    facts: facts.save,
     "alerts on facts": alertOnFacts(context, facts, alerts),
     "changes of facts": changes.recordDue,
   };

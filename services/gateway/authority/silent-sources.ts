@@ -45,9 +45,10 @@ export function createSilentSources(
     return stored === undefined ? 0 : Math.max(clock.now() - stored, clock.monotonic() - startedAt);
   }
 
+  /** A silence that has been announced lasts until the next report, whatever the clock does. */
   function isSilent(id: string): boolean {
     const limit = limitOf(id);
-    return limit !== undefined && silenceOf(id) > limit;
+    return limit !== undefined && (silenceOf(id) > limit || isAlerted(id));
   }
 
   function checkOne(id: string): void {
