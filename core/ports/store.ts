@@ -215,9 +215,9 @@ export interface AuditLog {
   append(event: AuditEvent, at: Instant): AuditEntry;
   /**
    * Lists matching rows, oldest first. With `after` they are the first matches above it, and otherwise the last
-   * matches.
+   * matches. A search for the last matches goes back only to the row above `floor`.
    */
-  list(filter: AuditFilter): AuditEntry[];
+  list(filter: AuditFilter, floor?: number): AuditEntry[];
   /**
    * Looks at the next `limit` rows, and says which may belong to a timeline that the scan asks for. A candidate may
    * still turn out not to match. Rows without the scan's `task_id`, `call_id`, `action` or `kind` may be skipped.

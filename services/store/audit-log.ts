@@ -87,7 +87,7 @@ export function createAuditLog(db: Database): AuditLog {
       return entry;
     },
 
-    list(filter) {
+    list(filter, floor = 0) {
       const tests = Object.entries(CONDITIONS).filter(([key]) => filter[key as keyof AuditFilter] !== undefined);
       const where = [
         "seq > @after",
@@ -98,7 +98,7 @@ export function createAuditLog(db: Database): AuditLog {
       const sql = `SELECT seq, body, hash FROM audit WHERE ${where} ORDER BY seq ${order} LIMIT @limit`;
       const rows = db
         .prepare<AuditFilter, AuditRow>(sql)
-        .all({ ...filter, after: filter.after ?? 0, before: filter.before ?? Number.MAX_SAFE_INTEGER });
+        .all({ ...filter, after: filter.after ?? floor, before: filter.before ?? Number.MAX_SAFE_INTEGER });
       return rows.sort((a, b) => a.seq - b.seq).map(entryOf);
     },
 

@@ -25,8 +25,9 @@ export function auditOver(audit: AuditLog, change: Change, isDeferring: () => bo
       );
       return entry;
     },
-    list(filter) {
-      const found = [...audit.list(filter), ...entries.filter((entry) => matches(entry, filter))];
+    list(filter, floor = 0) {
+      const unwritten = entries.filter((entry) => entry.seq > floor && matches(entry, filter));
+      const found = [...audit.list(filter, floor), ...unwritten];
       return filter.after === undefined ? found.slice(-filter.limit) : found.slice(0, filter.limit);
     },
     scan(scan) {

@@ -6,7 +6,7 @@ import { everyRow, patiently, someRows } from "../../core/audit/found-rows.ts";
 import { statusOf, timelinesIn, VERDICTS, verdictsOf } from "../../core/audit/timeline.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { scanTimelines } from "../../services/gateway/audit/scan.ts";
+import { listInSteps, scanTimelines } from "../../services/gateway/audit/scan.ts";
 import { configWith, devices, simulated } from "../support/config.ts";
 import { append, callRows, commandRows, manyCommands, NOW, trailOf } from "./trail.ts";
 
@@ -214,4 +214,12 @@ test("a search that finds nothing lets other work run all the while", async () =
   clearImmediate(ticker);
   expect(rows).toEqual([]);
   expect(turns).toBeGreaterThan(3);
+});
+
+test("a list that is read in steps has the same rows as one that is read at once", async () => {
+  const kindAt = (index) => (index % 10_000 < 4 || index % 10_000 > 9996 ? "frozen" : "thawed");
+  const { store } = trailOf(Array.from({ length: 10_003 }, (_, index) => ({ kind: kindAt(index), actor: "owner" })));
+  const bounds = [{}, { after: 0 }, { after: 2, before: 10_003 }, { before: 10_002 }, { after: 20_000 }, { before: 0 }];
+  for (const filter of bounds.flatMap((range) => [8, 50].map((limit) => ({ ...range, kind: "frozen", limit }))))
+    expect(await listInSteps(store.audit, filter)).toEqual(store.audit.list(filter));
 });

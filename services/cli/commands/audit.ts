@@ -2,13 +2,13 @@ import { once } from "node:events";
 import { type Command, Option } from "commander";
 import { AUDIT_KINDS } from "../../../core/audit/events.ts";
 import { exportChunks } from "../../../core/audit/export.ts";
-import { everyRow, type SearchQuery, someRows } from "../../../core/audit/found-rows.ts";
+import { everyRow, type Search, type SearchQuery, someRows } from "../../../core/audit/found-rows.ts";
 import { VERDICTS } from "../../../core/audit/timeline.ts";
 import { formatCount } from "../../../core/base/text.ts";
 import { withAuditReader } from "../../tools/audit-reader.ts";
 import { auditLines } from "../audit-lines.ts";
 import { answering, command, wholeNumber } from "../command.ts";
-import { EXIT } from "../output.ts";
+import { EXIT, warn } from "../output.ts";
 
 type FilterOptions = Pick<
   SearchQuery,
@@ -52,7 +52,7 @@ export function auditCommands(program: Command): void {
       answering<FilterOptions & { limit?: number }>((options) =>
         withAuditReader(options, async ({ search }) => {
           const { rows, hint } = await someRows(search, queryOf(options), options.limit ?? 50);
-          const lines = rows.length > 0 ? auditLines(rows) : ["No rows.", ...(hint ? [hint] : [])];
+          const lines = rows.length > 0 ? auditLines(rows) : [hint ? `No rows: ${hint}` : "No rows."];
           return { json: rows.map(({ row }) => row), lines };
         }),
       ),
@@ -91,11 +91,21 @@ export function auditCommands(program: Command): void {
     .option("--csv", "print CSV for a spreadsheet instead")
     .action(
       answering<FilterOptions & { csv?: boolean }>((options) =>
-        withAuditReader(options, async ({ search }) => {
-          for await (const chunk of exportChunks(everyRow(search, queryOf(options)), options.csv ? "csv" : "jsonl"))
-            if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
-          return undefined;
-        }),
+        withAuditReader(options, ({ search }) => exportRows(search, queryOf(options), options.csv)),
       ),
     );
+}
+
+async function exportRows(search: Search, query: SearchQuery, asCsv = false): Promise<undefined> {
+  let hint: string | undefined;
+  let isEmpty = true;
+  const rows = everyRow(async (next) => {
+    const page = await search(next);
+    hint = page.hint;
+    isEmpty &&= page.timelines.length === 0;
+    return page;
+  }, query);
+  for await (const chunk of exportChunks(rows, asCsv ? "csv" : "jsonl"))
+    if (!process.stdout.write(chunk)) await once(process.stdout, "drain");
+  if (isEmpty && hint) warn(`No rows: ${hint}`);
 }

@@ -5,9 +5,11 @@ import { CSV_HEADER, csvLine } from "../../../core/audit/csv.ts";
 import { summarise } from "../../../core/audit/summary.ts";
 import { authorityOf, statusOf, timelineAround } from "../../../core/audit/timeline.ts";
 import { timezoneName } from "../../../core/base/dates.ts";
+import { SkillguardError } from "../../../core/base/errors.ts";
 import type { Mailboxes } from "../../../core/ports/mailboxes.ts";
 import type { Handlers } from "../../../core/protocol/operations/index.ts";
 import type { GatewayContext } from "../runtime/context.ts";
+import { listInSteps } from "./scan.ts";
 import { searchAudit } from "./search.ts";
 import { verifyAudit } from "./verify.ts";
 
@@ -25,15 +27,20 @@ export function createAuditQueries(
   let isStopped = false;
   journal.listen(() => newRows.emit("row"));
 
+  /** A read that yields can outlive the store. */
+  function explainStop(error: unknown): never {
+    throw isStopped ? new SkillguardError("unavailable", "the gateway is stopping. Try again once it is back") : error;
+  }
+
   const handlers: AuditQueries["handlers"] = {
-    "audit.list": (filter) => audit.list(filter),
-    "audit.search": (query) => searchAudit(query, { audit, config: config(), now: clock.now() }),
+    "audit.list": (filter) => listInSteps(audit, filter).catch(explainStop),
+    "audit.search": (query) => searchAudit(query, { audit, config: config(), now: clock.now() }).catch(explainStop),
     "audit.verify": () => verifyAudit(audit, mailboxes.isReachable() ? mailboxes.copies() : undefined),
 
     async "audit.csv"(filter) {
       const timezone = timezoneName(config().timezone);
       let csv = CSV_HEADER;
-      for (const row of audit.list(filter)) {
+      for (const row of await listInSteps(audit, filter)) {
         const timeline = timelineAround(row, (side) => audit.neighbours(row, side));
         const about = { summary: summarise(row, timezone), status: statusOf(timeline), ...authorityOf(timeline) };
         csv += csvLine({ row, timezone, ...about });
@@ -49,10 +56,12 @@ export function createAuditQueries(
           () => !isStopped,
           () => false,
         );
-      let rows = audit.list(filter);
-      while (rows.length === 0 && wait_sec > 0) {
-        const after = Math.max(filter.after ?? 0, audit.highestSeq());
-        if (!(await waitForRow())) break;
+      let seen = audit.head().seq;
+      let rows = await listInSteps(audit, filter).catch(explainStop);
+      while (rows.length === 0 && wait_sec > 0 && !isStopped) {
+        if (audit.head().seq === seen && !(await waitForRow())) break;
+        const after = Math.max(filter.after ?? 0, seen);
+        seen = audit.head().seq;
         rows = audit.list({ ...filter, after });
       }
       const timezone = timezoneName(config().timezone);

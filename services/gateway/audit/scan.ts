@@ -1,11 +1,15 @@
 // Walks the audit trail for whole timelines, in slices so short that no decision waits for it.
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import type { AuditEntry } from "../../../core/audit/events.ts";
 import { cluesFor, matchesFilter, type TimelineFilter, type Wording } from "../../../core/audit/filter.ts";
 import { type Timeline, timelineAround } from "../../../core/audit/timeline.ts";
 import type { AuditLog } from "../../../core/ports/store.ts";
+import type { AuditFilter } from "../../../core/protocol/operations/audit.ts";
 
 const SLICE_MS = 1;
 const BATCH_ROWS = 128;
+/** `audit.list` reads only an index, so it gets through many more rows in a slice. */
+const LIST_STEP_ROWS = 10_000;
 
 /** The rows between two `seq`s, without either. */
 export interface Range {
@@ -72,4 +76,27 @@ export async function* walk(
 /** Yields every timeline that matches, whole and once, oldest first. */
 export async function* scanTimelines(audit: AuditLog, filter: TimelineFilter): AsyncIterable<Timeline> {
   for await (const { timeline } of walk(audit, filter, storedRange(audit))) if (timeline) yield timeline;
+}
+
+/** Gives what `audit.list` gives, a stretch of the trail at a time. Two filters together can pass over most of an index. */
+export async function listInSteps(audit: AuditLog, filter: AuditFilter): Promise<AuditEntry[]> {
+  const stored = storedRange(audit);
+  const isForward = filter.after !== undefined;
+  let after = Math.max(filter.after ?? 0, stored.after);
+  let before = Math.min(filter.before ?? Infinity, stored.before);
+  let rows: AuditEntry[] = [];
+  for (;;) {
+    const limit = filter.limit - rows.length;
+    if (isForward) {
+      const end = Math.min(after + LIST_STEP_ROWS + 1, before);
+      rows = [...rows, ...audit.list({ ...filter, after, before: end, limit })];
+      after = end - 1;
+    } else {
+      const start = Math.max(before - LIST_STEP_ROWS - 1, after);
+      rows = [...audit.list({ ...filter, before, limit }, start), ...rows];
+      before = start + 1;
+    }
+    if (rows.length === filter.limit || before - after <= 1) return rows;
+    await yieldToEventLoop();
+  }
 }

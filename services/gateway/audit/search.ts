@@ -69,7 +69,11 @@ function viewOf(timeline: Timeline, timezone: string): Page["timelines"][number]
 }
 
 /** Reads `since` and `until`. A duration counts back from now, and a date in `until` includes that whole day. */
-function periodOf(query: Query, timezone: string, now: Instant): Record<"since" | "until", Instant | undefined> {
+export function periodOf(
+  query: Pick<Query, "since" | "until">,
+  timezone: string,
+  now: Instant,
+): Record<"since" | "until", Instant | undefined> {
   function read(name: "since" | "until"): Instant | undefined {
     const time = query[name];
     if (typeof time !== "string") return time;
@@ -89,7 +93,7 @@ function periodOf(query: Query, timezone: string, now: Instant): Record<"since" 
 
 /** Points out a name that may be mistyped. That is no error, because the audit trail outlives devices and agents. */
 function hintFor({ device, agent, actor = agent }: Query, config: Config | undefined): string | undefined {
-  if (!config) return "skillguard.yaml could not be read, so no group is known. Run skillguard check";
+  if (!config) return "skillguard.yaml could not be read, so no group is known. Run skillguard doctor";
   const devices = [config.devices, config.groups, config.sensors, config.facts].flatMap((map) => [...map.keys()]);
   if (device !== undefined && !devices.includes(device)) return unknownNameMessage("device", device, devices);
   const actors = [...config.principals.keys(), GATEWAY];
