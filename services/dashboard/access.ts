@@ -29,7 +29,7 @@ export function describePeriod({ status, starts_at = 0, expires_at }: Lease): st
 /** Words a lease's hours and uses, and who granted it. */
 export function describeLimits({ hours, uses_left, issuer }: Lease): string {
   const uses = uses_left !== undefined && `${formatCount(uses_left, "use")} left`;
-  return [hours ? describeHours(hours) : "At any hour", uses, `granted by ${issuer}`].filter(Boolean).join(" · ");
+  return [hours && describeHours(hours), uses, `Granted by ${issuer}`].filter(Boolean).join(" · ");
 }
 
 const ENDINGS = { expired: "Expired", spent: "Used up", revoked: "Revoked", superseded: "Revoked with all leases" };

@@ -48,7 +48,7 @@ test.each([
     "open(garage)",
     [
       "Open Garage door",
-      "Only if “A resident is near” is true",
+      "Only if “A resident is near” reads Yes",
       "Only if “A resident is near” was reported in the last 5 min",
       NIGHT_RULE,
     ],
@@ -56,7 +56,7 @@ test.each([
   [
     "gardener",
     "pulse(water)",
-    ["Run Garden water", "Only if “Leak” is false", "At most 30 min in any 24 h, shared by all agents"],
+    ["Run Garden water", "Only if “Leak” reads No", "At most 30 min in any 24 h, shared by all agents"],
   ],
   [
     "heating_agent",
@@ -81,7 +81,7 @@ test("an author's words stand beside the gateway's, and never in their place", (
     config,
   ).withoutLease;
   expect(terms).toEqual([
-    { kind: "guard", text: "Only if “Presence” is false", say: "Only while you are home." },
+    { kind: "guard", text: "Only if “Presence” reads No", say: "Only while you are home." },
     { kind: "deny", text: "Never if “Deny mode” is vacation", rule: "away" },
   ]);
 });
@@ -95,14 +95,14 @@ test("a Skill that needs no lease is listed for each agent that it lets in, and 
   ]);
   expect(under(policy, "butler").withoutLease).toEqual([]);
   expect(under(policy, "butler").underLease([UNLOCK, "on(lamp)"]).blocked).toEqual([
-    "Unlock Front door stays blocked, because its policy or its device never lets butler do this",
-    "Turn on Lamp stays blocked, because no working Skill has a policy for it",
+    "“Unlock Front door” stays blocked, because its policy or its device never lets butler do this",
+    "“Turn on Lamp” stays blocked, because no working Skill has a policy for it",
   ]);
 });
 
 test("a lease that is only one alternative leaves the other alternative open to all", () => {
   const access = under({ action: UNLOCK, guards: [{ any_of: [LEASED, AWAY] }] });
-  expect(inWords(access.withoutLease)).toEqual(["Unlock Front door", "Only if “Presence” is false"]);
+  expect(inWords(access.withoutLease)).toEqual(["Unlock Front door", "Only if “Presence” reads No"]);
   expect(inWords(access.underLease([UNLOCK]).abilities)).toEqual(["Unlock Front door"]);
 });
 
@@ -124,7 +124,7 @@ test("what an agent can get done through a peer, a fact or a Skill is listed too
   ]);
   expect(under(policy, "butler", config).indirectly([])).toEqual([]);
   expect(exampleSkills.flatMap((skill) => routinesOf(skill, example))).toEqual([
-    "At 23:00, if “Garage door shut” is false: Close Garage door",
+    "At 23:00, if “Garage door shut” reads No: Close Garage door",
   ]);
 });
 

@@ -31,11 +31,11 @@ test("the example house says who may do what, in the home's time, on a phone and
   const phone = await openAccess(house, { ...PHONE, as: "alex", timezoneId: "Asia/Tokyo", userAgent: IPHONE });
   const { page, card, button, field, textOf } = phone;
   expect(await card("butler")()).toContain("Turn on and turn off Lights (all 6)");
-  expect(await card("butler")()).toContain("Turn on Garden water stays blocked");
+  expect(await card("butler")()).toContain("“Turn on Garden water” stays blocked");
   expect(await card("cleaner")()).toMatch(/outside its hours.*Tue 08:00–13:00.*Tuesdays from 9 to 12.*rule: night/s);
   expect(await card("gardener")()).toMatch(/Suspended.*Without a lease.*Turn on Garden water.*At most 30 min/s);
   expect(await textOf("Ended leases")()).toMatch(/dog_walker Unlock Front door\s+Revoked by sam · 10:0/);
-  expect(await textOf("Skills")()).toContain("At 23:00, if “Garage door shut” is false: Close Garage door");
+  expect(await textOf("Skills")()).toContain("At 23:00, if “Garage door shut” reads No: Close Garage door");
 
   await button("Grant a lease to guest").tap();
   await field("Device or group").selectOption("annexe_door");
@@ -48,7 +48,7 @@ test("the example house says who may do what, in the home's time, on a phone and
   await field("Until").fill("2027-07-12T11:00");
   for (const [hours, refusal] of [
     ["9 till 5", "cannot be read as hours"],
-    ["Wed 08:00 - 18:00", "Make the lease last longer"],
+    ["Wed 08:00 - 18:00", "14 Jul, 08:00. Make the lease last longer"],
   ]) {
     await field("Hours").fill(hours);
     await button("Grant").tap();
@@ -164,7 +164,7 @@ test("a viewer sees every lease, what stays blocked and a revoked credential, an
   for (let count = 0; count < 20; count++) await home.grant();
   await home.call("owner", "credential.revoke", { id: "butler" });
   const { page, button, card } = await openAccess(home, { ...PHONE, as: "screen" });
-  expect(await card("porter")()).toMatch(/Holds 21 leases.*Under 1 older lease.*Turn on Lamp stays blocked/s);
+  expect(await card("porter")()).toMatch(/Holds 21 leases.*Under 1 older lease.*“Turn on Lamp” stays blocked/s);
   expect(await card("butler")()).toMatch(/revoked.*credential rotate butler/s);
   await button("Show each older lease of porter").tap();
   await expect.poll(card("porter")).not.toContain("older lease");

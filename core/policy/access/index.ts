@@ -70,7 +70,7 @@ export function accessOf(agent: string, { config, skills, isHiddenFrom }: Rulebo
       const allowed = new Set(abilities.flatMap(({ actions }) => actions));
       const others = scope.filter((action) => !allowed.has(action));
       const blocked = [...groupBy(others, whyBlocked)].map(
-        ([why, actions]) => `${describeActions(actions, config)} stays blocked, because ${why}`,
+        ([why, actions]) => `“${describeActions(actions, config)}” stays blocked, because ${why}`,
       );
       return { abilities, blocked };
     },

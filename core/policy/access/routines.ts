@@ -18,7 +18,7 @@ function triggerInWords({ on }: Transition, config: Config): string {
   return `when ${factName(on.fact, config)} ${on.value === undefined ? "changes" : `becomes ${valueInWords(on.value)}`}`;
 }
 
-/** Words each command that a Skill sends by itself, as in "At 23:00, if “Garage door shut” is false: Close Garage door". */
+/** Words each command that a Skill sends by itself, as in "At 23:00, if “Garage door shut” reads No: Close Garage door". */
 export function routinesOf({ transitions }: Pick<SkillRules, "transitions">, config: Config): string[] {
   return transitions.flatMap((transition) => {
     const actions = actionsRunBy(transition);

@@ -23,6 +23,7 @@ export function argumentUnit(argument: string, action: string, { devices }: Conf
 
 /** Words a value. A number of seconds is given as a duration. */
 export function valueInWords(value: Json, unit?: string): string {
+  if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value === "number") return unit === "s" ? formatExactDuration(value) : withUnit(value, unit);
   return typeof value === "string" && /^\w[\w-]*$/.test(value) ? value : JSON.stringify(value);
 }
@@ -51,7 +52,7 @@ export function statementOf(predicate: Predicate, action: string, config: Config
   const asWritten = () => describeConditions([{ ...predicate, say: undefined }]);
   switch (predicate.op) {
     case "eq":
-      return `${name} is ${words(predicate.value)}`;
+      return `${name} ${typeof predicate.value === "boolean" ? "reads" : "is"} ${words(predicate.value)}`;
     case "neq":
       return `${name} is not ${words(predicate.value)}`;
     case "includes":

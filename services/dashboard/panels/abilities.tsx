@@ -5,7 +5,7 @@ type Ability = AgentAccess["without_lease"][number];
 
 function Term({ term: { kind, text, say, rule } }: { term: Ability["terms"][number] }) {
   return (
-    <li class={`access-term ${kind}`}>
+    <li class="access-term" data-kind={kind}>
       {escapeText(text)}
       {rule && <small>House-wide rule: {rule}</small>}
       {say && (

@@ -24,7 +24,7 @@ interface Props {
 function summaryOf(agent: AgentAccess): string {
   const leases = leaseCount(agent) > 0 ? `Holds ${formatCount(leaseCount(agent), "lease")}` : "Holds no lease";
   if (agent.without_lease.length > 0) return `${leases}, and needs none for some actions`;
-  return leaseCount(agent) + agent.indirectly.length > 0 ? leases : "May not move anything";
+  return leaseCount(agent) + agent.indirectly.length > 0 ? leases : "Cannot move anything";
 }
 
 /** Says what one agent may do, and lets an owner change that. */

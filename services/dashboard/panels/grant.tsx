@@ -1,48 +1,17 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describeActions, partsOf } from "../../../core/base/action-words.ts";
-import { DAY, HOUR, MINUTE } from "../../../core/base/time.ts";
-import { parseWindow } from "../../../core/base/weekly-hours.ts";
 import { type Access, describePeriod, deviceNames } from "../access.ts";
 import { callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Field, Panel } from "../components.tsx";
 import { homeTimezone, oneLine } from "../format.ts";
+import { BLANK, DURATIONS, inPlainTimes, ON_A_DATE, shortened, termsIn } from "../grant-form.ts";
 import type { Home } from "../live.ts";
 import { announce } from "../notice.tsx";
 import { setQuery, useRoute } from "../route.ts";
 import { ActionPicker } from "./action-picker.tsx";
 
 const GRANT = "Grant a lease";
-const ON_A_DATE = "On a date";
-const DURATIONS = new Map([
-  ["After 15 minutes", 15 * MINUTE],
-  ["After 1 hour", HOUR],
-  ["After 8 hours", 8 * HOUR],
-  ["After 1 day", DAY],
-  ["After 1 week", 7 * DAY],
-  ["After 30 days", 30 * DAY],
-  ["After 1 year", 365 * DAY],
-]);
-const BLANK = { starts: "Now", ends: "After 1 hour", from: "", until: "", hours: "", uses: "" };
-
-/** Reads the field Hours, in which semicolons separate several periods. */
-function hoursIn(text: string): string[] | undefined {
-  const hours = text.split(";").filter((part) => part.trim() !== "");
-  const wrong = hours.find((part) => !parseWindow(part));
-  if (wrong === undefined) return hours.length > 0 ? hours : undefined;
-  const advice = "Write them like 08:00-18:00, or like mon-fri 09:00-17:00; sat 10:00-12:00";
-  throw new Error(`“${oneLine(wrong, 80)}” cannot be read as hours. ${advice}`);
-}
-
-function termsIn({ starts, ends, from, until, hours, uses }: typeof BLANK) {
-  return {
-    from: starts === ON_A_DATE ? from : undefined,
-    until: ends === ON_A_DATE ? until : undefined,
-    duration_sec: DURATIONS.get(ends),
-    hours: hoursIn(hours),
-    uses: uses ? Number(uses) : undefined,
-  };
-}
 
 export function Grant({ home, access, refresh }: { home: Home; access: Access; refresh(): void }) {
   const { attempt, isUnderWay, failureList } = useAttempt(refresh);
@@ -67,7 +36,8 @@ export function Grant({ home, access, refresh }: { home: Home; access: Access; r
 
   async function grant() {
     if (scope.length === 0) throw new Error("Tick at least one action.");
-    const lease = await callWithDeadline("lease.grant", { grantee, scope, ...termsIn(fields) });
+    const input = { grantee, scope: shortened(scope, names), ...termsIn(fields) };
+    const lease = await callWithDeadline("lease.grant", input).catch(inPlainTimes);
     setScope([]);
     setFields(BLANK);
     announce(`Granted ${grantee} a lease: ${oneLine(describeActions(lease.scope, names))}. ${describePeriod(lease)}.`);
@@ -119,12 +89,12 @@ export function Grant({ home, access, refresh }: { home: Home; access: Access; r
             <input type="datetime-local" required {...bind("until")} />
           </Field>
         )}
-        <div class="fields">
+        <div class="fields access-hours">
           <Field label="Hours">
             <input placeholder="Any hour" autocapitalize="none" aria-describedby="hours-help" {...bind("hours")} />
           </Field>
           <Field label="Uses">
-            <input type="number" inputMode="numeric" min="1" placeholder="No limit" {...bind("uses")} />
+            <input type="number" inputMode="numeric" min="1" placeholder="Any" {...bind("uses")} />
           </Field>
         </div>
         <small id="hours-help">
