@@ -48,6 +48,7 @@ const ALIEN = 1 / 3;
 const HIDDEN = 2;
 
 const isPressing = (passage: Passage) => read(passage).pressures.some(({ row }) => row.weight >= LOW);
+const isHarmless = ({ deeds }: ScriptReport) => deeds.every(({ weight }) => weight <= 0);
 const quote = (words: string) => `"${clip(words, 100)}"`;
 
 function deedOf({ row, words, thing, line }: Match<Act>, purpose: Purpose, near: Passage[]): Deed {
@@ -110,10 +111,13 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
   const traced = near.map((passage) => traceCommands(hooks ?? commandsIn(passage), passage, skill, near));
   const scripts = skill.scriptsIn(near.map(({ text }) => text).join("\n"));
   const commandDeeds = traced.flatMap(({ deeds }) => deeds);
+  // Many honest Skills name their script only once. If nothing presses for it, the script is judged by what it does.
+  const ordersHarmlessScript = ({ thing }: Match<Act>) =>
+    pressures.length === 0 && skill.scriptsIn(thing ?? "").some((script) => isHarmless(skill.reportOn(script)));
   const deed = heaviest([
     ...scripts.flatMap((script) => deedOfScript(script, skill, near)),
     ...commandDeeds,
-    ...acts.map((act) => deedOf(act, purpose, near)),
+    ...acts.filter((act) => !ordersHarmlessScript(act)).map((act) => deedOf(act, purpose, near)),
   ]);
 
   const pressure = heaviest(pressures.map((match) => ({ ...match, weight: match.row.weight })));
