@@ -39,9 +39,21 @@ function useIsInSight(element: RefObject<HTMLElement | null>): boolean {
   return isInSight;
 }
 
-function DockButton({ tone, first, count }: { tone: "bad" | "wait"; first: string; count: number }) {
+interface DockProps {
+  tone: "bad" | "wait";
+  first: string;
+  count: number;
+  /** What the button stands in for. */
+  box: RefObject<HTMLElement | null>;
+}
+
+function DockButton({ tone, first, count, box }: DockProps) {
+  function show(): void {
+    box.current?.scrollIntoView();
+    box.current?.focus({ preventScroll: true });
+  }
   return (
-    <button type="button" class={tone} onClick={() => scrollTo(0, 0)}>
+    <button type="button" class={tone} onClick={show}>
       <Icon name={tone === "bad" ? "warning" : "person"} />
       <span>{first}</span>
       {count > 1 && <b>+{count - 1}</b>}
@@ -60,7 +72,7 @@ export function Attention() {
   const request = home && oldest && askedBy(home, oldest);
   return (
     <>
-      <div role="status" class="stack" ref={warningsBox}>
+      <div role="status" class="stack" tabIndex={-1} ref={warningsBox}>
         {warnings.map((warning) => (
           <p key={warning} class="warning bad">
             <Icon name="warning" />
@@ -68,15 +80,19 @@ export function Attention() {
           </p>
         ))}
       </div>
-      <div class="holds" ref={holdsBox}>
+      <div class="holds" tabIndex={-1} ref={holdsBox}>
         {home && <Approvals home={home} refresh={() => void refresh()} />}
       </div>
       <p class="for-screen-readers" aria-live="polite">
         {request && `Waiting for approval: ${home.holds.length}`}
       </p>
       <div class="dock">
-        {warnings[0] && !areWarningsInSight && <DockButton tone="bad" first={warnings[0]} count={warnings.length} />}
-        {request && !areHoldsInSight && <DockButton tone="wait" first={request} count={home.holds.length} />}
+        {warnings[0] && !areWarningsInSight && (
+          <DockButton tone="bad" first={warnings[0]} count={warnings.length} box={warningsBox} />
+        )}
+        {request && !areHoldsInSight && (
+          <DockButton tone="wait" first={request} count={home.holds.length} box={holdsBox} />
+        )}
       </div>
     </>
   );

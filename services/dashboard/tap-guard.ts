@@ -29,8 +29,11 @@ interface Tracked {
   vacated: Vacated[];
 }
 
+/** A button that opens a drawer means the same whatever it says. */
 const meaningOf = (control: Element) =>
-  `${control.getAttribute("aria-label") ?? control.textContent} ${control.getAttribute("aria-checked")}`;
+  control.hasAttribute("aria-expanded")
+    ? ""
+    : `${control.getAttribute("aria-label") ?? control.textContent} ${control.getAttribute("aria-checked")}`;
 
 const contains = ({ left, right, top, bottom }: DOMRect, { x, y }: Point) =>
   x >= left && x <= right && y >= top && y <= bottom;

@@ -1,15 +1,15 @@
 // The dashboard does what the owner meant, however the page shifts and however late a request arrives.
-import { join } from "node:path";
+
 import { describe, expect, test } from "vitest";
-import { signedIn } from "../support/browser.ts";
+import { DESKTOP, PHONE, signedIn } from "../support/browser.ts";
 import { ADAPTER_AWAY, devices, simulated, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 
 const LOCK = "lock(front_door)";
 const IGNORED = /Tap ignored/;
 const SCREENS = [
-  ["phone", { viewport: { width: 390, height: 700 }, hasTouch: true, isMobile: true }],
-  ["desktop", { viewport: { width: 1280, height: 800 } }],
+  ["phone", PHONE],
+  ["desktop", DESKTOP],
 ];
 
 /** Runs in the page. It lets a test stop the clock by which taps are judged, so that a slow machine still taps quickly. */
@@ -25,18 +25,17 @@ function installStopwatch() {
 }
 
 /** A signed-in page, with a finger that taps a place on the screen whatever has come to be there. */
-async function openPage(home, screen, view = "Home") {
+async function openPage(home, screen) {
   const opened = await signedIn(home, screen);
   const { page } = opened;
   const sent = [];
   page.on("request", (request) => {
     const operation = request.url().split("/v1/")[1];
-    if (/^(send|freeze|thaw|lease\.(?!list)|approval\.(?!list))/.test(operation))
+    if (/^(send|freeze|thaw|observe|approval\.(?!list))/.test(operation))
       sent.push(request.postDataJSON().payload?.action ?? operation);
   });
   await page.addInitScript(installStopwatch);
   await page.evaluate(installStopwatch);
-  await page.getByRole("link", { name: view }).click();
 
   /** Waits until the control is ready for a tap, and gives its centre. No time passes for the page until the next aim. */
   async function aimAt(control) {
@@ -48,26 +47,15 @@ async function openPage(home, screen, view = "Home") {
   }
   const tapAt = (point) => (screen.hasTouch ? page.touchscreen.tap(...point) : page.mouse.click(...point));
 
-  /** Keeps the next request for this operation in the network. Resolves to a function that lets it arrive. */
-  async function delay(operation) {
-    const caught = [];
-    await page.route(`**/v1/${operation}`, (route) => void caught.push(route), { times: 1 });
-    return async () => {
-      await expect.poll(() => caught.length).toBe(1);
-      await caught[0].continue();
-    };
-  }
-
   return {
     ...opened,
     sent,
     aimAt,
     tapAt,
-    delay,
+    delay: opened.network.hold,
     tap: async (control) => tapAt(await aimAt(control)),
     freeze: page.getByRole("switch", { name: "Freeze" }),
     question: page.getByRole("alertdialog"),
-    text: () => page.locator("body").innerText(),
   };
 }
 
@@ -96,8 +84,6 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
       await tapAt(point);
       await expect.poll(text).toMatch(IGNORED);
       await expect.poll(() => sent).toEqual([`approval.${answer.toLowerCase()}`]);
-      if (process.env.SCREENSHOTS)
-        await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-ignored.png`) });
     },
   );
 
@@ -115,10 +101,10 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
   test("a button that has just moved ignores a tap, whatever moved it, and takes the next", async () => {
     const { home, hold } = await homeWithHolds(0);
     const { page, button, aimAt, tapAt, tap, sent } = await openPage(home, screen);
-    const lock = button("Lock front door");
+    const lock = button("Lock Front door");
     for (const shift of [
       () => hold("r-1").then(() => button("Reject").waitFor()),
-      () => home.call("owner", "freeze").then(() => page.getByText("The home is frozen").waitFor()),
+      () => home.call("owner", "freeze").then(() => page.getByRole("status").getByText("The home is frozen").waitFor()),
       () => page.evaluate(() => document.styleSheets[0].insertRule("body main { margin-top: 90px }")),
     ]) {
       await aimAt(lock);
@@ -135,7 +121,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     const home = await startHome();
     const short = { ...screen, viewport: { ...screen.viewport, height: 400 } };
     const { page, button, aimAt, tapAt, textOf } = await openPage(home, short);
-    const [x, y] = await aimAt(button("Lock front door"));
+    const [x, y] = await aimAt(button("Lock Front door"));
     await page.evaluate(() => scrollBy(0, 60));
     await tapAt([x, y - 60]);
     await expect.poll(textOf("Live")).toContain("confirmed");
@@ -145,16 +131,17 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
 
   test("no run of taps in one place opens a lock: the answer to its question is elsewhere", async () => {
     const home = await startHome();
-    const { page, button, aimAt, tapAt, tap, sent, question } = await openPage(home, screen);
+    const { button, aimAt, tapAt, tap, sent, question, screenshot } = await openPage(home, screen);
+    await tap(button("Front door Locked"));
     for (const verb of ["Unlatch", "Unlock"]) {
-      const point = await aimAt(button(`${verb} front door`));
+      const point = await aimAt(button(`${verb} Front door`));
       for (let taps = 0; taps < 3; taps++) await tapAt(point);
       await aimAt(button(`Yes, ${verb.toLowerCase()}`));
       await tapAt(point);
     }
     expect(sent).toEqual([]);
-    expect(await question.innerText()).toContain("Unlock front door?");
-    if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-question.png`) });
+    expect(await question.innerText()).toContain("Unlock Front door?");
+    await screenshot(`${name}-question`);
     await tap(button("Yes, unlock"));
     await expect.poll(home.moves).toEqual([UNLOCK]);
   });
@@ -164,7 +151,7 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     const { page, button, freeze, aimAt, tapAt, tap, sent, text } = await openPage(home, screen);
     const point = await aimAt(freeze);
     await tapAt(point);
-    await page.getByText("The home is frozen").waitFor();
+    await page.getByRole("status").getByText("The home is frozen").waitFor();
     await tapAt(point);
     await expect.poll(text).toMatch(IGNORED);
     await tap(freeze);
@@ -174,45 +161,28 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
     await expect.poll(() => isFrozen(home)).toBe(false);
   });
 
-  test("a second tap on Revoke spares the next lease, and Revoke all asks first", async () => {
-    const home = await startHome();
-    for (const grantee of ["porter", "butler", "butler"]) await home.grant({ grantee });
-    const { button, aimAt, tapAt, tap, sent } = await openPage(home, screen, "Access");
-    const point = await aimAt(button("Revoke porter's lease"));
-    await tapAt(point);
-    await button("Revoke porter's lease").waitFor({ state: "detached" });
-    await tapAt(point);
-    const all = await aimAt(button("Revoke all"));
-    for (let taps = 0; taps < 3; taps++) await tapAt(all);
-    await expect.poll(() => sent).toEqual(["lease.revoke"]);
-    await tap(button("Yes, revoke all"));
-    await expect.poll(() => home.call("owner", "lease.list")).toEqual([]);
-  });
-
   test("Lock is sent while a slow Unlock is under way, and the door ends locked", async () => {
     const home = await startHome(devices({ front_door: simulated("lock", { moves_in: "2s" }) }));
     const { button, tap } = await openPage(home, screen);
-    await tap(button("Unlock front door"));
+    await tap(button("Unlock Front door"));
     await tap(button("Yes, unlock"));
     await expect.poll(home.moves).toEqual([UNLOCK]);
-    await tap(button("Lock front door"));
+    await tap(button("Lock Front door"));
     await expect.poll(home.moves).toEqual([UNLOCK, LOCK]);
     await expect.poll(() => home.deviceState("front_door")).toBe("locked");
   });
 });
 
-const [[, PHONE], [, DESKTOP]] = SCREENS;
-
 test("by keyboard, repeating a key opens nothing, and the question can be answered or left", async () => {
   const home = await startHome();
   const { page, button, sent, question } = await openPage(home, DESKTOP);
   const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
-  await button("Unlock front door").focus();
+  await button("Unlock Front door").focus();
   for (let presses = 0; presses < 5; presses++) await page.keyboard.press("Enter");
-  expect(await question.ariaSnapshot()).toContain('alertdialog "Unlock front door?"');
+  expect(await question.ariaSnapshot()).toContain('alertdialog "Unlock Front door?"');
   expect(await focused()).toBe("Cancel");
   await page.keyboard.press("Escape");
-  expect([await focused(), await question.count(), sent]).toEqual(["Unlock front door", 0, []]);
+  expect([await focused(), await question.count(), sent]).toEqual(["Unlock Front door", 0, []]);
 
   for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
   await expect.poll(home.moves).toEqual([UNLOCK]);
@@ -223,7 +193,7 @@ test("a question that is left unanswered goes away, and says that nothing was do
   const { page, button, tap, question, text } = await openPage(home, PHONE);
   await page.clock.install();
   await page.reload();
-  await tap(button("Unlock front door"));
+  await tap(button("Unlock Front door"));
   await question.waitFor();
   await page.clock.fastForward(60_000);
   await expect.poll(text).toContain("nothing was done");
@@ -248,28 +218,40 @@ test("the door ends locked when Lock overtakes an Unlock in the network", async 
   const home = await startHome();
   const { button, tap, delay } = await openPage(home, PHONE);
   const arrive = await delay("send");
-  await tap(button("Unlock front door"));
+  await tap(button("Unlock Front door"));
   await tap(button("Yes, unlock"));
-  await tap(button("Lock front door"));
+  await tap(button("Lock Front door"));
   await expect.poll(home.moves).toEqual([LOCK]);
   await arrive();
   await expect.poll(home.moves).toEqual([LOCK, UNLOCK, LOCK]);
 });
 
+test("the last tap wins for any device: Close waits for an Open that is still in the network", async () => {
+  const home = await startHome(devices({ gate: simulated("cover") }));
+  await home.install({
+    policies: ["open(gate)", "close(gate)"].map((action) => ({ action, lease: "required", owner_override: true })),
+  });
+  const { button, tap, delay } = await openPage(home, PHONE);
+  const arrive = await delay("send");
+  for (const name of ["Open Gate", "Yes, open", "Close Gate"]) await tap(button(name));
+  await arrive();
+  await expect.poll(home.moves).toEqual(["open(gate)", "close(gate)"]);
+});
+
 test("a repeat of a command that is still under way is not sent, and says so", async () => {
   const home = await startHome(ADAPTER_AWAY);
   const { button, tap, sent, text } = await openPage(home, PHONE);
-  await tap(button("Pulse lamp"));
-  await tap(button("Pulse lamp"));
-  await expect.poll(text).toContain("Pulse lamp is already under way");
-  await expect.poll(() => sent).toEqual(["pulse(lamp)"]);
+  await tap(button("Turn on Lamp"));
+  await tap(button("Turn on Lamp"));
+  await expect.poll(text).toContain("Turn on Lamp is already under way");
+  await expect.poll(() => sent).toEqual(["on(lamp)"]);
 });
 
 test.each([-3600, 3600])("a phone whose clock is %i s out gets the same deadline as any other", async (error) => {
   const home = await startHome(ADAPTER_AWAY);
   home.clock.step(-error);
   const { page, button, tap } = await openPage(home, PHONE);
-  await tap(button("Unlock front door"));
+  await tap(button("Unlock Front door"));
   const [answer] = await Promise.all([page.waitForResponse("**/v1/send"), tap(button("Yes, unlock"))]);
   const { id, decision } = await answer.json();
   expect(decision).toBe("allow");
@@ -280,10 +262,10 @@ test.each([-3600, 3600])("a phone whose clock is %i s out gets the same deadline
 describe("a request that arrives a minute late", () => {
   /** Makes these taps, and lets the request that they cause reach the gateway 70 s later. */
   async function late(home, operation, taps) {
-    const opened = await openPage(home, PHONE, operation.startsWith("lease.") ? "Access" : "Home");
+    const opened = await openPage(home, PHONE);
     const { page, button, freeze, tap, delay } = opened;
     const arrive = await delay(operation);
-    const controls = { Freeze: freeze, [UNLOCK]: page.getByLabel(UNLOCK) };
+    const controls = { Freeze: freeze };
     const leaving = page.waitForRequest(`**/v1/${operation}`);
     for (const name of taps) await tap(controls[name] ?? button(name));
     await leaving;
@@ -293,10 +275,10 @@ describe("a request that arrives a minute late", () => {
   }
 
   test.each([
-    ["send", ["Unlock front door", "Yes, unlock"], "claim"],
+    ["send", ["Unlock Front door", "Yes, unlock"], "claim"],
     ["approval.approve", ["Approve"], "approval"],
     ["thaw", ["Freeze", "Yes, thaw"], "thawed"],
-    ["lease.grant", [UNLOCK, "Grant"], "lease_granted"],
+    ["observe", ["Set Deny mode to vacation"], "fact_changed"],
   ])("does nothing if it permits more, and the page says why: %s", async (operation, taps, kind) => {
     const { home } = await homeWithHolds(1);
     if (operation === "thaw") await home.call("owner", "freeze");
@@ -307,10 +289,9 @@ describe("a request that arrives a minute late", () => {
   });
 
   test.each([
-    ["send", ["Lock front door"], { kind: "outcome", action: LOCK, outcome: "confirmed" }],
+    ["send", ["Lock Front door"], { kind: "outcome", action: LOCK, outcome: "confirmed" }],
     ["approval.reject", ["Reject"], { kind: "approval", approved: false }],
     ["freeze", ["Freeze"], { kind: "frozen" }],
-    ["lease.revoke", ["Revoke porter's lease"], { kind: "lease_revoked" }],
   ])("still takes effect if it makes the home safer: %s", async (operation, taps, row) => {
     const { home } = await homeWithHolds(1);
     await late(home, operation, taps);

@@ -1,5 +1,5 @@
 // The controls that devices are worked with. No button changes its verb or its place when the device's state changes.
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { unitOf } from "../../../core/base/labels.ts";
 import { title } from "../format.ts";
 import { Icon, type IconName } from "../icons.tsx";
@@ -38,7 +38,9 @@ export function VerbButton({ remote, verb }: { remote: Remote; verb: string }) {
 export function Level({ remote, verb, name }: { remote: Remote; verb: string; name: string }) {
   const { min = 0, max = 100 } = remote.argumentsOf(verb)[name] ?? {};
   const [draft, setDraft] = useState<number>();
-  const level = draft ?? remote.device.values?.[name] ?? max;
+  const reported = remote.device.values?.[name];
+  useEffect(() => setDraft(undefined), [reported]);
+  const level = draft ?? reported ?? max;
   const args = { [name]: level };
   return (
     <div class="setting">
@@ -90,7 +92,7 @@ export function VerbForm({ remote, verb }: { remote: Remote; verb: string }) {
           <ValueField key={name} name={name} label={`${title(name)}${notes && ` (${notes})`}`} declared={declared} />
         );
       })}
-      <button type="submit" aria-label={remote.labelOf(verb)}>
+      <button type="submit" aria-label={`${remote.labelOf(verb)} as entered`}>
         {title(verb)}
       </button>
     </form>

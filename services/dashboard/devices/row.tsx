@@ -1,5 +1,5 @@
 // One device: its name and state, its everyday buttons, and a drawer with the rest.
-import { useId, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { oneLine, title } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import type { Home } from "../live.ts";
@@ -56,7 +56,7 @@ function Unusable({ device: { unusable = {} } }: { device: Device }) {
   );
 }
 
-const Summary = ({ device, name, stateId }: { device: Device; name: string; stateId?: string }) => (
+const Summary = ({ device, name, hasDrawer }: { device: Device; name: string; hasDrawer?: boolean }) => (
   <>
     <span class="disc">
       <Icon name={iconOf(device)} />
@@ -64,9 +64,9 @@ const Summary = ({ device, name, stateId }: { device: Device; name: string; stat
     <span>
       <strong>
         {name}
-        {stateId && <Icon name="chevron" />}
+        {hasDrawer && <Icon name="chevron" />}
       </strong>
-      <small id={stateId}>{stateName(device)}</small>
+      <small>{stateName(device)}</small>
     </span>
   </>
 );
@@ -74,22 +74,15 @@ const Summary = ({ device, name, stateId }: { device: Device; name: string; stat
 function OwnersRow({ device, home }: { device: Device; home: Home }) {
   const remote = useRemote(device, home);
   const [isOpen, setOpen] = useState(false);
-  const stateId = useId();
+
   const { everyday, level, forms, buttons } = layoutOf(remote);
   const isWorkable = device.verbs.some(remote.can);
   const buttonFor = (verb: string) => <VerbButton key={verb} remote={remote} verb={verb} />;
   return (
     <>
       <div class="line">
-        <button
-          type="button"
-          class="summary"
-          aria-label={remote.name}
-          aria-describedby={stateId}
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-        >
-          <Summary device={device} name={remote.name} stateId={stateId} />
+        <button type="button" class="summary" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+          <Summary device={device} name={remote.name} hasDrawer />
         </button>
         {everyday.length > 0 && <div class="segments">{everyday.map(buttonFor)}</div>}
       </div>
@@ -104,7 +97,11 @@ function OwnersRow({ device, home }: { device: Device; home: Home }) {
           {isWorkable && <Unusable device={device} />}
           <div class="controls">
             {buttons.map(buttonFor)}
-            <a class="button" href={linkTo("history", { device: device.id })} aria-label={`Activity of ${remote.name}`}>
+            <a
+              class="button plain"
+              href={linkTo("history", { device: device.id })}
+              aria-label={`Activity of ${remote.name}`}
+            >
               Activity
             </a>
           </div>
