@@ -27,9 +27,11 @@ export function followLink(code: string): void {
   location.replace(`login?${new URLSearchParams({ code })}`);
 }
 
-/** Whether this page is shown because a link did not sign the browser in. It says so only once. */
-export function hasLinkFailed(): boolean {
-  const wasPasted = sessionStorage.getItem(RETURN_TO) !== null;
+/** Whether this page is shown because a link did not sign the browser in. If so, this puts the address back as it was. */
+export function takeLinkFailure(): boolean {
+  const returnTo = sessionStorage.getItem(RETURN_TO);
+  if (returnTo === null && !new URLSearchParams(location.search).has("code")) return false;
   sessionStorage.removeItem(RETURN_TO);
-  return wasPasted || new URLSearchParams(location.search).has("code");
+  history.replaceState(null, "", `login${returnTo ?? ""}`);
+  return true;
 }

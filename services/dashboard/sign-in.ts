@@ -1,5 +1,5 @@
 // The script of the sign-in page. A link opens in the browser and never in an installed app, so there it must be pasted.
-import { followLink, hasLinkFailed, loginHeader } from "./login.ts";
+import { followLink, loginHeader, takeLinkFailure } from "./login.ts";
 
 function complain(text: string): void {
   document.querySelector("[role=alert]")?.replaceChildren(text);
@@ -22,6 +22,6 @@ document.querySelector("form")?.addEventListener("submit", (event) => {
   else complain("That is not a sign-in link. Paste the whole link that skillguard dashboard shows.");
 });
 
-if (hasLinkFailed()) complain("That link has been used, or has expired. Ask for a new one.");
+if (takeLinkFailure()) complain("That link has been used, or has expired. Ask for a new one.");
 addEventListener("storage", () => void leaveIfSignedIn());
 void leaveIfSignedIn();

@@ -125,6 +125,12 @@ export function guardTaps(onIgnored: () => void): void {
     return !isRecent(tracked.missedAt);
   }
 
+  /** Whether a tap on something that is no control was aimed at one that has gone. A link or a field that was in sight takes its tap. */
+  function cameTooLate(target: Element, point: Point): boolean {
+    const takesTaps = target.closest("a, label") !== null;
+    return vacated.some(({ box, wasOnTop }) => contains(box, point) && (wasOnTop || !takesTaps));
+  }
+
   function onClick(event: MouseEvent): void {
     measure();
     const target = event.target as Element;
@@ -133,14 +139,13 @@ export function guardTaps(onIgnored: () => void): void {
     // A key goes to the control that has the focus, wherever that control has moved.
     const isByKey = event.detail === 0;
 
-    if (!tracked) {
-      const cameTooLate = !isByKey && !target.closest("a, label") && vacated.some(({ box }) => contains(box, point));
-      if (cameTooLate) onIgnored();
-    } else if (isByKey ? isRecent(tracked.changedMeaningAt) : !admitsTap(tracked, point)) {
-      event.preventDefault();
-      event.stopPropagation();
-      onIgnored();
-    }
+    const missesControl = (control: Tracked) =>
+      isByKey ? isRecent(control.changedMeaningAt) : !admitsTap(control, point);
+    const isIgnored = tracked ? missesControl(tracked) : !isByKey && cameTooLate(target, point);
+    if (!isIgnored) return;
+    event.preventDefault();
+    event.stopPropagation();
+    onIgnored();
   }
 
   const everything = { subtree: true, childList: true, characterData: true, attributes: true };

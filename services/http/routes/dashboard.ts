@@ -44,7 +44,10 @@ export const dashboardRoutes: FastifyPluginAsync<Pick<HttpDeps, "dashboardDir" |
   app.get<{ Querystring: { code?: unknown } }>("/login", { exposeHeadRoute: false }, (request, reply) => {
     // The page comes here when its key is missing or refused. The cookie may still be good, as in an app on iOS.
     if (request.query.code === undefined) return sendSignedOut(reply);
-    const login = logins.begin(String(request.query.code));
+    const login = logins.begin(String(request.query.code), {
+      userAgent: request.headers["user-agent"],
+      replaces: loginCookieOf(request),
+    });
     if (login) return setLoginCookie(reply, login.cookie, login.lifetime).redirect(`./#key=${login.key}`, 303);
     return hasLoginCookie(request) ? reply.redirect("./", 303) : sendSignedOut(reply);
   });
