@@ -58,6 +58,8 @@ test("the command line shows a delegated unlock that was refused at the claim, w
     { decision: "dry_run", status: "dry run" },
     { decision: "allow", status: "refused", lease: lease.id, issuer: "owner", origin: "porter" },
   ]);
+  const { csv: outcomes } = await home.call("screen", "audit.csv", { kind: "outcome" });
+  expect(recordsIn(outcomes)).toMatchObject([{ outcome: "refused", lease: lease.id, origin: "porter" }]);
 
   await home.stop();
   const [stopped, mistyped] = await Promise.all([audit(list), audit("export --csv --since noon")]);
