@@ -78,7 +78,14 @@ export const RULES = {
     why: "a feature is handed what it needs from another feature, by services/gateway/index.ts",
   },
   "services/dashboard/": {
-    may: ["core/base/", "core/audit/timeline.ts"],
+    may: [
+      "core/base/",
+      "core/audit/summary.ts",
+      "core/audit/timeline.ts",
+      "core/policy/paths.ts",
+      "core/protocol/checks.ts",
+      "core/protocol/constants.ts",
+    ],
     types: ["core/"],
     why: "the dashboard runs in a browser",
   },

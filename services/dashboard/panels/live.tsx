@@ -1,20 +1,33 @@
+import { useMemo } from "preact/hooks";
+import type { AuditKind } from "../../../core/audit/events.ts";
+import { timelinesIn } from "../../../core/audit/timeline.ts";
 import { Panel } from "../components.tsx";
 import type { ViewProps } from "../live.ts";
-import { timelinesIn } from "../timelines.ts";
+import { linkTo } from "../route.ts";
 import { Timelines } from "./timeline.tsx";
 
 const FEED_LENGTH = 12;
-const LIVE_KINDS = ["decision", "review", "alert", "skill_state", "safety_move", "frozen", "thawed"];
+const LIVE_KINDS: AuditKind[] = ["decision", "review", "alert", "skill_state", "safety_move", "frozen", "thawed"];
 
 /** The latest commands and tool calls, on the Home view. */
-export function Live({ feed }: ViewProps) {
-  const timelines = timelinesIn(feed).filter(([{ row }]) => LIVE_KINDS.includes(row.kind));
+export function Live({ home, feed, refresh }: ViewProps) {
+  const timelines = useMemo(
+    () =>
+      timelinesIn(feed.map(({ row }) => row))
+        .filter(([first]) => LIVE_KINDS.includes(first.kind))
+        .reverse(),
+    [feed],
+  );
+  const toHistory = (
+    <a class="button plain" href={linkTo("history")}>
+      See all
+    </a>
+  );
   return (
-    <Panel name="Live">
-      <Timelines
-        timelines={timelines.slice(0, FEED_LENGTH)}
-        empty="Commands and tool calls appear here as they happen."
-      />
+    <Panel name="Live" aside={toHistory}>
+      <Timelines timelines={timelines} limit={FEED_LENGTH} home={home} refresh={refresh}>
+        <p class="card empty">Commands and tool calls appear here as they happen.</p>
+      </Timelines>
     </Panel>
   );
 }

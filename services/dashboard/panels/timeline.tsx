@@ -1,111 +1,118 @@
-import { useEffect, useState } from "preact/hooks";
-import type { AuditEntry } from "../../../core/audit/events.ts";
-import { call } from "../api.ts";
-import { Badge, Failures, Pairs, Rows } from "../components.tsx";
-import { escapeText, formatLatency, formatTime, formatValue, formatWholeSeconds } from "../format.ts";
-import { type FeedItem, lastRowOf, statusOf, type Timeline, timelineKey, timelinesIn } from "../timelines.ts";
+// A list of timelines, by day. A timeline is one command or one tool call, from its start to its end.
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Timeline } from "../../../core/audit/timeline.ts";
+import { Badge } from "../components.tsx";
+import { formatClock, formatDay, isoDate, oneLine } from "../format.ts";
+import { Detail } from "../history/detail.tsx";
+import { type Fold, idOf } from "../history/folding.ts";
+import { headlineOf } from "../history/headline.ts";
+import { useSteadyList } from "../history/steady.ts";
+import { Icon } from "../icons.tsx";
+import type { Home } from "../live.ts";
 
-/** What a row rested on, as pairs of a term and its text. */
-function evidenceIn(row: AuditEntry): [string, string][] {
-  if (row.kind === "request") return [["request", row.text]];
-  if (row.kind === "review")
-    return [
-      ["call", row.params],
-      ["verdict", row.reason],
-      ...row.effects.map(({ kind, target }): [string, string] => [kind, target]),
-    ];
-  const { reads = {}, missing = [], now = row.at } = ("evidence" in row && row.evidence) || {};
-  const fromSender = Object.entries({ args: "args" in row && row.args, "it says": "note" in row && row.note });
-  const named = (path: string) => path.replace(/^state\./, "");
-  return [
-    ...fromSender.flatMap(([term, value]): [string, string][] =>
-      value && formatValue(value) !== "{}" ? [[term, formatValue(value)]] : [],
-    ),
-    ...Object.entries(reads).map(([path, value]): [string, string] => [
-      named(path),
-      path.endsWith("_observed_at")
-        ? `${formatWholeSeconds(now - Number(value))} before`
-        : formatValue(value).slice(0, path.endsWith("_commit") ? 8 : undefined),
-    ]),
-    ...missing
-      .filter((path) => !path.startsWith("state.lease."))
-      .map((path): [string, string] => [named(path), "not known"]),
-  ];
+interface Shared {
+  home: Home;
+  refresh(): void;
 }
 
-/** Fetches all the rows of a timeline when it is opened, because a filtered list has only some of them. */
-function useWholeTimeline(timeline: Timeline): Timeline {
-  const [whole, setWhole] = useState(timeline);
-  useEffect(() => {
-    const [{ row }] = timeline;
-    const filter =
-      "call_id" in row ? { call_id: row.call_id } : { task_id: "task_id" in row ? row.task_id : undefined };
-    if (!timelineKey(row)) return;
-    call("audit.follow", filter).then(
-      (feed) =>
-        setWhole(
-          timelinesIn(feed as FeedItem[]).find((found) => found.some((item) => item.row.seq === row.seq)) ?? timeline,
-        ),
-      () => setWhole(timeline),
-    );
-  }, [timeline.length]);
-  return whole;
+const startOf = ([first]: Timeline) => first.at;
+
+/** Keeps the second tap of a double tap from closing the row that the first has opened. */
+function ignoreSecondTap(event: MouseEvent): void {
+  if (event.detail > 1) event.preventDefault();
 }
 
-function Detail({ timeline }: { timeline: Timeline }) {
-  const whole = useWholeTimeline(timeline);
-  const [{ row: first }] = whole;
-  return (
-    <div class="detail">
-      <ol class="timeline">
-        {whole.map(({ row, summary }) => (
-          <li key={row.seq}>
-            <time>{row === first ? formatTime(row.at) : `+${formatLatency(row.at - first.at)}`}</time>
-            <div>
-              {escapeText(summary)}
-              <Failures failed={"failed" in row ? row.failed : []} />
-            </div>
-          </li>
-        ))}
-      </ol>
-      <Pairs pairs={evidenceIn(first)} />
-    </div>
-  );
-}
-
-function Heading({ item: { row, summary } }: { item: FeedItem }) {
-  const what = row.kind === "review" ? `${row.tool} ${row.params}` : row.kind === "decision" && row.action;
-  if (!what) return <span>{escapeText(summary)}</span>;
-  return (
-    <span>
-      <code>{escapeText(what)}</code> <small>{row.actor}</small>
-    </span>
-  );
-}
-
-function TimelineRow({ timeline }: { timeline: Timeline }) {
+function Row({ fold, onUnfold, home, refresh }: Shared & { fold: Fold; onUnfold(): void }) {
   const [isOpen, setOpen] = useState(false);
-  const { word, tone } = statusOf(timeline);
+  const [latest] = fold;
+  const { title, by, status, tone, why } = headlineOf(latest, home);
+  const repeats = fold.length > 1 && `${fold.length} times since ${formatClock(startOf(fold.at(-1) ?? latest))}`;
   return (
-    <li class="timeline-row">
+    <li class={`timeline-row ${tone} ${status || repeats ? "" : "timeline-brief"}`}>
       <details onToggle={(event) => setOpen(event.currentTarget.open)}>
-        <summary>
-          <Badge tone={tone}>{word}</Badge>
-          <Heading item={timeline[0]} />
-          <time>{formatTime(lastRowOf(timeline).at)}</time>
+        {/* biome-ignore lint/a11y/noStaticElementInteractions: a summary is a control already */}
+        <summary onClick={ignoreSecondTap}>
+          <span class={status ? "timeline-title" : "timeline-event"}>{oneLine(title)}</span>
+          {status && <Badge tone={tone}>{status}</Badge>}
+          <small>
+            <time>{formatClock(startOf(latest))}</time>
+            {by && ` · ${oneLine(by)}`}
+            {repeats && <b> · {repeats}</b>}
+          </small>
+          {why && <span class="timeline-why">{oneLine(why)}</span>}
+          {status && <Icon name="chevron" />}
         </summary>
-        {isOpen && <Detail timeline={timeline} />}
+        {isOpen && (
+          <div class="timeline-detail">
+            <Detail timeline={latest} home={home} refresh={refresh} />
+            {repeats && (
+              <button
+                type="button"
+                onClick={({ currentTarget }) => {
+                  currentTarget.closest("details")?.querySelector("summary")?.focus({ preventScroll: true });
+                  onUnfold();
+                }}
+              >
+                List all {fold.length}
+              </button>
+            )}
+          </div>
+        )}
       </details>
     </li>
   );
 }
 
-export function Timelines({ timelines, empty }: { timelines: Timeline[]; empty: string }) {
+/** Splits folds into runs of one day. After a step of the clock, a day can have two runs. */
+function byDay(folds: Fold[]): { day: string; at: number; folds: Fold[] }[] {
+  const days: ReturnType<typeof byDay> = [];
+  for (const fold of folds) {
+    const at = startOf(fold[0]);
+    if (days.at(-1)?.day !== isoDate(at)) days.push({ day: isoDate(at), at, folds: [] });
+    days.at(-1)?.folds.push(fold);
+  }
+  return days;
+}
+
+interface Props extends Shared {
+  /** Newest first. */
+  timelines: Timeline[];
+  /** The most rows to show. */
+  limit?: number;
+  /** What to show while there are no rows. */
+  children?: ComponentChildren;
+}
+
+export function Timelines({ timelines, limit, children, home, refresh }: Props) {
+  const { element, folds, hasNews, showNews, unfold } = useSteadyList(timelines, home);
+
+  function goToNews(): void {
+    showNews();
+    element.current?.focus({ preventScroll: true });
+    element.current?.scrollIntoView();
+  }
+
   return (
-    <Rows empty={empty}>
-      {timelines.map((timeline) => (
-        <TimelineRow key={timeline[0].row.seq} timeline={timeline} />
+    <div class="timelines" ref={element} tabIndex={-1}>
+      <div class="timelines-news" aria-live="polite">
+        {hasNews && (
+          <button type="button" class="primary" onClick={goToNews}>
+            Show new
+          </button>
+        )}
+      </div>
+      {folds.length === 0 && children}
+      {byDay(folds.slice(0, limit)).map(({ day, at, folds }) => (
+        <div key={day}>
+          <h3>{day === isoDate(home.now) ? "Today" : formatDay(at)}</h3>
+          <ul class="card rows">
+            {folds.map((fold) => (
+              <Row key={idOf(fold[0])} fold={fold} onUnfold={() => unfold(fold)} home={home} refresh={refresh} />
+            ))}
+          </ul>
+        </div>
       ))}
-    </Rows>
+    </div>
   );
 }
