@@ -15,7 +15,6 @@ const MEMBERS_NAMED = 3;
 const VERBS = new Map([
   ["on", "turn on"],
   ["off", "turn off"],
-  ["pulse", "run"],
 ]);
 
 export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

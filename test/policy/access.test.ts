@@ -56,7 +56,7 @@ test.each([
   [
     "gardener",
     "pulse(water)",
-    ["Run Garden water", "Only if “Leak” reads No", "At most 30 min in any 24 h, shared by all agents"],
+    ["Pulse Garden water", "Only if “Leak” reads No", "At most 30 min in any 24 h, shared by all agents"],
   ],
   [
     "heating_agent",
