@@ -50,6 +50,8 @@ export function openSensor(id: string, config: SensorConfig, listeners: SensorLi
   const { silent_after } = config;
   /** The last reading. It is undefined if a later one may have been missed. */
   let lastReading: Json | undefined;
+  /** The last reading, even if a later one may have been missed. */
+  let lastKnownReading: Json | undefined;
   /** Whether we have withdrawn the last reading because the sensor passed its `silent_after`. */
   let isOverdue = false;
   let silenceTimer: NodeJS.Timeout | undefined;
@@ -77,10 +79,15 @@ export function openSensor(id: string, config: SensorConfig, listeners: SensorLi
   }
 
   function hearLevel(reading: Json, seenAt: number | undefined): void {
+    if (isOverdue && seenAt === undefined) {
+      // A hub or a broker replays a dead sensor's last reading at each connection. That is no sign of life.
+      if (equal(lastKnownReading, reading)) return;
+      awaitNextMessage();
+    }
     const isChange = lastReading !== undefined && !equal(lastReading, reading);
     if (isChange) listeners.observe({ reading, seenAt, previous: lastReading });
     else if (lastReading === undefined || isOverdue) listeners.observe({ reading });
-    lastReading = reading;
+    lastReading = lastKnownReading = reading;
     isOverdue = false;
   }
 

@@ -22,6 +22,7 @@ import { joinRoutes } from "./routes/join.ts";
 import { metricsRoutes } from "./routes/metrics.ts";
 import { openApiRoutes } from "./routes/openapi.ts";
 import { operationRoutes } from "./routes/operations.ts";
+import { ownTracksRoutes } from "./routes/owntracks.ts";
 
 /** To serve a new route or protocol, write a plugin in routes/ and list it here. */
 const ROUTES: FastifyPluginAsync<HttpDeps>[] = [
@@ -29,6 +30,7 @@ const ROUTES: FastifyPluginAsync<HttpDeps>[] = [
   openApiRoutes,
   joinRoutes,
   answerRoutes,
+  ownTracksRoutes,
   dashboardRoutes,
   exportRoutes,
   healthRoutes,
