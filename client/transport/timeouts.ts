@@ -14,6 +14,7 @@ const EXTRA_TIMEOUTS: Partial<Record<OperationName, Seconds>> = {
   "credential.rotate": 120,
   "credential.revoke": 120,
   "audit.verify": 3600,
+  digest: 600,
 } satisfies ExtraTimeouts;
 
 /**

@@ -7,6 +7,7 @@ import { checkAdapter } from "./check-adapter.ts";
 import { checkNotify } from "./check-notify.ts";
 import { checkSafetyFacts } from "./check-safety.ts";
 import { checkSees } from "./check-sees.ts";
+import { checkDigest } from "./digest.ts";
 import { isPrivate } from "./listen.ts";
 import { messagingPrincipals } from "./resolve.ts";
 import type { ConfigFile } from "./schema.ts";
@@ -23,6 +24,7 @@ export function checkConfig(file: ConfigFile): Issue[] {
     ...checkFactUses(file),
     ...checkSafetyFacts(file),
     ...checkSees(file),
+    ...checkDigest(file),
     ...checkListeners(file),
     ...checkNotify(file),
   ];

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { TimeZone } from "../base/calendar.ts";
+import { TimeOfDay, TimeZone } from "../base/calendar.ts";
 import { AnyJson, oneOrMore } from "../input/validate.ts";
 import { valueTypeKeys } from "../input/value-type.ts";
 import { HouseRule } from "../policy/house-rules.ts";
@@ -91,6 +91,8 @@ export const ConfigFile = z.strictObject({
   review: ReviewConfig,
   notify: z.array(NotifyTarget).max(10).default([]),
   alerts: z.array(AlertRule).max(200).default([]),
+  /** When the daily digest is pushed, to the targets whose `events` list it. */
+  digest_at: TimeOfDay.optional(),
   heartbeat_url: urlWith(["http", "https"], "https://monitor.example/ping").optional(),
   principals: section(Id, Principal),
   groups: section(Id, z.array(Id).min(1)),

@@ -13,6 +13,7 @@ const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
   skill: async () => (await import("./commands/skill.ts")).skillCommands,
   policy: async () => (await import("./commands/policy.ts")).policyCommands,
   audit: async () => (await import("./commands/audit.ts")).auditCommands,
+  digest: async () => (await import("./commands/digest.ts")).digestCommand,
   "adapter discover": async () => (await import("./commands/adapter.ts")).adapterCommands,
   "connect disconnect mcp review": async () => (await import("./commands/hosts.ts")).hostCommands,
   "changes undo": async () => (await import("./commands/undo.ts")).undoCommands,

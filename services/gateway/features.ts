@@ -4,10 +4,12 @@ import type { Mailboxes } from "../../core/ports/mailboxes.ts";
 import type { Notifier } from "../../core/ports/notifier.ts";
 import type { Reviewer } from "../../core/ports/reviewer.ts";
 import { createApprovals } from "./approvals/index.ts";
+import { readDigest } from "./audit/digest.ts";
 import { createAudit } from "./audit/index.ts";
 import { accessHandlers } from "./authority/access.ts";
 import { createAuthority, freezeHandlers } from "./authority/index.ts";
 import { createDevices } from "./devices/index.ts";
+import { createDigests } from "./digest/index.ts";
 import { createIncoming, createOutgoing } from "./messaging/index.ts";
 import { createPrincipals } from "./principals/index.ts";
 import { createReview } from "./review/index.ts";
@@ -69,6 +71,8 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
     roster,
     commandReview: review.commandReview,
   });
+  const holds = approvals.list;
+  const digests = createDigests(context, { ...authority, states, registry, holds, notifier, read: readDigest });
   const worldSources: WorldSources = {
     ...authority,
     states,
@@ -81,6 +85,7 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
   const handlers = {
     ...principals.handlers,
     ...audit.handlers,
+    ...digests.handlers,
     ...installHandlers(context, { registry, machines, approvals }),
     ...machines.handlers,
     ...authority.handlers,
@@ -94,5 +99,5 @@ export function createFeatures(context: GatewayContext, ports: FeaturePorts) {
   };
 
   const features = { principals, audit, registry, machines, outgoing, authority, devices, approvals, review, incoming };
-  return { ...features, world, handlers, lastRow };
+  return { ...features, digests, world, handlers, lastRow };
 }

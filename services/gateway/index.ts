@@ -95,6 +95,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       "sandbox tickets": review.checkTickets,
       deliveries: outgoing.deliveries.retry,
       refusals: rateLimit.recordRefusals,
+      "daily digest": features.digests.pushIfDue,
       retention: createRetention(context, { leases, review, now: clockSteps.cautiousNow }),
     },
     log,
@@ -141,7 +142,7 @@ export function startGateway(ports: Ports, first: ConfigAndKeys): Gateway {
       // A step that nobody has noticed would pass for downtime at the next start, and refund budgets.
       clockSteps.check();
       await announcements.stop();
-      for (const part of [stalls, features.incoming, audit, ports.reviewer]) part.stop();
+      for (const part of [stalls, features.incoming, features.digests, audit, ports.reviewer]) part.stop();
       heldCalls.endAll();
       await outgoing.deliveries.drain();
       // The write can be lazy, because closing the store syncs it.

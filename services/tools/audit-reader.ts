@@ -13,6 +13,7 @@ const PAGE_SIZE = 200;
 export interface AuditReader {
   list(filter: Input<"audit.list">): Promise<AuditEntry[]>;
   search: Search;
+  digest(period: Input<"digest">): Promise<Output<"digest">>;
   verify(): Promise<Output<"audit.verify">>;
   close(): void | Promise<void>;
 }
@@ -45,6 +46,7 @@ async function openAuditReader(identity: Identity): Promise<AuditReader> {
     return {
       list: (filter) => call("audit.list", filter) as Promise<AuditEntry[]>,
       search: patiently((query) => call("audit.search", query), sleep),
+      digest: (period) => call("digest", period),
       verify: () => call("audit.verify"),
       close,
     };

@@ -9,6 +9,7 @@ import type { Home } from "../home/layout.ts";
 import { markedPosition } from "../home/marks.ts";
 import { openStore } from "../store/index.ts";
 import type { AuditReader } from "./audit-reader.ts";
+import { storedDigest } from "./stored-digest.ts";
 
 /** Reads the audit trail straight from the store, for when no gateway is running. It needs no write access. */
 export function openStoredAudit(home: Home): AuditReader {
@@ -18,6 +19,7 @@ export function openStoredAudit(home: Home): AuditReader {
   return {
     close,
     list: async (filter) => audit.list(parseAs(OPERATIONS["audit.list"].input, filter, "audit.list")),
+    digest: (period) => storedDigest(home, audit, period),
 
     async search(input) {
       const query = parseAs(OPERATIONS["audit.search"].input, input, "audit.search");

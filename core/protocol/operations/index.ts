@@ -9,6 +9,7 @@ import { actuationOperations } from "./actuation.ts";
 import { approvalOperations } from "./approvals.ts";
 import { auditOperations } from "./audit.ts";
 import { authorityOperations } from "./authority.ts";
+import { digestOperations } from "./digest.ts";
 import { evidenceOperations } from "./evidence.ts";
 import { messagingOperations } from "./messaging.ts";
 import { reviewOperations } from "./review.ts";
@@ -24,6 +25,7 @@ export const OPERATIONS = {
   ...actuationOperations,
   ...reviewOperations,
   ...auditOperations,
+  ...digestOperations,
   ...accessOperations,
   ...upkeepOperations,
 };

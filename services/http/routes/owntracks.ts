@@ -19,7 +19,8 @@ export const ownTracksRoutes: FastifyPluginAsync<Pick<HttpDeps, "callerOf" | "di
     const [, token] = /^[^:]*:(\S+)/.exec(Buffer.from(encoded, "base64").toString()) ?? [];
     const caller = token === undefined ? undefined : deps.callerOf(token);
     if (caller) return caller;
-    const advice = "in OwnTracks, give the phone's id as the user name, and the token of its credential as the password";
+    const advice =
+      "in OwnTracks, give the phone's id as the user name, and the token of its credential as the password";
     throw new SkillguardError("unauthenticated", advice);
   }
 

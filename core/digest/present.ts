@@ -1,0 +1,102 @@
+// What needs attention in the home as it is now, whatever happened during the period.
+import type { Lease } from "../authorization/lease.ts";
+import { formatCount, formatList } from "../base/text.ts";
+import { DAY, type Instant } from "../base/time.ts";
+import type { Hold } from "../protocol/operations/approvals.ts";
+import type { DigestItem } from "../protocol/operations/digest.ts";
+import { senderName, type Wording } from "./wording.ts";
+
+/** A digest comes once a day, so this is the last one before such a lease ends. */
+const ENDING_WITHIN = DAY;
+const MAX_NAMES = 3;
+
+export interface PresentState {
+  isFrozen: boolean;
+  suspended: string[];
+  brokenSkills: string[];
+  /** Each device's state, with its last known state if that is now in doubt. */
+  devices: { id: string; state: string; staleState?: string }[];
+  /** The sensors that cannot be heard, each with the facts that it reports. */
+  silentSensors: { id: string; facts: string[] }[];
+  holds: Hold[];
+  /** The leases that have not ended. */
+  leases: Pick<Lease, "grantee" | "scope" | "expires_at">[];
+}
+
+/** Joins names as "a, b, c and 4 more". */
+function some(names: string[]): string {
+  const isShort = names.length <= MAX_NAMES + 1;
+  return formatList(isShort ? names : [...names.slice(0, MAX_NAMES), `${names.length - MAX_NAMES} more`], "and");
+}
+
+/** One item for a whole list of things, or none if the list is empty. */
+function about(kind: string, names: string[], words: (list: string, verb: "is" | "are") => string): DigestItem[] {
+  const count = names.length;
+  return count === 0 ? [] : [{ kind, count, text: words(some(names), count === 1 ? "is" : "are") }];
+}
+
+const isShut = (state: string) => state === "locked" || state === "closed";
+const isInDoubt = (state: string) => state === "unknown" || state === "offline";
+
+/** The doors that are not locked or not closed, and those that were not when they were last heard. */
+function openDoors({ devices }: PresentState, wording: Wording): DigestItem[] {
+  return devices.flatMap(({ id, state, staleState }) => {
+    const known = isInDoubt(state) ? staleState : state;
+    if (!wording.isWayIn(id) || known === undefined || known === "moving" || isShut(known)) return [];
+    const words = known === state ? `is ${known}` : `was ${known} when it was last heard`;
+    return { kind: "open_door", device: id, count: 1, text: `${wording.name(id)} ${words}.` };
+  });
+}
+
+function endingLeases({ leases }: PresentState, now: Instant, wording: Wording, time: (at: Instant) => string) {
+  const isRenewed = (grantee: string, action: string) =>
+    leases.some((lease) => lease.grantee === grantee && lease.scope.includes(action) && !isEnding(lease));
+  const isEnding = ({ expires_at }: { expires_at: Instant }) => expires_at - now <= ENDING_WITHIN;
+  const ending = leases.filter(isEnding).sort((a, b) => a.expires_at - b.expires_at);
+
+  return [...new Set(ending.map(({ grantee }) => grantee))].flatMap((agent) => {
+    const own = ending.filter(({ grantee }) => grantee === agent);
+    const lost = [...new Set(own.flatMap(({ scope }) => scope))].filter((action) => !isRenewed(agent, action));
+    const actions = some(lost.map((action) => wording.action(action)));
+    const [first] = own.filter(({ scope }) => scope.some((action) => lost.includes(action)));
+    if (!first) return [];
+    const text =
+      own.length === 1
+        ? `${agent}'s lease to ${actions} ends ${time(first.expires_at)}.`
+        : `${agent}'s leases to ${actions} end soon, the first ${time(first.expires_at)}.`;
+    return { kind: "lease_ending", agent, count: own.length, text };
+  });
+}
+
+/** Lists what needs attention now. `urgent` goes before the period's alerts, and `later` goes after them. */
+export function presentItems(
+  state: PresentState,
+  now: Instant,
+  wording: Wording,
+  time: (at: Instant) => string,
+): { urgent: DigestItem[]; later: DigestItem[] } {
+  const frozen = { kind: "frozen", count: 1, text: "The home is frozen, so only owners can send commands." };
+  const requests = state.holds.map(
+    ({ kind, requester_id, action }) =>
+      `${senderName(requester_id)} asks to ${kind === "command" ? wording.action(action) : "make a tool call"}`,
+  );
+  const waiting = `${formatCount(requests.length, "request")} waiting for approval: ${some([...new Set(requests)])}.`;
+  const unheard = state.devices.filter((device) => isInDoubt(device.state)).map(({ id }) => wording.name(id));
+  const silent = state.silentSensors.map(({ id }) => id);
+  const stale = some(
+    [...new Set(state.silentSensors.flatMap(({ facts }) => facts))].map((id) => `"${wording.name(id)}"`),
+  );
+
+  return {
+    urgent: [
+      ...openDoors(state, wording),
+      ...(state.isFrozen ? [frozen] : []),
+      ...(requests.length > 0 ? [{ kind: "waiting", count: requests.length, text: waiting }] : []),
+      ...about("suspended", state.suspended, (list, verb) => `${list} ${verb} suspended.`),
+      ...about("broken_skill", state.brokenSkills, (list) => `Broken Skills, whose actions are blocked: ${list}.`),
+      ...about("silent_sensor", silent, (list, verb) => `${list} ${verb} silent, so ${stale} may be out of date.`),
+      ...about("unknown_state", unheard, (list) => `The state of ${list} is not known.`),
+    ],
+    later: endingLeases(state, now, wording, time),
+  };
+}
