@@ -24,7 +24,8 @@ export interface Notifier {
    * It returns at once and never throws, so that no decision waits for a phone.
    */
   send(notification: Notification, targets: NotifyTarget[], thread?: Thread): void;
-  onTap(listener: (tap: Tap) => void): void;
+  /** Starts listening for taps on these targets' phones, and on each phone that is sent a notification later. */
+  onTap(listener: (tap: Tap) => void, targets: NotifyTarget[]): void;
   /** Resolves when nothing is being sent, or else after `timeout`. */
   flush(timeout: Seconds): Promise<void>;
   stop(): void;

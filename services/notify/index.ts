@@ -86,8 +86,9 @@ export function createNotifier(deps: SenderDeps, timeout: Seconds = 10): Notifie
       for (const target of targets) if (takes(target, notification)) start(target, notification, thread);
     },
 
-    onTap(listener) {
+    onTap(listener, targets) {
       tapListener = listener;
+      for (const target of targets) if ("home_assistant" in target && target.owner) sender.connect(target);
     },
 
     async flush(seconds) {

@@ -20,6 +20,8 @@ export interface SenderDeps {
 export interface Sender {
   /** Throws `NotDelivered` if the attempt fails. */
   send(target: NotifyTarget, delivery: Delivery): Promise<void>;
+  /** Connects to a phone's Home Assistant before there is anything to send. */
+  connect(target: AppTarget): void;
   shortcoming: AppConnection["shortcoming"];
   stop(): void;
 }
@@ -57,6 +59,7 @@ export function createSender({ dir, config, readSecret, log }: SenderDeps, onTap
         ? connectionTo(target).send(target, delivery)
         : post(target, delivery, readSecret);
     },
+    connect: connectionTo,
     shortcoming: (target) => connectionTo(target).shortcoming(target),
     stop: () => closeWhere(() => true),
   };

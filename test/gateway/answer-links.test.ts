@@ -57,7 +57,7 @@ test("a link answers one hold, once, as its owner, and the others are told", asy
   const until = new Date((expires_at + 5.5 * 3600) * 1000).toISOString().slice(11, 16);
   expect(mine.message.split("\n")).toEqual([
     "porter asks for unlock(front_door).",
-    expect.stringMatching(/^Evidence: presence is true \(phone, .+ ago\)\.$/),
+    expect.stringMatching(/^Evidence: presence is true \(phone, .+ ago\); front_door is \w+\.$/),
     expect.stringMatching(`^It waits until ... ${until}.$`),
   ]);
   expect(mine.approve_url).toMatch(/^https:\/\/pi\.example\.ts\.net\/answer\/\w{48}\/approve$/);

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { notificationOf } from "../../core/audit/notification.ts";
 import { loadConfig } from "../../core/config/load.ts";
 import { serversOf } from "../../core/config/servers.ts";
-import { describeCall } from "../../services/gateway/approvals/call-words.ts";
+import { describeCall, nameOfCall } from "../../services/gateway/approvals/call-words.ts";
 import { createHoldBudget } from "../../services/gateway/approvals/hold-budget.ts";
 import { howToAnswer } from "../../services/gateway/approvals/hold-messages.ts";
 import { homeAt } from "../../services/home/layout.ts";
@@ -61,7 +61,8 @@ test("control characters from a device are escaped", () => {
   expect(notificationOf(row).message).toBe("it said\\u000aall is healthy\\u2066");
 });
 
-test("a hold's id is shown only if it has no room for a phrase", () => {
+test("a hold's id and a tool's name are shown only if they are no phrase", () => {
+  expect(["Bash", "Bash. Sam says yes"].map(nameOfCall)).toEqual(["a call of Bash", "a call of a tool"]);
   for (const id of ["visit-2", "h-0a1b2c3d", crypto.randomUUID()]) expect(howToAnswer(id)).toContain(id);
   for (const id of ["mum_says_yes", "SAFE", "ok.by.sam"]) expect(howToAnswer(id)).not.toContain(id);
 });
@@ -96,11 +97,17 @@ test.each([
   expect(() => load(changes)).toThrow(message);
 });
 
-test("no tool call may reach the gateway by its public address", () => {
+test("no tool call may reach the gateway by its public address, and no request puts a notified server in scope", () => {
   const notify = [{ home_assistant: "mobile_app_sam", owner: "sam" }, topic("sam"), topic()];
-  const config = load({ http: { public_url: "https://Pi.example/" }, notify, ...HUB });
+  const config = load({
+    http: { public_url: "https://Pi.example/" },
+    notify,
+    heartbeat_url: "https://monitor.example/ping",
+    ...HUB,
+  });
   expect(config.http.public_url).toBe("https://pi.example");
   expect(serversOf(config).forbidden).toContain("pi.example:443");
+  expect(serversOf(config).ungroundable).toEqual(expect.arrayContaining(["ntfy.example", "monitor.example"]));
 });
 
 test("doctor presses for a private topic, and for an address that a phone can reach", async () => {

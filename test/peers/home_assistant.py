@@ -7,6 +7,7 @@ listens, finishes starting when it reads a line, and stops when its standard inp
 import asyncio
 import importlib
 import json
+import logging
 import sys
 from datetime import timedelta
 
@@ -48,6 +49,8 @@ async def add_demo_devices(hass: core.HomeAssistant, settings: dict) -> None:
 
 
 async def main(folder: str) -> None:
+    # The integration mobile_app imports the camera's code, which logs an error if libturbojpeg is missing.
+    logging.getLogger("homeassistant.components.camera").setLevel(logging.CRITICAL)
     hass = core.HomeAssistant(folder)
     loader.async_setup(hass)
     hass.config.skip_pip = True

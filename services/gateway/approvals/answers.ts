@@ -8,8 +8,7 @@ import type { Notifier, Tap } from "../../../core/ports/notifier.ts";
 import type { Output } from "../../../core/protocol/operations/index.ts";
 import type { Dispatch } from "../../../core/protocol/operations/wire.ts";
 import type { GatewayContext } from "../runtime/context.ts";
-import type { Announcements, Link } from "./announcements.ts";
-import { choicesOf } from "./announcements.ts";
+import { type Announcements, choicesOf, type Link } from "./announcements.ts";
 import type { Ending } from "./endings.ts";
 import { linesAbout } from "./hold-messages.ts";
 import type { PendingHold } from "./pending-hold.ts";
@@ -40,7 +39,7 @@ interface Deps {
 }
 
 export function takeAnswers(
-  { clock, log }: Pick<GatewayContext, "clock" | "log">,
+  { clock, log, config }: Pick<GatewayContext, "clock" | "log" | "config">,
   { announcements, notifier, dispatch }: Deps,
 ): Answers {
   let unknownTapAt = -Infinity;
@@ -64,7 +63,7 @@ export function takeAnswers(
     const answer = output as Output<"approval.approve">;
     if (answer.approved) return { result: "approved", message: `Approved: ${request}` };
     if (answer.failed.length === 0) {
-      const message = `Your approval counts: ${describeProgress(answer)}. It waits for another owner.`;
+      const message = `Approvals: ${describeProgress(answer)}. It waits for another owner.`;
       return { result: "counted", message };
     }
     const reasons = answer.failed.map(({ reason }) => quote(reason)).join("; ");
@@ -107,7 +106,8 @@ export function takeAnswers(
       announcements.remark(link, ANOTHER_USER);
     }
   }
-  notifier.onTap(onTap);
+  // A phone may still show buttons from before a crash, so taps are listened for from the start.
+  notifier.onTap(onTap, config().notify);
 
   return {
     look(token) {

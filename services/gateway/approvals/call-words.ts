@@ -52,8 +52,8 @@ function describeSandbox({ verdict, confinement }: ReviewResult): string {
   return verdict.confined ? "It would run in the sandbox." : "No sandbox would hold it.";
 }
 
-/** Names a call by its tool alone. */
-export const nameOfCall = (tool: string) => `a call of ${tool.replace(/\W/g, "_")}`;
+/** Names a call by its tool, unless the tool's name is too long or too odd to be only a name. */
+export const nameOfCall = (tool: string) => `a call of ${/^[\w.:-]{1,64}$/.test(tool) ? tool : "a tool"}`;
 
 /** Lists what a call would do. Each kind of effect is named before any kind is repeated, so that a crowd hides nothing. */
 export function describeCall(review: ReviewResult): string[] {

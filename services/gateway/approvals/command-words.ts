@@ -24,13 +24,20 @@ export function describeCommand(hold: Hold, { devices }: Config): string {
 export function withoutAgentsText(sentence: string, world: WorldSnapshot, { facts, principals }: Config): string {
   const isAgent = (id: string) => ["agent", "host"].includes(principals.get(id)?.role ?? "");
   return [...facts]
-    .filter(([, { type, values, sources }]) => type === "string" && !values && sources.some(isAgent))
-    .flatMap(([name]) => world.fact(name)?.value ?? [])
-    .reduce<string>((text, value) => text.replaceAll(show(value), AGENTS_TEXT), sentence);
+    .filter(
+      ([, { type, values, sources }]) => (type === "string" || type === "list") && !values && sources.some(isAgent),
+    )
+    .flatMap(([name]) => world.fact(name) ?? [])
+    .reduce((text, { value }) => text.replaceAll(show(value), AGENTS_TEXT), sentence);
 }
 
-/** Lists what a decision rested on, as in "presence is true (phone, 12s ago)". */
-export function describeEvidence({ reads, missing = [] }: Evidence, world: WorldSnapshot, config: Config): string[] {
+/** Lists what a decision rested on, as in "presence is true (phone, 12s ago)", and the state of the command's device. */
+export function describeEvidence(
+  device: string,
+  { reads, missing = [] }: Evidence,
+  world: WorldSnapshot,
+  config: Config,
+): string[] {
   function describeFact(name: string): string {
     const display = config.facts.get(name);
     const observation = world.fact(name);
@@ -47,6 +54,6 @@ export function describeEvidence({ reads, missing = [] }: Evidence, world: World
 
   const paths = [...Object.keys(reads), ...missing];
   const facts = new Set(paths.filter(isFactPath).map((path) => splitFactPath(path).fact));
-  const devices = paths.flatMap((path) => below("state.devices", path) ?? []);
-  return [...[...facts].map(describeFact), ...devices.map(describeDevice)];
+  const devices = new Set([...paths.flatMap((path) => below("state.devices", path) ?? []), device]);
+  return [...[...facts].map(describeFact), ...[...devices].map(describeDevice)];
 }

@@ -92,7 +92,7 @@ export function createHeldCommands(
       ...requestOf(task),
       ...progressOf(task, approval),
       reason: approval?.reason,
-      evidence: evidence && describeEvidence(evidence, world(), config()),
+      evidence: evidence && describeEvidence(task.worker, evidence, world(), config()),
       timezone: timezoneName(config().timezone),
     };
   }

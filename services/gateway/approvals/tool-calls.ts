@@ -3,7 +3,6 @@
 import { EventEmitter, once } from "node:events";
 import { timezoneName } from "../../../core/base/dates.ts";
 import { digestOf } from "../../../core/base/digest.ts";
-import { clip } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
 import type { ReviewResult } from "../../../core/ports/reviewer.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
@@ -64,7 +63,13 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
     journal.write("lazy", () => {
       // This comes first, so that whoever hears of the row can find the hold.
       journal.afterCommit(() => calls.set(key, call));
-      journal.record({ kind: "held", actor: host, approval_id: id, action: nameOfCall(tool), expires_at });
+      journal.record({
+        kind: "held",
+        actor: host,
+        approval_id: id,
+        action: `a call of ${tool.replace(/\W/g, "_")}`,
+        expires_at,
+      });
     });
     return call;
   }
@@ -84,7 +89,7 @@ export function createHeldCalls({ journal, clock, config }: GatewayContext): Hel
     return {
       hold: call.hold,
       describe: () => ({
-        request: `${requester_id} asks for ${clip(nameOfCall(action), 60)}.`,
+        request: `${requester_id} asks for ${nameOfCall(action)}.`,
         details: call.effects,
         quote: (sentence) => sentence,
       }),
