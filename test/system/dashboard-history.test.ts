@@ -105,6 +105,13 @@ test("a block's next steps are deliberate, work once by touch or keyboard, and t
     await button(name).focus();
     for (const key of ["Enter", "Tab", "Enter"]) await page.keyboard.press(key);
   };
+  await button("Lift vacation").press("Enter");
+  await home.observe("owner", "deny_mode", "lockdown");
+  await expect.poll(detail).toContain("It is now: lockdown");
+  await button("Yes, lift").press("Enter");
+  await page.getByText("Nothing was done").waitFor();
+  await home.observe("owner", "deny_mode", "vacation");
+
   await network.drop("resume", { times: 1 });
   await byKeyboard("Resume porter");
   await expect.poll(detail).toContain("did not answer");
@@ -267,4 +274,11 @@ test("two days in the example house read as a resident would tell them, in the h
   await expectAccessible(page);
   await goTo("Home");
   await expect.poll(() => panel("Live").locator(".badge").allTextContents()).toContain("by hand");
+  await page.setViewportSize(PHONE.viewport);
+  await panel("Live")
+    .locator("summary", { hasText: /^Unlock.*cleaner/ })
+    .click();
+  await screenshot("live-phone");
+  await page.getByRole("link", { name: "Other terms" }).click();
+  await expect.poll(() => page.getByRole("checkbox", { name: "Unlock Front door" }).isChecked()).toBe(true);
 });

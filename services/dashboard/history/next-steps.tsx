@@ -87,11 +87,20 @@ export function NextSteps({ block, home, refresh }: { block: Block; home: Home; 
     refresh();
   });
 
+  const steps = nextStepsFor(block, { ...home, leases: leases.value });
+  /** A question stays open while the home changes. Its yes must not lift a stricter mode that has been set meanwhile. */
+  const offered = useRef<string[]>([]);
+  offered.current = steps.map((step) => JSON.stringify(step));
+
   function controlsFor(remedy: Remedy) {
     const { button, question, consequence, yes, done, run } = offerOf(remedy, home);
     function onYes(): void {
       // The button goes once its step has been taken, and would take the focus with it.
       area.current?.focus({ preventScroll: true });
+      if (!offered.current.includes(JSON.stringify(remedy))) {
+        announce("Nothing was done: the home has changed since you were asked.");
+        return;
+      }
       attempt(button, async () => {
         const answer = await run();
         announce(done);
@@ -119,7 +128,7 @@ export function NextSteps({ block, home, refresh }: { block: Block; home: Home; 
 
   return (
     <div class="next-steps" ref={area} tabIndex={-1}>
-      {nextStepsFor(block, { ...home, leases: leases.value }).map((step) => {
+      {steps.map((step) => {
         if (step.kind === "wait") return <p key={step.until}>{waitInWords(step.until)}</p>;
         if (!("text" in step)) return controlsFor(step);
         return (

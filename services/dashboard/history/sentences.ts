@@ -31,7 +31,7 @@ const TOOL_OUTCOMES: Record<ToolOutcome, string> = {
 
 /** Why a device was made safe, by the cause or the name of the safety move. */
 export const SAFETY_CAUSES = new Map([
-  ["relock", "its time to stay unlocked was up"],
+  ["relock", "it was left unlocked"],
   ["switch_off", "its time to stay on was up"],
   ["max_on", "its time to stay on was up"],
   ["pulse", "its pulse was over"],

@@ -35,6 +35,8 @@ const CHECK_NAMES: Partial<Record<GatewayCheck, string>> = {
   lease: "No valid lease",
   sees: "Hidden device",
   policy: "No policy",
+  action: "No such action",
+  recipient: "No such recipient",
   args: "Bad arguments",
   max_change: "Too large a change",
 };
