@@ -20,10 +20,12 @@ export function deviceNames({ devices }: Home, access: Access | undefined): Requ
 /** Counts an agent's leases that have not ended. */
 export const leaseCount = ({ leases, older_leases }: AgentAccess) => leases.length + (older_leases?.count ?? 0);
 
-/** Words when a lease starts and ends, as in "From Fri 5 Mar, 15:00 until Mon 8 Mar, 11:00". */
+/** Words when a lease starts and ends, as in "Lease from Fri 5 Mar, 15:00 until Mon 8 Mar, 11:00". */
 export function describePeriod({ status, starts_at = 0, expires_at }: Lease): string {
   const isAhead = status === "not_started" || (status === "waiting" && starts_at > 0);
-  return isAhead ? `From ${formatTime(starts_at)} until ${formatTime(expires_at)}` : `Until ${formatTime(expires_at)}`;
+  return isAhead
+    ? `Lease from ${formatTime(starts_at)} until ${formatTime(expires_at)}`
+    : `Lease until ${formatTime(expires_at)}`;
 }
 
 /** Words a lease's hours and uses, and who granted it. */

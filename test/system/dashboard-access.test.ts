@@ -36,6 +36,7 @@ test("the example house says who may do what, in the home's time, on a phone and
   expect(await card("gardener")()).toMatch(/Suspended.*Without a lease.*Turn on Garden water.*At most 30 min/s);
   expect(await textOf("Ended leases")()).toMatch(/dog_walker Unlock Front door\s+Revoked by sam · 10:0/);
   expect(await textOf("Skills")()).toContain("At 23:00, if “Garage door shut” reads No: Close Garage door");
+  await phone.screenshot("access-phone");
 
   await button("Grant a lease to guest").tap();
   await field("Device or group").selectOption("annexe_door");
@@ -58,11 +59,10 @@ test("the example house says who may do what, in the home's time, on a phone and
   await expectAccessible(page);
   await field("Hours").fill("08:00 – 22:00 ");
   await button("Grant").tap();
-  await expect.poll(card("guest")).toMatch(/From Fri,? 9 Jul, 15:00 until Mon,? 12 Jul, 11:00\s+not started/);
+  await expect.poll(card("guest")).toMatch(/Lease from Fri,? 9 Jul, 15:00 until Mon,? 12 Jul, 11:00\s+not started/);
   const [granted] = await house.call("guest", "lease.list");
   expect(granted).toMatchObject({ starts_at: Date.parse("2027-07-09T14:00Z") / 1000, hours: ["08:00-22:00"] });
   expect(granted.scope).toHaveLength(7);
-  await phone.screenshot("access-phone", { fullPage: true });
 
   const desktop = await openAccess(house, { ...DESKTOP, as: "sam", colorScheme: "dark" });
   await expect
@@ -72,7 +72,8 @@ test("the example house says who may do what, in the home's time, on a phone and
   await desktop.screenshot("access-desktop", { fullPage: true });
   await desktop.button("Sign out alex's Safari on iPhone").click();
   await desktop.button("Yes, sign out").click();
-  await expect.poll(() => phone.panel("Who may do what").count()).toBe(0);
+  await page.getByRole("heading", { name: "Sign in to Skillguard" }).waitFor();
+  await page.waitForLoadState();
   expect(await house.call("sam", "login.list")).toMatchObject([{ principal: "sam" }]);
 });
 
@@ -155,7 +156,8 @@ test("by keyboard on a bad network, a late grant does nothing, a late revoke wor
   await expect.poll(textOf("Browsers")).toContain("owner's browser");
   await button("Sign out all").press("Enter");
   await button("Yes, sign out all").click();
-  await expect.poll(() => home.call("owner", "login.list")).toEqual([]);
+  await page.getByRole("heading", { name: "Sign in to Skillguard" }).waitFor();
+  expect(await home.call("owner", "login.list")).toEqual([]);
 });
 
 test("a viewer sees every lease, what stays blocked and a revoked credential, and can change nothing", async () => {

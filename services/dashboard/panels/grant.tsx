@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { describeActions, partsOf } from "../../../core/base/action-words.ts";
-import { type Access, describePeriod, deviceNames } from "../access.ts";
+import { type Access, deviceNames } from "../access.ts";
 import { callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Field, Panel } from "../components.tsx";
@@ -40,7 +40,7 @@ export function Grant({ home, access, refresh }: { home: Home; access: Access; r
     const lease = await callWithDeadline("lease.grant", input).catch(inPlainTimes);
     setScope([]);
     setFields(BLANK);
-    announce(`Granted ${grantee} a lease: ${oneLine(describeActions(lease.scope, names))}. ${describePeriod(lease)}.`);
+    announce(`Granted to ${grantee}: ${oneLine(describeActions(lease.scope, names), 80)}.`);
     return lease;
   }
 

@@ -32,12 +32,12 @@ export function AccessView({ home, refresh }: ViewProps) {
         <ReadError what="who may do what" reading={reading} />
         {!access && !reading.error && <p class="card empty">Reading who may do what…</p>}
         {access && <Agents home={home} access={access} refresh={refresh} showMore={more} />}
+      </div>
+      <div class="sections">
         {access && home.isOwner && <Grant home={home} access={access} refresh={refresh} />}
         {access && (
           <EndedLeases home={home} access={access} showMore={access.ended_leases.length < limit ? undefined : more} />
         )}
-      </div>
-      <div class="sections">
         <Browsers home={home} refresh={refresh} />
         <Skills home={home} access={access} />
         <Roster home={home} />
