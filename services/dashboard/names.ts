@@ -1,33 +1,23 @@
 // What the page calls devices, facts and actions: by their labels, and by a tidied id where the config gives none.
+import { capitalise, describeVerb, plainName } from "../../core/base/action-words.ts";
 import { unitOf, withUnit } from "../../core/base/labels.ts";
 import { formatExactDuration } from "../../core/base/time.ts";
-import { escapeText, oneLine, title } from "./format.ts";
+import { escapeText, oneLine } from "./format.ts";
 import type { Home } from "./live.ts";
 
 export type Device = Home["devices"][number];
 export type Fact = Home["facts"][number];
 
-const VERB_WORDS = new Map([
-  ["on", "Turn on"],
-  ["off", "Turn off"],
-]);
-
 /** A verb as a button says it, such as "Unlock" or "Turn on". */
-export const verbName = (verb: string) => VERB_WORDS.get(verb) ?? title(verb);
-
-/** Adds the room to a name that something else in `all` has too. */
-function distinct(own: { label?: string; room?: string }, id: string, all: { label?: string }[]): string {
-  const isShared = own.label && own.room && all.filter(({ label }) => label === own.label).length > 1;
-  return escapeText(isShared ? `${own.label} (${own.room})` : (own.label ?? title(id)));
-}
+export const verbName = (verb: string) => capitalise(describeVerb(verb));
 
 /** Names a device, such as "Front door". A device that has been removed is named by its id. */
 export const deviceName = ({ devices }: Pick<Home, "devices">, id: string) =>
-  distinct(devices.find((device) => device.id === id) ?? {}, id, devices);
+  escapeText(plainName(id, new Map(devices.map((device) => [device.id, device]))));
 
 /** Names a fact, such as "Smoke (Kitchen)". */
 export const factName = ({ facts }: Pick<Home, "facts">, id: string) =>
-  distinct(facts.find(({ fact }) => fact === id) ?? {}, id, facts);
+  escapeText(plainName(id, new Map(facts.map((fact) => [fact.fact, fact]))));
 
 /** Words a fact's value, such as "Yes" or "19.5 °C". */
 export function valueName({ unit }: Pick<Fact, "unit">, value: unknown): string {

@@ -77,6 +77,8 @@ function smallTargets() {
 
 /** Checks the page as it is now: axe-core finds nothing, every target is 44 px, and nothing scrolls sideways. */
 export async function expectAccessible(page) {
+  // axe-core skips the controls that the tap guard has dimmed.
+  await expect.poll(() => page.locator("[aria-disabled]").count()).toBe(0);
   await page.evaluate(`${axe.source}; 0`);
   const violations = await page.evaluate(async () => {
     const { violations } = await globalThis.axe.run({ resultTypes: ["violations"] });

@@ -123,8 +123,7 @@ test.each([
     await goTo(view);
     await expect.poll(() => page.title()).toBe(`(2) ${view} · Skillguard`);
     await page.locator(".view li").first().waitFor();
-    await expect.poll(() => page.locator("[aria-disabled]").count()).toBe(0);
-    await screenshot(`${name}-${view}`, { fullPage: true });
     await expectAccessible(page);
+    await screenshot(`${name}-${view}`);
   }
 });

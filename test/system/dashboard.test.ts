@@ -115,7 +115,7 @@ test("a request shows who asks for what, its evidence and its progress, and stay
   await home.command("porter", UNLOCK, { id: "r-1", wait: false, note: `a${"\n".repeat(200)}${MARKUP}` });
   const { page, button, textOf, goTo } = await signedIn(home, { ...PHONE, viewport: { width: 390, height: 500 } });
   const request = textOf("Waiting for approval");
-  await expect.poll(request).toMatch(/Porter asks.*Unlock Front door.*Presence\s+Yes · phone, \d+ s ago.*0 of 2/s);
+  await expect.poll(request).toMatch(/Porter asks.*Unlock Front door.*presence.*phone.*0 of 2/is);
   expect(await request()).toContain(MARKUP.replace("\u202e", "\\u202e"));
   expect((await page.locator(".approval").boundingBox()).height).toBeLessThan(420);
 

@@ -1,14 +1,12 @@
 import { useState } from "preact/hooks";
-import type { AuditEntry } from "../../../core/audit/events.ts";
+
 import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
-import { Pairs, Panel, ReadError } from "../components.tsx";
-import { stateName } from "../devices/state.ts";
+import { Panel } from "../components.tsx";
+
 import { escapeText, formatWholeSeconds, oneLine, title } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { actionName, deviceName, factName, valueName } from "../names.ts";
-import { useRead } from "../read.ts";
-import { provenanceOf } from "./evidence.tsx";
+import { actionName } from "../names.ts";
 
 /** More cards than this would let an agent push the devices far down the page. */
 const SHOWN_AT_FIRST = 3;
@@ -26,33 +24,6 @@ const requestIn = (home: Home, { kind, action, args }: Hold) =>
 /** Who asks for what, in one line. */
 export const askedBy = (home: Home, hold: Hold) => `${title(hold.requester_id)} asks: ${requestIn(home, hold)}`;
 
-/** Finds the paths that the policy read when it held a command. */
-async function pathsReadFor({ task_id, requester_id }: Hold, signal: AbortSignal): Promise<string[]> {
-  if (task_id === undefined) return [];
-  const rows = (await call("audit.list", { task_id, actor: requester_id }, signal)) as AuditEntry[];
-  const row = rows.findLast((each) => each.kind === "decision" && each.decision === "hold" && !each.dry_run);
-  const { reads = {}, missing = [] } = (row?.kind === "decision" && row.evidence) || {};
-  return [...Object.keys(reads), ...missing];
-}
-
-/** The facts and devices that the policy reads, as they are now. A yes is judged on these, and not on the earlier values. */
-function evidenceFor(home: Home, hold: Hold, paths: string[], now: number): [string, string][] {
-  const isRead = (fact: string) =>
-    paths.some((path) => path.replace(/_(observed_at|source|reports)$/, "") === `state.${fact}`);
-  const devices = home.devices.filter(
-    ({ id }) => paths.includes(`state.devices.${id}`) || hold.action.endsWith(`(${id})`),
-  );
-  return [
-    ...devices.map((device): [string, string] => [deviceName(home, device.id), stateName(device)]),
-    ...home.facts
-      .filter(({ fact }) => isRead(fact))
-      .map((fact): [string, string] => [
-        factName(home, fact.fact),
-        `${valueName(fact, fact.value)} · ${provenanceOf(fact, now)}`,
-      ]),
-  ];
-}
-
 function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: Hold }) {
   if (approvals_needed === 1) return null;
   return (
@@ -67,12 +38,13 @@ function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: 
 }
 
 function Approval({ hold, home, refresh }: Props & { hold: Hold }) {
-  const { id, kind, args, requester_id, origin_id = requester_id, note, reason, expires_at, approved_by = [] } = hold;
+  const { id, kind, args, requester_id, origin_id = requester_id, note, reason, expires_at } = hold;
+  const { evidence = [], approved_by = [], approvals_needed = 1 } = hold;
   const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(refresh);
-  const paths = useRead((signal) => pathsReadFor(hold, signal), [id]);
+
   const now = useNow();
-  // One owner's yes is given again only if it is all that is needed, as when a night rule has lapsed.
-  const hasApproved = approved_by.includes(home.me.id) && approved_by.length < (hold.approvals_needed ?? 1);
+  // If the hold has come to need fewer owners, the same owner's yes ends it.
+  const hasApproved = approved_by.includes(home.me.id) && approved_by.length < approvals_needed;
   return (
     <li class="card approval">
       <div>
@@ -89,8 +61,13 @@ function Approval({ hold, home, refresh }: Props & { hold: Hold }) {
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
           <pre tabIndex={0}>{escapeText(JSON.stringify(args, null, 1).slice(2, -2))}</pre>
         )}
-        {kind === "command" && <Pairs pairs={evidenceFor(home, hold, paths.value ?? [], now)} />}
-        <ReadError what="the evidence" reading={paths} />
+        {evidence.length > 0 && (
+          <ul class="evidence" aria-label="Evidence">
+            {evidence.map((sentence, index) => (
+              <li key={index}>{oneLine(sentence)}</li>
+            ))}
+          </ul>
+        )}
         {note?.trim() && (
           <blockquote>
             <small>Its own words, which nothing has checked</small>
