@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Failure } from "../../core/tasks/task.ts";
 import { formatClock, oneLine } from "./format.ts";
+import { failureInWords } from "./history/words.ts";
 import { Icon } from "./icons.tsx";
 import { type Home, live } from "./live.ts";
 
@@ -71,7 +72,9 @@ export function SetbackNote({ setback, device, onGone, children }: Props) {
   }, [isOver]);
 
   const reasons =
-    isUnanswered && isBack ? ["The gateway is back. Check whether it happened."] : failed.map(({ reason }) => reason);
+    isUnanswered && isBack
+      ? ["The gateway is back. Check whether it happened."]
+      : failed.map((failure) => (home ? failureInWords(home, failure) : failure.reason));
   return (
     <div class="callout bad setback">
       <div>

@@ -120,12 +120,15 @@ describe.each(SCREENS)("on a %s", (name, screen) => {
   test("scrolling, and news that moves nothing, delay no tap", async () => {
     const home = await startHome();
     const short = { ...screen, viewport: { ...screen.viewport, height: 400 } };
-    const { page, button, aimAt, tapAt, textOf } = await openPage(home, short);
-    const [x, y] = await aimAt(button("Lock Front door"));
+    const { page, button, aimAt, tapAt } = await openPage(home, short);
+    const lock = button("Lock Front door");
+    await aimAt(lock);
+    await page.evaluate(() => scrollTo(0, 0));
+    const { x, y } = await lock.boundingBox();
     await page.evaluate(() => scrollBy(0, 60));
-    await tapAt([x, y - 60]);
-    await expect.poll(textOf("Live")).toContain("confirmed");
-    await tapAt([x, y - 60]);
+    await tapAt([x + 20, y - 40]);
+    await page.locator(".timeline-row", { hasText: "confirmed" }).waitFor();
+    await tapAt([x + 20, y - 40]);
     await expect.poll(home.moves).toEqual([LOCK, LOCK]);
   });
 
@@ -238,6 +241,31 @@ test("the last tap wins for any device: Close waits for an Open that is still in
   await expect.poll(home.moves).toEqual(["open(gate)", "close(gate)"]);
 });
 
+test("a stepper or a mode that has just moved ignores a tap, and touching a slider sends nothing", async () => {
+  const home = await startHome(
+    devices({ front_door: undefined, lamp: simulated("light"), heating: simulated("climate") }),
+    { skills: [] },
+  );
+  await home.install({
+    policies: ["on(lamp)", "set(heating)"].map((action) => ({ action, lease: "required", owner_override: true })),
+  });
+  const { page, button, aimAt, tapAt, tap, sent } = await openPage(home, {
+    ...PHONE,
+    viewport: { width: 390, height: 1200 },
+  });
+  await tap(button("Lamp Off"));
+  await tap(page.getByRole("slider"));
+  await aimAt(button("Raise Heating"));
+  await page.evaluate(() => document.styleSheets[0].insertRule("body main { margin-top: 90px }"));
+  for (const name of ["Raise Heating", "Set Deny mode to lockdown"]) {
+    const { x, y } = await button(name).boundingBox();
+    await tapAt([x + 20, y + 20]);
+  }
+  await tap(button("Turn on Lamp"));
+  await expect.poll(home.moves).toEqual(["on(lamp)"]);
+  expect(sent).toEqual(["on(lamp)"]);
+});
+
 test("a repeat of a command that is still under way is not sent, and says so", async () => {
   const home = await startHome(ADAPTER_AWAY);
   const { button, tap, sent, text } = await openPage(home, PHONE);
@@ -306,6 +334,6 @@ describe("a request that arrives a minute late", () => {
     await home.call("owner", "approval.approve", { id: "r-0" });
     await page.locator(".approval").waitFor({ state: "detached" });
     await arrive();
-    await expect.poll(text).toContain("it may have been answered");
+    await expect.poll(text).toMatch(/Reject: .*approved/);
   });
 });

@@ -27,7 +27,7 @@ test("a failure names its action and its time in the home, and goes when it stop
   });
   home.clock.step(Date.parse("2037-03-05T03:15:00Z") / 1000 - home.clock.now());
   await home.observe("owner", "deny_mode", "lockdown");
-  const { page, button, textOf } = await signedIn(home, { timezoneId: "America/Chicago" });
+  const { page, button, textOf, screenshot } = await signedIn(home, { ...PHONE, timezoneId: "America/Chicago" });
   await button("Unlock Front door").click();
   await button("Yes, unlock").click();
   await expect.poll(textOf("Devices")).toMatch(/Unlock Front door did not succeed at 09:0\d\s.*lockdown/is);
@@ -35,7 +35,9 @@ test("a failure names its action and its time in the home, and goes when it stop
   await expect.poll(textOf("Devices")).toMatch(/Turn off Lamp did not succeed.*offline/s);
   await expectAccessible(page);
 
-  await home.observe("owner", "deny_mode", "none");
+  await screenshot("blocked");
+  await button("Lift lockdown").click();
+  await button("Yes, lift").click();
   await expect.poll(textOf("Devices")).not.toContain("Unlock Front door did not");
   await button("Dismiss the message about Turn off Lamp").click();
   await expect.poll(textOf("Devices")).not.toContain("did not succeed");

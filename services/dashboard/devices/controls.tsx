@@ -4,7 +4,7 @@ import { unitOf } from "../../../core/base/labels.ts";
 import { title } from "../format.ts";
 import { Icon, type IconName } from "../icons.tsx";
 import { ValueField, valueIn } from "../value-field.tsx";
-import type { Remote } from "./remote.ts";
+import type { Remote } from "./remote.tsx";
 import { isOpener, quantity } from "./state.ts";
 
 /** The state that each verb leads to. The button for the present state stands out. */

@@ -6,7 +6,7 @@ import type { Home } from "../live.ts";
 import { type Device, deviceName } from "../names.ts";
 import { linkTo } from "../route.ts";
 import { Level, VerbButton, VerbForm } from "./controls.tsx";
-import { type Remote, useRemote } from "./remote.ts";
+import { type Remote, useRemote } from "./remote.tsx";
 import { iconOf, stateName, toneOf } from "./state.ts";
 import { Thermostat } from "./thermostat.tsx";
 

@@ -1,7 +1,7 @@
 // A thermostat's setpoint, with a stepper. A run of taps is sent as one command, when it ends.
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Icon } from "../icons.tsx";
-import type { Remote } from "./remote.ts";
+import type { Remote } from "./remote.tsx";
 
 const RUN_ENDS_AFTER_MS = 900;
 

@@ -1,12 +1,18 @@
 // What the controls of one device share: a way to send its commands, with the right care for each verb.
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { useAttempt } from "../attempt.tsx";
 import { isUrgent, opensUp, perform } from "../commands.ts";
+import { NextSteps } from "../history/next-steps.tsx";
 import { type Home, refresh } from "../live.ts";
 import { actionName, type Device, deviceName, verbName } from "../names.ts";
 import { ask } from "../question.tsx";
+import type { Setback } from "../setback.tsx";
 import type { ValueType } from "../value-field.tsx";
+
+/** The ids of failures that no policy caused: an error, or a command that ended badly. */
+const NOT_BLOCKS = ["error", "failed", "unknown", "expired", "canceled"];
 
 export interface Remote {
   device: Device;
@@ -23,7 +29,19 @@ export interface Remote {
 }
 
 export function useRemote(device: Device, home: Home): Remote {
-  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(() => void refresh(), { device: device.id });
+  const reread = () => void refresh();
+  /** By the name of an attempt: the action that it sent. */
+  const actions = useRef(new Map<string, string>()).current;
+
+  function nextSteps({ name, failed, at }: Setback) {
+    const action = actions.get(name);
+    const isBlock = failed.every(({ id }) => !NOT_BLOCKS.includes(id));
+    return (
+      action && isBlock && <NextSteps block={{ sender: home.me.id, action, failed, at }} home={home} refresh={reread} />
+    );
+  }
+
+  const { attempt, attemptAlways, isUnderWay, failureList } = useAttempt(reread, { device: device.id, nextSteps });
   const labelOf = (verb: string, args: JsonObject = {}) => actionName(home, `${verb}(${device.id})`, args);
 
   return {
@@ -37,6 +55,7 @@ export function useRemote(device: Device, home: Home): Remote {
 
     send(verb, args, opener) {
       const label = labelOf(verb, args);
+      actions.set(label, `${verb}(${device.id})`);
       // The attempt lasts until the page shows its result.
       const work = () =>
         perform({ sender: home.me.id, device: device.id, verb, args }).then((result) => refresh().then(() => result));
