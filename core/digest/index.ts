@@ -13,8 +13,8 @@ import { type PresentState, presentItems } from "./present.ts";
 import { CALL_ENDS, endOfCall, noteOnCall, watchHeldCalls } from "./tool-calls.ts";
 import { createTimeWording, createWording } from "./wording.ts";
 
-/** The most items in a list. `did` is for each agent. */
-const LIMITS = { attention: 15, did: 5, stopped: 10 };
+/** The most items in a list. `did` is for each of the first `agents`. Any further agent has little but its counts. */
+const LIMITS = { attention: 15, agents: 20, did: 5, stopped: 10 };
 
 type Totals = Pick<Digest["agents"][number], "commands" | "tool_calls">;
 
@@ -25,11 +25,26 @@ export interface DigestBuilder {
   finish(present?: PresentState): Digest;
 }
 
-/** Words counts, as in "3 commands: 2 done, 1 blocked". */
+/** Words counts, as in "3 commands (2 done, 1 blocked)". */
 function describeCounts(noun: string, counts: Record<string, number>, ends: Record<string, string>): string[] {
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
   const parts = Object.entries(ends).flatMap(([end, words]) => (counts[end] ? `${counts[end]} ${words}` : []));
   return total === 0 ? [] : [`${formatCount(total, noun)} (${parts.join(", ")})`];
+}
+
+function describeTotals({ commands, tool_calls }: Totals): string {
+  const parts = [
+    ...describeCounts("command", commands, COMMAND_ENDS),
+    ...describeCounts("tool call", tool_calls, CALL_ENDS),
+  ];
+  return parts.join(" and ") || "no commands";
+}
+
+/** Lists the agents by name, with those that did something important first. */
+function agentsInOrder(done: Note[], others: string[]): string[] {
+  const agentsOf = (notes: Note[]) => notes.flatMap(({ agent }) => agent ?? []);
+  const important = agentsOf(done.filter(({ isImportant }) => isImportant));
+  return [...new Set([...important.sort(), ...[...agentsOf(done), ...others].sort()])];
 }
 
 export function createDigestBuilder(config: Config, since: Instant, until: Instant): DigestBuilder {
@@ -87,14 +102,10 @@ export function createDigestBuilder(config: Config, since: Instant, until: Insta
       const listOf = (notes: FoldedNote[], limit: number) => shorten(notes, limit, itemOf);
 
       const done = folder.list("did");
-      const agents = [...new Set([...totals.keys(), ...done.flatMap(({ agent }) => agent ?? [])])].sort().map((id) => {
-        const { commands, tool_calls } = totalsOf(id);
-        const summary = [
-          ...describeCounts("command", commands, COMMAND_ENDS),
-          ...describeCounts("tool call", tool_calls, CALL_ENDS),
-        ].join(" and ");
+      const agents = agentsInOrder(done, [...totals.keys()]).map((id, place) => {
         const own = done.filter(({ agent }) => agent === id);
-        return { id, commands, tool_calls, summary: summary || "no commands", did: listOf(own, LIMITS.did) };
+        const did = listOf(own, place < LIMITS.agents ? LIMITS.did : 0);
+        return { id, ...totalsOf(id), summary: describeTotals(totalsOf(id)), did };
       });
 
       const { urgent = [], later = [] } = present ? presentItems(present, until, wording, time) : {};

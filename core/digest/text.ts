@@ -5,7 +5,10 @@ import { shorten } from "./notes.ts";
 import { senderName } from "./wording.ts";
 
 /** ntfy takes 4,096 bytes. Apple and Google take as many for a whole push, so this leaves room for the rest of one. */
-const MAX_PUSH_BYTES = 3000;
+const MAX_PUSH_BYTES = 2500;
+
+/** It shortens only the list of agents. The other lists are short enough already. */
+const TERMINAL_LIMIT = 20;
 
 const ALL_QUIET = "Nothing needs attention. No agent did anything, and nothing was stopped.";
 
@@ -32,7 +35,7 @@ function sectionsOf({ attention, agents, stopped }: Digest, limit: number, bulle
   ];
 }
 
-export const digestLines = (digest: Digest) => [digest.period, "", ...sectionsOf(digest, Infinity, "  ")];
+export const digestLines = (digest: Digest) => [digest.period, "", ...sectionsOf(digest, TERMINAL_LIMIT, "  ")];
 
 /** The title and the message of the daily push. Its lists are shortened until it fits. */
 export function digestPush(digest: Digest): { title: string; message: string } {

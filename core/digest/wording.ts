@@ -67,7 +67,7 @@ export function createWording(config: Config) {
     name,
     action,
 
-    /** Words a command's numbers, as in "temperature 21 °C". Any other argument may be a message, and is left out. */
+    /** Words a command's numbers, as in "temperature 21 °C". Any other argument is left out. */
     numbers(id: string | undefined, args: object = {}): string {
       const device = devices.get(id ?? "");
       const numbers = Object.entries(args).filter(([, value]) => typeof value === "number");

@@ -171,7 +171,7 @@ test("a flood leaves the digest short, hides neither the door nor another agent,
   const digest = digestOf([...flood.flat(), ...last], { changes });
 
   expect(digestLines(digest).length).toBeLessThan(50);
-  expect(digest.agents[1].commands).toEqual({ blocked: 3000, under_way: 3001 });
+  expect(digest.agents[0].commands).toEqual({ blocked: 3000, under_way: 3001 });
   const { message } = digestPush(digest);
   expect(Buffer.byteLength(message)).toBeLessThanOrEqual(4096);
   for (const text of ["Front door jammed.", "Unlock Front door: under way.", "butler tried to unlock Front door."])

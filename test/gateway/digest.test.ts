@@ -10,8 +10,8 @@ test("the digest tells a busy night as the manual shows it: in the home's time, 
   expect(["$ skillguard digest", ...digestLines(digest), ""].join("\n")).toBe(example.text);
   expect(JSON.stringify(digest)).not.toContain(AGENTS_WORD);
   expect(digest.agents).toMatchObject([
-    { id: "butler", commands: { confirmed: 2 } },
     { id: "cleaner", commands: { confirmed: 1, rejected: 1, unanswered: 1 } },
+    { id: "butler", commands: { confirmed: 2 } },
     { id: "porter", commands: { blocked: 13 } },
   ]);
 
@@ -27,7 +27,7 @@ test("the digest tells a busy night as the manual shows it: in the home's time, 
   await home.restart(() => home.edit({ adapters: { house: { devices: { heating: undefined } } } }));
   const { attention, agents } = await home.call("owner", "digest");
   expect(attention.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["frozen", "broken_skill"]));
-  expect(agents[0].did[0].text).toBe("Set heating: done.");
+  expect(agents[1].did[0].text).toBe("Set heating: done.");
 
   await expect(home.call("owner", "digest", { since: "yesterday" })).rejects.toThrow(/such as 2h or 7d/);
   await expect(home.call("owner", "digest", { since: "2027-04-01" })).rejects.toThrow(/is in the future/);

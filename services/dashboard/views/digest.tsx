@@ -65,10 +65,10 @@ function Agents({ digest }: { digest: Digest }) {
   );
 }
 
-/** A digest takes a scan of the audit trail. So it is read again only each minute, and when one of these changes. */
+/** A digest takes a scan of the audit trail. So it is read again only every five minutes, and when one of these changes. */
 function refreshKeyOf({ now, frozen, holds, status, devices }: Home): string {
   const doors = devices.filter(({ kind }) => kind === "lock").map(({ state }) => state);
-  return JSON.stringify([Math.floor(now / MINUTE), frozen, holds.length, status.suspended, doors]);
+  return JSON.stringify([Math.floor(now / (5 * MINUTE)), frozen, holds.length, status.suspended, doors]);
 }
 
 export function DigestView({ home }: ViewProps) {
