@@ -1,7 +1,7 @@
 // The dashboard: a page over the same operations that every other client uses.
 // It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
 import { Attention } from "./attention.tsx";
@@ -39,11 +39,15 @@ function App() {
   const attempts = useAttempt(refresh);
   const { view } = useRoute();
   const View = VIEWS[view];
+  const viewBox = useRef<HTMLDivElement>(null);
   const waiting = home?.holds.length;
 
   useEffect(() => {
     withdrawQuestion();
     scrollTo(0, 0);
+    // Requests can fill a phone's screen, and the tab would seem to have done nothing. The dock keeps them in sight.
+    const { top = 0 } = viewBox.current?.getBoundingClientRect() ?? {};
+    if (view !== "home" && top > innerHeight / 2) viewBox.current?.scrollIntoView();
   }, [view]);
   useEffect(() => {
     document.title = `${waiting ? `(${waiting}) ` : ""}${title(view)} · Skillguard`;
@@ -64,7 +68,9 @@ function App() {
       <main class={isCurrent ? "sections" : "sections stale"}>
         <Attention />
         {attempts.failureList}
-        <div class="sections view">{home && <View home={home} feed={feed} refresh={refresh} />}</div>
+        <div class="sections view" ref={viewBox}>
+          {home && <View home={home} feed={feed} refresh={refresh} />}
+        </div>
       </main>
       {home && (
         <footer>

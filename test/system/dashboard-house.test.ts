@@ -123,6 +123,7 @@ test.each([
     await goTo(view);
     await expect.poll(() => page.title()).toBe(`(2) ${view} · Skillguard`);
     await page.locator(".view li").first().waitFor();
+    await expect.poll(() => page.locator(".dock button").count()).toBe(view === "Home" ? 0 : 1);
     await expectAccessible(page);
     await screenshot(`${name}-${view}`);
   }
