@@ -1,7 +1,7 @@
 // The dashboard: a page over the same operations that every other client uses.
 // It runs in a browser, so it imports only types from core, and the parts of core/base that need no Node module.
 import { render } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { signOut } from "./api.ts";
 import { useAttempt } from "./attempt.tsx";
 import { Attention } from "./attention.tsx";
@@ -42,7 +42,7 @@ function App() {
   const viewBox = useRef<HTMLDivElement>(null);
   const waiting = home?.holds.length;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     withdrawQuestion();
     scrollTo(0, 0);
     // Requests can fill a phone's screen, and the tab would seem to have done nothing. The dock keeps them in sight.

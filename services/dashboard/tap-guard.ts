@@ -68,6 +68,7 @@ export function guardTaps(onIgnored: () => void): void {
   let controls = new Map<Element, Tracked>();
   let vacated: Vacated[] = [];
   let nextMeasure: number | undefined;
+  let navigatedAt = -Infinity;
 
   function vacate({ box, isOnTop }: Tracked): Vacated {
     const place = { box, at: performance.now(), wasOnTop: isOnTop };
@@ -96,7 +97,8 @@ export function guardTaps(onIgnored: () => void): void {
   function measure(): void {
     const scroll = scrolled();
     vacated = vacated.filter(({ at }) => isRecent(at));
-    for (const place of vacated) place.box = scrolledBy(place.box, scroll);
+    // A dialog and the dock do not scroll with the page.
+    for (const place of vacated) if (!place.wasOnTop) place.box = scrolledBy(place.box, scroll);
     for (const [control, tracked] of controls) if (!control.isConnected) vacate(tracked);
     controls = new Map([...document.querySelectorAll(CONTROLS)].map((control) => [control, track(control, scroll)]));
     markUnready();
@@ -128,7 +130,11 @@ export function guardTaps(onIgnored: () => void): void {
   /** Whether a tap on something that is no control was aimed at one that has gone. A link or a field that was in sight takes its tap. */
   function cameTooLate(target: Element, point: Point): boolean {
     const takesTaps = target.closest("a, label") !== null;
-    return vacated.some(({ box, wasOnTop }) => contains(box, point) && (wasOnTop || !takesTaps));
+    // Nobody aims at a control of the view that they have just left.
+    const isSurprise = (at: number) => at > navigatedAt + AIM_MS;
+    return vacated.some(
+      ({ box, at, wasOnTop }) => contains(box, point) && (wasOnTop || (!takesTaps && isSurprise(at))),
+    );
   }
 
   function onClick(event: MouseEvent): void {
@@ -151,6 +157,9 @@ export function guardTaps(onIgnored: () => void): void {
   const everything = { subtree: true, childList: true, characterData: true, attributes: true };
   new MutationObserver(measure).observe(document.body, everything);
   new ResizeObserver(measure).observe(document.body);
+  addEventListener("hashchange", () => {
+    navigatedAt = performance.now();
+  });
   addEventListener("resize", measure);
   addEventListener("scroll", measure, { passive: true });
   addEventListener("click", onClick, { capture: true });
