@@ -1,6 +1,7 @@
 // What `state` tells owners and viewers beyond what it tells agents, so that a page can offer the right controls.
 import type { WorldSnapshot } from "../../core/authorization/world.ts";
 import { timezoneName } from "../../core/base/dates.ts";
+import { openersAmong } from "../../core/config/opener.ts";
 import type { Config } from "../../core/config/resolve.ts";
 import type { Caller } from "../../core/protocol/names.ts";
 import type { Output } from "../../core/protocol/operations/index.ts";
@@ -21,13 +22,14 @@ function whyUnusable(action: string, owner: string, { policyFor, leasesOf, now }
   return "Its policy asks even an owner for a lease. Grant yourself one, or give the policy owner_override: true.";
 }
 
-/** Adds the home's timezone, what the config declares of each fact and, for an owner, the verbs that cannot be used. */
+/** Adds the home's timezone, what the config says of each fact and relay and, for an owner, the verbs that cannot be used. */
 export function stateForPeople(state: State, { id, role }: Caller, config: Config, world: Permissions): State {
   const unusableOf = ({ id: device, verbs }: State["devices"][number]) =>
     verbs.flatMap((verb) => {
       const reason = whyUnusable(`${verb}(${device})`, id, world);
       return reason === undefined ? [] : [[verb, reason] as const];
     });
+  const openers = new Map(openersAmong(config.devices).map(([opener, { relay }]) => [relay, opener]));
   return {
     ...state,
     timezone: timezoneName(config.timezone),
@@ -37,7 +39,11 @@ export function stateForPeople(state: State, { id, role }: Caller, config: Confi
     }),
     devices: state.devices.map((device) => {
       const unusable = role === "owner" ? unusableOf(device) : [];
-      return unusable.length > 0 ? { ...device, unusable: Object.fromEntries(unusable) } : device;
+      return {
+        ...device,
+        relay_of: openers.get(device.id),
+        unusable: unusable.length > 0 ? Object.fromEntries(unusable) : undefined,
+      };
     }),
   };
 }

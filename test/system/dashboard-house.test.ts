@@ -117,8 +117,10 @@ test.each([
   ["phone", PHONE, "dark"],
 ])("every view of the example house fits a %s, and passes axe-core", async (name, screen, colorScheme) => {
   const house = await livedIn();
-  const { page, button, goTo, screenshot } = await signedIn(house, { as: "alex", ...screen, colorScheme });
+  const { page, button, textOf, goTo, screenshot } = await signedIn(house, { as: "alex", ...screen, colorScheme });
   await button("Open Garage door").waitFor();
+  expect(await textOf("Devices")()).not.toContain("Garage button");
+  expect(await textOf("Waiting for approval")()).toContain("At night a resident must approve.\n");
   for (const view of ["Home", "History", "Access", "Digest"]) {
     await goTo(view);
     await expect.poll(() => page.title()).toBe(`(2) ${view} · Skillguard`);

@@ -117,23 +117,23 @@ test("a request shows who asks for what, its evidence and its progress, and stay
   await home.command("porter", UNLOCK, { id: "r-1", wait: false, note: `a${"\n".repeat(200)}${MARKUP}` });
   const { page, button, textOf, goTo } = await signedIn(home, { ...PHONE, viewport: { width: 390, height: 500 } });
   const request = textOf("Waiting for approval");
-  await expect.poll(request).toMatch(/Porter asks.*Unlock Front door.*presence.*phone.*0 of 2/is);
+  await expect.poll(request).toMatch(/porter asks.*Unlock Front door.*presence.*phone.*0 of 2/is);
   expect(await request()).toContain(MARKUP.replace("\u202e", "\\u202e"));
   expect((await page.locator(".approval").boundingBox()).height).toBeLessThan(420);
 
   await button("Approve").click();
-  await expect.poll(request).toMatch(/1 of 2 owners has approved: Owner.*You approved/s);
+  await expect.poll(request).toMatch(/1 of 2 owners has approved: owner.*You approved/s);
   const makeRoom = refuseStoreWrites(home);
   await home.observe("owner", "deny_mode", "vacation").catch(() => {});
   for (const view of ["History", "Access", "Home"]) {
     await goTo(view);
     await expect
       .poll(() => page.evaluate(() => scrollTo(0, 99_999)).then(() => page.locator(".dock").innerText()))
-      .toMatch(/store is not ready.*Porter asks: Unlock Front door/s);
+      .toMatch(/store is not ready.*porter asks: Unlock Front door/s);
   }
   await expectAccessible(page);
   makeRoom();
-  await page.getByRole("button", { name: "Porter asks" }).click();
+  await page.getByRole("button", { name: "porter asks" }).click();
   await expect.poll(async () => (await page.locator(".approval").boundingBox()).y).toBeGreaterThan(0);
   await home.call("sam", "approval.approve", { id: "r-1" });
   await expect.poll(home.moves).toEqual([UNLOCK]);

@@ -85,6 +85,8 @@ export const evidenceOperations = {
           /** The numbers that the device last reported, such as a cover's `position`. */
           values: z.record(z.string(), z.number()).optional(),
           verbs: z.array(z.string()),
+          /** For owners and viewers: the opener whose relay this device is. */
+          relay_of: z.string().optional(),
           /** For an owner: the verbs that no owner can use as the home is set up, each with the reason. */
           unusable: z.record(z.string(), z.string()).optional(),
           /** By verb and name, for the verbs that take any. */

@@ -4,7 +4,7 @@ import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Panel } from "../components.tsx";
 
-import { escapeText, formatWholeSeconds, oneLine, title } from "../format.ts";
+import { escapeText, formatWholeSeconds, oneLine } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
 import { actionName } from "../names.ts";
 
@@ -22,7 +22,10 @@ const requestIn = (home: Home, { kind, action, args }: Hold) =>
   kind === "command" ? actionName(home, action, args) : `Use the tool ${oneLine(action, 40)}`;
 
 /** Who asks for what, in one line. */
-export const askedBy = (home: Home, hold: Hold) => `${title(hold.requester_id)} asks: ${requestIn(home, hold)}`;
+export const askedBy = (home: Home, hold: Hold) => `${hold.requester_id} asks: ${requestIn(home, hold)}`;
+
+/** Keeps only the `say` of a reason that has one. A reason about evidence that could not be judged has none, and stays whole. */
+const shortened = (reason: string) => reason.replace(/ \(.*, so .* asks for approval\)$/, "");
 
 function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: Hold }) {
   if (approvals_needed === 1) return null;
@@ -32,7 +35,7 @@ function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: 
         <span key={index} class={index < approved_by.length ? "done" : undefined} />
       ))}
       {approved_by.length} of {approvals_needed} owners {approved_by.length === 1 ? "has" : "have"} approved
-      {approved_by.length > 0 && `: ${approved_by.map(title).join(", ")}`}
+      {approved_by.length > 0 && `: ${approved_by.join(", ")}`}
     </p>
   );
 }
@@ -50,13 +53,13 @@ function Approval({ hold, home, refresh }: Props & { hold: Hold }) {
       <div>
         <div class="line">
           <p>
-            <strong>{title(requester_id)}</strong> asks
-            {origin_id !== requester_id && `, on behalf of ${title(origin_id)}`}
+            <strong>{requester_id}</strong> asks
+            {origin_id !== requester_id && `, on behalf of ${origin_id}`}
           </p>
           <small>{formatWholeSeconds(expires_at - now)} left</small>
         </div>
         <h3>{requestIn(home, hold)}</h3>
-        {reason && <p class="reason">{oneLine(reason, 600)}</p>}
+        {reason && <p class="reason">{oneLine(kind === "command" ? shortened(reason) : reason, 600)}</p>}
         {kind === "tool_call" && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
           <pre tabIndex={0}>{escapeText(JSON.stringify(args, null, 1).slice(2, -2))}</pre>

@@ -1,4 +1,5 @@
 import { DeviceRow } from "../devices/row.tsx";
+import { isTroubled } from "../devices/state.ts";
 import { escapeText } from "../format.ts";
 import type { Home } from "../live.ts";
 import { type Device, factName, valueName } from "../names.ts";
@@ -11,8 +12,15 @@ interface Room {
   devices: Device[];
 }
 
+/** An opener's relay is part of its door, unless it has a fault or the owner has a policy for working it directly. */
+function needsOwnRow(device: Device, { isOwner }: Home): boolean {
+  const { relay_of, verbs, unusable = {} } = device;
+  return !relay_of || isTroubled(device) || (isOwner && verbs.some((verb) => !unusable[verb]));
+}
+
 /** Groups the devices by room, in the config's order. In a home with no rooms, each device has a card of its own. */
-function roomsIn({ devices }: Home): Room[] {
+function roomsIn(home: Home): Room[] {
+  const devices = home.devices.filter((device) => needsOwnRow(device, home));
   const names = [...new Set(devices.flatMap(({ room }) => room ?? []))];
   const roomless = devices.filter(({ room }) => room === undefined);
   if (names.length === 0) return roomless.map((device) => ({ devices: [device] }));
