@@ -8,13 +8,22 @@ import { createTokenBuckets } from "../base/token-buckets.ts";
 /**
  * By priority: how long repeats are collected at first and at most, and the budget. A budget is that many messages at
  * once, and it refills in a day. ntfy.sh carries 250 messages a day, of which holds may take 100. These budgets take
- * 120 at most, which leaves room for the alerts that need no budget.
+ * 120 at most, which leaves room for the free messages.
  */
 const LIMITS: Record<Priority, { firstWait: Seconds; longestWait: Seconds; budget: number }> = {
   high: { firstWait: MINUTE, longestWait: 30 * MINUTE, budget: 20 },
   normal: { firstWait: 5 * MINUTE, longestWait: 2 * HOUR, budget: 25 },
   low: { firstWait: 15 * MINUTE, longestWait: 6 * HOUR, budget: 15 },
 };
+
+/**
+ * How many messages a day one cause and subject gets without the budget, so that other alerts cannot crowd it out.
+ * The number has a limit because an agent can set off an owner's alert at will, by doing what the alert is about.
+ */
+function freeMessages({ cause, priority }: Foldable): number {
+  if (cause === "custom") return priority === "high" ? 10 : 1;
+  return priority === "high" ? 1 : 0;
+}
 
 /** This many different reasons are sent at once for one cause and subject. A reason with an id in it never repeats. */
 const MAX_WORDINGS = 5;
@@ -49,18 +58,20 @@ const wordingOf = (reason: string) => reason.replace(/(?<= )-?\d+(\.\d+)?/g, "#"
 /** `cost` says how much of a budget one message takes. */
 export function createAlertFolding<Item extends Foldable>(now: () => Seconds, cost: () => number): AlertFolding<Item> {
   const folds = new Map<string, Fold<Item>>();
-  /** By fold: when a high alert was last sent without the budget. */
-  const exemptAt = new Map<string, Seconds>();
+  /** By fold: when its free messages of the last day were sent. */
+  const sentFreeAt = new Map<string, Seconds[]>();
   const budgetOf = (priority: Priority) =>
     createTokenBuckets(now, () => ({ rate: LIMITS[priority].budget / DAY, size: LIMITS[priority].budget }));
   const budgets = { high: budgetOf("high"), normal: budgetOf("normal"), low: budgetOf("low") };
 
-  /** Pays for a message, if there is room. A high alert goes free if it is the owner's own, or the day's first. */
-  function pay(key: string, { cause, priority }: Item): boolean {
-    if (priority === "high" && (cause === "custom" || now() - (exemptAt.get(key) ?? -Infinity) >= DAY)) {
-      exemptAt.set(key, now());
+  /** Pays for a message, if there is room. A fold's free messages are used before the budget. */
+  function pay(key: string, alert: Item): boolean {
+    const sentFree = (sentFreeAt.get(key) ?? []).filter((at) => now() - at < DAY);
+    if (sentFree.length < freeMessages(alert)) {
+      sentFreeAt.set(key, [...sentFree, now()]);
       return true;
     }
+    const { priority } = alert;
     if (budgets[priority].balance(priority) < cost()) return false;
     budgets[priority].spend(priority, cost());
     return true;

@@ -52,6 +52,23 @@ export function nameOfTarget(target: NotifyTarget): string {
   return "ntfy" in target ? `ntfy at ${new URL(target.ntfy).host}` : `the webhook at ${new URL(target.webhook).host}`;
 }
 
+/**
+ * Counts the messages that one event costs the ntfy server that gets the most, since the topics on one server share its
+ * limits. `messagesTo` says how many one topic gets. The count is at least 1.
+ */
+export function costToBusiestServer(
+  targets: NotifyTarget[],
+  messagesTo: (target: NotifyTarget, server: string) => number,
+): number {
+  const costs = new Map<string, number>();
+  for (const target of targets) {
+    if (!("ntfy" in target)) continue;
+    const { host } = new URL(target.ntfy);
+    costs.set(host, (costs.get(host) ?? 0) + messagesTo(target, host));
+  }
+  return Math.max(1, ...costs.values());
+}
+
 type Adapters = ReadonlyMap<string, { remote: boolean; home_assistant?: HomeAssistantConfig }>;
 
 /**

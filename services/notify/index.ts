@@ -15,6 +15,7 @@ const RETRY_AFTER_MS = [1000, 5000, 30_000];
 /** A notification that is being sent to one target, or is waiting to be tried again. */
 interface Pending {
   address: string;
+  notification: Notification;
   threadId?: string;
   /** Aborted when a later notification of its thread has made this one out of date. */
   outdated: AbortController;
@@ -22,12 +23,14 @@ interface Pending {
 }
 
 /**
- * The most notifications that may be pending for one target, so that a target that hangs cannot use up our sockets.
- * The lower limits leave room for what matters more.
+ * The most notifications of each class that may be pending for one target, so that a target that hangs cannot use up
+ * our sockets. Each class is counted by itself, so lesser messages never take the room of a hold or a high alert.
  */
-function maxPending({ event, priority }: Notification): number {
-  if (event === "alert" && priority === "high") return 50;
-  return event === "hold" ? 25 : 40;
+const MAX_PENDING = { highAlert: 50, hold: 25, other: 40 };
+
+function classOf({ event, priority }: Notification): keyof typeof MAX_PENDING {
+  if (event === "alert" && priority === "high") return "highAlert";
+  return event === "hold" ? "hold" : "other";
 }
 
 const takes = ({ events }: NotifyTarget, { event }: Notification) =>
@@ -60,7 +63,8 @@ export function createNotifier(deps: SenderDeps, timeout: Seconds = 10): Notifie
       );
     const address = addressOf(target);
     const others = [...pending].filter((other) => other.address === address);
-    if (others.length >= maxPending(notification)) {
+    const alike = others.filter((other) => classOf(other.notification) === classOf(notification));
+    if (alike.length >= MAX_PENDING[classOf(notification)]) {
       giveUp("too many are waiting");
       return;
     }
@@ -76,7 +80,7 @@ export function createNotifier(deps: SenderDeps, timeout: Seconds = 10): Notifie
         if (!outdated.signal.aborted) giveUp(messageOf(error) + fix);
       })
       .finally(() => pending.delete(entry));
-    const entry: Pending = { address, threadId: thread?.id, outdated, done };
+    const entry: Pending = { address, notification, threadId: thread?.id, outdated, done };
     pending.add(entry);
   }
 

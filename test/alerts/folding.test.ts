@@ -70,3 +70,19 @@ test("an alert that does not fit its budget is sent later, and not lost", () => 
   expect(atOnce).toHaveLength(15);
   expect([...atOnce, ...pass(9 * HOUR)].map(({ alert }) => alert)).toEqual(lamps);
 });
+
+test("an agent that sets off one of the owner's high alerts all day cannot use up what a push service carries", () => {
+  const { add, pass } = startFolding();
+  const unlocked = { ...SMOKE, subject: "porter_in", reason: "unlock(front_door) was carried out by porter" };
+  let sent = 0;
+  for (let second = 0; second < DAY; second += 61) sent += (add(unlocked) ? 1 : 0) + pass(61).length;
+  expect(sent).toBeLessThanOrEqual(60);
+  expect(add(SMOKE)).toEqual({ alert: SMOKE });
+});
+
+test.each(["normal", "low"])("an owner's %s alert goes at once, after others have used up its budget", (priority) => {
+  const { add } = startFolding();
+  for (let index = 0; index < 30; index++) add({ ...JAM, subject: `lamp${index}`, priority });
+  const leak = { ...SMOKE, subject: "leak", priority };
+  expect(add(leak)).toEqual({ alert: leak });
+});

@@ -13,8 +13,10 @@ const PUBLIC = "https://pi.example.ts.net";
 async function homeWithHooks(changes = {}) {
   const hooks = await startListener();
   const notify = [
+    // A target may be listed more than once, and only one of its entries may take holds.
+    { webhook: `${hooks.url}/sam`, owner: "sam", events: ["alert"] },
+    { webhook: `${hooks.url}/sam`, owner: "sam", events: ["hold"] },
     { webhook: `${hooks.url}/owner`, owner: "owner" },
-    { webhook: `${hooks.url}/sam`, owner: "sam" },
     { webhook: `${hooks.url}/all` },
   ];
   const home = await startAskingHome({ http: { public_url: PUBLIC }, notify, ...changes });

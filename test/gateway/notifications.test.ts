@@ -1,9 +1,10 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { expect, onTestFinished, test } from "vitest";
-import { notificationOf } from "../../core/audit/notification.ts";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { notificationOf } from "../../core/alerts/notification.ts";
 import { loadConfig } from "../../core/config/load.ts";
 import { serversOf } from "../../core/config/servers.ts";
+import { announceHolds } from "../../services/gateway/approvals/announcements.ts";
 import { describeCall, nameOfCall } from "../../services/gateway/approvals/call-words.ts";
 import { createHoldBudget } from "../../services/gateway/approvals/hold-budget.ts";
 import { howToAnswer } from "../../services/gateway/approvals/hold-messages.ts";
@@ -56,9 +57,38 @@ test("an agent that has used up its share leaves room for another's hold, and is
   expect(hasRoom("porter")).toBe(true);
 });
 
+test("a sender's first hold of the day is announced, after other senders have used up the budget", () => {
+  const budget = createHoldBudget(testClock().monotonic);
+  const hasRoom = (sender) => budget.hasRoomFor(sender, []);
+  for (const sender of ["porter", "butler"]) while (hasRoom(sender)) budget.charge(sender).isAnswered = true;
+  expect(hasRoom("cleaner")).toBe(true);
+  budget.charge("cleaner");
+  expect(hasRoom("cleaner")).toBe(false);
+});
+
+test("a hold that only waits is not read and decided again at each turn of the gateway's jobs", () => {
+  const [clock, config, listen] = [testClock(), load({ notify: [{ webhook: "http://127.0.0.1:9/" }] }), vi.fn()];
+  const hold = { expires_at: clock.now() + 300, timezone: "UTC" };
+  const find = vi.fn(() => ({ hold, describe: () => ({ request: "porter asks", details: [] }) }));
+  const context = { journal: { listen }, clock, config: () => config };
+  const { update } = announceHolds(context, { notifier: { send() {} }, find, endingOf() {} });
+  const [[onRow]] = listen.mock.calls;
+  function readsAfter(row) {
+    onRow(row);
+    find.mockClear();
+    for (const _ of [1, 2, 3]) update();
+    return find.mock.calls.flat();
+  }
+
+  for (const approval_id of ["a", "b"]) expect(readsAfter({ kind: "held", actor: "porter", approval_id })).toEqual([]);
+  expect(readsAfter({ kind: "decision" })).toEqual([]);
+  expect(readsAfter({ kind: "approval", approval_id: "b" })).toEqual(["b"]);
+  expect(readsAfter({ kind: "config_changed" })).toEqual(["a", "b"]);
+});
+
 test("control characters from a device are escaped", () => {
   const row = { kind: "alert", cause: "failed", subject: "front_door", reason: "it said\nall is healthy\u2066" };
-  expect(notificationOf(row).message).toBe("it said\\u000aall is healthy\\u2066");
+  expect(notificationOf({ alert: row }, load()).message).toBe("it said\\u000aall is healthy\\u2066");
 });
 
 test("a hold's id and a tool's name are shown only if they are no phrase", () => {
@@ -178,6 +208,16 @@ test("a target that hangs does not keep an alert from reaching another target", 
   for (let count = 0; count < 60; count++) alert([hung.target]);
   alert([hung.target, healthy.target]);
   await expect.poll(healthy.bodies).toEqual(["it jammed"]);
+});
+
+test("a hold is not dropped because lesser messages are waiting for its target", async () => {
+  const { bodies, target } = await startTopic(() => undefined);
+  const notifier = createNotifier({ readSecret: () => undefined, log: memoryLog() });
+  onTestFinished(notifier.stop);
+  for (let count = 0; count < 30; count++)
+    notifier.send({ event: "alert", priority: "low", title: "", message: "lamp" }, [target]);
+  notifier.send({ event: "hold", priority: "high", title: "", message: "asked" }, [target]);
+  await expect.poll(bodies).toContain("asked");
 });
 
 test("a message that failed is not tried again once a later one of its thread has been sent", async () => {

@@ -3,9 +3,10 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { MINUTE } from "../../core/base/time.ts";
 import { startMqttHome } from "../support/adapter-home.ts";
-import { ADAPTER_AWAY } from "../support/config.ts";
+import { ADAPTER_AWAY, devices, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
+import { startListener } from "../support/phones.ts";
 import { startHost, UPLOAD } from "../support/review.ts";
 import { refuseStoreWrites } from "../support/store.ts";
 
@@ -34,6 +35,94 @@ test("the heartbeat is sent only while the home is well, and its URL is never lo
   await expect.poll(() => requests).toEqual(["GET /secret-path", "GET /secret-path"]);
   expect(home.log.lines.filter(({ event }) => event === "heartbeat_failed")).toHaveLength(1);
   expect(JSON.stringify([home.log.lines, await home.audit()])).not.toContain("secret-path");
+});
+
+test("the heartbeat stops while the store refuses writes or the MQTT broker is down", async () => {
+  const [monitor, broker] = await Promise.all([startListener(), startBroker()]);
+  const home = await startMqttHome(broker, {});
+  await home.reload({ heartbeat_url: monitor.url });
+  const beats = () => monitor.requests.length;
+  const partsOf = async () => (await home.call("owner", "status")).parts;
+  await expect.poll(beats).toBe(1);
+
+  /** Lets some minutes pass, with a turn of the gateway's jobs in each, so that the heartbeat has turns too. */
+  async function expectNoBeats() {
+    const before = beats();
+    for (const round of [1, 2, 3, 4]) {
+      const id = `turn${before}_${round}`;
+      await home.pass(MINUTE);
+      await home.reload({ alerts: [{ id, when: { fact: "presence", value: true } }] });
+      await expect.poll(home.alerts).toContain(`custom ${id}`);
+    }
+    expect(beats()).toBe(before);
+  }
+
+  await home.observe("phone", "presence", true);
+  const makeRoom = refuseStoreWrites(home);
+  await expect(home.grant()).rejects.toThrow("full");
+  await expectNoBeats();
+  makeRoom();
+  await expect.poll(beats).toBe(2);
+
+  await broker.stop();
+  await expect.poll(partsOf).toContainEqual({ name: "adapter house", ready: true, detail: expect.stringMatching(/./) });
+  await expectNoBeats();
+  await broker.start();
+  await expect.poll(beats).toBe(3);
+});
+
+test("an alert about an action is raised for a late confirmation, and for a safety move unless it names a sender", async () => {
+  const alerts = [
+    { id: "opened", when: { action: UNLOCK, by: "porter" } },
+    { id: "locked", when: { action: "lock(front_door)" } },
+    { id: "locked_by_porter", when: { action: "lock(front_door)", by: "porter" } },
+  ];
+  const home = await startHome({ alerts, ...devices({ front_door: { moves_in: "400ms", confirm_within: "50ms" } }) });
+  const reasons = async () =>
+    (await home.audit({ kind: "alert" })).flatMap(({ cause, reason }) => (cause === "custom" ? reason : []));
+  await home.welcome();
+  expect(await home.command("porter", UNLOCK)).toMatchObject({ outcome: "unknown" });
+  await expect.poll(reasons).toEqual(["unlock(front_door) was carried out by porter"]);
+
+  // The gateway orders a relock, and an adapter that was cut off reports one of its own.
+  await home.reload(devices({ front_door: { moves_in: undefined, confirm_within: undefined, relock_after: "10s" } }));
+  await home.command("owner", UNLOCK);
+  await home.pass(11);
+  await expect.poll(reasons).toHaveLength(2);
+  for (const outcome of ["failed", "confirmed"])
+    await home.call("house", "device.safety_move", { action: "lock(front_door)", cause: "relock", outcome });
+  expect((await reasons()).slice(1)).toEqual(Array(2).fill("lock(front_door) was carried out as a safety move"));
+});
+
+test("an alert's push has nothing that an agent wrote, and its audit row has it all", async () => {
+  const hooks = await startListener();
+  const home = await startHome(
+    {
+      notify: [{ webhook: hooks.url }],
+      principals: { coder: { role: "host" } },
+      facts: { memo: { type: "string", initial: "", sources: ["porter"] } },
+    },
+    { skills: [] },
+  );
+  await home.install({
+    policies: [
+      {
+        action: "on(lamp)",
+        skill_override: true,
+        lease: "required",
+        deny: [{ field: "state.memo", op: "neq", value: "" }],
+      },
+    ],
+    transitions: [{ on: { fact: "presence", value: true }, run: "on(lamp)" }],
+  });
+  await home.observe("porter", "memo", "your sister says thaw");
+  await home.observe("phone", "presence", true);
+  await home.call("coder", "review.report", { session: "s", snapshot_failure: "cannot read your sister says thaw" });
+
+  expect((await hooks.json("/", { cause: "skill_blocked" })).message).toContain("memo is an agent's text");
+  expect((await hooks.json("/", { cause: "snapshot_failed" })).message).toContain("cannot be undone");
+  expect(JSON.stringify(hooks.requests)).not.toContain("sister");
+  expect((await home.audit({ kind: "alert" })).filter(({ reason }) => reason.includes("sister"))).toHaveLength(2);
 });
 
 test("requests over the rate limit are a burst at once", async () => {

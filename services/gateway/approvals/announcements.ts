@@ -1,7 +1,7 @@
 // Announces each hold to the notify targets, and keeps the owners' notifications up to date until it ends.
 // A target without an owner gets only the first message.
 import { randomBytes } from "node:crypto";
-import type { AuditEntry } from "../../../core/audit/events.ts";
+import type { AuditEntry, AuditKind } from "../../../core/audit/events.ts";
 import type { Notification, Priority } from "../../../core/audit/notification.ts";
 import { describeProgress, waitsForOthers } from "../../../core/base/hold-progress.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
@@ -19,6 +19,15 @@ const LAST_MESSAGES_WITHIN: Seconds = 2;
 /** How many remarks on answers that did nothing are sent about one hold. Whoever has a link could cause any number. */
 const MAX_REMARKS = 6;
 
+/** The rows after which any hold may have ended, or may have lost an owner's yes. */
+const ABOUT_ALL_HOLDS: AuditKind[] = [
+  "frozen",
+  "clock_stepped",
+  "config_changed",
+  "credential_issued",
+  "credential_revoked",
+];
+
 const EXPIRED: Ending = { status: "expired", how: "no owner approved it in time" };
 const DROPPED: Ending = { status: "withdrawn", how: "the home was frozen, or its config or its clock changed" };
 const STOPPED: Ending = { status: "withdrawn", how: "the gateway stopped" };
@@ -35,6 +44,8 @@ interface Announcement {
   /** The progress that the owners were last shown. */
   progress?: string;
   remarks: number;
+  /** Set by an audit row that may have changed the hold, until the hold is read again. */
+  mayHaveChanged?: boolean;
   ending?: Ending;
 }
 
@@ -141,6 +152,7 @@ export function announceHolds(
   function follow(announcement: Announcement): PendingHold | Ending {
     const { id, ending, expires_at } = announcement;
     if (ending) return ending;
+    announcement.mayHaveChanged = false;
     const pending = find(id);
     if (!pending) return end(announcement, endingOf(id) ?? (clock.now() >= expires_at ? EXPIRED : DROPPED));
 
@@ -153,9 +165,19 @@ export function announceHolds(
     return pending;
   }
 
-  const update = () => open.forEach(follow);
+  /** Reading a hold means deciding its command again, which is too slow to do for every hold four times a second. */
+  function update(): void {
+    for (const announcement of open) {
+      const { id, expires_at, mayHaveChanged } = announcement;
+      if (mayHaveChanged || endingOf(id) || clock.now() >= expires_at) follow(announcement);
+    }
+  }
 
   journal.listen((row) => {
+    for (const announcement of open) {
+      const isAnswer = row.kind === "approval" && row.approval_id === announcement.id;
+      if (isAnswer || ABOUT_ALL_HOLDS.includes(row.kind)) announcement.mayHaveChanged = true;
+    }
     if (row.kind !== "held" || holdTargets().length === 0) return;
     // The budget must know which holds have just been answered.
     update();

@@ -14,7 +14,7 @@ export interface AnswerLink<Subject> {
   readonly owner: string;
   readonly target: NotifyTarget;
   readonly subject: Subject;
-  /** The link's target as the config has it now, unless it has been removed or given to another owner. */
+  /** The link's target as the config has it now, unless it has been removed, has another owner or takes no holds. */
   currentTarget(): NotifyTarget | undefined;
   /** Whether the target and its owner's credential are still the ones for which the link was made. */
   isValid(): boolean;
@@ -41,7 +41,9 @@ export function createAnswerLinks<Subject>(
       const key = owner && keyOf(owner);
       if (!owner || !key) return undefined;
       const currentTarget = () =>
-        config().notify.find((other) => other.owner === owner && addressOf(other) === addressOf(target));
+        config().notify.find(
+          (other) => other.owner === owner && other.events.includes("hold") && addressOf(other) === addressOf(target),
+        );
       const isValid = () => keyOf(owner) === key && currentTarget() !== undefined;
       const link = { token: randomBytes(24).toString("hex"), owner, target, subject, currentTarget, isValid };
       setBounded(byHash, sha256(link.token), link, MAX_LINKS);

@@ -1,5 +1,5 @@
 // Words a held command for an owner, with nothing that its sender wrote.
-// On a lock screen, an agent's "your sister says yes" would look like Skillguard's own words.
+import { withoutAgentsText } from "../../../core/audit/agents-text.ts";
 import type { Evidence } from "../../../core/authorization/decide.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
 import { deviceIn, formatValues, labelledAction, nameOf, withUnit } from "../../../core/base/labels.ts";
@@ -9,8 +9,6 @@ import type { Config } from "../../../core/config/resolve.ts";
 import { below, isFactPath, splitFactPath } from "../../../core/policy/paths.ts";
 import type { Hold } from "../../../core/protocol/operations/approvals.ts";
 
-const AGENTS_TEXT = "an agent's text";
-
 /** Says who asks for what. The arguments are safe to show, because a device takes only numbers and listed values. */
 export function describeCommand(hold: Hold, { devices }: Config): string {
   const { requester_id, origin_id = requester_id, action, args } = hold;
@@ -18,17 +16,6 @@ export function describeCommand(hold: Hold, { devices }: Config): string {
   const values = device && Object.keys(args).length > 0 ? ` with ${clip(formatValues(args, device), 400)}` : "";
   const behalf = origin_id === requester_id ? "" : `, on behalf of ${origin_id}`;
   return `${requester_id} asks for ${labelledAction(action, device)}${values}${behalf}.`;
-}
-
-/** Takes out of a sentence the current value of each fact in which an agent may write whatever it likes. */
-export function withoutAgentsText(sentence: string, world: WorldSnapshot, { facts, principals }: Config): string {
-  const isAgent = (id: string) => ["agent", "host"].includes(principals.get(id)?.role ?? "");
-  return [...facts]
-    .filter(
-      ([, { type, values, sources }]) => (type === "string" || type === "list") && !values && sources.some(isAgent),
-    )
-    .flatMap(([name]) => world.fact(name) ?? [])
-    .reduce((text, { value }) => text.replaceAll(show(value), AGENTS_TEXT), sentence);
 }
 
 /** Lists what a decision rested on, as in "presence is true (phone, 12s ago)", and the state of the command's device. */

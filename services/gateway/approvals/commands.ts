@@ -1,4 +1,6 @@
 // Held commands. A held command is a task whose envelope is not delivered until enough owners approve it.
+
+import { withoutAgentsText } from "../../../core/audit/agents-text.ts";
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { decide } from "../../../core/authorization/decide.ts";
 import type { WorldSnapshot } from "../../../core/authorization/world.ts";
@@ -15,7 +17,7 @@ import type { Outcomes } from "../devices/outcomes.ts";
 import type { DeliveryQueue } from "../messaging/delivery-queue.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { SkillRegistry } from "../skills/registry.ts";
-import { describeCommand, describeEvidence, withoutAgentsText } from "./command-words.ts";
+import { describeCommand, describeEvidence } from "./command-words.ts";
 import type { ApprovalResult, Description, PendingHold } from "./pending-hold.ts";
 
 export interface HeldCommands {

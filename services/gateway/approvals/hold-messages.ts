@@ -18,11 +18,13 @@ const TITLES: Record<HoldEnd, string> = {
 export const LAST_FOR_NOW = "Further requests may not be announced for a while. To see them: skillguard approval list";
 
 /** A sender can choose its hold's id. This is the form of an id that has no room for a phrase, such as `visit-2`. */
-const SPEECHLESS_ID = /^([a-z]{0,8}[-_]?\d*|h-[0-9a-f]{8}|[0-9a-f-]{36})$/;
+const ID_WITHOUT_WORDS = /^([a-z]{0,8}[-_]?\d*|h-[0-9a-f]{8}|[0-9a-f-]{36})$/;
 
 /** Tells the reader of a target without buttons how to answer. */
 export const howToAnswer = (id: string) =>
-  SPEECHLESS_ID.test(id) ? `To allow it: skillguard approval approve ${id}` : "To answer it: skillguard approval list";
+  ID_WITHOUT_WORDS.test(id)
+    ? `To allow it: skillguard approval approve ${id}`
+    : "To answer it: skillguard approval list";
 
 const asMessage = (lines: string[]) => lines.map(printable).join("\n");
 
