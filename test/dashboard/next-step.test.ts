@@ -2,8 +2,8 @@
 import { expect, test } from "vitest";
 import { nextStepsFor } from "../../services/dashboard/history/next-step.ts";
 import { failureInWords } from "../../services/dashboard/history/words.ts";
-import { UNLOCK } from "../support/config.ts";
-import { startHome } from "../support/home.ts";
+import { devices, simulated, UNLOCK } from "../support/config.ts";
+import { idsOf, startHome } from "../support/home.ts";
 
 async function homeAs(home, id) {
   const read = (operation) => home.call(id, operation);
@@ -74,7 +74,16 @@ test("each remedy is offered to an owner who can take it, and only while it is n
 test("a block with no remedy says who may report the fact, when to try again, or where the rule is", async () => {
   const home = await startHome(
     {
+      ...devices({
+        water: simulated("relay", { off_when: { fact: "leak", value: true } }),
+        heating: simulated("climate"),
+        button: simulated("relay"),
+        garage: { kind: "cover", driver: "opener", relay: "button", closed: "garage_shut", confirm_within: "5m" },
+      }),
+      principals: { phone: { silent_after: "10m" } },
       facts: {
+        leak: { type: "boolean", sources: ["phone"] },
+        garage_shut: { type: "boolean", sources: ["phone"] },
         shut: { type: "boolean", initial: true, sources: ["phone", "owner"] },
         remark: { type: "string", sources: ["porter"] },
         away: { type: "boolean", initial: false, sources: ["owner"] },
@@ -98,6 +107,13 @@ test("a block with no remedy says who may report the fact, when to try again, or
       },
       { action: "lock(front_door)", lease: "required" },
       { action: "pulse(lamp)", guards: [is("hello", "state.remark", "hello")] },
+      { action: "on(water)", guards: [is("near", "state.presence", true)] },
+      { action: "close(garage)", guards: [is("who", "envelope.sender_id", "porter")] },
+      {
+        action: "set(heating)",
+        guards: [is("who", "envelope.sender_id", "porter")],
+        max_change: { arg: "temperature", by: 3, per_sec: 1800 },
+      },
     ],
   });
   await home.observe("phone", "shut", false);
@@ -128,6 +144,29 @@ test("a block with no remedy says who may report the fact, when to try again, or
     expect(await steps()).toEqual([{ kind: "wait", until: expect.closeTo(home.clock.now() + seconds, -2) }]);
     waits.push(steps);
   }
+
+  await home.command("porter", "set(heating)", { args: { temperature: 20 } });
+  await home.command("porter", "set(heating)", { args: { temperature: 23 } });
+  await home.observe("phone", "garage_shut", false);
+  const tooSoon = [
+    ["max_change", 1800, await blocked(home, "porter", "set(heating)", { args: { temperature: 25 } })],
+    ["opener", 300, await blocked(home, "porter", "close(garage)")],
+  ];
+  for (const [id, seconds, steps] of tooSoon) {
+    expect(idsOf(steps)).toEqual([id]);
+    expect(await steps()).toEqual([{ kind: "wait", until: expect.closeTo(home.clock.now() + seconds, -2) }]);
+  }
+
+  await home.observe("phone", "presence", true);
+  await home.observe("phone", "leak", true);
+  const wet = await blocked(home, "porter", "on(water)");
+  expect([idsOf(wet), await wet()]).toEqual([["off_when"], [advice("Only phone may report “Leak”.")]]);
+  await home.observe("phone", "leak", false);
+  expect(await wet()).toEqual([changed("“Leak” has changed since. It is now: No.")]);
+
   home.clock.advance(3601);
   for (const steps of waits) expect(await steps()).toEqual([changed("The wait is over.")]);
+  const unheard = await blocked(home, "porter", "on(water)");
+  expect(idsOf(unheard)).toContain("sensor");
+  expect(await unheard()).toContainEqual(advice("Only phone may report “Presence”."));
 });
