@@ -6,7 +6,7 @@ import { everyRow, patiently, someRows } from "../../core/audit/found-rows.ts";
 import { statusOf, timelinesIn, VERDICTS, verdictsOf } from "../../core/audit/timeline.ts";
 import { SkillguardError } from "../../core/base/errors.ts";
 import { loadConfig } from "../../core/config/load.ts";
-import { listInSteps, scanTimelines } from "../../services/gateway/audit/scan.ts";
+import { listInSteps, storedRange, walk } from "../../services/gateway/audit/scan.ts";
 import { configWith, devices, simulated } from "../support/config.ts";
 import { append, callRows, commandRows, manyCommands, NOW, trailOf } from "./trail.ts";
 
@@ -97,7 +97,8 @@ test("any search, in pages of any size and from either end, finds what a plain r
     expect(seqsOf(await all(everyRow(inSmallPages, query)))).toEqual(expected);
     expect(seqsOf((await someRows(inSmallPages, query, 40)).rows)).toEqual(expected.slice(-40));
     const starts = (list) => list.map(([{ seq }]) => seq).sort((a, b) => a - b);
-    expect(starts(await all(scanTimelines(store.audit, filter)))).toEqual(starts(timelines));
+    const steps = await all(walk(store.audit, filter, storedRange(store.audit)));
+    expect(starts(steps.map(({ timeline }) => timeline).filter(Boolean))).toEqual(starts(timelines));
     found += expected.length;
   };
   await fc.assert(fc.asyncProperty(fewKeys, fc.integer({ min: 3, max: 60 }), agrees), { seed: 15, numRuns: 30 });

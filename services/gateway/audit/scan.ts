@@ -73,11 +73,6 @@ export async function* walk(
   }
 }
 
-/** Yields every timeline that matches, whole and once, oldest first. */
-export async function* scanTimelines(audit: AuditLog, filter: TimelineFilter): AsyncIterable<Timeline> {
-  for await (const { timeline } of walk(audit, filter, storedRange(audit))) if (timeline) yield timeline;
-}
-
 /** Gives what `audit.list` gives, a stretch of the trail at a time. Two filters together can pass over most of an index. */
 export async function listInSteps(audit: AuditLog, filter: AuditFilter): Promise<AuditEntry[]> {
   const stored = storedRange(audit);

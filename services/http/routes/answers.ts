@@ -1,4 +1,6 @@
 import type { FastifyPluginAsync, FastifyReply, FastifyRequest } from "fastify";
+import { MINUTE } from "../../../core/base/time.ts";
+import { createTokenBuckets } from "../../../core/base/token-buckets.ts";
 import {
   ANSWER_PATH,
   ANSWER_TEST_PATH,
@@ -10,7 +12,8 @@ import {
 import { PAGE_POLICY, renderPage } from "../answer-page.ts";
 import type { HttpDeps } from "../deps.ts";
 
-const MAX_GUESSES_PER_MINUTE = 20;
+/** How many requests with an unknown token get a plain 404: 20 at once, and 20 a minute. */
+const GUESSES = { size: 20, rate: 20 / MINUTE };
 
 /** The status and the page's heading for each result. ntfy's app shows the status of an answer that did nothing. */
 const RESULTS: Record<AnswerResult | "throttled", [status: number, heading: string]> = {
@@ -44,12 +47,16 @@ export const isForAnswerLink = ({ routeOptions }: FastifyRequest) => Boolean(rou
 
 /** Serves the links in a notification. A POST answers the hold. A GET only shows it, since chat apps preview links. */
 export const answerRoutes: FastifyPluginAsync<Pick<HttpDeps, "answers">> = async (app, { answers }) => {
-  let guesses = { since: -Infinity, count: 0 };
+  const guesses = createTokenBuckets(
+    () => performance.now() / 1000,
+    () => GUESSES,
+  );
 
   /** Counts a request with an unknown token. Requests with a real token are never counted, so no owner is locked out. */
   function isOneGuessTooMany(): boolean {
-    if (performance.now() - guesses.since > 60_000) guesses = { since: performance.now(), count: 0 };
-    return ++guesses.count > MAX_GUESSES_PER_MINUTE;
+    if (guesses.balance("anyone") < 1) return true;
+    guesses.spend("anyone", 1);
+    return false;
   }
 
   function respond(reply: FastifyReply, { result, message, question }: AnswerReply, choice: Choice): FastifyReply {
