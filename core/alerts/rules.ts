@@ -1,10 +1,12 @@
 // Matches the entries of the config's `alerts` with facts, with moves of devices and with Skillguard's own alerts.
 import type { Alert } from "../audit/alert.ts";
+import { PRIORITIES, type Priority } from "../audit/notification.ts";
 import type { Json } from "../base/json.ts";
 import { deviceIn, labelledAction, nameOf, withUnit } from "../base/labels.ts";
 import { show } from "../base/text.ts";
 import type { AlertRule } from "../config/alerts.ts";
 import type { Config } from "../config/resolve.ts";
+import { isButton } from "../config/sensors.ts";
 import { expandAction } from "../policy/groups.ts";
 import { GATEWAY } from "../protocol/names.ts";
 import { isWayIn } from "./priority.ts";
@@ -26,6 +28,38 @@ export function alertOnFact(rule: AlertRule, value: Json, { facts }: Pick<Config
   if (value < below) return because(`is ${amount(value)}, which is below ${amount(below)}`);
   if (value > above) return because(`is ${amount(value)}, which is above ${amount(above)}`);
   return value === wanted ? because(`is ${amount(value)}`) : undefined;
+}
+
+export function isFromButton(source: string, { sensors }: Pick<Config, "sensors">): boolean {
+  const sensor = sensors.get(source);
+  return sensor !== undefined && isButton(sensor);
+}
+
+/** A fact's value in force, and who reported it. */
+type Report = { value: Json; source?: string };
+
+/** Whether a value describes the home now. Nothing has reported an initial value, and a button's is a past press. */
+export const isLastingReport = (seen: Report | undefined, config: Pick<Config, "sensors">): seen is Report =>
+  seen?.source !== undefined && !isFromButton(seen.source, config);
+
+/** One of the owner's alerts whose condition holds now. */
+export interface StandingAlert {
+  id: string;
+  fact: string;
+  reason: string;
+  priority: Priority;
+}
+
+/** Lists the owner's alerts about facts whose conditions hold now, the loudest first. Muted alerts are left out. */
+export function standingAlerts(config: Config, factOf: (name: string) => Report | undefined): StandingAlert[] {
+  const standing = config.alerts.flatMap((rule) => {
+    const { id, when, priority = "normal" } = rule;
+    const { fact = "" } = when;
+    const seen = factOf(fact);
+    const alert = isLastingReport(seen, config) && alertOnFact(rule, seen.value, config);
+    return alert && priority !== "mute" ? { id, fact, reason: alert.reason, priority } : [];
+  });
+  return standing.sort((a, b) => PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority));
 }
 
 /** An action that its device has confirmed. */

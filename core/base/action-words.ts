@@ -1,6 +1,6 @@
 // Words actions for a resident: `on(hall_light)` and `off(hall_light)` become "Turn on and turn off Hall light".
 import { groupBy } from "./group-by.ts";
-import { type Display, nameOf } from "./labels.ts";
+import type { Display } from "./labels.ts";
 import { formatList } from "./text.ts";
 
 /** What the config calls its devices and its groups. */
@@ -27,7 +27,7 @@ export function plainName(id: string, all: ReadonlyMap<string, Display>): string
   const twins = [...all].filter(([other, display]) => other !== id && display.label === label);
   if (twins.length === 0) return label;
   const roomTellsApart = room !== undefined && twins.every(([, twin]) => twin.room !== room);
-  return nameOf(id, { label, room: roomTellsApart ? room : id });
+  return `${label} (${roomTellsApart ? room : id})`;
 }
 
 /** Words a verb, as in "turn on". */

@@ -10,9 +10,14 @@ export interface Display {
 /** Picks the label, the room and the unit out of the config of a device or a fact. */
 export const displayOf = ({ label, room, unit }: Display): Display => ({ label, room, unit });
 
-/** Names a device or a fact, as in "Ceiling light (Kitchen)". Without a label, the id stands in for it. */
+const wordsOf = (text: string) => ` ${text.toLowerCase().replaceAll(/[\s_./-]+/g, " ")} `;
+
+/**
+ * Names a device or a fact, as in "Ceiling light (Kitchen)". Without a label, the id stands in for it.
+ * A name that has the room in it already, such as "Garage door", does not repeat the room.
+ */
 export function nameOf(id: string, { label = id, room }: Display = {}): string {
-  return room === undefined ? label : `${label} (${room})`;
+  return room === undefined || wordsOf(label).includes(wordsOf(room)) ? label : `${label} (${room})`;
 }
 
 /** The id of the device in an action. A held tool call has a tool's name in place of an action, and gives "". */
@@ -22,9 +27,11 @@ const deviceIdIn = (action: string) => /^[^(]+\((.+)\)$/.exec(action)?.[1] ?? ""
 export const deviceIn = <Device>(action: string, devices: ReadonlyMap<string, Device>) =>
   devices.get(deviceIdIn(action));
 
-/** Adds the device's label and room to an action, as in "unlock(front_door): Front door (Hall)", if it has either. */
+/** Adds the device's label and room to an action, as in "unlock(front_door): Front door (Hall)", if they say more than its id. */
 export function labelledAction(action: string, device: Display | undefined): string {
-  return (device?.label ?? device?.room) ? `${action}: ${nameOf(deviceIdIn(action), device)}` : action;
+  const id = deviceIdIn(action);
+  const name = nameOf(id, device);
+  return name === id ? action : `${action}: ${name}`;
 }
 
 /** Writes a quantity, as in "21.5 °C". */

@@ -1,4 +1,5 @@
 // Builds a digest from timelines, one at a time. What it keeps does not grow with their number.
+import type { StandingAlert } from "../alerts/rules.ts";
 import type { Timeline } from "../audit/timeline.ts";
 import { timezoneName } from "../base/dates.ts";
 import { formatCount } from "../base/text.ts";
@@ -108,10 +109,14 @@ export function createDigestBuilder(config: Config, since: Instant, until: Insta
         return { id, ...totalsOf(id), summary: describeTotals(totalsOf(id)), did };
       });
 
-      const { urgent = [], later = [] } = present ? presentItems(present, until, wording, time) : {};
       const isStillSilent = ({ kind, variant }: Note) =>
         kind === "sensor_silent" && present?.silentSensors.some(({ id }) => id === variant);
       const events = folder.list("attention").filter((note) => !isStillSilent(note));
+      // An alert that was raised during the period is listed among the events, with its time.
+      const isOlder = ({ id }: StandingAlert) =>
+        !events.some(({ kind, variant }) => kind === "custom" && variant === id);
+      const untold = present && { ...present, alerts: present.alerts.filter(isOlder) };
+      const { urgent = [], later = [] } = untold ? presentItems(untold, until, wording, time) : {};
       const past = listOf(events, LIMITS.attention);
       const attention = shorten([...urgent, ...past, ...later], LIMITS.attention, (item) => item);
       const stopped = listOf(inTurns(folder.list("stopped")), LIMITS.stopped);

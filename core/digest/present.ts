@@ -1,16 +1,18 @@
 // What needs attention in the home as it is now, whatever happened during the period.
+import type { StandingAlert } from "../alerts/rules.ts";
 import type { Lease } from "../authorization/lease.ts";
 import { formatCount, formatList } from "../base/text.ts";
 import { DAY, type Instant } from "../base/time.ts";
 import type { Hold } from "../protocol/operations/approvals.ts";
 import type { DigestItem } from "../protocol/operations/digest.ts";
-import { senderName, type Wording } from "./wording.ts";
+import { senderName, sentence, type Wording } from "./wording.ts";
 
 /** A digest comes once a day, so this is the last one before such a lease ends. */
 const ENDING_WITHIN = DAY;
 const MAX_NAMES = 3;
 
 export interface PresentState {
+  alerts: StandingAlert[];
   isFrozen: boolean;
   suspended: string[];
   brokenSkills: string[];
@@ -46,6 +48,10 @@ function openDoors({ devices }: PresentState, wording: Wording): DigestItem[] {
     const words = known === state ? `is ${known}` : `was ${known} when it was last heard`;
     return { kind: "open_door", device: id, count: 1, text: `${wording.name(id)} ${words}.` };
   });
+}
+
+function standingItem({ id, reason }: StandingAlert, wording: Wording): DigestItem {
+  return { kind: "custom", count: 1, text: sentence(wording.message(reason) ?? `Your alert "${id}" still holds`) };
 }
 
 function endingLeases({ leases }: PresentState, now: Instant, wording: Wording, time: (at: Instant) => string) {
@@ -89,6 +95,7 @@ export function presentItems(
 
   return {
     urgent: [
+      ...state.alerts.map((alert) => standingItem(alert, wording)),
       ...openDoors(state, wording),
       ...(state.isFrozen ? [frozen] : []),
       ...(requests.length > 0 ? [{ kind: "waiting", count: requests.length, text: waiting }] : []),

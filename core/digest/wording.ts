@@ -1,5 +1,6 @@
 // Names things and times as a resident would, and keeps an agent's own words out of the digest.
 import { isWayIn } from "../alerts/priority.ts";
+import { describeVerb, plainName } from "../base/action-words.ts";
 import { formatValues, nameOf } from "../base/labels.ts";
 import { clip } from "../base/text.ts";
 import { DAY, type Instant } from "../base/time.ts";
@@ -9,11 +10,6 @@ import { splitAction } from "../protocol/constants.ts";
 import { SKILL_SENDER } from "../protocol/names.ts";
 
 const MAX_MESSAGE_LENGTH = 200;
-
-const VERB_WORDS = new Map([
-  ["on", "turn on"],
-  ["off", "turn off"],
-]);
 
 /** What a message may hold: an action, a quoted value, and an id that stands by itself. */
 const ACTION = /\b([a-z][\w-]*)\(([\w-]+)\)/g;
@@ -40,13 +36,19 @@ export function createWording(config: Config) {
     ...[...devices.values()].flatMap(positionsOf),
   ]);
 
-  /** Names a device or a fact by its label. */
-  const name = (id: string) => nameOf(id, devices.get(id) ?? facts.get(id));
+  /** Names a device or a fact as the dashboard does. Any other id stays as it is. */
+  function name(id: string): string {
+    if (devices.has(id)) return plainName(id, devices);
+    return facts.has(id) ? plainName(id, facts) : id;
+  }
+
+  /** The name that an alert's reason gives to a device or a fact. */
+  const nameInAlerts = (id: string) => nameOf(id, devices.get(id) ?? facts.get(id));
 
   /** Words an action, as in "turn on Hall light". */
   function action(text: string): string {
     const { verb, device } = splitAction(text);
-    return `${VERB_WORDS.get(verb) ?? verb} ${name(device)}`;
+    return `${describeVerb(verb)} ${name(device)}`;
   }
 
   /** Puts labels in place of the ids in a message, unless the message has them already. */
@@ -55,7 +57,7 @@ export function createWording(config: Config) {
     const isName = (id: string) => /[_.-]/.test(id) || message.startsWith(id);
     const labelFor = (id: string) => (isName(id) && !message.includes(name(id)) ? name(id) : id);
     const bare = [...message.matchAll(ACTION)].reduce(
-      (text, [found, , id = ""]) => text.replace(`${found}: ${name(id)}`, () => found),
+      (text, [found, , id = ""]) => text.replace(`${found}: ${nameInAlerts(id)}`, () => found),
       message,
     );
     return bare

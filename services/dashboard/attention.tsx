@@ -1,6 +1,7 @@
 // Warnings and requests for approval. They head every view, and a dock stands in for them once they are scrolled away.
 import type { RefObject } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { capitalise } from "../../core/base/action-words.ts";
 import { formatTime, oneLine } from "./format.ts";
 import { Icon } from "./icons.tsx";
 import { live, refresh } from "./live.ts";
@@ -15,7 +16,9 @@ function warningsAbout({ home, failedReads, failedFeedReads }: ReturnType<typeof
       `The gateway cannot be reached. ${home ? `This is the home as it was at ${formatTime(home.now)}.` : "Still trying."}`,
     ];
   const { frozen, observing, clock_synchronised = true, parts = [] } = home?.status ?? {};
+  const alarms = home?.alerts?.filter(({ priority }) => priority === "high") ?? [];
   return [
+    ...new Set(alarms.map(({ reason }) => oneLine(`Alert: ${capitalise(reason)}.`, 400))),
     frozen && "The home is frozen. Only owners can send commands.",
     failedFeedReads >= FAILURES_TO_WARN && failedReads === 0 && "New activity is not coming through. Still trying.",
     observing && "Observe mode: tool calls are recorded, and none is blocked.",

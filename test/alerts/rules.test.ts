@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { priorityOf } from "../../core/alerts/priority.ts";
-import { alertOnFact, alertsOnMove } from "../../core/alerts/rules.ts";
+import { alertOnFact, alertsOnMove, standingAlerts } from "../../core/alerts/rules.ts";
+import { labelledAction } from "../../core/base/labels.ts";
 import { UNLOCK } from "../support/config.ts";
 import { houseWith } from "./support.ts";
 
@@ -93,4 +94,26 @@ test("the first entry that matches sets the priority, and leaves the owner's own
   expect([of("failed", "lamp"), of("unknown", "lamp"), of("failed", "spot")]).toEqual(["high", "mute", "mute"]);
   expect([of("failed", "front_door"), of("unknown", "front_door")]).toEqual(["low", "high"]);
   expect([of("skill_loop", "heating"), of("custom", "lamp")]).toEqual(["mute", "normal"]);
+});
+
+test("the standing alerts are those that are reported to hold and are not muted, the loudest first", () => {
+  const config = houseWith([
+    { when: { fact: "battery", below: 20 }, priority: "low" },
+    { when: { fact: "battery", below: 10 }, priority: "high" },
+    { when: { fact: "battery", below: 5 } },
+    { when: { fact: "battery", below: 15 }, priority: "mute" },
+    { when: { action: UNLOCK } },
+  ]);
+  const idsAt = (seen) => standingAlerts(config, (fact) => (fact === "battery" ? seen : undefined)).map(({ id }) => id);
+  expect(idsAt({ value: 8, source: "phone" })).toEqual(["rule1", "rule0"]);
+  expect([idsAt({ value: 8 }), idsAt(undefined)]).toEqual([[], []]);
+});
+
+test.each([
+  [{ label: "Garage door", room: "Garage" }, "open(side_gate): Garage door"],
+  [{ label: "Hallway gate", room: "Hall" }, "open(side_gate): Hallway gate (Hall)"],
+  [{ room: "Yard" }, "open(side_gate): side_gate (Yard)"],
+  [{ room: "Side" }, "open(side_gate)"],
+])("a name says its room once: %j", (display, words) => {
+  expect(labelledAction("open(side_gate)", display)).toBe(words);
 });

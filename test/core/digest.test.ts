@@ -13,6 +13,7 @@ const CALM = {
   suspended: [],
   brokenSkills: [],
   devices: [],
+  alerts: [],
   silentSensors: [],
   holds: [],
   leases: [],
@@ -75,7 +76,7 @@ test.each([
   ],
   [
     [blocked({ id: "mode", reason: 'deny_mode is "vacation", which forbids this action' })],
-    'porter tried to unlock Front door. deny_mode is "vacation", which forbids this action.',
+    'porter tried to unlock Front door. Deny mode is "vacation", which forbids this action.',
   ],
   [
     [blocked({ id: "pin", reason: `the argument pin is "${WORDS}"; it must be "porter"` })],
@@ -106,6 +107,26 @@ test.each([
   [[{ kind: "started", actor: "skillguard" }], "Skillguard started again after a crash or a power cut."],
 ])("rows are told in a resident's words (%#)", (rows, text) => {
   expect(textsIn(digestOf(rows))).toEqual([text]);
+});
+
+test("a device has the name that the dashboard gives it", () => {
+  const changes = devices({ front_door: { room: "Hall" }, lamp: { room: "Study" } });
+  const rows = [
+    sent({ action: "on(lamp)" }),
+    alert("custom", "in", "on(lamp): lamp (Study) was carried out by porter"),
+  ];
+  const present = { devices: [{ id: "front_door", state: "unlocked" }] };
+  expect(textsIn(digestOf(rows, { changes, present }))).toEqual([
+    "Front door is unlocked.",
+    "Turn on Lamp was carried out by porter.",
+    expect.stringMatching(/^Turn on Lamp: /),
+  ]);
+});
+
+test("an alert whose condition still holds is listed once, however long ago it was raised", () => {
+  const present = { alerts: [{ id: "in", fact: "presence", reason: "presence is true", priority: "high" }] };
+  for (const rows of [[], [alert("custom", "in", "presence is true")]])
+    expect(textsIn(digestOf(rows, { present }))).toEqual(["Presence is true."]);
 });
 
 test("no reason that may quote an agent is repeated", () => {

@@ -96,6 +96,12 @@ test("a later light joins its group only on a yes, and a group of the owner's ow
   expect(skillsIn(home)).toEqual(["lights_2"]);
 });
 
+test("a device that is called Lights leaves that name to the group", async () => {
+  const [{ write }, home] = [await bridgeWith([paired("Lights", DIMMER)]), emptyHome()];
+  await write(home, { yes: true });
+  expect(parse(textOf(home)).groups).toEqual({ lights: ["lights_2"] });
+});
+
 test("a device that the config has in any form is not added again, and an odd name keeps no other device out", async () => {
   const listing = [paired("Dimmer", DIMMER), paired("Blind", BLIND), paired("Plug #1", SWITCH), paired("Plug", SWITCH)];
   const [{ write, broker }, home] = [await bridgeWith(listing), emptyHome()];

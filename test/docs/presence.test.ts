@@ -98,6 +98,8 @@ test("OwnTracks and a Shortcut report for two residents, and a late message or a
   expect(await refusalOf(alex(ARRIVAL, { _type: "encrypted" }))).toMatch(/^400 .*Clear the encryption key/);
   expect(await refusalOf(alex(ARRIVAL, "{"))).toMatch(/^400 the OwnTracks message is not valid JSON/);
   expect(await refusalOf(alex(ARRIVAL.replace("alex_near", "alex_naer")))).toMatch(/^404 .*Did you mean "alex_near"/);
+  for (const path of ["/owntracks", "/owntracks/alex_near", "/owntracks/alex_near/Home/"])
+    expect(await refusalOf(alex(ARRIVAL.replace(/\/owntracks\S+/, path)))).toMatch(/^404 .*<fact>\/<region>/);
   expect(await refusalOf(home.request(ARRIVAL, "sam_phone"))).toMatch(/^403 sam_phone is not a source of alex_near/);
   const fromLostPhone = ARRIVAL.replace("CREDENTIALS", btoa(`alex_phone:${home.credential("alex_phone").token}`));
   await home.call("owner", "credential.revoke", { id: "alex_phone" });

@@ -76,6 +76,10 @@ test("a browser downloads every row that matches, by a link that serves only it,
   });
   const [viewer, owner] = [await browserOf(home, "screen"), await browserOf(home, "owner")];
 
+  const { stdout } = await skillguard("audit", "list", "--actor", "porter", "--home", home.paths.dir);
+  expect(stdout.match(/^ +\d+ {2}/gm)).toHaveLength(50);
+  expect(stdout).toMatch(/\nEarlier rows match too.*--limit.*\n$/);
+
   const link = await viewer.link({ actor: "porter" });
   const download = await viewer.get(link);
   expect(download.headers.get("content-disposition")).toContain("attachment");

@@ -34,9 +34,7 @@ test("the command prints the manual's example, the push comes once a day, and bo
   await expect.poll(() => withStore(home, (db) => db.prepare("SELECT * FROM clock_triggers").all())).toHaveLength(1);
   home.clock.advance(HOUR);
   await expect.poll(() => posts).toMatchObject([{ event: "digest", priority: "normal" }]);
-  expect(posts[0].message).toContain(
-    "• porter tried to unlock Front door (Hall). No resident is near. (12 times, Fri 03:23)",
-  );
+  expect(posts[0].message).toContain("• porter tried to unlock Front door. No resident is near. (12 times, Fri 03:23)");
 
   // Neither a restart nor a step back and forth brings the day round again.
   await home.restart();

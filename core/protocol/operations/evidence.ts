@@ -1,5 +1,6 @@
 // Operations that report and read facts, and that tell a client the time to date them by.
 import { z } from "zod";
+import { PRIORITIES } from "../../audit/notification.ts";
 import { AnyJson } from "../../input/validate.ts";
 import { Id, ROLES } from "../names.ts";
 import { Nothing, operation } from "./declare.ts";
@@ -75,6 +76,10 @@ export const evidenceOperations = {
       frozen: z.boolean(),
       /** The home's timezone, in which to show times. Only owners and viewers are told. */
       timezone: z.string().optional(),
+      /** The owner's alerts about facts whose conditions hold now, the loudest first. Only owners and viewers are told. */
+      alerts: z
+        .array(z.object({ id: z.string(), fact: z.string(), reason: z.string(), priority: z.enum(PRIORITIES) }))
+        .optional(),
       facts: z.array(Fact.extend(declaration)),
       devices: z.array(
         z.object({

@@ -8,7 +8,9 @@ import { formatCount } from "../../../core/base/text.ts";
 import { withAuditReader } from "../../tools/audit-reader.ts";
 import { auditLines } from "../audit-lines.ts";
 import { answering, command, wholeNumber } from "../command.ts";
-import { EXIT, warn } from "../output.ts";
+import { type Answer, EXIT, warn } from "../output.ts";
+
+const DEFAULT_LIMIT = 50;
 
 type FilterOptions = Pick<
   SearchQuery,
@@ -47,14 +49,10 @@ export function auditCommands(program: Command): void {
     ),
   )
     .option("--after <seq>", "the first rows after this one, instead of the latest", wholeNumber)
-    .option("--limit <count>", "how many rows, up to 1000 (default: 50)", wholeNumber)
+    .option("--limit <count>", `how many rows, up to 1000 (default: ${DEFAULT_LIMIT})`, wholeNumber)
     .action(
       answering<FilterOptions & { limit?: number }>((options) =>
-        withAuditReader(options, async ({ search }) => {
-          const { rows, hint } = await someRows(search, queryOf(options), options.limit ?? 50);
-          const lines = rows.length > 0 ? auditLines(rows) : [hint ? `No rows: ${hint}` : "No rows."];
-          return { json: rows.map(({ row }) => row), lines };
-        }),
+        withAuditReader(options, ({ search }) => listRows(search, queryOf(options), options.limit)),
       ),
     );
 
@@ -94,6 +92,18 @@ export function auditCommands(program: Command): void {
         withAuditReader(options, ({ search }) => exportRows(search, queryOf(options), options.csv)),
       ),
     );
+}
+
+/** Lists rows. Someone who gave no limit is told if there are more, so that part of an answer is not taken for all of it. */
+async function listRows(search: Search, query: SearchQuery, limit: number | undefined): Promise<Answer> {
+  const { rows, hint } = await someRows(search, query, limit ?? DEFAULT_LIMIT + 1);
+  const notes = rows.length === 0 ? [hint ? `No rows: ${hint}` : "No rows."] : [];
+  if (limit === undefined && rows.length > DEFAULT_LIMIT) {
+    const isFromStart = query.after !== undefined;
+    rows.splice(isFromStart ? -1 : 0, 1);
+    notes.push(`${isFromStart ? "Later" : "Earlier"} rows match too. To see them, give --limit, or use audit export.`);
+  }
+  return { json: rows.map(({ row }) => row), lines: [...auditLines(rows), ...notes] };
 }
 
 async function exportRows(search: Search, query: SearchQuery, asCsv = false): Promise<undefined> {

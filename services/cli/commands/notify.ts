@@ -1,11 +1,19 @@
 import type { Command } from "commander";
 import { SkillguardError } from "../../../core/base/errors.ts";
+import { readConfig } from "../../home/config.ts";
 import { type Home, homeAt } from "../../home/layout.ts";
 import { answering, command } from "../command.ts";
 import { type Answer, columns, EXIT } from "../output.ts";
 
 const NO_TARGETS =
   'the config has no notify targets. Add one, such as: notify: [{ ntfy: "https://ntfy.example/your-topic" }]';
+
+/** A message can arrive although its buttons will never work. */
+async function linkWarnings(home: Home): Promise<string[]> {
+  const { checkNotLoopback } = await import("../../tools/doctor/notify.ts");
+  const result = checkNotLoopback(home, readConfig(home));
+  return "fix" in result ? [`Note: ${result.detail}. ${result.fix}.`] : [];
+}
 
 async function test(home: Home): Promise<Answer> {
   const { testTargets } = await import("../../tools/notify-test.ts");
@@ -21,7 +29,8 @@ async function test(home: Home): Promise<Answer> {
   const next = wasAnySent
     ? ["If a message was sent and no phone shows it, check the app's subscription and permissions."]
     : [];
-  return { json: { ok, targets }, lines: [...columns(rows), ...next], exit: ok ? EXIT.yes : EXIT.no };
+  const warnings = targets.some(({ owner }) => owner) ? await linkWarnings(home) : [];
+  return { json: { ok, targets }, lines: [...columns(rows), ...warnings, ...next], exit: ok ? EXIT.yes : EXIT.no };
 }
 
 export function notifyCommands(program: Command): void {

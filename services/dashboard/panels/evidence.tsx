@@ -21,7 +21,8 @@ export function Evidence({ home }: { home: Home }) {
               <span title={fact.fact}>{factName(home, fact.fact)}</span>
               <small>{provenanceOf(fact, now)}</small>
             </div>
-            {fact.unheard && <Badge tone="bad">sensor lost</Badge>}
+            {home.alerts?.some((alert) => alert.fact === fact.fact) && <Badge tone="bad">alert</Badge>}
+            {fact.unheard && <Badge tone="bad">no usable report</Badge>}
             <strong class={fact.value === undefined ? "value unknown" : "value"}>{valueName(fact, fact.value)}</strong>
           </li>
         ))}

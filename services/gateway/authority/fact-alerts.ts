@@ -1,11 +1,10 @@
 // Raises the owner's alerts about facts. An alert is raised when its condition begins to hold. The store remembers
 // that until the condition ends, so neither a repeated report nor a restart raises the alert again.
-import { alertOnFact } from "../../../core/alerts/rules.ts";
+import { alertOnFact, isFromButton, isLastingReport } from "../../../core/alerts/rules.ts";
 import { canonical, type Json } from "../../../core/base/json.ts";
 import { MINUTE } from "../../../core/base/time.ts";
 import { createTokenBuckets } from "../../../core/base/token-buckets.ts";
 import type { AlertRule } from "../../../core/config/alerts.ts";
-import { isButton } from "../../../core/config/sensors.ts";
 import type { Alerts } from "../audit/alerts.ts";
 import type { GatewayContext } from "../runtime/context.ts";
 import type { Facts } from "./facts.ts";
@@ -42,13 +41,8 @@ export function alertOnFacts(
     });
   }
 
-  function isFromButton(source: string): boolean {
-    const sensor = config().sensors.get(source);
-    return sensor !== undefined && isButton(sensor);
-  }
-
   facts.watch(({ fact, source, inForce, isDated }) => {
-    const isPress = isFromButton(source);
+    const isPress = isFromButton(source, config());
     if (isPress && !isDated) return;
     for (const rule of config().alerts) if (rule.when.fact === fact) judge(rule, inForce, isPress);
   });
@@ -68,8 +62,7 @@ export function alertOnFacts(
     if (rules !== rulesInStore) forgetRemovedRules(rules);
     for (const rule of rules) {
       const seen = facts.get(rule.when.fact ?? "");
-      // A value with no source is the fact's initial value, which nothing has reported. A button's value is a past press.
-      if (seen?.source !== undefined && !isFromButton(seen.source)) judge(rule, seen.value);
+      if (isLastingReport(seen, config())) judge(rule, seen.value);
     }
   };
 }

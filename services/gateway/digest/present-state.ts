@@ -1,3 +1,4 @@
+import { standingAlerts } from "../../../core/alerts/rules.ts";
 import { subjectsOf } from "../../../core/alerts/subjects.ts";
 import { hasEnded, leaseStatus } from "../../../core/authorization/lease.ts";
 import type { PresentState } from "../../../core/digest/present.ts";
@@ -22,6 +23,7 @@ export function presentState({ store, config }: GatewayContext, sources: Present
   const silent = subjectsOf("sensor_silent", config(), []).filter(facts.isUnheard);
 
   return {
+    alerts: standingAlerts(config(), facts.get),
     isFrozen: freeze.isFrozen(),
     suspended: [...store.suspensions.all().keys()],
     brokenSkills: registry.all().flatMap(({ name, problems }) => (problems.length > 0 ? name : [])),

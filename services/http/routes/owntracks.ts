@@ -6,6 +6,11 @@ import type { Caller } from "../../../core/protocol/names.ts";
 import type { HttpDeps } from "../deps.ts";
 import { createThrottle } from "../throttle.ts";
 
+function refuseWrongUrl(): never {
+  const advice = "OwnTracks must POST to /owntracks/<fact>/<region>, such as /owntracks/alex_near/Home";
+  throw new SkillguardError("not_found", `no such route; ${advice}`);
+}
+
 /**
  * Takes the messages of the OwnTracks app in its HTTP mode, at `POST /owntracks/<fact>/<region>`.
  * A message that says whether the phone is in the region becomes an `observe` of the fact, dated by the phone.
@@ -23,6 +28,8 @@ export const ownTracksRoutes: FastifyPluginAsync<Pick<HttpDeps, "callerOf" | "di
       "in OwnTracks, give the phone's id as the user name, and the token of its credential as the password";
     throw new SkillguardError("unauthenticated", advice);
   }
+
+  app.register(async (scope) => scope.setNotFoundHandler(refuseWrongUrl), { prefix: "/owntracks" });
 
   app.post<{ Params: { fact: string; region: string }; Body?: Buffer }>(
     "/owntracks/:fact/:region",

@@ -14,6 +14,7 @@ import { createLog } from "../../system/log.ts";
 import { deviceEntry, factEntry, sensorEntry, whyRefused } from "./entries.ts";
 import { createIdMaker, type IdMaker } from "./ids.ts";
 import { addressOf, chooseRoutes, entriesFor, factReadFrom, isConnectedTo, type Listing } from "./known.ts";
+import { STARTER_NAMES } from "./offers.ts";
 import { configuredServers, type Server, type ServerOptions, serversToAsk } from "./servers.ts";
 
 /** A device or a sensor, with the id that it has or will get. */
@@ -39,6 +40,7 @@ const SERVER_NAMES = { mqtt: "Zigbee2MQTT", home_assistant: "Home Assistant" };
 export async function discoverIn(home: Home, options: ServerOptions, skills: LoadedSkill[] = []): Promise<Discovery> {
   const config = existsSync(home.config) ? readConfig(home) : undefined;
   const ids = createIdMaker(config, skills);
+  for (const name of STARTER_NAMES) ids.take(name);
   const ask = async (server: Server): Promise<Listing> => ({
     server,
     listed: await discover(server.connection, server.key, home.dir, createLog("silent", "json")),

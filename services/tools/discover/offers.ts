@@ -26,6 +26,9 @@ const STARTERS: Record<KindName, string | undefined> = {
 /** For the covers that let people in. */
 const ENTRANCE_STARTER = "gates";
 
+/** No new device gets one of these ids, so that a group can have its Skill's name. */
+export const STARTER_NAMES = [...Object.values(STARTERS).flatMap((name) => name ?? []), ENTRANCE_STARTER];
+
 export interface Offer {
   /** The Skill, bound to the group that has its name. */
   skill: SkillPackage;

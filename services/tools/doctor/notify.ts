@@ -3,7 +3,9 @@ import { codeOf } from "../../../core/base/errors.ts";
 import { formatList } from "../../../core/base/text.ts";
 import { isLoopback, isPrivate, isWildcard } from "../../../core/config/listen.ts";
 import { addressOf, type NotifyTarget } from "../../../core/config/notify.ts";
+import type { Config } from "../../../core/config/resolve.ts";
 import { ANSWER_TEST_PATH } from "../../../core/ports/answers.ts";
+import type { Home } from "../../home/layout.ts";
 import { readRuntimeFile } from "../../home/runtime-file.ts";
 import { answerBaseUrl } from "../notify-test.ts";
 import { type Check, type CheckResult, ok, warning } from "./check.ts";
@@ -56,19 +58,25 @@ export const notifyTopics: Check = async (_home, { notify }) => {
   return ok(formatList(details, "and") || "no ntfy topic can answer holds");
 };
 
+/** Warns if the answer links are meant for a phone, and lead to an address that only this machine can open. */
+export function checkNotLoopback(home: Home, config: Config): CheckResult {
+  const answering = config.notify.filter(canAnswer);
+  const isForPhone = answering.some(
+    (target) => "ntfy" in target || ("webhook" in target && !isThisMachine(hostOf(target.webhook))),
+  );
+  const url = answerBaseUrl(home, config);
+  if (!isThisMachine(hostOf(url))) return ok(`answer links lead to ${url}`);
+  if (isForPhone || config.http.public_url)
+    return warning(`a phone cannot reach ${url}, so links to it will not work there`, SET_PUBLIC_URL);
+  return ok(`answer links lead to ${url}, which only this machine can open`);
+}
+
 /** Checks that the address in the answer links is one that a phone can reach, as far as this machine can tell. */
 export const answerAddress: Check = async (home, config) => {
   const answering = config.notify.filter(canAnswer);
   if (answering.length === 0 && !config.http.public_url) return ok("no notify target can answer holds");
   const url = answerBaseUrl(home, config);
-  const isForPhone = answering.some(
-    (target) => "ntfy" in target || ("webhook" in target && !isThisMachine(hostOf(target.webhook))),
-  );
-  if (isThisMachine(hostOf(url))) {
-    if (isForPhone || config.http.public_url)
-      return warning(`a phone cannot reach ${url}, so links to it will not work there`, SET_PUBLIC_URL);
-    return ok(`answer links lead to ${url}, which only this machine can open`);
-  }
+  if (isThisMachine(hostOf(url))) return checkNotLoopback(home, config);
   if (isInTheClear(url))
     return warning(`anyone on the way to ${url} can read an answer link`, "Use https://, or a tailnet address");
   if (!config.http.public_url) return ok(`answer links lead to ${url}`);
