@@ -74,7 +74,7 @@ function* checkOperands(
 function valueError(type: PathType, value: Json): string | undefined {
   const { values } = type;
   const isWrongType = type.type === "string" && typeof value !== "string";
-  if (!values || !isWrongType || values.includes(String(value))) return typeError(type, value);
+  if (!values || !isWrongType || values.includes(JSON.stringify(value))) return typeError(type, value);
   return `must be ${formatList(values.map(show), "or")}, not ${show(value)}`;
 }
 

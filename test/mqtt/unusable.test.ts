@@ -132,7 +132,13 @@ test("with false_when, another sensor's code neither shuts the door nor freshens
   const home = await sensorHome(SENSORS["a code on a shared topic"]);
   for (const code of ["A1B20A", "77C10E", "A1B20A"]) await home.peer.say("it", { code });
   await home.settle();
-  expect(await home.fact("it")).toEqual({ fact: "it", type: "boolean", value: true, source: "probe" });
+  expect(await home.fact("it")).toEqual({
+    fact: "it",
+    type: "boolean",
+    sources: ["phone", "probe"],
+    value: true,
+    source: "probe",
+  });
 
   for (const code of ["77C10E", "A1B20E"]) await home.peer.say("it", { code });
   await expect.poll(() => home.fact("it")).toMatchObject({ value: false, observed_at: expect.any(Number) });

@@ -34,7 +34,9 @@ export function describeEvidence(
     const age =
       observed_at === undefined ? "age unknown" : `${formatDuration(Math.round(world.now - observed_at))} ago`;
     const origin = source === undefined ? "its initial value" : `${source}, ${age}${unheard ? ", now silent" : ""}`;
-    return withoutAgentsText(`${nameOf(name, display)} is ${shown} (${origin})`, world, config);
+    // The label of a boolean is often a statement already, such as "A resident is near".
+    const reading = display?.label && typeof value === "boolean" ? `: ${value ? "yes" : "no"}` : ` is ${shown}`;
+    return withoutAgentsText(`${nameOf(name, display)}${reading} (${origin})`, world, config);
   }
   const describeDevice = (id: string) =>
     `${nameOf(id, config.devices.get(id))} is ${world.deviceState(id) ?? "unknown"}`;
