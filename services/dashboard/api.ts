@@ -2,14 +2,13 @@
 import type { Input, OperationName, Output } from "../../core/protocol/operations/index.ts";
 import { forgetLoginKey, goToSignIn, loginHeader } from "./login.ts";
 
-export { loginHeader };
-
 /** How long after a tap the gateway may still act on it, unless the tap makes the home safer. */
 export const DEADLINE_MS = 10_000;
+const DEADLINE_HEADER = "skillguard-deadline";
 /** How long the answer to a request that met its deadline may take to come back. */
 const ANSWER_MS = 5000;
 
-/** How long any other request may take, beyond the time that it asks the gateway to wait. */
+/** How long a request with no deadline may take. */
 const TIMEOUT_MS = 8000;
 /** The requests that may read much of the audit trail. */
 const LONG_TIMEOUTS_MS: Record<string, number> = { "v1/digest": 120_000 };
@@ -56,13 +55,9 @@ export async function request<Reply>(
   signal?: AbortSignal,
   headers?: Record<string, string>,
 ): Promise<Reply> {
-  const { wait_sec = 0, deadline = headers?.["skillguard-deadline"] } = input as {
-    wait_sec?: number;
-    deadline?: number;
-  };
-  const timeout = AbortSignal.timeout(
-    deadline ? DEADLINE_MS + ANSWER_MS : wait_sec * 1000 + (LONG_TIMEOUTS_MS[path] ?? TIMEOUT_MS),
-  );
+  // A command carries its deadline in its input, and any other request in a header.
+  const hasDeadline = (input as { deadline?: number }).deadline ?? headers?.[DEADLINE_HEADER];
+  const timeout = AbortSignal.timeout(hasDeadline ? DEADLINE_MS + ANSWER_MS : (LONG_TIMEOUTS_MS[path] ?? TIMEOUT_MS));
   const either = signal ? AbortSignal.any([signal, timeout]) : timeout;
   const response = await postSignedIn(path, input, either, headers).catch(() => undefined);
   const reply = await response?.json().catch(() => undefined);
@@ -99,6 +94,7 @@ export const nextDeadline = () => gatewayNow() + DEADLINE_MS / 1000;
 export function callWithDeadline<Name extends OperationName>(
   operation: Name,
   input: Input<Name>,
+  deadline = nextDeadline(),
 ): Promise<Output<Name>> {
-  return request(`v1/${operation}`, input, undefined, { "skillguard-deadline": String(nextDeadline()) });
+  return request(`v1/${operation}`, input, undefined, { [DEADLINE_HEADER]: String(deadline) });
 }

@@ -1,7 +1,8 @@
-// Sends device commands as whoever is signed in. They pass through policy like any other.
-import type { JsonObject } from "../../core/base/json.ts";
+// Sends device commands and reports facts, as whoever is signed in. The commands pass through policy like any other.
+import type { Json, JsonObject } from "../../core/base/json.ts";
 import type { Failure, Receipt } from "../../core/tasks/task.ts";
-import { call, DEADLINE_MS, gatewayNow, nextDeadline, pause } from "./api.ts";
+import { call, callWithDeadline, gatewayNow, nextDeadline, pause } from "./api.ts";
+import { afterOthers, type Change, sendInTurn } from "./in-turn.ts";
 import { announce } from "./notice.tsx";
 
 export interface Command {
@@ -23,8 +24,7 @@ export const isUrgent = (verb: string) => isSafe(verb) || verb === "stop";
 /** Whether a verb lets someone in. */
 export const opensUp = (verb: string) => ["unlock", "unlatch", "open", "disarm"].includes(verb);
 
-/** Commands with a deadline that may still be in the network. `admitted` is false if the gateway blocked the command. */
-const inTransit = new Set<{ command: Command; admitted: Promise<boolean> }>();
+/** By device: the command of the latest tap. */
 const latestFor = new Map<string, Command>();
 
 function send({ sender, device, verb, args }: Command, deadline?: number): Promise<Receipt> {
@@ -35,28 +35,17 @@ function send({ sender, device, verb, args }: Command, deadline?: number): Promi
   return call("send", { v: 1, id, type: "command", ...address, timestamp: Date.now() / 1000, deadline, payload });
 }
 
-/** Resolves when the device's other commands have arrived or no longer can. It is true if any may have been admitted. */
-async function afterOthers({ device, verb, args }: Command): Promise<boolean> {
-  const isDifferent = (other: Command) => other.verb !== verb || JSON.stringify(other.args) !== JSON.stringify(args);
-  const others = [...inTransit].filter(({ command }) => command.device === device && isDifferent(command));
-  return (await Promise.all(others.map(({ admitted }) => admitted))).includes(true);
-}
+const changeOf = ({ device, verb, args }: Command): Change => ({
+  target: `device ${device}`,
+  meaning: JSON.stringify([verb, args]),
+});
 
-/** Sends a command behind the device's earlier ones, so that the last tap wins. Its deadline runs from the tap. */
-function sendInTurn(command: Command): Promise<Receipt> {
-  const deadline = nextDeadline();
-  const sending = afterOthers(command).then(() => send(command, deadline));
-  const tooLate = pause(DEADLINE_MS);
-  // A request that got no answer may still arrive, up to its deadline.
-  const admitted = sending.then(
+const sendBehindOthers = (command: Command) =>
+  sendInTurn(
+    changeOf(command),
+    (deadline) => send(command, deadline),
     ({ decision }) => decision !== "block",
-    () => tooLate.then(() => true),
   );
-  const transit = { command, admitted };
-  inTransit.add(transit);
-  void admitted.then(() => inTransit.delete(transit));
-  return sending;
-}
 
 /** Sends a Lock, an Off or a Stop at once. If it may have overtaken an earlier command, it is sent again behind that one. */
 async function sendAtOnce(command: Command): Promise<Receipt> {
@@ -64,7 +53,7 @@ async function sendAtOnce(command: Command): Promise<Receipt> {
   const first = sendNow();
   // Nothing awaits `first` if the command is sent again.
   first.catch(() => {});
-  const mayHaveOvertaken = await afterOthers(command);
+  const mayHaveOvertaken = await afterOthers(changeOf(command));
   return mayHaveOvertaken && latestFor.get(command.device) === command ? sendNow() : first;
 }
 
@@ -82,7 +71,7 @@ async function pollForOutcome(id: string): Promise<Receipt | undefined> {
 /** Sends a command and waits for its end. `failed` is empty if the device confirmed it, or if it is held for approval. */
 export async function perform(command: Command): Promise<{ failed: Failure[] }> {
   latestFor.set(command.device, command);
-  const sent = await (isUrgent(command.verb) ? sendAtOnce(command) : sendInTurn(command));
+  const sent = await (isUrgent(command.verb) ? sendAtOnce(command) : sendBehindOthers(command));
   if (sent.decision === "hold") announce("It is waiting for approval.");
   if (sent.decision !== "allow") return sent;
 
@@ -93,3 +82,9 @@ export async function perform(command: Command): Promise<{ failed: Failure[] }> 
   if (latest !== command && latest?.verb === "stop") return { failed };
   return { failed: [{ id: outcome ?? "unknown", reason: reason ?? "The device has not said how it ended." }] };
 }
+
+/** Reports a fact's value, such as a mode, behind the earlier taps for that fact. */
+export const reportFact = (fact: string, value: Json) =>
+  sendInTurn({ target: `fact ${fact}`, meaning: JSON.stringify(value) }, (deadline) =>
+    callWithDeadline("observe", { fact, value }, deadline),
+  );

@@ -1,6 +1,5 @@
 // The small pieces that every panel is made of.
 import type { ComponentChildren } from "preact";
-import type { Failure } from "../../core/tasks/task.ts";
 import { escapeText } from "./format.ts";
 import type { Reading } from "./read.ts";
 
@@ -36,10 +35,10 @@ export function Rows({ empty, children }: { empty: string; children: ComponentCh
   return children.length > 0 ? <ul class="card rows">{children}</ul> : <p class="card empty">{empty}</p>;
 }
 
-export function Pairs({ pairs, tone = "" }: { pairs: [string, string][]; tone?: string }) {
+export function Pairs({ pairs }: { pairs: [string, string][] }) {
   if (pairs.length === 0) return null;
   return (
-    <dl class={`pairs ${tone}`}>
+    <dl class="pairs">
       {pairs.map(([term, text]) => (
         <div key={term + text}>
           <dt>{escapeText(term)}</dt>
@@ -49,10 +48,6 @@ export function Pairs({ pairs, tone = "" }: { pairs: [string, string][]; tone?: 
     </dl>
   );
 }
-
-export const Failures = ({ failed }: { failed: Failure[] }) => (
-  <Pairs tone="failures" pairs={failed.map(({ id, reason }) => [id, reason])} />
-);
 
 /** A form field with its label above it. Put several in an element with the class `fields`. */
 export const Field = ({ label, children }: { label: string; children: ComponentChildren }) => (

@@ -1,3 +1,4 @@
+import { capitalise } from "../../core/base/action-words.ts";
 import { timezoneName } from "../../core/base/dates.ts";
 import { printable } from "../../core/base/text.ts";
 import { formatDuration, HOUR, type Instant, MINUTE, type Seconds } from "../../core/base/time.ts";
@@ -20,7 +21,8 @@ export function setHomeTimezone(name: string | undefined): void {
   timeZone = name;
 }
 
-export const homeTimezone = () => timezoneName(timeZone);
+/** Names the home's timezone for a person, such as "America/New York". */
+export const homeTimezone = () => timezoneName(timeZone).replaceAll("_", " ");
 
 /** By timezone and options. A formatter is slow to create, and a list formats hundreds of times. */
 const formats = new Map<string, Intl.DateTimeFormat>();
@@ -54,15 +56,13 @@ export const formatTime = (at: Instant) =>
   isoDate(at) === isoDate(gatewayNow()) ? formatClock(at) : `${formatDay(at)}, ${formatClock(at)}`;
 
 /** Turns an id into a label: `front_door` becomes "Front door". */
-export const title = (id: string) => id.replaceAll(/[_-]/g, " ").replace(/^./, (first) => first.toUpperCase());
+export const title = (id: string) => capitalise(id.replaceAll(/[_-]/g, " "));
 
 /**
  * Escapes the characters with which an agent's text could hide part of itself, or reorder the text around it.
  * Newlines and tabs are kept: they can do neither on a web page.
  */
 export const escapeText = (text: string) => text.replace(/[^\n\t]+/g, printable);
-
-export const formatValue = (value: unknown) => escapeText(typeof value === "string" ? value : JSON.stringify(value));
 
 /** Puts an agent's text on one line, and cuts it short, so that it cannot make a card tall. */
 export function oneLine(text: string, limit = 200): string {

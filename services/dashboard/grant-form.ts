@@ -1,8 +1,9 @@
 // Turns what was typed in the form "Grant a lease" into the input of `lease.grant`.
-import { type DeviceNames, partsOf } from "../../core/base/action-words.ts";
+import type { DeviceNames } from "../../core/base/action-words.ts";
 import { DAY, HOUR, MINUTE } from "../../core/base/time.ts";
 import { parseWindow } from "../../core/base/weekly-hours.ts";
-import { formatTime, oneLine } from "./format.ts";
+import { splitAction } from "../../core/protocol/constants.ts";
+import { oneLine } from "./format.ts";
 
 /** How many actions `lease.grant` takes. */
 const MAX_ACTIONS = 100;
@@ -38,22 +39,14 @@ export function termsIn({ starts, ends, from, until, hours, uses }: typeof BLANK
 }
 
 /** Names a group in place of its members if the actions are too many for one request. */
-export function shortened(actions: string[], { groups }: Required<DeviceNames>): string[] {
+export function withGroupsIfTooMany(actions: string[], { groups }: Required<DeviceNames>): string[] {
   if (actions.length <= MAX_ACTIONS) return actions;
   const viaGroup = (action: string) => {
-    const { verb, device } = partsOf(action);
+    const { verb, device } = splitAction(action);
     const isChosen = (member: string) => actions.includes(`${verb}(${member})`);
     const [group = device] =
       [...groups].find(([, members]) => members.includes(device) && members.every(isChosen)) ?? [];
     return `${verb}(${group})`;
   };
   return [...new Set(actions.map(viaGroup))];
-}
-
-/** Throws a refusal again, with its ISO 8601 times written as the rest of the page writes times. */
-export function inPlainTimes(error: Error): never {
-  error.message = error.message.replace(/(?<=at |now )\d{4}-\d\d-\d\dT[\d:]{8}(Z|[+-]\d\d:\d\d)/g, (time) =>
-    formatTime(Date.parse(time) / 1000),
-  );
-  throw error;
 }

@@ -15,6 +15,8 @@ interface Question {
   consequence?: string;
   /** The end of the confirming button's text: "Yes, unlock". */
   yes: string;
+  /** Whether what was asked about is still as it was. The home can change while a question is open. */
+  isStillValid?(): boolean;
   onYes(): void;
 }
 
@@ -31,12 +33,26 @@ export const withdrawQuestion = () => current.set(undefined);
 // Timers stop while a phone sleeps, so a question could otherwise be there on waking.
 document.addEventListener("visibilitychange", withdrawQuestion);
 
-function Dialog({ opener, label, consequence, yes, onYes, side }: Question & { side: string }) {
+function Dialog({
+  opener,
+  label,
+  consequence,
+  yes,
+  isStillValid = () => true,
+  onYes,
+  side,
+}: Question & { side: string }) {
   const cancel = useRef<HTMLButtonElement>(null);
 
   function close(): void {
     withdrawQuestion();
     opener.focus({ preventScroll: true });
+  }
+
+  function confirm(): void {
+    close();
+    if (isStillValid()) onYes();
+    else announce("Nothing was done: the home has changed since you were asked.");
   }
 
   useLayoutEffect(() => {
@@ -63,14 +79,7 @@ function Dialog({ opener, label, consequence, yes, onYes, side }: Question & { s
         <button type="button" ref={cancel} onClick={close}>
           Cancel
         </button>
-        <button
-          type="button"
-          class="primary"
-          onClick={() => {
-            close();
-            onYes();
-          }}
-        >
+        <button type="button" class="primary" onClick={confirm}>
           Yes, {yes}
         </button>
       </div>

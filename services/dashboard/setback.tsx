@@ -28,7 +28,7 @@ export interface Setback {
 export const endingOf = ({ isUnanswered }: Setback) => (isUnanswered ? "got no answer" : "did not succeed");
 
 /** The part of the home that a setback may rest on: the freeze, the Skills, and the facts and devices that it names. */
-function groundsOf({ failed }: Setback, home: Home, device = ""): string {
+function relevantStateOf({ failed }: Setback, home: Home, device = ""): string {
   const named = new Set([device, ...failed.flatMap(({ id, reason }) => `${id} ${reason}`.split(/[^\w-]+/))]);
   return JSON.stringify([
     home.frozen,
@@ -59,14 +59,14 @@ export function SetbackNote({ setback, device, onGone, children }: Props) {
   const { name, at, failed, isUnanswered, isSafer } = setback;
   const { home, readNumber, isCurrent } = live.use();
   const isBack = isCurrent && readNumber > setback.readNumber;
-  const grounds = isBack && home ? groundsOf(setback, home, device) : undefined;
-  const firstGrounds = useRef(grounds);
-  firstGrounds.current ??= grounds;
+  const state = isBack && home ? relevantStateOf(setback, home, device) : undefined;
+  const firstState = useRef(state);
+  firstState.current ??= state;
 
   const [wasRead, isOld] = [useHasPassed(SHOWN_AT_LEAST_MS), useHasPassed(SHOWN_AT_MOST_MS)];
   // A Lock that may have been lost does not go by the clock, because the door may still be open.
   const hasTimedOut = isUnanswered ? wasRead && !isSafer : isOld;
-  const isOver = isBack && (hasTimedOut || grounds !== firstGrounds.current);
+  const isOver = isBack && (hasTimedOut || state !== firstState.current);
   useEffect(() => {
     if (isOver) onGone();
   }, [isOver]);

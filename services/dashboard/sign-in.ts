@@ -1,13 +1,15 @@
 // The script of the sign-in page. A link opens in the browser and never in an installed app, so there it must be pasted.
 import { followLink, loginHeader, takeLinkFailure } from "./login.ts";
 
+const TIMEOUT_MS = 8000;
+
 function complain(text: string): void {
   document.querySelector("[role=alert]")?.replaceChildren(text);
 }
 
 /** Leaves for the dashboard if the browser is signed in after all, as it is once another tab has followed a link. */
 async function leaveIfSignedIn(): Promise<void> {
-  const request = { method: "POST", headers: loginHeader(), body: "{}" };
+  const request = { method: "POST", headers: loginHeader(), body: "{}", signal: AbortSignal.timeout(TIMEOUT_MS) };
   const response = await fetch("v1/hello", request).catch(() => undefined);
   if (!response?.ok) return;
   history.replaceState(null, "", `./${location.hash}`);

@@ -3,12 +3,13 @@ import { authorityOf, type Timeline } from "../../../core/audit/timeline.ts";
 import { Pairs } from "../components.tsx";
 import { escapeText, formatLatency, formatTime, formatWholeSeconds, oneLine } from "../format.ts";
 import type { Home } from "../live.ts";
+import { senderName } from "../names.ts";
 import { linkTo } from "../route.ts";
 import { effectsInWords, evidenceInWords, type Pair } from "./evidence.ts";
 import { blockIn, gistOf } from "./headline.ts";
 import { NextSteps } from "./next-steps.tsx";
 import { sentenceOf } from "./sentences.ts";
-import { failureInWords, findingOf, reasonInWords, senderName } from "./words.ts";
+import { failureInWords, findingOf, reasonInWords } from "./words.ts";
 
 /** As long as the record keeps a note, a request or a call's parameters. */
 const LONGEST_TEXT = 2100;

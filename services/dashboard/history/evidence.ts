@@ -1,5 +1,6 @@
 // Puts the evidence that a decision rested on into words. The record keeps it under paths such as `state.presence`.
 import type { Evidence } from "../../../core/authorization/evaluate.ts";
+import { capitalise } from "../../../core/base/action-words.ts";
 import { isObject, type Json } from "../../../core/base/json.ts";
 import { formatExactDuration } from "../../../core/base/time.ts";
 import type { EffectKind } from "../../../core/effects/effect.ts";
@@ -7,7 +8,7 @@ import { below, factPath, isFactPath, splitFactPath } from "../../../core/policy
 import { formatWholeSeconds } from "../format.ts";
 import { deviceName, factName, valueName } from "../names.ts";
 import type { RowOf } from "./sentences.ts";
-import { capitalised, factValue, type Labels } from "./words.ts";
+import { factValue, type Labels } from "./words.ts";
 
 export type Pair = [term: string, text: string];
 
@@ -41,7 +42,7 @@ function spendingPairs({ spending }: Evidence): Pair[] {
   );
   if (!change) return pairs;
   const span = `${change.low} to ${change.high} within ${formatExactDuration(change.per_sec)}, with this command`;
-  return [...pairs, [capitalised(change.arg), span]];
+  return [...pairs, [capitalise(change.arg), span]];
 }
 
 /** The lease and the time of day are left out: the row gives both. */

@@ -7,11 +7,10 @@ import { Field } from "../components.tsx";
 import { escapeText, homeTimezone } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import type { Home } from "../live.ts";
-import { deviceName } from "../names.ts";
+import { deviceName, senderLabel } from "../names.ts";
 import { useRead } from "../read.ts";
 import { linkTo, type Query, setQuery } from "../route.ts";
 import type { Filter } from "./search.ts";
-import { senderName } from "./words.ts";
 
 const TYPING_PAUSE_MS = 300;
 
@@ -53,7 +52,7 @@ function choose(query: Query, name: string, value: string): void {
 }
 
 /** Changes a filter that is typed. Only the first keys add a step for Back. */
-const type = (query: Query, name: string, value: string) =>
+const chooseTyped = (query: Query, name: string, value: string) =>
   query[name] ? setQuery({ [name]: value }) : choose(query, name, value);
 
 export function SearchField({ query }: { query: Query }) {
@@ -61,7 +60,7 @@ export function SearchField({ query }: { query: Query }) {
   useEffect(() => {
     if (typed === undefined) return;
     if (typed === (query.q ?? "")) return setTyped(undefined);
-    const timer = setTimeout(() => type(query, "q", typed), TYPING_PAUSE_MS);
+    const timer = setTimeout(() => chooseTyped(query, "q", typed), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed, query]);
   return (
@@ -86,10 +85,9 @@ function useSenders({ roster, skills }: Home, timelines: Timeline[]): Choice[] {
     ...(issued.value ?? []).map(({ principal }) => String(principal)),
     ...timelines.flatMap(([row]) => (row.kind === "decision" || row.kind === "review" ? row.actor : [])),
   ];
-  const label = (id: string) => senderName(id).replace(/^the /, "");
   return [...new Set([...present, ...onRecord])].map((id) => [
     id,
-    label(id) + (present.includes(id) ? "" : " (removed)"),
+    senderLabel(id) + (present.includes(id) ? "" : " (removed)"),
   ]);
 }
 
@@ -119,7 +117,11 @@ export function Filters({ query, home, timelines }: { query: Query; home: Home; 
 
   const date = (label: string, name: string) => (
     <Field label={label}>
-      <input type="date" value={query[name] ?? ""} onChange={(event) => type(query, name, event.currentTarget.value)} />
+      <input
+        type="date"
+        value={query[name] ?? ""}
+        onChange={(event) => chooseTyped(query, name, event.currentTarget.value)}
+      />
     </Field>
   );
 
@@ -145,7 +147,7 @@ export function Filters({ query, home, timelines }: { query: Query; home: Home; 
         {date("To", "to")}
       </div>
       <div class="line">
-        <small>Times are the home's: {homeTimezone().replaceAll("_", " ")}</small>
+        <small>Times are the home's: {homeTimezone()}</small>
         <a class="button plain" href={linkTo("history")}>
           Clear all
         </a>

@@ -1,14 +1,15 @@
 // What a closed row says of a timeline: what was asked, by whom, how it ended and why.
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { authorityOf, statusOf, type Timeline } from "../../../core/audit/timeline.ts";
+import { capitalise } from "../../../core/base/action-words.ts";
 import type { JsonObject } from "../../../core/base/json.ts";
 import { formatCount } from "../../../core/base/text.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Tone } from "../components.tsx";
-import { actionName, deviceName } from "../names.ts";
+import { actionName, deviceName, senderName } from "../names.ts";
 import type { Block } from "./next-step.ts";
 import { DECISION_WORDS, isAboutHeldCall, type RowOf, reasonOfReview, SAFETY_CAUSES, sentenceOf } from "./sentences.ts";
-import { capitalised, type Labels, reasonInWords, senderName } from "./words.ts";
+import { type Labels, reasonInWords } from "./words.ts";
 
 export interface Headline {
   title: string;
@@ -100,7 +101,7 @@ function subjectOf(timeline: Timeline, labels: Labels): Pick<Headline, "title" |
   if (row.kind === "safety_move") return safetyMove(row.action, row.cause, labels);
   if (row.kind === "decision") {
     if (row.action && row.safety) return safetyMove(row.action, row.safety, labels);
-    const message = `${capitalised(row.type)}${row.recipient_id ? ` to ${row.recipient_id}` : ""}`;
+    const message = `${capitalise(row.type)}${row.recipient_id ? ` to ${row.recipient_id}` : ""}`;
     const by = row.as_agent ? `${row.actor}, as ${row.as_agent}` : senderOf(timeline, row.actor);
     return { title: row.action ? actionName(labels, row.action, row.args) : message, by };
   }

@@ -6,8 +6,8 @@ import { type Instant, parseDuration } from "../../../core/base/time.ts";
 import { checkOf, failsOneOf, type GatewayCheck } from "../../../core/protocol/checks.ts";
 import type { Failure } from "../../../core/tasks/task.ts";
 import type { Home } from "../live.ts";
-import type { Fact } from "../names.ts";
-import { factValue, findingOf, QUOTED, quotedFact, senderName } from "./words.ts";
+import { type Fact, senderName } from "../names.ts";
+import { factValue, findingOf, QUOTED, quotedFact } from "./words.ts";
 
 /** A command or a message that was stopped. */
 export interface Block {

@@ -3,11 +3,13 @@ import { useRef } from "preact/hooks";
 import { formatExactDuration, MINUTE } from "../../../core/base/time.ts";
 import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
+import { reportFact } from "../commands.ts";
 import { ReadError } from "../components.tsx";
 import { escapeText, formatTime } from "../format.ts";
 import type { Home } from "../live.ts";
 import { actionName, factName } from "../names.ts";
 import { announce } from "../notice.tsx";
+import { type ConfirmedStep, resuming, THAW } from "../permitting.ts";
 import { ask } from "../question.tsx";
 import { useRead } from "../read.ts";
 import { linkTo } from "../route.ts";
@@ -17,13 +19,10 @@ import { factValue, quotedFact } from "./words.ts";
 /** A lease from a block is for the one command that was blocked. */
 const MODEST_LEASE = { uses: 1, duration_sec: 15 * MINUTE };
 
-interface Offer {
+interface Offer extends ConfirmedStep {
   button: string;
-  question: string;
-  consequence: string;
-  yes: string;
-  done: string;
-  run(): Promise<object>;
+  /** What to announce afterwards, unless the step does that itself. */
+  done?: string;
 }
 
 function offerOf(remedy: Remedy, home: Home): Offer {
@@ -32,7 +31,7 @@ function offerOf(remedy: Remedy, home: Home): Offer {
       const { agent, action } = remedy;
       return {
         button: `Grant ${agent} a lease`,
-        question: `Grant ${agent} a lease for “${actionName(home, action)}”`,
+        label: `Grant ${agent} a lease for “${actionName(home, action)}”`,
         consequence: `It is for one use in the next ${formatExactDuration(MODEST_LEASE.duration_sec)}. Nothing moves until ${agent} sends the command again.`,
         yes: "grant",
         done: `Granted ${agent} a lease.`,
@@ -40,33 +39,19 @@ function offerOf(remedy: Remedy, home: Home): Offer {
       };
     }
     case "resume":
-      return {
-        button: `Resume ${remedy.agent}`,
-        question: `Resume ${remedy.agent}`,
-        consequence: "It will be able to send commands again, with the leases that it holds.",
-        yes: "resume",
-        done: `Resumed ${remedy.agent}.`,
-        run: () => callWithDeadline("resume", { id: remedy.agent }),
-      };
+      return { ...resuming(remedy.agent), button: `Resume ${remedy.agent}` };
     case "thaw":
-      return {
-        button: "Thaw the home",
-        question: "Thaw the home",
-        consequence: "Agents will be able to send commands again.",
-        yes: "thaw",
-        done: "Thawed the home.",
-        run: () => callWithDeadline("thaw", {}),
-      };
+      return { ...THAW, button: THAW.label, done: "Thawed the home." };
     case "lift": {
       const { fact, from, to } = remedy;
       const change = `${quotedFact(home, fact)} to ${factValue(home, fact, to)}`;
       return {
         button: `Lift ${typeof from === "string" ? from : factName(home, fact)}`,
-        question: `Set ${change}`,
+        label: `Set ${change}`,
         consequence: "This lifts it for every agent and every action, and not only for this command.",
         yes: "lift",
         done: `Set ${change}.`,
-        run: () => callWithDeadline("observe", { fact, value: to }),
+        run: () => reportFact(fact, to),
       };
     }
   }
@@ -93,17 +78,14 @@ export function NextSteps({ block, home, refresh }: { block: Block; home: Home; 
   offered.current = steps.map((step) => JSON.stringify(step));
 
   function controlsFor(remedy: Remedy) {
-    const { button, question, consequence, yes, done, run } = offerOf(remedy, home);
+    const { button, label, consequence, yes, done, run } = offerOf(remedy, home);
+    const isStillValid = () => offered.current.includes(JSON.stringify(remedy));
     function onYes(): void {
       // The button goes once its step has been taken, and would take the focus with it.
       area.current?.focus({ preventScroll: true });
-      if (!offered.current.includes(JSON.stringify(remedy))) {
-        announce("Nothing was done: the home has changed since you were asked.");
-        return;
-      }
       attempt(button, async () => {
         const answer = await run();
-        announce(done);
+        if (done) announce(done);
         return answer;
       });
     }
@@ -113,7 +95,9 @@ export function NextSteps({ block, home, refresh }: { block: Block; home: Home; 
           type="button"
           class="primary"
           aria-busy={isUnderWay(button)}
-          onClick={({ currentTarget: opener }) => ask({ opener, label: escapeText(question), consequence, yes, onYes })}
+          onClick={({ currentTarget: opener }) =>
+            ask({ opener, label: escapeText(label), consequence, yes, isStillValid, onYes })
+          }
         >
           {escapeText(button)}
         </button>

@@ -1,13 +1,14 @@
 // Tells what one audit row records, in a sentence. A command's sentences, in order, are its story.
 import type { AuditEntry, AuditKind, ToolOutcome } from "../../../core/audit/events.ts";
 import { summarise } from "../../../core/audit/summary.ts";
+import { capitalise } from "../../../core/base/action-words.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
 import type { Instant } from "../../../core/base/time.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Outcome } from "../../../core/tasks/task.ts";
 import { formatClock, formatDay, isoDate } from "../format.ts";
-import { actionName, deviceName } from "../names.ts";
-import { capitalised, factValue, type Labels, quotedFact, reasonInWords, senderName } from "./words.ts";
+import { actionName, deviceName, senderName } from "../names.ts";
+import { factValue, type Labels, quotedFact, reasonInWords } from "./words.ts";
 
 export type RowOf<Kind extends AuditKind> = Extract<AuditEntry, { kind: Kind }>;
 
@@ -157,5 +158,5 @@ export function sentenceOf(row: AuditEntry, labels: Labels): string {
   if (tell) return tell(row, labels);
   const summary = summarise(row);
   // An id keeps its case, even at the start of a sentence.
-  return summary.startsWith(`${row.actor} `) ? summary : capitalised(summary);
+  return summary.startsWith(`${row.actor} `) ? summary : capitalise(summary);
 }

@@ -1,8 +1,9 @@
-// Rewords what is on record for a resident: with labels in place of ids, and with no advice for a terminal.
+// Rewords what is on record for a resident: with labels in place of ids, with plain times, and with no advice for a terminal.
 import type { Json } from "../../../core/base/json.ts";
 import { nameOf } from "../../../core/base/labels.ts";
 import { splitAction } from "../../../core/protocol/constants.ts";
 import type { Failure } from "../../../core/tasks/task.ts";
+import { formatTime } from "../format.ts";
 import type { Home } from "../live.ts";
 import { actionName, deviceName, factName, valueName } from "../names.ts";
 
@@ -12,21 +13,18 @@ export type Labels = Pick<Home, "devices" | "facts">;
 /** A fact's name within a sentence. It is in quotes, because a label such as "A resident is near" is a sentence itself. */
 export const quotedFact = (labels: Labels, fact: string) => `“${factName(labels, fact)}”`;
 
-/** Names a principal, a Skill or the gateway. A principal keeps its id, which is how the owner knows it. */
-export const senderName = (id: string) => (id === "skillguard" ? "Skillguard" : id.replace(/^skill:/, "the Skill "));
-
-export const capitalised = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
-
 export const factValue = ({ facts }: Labels, name: string, value: Json | undefined) =>
   valueName(facts.find(({ fact }) => fact === name) ?? {}, value);
 
 /** Text in JSON quotes. It is a value, perhaps a sender's own. A value that was clipped has no closing quote. */
 export const QUOTED = /"(?:[^"\\]|\\.)*"?/g;
 const ACTION_IN_TEXT = /[\w-]+\([\w-]+\)/;
+/** A time that a reason states. A time that a reason offers for typing in has no "at" or "now" before it, and is kept. */
+const TIME_IN_TEXT = /(?<=at |now )(\d{4}-\d\d-\d\dT[\d:]{8}(?:Z|[+-]\d\d:\d\d))/;
 /** An id that cannot be an ordinary word: it has an underscore, or it is the subject of a clause. */
 const ID_IN_TEXT =
   /\b[a-z0-9]+_[\w-]+|(?<=^|\(| and |while |: |, so )[\w.-]+(?= (?:is|was|went|has|must|may|refused)\b)/;
-const TERMS = new RegExp([QUOTED, ACTION_IN_TEXT, ID_IN_TEXT].map(({ source }) => source).join("|"), "g");
+const TERMS = new RegExp([QUOTED, TIME_IN_TEXT, ACTION_IN_TEXT, ID_IN_TEXT].map(({ source }) => source).join("|"), "g");
 
 /** Advice for a terminal, with which a reason may end. The page has its own way to do each. */
 const SHELL_ADVICE = /(?:; an owner can run|\. To stop it|\. To see why): skillguard [\w -]+$/;
@@ -41,7 +39,8 @@ function withoutRepeatedLabels({ devices }: Labels, reason: string): string {
 
 /** Rewords one of the gateway's reasons. */
 export function reasonInWords(labels: Labels, reason: string): string {
-  return withoutRepeatedLabels(labels, reason.replace(SHELL_ADVICE, "")).replace(TERMS, (term) => {
+  return withoutRepeatedLabels(labels, reason.replace(SHELL_ADVICE, "")).replace(TERMS, (term, time?: string) => {
+    if (time && Date.parse(time)) return formatTime(Date.parse(time) / 1000);
     if (splitAction(term).device) return `“${actionName(labels, term)}”`;
     if (labels.devices.some(({ id }) => id === term)) return deviceName(labels, term);
     return labels.facts.some(({ fact }) => fact === term) ? quotedFact(labels, term) : term;

@@ -6,9 +6,9 @@ import {
   type DeviceNames,
   describeVerb,
   groupName,
-  partsOf,
   plainName,
 } from "../../../core/base/action-words.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
 import { Field } from "../components.tsx";
 import { escapeText } from "../format.ts";
 import type { Home } from "../live.ts";
@@ -52,7 +52,7 @@ export function ActionPicker({ home, names, chosen, onChange }: Props) {
 
   // A link from another view can choose an action on a device that is not in view.
   useEffect(() => {
-    const devices = chosen.map((action) => partsOf(action).device);
+    const devices = chosen.map((action) => splitAction(action).device);
     if (chosen.length === 1 && !target?.members.some((member) => devices.includes(member))) setTargetId(devices[0]);
   }, [chosen]);
 

@@ -2,12 +2,13 @@ import { useRef } from "preact/hooks";
 import { type DeviceNames, describeActions } from "../../../core/base/action-words.ts";
 import { clip, formatCount } from "../../../core/base/text.ts";
 import { type AgentAccess, type Lease, leaseCount } from "../access.ts";
-import { call, callWithDeadline } from "../api.ts";
+import { call } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { escapeText, oneLine } from "../format.ts";
 import { Icon } from "../icons.tsx";
 import type { Home } from "../live.ts";
 import { announce } from "../notice.tsx";
+import { resuming } from "../permitting.ts";
 import { ask } from "../question.tsx";
 import { setQuery } from "../route.ts";
 import { AgentLeases } from "./agent-leases.tsx";
@@ -71,20 +72,9 @@ export function AgentCard({ home, agent, names, refresh, showMore }: Props) {
     return result;
   }
 
-  async function resume() {
-    const result = await callWithDeadline("resume", { id });
-    announce(result.unchanged ? `${id} is not suspended, so nothing has changed.` : `Resumed ${id}.`);
-    return result;
-  }
-
+  const resume = resuming(id);
   const askToResume = (opener: HTMLElement) =>
-    ask({
-      opener,
-      label: `Resume ${id}`,
-      consequence: "It can again do everything that its card lists.",
-      yes: "resume",
-      onYes: () => attempt(`Resume ${id}`, resume),
-    });
+    ask({ ...resume, opener, onYes: () => attempt(resume.label, resume.run) });
 
   const switchWord = principal?.suspended ? "Resume" : "Suspend";
   return (

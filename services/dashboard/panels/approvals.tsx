@@ -1,12 +1,10 @@
 import { useState } from "preact/hooks";
-
 import { call, callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Panel } from "../components.tsx";
-
 import { escapeText, formatWholeSeconds, oneLine } from "../format.ts";
 import { type Home, useNow } from "../live.ts";
-import { actionName } from "../names.ts";
+import { actionName, senderLabel, senderName } from "../names.ts";
 
 /** More cards than this would let an agent push the devices far down the page. */
 const SHOWN_AT_FIRST = 3;
@@ -22,10 +20,10 @@ const requestIn = (home: Home, { kind, action, args }: Hold) =>
   kind === "command" ? actionName(home, action, args) : `Use the tool ${oneLine(action, 40)}`;
 
 /** Who asks for what, in one line. */
-export const askedBy = (home: Home, hold: Hold) => `${hold.requester_id} asks: ${requestIn(home, hold)}`;
+export const askedBy = (home: Home, hold: Hold) => `${senderLabel(hold.requester_id)} asks: ${requestIn(home, hold)}`;
 
 /** Keeps only the `say` of a reason that has one. A reason about evidence that could not be judged has none, and stays whole. */
-const shortened = (reason: string) => reason.replace(/ \(.*, so .* asks for approval\)$/, "");
+const authorsWordsIn = (reason: string) => reason.replace(/ \(.*, so .* asks for approval\)$/, "");
 
 function Progress({ hold: { approvals_needed = 1, approved_by = [] } }: { hold: Hold }) {
   if (approvals_needed === 1) return null;
@@ -53,13 +51,13 @@ function Approval({ hold, home, refresh }: Props & { hold: Hold }) {
       <div>
         <div class="line">
           <p>
-            <strong>{requester_id}</strong> asks
-            {origin_id !== requester_id && `, on behalf of ${origin_id}`}
+            <strong>{senderLabel(requester_id)}</strong> asks
+            {origin_id !== requester_id && `, on behalf of ${senderName(origin_id)}`}
           </p>
           <small>{formatWholeSeconds(expires_at - now)} left</small>
         </div>
         <h3>{requestIn(home, hold)}</h3>
-        {reason && <p class="reason">{oneLine(kind === "command" ? shortened(reason) : reason, 600)}</p>}
+        {reason && <p class="reason">{oneLine(kind === "command" ? authorsWordsIn(reason) : reason, 600)}</p>}
         {kind === "tool_call" && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it
           <pre tabIndex={0}>{escapeText(JSON.stringify(args, null, 1).slice(2, -2))}</pre>

@@ -1,18 +1,12 @@
-import { call, callWithDeadline } from "../api.ts";
+import { call } from "../api.ts";
 import type { Attempts } from "../attempt.tsx";
+import { THAW } from "../permitting.ts";
 import { ask } from "../question.tsx";
 
 export function FreezeSwitch({ isFrozen, attempts }: { isFrozen: boolean; attempts: Attempts }) {
   const { attempt, attemptAlways, isUnderWay } = attempts;
   const freeze = () => attemptAlways("Freeze", () => call("freeze", {}));
-  const askToThaw = (opener: HTMLElement) =>
-    ask({
-      opener,
-      label: "Thaw the home",
-      consequence: "Agents will be able to send commands again.",
-      yes: "thaw",
-      onYes: () => attempt("Thaw", () => callWithDeadline("thaw", {})),
-    });
+  const askToThaw = (opener: HTMLElement) => ask({ ...THAW, opener, onYes: () => attempt("Thaw", THAW.run) });
   return (
     <button
       type="button"

@@ -1,10 +1,9 @@
 // The home in two lines. Each stays on one line, so that news moves no button.
+import { formatCount } from "../../../core/base/text.ts";
 import { isOpener, isTroubled, stateName } from "../devices/state.ts";
 import { formatTime } from "../format.ts";
 import { type Home, live } from "../live.ts";
 import { type Device, deviceName } from "../names.ts";
-
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function headlineOf(home: Home): string {
   const doors = home.devices.filter((device) => device.kind === "lock" || isOpener(device));
@@ -21,8 +20,8 @@ function detailOf({ devices }: Home): string {
   const troubled = countOf(isTroubled);
   const lit = countOf(({ kind, state }) => kind === "light" && state === "on");
   const trouble =
-    troubled > 0 ? `${counted(troubled, "device")} to check` : `${counted(devices.length, "device")} online`;
-  return lit > 0 ? `${trouble} · ${counted(lit, "light")} on` : trouble;
+    troubled > 0 ? `${formatCount(troubled, "device")} to check` : `${formatCount(devices.length, "device")} online`;
+  return lit > 0 ? `${trouble} · ${formatCount(lit, "light")} on` : trouble;
 }
 
 export function Glance({ home }: { home: Home }) {

@@ -1,11 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { describeActions, partsOf } from "../../../core/base/action-words.ts";
+import { describeActions } from "../../../core/base/action-words.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
 import { type Access, deviceNames } from "../access.ts";
 import { callWithDeadline } from "../api.ts";
 import { useAttempt } from "../attempt.tsx";
 import { Field, Panel } from "../components.tsx";
 import { homeTimezone, oneLine } from "../format.ts";
-import { BLANK, DURATIONS, inPlainTimes, ON_A_DATE, shortened, termsIn } from "../grant-form.ts";
+import { BLANK, DURATIONS, ON_A_DATE, termsIn, withGroupsIfTooMany } from "../grant-form.ts";
 import type { Home } from "../live.ts";
 import { announce } from "../notice.tsx";
 import { setQuery, useRoute } from "../route.ts";
@@ -28,7 +29,7 @@ export function Grant({ home, access, refresh }: { home: Home; access: Access; r
     const { grant, action } = query;
     if (grant === undefined) return;
     setGrantee(agents.includes(grant) ? grant : "");
-    if (action && names.devices.has(partsOf(action).device)) setScope([action]);
+    if (action && names.devices.has(splitAction(action).device)) setScope([action]);
     agentField.current?.closest("section")?.scrollIntoView({ block: "center" });
     agentField.current?.focus({ preventScroll: true });
     setQuery({ grant: undefined, action: undefined });
@@ -36,8 +37,8 @@ export function Grant({ home, access, refresh }: { home: Home; access: Access; r
 
   async function grant() {
     if (scope.length === 0) throw new Error("Tick at least one action.");
-    const input = { grantee, scope: shortened(scope, names), ...termsIn(fields) };
-    const lease = await callWithDeadline("lease.grant", input).catch(inPlainTimes);
+    const input = { grantee, scope: withGroupsIfTooMany(scope, names), ...termsIn(fields) };
+    const lease = await callWithDeadline("lease.grant", input);
     setScope([]);
     setFields(BLANK);
     announce(`Granted to ${grantee}: ${oneLine(describeActions(lease.scope, names), 80)}.`);

@@ -1,16 +1,18 @@
 // The facts that whoever is signed in may report, such as vacation mode.
-import type { Json } from "../../../core/base/json.ts";
-import { callWithDeadline } from "../api.ts";
+import { equal, type Json } from "../../../core/base/json.ts";
 import { useAttempt } from "../attempt.tsx";
+import { reportFact } from "../commands.ts";
 import { Panel } from "../components.tsx";
 import { title } from "../format.ts";
-import type { ViewProps } from "../live.ts";
+import { live, type ViewProps } from "../live.ts";
 import { type Fact, factName, valueName } from "../names.ts";
 import { ask } from "../question.tsx";
 import { ValueField, valueIn } from "../value-field.tsx";
 
 /** A fact with more values than this gets a menu. */
 const MOST_BUTTONS = 5;
+
+const presentValueOf = ({ fact }: Fact) => live.get().home?.facts.find((each) => each.fact === fact)?.value;
 
 function Mode({ fact, home, refresh }: ViewProps & { fact: Fact }) {
   const { attempt, isUnderWay, failureList } = useAttempt(refresh);
@@ -20,11 +22,13 @@ function Mode({ fact, home, refresh }: ViewProps & { fact: Fact }) {
 
   function set(value: Json, opener: HTMLElement): void {
     const label = labelFor(value);
-    const report = () => attempt(label, () => callWithDeadline("observe", { fact: fact.fact, value }));
+    const report = () => attempt(label, () => reportFact(fact.fact, value));
     // Ending a lockdown or a vacation permits more, as a thaw does.
-    const endsMode = value === fact.initial && value !== fact.value;
-    if (endsMode)
-      ask({ opener, label, consequence: "Rules that depend on it change at once.", yes: "set it", onYes: report });
+    const endsMode = equal(value, fact.initial) && !equal(value, fact.value);
+    // A yes must not end a stricter mode that has been set while the question was open.
+    const isStillValid = () => equal(presentValueOf(fact), fact.value);
+    const consequence = "Rules that depend on it change at once.";
+    if (endsMode) ask({ opener, label, consequence, yes: "set it", isStillValid, onYes: report });
     else report();
   }
 

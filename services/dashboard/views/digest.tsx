@@ -7,6 +7,7 @@ import { Panel, ReadError, Rows, type Tone } from "../components.tsx";
 import { escapeText, isoDate } from "../format.ts";
 import { Icon, type IconName } from "../icons.tsx";
 import type { Home, ViewProps } from "../live.ts";
+import { senderLabel } from "../names.ts";
 import { useRead } from "../read.ts";
 import { linkTo, setQuery, useRoute } from "../route.ts";
 
@@ -56,7 +57,7 @@ function Agents({ digest }: { digest: Digest }) {
       {digest.agents.map(({ id, summary, did }) => (
         <ul key={id} class="card rows">
           <Entry href={linkTo("history", { agent: id, ...days })} icon="person" tone="good" detail={summary}>
-            <strong>{id.replace("skill:", "Skill ")}</strong>
+            <strong>{senderLabel(id)}</strong>
           </Entry>
           {entriesOf(did, digest)}
         </ul>
