@@ -2,7 +2,13 @@ now: 1000
 sender: assistant
 state:
   current_commit: c1
-  lease: { issuer: owner, grantee: assistant, scope: [open(covers), close(covers), stop(covers), set(covers)], base_commit: c1 }
+  lease:
+    {
+      issuer: owner,
+      grantee: assistant,
+      scope: [open(covers), close(covers), stop(covers), set(covers)],
+      base_commit: c1,
+    }
 
 cases:
   - { name: open with a lease, action: open(covers), expect: allow }

@@ -11,4 +11,10 @@ cases:
   - { name: close without a lease, action: close(gates), without: [lease], expect: block, failed: [lease] }
   - { name: stop with a lease, action: stop(gates), expect: allow }
   - { name: stop without a lease, action: stop(gates), without: [lease], expect: block, failed: [lease] }
-  - { name: an owner needs no lease and no approval, action: open(gates), sender: owner, without: [lease], expect: allow }
+  - {
+      name: an owner needs no lease and no approval,
+      action: open(gates),
+      sender: owner,
+      without: [lease],
+      expect: allow,
+    }

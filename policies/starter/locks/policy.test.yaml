@@ -11,4 +11,10 @@ cases:
   - { name: unlatch without a lease, action: unlatch(locks), without: [lease], expect: block, failed: [lease] }
   - { name: lock with a lease, action: lock(locks), expect: allow }
   - { name: lock without a lease, action: lock(locks), without: [lease], expect: block, failed: [lease] }
-  - { name: an owner needs no lease and no approval, action: unlock(locks), sender: owner, without: [lease], expect: allow }
+  - {
+      name: an owner needs no lease and no approval,
+      action: unlock(locks),
+      sender: owner,
+      without: [lease],
+      expect: allow,
+    }
