@@ -42,3 +42,12 @@ export function notificationOf(due: AlertMessage<AudibleAlert>, config: Config):
   const message = printable(reason) + describeFold(due, config);
   return { event: "alert", priority, title, message, at, seq, cause, subject };
 }
+
+/** Puts an alert's time before its message, so that an owner does not take a late alert for a new one. */
+export function asLate(notification: Notification, timezone: string | undefined): Notification {
+  const time = formatLocalTime(localTime(notification.at, timezone));
+  return {
+    ...notification,
+    message: `This alert is from ${time}, and could not be delivered sooner.\n${notification.message}`,
+  };
+}

@@ -1,25 +1,36 @@
 // Sends notifications to ntfy, to Home Assistant's app and to webhooks, and hears the taps in that app.
-// It gives up after a few attempts, since the audit trail keeps every hold and alert anyway.
+// It keeps trying a high alert for a day. It gives up on anything else after a few attempts.
 import { setTimeout as sleep } from "node:timers/promises";
+import { asLate } from "../../core/alerts/notification.ts";
 import type { Notification } from "../../core/audit/notification.ts";
 import { messageOf } from "../../core/base/errors.ts";
-import type { Seconds } from "../../core/base/time.ts";
+import { DAY, MINUTE, type Seconds } from "../../core/base/time.ts";
 import { withTimeout } from "../../core/base/timeout.ts";
 import { addressOf, type NotifyTarget, nameOfTarget } from "../../core/config/notify.ts";
 import type { Notifier, Tap, Thread } from "../../core/ports/notifier.ts";
 import { NotDelivered } from "./delivery.ts";
 import { createSender, type SenderDeps } from "./sender.ts";
 
-const RETRY_AFTER_MS = [1000, 5000, 30_000];
+const RETRY_AFTER: Seconds[] = [1, 5, 30];
+
+/** A high alert goes on after those tries: each minute for a quarter of an hour, and then every five minutes for a day. */
+const LATE_RETRY_AFTER: Seconds[] = [...Array(15).fill(MINUTE), ...Array(DAY / (5 * MINUTE)).fill(5 * MINUTE)];
+
+/** Resolves after a delay, or rejects as soon as the signal is aborted. */
+type Wait = (delay: Seconds, signal: AbortSignal) => Promise<void>;
+
+const realWait: Wait = (delay, signal) => sleep(delay * 1000, undefined, { signal });
 
 /** A notification that is being sent to one target, or is waiting to be tried again. */
 interface Pending {
-  address: string;
+  target: NotifyTarget;
   notification: Notification;
-  threadId?: string;
-  /** Aborted when a later notification of its thread has made this one out of date. */
+  thread?: Thread;
+  /** Whether this is a high alert whose first tries have all failed. */
+  isLate?: boolean;
+  /** Aborted when a later notification has taken this one's place. */
   outdated: AbortController;
-  done: Promise<void>;
+  done?: Promise<void>;
 }
 
 /**
@@ -36,51 +47,80 @@ function classOf({ event, priority }: Notification): keyof typeof MAX_PENDING {
 const takes = ({ events }: NotifyTarget, { event }: Notification) =>
   events.some((wanted) => wanted === (event === "hold_update" ? "hold" : event));
 
-export function createNotifier(deps: SenderDeps, timeout: Seconds = 10): Notifier {
+const isTemporary = (error: unknown) => error instanceof NotDelivered && error.isTemporary;
+
+const describeFailure = (error: unknown) => messageOf(error) + (error instanceof NotDelivered ? `. ${error.fix}` : "");
+
+export function createNotifier(deps: SenderDeps, timeout: Seconds = 10, wait = realWait): Notifier {
   const stopping = new AbortController();
   const pending = new Set<Pending>();
   let tapListener = (_: Tap) => {};
   const sender = createSender(deps, (tap) => tapListener(tap));
 
+  function attempt({ target, notification, thread }: Pending): Promise<void> {
+    stopping.signal.throwIfAborted();
+    return sender.send(target, { notification, thread, signal: withTimeout(stopping.signal, timeout) });
+  }
+
+  /** Tries a late alert again, on the target as the config now has it. An owner may have removed a target meanwhile. */
+  function attemptLate(entry: Pending): Promise<void> {
+    const { notify, timezone } = deps.config();
+    const target = notify.find(
+      (other) => addressOf(other) === addressOf(entry.target) && takes(other, entry.notification),
+    );
+    if (!target) throw new Error("the config no longer sends alerts there");
+    return attempt({ ...entry, target, notification: asLate(entry.notification, timezone) });
+  }
+
   /** Sends a notification, and tries again after each delay while the failure may be temporary. */
-  async function deliver(target: NotifyTarget, notification: Notification, outdated: AbortSignal, thread?: Thread) {
-    for (const delay of [...RETRY_AFTER_MS, undefined]) {
-      stopping.signal.throwIfAborted();
+  async function deliver(entry: Pending): Promise<void> {
+    const { target, notification, outdated } = entry;
+    const delays = classOf(notification) === "highAlert" ? [...RETRY_AFTER, ...LATE_RETRY_AFTER] : RETRY_AFTER;
+    for (const [retries, delay] of [...delays, undefined].entries()) {
       try {
-        return await sender.send(target, { notification, thread, signal: withTimeout(stopping.signal, timeout) });
+        return await (entry.isLate ? attemptLate(entry) : attempt(entry));
       } catch (error) {
-        if (delay === undefined || !(error instanceof NotDelivered && error.isTemporary)) throw error;
-        await sleep(delay, undefined, { signal: outdated });
+        if (delay === undefined || !isTemporary(error)) throw error;
+        if (retries === RETRY_AFTER.length) {
+          entry.isLate = true;
+          const text = `a high alert has not reached ${nameOfTarget(target)}, and will be tried for a day`;
+          deps.log.warn({ event: "notify_failed", seq: notification.seq }, `${text}: ${describeFailure(error)}`);
+        }
+        await wait(delay, outdated.signal);
       }
     }
   }
 
+  function logGivingUp({ target, notification }: Pending, why: string): void {
+    const text = `no notification was sent to ${nameOfTarget(target)}: ${why}`;
+    deps.log.error({ event: "notify_failed", seq: notification.seq }, text);
+  }
+
+  /** Returns whether a new notification may be pending. A new high alert takes the place of the oldest late one. */
+  function makeRoomFor(entry: Pending, others: Pending[]): boolean {
+    const kind = classOf(entry.notification);
+    const alike = others.filter((other) => classOf(other.notification) === kind);
+    if (alike.length < MAX_PENDING[kind]) return true;
+    const oldest = alike.find(({ isLate }) => isLate);
+    logGivingUp(oldest ?? entry, "too many are waiting");
+    oldest?.outdated.abort();
+    return oldest !== undefined && pending.delete(oldest);
+  }
+
   function start(target: NotifyTarget, notification: Notification, thread?: Thread): void {
-    const giveUp = (why: string) =>
-      deps.log.error(
-        { event: "notify_failed", seq: notification.seq },
-        `no notification was sent to ${nameOfTarget(target)}: ${why}`,
-      );
-    const address = addressOf(target);
-    const others = [...pending].filter((other) => other.address === address);
-    const alike = others.filter((other) => classOf(other.notification) === classOf(notification));
-    if (alike.length >= MAX_PENDING[classOf(notification)]) {
-      giveUp("too many are waiting");
-      return;
-    }
+    const entry: Pending = { target, notification, thread, outdated: new AbortController() };
+    const others = [...pending].filter((other) => addressOf(other.target) === addressOf(target));
+    if (!makeRoomFor(entry, others)) return;
 
     // A thread's notifications arrive in order, or old buttons could take the place of the news that their hold has ended.
-    const earlier = others.filter(({ threadId }) => thread && threadId === thread.id);
+    const earlier = others.filter((other) => thread && other.thread?.id === thread.id);
     for (const other of earlier) other.outdated.abort();
-    const outdated = new AbortController();
-    const done = Promise.all(earlier.map((other) => other.done))
-      .then(() => deliver(target, notification, outdated.signal, thread))
+    entry.done = Promise.all(earlier.map((other) => other.done))
+      .then(() => deliver(entry))
       .catch((error) => {
-        const fix = error instanceof NotDelivered ? `. ${error.fix}` : "";
-        if (!outdated.signal.aborted) giveUp(messageOf(error) + fix);
+        if (!entry.outdated.signal.aborted) logGivingUp(entry, describeFailure(error));
       })
       .finally(() => pending.delete(entry));
-    const entry: Pending = { address, notification, threadId: thread?.id, outdated, done };
     pending.add(entry);
   }
 

@@ -12,7 +12,7 @@ import { post } from "./post.ts";
 export interface SenderDeps {
   /** Where relative paths in the config start. */
   dir: string;
-  config(): Pick<Config, "notify" | "adapters">;
+  config(): Pick<Config, "notify" | "adapters" | "timezone">;
   readSecret: ReadSecret;
   log: Log;
 }

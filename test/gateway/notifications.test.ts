@@ -227,3 +227,57 @@ test("a message that failed is not tried again once a later one of its thread ha
   await notifier.flush(20);
   expect(bodies()).toEqual(["asked", "ended"]);
 });
+
+const SMOKE = {
+  event: "alert",
+  priority: "high",
+  title: "",
+  message: "smoke",
+  at: Date.parse("2027-03-04T02:10Z") / 1000,
+};
+
+/** A notifier for one topic. `wait` stands in for the delays between tries. */
+function startRetrying(target, wait = async () => {}) {
+  const [log, config] = [memoryLog(), { notify: [target], timezone: "Europe/Berlin" }];
+  const notifier = createNotifier({ readSecret: () => undefined, config: () => config, log }, 10, wait);
+  onTestFinished(notifier.stop);
+  return { notifier, config, logged: () => log.lines.map(({ msg }) => msg) };
+}
+
+test("a high alert outlasts an outage and says that it is late, and a lesser alert is given up", async () => {
+  let isDown = true;
+  const { bodies, target } = await startTopic(() => (isDown ? 503 : 200));
+  let waited = 0;
+  const { notifier, logged } = startRetrying(target, async (delay) => {
+    waited += delay;
+    isDown = waited < 3600;
+  });
+  for (const alert of [{ ...SMOKE, priority: "normal", message: "lamp" }, SMOKE]) {
+    notifier.send(alert, [target]);
+    await notifier.flush(20);
+  }
+  expect(bodies().filter((body) => body.includes("lamp"))).toHaveLength(4);
+  expect(isDown).toBe(false);
+  expect(bodies().at(-1)).toBe("This alert is from thu 03:10, and could not be delivered sooner.\nsmoke");
+  expect(logged()).toEqual([expect.stringMatching(/^no notification/), expect.stringContaining("tried for a day")]);
+});
+
+test("a late alert is not sent to a target that has left the config", async () => {
+  const { bodies, target } = await startTopic(() => 503);
+  const { notifier, config, logged } = startRetrying(target);
+  notifier.send(SMOKE, [target]);
+  config.notify = [];
+  await notifier.flush(20);
+  expect(bodies()).toHaveLength(4);
+  expect(logged().at(-1)).toContain("no longer sends alerts there");
+});
+
+test("late alerts do not keep a new high alert from being sent", async () => {
+  const { bodies, target } = await startTopic(() => 503);
+  const { notifier, logged } = startRetrying(target, async (delay) => (delay < 60 ? undefined : new Promise(() => {})));
+  for (let count = 0; count < 50; count++) notifier.send(SMOKE, [target]);
+  await expect.poll(logged).toHaveLength(50);
+  notifier.send({ ...SMOKE, message: "flood" }, [target]);
+  await expect.poll(bodies).toContain("flood");
+  expect(logged()[50]).toContain("too many are waiting");
+});
