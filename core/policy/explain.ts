@@ -158,5 +158,10 @@ export function explainDeny(deny: Condition, input: PolicyInput): Explanation {
 /** Says why the `deny` of a house-wide rule matched. */
 export function explainHouseDeny(id: string, deny: Condition[], input: PolicyInput): Explanation {
   const { found, say } = describeMatch(deny, input);
-  return withSay(say, `${found}, so the house-wide rule ${id} forbids this action`);
+  return withSay(say, `${found}, so ${forbiddenBy(id)}`);
 }
+
+const forbiddenBy = (id: string) => `the house-wide rule ${id} forbids this action`;
+
+/** Whether a failure is a house-wide rule's. A policy's condition may have the same id, so only the reason shows that. */
+export const isHouseDeny = ({ id, reason }: { id: string; reason: string }) => reason.includes(forbiddenBy(id));

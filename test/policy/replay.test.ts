@@ -110,3 +110,17 @@ test("a replay tells the gateway's own checks from conditions that have the same
   expect(await changesUnder(home, policy)).toEqual([]);
   expect(await changesUnder(home, anyone)).toEqual(["by-guard allow"]);
 });
+
+test("a replay tells a guard from a house-wide rule that has the same id", async () => {
+  const rules = [{ id: "mode", actions: [UNLOCK], deny: [{ ...modeIs("lockdown"), say: "Not now." }] }];
+  const home = await startHome({ rules }, { skills: [] });
+  const needs = (mode) => ({ action: UNLOCK, guards: [{ id: "mode", ...modeIs(mode) }] });
+  await home.install(needs("vacation"));
+  await home.command("porter", UNLOCK, { id: "by-guard" });
+  await home.observe("owner", "deny_mode", "lockdown");
+  await home.command("porter", UNLOCK, { id: "by-both" });
+
+  expect(await changesUnder(home, needs("vacation"))).toEqual([]);
+  expect(await changesUnder(home, needs("none"))).toEqual(["by-guard allow"]);
+  expect(await changesUnder(home, needs("lockdown"))).toEqual([]);
+});

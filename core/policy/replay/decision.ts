@@ -7,6 +7,7 @@ import { LEASE } from "../../protocol/constants.ts";
 import type { Decision, Failure } from "../../tasks/task.ts";
 import { strictestOf } from "../approval.ts";
 import { approvalsGivenBySending, type CompiledPolicy, needsReview, skipsGuards } from "../compile.ts";
+import { isHouseDeny } from "../explain.ts";
 import { compileCondition, type PolicyInput } from "../operators.ts";
 import { below } from "../paths.ts";
 import { branchesOf, type Condition, fieldsOf, predicatesIn } from "../predicate.ts";
@@ -51,6 +52,10 @@ const isStaleEvidence = failsOneOf("clock", "fact", "sensor");
 /** Whether a failure is a limit's. Limits are judged afresh over the whole history. */
 export const isLimit = failsOneOf("budget", "max_change");
 
+/** A check of the gateway's, a policy's condition and a house-wide rule may all have one id. */
+const haveOneSource = (a: Failure, b: Failure) =>
+  a.id === b.id && checkOf(a) === checkOf(b) && isHouseDeny(a) === isHouseDeny(b);
+
 /** A recorded command, as a policy sees it. */
 interface Recorded {
   row: DecisionRow;
@@ -75,7 +80,7 @@ export function replayDecision(
   const recorded = readRow(policy, row, home);
   const parts = [standingFailures(policy, recorded), judgeRules(policy, recorded), ...findings];
   const failures = parts.flatMap((part) => part.failed);
-  const failed = failures.filter(({ id }, at) => failures.findIndex((other) => other.id === id) === at);
+  const failed = failures.filter((failure, at) => failures.findIndex((other) => haveOneSource(failure, other)) === at);
   if (failed.length > 0) return { would_be: "block", failed, not_recorded: [] };
 
   const approval = judgeApproval(policy, recorded);
@@ -112,8 +117,7 @@ function standingFailures(policy: CompiledPolicy, { row, input, guardsApply }: R
   if (guardsApply && policy.lease) checks.push(LEASE);
   if (policy.cooldown_sec > 0) checks.push("cooldown");
   if (needsReview(policy, row.actor, input.owners)) checks.push("review");
-  const isHouseRule = (failure: Failure) => !checkOf(failure) && rules.some(({ id }) => id === failure.id);
-  const stands = (failure: Failure) => failsOneOf(...checks)(failure) || isHouseRule(failure);
+  const stands = (failure: Failure) => failsOneOf(...checks)(failure) || isHouseDeny(failure);
 
   const conditions = [...(guardsApply ? policy.guards : []), ...policy.deny];
   const readsState = rules.length > 0 || conditions.flatMap(fieldsOf).some((path) => path.startsWith("state."));
