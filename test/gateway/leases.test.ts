@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { openStore } from "../../services/store/index.ts";
 import { skillguard } from "../support/cli.ts";
-import { UNLOCK } from "../support/config.ts";
+import { devices, simulated, UNLOCK } from "../support/config.ts";
 import { idsOf, startHome } from "../support/home.ts";
 
 const tryDoor = (home, options = {}) => home.command("porter", UNLOCK, { dryRun: true, ...options });
@@ -67,11 +67,17 @@ test("a grant with a misspelt agent, device or hours is refused", async () => {
   expect(await home.call("owner", "lease.list", { all: true })).toEqual([]);
 });
 
-test("granting a lease for an action with no policy warns that it stays blocked", async () => {
-  const home = await startHome({}, { skills: ["lock"] });
-  const { code, stderr } = await skillguard("lease", "grant", "porter", UNLOCK, "on(lamp)", "--home", home.paths.dir);
+test("granting a lease warns of an action with no policy, and names the opener of a relay", async () => {
+  const garage = { kind: "cover", driver: "opener", relay: "button", closed: "shut" };
+  const facts = { shut: { type: "boolean", sources: ["phone"] } };
+  const home = await startHome({ facts, ...devices({ button: simulated("relay"), garage }) }, { skills: ["lock"] });
+  const scope = [UNLOCK, "on(lamp)", "pulse(button)"];
+  const { code, stderr } = await skillguard("lease", "grant", "porter", ...scope, "--home", home.paths.dir);
   expect(code).toBe(0);
-  expect(stderr).toMatch(/^warning: no installed Skill has a policy for on\(lamp\), .*skillguard skill add.*\n$/);
+  expect(stderr.trimEnd().split("\n")).toEqual([
+    expect.stringMatching(/^warning: button is the relay of the opener garage, .*grant open\(garage\)/),
+    expect.stringMatching(/^warning: no installed Skill has a policy for on\(lamp\), .*skillguard skill add/),
+  ]);
 });
 
 test("an agent lists only its own leases", async () => {

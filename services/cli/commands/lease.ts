@@ -5,6 +5,7 @@ import { formatTime } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { formatCount, formatList } from "../../../core/base/text.ts";
 import type { Seconds } from "../../../core/base/time.ts";
+import { splitAction } from "../../../core/protocol/constants.ts";
 import { allPages } from "../../../core/protocol/operations/paging.ts";
 import { type Connection, withClient } from "../../tools/connection.ts";
 import { answering, command, duration, repeated, wholeNumber } from "../command.ts";
@@ -45,7 +46,7 @@ export function leaseCommands(program: Command): void {
         withClient(options, async (client) => {
           const { from, until, for: duration_sec, uses, hours } = options;
           const granted = await client.call("lease.grant", { grantee, scope, from, until, duration_sec, uses, hours });
-          await warnIfNoPolicy(client, granted.scope);
+          await warnIfNoPolicy(client, await warnOfOpenerRelays(client, granted.scope));
           return {
             json: granted,
             lines: [
@@ -110,6 +111,20 @@ function revokeOne(client: Connection, id: string) {
 function shortened(actions: string[]): string[] {
   if (actions.length <= ACTIONS_SHOWN + 1) return actions;
   return [...actions.slice(0, ACTIONS_SHOWN), `${actions.length - ACTIONS_SHOWN} more`];
+}
+
+/** Warns of the actions on an opener's relay, which no lease or policy opens to an agent. Returns the other actions. */
+async function warnOfOpenerRelays(client: Connection, scope: string[]): Promise<string[]> {
+  const state = await client.call("state").catch(() => undefined);
+  let others = scope;
+  for (const { id, relay_of: opener } of state?.devices ?? []) {
+    const onRelay = scope.filter((action) => splitAction(action).device === id);
+    if (!opener || onRelay.length === 0) continue;
+    const fault = `${id} is the relay of the opener ${opener}, so only an owner can send ${formatList(onRelay, "or")}`;
+    warn(`warning: ${fault}. For an agent, grant open(${opener}) or close(${opener}) instead`);
+    others = others.filter((action) => !onRelay.includes(action));
+  }
+  return others;
 }
 
 /** Warns of the actions that have no usable policy. Such an action stays blocked, whatever the lease says. */
