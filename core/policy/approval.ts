@@ -6,12 +6,14 @@ import { compileCondition, type PolicyInput } from "./operators.ts";
 import { Condition } from "./predicate.ts";
 import { compileDoubts } from "./unjudged.ts";
 
+/** Refuses a value of the key `approval`, and lists the forms that it can have. */
+export const notAnApproval = (value: unknown) =>
+  `must be the word required, or like { count: 2 } or { when: [...] }, not ${show(value)}`;
+
 /** `required` means always, and one owner. */
 export const Approval = z.union([
   z.strictObject({ when: z.array(Condition).min(1).max(20).optional(), count: z.int().min(1).max(20).optional() }),
-  z.literal("required", {
-    error: ({ input }) => `must be the word required, or like { count: 2 } or { when: [...] }, not ${show(input)}`,
-  }),
+  z.literal("required", { error: ({ input }) => notAnApproval(input) }),
 ]);
 
 export type Approval = z.infer<typeof Approval>;

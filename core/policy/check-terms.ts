@@ -4,7 +4,7 @@ import type { Config } from "../config/resolve.ts";
 import { findVerb } from "../devices/verbs.ts";
 import type { Issue, Path } from "../input/issues.ts";
 import { splitAction } from "../protocol/constants.ts";
-import { type Approval, approvalsOf } from "./approval.ts";
+import { type Approval, approvalsOf, notAnApproval } from "./approval.ts";
 import { checkPredicate } from "./check-predicate.ts";
 import type { TypeAt } from "./path-types.ts";
 import { below } from "./paths.ts";
@@ -38,6 +38,8 @@ export function checkConditions(conditions: Condition[], isDeny: boolean, typeAt
 
 /** Checks the key `approval`. The issues' paths start at that key. */
 export function* checkApproval(holder: { approval?: Approval }, typeAt: TypeAt, config: Config): Generator<Issue> {
+  if (typeof holder.approval === "object" && !holder.approval.when && !holder.approval.count)
+    yield { path: [], message: `approval ${notAnApproval({})}` };
   const { owners } = config;
   // Reading a lease makes the gateway demand one, and an approval must not change who needs a lease.
   const withoutLease: TypeAt = (path) =>

@@ -7,10 +7,10 @@ import { checkLimits } from "./check-limits.ts";
 import { checkMembers } from "./check-structure.ts";
 import { actionError, checkApproval, checkConditions, under } from "./check-terms.ts";
 import { partiesTo } from "./contracts.ts";
+import { gapWhileUnknown } from "./device-denies.ts";
 import { actionsRunBy } from "./groups.ts";
-import { compileCondition } from "./operators.ts";
 import { type TypeAt, typesFor } from "./path-types.ts";
-import { below, factPath, splitFactPath } from "./paths.ts";
+import { factPath, splitFactPath } from "./paths.ts";
 import { fieldsOf, predicatesIn } from "./predicate.ts";
 import type { Policy, SkillRules, Transition } from "./schema.ts";
 
@@ -87,14 +87,9 @@ function* checkFreshness(policy: Policy, config: Config): Generator<Issue> {
 /** Warns of a deny rule on a device's state that does not match while that state is unknown. */
 function* checkDeviceDenies(policy: Policy): Generator<Issue> {
   for (const [index, deny] of policy.deny.entries()) {
-    const device = "field" in deny ? below("state.devices", deny.field) : undefined;
-    if (device === undefined) continue;
-    if (compileCondition(deny)({ envelope: {}, state: { devices: { [device]: "unknown" } }, now: 0, owners: [] }))
-      continue;
-    yield {
-      path: ["deny", index, "field"],
-      severity: "warning",
-      message: `this deny does not match while ${device} is unknown or offline. A guard on the state that you want would block then`,
-    };
+    const gap = gapWhileUnknown(deny);
+    if (!gap) continue;
+    const message = `this deny ${gap}. A guard on the state that you want would block then`;
+    yield { path: ["deny", index, "field"], severity: "warning", message };
   }
 }

@@ -1,7 +1,9 @@
 // The config and the credentials that are in force, and what it takes to change them while the home runs.
+
 import { SkillguardError } from "../../core/base/errors.ts";
 import { canonical } from "../../core/base/json.ts";
 import type { Config } from "../../core/config/resolve.ts";
+import { houseRuleWarnings } from "../../core/policy/device-denies.ts";
 import type { Clock } from "../../core/ports/clock.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Store } from "../../core/ports/store.ts";
@@ -70,7 +72,7 @@ export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveCon
         const next = planReload();
         const removesSome = [...current.verifiers.keys()].some((id) => !next.verifiers.has(id));
         const removal = removesSome ? findRemoval(home, store, clock) : undefined;
-        warnings = removal && describeAftermath(removal);
+        warnings = [...(removal ? describeAftermath(removal) : []), ...newRuleWarnings(current.config, next.config)];
         return next;
       } catch (error) {
         throw explainRemoval(error, () => findRemoval(home, store, clock));
@@ -127,4 +129,10 @@ export function createLiveConfig(initial: ConfigAndKeyring, deps: Deps): LiveCon
     replaceVerifier: (id, verifier, actor) => queue.enqueue(actor, () => planReplacement(id, verifier)),
     stop: queue.stop,
   };
+}
+
+/** Lists the warnings about house-wide rules that a change of config brings, so that later reloads do not repeat them. */
+function newRuleWarnings(before: Config, after: Config): string[] {
+  const known = houseRuleWarnings(before.rules);
+  return houseRuleWarnings(after.rules).flatMap((warning) => (known.includes(warning) ? [] : `warning: ${warning}`));
 }

@@ -137,6 +137,7 @@ test.each([
   ['another rule has the id "night"', [rule({ deny: [NIGHT] }), rule({ deny: [VACATION] })]],
   ['unknown key "aproval". Did you mean "approval"?', [rule({ aproval: "required" })]],
   ['unknown key "wen". Did you mean "when"?', [rule({ approval: { wen: [NIGHT] } })]],
+  ["must be the word required, or like { count: 2 } or { when: [...] }, not {}", [rule({ approval: {} })]],
   ['must be the word required, or like { count: 2 } or { when: [...] }, not "always"', [rule({ approval: "always" })]],
   ["count must be at least 1", [rule({ approval: { count: 0 } })]],
   ['unknown device "dors". Did you mean "doors"?', [rule({ deny: [NIGHT], actions: ["unlock(dors)"] })]],

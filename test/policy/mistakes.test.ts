@@ -32,6 +32,7 @@ const is = (fact, value) => `{ field: state.${fact}, op: eq, value: ${value} }`;
 
 test.each([
   ["approval: true", "must be the word required, or like { count: 2 }"],
+  ["approval: {}", "must be the word required, or like { count: 2 } or { when: [...] }, not {}"],
   ["review: true", "must be the word required, or be left out"],
   ["guards: [{ field: leak, op: eq, value: false }]", "such as state.FACT"],
   [`guards: [${is("water", "off")}]`, "water is a device, and not a fact. Its state is state.devices.water"],

@@ -8,6 +8,7 @@ import { splitAction } from "../../protocol/constants.ts";
 import { approvalsOf } from "../approval.ts";
 import type { CompiledPolicy } from "../compile.ts";
 import { describeConditions } from "../describe.ts";
+import { houseRuleWarnings } from "../device-denies.ts";
 import { actionsRunBy } from "../groups.ts";
 import { splitFactPath } from "../paths.ts";
 import type { Condition } from "../predicate.ts";
@@ -108,6 +109,14 @@ function* lintOpenerRelays({ policies }: SkillRules, { devices }: Config): Gener
   }
 }
 
+/** Gives each warning about a house-wide rule once, at the first policy that the rule covers. */
+function* lintHouseRules({ policies }: FittedRules): Generator<Issue> {
+  for (const rule of new Set(policies.flatMap(({ rules }) => rules))) {
+    const path = ["policies", policies.findIndex(({ rules }) => rules.includes(rule)), "action"];
+    for (const message of houseRuleWarnings([rule])) yield { path, message, severity: "warning" };
+  }
+}
+
 function neverTrue(key: string, consequence: string): string {
   return `the conditions under ${key} can never all be true, so ${consequence}. If any one of them should be enough, put them under any_of`;
 }
@@ -160,6 +169,7 @@ export function* lint(rules: FittedRules, config: Config, installed: CompiledPol
   for (const [index, policy] of rules.policies.entries())
     for (const issue of lintPolicy(policy, rules, config, spend))
       yield { ...issue, path: ["policies", index, ...issue.path] };
+  yield* lintHouseRules(rules);
   yield* lintConditions(rules, config);
   yield* lintOpenerRelays(rules, config);
   yield* lintEscapes(rules.policies, installed, config);

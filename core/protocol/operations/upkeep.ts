@@ -31,7 +31,7 @@ export const upkeepOperations = {
     output: z.object({
       issued: z.array(z.string()),
       revoked: z.array(z.string()),
-      /** If principals were removed: the leases that have ended with them, and the places that still name them. */
+      /** The leases that ended with a removed principal, the places that still name it, and doubts about new house-wide rules. */
       warnings: z.array(z.string()).optional(),
     }),
   }),
