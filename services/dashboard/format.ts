@@ -37,8 +37,9 @@ function formatInHome(at: Instant, options: Intl.DateTimeFormatOptions, locale?:
 /** The date in the home, such as `2027-03-05`, as a date field and the operations take it. Sweden writes dates so. */
 export const isoDate = (at: Instant) => formatInHome(at, { dateStyle: "short" }, "sv-SE");
 
-/** Formats the time of day in the home, such as "15:04". */
-export const formatClock = (at: Instant) => formatInHome(at, { timeStyle: "short" });
+/** Formats the time of day in the home, such as "15:04". It has 24 hours in every browser, as policies and the digest do. */
+export const formatClock = (at: Instant) =>
+  formatInHome(at, { hour: "2-digit", minute: "2-digit", hourCycle: "h23" }, "en-GB");
 
 /** Formats the day in the home, such as "Fri 5 Mar". The year is left out if it is this one. */
 export function formatDay(at: Instant): string {

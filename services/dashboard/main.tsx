@@ -10,6 +10,7 @@ import { Icon } from "./icons.tsx";
 import { live, refresh as reread, startLive } from "./live.ts";
 import { saveLoginKey } from "./login.ts";
 import { announce, Notice } from "./notice.tsx";
+import { askToSignOut } from "./panels/browsers.tsx";
 import { FreezeSwitch } from "./panels/freeze.tsx";
 import { OpenQuestion, withdrawQuestion } from "./question.tsx";
 import { linkTo, useRoute, VIEW_NAMES, type ViewName } from "./route.ts";
@@ -41,6 +42,7 @@ function App() {
   const View = VIEWS[view];
   const viewBox = useRef<HTMLDivElement>(null);
   const waiting = home?.holds.length;
+  const signOutNow = () => attempts.attempt("Sign out", () => signOut().then(() => ({})));
 
   useLayoutEffect(() => {
     withdrawQuestion();
@@ -77,7 +79,10 @@ function App() {
           <small>
             Signed in as {home.me.id}. Times are in {homeTimezone()}. Skillguard {home.status.version}
           </small>
-          <button type="button" onClick={() => attempts.attempt("Sign out", () => signOut().then(() => ({})))}>
+          <button
+            type="button"
+            onClick={({ currentTarget }) => askToSignOut(currentTarget, "this browser", signOutNow)}
+          >
             Sign out
           </button>
         </footer>

@@ -117,10 +117,16 @@ test.each([
   ["phone", PHONE, "dark"],
 ])("every view of the example house fits a %s, and passes axe-core", async (name, screen, colorScheme) => {
   const house = await livedIn();
-  const { page, button, textOf, goTo, screenshot } = await signedIn(house, { as: "alex", ...screen, colorScheme });
+  const { page, button, textOf, goTo, screenshot } = await signedIn(house, {
+    as: "alex",
+    ...screen,
+    colorScheme,
+    locale: "en-US",
+  });
   await button("Open Garage door").waitFor();
   expect(await textOf("Devices")()).not.toContain("Garage button");
   expect(await textOf("Waiting for approval")()).toContain("At night a resident must approve.\n");
+  await expect.poll(textOf("Live")).toContain("22:30 · butler");
   for (const view of ["Home", "History", "Access", "Digest"]) {
     await goTo(view);
     await expect.poll(() => page.title()).toBe(`(2) ${view} · Skillguard`);

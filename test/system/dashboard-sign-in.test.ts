@@ -21,6 +21,7 @@ test("six tabs work, a new link leaves them all signed in, and signing out ends 
   await first.button("Turn on Lamp").click();
   for (const { text } of tabs) await expect.poll(text).toMatch(/All locked.*Lamp\s+On/s);
   await first.button("Sign out").click();
+  await first.button("Yes, sign out").click();
   for (const { page } of tabs) await page.getByRole("heading", { name: "Sign in to Skillguard" }).waitFor();
 
   await tabs[1].page.goto(await linkTo(home, "screen"));

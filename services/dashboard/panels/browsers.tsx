@@ -12,12 +12,23 @@ import { useRead } from "../read.ts";
 type Login = Output<"login.list">[number];
 
 const nameOf = ({ principal, browser = "browser" }: Login) => `${principal}'s ${browser}`;
+const labelOf = (login: Login) => (login.current ? "this browser" : nameOf(login));
 
 function lastSeen({ current, last_seen_at }: Login, now: number): string {
   if (current) return "This browser";
   if (last_seen_at === undefined) return "Not seen since the gateway started";
   return now - last_seen_at < MINUTE ? "In use now" : `Last seen ${formatWholeSeconds(now - last_seen_at)} ago`;
 }
+
+/** A browser comes back only by a new link from the command line, which its owner may be far from. So each one asks. */
+export const askToSignOut = (opener: HTMLElement, browser: string, onYes: () => void) =>
+  ask({
+    opener,
+    label: `Sign out ${browser}`,
+    consequence: "To sign in again, it needs a new link from skillguard dashboard.",
+    yes: "sign out",
+    onYes,
+  });
 
 export function Browsers({ home, refresh }: { home: Home; refresh(): void }) {
   const reading = useRead((signal) => call("login.list", {}, signal), [], home);
@@ -30,16 +41,6 @@ export function Browsers({ home, refresh }: { home: Home; refresh(): void }) {
     announce(`Signed out ${nameOf(login)}.`);
     return result;
   }
-
-  // A browser comes back only by a new link from the command line, which its owner may be far from. So each one asks.
-  const askToSignOut = (opener: HTMLElement, login: Login) =>
-    ask({
-      opener,
-      label: `Sign out ${login.current ? "this browser" : nameOf(login)}`,
-      consequence: "To sign in again, it needs a new link from skillguard dashboard.",
-      yes: "sign out",
-      onYes: () => attemptAlways(`Sign out ${nameOf(login)}`, () => signOutOne(login)),
-    });
 
   const askToSignOutAll = (opener: HTMLElement) =>
     ask({
@@ -70,8 +71,12 @@ export function Browsers({ home, refresh }: { home: Home; refresh(): void }) {
             {(home.isOwner || login.current) && (
               <button
                 type="button"
-                aria-label={`Sign out ${login.current ? "this browser" : nameOf(login)}`}
-                onClick={({ currentTarget }) => askToSignOut(currentTarget, login)}
+                aria-label={`Sign out ${labelOf(login)}`}
+                onClick={({ currentTarget }) =>
+                  askToSignOut(currentTarget, labelOf(login), () =>
+                    attemptAlways(`Sign out ${nameOf(login)}`, () => signOutOne(login)),
+                  )
+                }
               >
                 Sign out
               </button>
