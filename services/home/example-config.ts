@@ -1,13 +1,24 @@
-/** The config that `skillguard init` writes. */
-export const EXAMPLE_CONFIG = `# yaml-language-server: $schema=schemas/skillguard.schema.json
-# An example home. After a change, run: skillguard reload
+// The configs that `skillguard init` writes.
+
+/** How each config begins. `advice` is a comment for its owner. */
+const head = (advice: string) => `# yaml-language-server: $schema=schemas/skillguard.schema.json
+${advice}
 version: 1
 http: { listen: "127.0.0.1:8470" }
 mesh: { listen: "127.0.0.1:4470" }
 
 # Each principal gets a credential in creds/.
 principals:
-  owner: { role: owner }
+  owner: { role: owner }`;
+
+/** The config of `skillguard init --empty`. */
+export const EMPTY_CONFIG = `${head(`# To add your devices, run: skillguard discover --mqtt mqtt://127.0.0.1:1883 --write
+# After a change of your own, run: skillguard reload`)}
+  # assistant: { role: agent }
+`;
+
+/** The config of a plain `skillguard init`. */
+export const EXAMPLE_CONFIG = `${head("# An example home. After a change, run: skillguard reload")}
   porter: { role: agent, may_message: [butler] }
   butler: { role: agent, may_message: [porter] }
   courier: { role: agent, may_message: [porter] }
