@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { MINUTE } from "../../core/base/time.ts";
 import { startMqttHome } from "../support/adapter-home.ts";
+import { serverPids } from "../support/broker.ts";
 import { ADAPTER_AWAY, devices, UNLOCK } from "../support/config.ts";
 import { startHome } from "../support/home.ts";
 import { startBroker } from "../support/mqtt.ts";
@@ -69,6 +70,28 @@ test("the heartbeat stops while the store refuses writes or the MQTT broker is d
   await expectNoBeats();
   await broker.start();
   await expect.poll(beats).toBe(3);
+});
+
+test("the heartbeat stops while nats-server is down, and resumes when it is back", async () => {
+  const monitor = await startListener();
+  const home = await startHome({ heartbeat_url: monitor.url }, { skills: [] });
+  const beats = () => monitor.requests.length;
+  const logged = (text) => home.log.lines.filter(({ event, msg }) => event === "server_exited" && msg.includes(text));
+  await expect.poll(beats).toBe(1);
+
+  // The gateway starts nats-server again at once, so the test takes its port to keep it down.
+  process.kill(serverPids(home.paths.dir)[0], "SIGKILL");
+  await expect.poll(() => logged("not running"), { interval: 10 }).not.toEqual([]);
+  const squatter = createServer().on("connection", (socket) => socket.destroy());
+  onTestFinished(() => squatter.close());
+  await once(squatter.listen(Number(new URL(home.credential("owner").mesh_url).port), "127.0.0.1"), "listening");
+
+  // A beat is now due, and the heartbeat has its turns between the failed starts.
+  home.clock.advance(MINUTE);
+  await expect.poll(() => logged("already in use").length).toBeGreaterThan(2);
+  expect(beats()).toBe(1);
+  squatter.close();
+  await expect.poll(beats).toBe(2);
 });
 
 test("an alert about an action is raised for a late confirmation, and for a safety move unless it names a sender", async () => {
