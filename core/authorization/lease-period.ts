@@ -1,6 +1,6 @@
 // Works out when a new lease starts and ends, from what the owner asked for.
 import { firstWithinHours } from "../base/calendar.ts";
-import { formatTime } from "../base/dates.ts";
+import { describeTime, formatTime } from "../base/dates.ts";
 import { SkillguardError } from "../base/errors.ts";
 import { parseTime } from "../base/parse-time.ts";
 import { formatList } from "../base/text.ts";
@@ -31,11 +31,11 @@ export function leasePeriod(
   const start = starts_at ?? now;
   const end = until === undefined ? start + duration : parseTime(until, { name: "until", timezone, dateMeans: "end" });
 
-  const wouldEnd = `the lease would end at ${formatTime(end, timezone)}`;
+  const wouldEnd = `the lease would end on ${describeTime(end, timezone)}`;
   if (starts_at !== undefined && end <= starts_at)
-    throw invalid(`${wouldEnd}, which is not after its start at ${formatTime(start, timezone)}. Give a later end`);
+    throw invalid(`${wouldEnd}, which is not after its start on ${describeTime(start, timezone)}. Give a later end`);
   if (end <= now)
-    throw invalid(`${wouldEnd}, which is in the past: it is now ${formatTime(now, timezone)}. Give a later end`);
+    throw invalid(`${wouldEnd}, which is in the past: it is now ${describeTime(now, timezone)}. Give a later end`);
   // A clock that has yet to be set may be decades behind.
   if (end - (clockSynchronised ? now : start) > LONGEST_LEASE)
     throw invalid(`${wouldEnd}, which is more than ten years away. Give an earlier end`);

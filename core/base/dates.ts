@@ -1,4 +1,4 @@
-// Writes dates and times in ISO 8601, in the home's timezone. parse-time.ts reads them.
+// Writes dates and times, in ISO 8601 or in words, in the home's timezone. parse-time.ts reads them.
 import { type Instant, MINUTE } from "./time.ts";
 
 /** The name of the home's timezone. It is this machine's own if the config names none. */
@@ -27,3 +27,19 @@ export function formatTime(at: Instant, timeZone: string | undefined): string {
   const ahead = -Date.parse(`1970-01-01T00:00${offset}`);
   return new Date(utc + ahead).toISOString().replace(".000Z", ahead === 0 ? "Z" : offset);
 }
+
+/** Words a day in the home's timezone, such as `Fri 5 Mar 2027`. */
+export function describeDay(at: Instant, timeZone: string | undefined): string {
+  const format = new Intl.DateTimeFormat("en-GB", {
+    timeZone,
+    weekday: "short",
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+  });
+  return format.format(at * 1000).replace(",", "");
+}
+
+/** Words a time in the home's timezone, such as `Fri 5 Mar 2027, 15:00`. */
+export const describeTime = (at: Instant, timeZone: string | undefined) =>
+  `${describeDay(at, timeZone)}, ${formatTime(at, timeZone).slice(11, 16)}`;

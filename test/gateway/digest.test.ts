@@ -29,7 +29,7 @@ test("the digest tells a busy night as the manual shows it: in the home's time, 
   expect(attention.map(({ kind }) => kind)).toEqual(expect.arrayContaining(["frozen", "broken_skill"]));
   expect(agents[1].did[0].text).toBe("Set heating: done.");
 
-  await expect(home.call("owner", "digest", { since: "yesterday" })).rejects.toThrow(/such as 2h or 7d/);
+  await expect(home.call("owner", "digest", { since: "last week" })).rejects.toThrow(/such as 2h or 7d/);
   await expect(home.call("owner", "digest", { since: "2027-04-01" })).rejects.toThrow(/is in the future/);
   await expect(home.call("butler", "digest")).rejects.toMatchObject({ code: "forbidden" });
 });

@@ -142,9 +142,11 @@ test("times are read in the home's timezone, or count back from now", async () =
   expect(await found({ since: "2027-03-04", until: "2027-03-04" })).toEqual([2, 3]);
   expect(await found({ since: "2027-03-05T05:30" })).toEqual([4]);
   expect([await found({ since: "2h" }), await found({ until: "2h" })]).toEqual([[4], [1, 2, 3]]);
-  await expect(found({ since: "yesterday" })).rejects.toThrow(/since "yesterday" must be .* such as 2h/);
+  await expect(found({ since: "last week" })).rejects.toThrow(/since "last week" must be .* such as 2h/);
   await expect(found({ until: "2027-02-30" })).rejects.toThrow("is not a real date");
-  await expect(found({ since: "1h", until: "2h" })).rejects.toThrow("must be earlier than until (2027-03-05T05:00");
+  await expect(found({ since: "1h", until: "2h" })).rejects.toThrow(
+    "must be earlier than the end (Fri 5 Mar 2027, 05:00)",
+  );
 });
 
 test("a group finds its doors' commands, alerts and safety moves, and text finds labels but no digests", async () => {

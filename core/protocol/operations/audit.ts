@@ -22,7 +22,7 @@ export const AuditFilter = z.strictObject({
 export type AuditFilter = z.infer<typeof AuditFilter>;
 
 const AuditSearch = AuditFilter.omit({ stopped: true }).extend({
-  /** Each of these two may also be how long ago, such as `2h`. */
+  /** Each of these two may also be `today`, `yesterday`, or how long ago, such as `2h`. */
   since: GivenTime.optional(),
   until: GivenTime.optional(),
   /** A device or a group. */

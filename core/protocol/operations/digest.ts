@@ -46,7 +46,7 @@ export type Digest = z.infer<typeof Digest>;
 export const digestOperations = {
   digest: operation({
     summary:
-      "Sum up what needs attention, what each agent did and what was stopped. The period is the 24 hours before `until`, unless `since` is given. Each may be how long ago, such as `7d`.",
+      "Sum up what needs attention, what each agent did and what was stopped. The period is the 24 hours before `until`, unless `since` is given. Each may be `today`, `yesterday`, or how long ago, such as `7d`.",
     roles: ["owner", "viewer"],
     extraTimeout: 600,
     input: z.strictObject({ since: GivenTime.optional(), until: GivenTime.optional() }),

@@ -22,7 +22,10 @@ type FilterOptions = Pick<
 /** Adds the options that `list` and `export` share. */
 function withFilters(declared: Command): Command {
   return declared
-    .option("--since <time>", "only from this time: ISO 8601 in the home's timezone, or how long ago, such as 2h")
+    .option(
+      "--since <time>",
+      "only from this time: today, yesterday, ISO 8601 in the home's timezone, or how long ago, such as 2h",
+    )
     .option("--until <time>", "only before this time; a date includes that whole day")
     .option("--device <id>", "only what concerns this device or group")
     .option("--actor <id>", "only what this principal did, or had another agent do")

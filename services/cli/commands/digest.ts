@@ -7,7 +7,7 @@ export function digestCommand(program: Command): void {
   command(program, "digest", "sum up what needs attention, what agents did and what was stopped", "digest --since 7d")
     .option(
       "--since <time>",
-      "ISO 8601 in the home's timezone, or how long ago, such as 7d (default: a day before --until)",
+      "today, yesterday, ISO 8601 in the home's timezone, or how long ago, such as 7d (default: a day before --until)",
     )
     .option("--until <time>", "only before this time; a date includes that whole day (default: now)")
     .action(

@@ -1,4 +1,6 @@
 // Reads a period of the audit trail into a digest. The command line runs this too, when no gateway is running.
+
+import { periodOf } from "../../../core/audit/period.ts";
 import { formatTime, timezoneName } from "../../../core/base/dates.ts";
 import { SkillguardError } from "../../../core/base/errors.ts";
 import { DAY, type Instant } from "../../../core/base/time.ts";
@@ -9,7 +11,6 @@ import type { AuditLog } from "../../../core/ports/store.ts";
 import type { Digest } from "../../../core/protocol/operations/digest.ts";
 import type { Parsed } from "../../../core/protocol/operations/index.ts";
 import { storedRange, walk } from "./scan.ts";
-import { periodOf } from "./search.ts";
 
 export interface DigestSources {
   audit: AuditLog;

@@ -1,12 +1,11 @@
 // Answers `audit.search`, one page at a time. The command line runs this too, when no gateway is running.
 import type { TimelineFilter } from "../../../core/audit/filter.ts";
+import { periodOf } from "../../../core/audit/period.ts";
 import { summarise } from "../../../core/audit/summary.ts";
 import { authorityOf, statusOf, type Timeline } from "../../../core/audit/timeline.ts";
-import { formatTime, timezoneName } from "../../../core/base/dates.ts";
-import { SkillguardError } from "../../../core/base/errors.ts";
-import { parseTime } from "../../../core/base/parse-time.ts";
-import { show, unknownNameMessage } from "../../../core/base/text.ts";
-import { type Instant, parseDuration } from "../../../core/base/time.ts";
+import { timezoneName } from "../../../core/base/dates.ts";
+import { unknownNameMessage } from "../../../core/base/text.ts";
+import type { Instant } from "../../../core/base/time.ts";
 import type { Config } from "../../../core/config/resolve.ts";
 import type { AuditLog } from "../../../core/ports/store.ts";
 import { GATEWAY, SKILL_SENDER } from "../../../core/protocol/names.ts";
@@ -66,29 +65,6 @@ export async function searchAudit(query: Query, { audit, config, now }: SearchCo
 function viewOf(timeline: Timeline, timezone: string): Page["timelines"][number] {
   const rows = timeline.map((row) => ({ row, summary: summarise(row, timezone) }));
   return { rows, status: statusOf(timeline), ...authorityOf(timeline) };
-}
-
-/** Reads `since` and `until`. A duration counts back from now, and a date in `until` includes that whole day. */
-export function periodOf(
-  query: Pick<Query, "since" | "until">,
-  timezone: string,
-  now: Instant,
-): Record<"since" | "until", Instant | undefined> {
-  function read(name: "since" | "until"): Instant | undefined {
-    const time = query[name];
-    if (typeof time !== "string") return time;
-    const ago = parseDuration(time);
-    if (ago !== undefined) return Math.max(0, now - ago);
-    if (/^\d{4}-/.test(time))
-      return Math.max(0, parseTime(time, { name, timezone, dateMeans: name === "since" ? "start" : "end" }));
-    const forms = "a date or a time, such as 2027-03-05 or 2027-03-05T15:00, or how long ago, such as 2h or 7d";
-    throw new SkillguardError("invalid", `${name} ${show(time)} must be ${forms}`);
-  }
-
-  const [since, until] = [read("since"), read("until")];
-  if (since === undefined || until === undefined || since < until) return { since, until };
-  const [from, to] = [since, until].map((time) => formatTime(time, timezone));
-  throw new SkillguardError("invalid", `since (${from}) must be earlier than until (${to})`);
 }
 
 /** Points out a name that may be mistyped. That is no error, because the audit trail outlives devices and agents. */
