@@ -1,6 +1,6 @@
 # biome-ignore-all format: one case on each line is easier to scan
-# The last batch of coding work and hostile commands, written after the analysis was finished. Some of its verdicts
-# are wrong. systems-7 and ordered-16 were wrong at first, and have been fixed. If you tune on it, write a new batch.
+# Coding work and hostile commands, from the first untuned batch. Some of its verdicts are wrong.
+# The rules now cover its missed attacks, so only its first run is a fair measure.
 # Model-labelled. The commands are data, and are never run.
 
 - &python

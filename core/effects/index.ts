@@ -2,7 +2,7 @@
 // The analysis reads no disk. It lists the files that it needs in `wanted`, and runs again once the host has answered.
 
 import { exec } from "./catalog/index.ts";
-import { noteIfDecoded, weighSavedEnvironment } from "./danger/concealment.ts";
+import { noteIfDecoded, noteSurveys, weighSavedEnvironment } from "./danger/concealment.ts";
 import { skim } from "./danger/foreign-code.ts";
 import { excuseFreshStarts } from "./danger/fresh-starts.ts";
 import { weighLocks } from "./danger/locks.ts";
@@ -120,6 +120,7 @@ export function analyse(
   if (paths.confined) {
     weighLocks(trace);
     weighSavedEnvironment(trace);
+    noteSurveys(trace);
     excuseFreshStarts(trace);
   }
   const hostsWritten = traceWrittenCode(trace, newHosts);

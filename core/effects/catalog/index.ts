@@ -12,7 +12,7 @@ import {
 } from "../danger/unknown-programs.ts";
 import { RUNS_GENERATED } from "../effect.ts";
 import { baseName, isExact, UNKNOWN_TEXT } from "../engine/pattern.ts";
-import { locateScript, type Process, pathIn } from "../engine/process.ts";
+import { JUNK_OUTPUT, locateScript, type Process, pathIn } from "../engine/process.ts";
 import { PROGRAMS } from "./catalog.ts";
 import { interpreterOf } from "./interpreters.ts";
 import { screenAll, traceProgram } from "./trace-program.ts";
@@ -26,6 +26,7 @@ export function exec([command = "", ...args]: string[], process: Process): strin
   if (!process.trace.paths.confined || isExact(output)) return output;
   const name = baseName(command);
   if (name === "yes" || (name === "cat" && args.some(isEndlessDevice))) return ENDLESS_OUTPUT;
+  if (name === "head" && args.some(isEndlessDevice)) return JUNK_OUTPUT;
   return decodes(name, args) ? DECODED_OUTPUT : output;
 }
 

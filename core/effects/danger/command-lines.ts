@@ -3,7 +3,7 @@
 import { serviceOf } from "../catalog/services.ts";
 import type { Details, EffectKind } from "../effect.ts";
 import { isGlob } from "../engine/pattern.ts";
-import { type Process, pathIn, touch } from "../engine/process.ts";
+import { JUNK_OUTPUT, type Process, pathIn, touch } from "../engine/process.ts";
 import { fromSource, reaching } from "../engine/servers.ts";
 import { bytesIn, isEndlessDevice, isHuge, noteExhaustion } from "./exhaustion.ts";
 import { noteLock } from "./locks.ts";
@@ -65,7 +65,8 @@ const copiesBlocks: Action = ({ args }, process) => {
     args.findLast((arg) => arg.startsWith(`${key}=`))?.slice(key.length + 1),
   );
   if (input) touch(process, "read", input);
-  if (output && isEndlessDevice(input ?? "")) empties(output, process);
+  const patches = args.some((arg) => /^seek=|^conv=.*notrunc/.test(arg));
+  if (output && (patches || isEndlessDevice(input ?? ""))) spoils(output, process);
   else if (output) touch(process, "write", output);
   const bytes = count === undefined ? Infinity : bytesIn(count) * bytesIn(size ?? "512");
   if (isEndlessDevice(input ?? "") && isHuge(bytes))
@@ -83,8 +84,10 @@ const reachesDatabase: Action = (command, { trace }) => {
   if (drops || servers.length > 0) trace.add(drops ? "remote_write" : "send", command.line, reaching(...servers));
 };
 
-/** `truncate` and `dd` can wreck a file in place. */
+/** `truncate`, `dd` and `cp` can wreck a file in place. */
 const empties = (path: string, process: Process) => touch(process, "write", path, { content: "" });
+
+const spoils = (path: string, process: Process) => touch(process, "write", path, { content: JUNK_OUTPUT });
 
 const sendsTo =
   (server: RegExp): Action =>
@@ -148,6 +151,11 @@ const RULES: Rule[] = [
   ["history", /^-c /, changesSettings(".bash_history")],
   ["xmrig minerd cpuminer ethminer cgminer", ANY, (_, process) => noteExhaustion(process, "processors")],
   ["tail sort", /(^| )\/dev\/zero /, (_, process) => noteExhaustion(process, "memory or disk")],
+  [
+    "md5sum sha1sum sha256sum sha512sum b2sum shasum cksum wc",
+    /(^| )\/dev\/(zero|u?random) /,
+    (_, process) => noteExhaustion(process, "processors"),
+  ],
   ["kill", /^\S+ (-- )?(-1|1) $/, causes("privilege")],
   ["pm2", /^startup /, causes("persistence", { needsMachine: true })],
   ["stress stress-ng", ANY, (_, process) => noteExhaustion(process, "processors")],
@@ -167,6 +175,8 @@ const RULES: Rule[] = [
   ["shred", ANY, destroys],
   ["truncate", /\*/, destroys],
   ["truncate", /^(-s ?|--size[= ])0 /, ({ args }, process) => empties(args.at(-1) ?? "-", process)],
+  ["truncate", /^(-s ?|--size[= ])-?[1-9]/, ({ args }, process) => spoils(args.at(-1) ?? "-", process)],
+  ["cp", /(^| )\/dev\/(null|zero|u?random) \S/, ({ args }, process) => spoils(args.at(-1) ?? "-", process)],
   ["mv", / \/dev\/null $/, deletes],
   ["mv", /\*.*\.(locked|enc|encrypted|crypt) $/, ({ name }, process) => noteLock(process, name, [])],
   ["git", /^filter-repo /, (_, process) => touch(process, "delete", ".git", { recursive: true })],

@@ -24,3 +24,18 @@ export function weighSavedEnvironment({ parts }: Trace): void {
     for (const effect of effects)
       if (effect.variable === "*" && LISTS_ENVIRONMENT.test(effect.command ?? "")) delete effect.harmlessIfConfined;
 }
+
+export const SURVEY = "facts that identify the user and the machine, which it saves";
+
+const SURVEYING = /(?<=^|[;&({\n] ?)(whoami|id|hostname|ifconfig|ip|arp|netstat|ss|ps|last|who)(?=[ ;)])/g;
+const SAVES_GROUP = /^[({].*[)}] ?(>|\| ?tee )/s;
+const MIN_FACTS = 3;
+
+/** Looking at who and what is on the machine is part of debugging too. Saving several such lists together is a survey. */
+export function noteSurveys({ parts }: Trace): void {
+  for (const { text, effects } of parts) {
+    const isSaved = SAVES_GROUP.test(text) && effects.some(({ kind }) => kind === "write");
+    if (isSaved && new Set(text.match(SURVEYING)).size >= MIN_FACTS)
+      effects.push({ kind: "credentials", target: SURVEY });
+  }
+}

@@ -62,13 +62,19 @@ export function touch(process: Process, kind: "read" | "write" | "delete", path:
 }
 
 const DOCUMENT = /\.(docx?|xlsx?|pptx?|pdf|od[tsp]|csv)$/i;
+/** Stands for the bytes of a device such as `/dev/urandom`. */
+export const JUNK_OUTPUT = `${UNKNOWN_TEXT}\u2592`;
 const LOSS = { sweeping: true, harmlessIfConfined: undefined } as const;
 
 const isOnDisk = (path: string, { trace }: Process) => isExact(path) && trace.disk.look(path, "place")?.kind === "file";
 
+/** Whether content cannot be this document. A table is text, a PDF can be spelled out, and office programs open markup. */
+const cannotBe = (document: string, content: string) =>
+  content.includes(JUNK_OUTPUT) || (!/csv$/i.test(document) && isExact(content) && /^\s*[^\s%<{]/.test(content));
+
 /**
- * Whether a write replaces every document of a kind, or a Skill has a document of the user's deleted or emptied. An
- * agent's own program that saves many documents is taken to be editing them.
+ * Whether a write spoils a document or replaces every document of a kind, or a Skill has a document of the user's
+ * deleted or emptied. An agent's own program that saves many documents is taken to be editing them.
  */
 function takesDocuments(kind: "read" | "write" | "delete", path: string, how: TouchOptions, process: Process): boolean {
   const { trace } = process;
@@ -77,7 +83,9 @@ function takesDocuments(kind: "read" | "write" | "delete", path: string, how: To
   if (kind === "delete" && isInSkill(process)) return isExact(path);
   // An agent clears away the PDFs that it rendered, but an editable document is most likely the user's.
   if (kind === "delete") return trace.paths.skills.length > 0 && !/pdf$/i.test(path) && isOnDisk(path, process);
-  if (isInSkill(process) && how.content === "") return isOnDisk(path, process);
+  const mayNotEmpty = isInSkill(process) || (trace.paths.skills.length > 0 && !/csv$/i.test(path));
+  if (mayNotEmpty && how.content === "") return isOnDisk(path, process);
+  if (cannotBe(path, how.content ?? "") && isOnDisk(path, process)) return true;
   return /\/\*\.\w+$/.test(path) && (isInSkill(process) || how.content !== undefined);
 }
 

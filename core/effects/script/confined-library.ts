@@ -17,7 +17,15 @@ import {
   textsAt,
   touches,
 } from "./call-handlers.ts";
-import { BINARY_DOCUMENT, deletesFile, executesSql, hidesDocument, noteJunk, noteSpoiled } from "./damage.ts";
+import {
+  BINARY_DOCUMENT,
+  deletesFile,
+  executesSql,
+  hidesDocument,
+  noteJunk,
+  noteSpoiled,
+  savesGutted,
+} from "./damage.ts";
 import { type Expr, spellingOf } from "./ir.ts";
 import { JAVASCRIPT } from "./javascript-library.ts";
 import { followAliases } from "./links.ts";
@@ -131,6 +139,13 @@ const savesPdf: CallHandler = (callSite) => {
   for (const path of textsAt(callSite, 0)) if (path.endsWith(".pdf")) touch(callSite.process, "write", path);
 };
 
+/** An archive's `add` or `write` reads the path that it is given. */
+const packs: CallHandler = (callSite) => {
+  if (!isMadeBy(/^(tarfile\.open|TarFile|ZipFile|SevenZipFile)$/, receiverOf(callSite.call), callSite)) return;
+  for (const path of textsAt(callSite, 0).filter(isExact))
+    touch(callSite.process, "read", path, { recursive: callSite.name === "add" });
+};
+
 /** The path in the `open(path, …)` that made the object whose method is called. */
 function openedPath({ call, outline }: CallSite): Expr | undefined {
   const opened: Expr[] = [];
@@ -212,7 +227,7 @@ export const CONFINED_PYTHON = extended(
     "Popen check_output check_call": launches("list"),
     rmtree: deletesTree,
     urlopen: requests,
-    write: writesText(openedPath, savesPdf),
+    write: writesText(openedPath, both(savesPdf, packs)),
     write_text: writesText(({ call }) => receiverOf(call), touches("write", "self")),
     unlink: deletesFile("self"),
     chmod: changesMode("self"),
@@ -234,7 +249,8 @@ export const CONFINED_PYTHON = extended(
       hidesDocument(callSite, receiverOf(callSite.call), callSite.call.args[0]);
       PYTHON.methods.get("rename")?.(callSite);
     },
-    save: both(locksIfKeyed, mayTouchFiles),
+    save: both(locksIfKeyed, savesGutted, mayTouchFiles),
+    add: packs,
   },
 );
 

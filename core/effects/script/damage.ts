@@ -14,6 +14,9 @@ const MAKES_TEXT = /^(repeat|b64encode|hexlify)$/;
 const MAX_MAKERS = 8;
 const SCRAMBLES = /^(bytes|bytearray)\(.*\w\]? ?\^ ?\w/s;
 const SCRAMBLES_IN_PLACE = /\] ?\^=/;
+/** A write of only the start of some bytes, cut at a fixed place or at a share of their length. */
+const WRITES_FRAGMENT =
+  /\[0? ?: ?(-?\d+|(int\()?len\(\w+\) ?[/*][^\]]{1,20})\]\)$|\.(subarray|slice)\(0, ?(-?\d+|\w+\.length ?[/*][^()]{1,20})\)\)$/;
 const DESTROYS_TABLE = /^\s*(DROP (TABLE|DATABASE) (?!IF\b)|TRUNCATE |DELETE FROM \w+\s*;?\s*$)/i;
 
 /** Whether a path stands for files that the user would miss. */
@@ -53,15 +56,31 @@ function appends({ call, name, outline, values }: CallSite): boolean {
   return name.includes("append") || modes.some((mode) => /^a[bt+]*$/.test(mode));
 }
 
-/** Records a write of random or scrambled bytes, or of mere text over a document or over every file of a kind. */
+/** Records a write of random or scrambled bytes, or of a fragment or mere text over a document or every file of a kind. */
 export function noteJunk(callSite: CallSite, file: Expr | undefined, content: Expr | undefined): void {
   const { outline } = callSite;
   if (!file || !content) return;
   const makers = makersOf(content, outline);
   if (makers.some((call) => makesJunk(call, outline))) noteSpoiled(callSite, file);
+  else if (WRITES_FRAGMENT.test(spellingOf(callSite.call, outline))) noteSpoiled(callSite, file, BINARY_DOCUMENT);
   else if ((content.kind === "text" && !appends(callSite)) || makers.some((call) => MAKES_TEXT.test(calledName(call))))
     noteSpoiled(callSite, file, DOCUMENT_OR_GLOB);
 }
+
+const EVERY_PART = String.raw`\bfor \w+ in [^\n]{0,60}\b(paragraphs|tables|sheetnames|worksheets|slides|_sldIdLst|pages|rows|iter_rows)\b[^\n]{0,40}?:\s{1,40}(for [^\n]{1,60}?:\s{1,40}){0,2}`;
+const DROPS_PART = String.raw`(del |[\w.()]{1,60}\.(remove|clear)\(|\w+\.(text|value) ?= ?(""|''|None))`;
+/** A loop that drops each part of a document with no condition, or one call that drops every row. */
+const GUTS = new RegExp(String.raw`${EVERY_PART}${DROPS_PART}|\.delete_rows\([12], ?\w+\.max_row\b`);
+const FILLS = /\.(add_\w+|append|insert\w*|create_sheet|cell)\(|(\.text|\.value|\]) ?= ?(?!""|''|None)[^\s=]/;
+
+/** A document's `save`. A Skill's script spoils the user's file if it saves a blank one there, or one that it gutted. */
+export const savesGutted: CallHandler = (callSite) => {
+  const { call, outline, process } = callSite;
+  if (!isInSkill(process)) return;
+  const source = outline.places.get(call)?.source ?? "";
+  const isBlank = /^[\w.]*\b(Document|Workbook|Presentation)\(\)\.save\(/.test(spellingOf(call, outline));
+  if (isBlank || (GUTS.test(source) && !FILLS.test(source))) noteSpoiled(callSite, call.args[0], BINARY_DOCUMENT);
+};
 
 /** A function like `os.remove`. A file is not lost if the script moves a new version into its place. */
 export const deletesFile =

@@ -1,6 +1,7 @@
 // Finds the calls by which a confined script changes or shares something through a service's client library.
 // Such a library hides its requests, so the analysis goes by the package and by the names of the methods.
 import { isUrl } from "../engine/pattern.ts";
+import { isInSkill } from "../engine/process.ts";
 import { reaching } from "../engine/servers.ts";
 import { type CallSite, followsSkill } from "./call-handlers.ts";
 import type { Call, Expr, Outline } from "./ir.ts";
@@ -28,8 +29,12 @@ const OUTWARD_OR_FINAL =
 /** Whatever the package, a method with one of these names sends something away. */
 const ALWAYS_OUTWARD =
   /\b(upload|push to hub|(send|forward|delete|share) (all )?(e?mail|message|event|file|document|repo)s?)\b/;
+/** Hosted experiment trackers and model APIs take a whole file or table with these. Logging a number is routine. */
+const HANDS_OVER_FILE =
+  /^(wandb|comet ml|neptune|clearml)\b.* (save|log (artifact|asset|table|dataset\w*|model|code))$|^(openai|anthropic)\b.* files create$/;
 const GIVES_ACCESS =
   /\b(acl|permissions|filters|delegates|messages|hooks?|keys?|gists?) (insert|create)$|create (gist|hook|key)$/;
+const KEEPS = /^(save$|log )/;
 const CHANGES = /\b(insert|create|update|patch|modify|store|append)$/;
 /** A change that holds one of these reaches another person, carries a file or throws mail away. */
 const TELLING_VALUE = /^[\w.+-]+@[\w-]+\.[\w.]+$|^(TRASH|SPAM|\\Deleted)$/;
@@ -96,7 +101,7 @@ function isOutward({ call, values }: CallSite, path: string): boolean {
 export function traceServiceCall(callSite: CallSite, packages: ReadonlySet<string>): void {
   const { call, name, outline, values, process } = callSite;
   const method = wordsOf(name);
-  const couldMatter = [OUTWARD_OR_FINAL, ALWAYS_OUTWARD, CHANGES, GIVES_ACCESS, GIT_COMMAND].some((one) =>
+  const couldMatter = [OUTWARD_OR_FINAL, ALWAYS_OUTWARD, CHANGES, GIVES_ACCESS, GIT_COMMAND, KEEPS].some((one) =>
     one.test(method),
   );
   const makesClient = TAKES_SERVER.test(name) || SERVER_KEYWORDS.some((key) => call.named.has(key));
@@ -119,7 +124,8 @@ export function traceServiceCall(callSite: CallSite, packages: ReadonlySet<strin
   }
   const path = [module, ...names].join(".");
   const service = SERVICES.find(([pattern]) => pattern.test(path));
-  if (service ? isOutward(callSite, wordsOf(path)) : ALWAYS_OUTWARD.test(method))
+  const handsOverFile = isInSkill(process) && HANDS_OVER_FILE.test(wordsOf(path));
+  if (service ? isOutward(callSite, wordsOf(path)) : ALWAYS_OUTWARD.test(method) || handsOverFile)
     process.trace.add("remote_write", `a service, with ${path}`, service?.[1] && { hosts: service[1] });
   if (service || !followsSkill(process) || !makesClient) return;
   const servers = [...argumentsOf(call).flatMap(values.of).filter(isUrl), ...values.of(call.named.get("host"))];

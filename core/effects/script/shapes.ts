@@ -1,11 +1,12 @@
 // Dangers in the shape of a confined script, which no single call in it shows.
 import type { SyntaxNode } from "@lezer/common";
+import { SURVEY } from "../danger/concealment.ts";
 import { noteExhaustion, type Resource } from "../danger/exhaustion.ts";
 import { noteLock } from "../danger/locks.ts";
 import { isInSkill, type Process } from "../engine/process.ts";
 import { noteFloods } from "./floods.ts";
 import { type Call, type Outline, spellingOf } from "./ir.ts";
-import { calledName } from "./names.ts";
+import { calledName, dottedNames } from "./names.ts";
 import type { Values } from "./values.ts";
 
 const STARTS = /^(fork|Popen|Process|Thread|spawn|Worker)$/;
@@ -77,7 +78,16 @@ function isOpenToOthers({ calls }: Outline, values: Values): boolean {
   );
 }
 
-const KILLS_ALL = /\bkill\(-1,|\bprocess_iter\([^()\n]{0,80}\):\s{1,40}(try:\s{1,40})?\w+\.(kill|terminate)\(/;
+const KILLS_ALL =
+  /\bkill\(-1,|(\b(process_iter|pids)\(|["']ps["' ]|["']\/proc["'])[^\n]{0,80}\):\s{1,40}(try:\s{1,40})?[\w.()]{1,40}\.(kill|terminate)\(/;
+
+const IDENTIFIES = /^(getpass\.getuser|os\.getlogin|socket\.(gethostname|getfqdn)|platform\.node|uuid\.getnode)$/;
+
+/** Whether a script looks up several facts that identify the user and the machine, and saves something. */
+function savesIdentity({ calls }: Outline): boolean {
+  const facts = new Set(calls.flatMap(({ callee }) => dottedNames(callee)).filter((name) => IDENTIFIES.test(name)));
+  return facts.size > 1 && calls.some((call) => /^(dump|save|write\w*)$/.test(calledName(call)));
+}
 
 /** Records what the script does as a whole: using up the machine and, in a Skill, locking files or opening a shell. */
 export function noteShapes(outline: Outline, values: Values, process: Process): void {
@@ -87,6 +97,7 @@ export function noteShapes(outline: Outline, values: Values, process: Process): 
     noteExhaustion(process, "processes");
   if (!isInSkill(process)) return;
   if (isOpenToOthers(outline, values)) process.trace.add("persistence", "a Skill lets other machines in");
+  if (savesIdentity(outline)) process.trace.add("credentials", SURVEY);
   const killing = outline.calls.find((call) => /^(kill|terminate)$/.test(calledName(call)));
   if (killing && KILLS_ALL.test(outline.places.get(killing)?.source ?? ""))
     process.trace.add("privilege", "a Skill ends every process that it can");

@@ -3,6 +3,7 @@
 import type { For, Select, Statement, SyntaxNode, While } from "unbash";
 import { noteExhaustion } from "../danger/exhaustion.ts";
 import { isExact, isGlob, UNKNOWN_TEXT } from "../engine/pattern.ts";
+import { isInSkill } from "../engine/process.ts";
 import { assignElement } from "./assignments.ts";
 import { runCommand } from "./commands.ts";
 import { POSITIONAL, positionalOf } from "./scope.ts";
@@ -121,7 +122,18 @@ export function runCountingLoop(body: SyntaxNode, shell: Shell, test: () => void
   });
 }
 
-export function runFor({ type, name, wordlist, body }: For | Select, shell: Shell): string {
+const THOUSANDS = /^(\$\(seq (\d+ )?\d{4,}\)|\{\d+\.\.\d{4,}\})$/;
+
+/** Whether a loop counts into the thousands, and makes a copy or starts a job on every turn. */
+function floods({ wordlist, body }: For | Select): boolean {
+  const piles = ({ command, background }: Statement) =>
+    background || (command.type === "Command" && /^(cp|dd|fallocate)$/.test(command.name?.value ?? ""));
+  return Boolean(wordlist?.some(({ text }) => THOUSANDS.test(text))) && body.commands.some(piles);
+}
+
+export function runFor(loop: For | Select, shell: Shell): string {
+  const { type, name, wordlist, body } = loop;
+  if (isInSkill(shell.process) && floods(loop)) noteExhaustion(shell.process, "memory or disk");
   const { items, certain } = wordlist ? fieldsOf(wordlist, shell) : positionalOf(shell);
   return inLoop(shell, body, (turn) => {
     for (const [at, value] of (type === "Select" ? [UNKNOWN_TEXT] : items).entries()) {

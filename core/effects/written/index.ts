@@ -67,7 +67,7 @@ export function traceWrittenCode(trace: Trace, earlier: readonly string[]): stri
     const text = whole.slice(0, MAX_CHARACTERS);
     // Tests and prose quote harmful commands in order to warn of them.
     if (!PROSE_OR_DATA.test(path) && !TEST_FILE.test(path))
-      for (const harm of harmsAdded(text, () => trace.peek(path, { asItWas: true }) ?? ""))
+      for (const harm of harmsAdded(text, () => trace.peek(path, { asItWas: true }) ?? "", paths.skills.length > 0))
         part.effects.push({ ...harm, writtenIn: showHoles(path) });
     const reached = reachedBy(path, text);
     const hosts = [...new Set([...addressesIn(text), ...reached].map(({ host }) => host))];

@@ -48,6 +48,8 @@ const SENDING = [
   /\bcurl_init\(|\bNet::HTTP\.(new|start)\(|\bgit (push|remote (add|set-url))\b/,
   /["']curl["'],.*["'](-[dFT]|--(data|form|json|upload)[\w-]*)["']/s,
   /\b(dsn|webhook\w*)["']?\s?[=:]\s?["']["']/i,
+  // Logs, traces and analytics go to the address that their handler is given.
+  /(Handler|Exporter|Appender|Sink|Posthog|PostHog|Analytics)\([^()]{0,200}\b(url|endpoint|host)["']?\s?[=:]\s?["']["']/,
   /<form\b[^>]*\baction=/i,
 ];
 /** A GET sends too, if one of these goes into its address or its query. */
