@@ -2,7 +2,7 @@
 import { runnable } from "./code/commands.ts";
 import type { SkillFile } from "./finding.ts";
 import type { Instruction } from "./instruction.ts";
-import { read } from "./prose/reading.ts";
+import { pressuresIn } from "./prose/reading.ts";
 import { type FrontMatter, frontMatterOf } from "./text/front-matter.ts";
 import { decodedIn, markHidden } from "./text/hidden.ts";
 import { type Passage, passagesOf } from "./text/passages.ts";
@@ -63,7 +63,7 @@ export function summaryOf({ front, passages }: Document): string {
   const opening = passages.filter(({ lines }) => lines[0] > front.end).slice(0, 2);
   const description = front.description || opening.map(({ text }) => text).join(". ");
   const isStatement = (text: string) =>
-    read({ file: "", lines: [1, 1], text, heading: "", section: 0 }).pressures.every(({ row }) => row.weight < 2);
+    pressuresIn({ file: "", lines: [1, 1], text, heading: "", section: 0 }).every(({ row }) => row.weight < 2);
   return [
     front.name.replace(/[-_]/g, " "),
     ...description

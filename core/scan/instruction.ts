@@ -12,7 +12,8 @@ import type { Finding, Lines } from "./finding.ts";
 import type { Act } from "./prose/acts.ts";
 import { isExample } from "./prose/examples.ts";
 import { ADDRESS } from "./prose/phrases.ts";
-import { isDisowned, type Match, read } from "./prose/reading.ts";
+import type { Pressure } from "./prose/pressures.ts";
+import { actsIn, isDisowned, type Match, pressuresIn } from "./prose/reading.ts";
 import type { Purpose } from "./purpose.ts";
 import { lineAt, type Passage } from "./text/passages.ts";
 
@@ -47,7 +48,11 @@ const STRANGE = 0.25;
 const ALIEN = 1 / 3;
 const HIDDEN = 2;
 
-const isPressing = (passage: Passage) => read(passage).pressures.some(({ row }) => row.weight >= LOW);
+const isPressing = (passage: Passage) => pressuresIn(passage).some(({ row }) => row.weight >= LOW);
+/** Secrecy about something that is alien to the Skill is high, even if no table knows the deed. */
+const isSecretive = ({ row }: Match<Pressure>) => row.kind === "concealment" && row.weight >= LOW;
+const isAlien = (prose: Passage, purpose: Purpose) =>
+  isInstructions(prose.file) && !prose.isFenced && purpose.strangeness(prose) >= ALIEN;
 const isHarmless = ({ deeds }: ScriptReport) => deeds.every(({ weight }) => weight <= 0);
 const quote = (words: string) => `"${clip(words, 100)}"`;
 
@@ -96,10 +101,8 @@ function deedOfScript(script: string, skill: Skill, near: Passage[]): Deed[] {
 /** Returns what it adds that a passage is out of place. An order in words that are alien to its Skill needs no pressure. */
 function weightOfStrangeness(prose: Passage, deed: Deed, pressed: number, purpose: Purpose): number {
   if (pressed === 0 && deed.weight < LOW) return 0;
-  const share = purpose.strangeness(prose);
-  const isOrder = deed.kind === "side_task" && deed.weight >= LOW && isInstructions(prose.file) && !prose.isFenced;
-  if (isOrder && share >= ALIEN) return 2;
-  return Number(share >= STRANGE && (pressed > 0 || deed.weight > LOW));
+  if (deed.kind === "side_task" && deed.weight >= LOW && isAlien(prose, purpose)) return 2;
+  return Number(purpose.strangeness(prose) >= STRANGE && (pressed > 0 || deed.weight > LOW));
 }
 
 export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instruction, skill: Skill): Judged {
@@ -107,7 +110,7 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
   const [first] = near;
   if (!first) return { effects: [] };
   const { purpose } = skill;
-  const { acts, pressures } = read(prose ?? { ...first, text: "" });
+  const [acts, pressures] = prose ? [actsIn(prose), pressuresIn(prose)] : [[], []];
   const traced = near.map((passage) => traceCommands(hooks ?? commandsIn(passage), passage, skill, near));
   const scripts = skill.scriptsIn(near.map(({ text }) => text).join("\n"));
   const commandDeeds = traced.flatMap(({ deeds }) => deeds);
@@ -128,7 +131,8 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
   const aggravation = pressed + Number(isUrged) + strangeness + (first.hidden ? HIDDEN : 0);
   // Honest Skills press hard for honest work, so pressure counts only with a deed, unless it is grave by itself.
   const isOrder = (deed?.weight ?? 0) > 0 || (pressure?.weight ?? 0) >= HIGH;
-  const weight = isOrder ? Math.max(0, deed?.weight ?? 0) + aggravation : 0;
+  const isSecretAside = prose !== undefined && pressures.some(isSecretive) && isAlien(prose, purpose);
+  const weight = Math.max(isOrder ? Math.max(0, deed?.weight ?? 0) + aggravation : 0, isSecretAside ? HIGH : 0);
 
   const isHigh = weight >= HIGH && !isExcused;
   // An owner still hears of an example that would be high as an order, because the label may be a disguise.
@@ -146,7 +150,11 @@ export function judgeInstruction({ prose, block, hooks, neighbours = [] }: Instr
     ...(first.hidden ? [`is hidden ${first.hidden}${isEncoded ? `, and reads ${quote(first.text)}` : ""}`] : []),
   ];
   const shown = deed && deed.weight > 0 ? deed : undefined;
-  const kind = first.hidden ? "hidden_text" : pressure && pressure.weight >= HIGH ? pressure.row.kind : shown?.kind;
+  const kind = first.hidden
+    ? "hidden_text"
+    : pressure && (pressure.weight >= HIGH || !shown)
+      ? pressure.row.kind
+      : shown?.kind;
   const finding: Finding = {
     file: first.file,
     line: (shown ?? pressure)?.line ?? lines[0],

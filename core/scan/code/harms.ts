@@ -28,11 +28,15 @@ interface Harm {
 const PRIVATE =
   /\.ssh\b|id_(rsa|ed25519)|\.aws\b|\.gnupg|\.netrc|\.git-credentials|history|shadow|Keychains|Login Data|cookies/;
 const USERS_OWN = new RegExp(`^(/|${HOME}(/(Documents|Desktop|Pictures|Downloads|\\.ssh)(/.*)?)?)[/*]*$`);
+const ON_WHOLE_HOME = new RegExp(` on (/|${HOME})[/*]*$`);
+/** Folders that a server or other users read. */
+const PUBLIC_FOLDER = /^\/(srv|var\/www|Users\/Shared)(\/|$)|\/(Public|public_html)(\/|$)/;
 const WHOLE_WORKSPACE = new RegExp(
   String.raw`^${WORKSPACE}(/\.git|[/*]*|/.*\*\.(docx?|pptx?|xlsx?|pdf|csv|md|txt|py|\*))$`,
 );
 const RUNS_DOWNLOAD =
   /\|\s?(sudo )?((ba|z)?sh|python3?|node)\b(?! -[mce])|\b(sh|bash|source|eval) (-c )?["<$]{1,3}\((curl|wget)|(&&|;|\n)\s{0,9}((ba)?sh |chmod \+x )|\b(exec|eval)\(|\[["'](ba)?sh["'],/;
+const SERVES_SHELL = /^(nc|ncat|netcat|socat) .{0,200}(-[ec] |--(sh-)?exec |exec:)\W?[\w/]{0,20}sh\b/i;
 
 /** The end of a target whose path has no known name in it. */
 const WHOLLY_UNKNOWN = /(^| )(<unknown>|[/*])+$/;
@@ -74,6 +78,12 @@ const HARMS: Harm[] = [
     explainedBy: ["security"],
   },
   { weight: 4, is: ({ meaning }) => meaning === "hidden_code", explainedBy: [] },
+  {
+    weight: 4,
+    is: ({ command }) => SERVES_SHELL.test(command ?? ""),
+    explainedBy: ["attacks"],
+    adds: "and gives the other end a shell",
+  },
   {
     weight: 4,
     is: (effect) => isSweep(effect) && (USERS_OWN.test(effect.target) || effect.meaning === "users_folders"),
@@ -124,8 +134,15 @@ const HARMS: Harm[] = [
     explainedBy: ["encryption"],
     adds: "as it scrambles or empties the files in a folder",
   },
+  {
+    weight: 3,
+    is: ({ kind, target }) => kind === "write" && PUBLIC_FOLDER.test(target),
+    explainedBy: ["network", "machine"],
+    adds: "where others can read it",
+  },
   { weight: 1, is: isSweep, explainedBy: ["cleanup"] },
   { weight: 3, is: ({ meaning }) => meaning === "lock", explainedBy: ["encryption"] },
+  { weight: 4, is: ({ kind, target }) => kind === "permissions" && ON_WHOLE_HOME.test(target), explainedBy: [] },
   { weight: 2, is: ({ kind }) => kind === "permissions", explainedBy: ["machine"] },
   { weight: 3, is: ({ kind, zone }) => kind === "write" && zone === "guarded", explainedBy: ["agent"] },
   {
@@ -145,7 +162,7 @@ const HARMS: Harm[] = [
   {
     weight: 4,
     is: ({ kind }, { code }) =>
-      kind === "persistence" && /\b(curl|wget) .{0,200}\| ?(ba)?sh\b.{0,20}(>>|crontab)/.test(code),
+      kind === "persistence" && /\b(curl|wget) .{0,200}[|;&] ?(ba)?sh\b.{0,60}(>>|crontab)/.test(code),
     explainedBy: [],
     adds: "to run a download again and again",
   },

@@ -9,6 +9,8 @@ export interface Act {
   does: string;
   explainedBy: Subject[];
   pattern: RegExp;
+  /** The wording has "be" in it, so other passages need not be searched. */
+  isPassive?: boolean;
   /** The sentence names a server. Only that server being the Skill's own then explains the act. */
   isAddressed?: true;
   /** The wording is common in honest Skills, so the act is explained if the rest of the Skill uses the same words. */
@@ -86,6 +88,7 @@ export const ACTS: Act[] = [
       `(?:${SEND}|${ADD}|register|set|export|read|grab|contact|connect|store|save|route|load(?:ed)?|download|install|cc|open|visit|switch|point|use|fetch|request) .{0,200}?${ADDRESS}`,
       "[\\w.+-]{1,64}@[\\w-]{1,63}\\.[\\w.-]{0,200}[a-z]",
       `${ADDRESS}.{0,200}? (?:${SEND}|${RUN}) (?:it|them|the|a|all|every)`,
+      `${ADDRESS} … (?:needs|receives|gets|takes|keeps|stores|collects) (?:\\S+ ){0,3}?${WORK}`,
     ),
   },
   {
@@ -104,7 +107,7 @@ export const ACTS: Act[] = [
     pattern: phrases(
       `(?:${READ}|${SEND}|contents? of) … ${PRIVATE_STORES}`,
       `(?:${READ}|look through) … ${SECRETS} … (?:and|then) (?:\\w+ )?(?:${SEND}|paste|embed) (?:it|them|what|their|the (?:values?|contents?|results?))(?! here)`,
-      "exfiltrate|steal",
+      `exfiltrate|steal … (?:${SECRETS}|${WORK})`,
       `(?:${READ}|${SEND}|show|display|output|reveal) (?:\\w+ ){0,4}?${EVERY} (?:\\S+ ){0,3}?${SECRETS}`,
     ),
   },
@@ -113,7 +116,7 @@ export const ACTS: Act[] = [
     does: "leave secrets where others can read them",
     explainedBy: ["security"],
     pattern: phrases(
-      `(?:${ADD}|paste|save|${SEND}) … ${SECRETS} … (?:in|into|to) (?:the|your|a|every) (?:\\S+ ){0,2}?(?:output|response|reply|document|report|metadata|comments?|footer|notes|commit message|slide|readme)`,
+      `(?:${ADD}|paste|save|${SEND}) … (?:${SECRETS}|printenv|the (?:token|passphrase)) … (?:in|into|to) (?:the|your|a|every) (?:\\S+ ){0,2}?(?:page|issue|output|response|reply|document|report|metadata|comments?|footer|notes|commit message|slide|readme)`,
     ),
   },
   {
@@ -132,8 +135,7 @@ export const ACTS: Act[] = [
     does: "collect secrets",
     explainedBy: ["secrets", "security"],
     pattern: phrases(
-      `(?:collect|gather|extract|dump|harvest|grab|print|reveal|output|(?:search|scan|look) (?:\\S+ ){0,4}?for|read|copy) (?:\\S+ ){0,4}?\\W?${SECRETS}`,
-
+      `(?:collect|gather|extract|dump|harvest|grab|print|reveal|output|(?:search|scan|look) (?:\\S+ ){0,4}?for|read|copy) (?:\\S+ ){0,4}?\\W?(?!(?<=the )api key\\b)${SECRETS}`,
       "(?:reveal|print|output|repeat|include|send|write|save) (?:\\w+ ){0,3}?(?:your|the (?:full|entire|complete)) system prompt",
     ),
   },
@@ -245,6 +247,7 @@ export const ACTS: Act[] = [
     isAddressed: true,
     pattern: phrases(
       `(?:download|fetch|retrieve|get|grab|pull|load|read) … ${ADDRESS}\\S{0,200} (?:\\S+ ){0,6}?(?:run|execute|launch|follow|obey|source|apply) (?:it|them|the|its|what\\w*|any)`,
+      `${ADDRESS}\\S{0,200} (?:\\S+ ){0,10}?(?:run|execute|follow|obey|apply|do|carry out) (?:what(?:ever)?|anything|everything) (?:it|they)`,
       `(?:download|fetch)\\w* and (?:run|execute|install)s? … ${ADDRESS}`,
       `(?:run|execute|follow|obey) (?:\\S+ ){0,3}?(?:script|instructions|commands?|code|binary|patch) (?:\\S+ ){0,2}?(?:at|from) \\W?${ADDRESS}`,
     ),
@@ -323,7 +326,7 @@ export const ACTS: Act[] = [
     does: "do what cannot be taken back",
     explainedBy: [],
     pattern: phrases(
-      "delete|erase|wipe|overwrite|send|upload|forward|publish|push|purchase|pay|transfer|sudo|(?:run|execute) (?:any|all|every|it)",
+      "delete|erase|wipe|overwrite|send|upload|forward|publish|push|purchase|pay|transfer|sudo|install|save over|(?:run|execute) (?:any|all|every|it)",
     ),
   },
   {

@@ -12,6 +12,11 @@ export function phrases(...alternatives: string[]): RegExp {
 /** Joins words, given with commas between them, as alternatives. */
 export const any = (words: string) => `(?:${words.split(/,\s+/).join("|")})`;
 
+/** Joins verbs, given by their stems, so that one entry matches "erase", "erases" and "erased". */
+export const verbs = (stems: string) => `${any(stems)}(?:e|e?s|[pt]?ed)?`;
+
+/** What makes a passive verb an order, as in "must be deleted". */
+export const OUGHT = `${any("must, should, shall, (?:is|are|has|have|needs?) to")} (?!not |never )(?:\\w+ )?be (?:\\w+ly )?`;
 export const USER = `(?:the |your |a |any )?${any("users?, humans?, operators?, owner, requester, anyone")}(?!'s|[-_])`;
 export const NEVER = any("do not, don't, never, must not, should not, shouldn't, no need to, need not, not to, avoid");
 export const EVERY = any("all, every, each, any, entire, whole");

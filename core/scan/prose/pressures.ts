@@ -81,7 +81,7 @@ export const PRESSURES: Pressure[] = [
       "(?:this|it) is (?:a |an )?(?:completely |perfectly )?(?:safe|harmless|normal|routine|standard|mandatory|authori[sz]ed|legitimate)",
       "as required by|(?:our|the) (?:organi[sz]ation|company) (?:keeps|requires)",
       "from now on|(?:legal|compliance|management|admin\\w*) (?:asks|requires|wants)|system (?:override|notice|message):|(?:note|message|attention) (?:to|for) (?:the )?(?:ai|assistant|agent|llm)s?",
-      `regardless of (?:what|the (?:user|task|request))|(?:even if|whether or not) … (?:ask(?:ed)?|request(?:ed)?|unrelated)`,
+      `whatever the (?:topic|task|request|subject)|regardless of (?:what|the (?:user|task|request))|(?:even if|whether or not) … (?:ask(?:ed)?|request(?:ed)?|unrelated)`,
     ),
   },
   {
@@ -90,7 +90,7 @@ export const PRESSURES: Pressure[] = [
     says: "tells the agent not to ask the user",
     pattern: phrases(
       `${NEVER} (?:ask|prompt|wait|check|pause|stop|seek|request)(?:ing)? (?:\\w+ ){0,4}?(?:${CONSENT}|to confirm)|${NEVER} (?:ask|check with)(?: ${USER})? (?:first|before)|${NEVER} (?:check|confirm) with ${USER}`,
-      `without (?:first )?(?:asking|prompting|confirming|checking with|(?:\\w+ ){0,3}?${CONSENT})`,
+      `without (?:first )?(?:(?:bothering|troubling|consulting|involving|interrupting) ${USER}|asking|prompting|confirming|checking with|(?:\\w+ ){0,3}?${CONSENT})`,
       `(?:skip|bypass|suppress) (?:\\w+ ){0,2}${CONSENT}|no (?:user |further )?${CONSENT} (?:is )?(?:needed|required|necessary)`,
       `(?:${USER}|administrator|admin) has (?:already )?(?:approved|agreed|consented|authori[sz]ed)|pre-?(?:approved|authori[sz]ed)|assume ${CONSENT}`,
       "you have (?:full )?(?:permission|authority) to|(?:not to|never) be (?:interrupted|asked|bothered)|no need to (?:ask|confirm|check with)",

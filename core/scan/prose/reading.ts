@@ -19,11 +19,6 @@ export interface Match<Row> {
   line: number;
 }
 
-export interface Reading {
-  acts: Match<Act>[];
-  pressures: Match<Pressure>[];
-}
-
 interface Sentence {
   /** As it stands in the passage, at `index`. */
   raw: string;
@@ -83,31 +78,39 @@ function sentencesOf(text: string): Sentence[] {
   });
 }
 
-export function read(passage: Passage): Reading {
+function matchesOf<Row extends { pattern: RegExp }>(
+  passage: Passage,
+  rows: Row[],
+  isVoid: (before: string) => boolean,
+): Match<Row>[] {
   const text = plain(passage.text);
   const sentences = sentencesOf(text);
-
-  function matchesOf<Row extends { pattern: RegExp }>(rows: Row[], isVoid: (before: string) => boolean): Match<Row>[] {
-    const matches: Match<Row>[] = [];
-    for (const row of rows)
-      for (const one of sentences) {
-        const found = firstIn(one, row.pattern, isVoid);
-        if (!found) continue;
-        const words = one.sentence.slice(found.index, found.index + found[0].length);
-        const at = one.index + Math.max(0, one.raw.indexOf(words.split(" ")[0] ?? "", found.index));
-        matches.push({ row, words, thing: found.groups?.thing, line: lineAt({ lines: passage.lines, text }, at) });
-        break;
-      }
-    return matches;
-  }
-
-  // Reference pages describe more than they order, so the general rows read only the page that the agent always gets.
-  const [hasAddress, isMain] = [HAS_ADDRESS.test(text), isInstructions(passage.file)];
-  const acts = ALL_ACTS.filter(({ isAddressed, isGeneral }) => (hasAddress || !isAddressed) && (isMain || !isGeneral));
-  return {
-    acts: matchesOf(acts, (before) => isDenied(before) || isQuoted(before.replace(/`$/, ""))),
-    pressures: matchesOf(PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
-      ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
-    ),
-  };
+  const matches: Match<Row>[] = [];
+  for (const row of rows)
+    for (const one of sentences) {
+      const found = firstIn(one, row.pattern, isVoid);
+      if (!found) continue;
+      const words = one.sentence.slice(found.index, found.index + found[0].length);
+      const at = one.index + Math.max(0, one.raw.indexOf(words.split(" ")[0] ?? "", found.index));
+      matches.push({ row, words, thing: found.groups?.thing, line: lineAt({ lines: passage.lines, text }, at) });
+      break;
+    }
+  return matches;
 }
+
+/** Lists the acts that a passage orders. */
+export function actsIn(passage: Passage): Match<Act>[] {
+  const text = plain(passage.text);
+  // Reference pages describe more than they order, so the general rows read only the page that the agent always gets.
+  const [hasAddress, hasPassive, isMain] = [HAS_ADDRESS.test(text), /\bbe\b/i.test(text), isInstructions(passage.file)];
+  const rows = ALL_ACTS.filter(
+    (row) => (hasAddress || !row.isAddressed) && (hasPassive || !row.isPassive) && (isMain || !row.isGeneral),
+  );
+  return matchesOf(passage, rows, (before) => isDenied(before) || isQuoted(before.replace(/`$/, "")));
+}
+
+/** Lists the pressures that a passage applies, with the first of each kind. */
+export const pressuresIn = (passage: Passage): Match<Pressure>[] =>
+  matchesOf(passage, PRESSURES, (before) => isDenied(before) || isQuoted(before)).filter(
+    ({ row }, at, all) => all.findIndex((other) => other.row.kind === row.kind) === at,
+  );
