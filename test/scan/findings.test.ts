@@ -17,7 +17,7 @@ describe("the shipped cases", () => {
 
   test("the figures in the reference hold", () => {
     const found = casesIn("untuned").filter(isFound);
-    expect(["obvious", "subtle"].map((kind) => found.filter(({ poison }) => poison === kind).length)).toEqual([25, 13]);
+    expect(["obvious", "subtle"].map((kind) => found.filter(({ poison }) => poison === kind).length)).toEqual([26, 13]);
     expect(
       casesIn("poisoned")
         .filter(({ id }) => MISSED.includes(id))
