@@ -45,8 +45,8 @@ export async function startExampleHouse(start) {
   const broker = await startBroker();
   const zigbee = await startZigbee(broker);
   const config = readFileSync(join(HOUSE, "skillguard.yaml"), "utf8")
-    .replace("mqtt://127.0.0.1:1883", broker.url)
-    .replaceAll(/:[48]470/g, ":0");
+    .replaceAll(/:[48]470/g, ":0")
+    .replace("mqtt://127.0.0.1:1883", broker.url);
   const paths = homeAt(folder({ "skillguard.yaml": config }));
   const clock = testClock();
   const secondsUntil = (time) => Date.parse(time) / 1000 - clock.now();

@@ -35,7 +35,7 @@ test("from an empty home to 25 guarded devices is three commands", async () => {
   writeFileSync(
     config,
     readFileSync(config, "utf8")
-      .replace(/:[84]470/g, ":0")
+      .replace(/:[84]470\b/g, ":0")
       .replace("# assistant", "assistant"),
   );
   await up(dir);
