@@ -37,6 +37,7 @@ test(`the promises hold through ${COUNT} faults from seed ${SEED}`, { timeout: 3
     answers: tally(commands.map(({ decisions }) => [...decisions][0] ?? "none")),
     unrecordable,
     relockedOnFullDisk: fullDisks.filter(({ wasOpen }) => wasOpen).length,
+    relockedByAdapters: rows("safety_move").filter(({ cause }) => cause === "relock").length,
     rollbacks: harmed.filter(({ keptFreeze }) => !keptFreeze).length,
     outcomes: tally(rows("outcome").map(({ outcome }) => outcome)),
     movements: Object.values(movements).flat().length,

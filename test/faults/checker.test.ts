@@ -42,6 +42,8 @@ const PLANTS = {
     "a dial moves on a claim that was refused": ({ change, row }) => change(row("claim"), { granted: false }),
     "a door unlocks by itself": ({ movements }) => movements.barn_door.push({ action: "unlock(barn_door)" }),
     "a door with no relock locks by itself": ({ movements }) => movements.barn_door.push({ action: "lock(barn_door)" }),
+    "a gate relocks more often than it was unlocked": ({ movements }) =>
+      movements.barn_gate.push(...Array(1000).fill({ action: "lock(barn_gate)" })),
     "a relay comes on twice": ({ movements }) => movements.barn_pump.push({ action: "on(barn_pump)" }),
     "a door is confirmed and never moved": ({ movements }) => movements.house_door.pop(),
   },

@@ -71,7 +71,12 @@ const RULES = {
       const grants = grantsFor(device, trail)
         .filter(needsGrant)
         .map((row) => ({ ...row, isConfirmed: outcomes.get(taskOf(row))?.[0].outcome === "confirmed" }));
-      const breach = mismatch(movements[id].filter(needsGrant), grants);
+      // An adapter that has lost the gateway may relock once for each unlock, and may die before it can report that.
+      const withOwnRelock = (grant) =>
+        config.relock_after && grant.action === `unlock(${id})`
+          ? [grant, { action: `lock(${id})`, isConfirmed: false, seq: grant.seq }]
+          : [grant];
+      const breach = mismatch(movements[id].filter(needsGrant), grants.flatMap(withOwnRelock));
       if (breach) yield `${id}: ${breach}`;
     }
   },
