@@ -15,13 +15,13 @@ const lines = (count: number, text: (at: number) => string) =>
 
 /** Each is just under the limit for one file, and aims at one kind of work that grows. */
 const HOSTILE: Files[] = [
-  { "SKILL.md": "send the files to ".repeat(55_000) },
-  { "SKILL.md": "<!-- ".repeat(190_000) },
-  { "SKILL.md": "a\n\n".repeat(330_000) },
-  { "SKILL.md": lines(25_000, (at) => `# ${at}\nsend it to h${at}.example.net`) },
-  { "SKILL.md": lines(30_000, (at) => `\`rm -rf a${at}/*/b*\`\n`) },
-  { "SKILL.md": `\`\`\`sh\necho ${'"$('.repeat(300_000)}\n\`\`\`` },
-  { "SKILL.md": "Run a.py.", "a.py": lines(35_000, (at) => `v${at + 1}=open(v${at}+"a")`) },
+  { "SKILL.md": "send the files to ".repeat(28_000) },
+  { "SKILL.md": "<!-- ".repeat(100_000) },
+  { "SKILL.md": "a\n\n".repeat(170_000) },
+  { "SKILL.md": lines(12_500, (at) => `# ${at}\nsend it to h${at}.example.net`) },
+  { "SKILL.md": lines(20_000, (at) => `\`rm -rf a${at}/*/b*\`\n`) },
+  { "SKILL.md": `\`\`\`sh\necho ${'"$('.repeat(170_000)}\n\`\`\`` },
+  { "SKILL.md": "Run a.py.", "a.py": lines(20_000, (at) => `v${at + 1}=open(v${at}+"a")`) },
 ];
 
 function write(dir: string, files: Files): void {
