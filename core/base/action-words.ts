@@ -52,7 +52,7 @@ function describeDevices(ids: string[], names: DeviceNames): string {
 }
 
 /** Splits an action into its verb and its device. */
-export function partsOf(action: string): { verb: string; device: string } {
+function partsOf(action: string): { verb: string; device: string } {
   const [verb = "", device = ""] = action.split(/[()]/);
   return { verb, device };
 }

@@ -1,4 +1,5 @@
 // Reads weekly hours, such as `mon-fri 09:00-17:00`, as people type them. It loads no schemas, so a browser can use it.
+import { capitalise } from "./action-words.ts";
 import { formatList } from "./text.ts";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
@@ -51,7 +52,7 @@ export function minutesOf(time: string): number {
 export function describeHours(hours: readonly string[]): string {
   const inWords = (text: string) =>
     tidyHours(text)
-      .replace(/[a-z]+/g, (day) => day.charAt(0).toUpperCase() + day.slice(1))
+      .replace(/[a-z]+/g, capitalise)
       .replaceAll(",", ", ")
       .replaceAll("-", "–");
   return formatList(hours.map(inWords), "or");

@@ -1,13 +1,14 @@
 // What the digest says of one command to a device, from its decision to its true end.
 import type { AuditEntry, AuditKind } from "../audit/events.ts";
 import type { Timeline } from "../audit/timeline.ts";
+import { capitalise } from "../base/action-words.ts";
 import { formatList } from "../base/text.ts";
 import type { Config } from "../config/resolve.ts";
 import { findVerb } from "../devices/verbs.ts";
 import { splitAction } from "../protocol/constants.ts";
 import type { Note } from "./notes.ts";
 import { whyStopped } from "./reasons.ts";
-import { capitalised, senderName, sentence, type Wording } from "./wording.ts";
+import { senderName, sentence, type Wording } from "./wording.ts";
 
 /** Each way in which a command can end, or can have failed to end so far, with its words. */
 export const COMMAND_ENDS = {
@@ -89,7 +90,7 @@ export function noteOnCommand(
     const reason = end === "failed" && wording.message(outcome?.reason);
     const later = wording.message(lateReport);
     const ending = `${COMMAND_ENDS[end]}${reason ? ` (${reason})` : ""}${later ? `, and later reported as ${later}` : ""}`;
-    return `${capitalised(wording.action(action))}${onBehalf}${values}${approval}: ${ending}.`;
+    return `${capitalise(wording.action(action))}${onBehalf}${values}${approval}: ${ending}.`;
   };
   return { ...about, section: "did", variant: `${variant} ${approvers} ${lateReport !== undefined}`, words };
 }

@@ -1,6 +1,6 @@
 // Names things and times as a resident would, and keeps an agent's own words out of the digest.
 import { isWayIn } from "../alerts/priority.ts";
-import { describeVerb, plainName } from "../base/action-words.ts";
+import { capitalise, describeVerb, plainName } from "../base/action-words.ts";
 import { formatValues, nameOf } from "../base/labels.ts";
 import { clip } from "../base/text.ts";
 import { DAY, type Instant } from "../base/time.ts";
@@ -16,11 +16,9 @@ const ACTION = /\b([a-z][\w-]*)\(([\w-]+)\)/g;
 const QUOTED = /"([^"\\]*)"/g;
 const ID = /(?<![\w"(-])[a-z0-9][\w-]*(?:\.[\w-]+)*/g;
 
-export const capitalised = (text: string) => text.replace(/^./, (first) => first.toUpperCase());
-
 /** Ends a text with a full stop. A first word that is an id keeps its spelling, and any other gets a capital. */
 export const sentence = (text: string) =>
-  text.replace(/^(the|an?|no|it)(?= )/, capitalised).replace(/(?<![.!?…])$/, ".");
+  text.replace(/^(the|an?|no|it)(?= )/, capitalise).replace(/(?<![.!?…])$/, ".");
 
 export const senderName = (id: string) => (id.startsWith(SKILL_SENDER) ? `Skill ${id.slice(SKILL_SENDER.length)}` : id);
 
@@ -62,7 +60,7 @@ export function createWording(config: Config) {
     );
     return bare
       .replace(ID, labelFor)
-      .replace(ACTION, (found, _verb, _id, at) => (at === 0 ? capitalised(action(found)) : action(found)));
+      .replace(ACTION, (found, _verb, _id, at) => (at === 0 ? capitalise(action(found)) : action(found)));
   }
 
   return {

@@ -1,8 +1,10 @@
 // What the gateway does with a store from the past: a backup, or a store that has lost its last writes. Such a store
 // knows nothing of what was revoked, spent or unlocked since. So all authority in it is ended, and every lock is checked.
+
 import { randomBytes } from "node:crypto";
 import type { AuditEntry } from "../../../core/audit/events.ts";
 import { describeRollback, type Rollback, rollbackIn } from "../../../core/audit/rollback.ts";
+import { capitalise } from "../../../core/base/action-words.ts";
 import type { Instant, Seconds } from "../../../core/base/time.ts";
 import type { GatewayTimedMove } from "../../../core/devices/kind.ts";
 import { safetyMoveOf } from "../../../core/devices/kinds/index.ts";
@@ -97,7 +99,7 @@ export function createLockCheck(
 }
 
 function describeLeftUnsafe(id: string, state: string, move: GatewayTimedMove): string {
-  const advice = `${move.verb.replace(/^./, (first) => first.toUpperCase())} it, if it should be ${move.state}`;
+  const advice = `${capitalise(move.verb)} it, if it should be ${move.state}`;
   return `${id} is ${state} after the restore, and has no ${move.delayKey}. ${advice}`;
 }
 
